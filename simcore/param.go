@@ -1,0 +1,61 @@
+package simcore
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// A Param is one setting of a study.
+type Param struct {
+	Name  string
+	Label string // for figures; by default the name with spaces
+	Kind  Kind
+	Unit  string
+	Doc   string
+	// Default is left out of run ids, so a study can gain a parameter and keep its
+	// stored runs. For the same reason a released default must never change.
+	Default Value
+	// Unset is the word by which a spec leaves the parameter unset, such as "auto".
+	// A parameter with neither Default nor Unset is required.
+	Unset string
+	// Choices are the only values of a text parameter, or the words that a file
+	// parameter takes in place of a path. They match without regard to case.
+	Choices []string
+	Range   Range
+}
+
+// Params holds a scenario's value for every parameter of its study.
+type Params map[string]Value
+
+// A Range bounds a number. The zero Range allows any.
+type Range struct {
+	low, high float64
+	bounded   bool
+	open      bool
+}
+
+// Between allows low, high and all between them.
+func Between(low, high float64) Range { return Range{low: low, high: high, bounded: true} }
+
+// Inside allows all between low and high, but neither of them.
+func Inside(low, high float64) Range { return Range{low: low, high: high, bounded: true, open: true} }
+
+// Contains reports whether the range allows x.
+func (r Range) Contains(x float64) bool {
+	if r.open {
+		return r.low < x && x < r.high
+	}
+	return !r.bounded || r.low <= x && x <= r.high
+}
+
+// String describes the range in words, and is empty for the zero Range.
+func (r Range) String() string {
+	low, high := strconv.FormatFloat(r.low, 'f', -1, 64), strconv.FormatFloat(r.high, 'f', -1, 64)
+	switch {
+	case r.open:
+		return fmt.Sprintf("above %s and below %s", low, high)
+	case r.bounded:
+		return fmt.Sprintf("from %s to %s", low, high)
+	}
+	return ""
+}

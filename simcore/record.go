@@ -1,0 +1,78 @@
+package simcore
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A Record is a kind of optional row, such as one for each job. A spec asks for
+// it by name, and the warehouse shows it as a view of that name.
+type Record struct {
+	Name    string
+	Doc     string
+	Columns []Column
+}
+
+// A Column is one field of a Record. Once stored, its kind must never change.
+type Column struct {
+	Name string
+	Kind Kind
+	Unit string
+	Doc  string
+}
+
+// Rows collects one run's rows of a Record, column by column.
+type Rows struct {
+	columns []Column
+	numbers [][]float64
+	texts   [][]string
+	count   int
+}
+
+// NewRows returns no rows, with room for that many.
+func NewRows(record Record, capacity int) *Rows {
+	n := len(record.Columns)
+	rows := &Rows{columns: record.Columns, numbers: make([][]float64, n), texts: make([][]string, n)}
+	for i, column := range record.Columns {
+		if column.Kind == KindText {
+			rows.texts[i] = make([]string, 0, capacity)
+		} else {
+			rows.numbers[i] = make([]float64, 0, capacity)
+		}
+	}
+	return rows
+}
+
+// Append adds a row. It panics unless there is, for each column, a value of its kind or an unset one.
+func (r *Rows) Append(values ...Value) {
+	if len(values) != len(r.columns) {
+		panic(fmt.Sprintf("simcore: a row of %d values for %d columns", len(values), len(r.columns)))
+	}
+	for i := range values {
+		value, kind := &values[i], r.columns[i].Kind
+		switch {
+		case value.IsSet() && value.kind != kind:
+			panic(fmt.Sprintf("simcore: column %s is of kind %s, not %s", r.columns[i].Name, kind, value.kind))
+		case kind == KindText:
+			r.texts[i] = append(r.texts[i], value.text)
+		case value.IsSet():
+			r.numbers[i] = append(r.numbers[i], value.number)
+		default:
+			r.numbers[i] = append(r.numbers[i], math.NaN())
+		}
+	}
+	r.count++
+}
+
+// Len is the number of rows.
+func (r *Rows) Len() int { return r.count }
+
+// Columns describes the fields of each row.
+func (r *Rows) Columns() []Column { return slices.Clone(r.columns) }
+
+// Numbers returns a column that is not text, with NaN where it is unset.
+func (r *Rows) Numbers(column int) []float64 { return r.numbers[column] }
+
+// Texts returns a text column, with "" where it is unset.
+func (r *Rows) Texts(column int) []string { return r.texts[column] }

@@ -1,0 +1,81 @@
+package replay
+
+import (
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/batch"
+	"github.com/gridsweep/gridsweep/workloads"
+)
+
+// boundedSlowdown keeps jobs shorter than 10 s from dominating the mean.
+func boundedSlowdown(wait, runtime float64) float64 {
+	return max(1, (wait+runtime)/max(runtime, 10))
+}
+
+func (s *scenario) measure(memory *scratch, jobs []workloads.Job, schedule batch.Schedule) simcore.Result {
+	newTally := func() *simcore.Tally { return simcore.NewTally(s.start, s.end, s.bins) }
+	wait, slowdown, queue, busy := newTally(), newTally(), newTally(), newTally()
+	// Levels stop at the last arrival: the drain after it would read as a change of state.
+	first, last := jobs[0].Submit, jobs[len(jobs)-1].Submit
+	queue.Spread(first, last, 0, 1)
+	busy.Spread(first, last, 0, 1)
+
+	processors := float64(s.original.Processors)
+	waits, slowdowns := memory.waits[:0], memory.slowdowns[:0]
+	var lastFinish float64
+	for i := range jobs {
+		job, start := &jobs[i], schedule.Start[i]
+		waits = append(waits, start-job.Submit)
+		slowdowns = append(slowdowns, boundedSlowdown(waits[i], job.Runtime))
+		wait.Observe(job.Submit, waits[i])
+		slowdown.Observe(job.Submit, slowdowns[i])
+		queue.Spread(job.Submit, min(start, last), 1, 0)
+		busy.Spread(start, min(start+job.Runtime, last), float64(job.Size)/processors, 0)
+		lastFinish = max(lastFinish, start+job.Runtime)
+	}
+	memory.waits, memory.slowdowns = waits, slowdowns
+
+	result := simcore.Result{Metrics: map[string]float64{
+		"job_count":     float64(len(jobs)),
+		"dropped_count": float64(s.original.Dropped.Total()),
+		"offered_load":  workloads.OfferedLoad(jobs, s.original.Processors),
+		"makespan":      lastFinish - first,
+	}}
+	result.AddSeries("mean_wait", wait)
+	result.AddSeries("mean_bounded_slowdown", slowdown)
+	result.AddSeries("queue_length", queue)
+	result.AddSeries("utilization", busy)
+	// The shares of a full machine can add up to a rounding error above 1.
+	result.Metrics["utilization"] = min(1, result.Metrics["utilization"])
+	for i, value := range result.Series["utilization"].Value {
+		result.Series["utilization"].Value[i] = min(1, value)
+	}
+	addTails(result.Metrics, "wait", waits)
+	addTails(result.Metrics, "bounded_slowdown", slowdowns)
+	return result
+}
+
+func jobRows(drawn sample, schedule batch.Schedule) *simcore.Rows {
+	known := func(isKnown bool, value simcore.Value) simcore.Value {
+		if isKnown {
+			return value
+		}
+		return simcore.Value{}
+	}
+	rows := simcore.NewRows(jobRecord(), len(drawn.jobs))
+	for i, job := range drawn.jobs {
+		record, start := &drawn.records[job.Record], schedule.Start[i]
+		id := int(record.ID)
+		if drawn.renumber {
+			id = i + 1
+		}
+		rows.Append(
+			simcore.Int(id), simcore.Float(job.Submit), simcore.Float(start), simcore.Float(start+job.Runtime),
+			simcore.Int(job.Size), simcore.Int(int(record.ID)),
+			known(record.User >= 0, simcore.Int(int(record.User))),
+			known(record.Queue >= 0, simcore.Int(int(record.Queue))),
+			known(record.RequestedTime > 0, simcore.Float(record.RequestedTime)),
+			simcore.Float(job.Estimate), simcore.Bool(schedule.Backfilled[i]),
+		)
+	}
+	return rows
+}

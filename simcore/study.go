@@ -1,0 +1,86 @@
+// Package simcore is what a simulation is made of: the Study contract, an event
+// queue, named random streams and binned series. It has no clock, goroutine or
+// output of its own, so that a run is a pure function of its inputs.
+package simcore
+
+import "context"
+
+// A Study is a model with parameters and metrics. This interface never grows.
+type Study interface {
+	// Describe returns the same description on every call.
+	Describe() Description
+	// Prepare checks one scenario and returns its model. It is called for every
+	// scenario before any run starts, and an error is reported as bad input.
+	// Work that scenarios have in common, such as parsing a file, belongs in Share.
+	Prepare(ctx context.Context, params Params, shared *Shared) (Model, error)
+}
+
+// A Description tells users and the warehouse what a study takes and gives.
+// Every name in it matches [a-z][a-z0-9_]*.
+type Description struct {
+	Name string
+	Doc  string
+	// Version is part of every run's id: raise it whenever results change.
+	// If it is empty, the executable's hash stands in for it.
+	Version string
+	Params  []Param
+	Metrics []Metric
+	Records []Record
+}
+
+// A Metric is one number that a run reports.
+type Metric struct {
+	Name  string
+	Label string // for figures; by default the name with spaces
+	Unit  string
+	Doc   string
+	// Weight names what the bins of the metric's series are weighted by, such as
+	// "jobs". It is empty for a metric with no series, which is never cut for warm-up.
+	Weight string
+	// Count marks a whole number.
+	Count bool
+	// Headline puts the metric in the printed summary and the default figures.
+	Headline bool
+	// Reference names another metric to show beside this one.
+	Reference string
+}
+
+// A Model is one scenario, ready to run.
+type Model struct {
+	// Run simulates one replication. It is called from many goroutines at once,
+	// and should return the context's error soon after that is cancelled.
+	Run func(ctx context.Context, replication Replication) (Result, error)
+	// Deterministic says that Run draws no random numbers, so it runs only once.
+	Deterministic bool
+	// SteadyState turns warm-up detection on unless the spec says otherwise.
+	SteadyState bool
+	// Warnings are shown to the user, once for each distinct text.
+	Warnings []string
+}
+
+// A Replication is what differs between the runs of one scenario.
+type Replication struct {
+	Seed uint64
+	// Records names the optional rows that the run must return.
+	Records []string
+}
+
+// A Result is what a run returns, keyed by declared names.
+type Result struct {
+	// Metrics that are absent or NaN are stored as NULL.
+	Metrics map[string]float64
+	// Series has the name of its whole-run metric. All replications of a scenario share bin edges.
+	Series  map[string]Series
+	Records map[string]*Rows
+}
+
+// AddSeries reports a tally as both a whole-run metric and its series.
+func (r *Result) AddSeries(name string, tally *Tally) {
+	if r.Metrics == nil {
+		r.Metrics = map[string]float64{}
+	}
+	if r.Series == nil {
+		r.Series = map[string]Series{}
+	}
+	r.Metrics[name], r.Series[name] = tally.Mean(), tally.Series()
+}
