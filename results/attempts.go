@@ -1,0 +1,75 @@
+package results
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/store"
+)
+
+// attemptOrder puts first the attempt that every view shows. The batch comes last
+// because two compactions at once can each keep a copy of one attempt.
+// storedAttempt.beats is the same order in Go.
+const attemptOrder = "generation DESC, status = 'ok' DESC, record_count DESC, attempt_id, batch_id"
+
+// A batchRuns is the columns of a batch's runs table that choose between attempts, and some metrics.
+type batchRuns struct {
+	manifest                 *store.Manifest
+	ids, attempts            []string
+	statuses, records        []string
+	generations, recordCount []float64
+	metrics                  []*columnar.Column // nil where the batch lacks one
+}
+
+// A storedAttempt is a row of a batch's runs table. The zero value is no attempt.
+type storedAttempt struct {
+	batch *batchRuns
+	row   int
+}
+
+func (a storedAttempt) ok() bool { return a.batch != nil && a.batch.statuses[a.row] == statusOK }
+
+func (a storedAttempt) beats(b storedAttempt) bool {
+	if b.batch == nil {
+		return true
+	}
+	failed := func(x storedAttempt) int {
+		if x.ok() {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(
+		cmp.Compare(b.batch.generations[b.row], a.batch.generations[a.row]),
+		cmp.Compare(failed(a), failed(b)),
+		cmp.Compare(b.batch.recordCount[b.row], a.batch.recordCount[a.row]),
+		cmp.Compare(a.batch.attempts[a.row], b.batch.attempts[b.row]),
+		cmp.Compare(a.batch.manifest.ID, b.batch.manifest.ID),
+	) < 0
+}
+
+func (w *Warehouse) readRuns(manifest *store.Manifest, metrics []columnar.Field) (*batchRuns, error) {
+	names := []string{"run_id", "attempt_id", "status", "records", "generation", "record_count"}
+	for _, metric := range metrics {
+		names = append(names, metric.Name)
+	}
+	table, err := columnar.ReadFile(w.store.TablePath(manifest.ID, runsTable), names...)
+	if err != nil {
+		return nil, err
+	}
+	runs := &batchRuns{
+		manifest: manifest,
+		ids:      table.Column("run_id").Texts, attempts: table.Column("attempt_id").Texts,
+		statuses: table.Column("status").Texts, records: table.Column("records").Texts,
+		generations: table.Column("generation").Numbers, recordCount: table.Column("record_count").Numbers,
+	}
+	for _, metric := range metrics {
+		runs.metrics = append(runs.metrics, table.Column(metric.Name))
+	}
+	return runs, nil
+}
+
+func ofStudy(live []*store.Manifest, study string) []*store.Manifest {
+	return slices.DeleteFunc(slices.Clone(live), func(m *store.Manifest) bool { return m.Study != study })
+}

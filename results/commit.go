@@ -1,0 +1,144 @@
+package results
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/store"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// An Attempt is one execution of a run, finished or failed.
+type Attempt struct {
+	RunID string
+	// Generation is that of the run's stored attempt, or one more to supersede it.
+	Generation  int
+	Seed        uint64
+	Params      string // JSON
+	InputHashes string // JSON
+	// Error is empty if the run succeeded.
+	Error      string
+	Result     simcore.Result
+	FinishedAt time.Time
+	Wall       time.Duration
+}
+
+// A Producer says what made some attempts, and where.
+type Producer struct {
+	Study         string
+	ModelVersion  string
+	Host          string
+	Architecture  string
+	BuildRevision string
+}
+
+// Commit stores attempts of distinct runs, durably: all of them or, on an error, none.
+func (w *Warehouse) Commit(producer Producer, attempts []Attempt) error {
+	if err := w.create(); err != nil {
+		return err
+	}
+	metrics, records, hasSeries := map[string]bool{}, map[string][]columnar.Field{}, false
+	for i := range attempts {
+		result := &attempts[i].Result
+		for name := range result.Metrics {
+			metrics[name] = true
+		}
+		for name, rows := range result.Records {
+			records[name] = columnar.Union(records[name], rowsTable(rows).Fields())
+		}
+		hasSeries = hasSeries || len(result.Series) > 0
+	}
+	return w.store.Commit(producer.Study, nil, func(batch *store.Batch) error {
+		c := commit{batch, producer, attempts}
+		err := c.writeRuns(slices.Sorted(maps.Keys(metrics)))
+		if err == nil && hasSeries {
+			err = c.writeSeries()
+		}
+		for name, fields := range records {
+			if err == nil {
+				err = c.writeRecord(name, fields)
+			}
+		}
+		return err
+	})
+}
+
+// A commit writes one batch. A run is in it once, so the batch's id also serves as the attempt's.
+type commit struct {
+	batch    *store.Batch
+	producer Producer
+	attempts []Attempt
+}
+
+func (c commit) write(name string, fields []columnar.Field, add func(columnar.Table, *Attempt)) error {
+	return c.batch.Table(name, fields, inGroups(fields, len(c.attempts), func(table columnar.Table, i int) error {
+		add(table, &c.attempts[i])
+		return nil
+	}))
+}
+
+func (c commit) writeRuns(metrics []string) error {
+	fields := slices.Clone(runFields)
+	for _, name := range metrics {
+		fields = append(fields, field(metricPrefix+name, columnar.Double))
+	}
+	return c.write(runsTable, fields, func(table columnar.Table, a *Attempt) {
+		status := statusOK
+		if a.Error != "" {
+			status = statusFailed
+		}
+		row := addRow(table).texts(a.RunID, c.batch.ID(), c.batch.ID()).
+			numbers(float64(a.Generation)).
+			texts(status, strings.Join(slices.Sorted(maps.Keys(a.Result.Records)), ",")).
+			numbers(float64(len(a.Result.Records))).
+			texts(c.producer.Study, c.producer.ModelVersion).
+			numbers(float64(a.Seed)).
+			texts(a.Params, a.InputHashes, a.Error).
+			numbers(float64(a.FinishedAt.UnixMicro()), a.Wall.Seconds()).
+			texts(c.producer.Host, c.producer.Architecture, cmp.Or(c.producer.BuildRevision, "unknown"))
+		for _, name := range metrics {
+			value, ok := a.Result.Metrics[name]
+			if !ok {
+				value = math.NaN()
+			}
+			row.numbers(value)
+		}
+	})
+}
+
+func (c commit) writeSeries() error {
+	return c.write(seriesTable, seriesFields, func(table columnar.Table, a *Attempt) {
+		for _, name := range slices.Sorted(maps.Keys(a.Result.Series)) {
+			series := a.Result.Series[name]
+			addRow(table).texts(a.RunID, c.batch.ID(), c.batch.ID(), name).lists(series.Time, series.Value, series.Weight)
+		}
+	})
+}
+
+func (c commit) writeRecord(name string, fields []columnar.Field) error {
+	return c.write(name, columnar.Union(keyFields, fields), func(table columnar.Table, a *Attempt) {
+		rows := a.Result.Records[name]
+		if rows == nil {
+			return
+		}
+		all := make([]int, rows.Len())
+		for i := range all {
+			all[i] = i
+			addRow(table).texts(a.RunID, c.batch.ID(), c.batch.ID())
+		}
+		table[len(keyFields):].AppendRows(rowsTable(rows), all)
+	})
+}
+
+func rowsTable(rows *simcore.Rows) columnar.Table {
+	var table columnar.Table
+	for i, column := range rows.Columns() {
+		table = append(table, &columnar.Column{Field: field(column.Name, sqlType(column.Kind)), Numbers: rows.Numbers(i), Texts: rows.Texts(i)})
+	}
+	return table
+}

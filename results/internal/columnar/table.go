@@ -1,0 +1,124 @@
+// Package columnar moves tables between Go slices and Parquet files, by way of
+// Arrow batches. It is the only package that knows Arrow.
+package columnar
+
+import (
+	"math"
+	"slices"
+)
+
+// Type is a column's type, spelled as in SQL.
+type Type string
+
+// The types that are stored.
+const (
+	Bigint    Type = "BIGINT"
+	Double    Type = "DOUBLE"
+	Boolean   Type = "BOOLEAN"
+	Timestamp Type = "TIMESTAMPTZ"
+	Varchar   Type = "VARCHAR"
+	Doubles   Type = "DOUBLE[]"
+)
+
+// A Field names and types a column.
+type Field struct {
+	Name string `json:"name"`
+	Type Type   `json:"type"`
+}
+
+// A Column holds its cells in the one slice that suits its type.
+type Column struct {
+	Field
+	// Numbers holds integers up to 2^53, reals, booleans as 0 or 1, and
+	// timestamps as microseconds since 1970. NaN is NULL.
+	Numbers []float64
+	Texts   []string    // "" is NULL
+	Lists   [][]float64 // an element that is NaN is NULL
+}
+
+// Len is the number of cells.
+func (c *Column) Len() int { return len(c.Numbers) + len(c.Texts) + len(c.Lists) }
+
+// Number is the cell at row. A column that a file lacks is nil, and reads as NULL.
+func (c *Column) Number(row int) float64 {
+	if c == nil {
+		return math.NaN()
+	}
+	return c.Numbers[row]
+}
+
+// A Table is columns of equal length.
+type Table []*Column
+
+// NewTable returns a table with no rows.
+func NewTable(fields []Field) Table {
+	table := make(Table, len(fields))
+	for i, field := range fields {
+		table[i] = &Column{Field: field}
+	}
+	return table
+}
+
+// Len is the number of rows.
+func (t Table) Len() int {
+	if len(t) == 0 {
+		return 0
+	}
+	return t[0].Len()
+}
+
+// Fields lists the columns' names and types.
+func (t Table) Fields() []Field {
+	fields := make([]Field, len(t))
+	for i, column := range t {
+		fields[i] = column.Field
+	}
+	return fields
+}
+
+// Column returns the column of that name, or nil.
+func (t Table) Column(name string) *Column {
+	if i := slices.IndexFunc(t, func(c *Column) bool { return c.Name == name }); i >= 0 {
+		return t[i]
+	}
+	return nil
+}
+
+// AppendRows copies those rows of source, matching columns by name. A column that source lacks gets NULLs.
+func (t Table) AppendRows(source Table, rows []int) {
+	for _, column := range t {
+		from := source.Column(column.Name)
+		if from == nil {
+			from = &Column{}
+		}
+		switch column.Type {
+		case Varchar:
+			column.Texts = appendPicked(column.Texts, from.Texts, rows, "")
+		case Doubles:
+			column.Lists = appendPicked(column.Lists, from.Lists, rows, nil)
+		default:
+			column.Numbers = appendPicked(column.Numbers, from.Numbers, rows, math.NaN())
+		}
+	}
+}
+
+func appendPicked[T any](to, from []T, rows []int, null T) []T {
+	if len(from) == 0 {
+		return append(to, slices.Repeat([]T{null}, len(rows))...)
+	}
+	for _, row := range rows {
+		to = append(to, from[row])
+	}
+	return to
+}
+
+// Union returns the fields of a, then those of b that a lacks.
+func Union(a, b []Field) []Field {
+	union := slices.Clip(a)
+	for _, field := range b {
+		if !slices.ContainsFunc(union, func(f Field) bool { return f.Name == field.Name }) {
+			union = append(union, field)
+		}
+	}
+	return union
+}

@@ -1,0 +1,61 @@
+package columnar
+
+import (
+	"bufio"
+	"cmp"
+	"os"
+
+	"github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/compress"
+	"github.com/apache/arrow/go/v17/parquet/pqarrow"
+)
+
+// WriteFile writes a new Parquet file, syncs it and counts its rows. Each table
+// that fill passes to write has the fields in order, and becomes one row group.
+func WriteFile(path string, fields []Field, fill func(write func(Table) error) error) (rows int, err error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = cmp.Or(err, file.Close()) }()
+	buffer, schema := bufio.NewWriterSize(file, 1<<16), arrowSchema(fields)
+	writer, err := pqarrow.NewFileWriter(schema, deferredErrors{buffer}, properties(fields), pqarrow.DefaultWriterProps())
+	if err != nil {
+		return 0, err
+	}
+	err = fill(func(table Table) error {
+		if table.Len() == 0 {
+			return nil
+		}
+		rows += table.Len()
+		record := toArrow(schema, table)
+		defer record.Release()
+		return cmp.Or(writer.Write(record), buffer.Flush())
+	})
+	if err != nil {
+		return 0, err
+	}
+	return rows, cmp.Or(writer.Close(), buffer.Flush(), file.Sync())
+}
+
+// properties keeps dictionaries to text: on numbers they cost several times the CPU and make larger files.
+func properties(fields []Field) *parquet.WriterProperties {
+	options := []parquet.WriterProperty{
+		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false), parquet.WithStats(false),
+	}
+	for _, field := range fields {
+		if field.Type == Varchar {
+			options = append(options, parquet.WithDictionaryFor(field.Name, true))
+		}
+	}
+	return parquet.NewWriterProperties(options...)
+}
+
+// deferredErrors hides failed writes from the Parquet library, which panics on
+// some and ignores others. The buffer remembers the first for Flush to return.
+type deferredErrors struct{ buffer *bufio.Writer }
+
+func (d deferredErrors) Write(p []byte) (int, error) {
+	_, _ = d.buffer.Write(p)
+	return len(p), nil
+}

@@ -1,0 +1,95 @@
+package store
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// NewID returns a name that no other process will choose.
+func NewID() string {
+	var random [12]byte
+	rand.Read(random[:])
+	return hex.EncodeToString(random[:])
+}
+
+func isID(name string) bool {
+	decoded, err := hex.DecodeString(name)
+	return err == nil && len(decoded) == 12
+}
+
+// WriteJSON replaces the file at path in one step, and syncs it to disk.
+func WriteJSON(path string, value any) error {
+	file, err := createNew(path + "." + NewID() + ".tmp")
+	if err != nil {
+		return err
+	}
+	if err := publishJSON(file, path, value); err != nil {
+		_ = os.Remove(file.Name()) // The error that matters is the first.
+		return err
+	}
+	return SyncDir(filepath.Dir(path))
+}
+
+func createNew(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+// publishJSON fills and closes file, then renames it to path.
+func publishJSON(file *os.File, path string, value any) error {
+	encoder := json.NewEncoder(file)
+	encoder.SetIndent("", "\t")
+	if err := errors.Join(encoder.Encode(value), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// ReadJSON decodes the file at path into value.
+func ReadJSON(path string, value any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, value); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return nil
+}
+
+// SyncDir makes the names in a folder durable, where the file system can.
+func SyncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	if err := dir.Sync(); err != nil && !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil
+}
+
+// Names lists a folder in order. One that does not exist is empty.
+func Names(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names, err
+}
+
+// Vanished reports whether err says that a listed file has since been removed, here or by another host.
+func Vanished(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESTALE)
+}

@@ -1,0 +1,87 @@
+package results
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// ErrInvalid is wrapped by errors that come from what was asked, not from the warehouse's files.
+var ErrInvalid = errors.New("invalid request")
+
+type invalidError struct{ error }
+
+func (e invalidError) Is(target error) bool { return target == ErrInvalid }
+
+func invalid(format string, args ...any) error { return invalidError{fmt.Errorf(format, args...)} }
+
+const (
+	steadySuffix  = "_steady"
+	summarySuffix = "_summary"
+)
+
+var (
+	namePattern = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
+	// fixedViews includes the names of the records that built-in studies keep.
+	fixedViews = []string{"runs", "series", "jobs", "segments", "claims"}
+	// fixedColumns stand beside parameters and metrics in an experiment's views.
+	fixedColumns = []string{
+		"experiment", "run_id", "replication", "seed", "metric", "mean", "ci_low", "ci_high",
+		"n", "n_failed", "n_planned", "warmup_method", "warmup_end", "warmup_note", "settled",
+	}
+	fixedRecordColumns = []string{"experiment", "run_id", "attempt_id", "batch_id"}
+)
+
+// CheckName refuses what cannot name an experiment.
+func CheckName(experiment string) error {
+	return checkViewName("experiment", experiment, fixedViews)
+}
+
+func checkViewName(what, name string, taken []string) error {
+	if strings.HasSuffix(name, steadySuffix) || strings.HasSuffix(name, summarySuffix) {
+		return invalid("the %s name %q ends in %s or %s, as the views of other experiments do", what, name, steadySuffix, summarySuffix)
+	}
+	return checkNames(what, taken, name)
+}
+
+func checkNames(what string, taken []string, names ...string) error {
+	for i, name := range names {
+		switch {
+		case !namePattern.MatchString(name):
+			return invalid("the %s name %q must be a lower-case letter, then up to 63 lower-case letters, digits or underscores", what, name)
+		case slices.Contains(taken, name):
+			return invalid("the %s name %q is taken by the warehouse, which keeps %s", what, name, strings.Join(taken, ", "))
+		case slices.Contains(names[:i], name):
+			return invalid("the %s name %q is used twice", what, name)
+		}
+	}
+	return nil
+}
+
+// CheckStudy refuses a study whose names could not be stored or would clash in a view.
+func CheckStudy(study simcore.Description) error {
+	var columns []string
+	for _, param := range study.Params {
+		columns = append(columns, param.Name)
+	}
+	for _, metric := range study.Metrics {
+		columns = append(columns, metric.Name)
+	}
+	problems := []error{checkNames("study", nil, study.Name), checkNames("parameter or metric", fixedColumns, columns...)}
+	var records []string
+	for _, record := range study.Records {
+		records = append(records, record.Name)
+		var names []string
+		for _, column := range record.Columns {
+			names = append(names, column.Name)
+		}
+		problems = append(problems,
+			checkViewName("record", record.Name, []string{runsTable, seriesTable, "claims"}),
+			checkNames("column", fixedRecordColumns, names...))
+	}
+	return errors.Join(append(problems, checkNames("record", nil, records...))...)
+}

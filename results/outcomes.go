@@ -1,0 +1,105 @@
+package results
+
+import (
+	"math"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/results/internal/store"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// Outcomes is what the warehouse held, at one moment, of each run of a plan. It
+// is valid only inside the function that receives it, and for one goroutine.
+type Outcomes struct {
+	warehouse *Warehouse
+	plan      *Plan
+	first     []int           // by scenario, the index in attempts of its replication 1
+	attempts  []storedAttempt // in plan order
+	slots     map[string]int  // by run id, the index in attempts
+	series    *seriesReader
+}
+
+// Read calls use with the outcomes of a plan, which need not be saved. If a
+// compaction elsewhere removes a file meanwhile, use is called again from the start.
+func (w *Warehouse) Read(plan *Plan, use func(*Outcomes) error) error {
+	return w.withListing(func(live []*store.Manifest) error { return w.readFrom(live, plan, use) })
+}
+
+func (w *Warehouse) readFrom(live []*store.Manifest, plan *Plan, use func(*Outcomes) error) error {
+	count := plan.RunCount()
+	o := &Outcomes{warehouse: w, plan: plan, attempts: make([]storedAttempt, count), slots: make(map[string]int, count)}
+	slot := 0
+	for i := range plan.Scenarios {
+		o.first = append(o.first, slot)
+		for _, run := range plan.Scenarios[i].Runs {
+			o.slots[run.ID] = slot
+			slot++
+		}
+	}
+	for _, manifest := range ofStudy(live, plan.Study) {
+		runs, err := w.readRuns(manifest, plan.metricFields())
+		if err != nil {
+			return err
+		}
+		for row, id := range runs.ids {
+			if slot, planned := o.slots[id]; planned && (storedAttempt{runs, row}).beats(o.attempts[slot]) {
+				o.attempts[slot] = storedAttempt{runs, row}
+			}
+		}
+	}
+	o.series = &seriesReader{outcomes: o}
+	defer o.series.close()
+	return use(o)
+}
+
+// Plan is the plan that was read.
+func (o *Outcomes) Plan() *Plan { return o.plan }
+
+// Run is the outcome of Plan().Scenarios[scenario].Runs[run].
+func (o *Outcomes) Run(scenario, run int) Outcome {
+	slot := o.first[scenario] + run
+	return Outcome{o, slot, o.attempts[slot]}
+}
+
+// An Outcome is the attempt at a run that every view shows, or the lack of one.
+type Outcome struct {
+	outcomes *Outcomes
+	slot     int
+	attempt  storedAttempt
+}
+
+// OK reports whether the run has finished.
+func (o Outcome) OK() bool { return o.attempt.ok() }
+
+// Failed reports whether the run was tried and has not finished.
+func (o Outcome) Failed() bool { return o.attempt.batch != nil && !o.attempt.ok() }
+
+// Generation counts the times that the run was superseded, and is -1 if it was never tried.
+func (o Outcome) Generation() int {
+	if o.attempt.batch == nil {
+		return -1
+	}
+	return int(o.attempt.batch.generations[o.attempt.row])
+}
+
+// Records names the optional rows that are stored.
+func (o Outcome) Records() []string {
+	if !o.OK() || o.attempt.batch.records[o.attempt.row] == "" {
+		return nil
+	}
+	return strings.Split(o.attempt.batch.records[o.attempt.row], ",")
+}
+
+// Metric is the whole-run value of Plan().Metrics[metric], or NaN if none is stored.
+func (o Outcome) Metric(metric int) float64 {
+	if !o.OK() {
+		return math.NaN()
+	}
+	return o.attempt.batch.metrics[metric].Number(o.attempt.row)
+}
+
+// Series returns the run's series in the order of Plan().Metrics, empty for a
+// metric with none. They must not be changed. Reading in plan order is fastest.
+func (o Outcome) Series() ([]simcore.Series, error) {
+	return o.outcomes.series.read(o.slot)
+}

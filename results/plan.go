@@ -1,0 +1,160 @@
+package results
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// A Plan is an experiment with everything resolved. Stored runs name no
+// experiment, so that several can share them: views join through the plan.
+type Plan struct {
+	Experiment   string       `json:"experiment"`
+	Study        string       `json:"study"`
+	ModelVersion string       `json:"model_version"`
+	Seed         int64        `json:"seed"`
+	Replications int          `json:"replications"`
+	Params       []PlanParam  `json:"params"`
+	Metrics      []PlanMetric `json:"metrics"`
+	Records      []PlanRecord `json:"records,omitempty"`
+	// Analysis holds the warm-up settings, figures and claims, in the analysis package's terms.
+	Analysis json.RawMessage `json:"analysis,omitempty"`
+	// HasClaims says that the claims view needs this experiment's analysis.
+	HasClaims bool `json:"has_claims,omitempty"`
+	// Spec is the text of the spec, before any flag changed it.
+	Spec string `json:"spec"`
+
+	Scenarios []Scenario `json:"-"`
+}
+
+// A PlanParam is a parameter's column.
+type PlanParam struct {
+	Name  string       `json:"name"`
+	Label string       `json:"label,omitempty"`
+	Kind  simcore.Kind `json:"kind"`
+	Unit  string       `json:"unit,omitempty"`
+	Unset string       `json:"unset,omitempty"`
+	// Axis counts the swept parameters from 1, in the spec's order; it is 0 for a fixed one.
+	Axis int `json:"axis,omitempty"`
+}
+
+// A PlanMetric is a metric's column. Its fields are those of simcore.Metric.
+type PlanMetric struct {
+	Name      string `json:"name"`
+	Label     string `json:"label,omitempty"`
+	Unit      string `json:"unit,omitempty"`
+	Weight    string `json:"weight,omitempty"`
+	Count     bool   `json:"count,omitempty"`
+	Headline  bool   `json:"headline,omitempty"`
+	Reference string `json:"reference,omitempty"`
+}
+
+// A PlanRecord is a kind of optional row that the experiment asks for.
+type PlanRecord struct {
+	Name    string       `json:"name"`
+	Columns []PlanColumn `json:"columns"`
+}
+
+// A PlanColumn is a column of a record.
+type PlanColumn struct {
+	Name string       `json:"name"`
+	Kind simcore.Kind `json:"kind"`
+}
+
+// A Scenario is one combination of parameters.
+type Scenario struct {
+	Values      []simcore.Value // in the order of Plan.Params
+	SteadyState bool
+	Runs        []PlannedRun // replication 1 first
+}
+
+// A PlannedRun is one replication of a scenario.
+type PlannedRun struct {
+	ID   string
+	Seed uint64
+}
+
+// RunCount is the number of runs planned.
+func (p *Plan) RunCount() (count int) {
+	for i := range p.Scenarios {
+		count += len(p.Scenarios[i].Runs)
+	}
+	return count
+}
+
+// Swept returns the indexes in Params of the swept parameters, in the spec's order.
+func (p *Plan) Swept() []int {
+	var swept []int
+	for i, param := range p.Params {
+		if param.Axis > 0 {
+			swept = append(swept, i)
+		}
+	}
+	slices.SortFunc(swept, func(a, b int) int { return p.Params[a].Axis - p.Params[b].Axis })
+	return swept
+}
+
+// ParamIndex is the place of a parameter in Params, or -1.
+func (p *Plan) ParamIndex(name string) int {
+	return slices.IndexFunc(p.Params, func(param PlanParam) bool { return param.Name == name })
+}
+
+// MetricIndex is the place of a metric in Metrics, or -1.
+func (p *Plan) MetricIndex(name string) int {
+	return slices.IndexFunc(p.Metrics, func(metric PlanMetric) bool { return metric.Name == name })
+}
+
+// Level is a value of the parameter as a user would type it.
+func (p PlanParam) Level(value simcore.Value) string {
+	if value.IsSet() {
+		return value.String()
+	}
+	return p.Unset
+}
+
+// digest names the plan by its content.
+func (p *Plan) digest() (string, error) {
+	hash := sha256.New()
+	if err := json.NewEncoder(hash).Encode(p); err != nil {
+		return "", err
+	}
+	var line []byte
+	for i := range p.Scenarios {
+		scenario := &p.Scenarios[i]
+		line = fmt.Appendf(line[:0], "%t %q", scenario.SteadyState, scenario.Values)
+		for _, run := range scenario.Runs {
+			line = append(line, run.ID...)
+		}
+		hash.Write(line)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:12]), nil
+}
+
+func (p *Plan) fields() []columnar.Field {
+	fields := slices.Clone(slotFields)
+	for _, param := range p.Params {
+		fields = append(fields, field(paramPrefix+param.Name, sqlType(param.Kind)))
+	}
+	return fields
+}
+
+func (p *Plan) metricFields() []columnar.Field {
+	fields := make([]columnar.Field, len(p.Metrics))
+	for i, metric := range p.Metrics {
+		fields[i] = field(metricPrefix+metric.Name, columnar.Double)
+	}
+	return fields
+}
+
+func (r PlanRecord) fields() []columnar.Field {
+	fields := make([]columnar.Field, len(r.Columns))
+	for i, column := range r.Columns {
+		fields[i] = field(column.Name, sqlType(column.Kind))
+	}
+	return fields
+}
