@@ -1,0 +1,148 @@
+package analysis
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+const (
+	maxPanels = 30
+	maxGroups = 24
+	// distinctColours is how many groups a figure takes on by itself.
+	distinctColours = 8
+)
+
+// An axis is a parameter with the levels that it has among some scenarios. The zero axis has one blank level.
+type axis struct {
+	param   results.PlanParam
+	index   int
+	levels  []string
+	places  map[string]int
+	numeric bool
+}
+
+func newAxis(plan *results.Plan, param int, scenarios []int) axis {
+	a := axis{param: plan.Params[param], index: param, places: map[string]int{}}
+	a.numeric = a.param.Kind == simcore.KindInt || a.param.Kind == simcore.KindFloat
+	for _, s := range scenarios {
+		name := level(plan, s, param)
+		if _, seen := a.places[name]; !seen {
+			a.places[name], a.levels = len(a.levels), append(a.levels, name)
+			a.numeric = a.numeric && plan.Scenarios[s].Values[param].IsSet()
+		}
+	}
+	return a
+}
+
+func (a axis) exists() bool { return a.places != nil }
+
+func (a axis) place(plan *results.Plan, scenario int) int {
+	if !a.exists() {
+		return 0
+	}
+	return a.places[level(plan, scenario, a.index)]
+}
+
+func (a axis) title() string { return label(a.param.Name, a.param.Label, a.param.Unit) }
+
+// labels shows files without their folders, if that still tells them apart.
+func (a axis) labels() []string {
+	if !a.exists() {
+		return []string{""}
+	}
+	if a.param.Kind != simcore.KindFile {
+		return a.levels
+	}
+	bases := make([]string, len(a.levels))
+	for i, path := range a.levels {
+		if bases[i] = filepath.Base(path); slices.Contains(bases[:i], bases[i]) {
+			return a.levels
+		}
+	}
+	return bases
+}
+
+// An arrangement gives each scenario of a figure its position, colour and panel.
+type arrangement struct {
+	kind     string
+	x, group axis
+	facets   []axis
+	// panels holds the scenarios of each panel.
+	panels  [][]int
+	omitted int
+}
+
+func arrange(plan *results.Plan, figure Figure, scenarios []int) arrangement {
+	a := arrangement{kind: figure.Kind}
+	named := func(name string) axis {
+		if p := plan.ParamIndex(name); p >= 0 {
+			return newAxis(plan, p, scenarios)
+		}
+		return axis{}
+	}
+	a.x, a.group = named(figure.X), named(figure.Group)
+	for _, p := range plan.Swept() {
+		if free := newAxis(plan, p, scenarios); len(free.levels) > 1 && free.param.Name != figure.X && free.param.Name != figure.Group {
+			a.facets = append(a.facets, free)
+		}
+	}
+	// The x axis is best a number with many levels; colours are best a few names.
+	if !a.x.exists() && a.kind != kindSeries {
+		a.x = a.takeFacet(func(x axis) int { return len(x.levels) + bonus(x.numeric) })
+	}
+	if !a.group.exists() {
+		a.group = a.takeFacet(func(g axis) int { return bonus(len(g.levels) <= distinctColours) * (1 + bonus(!g.numeric)) })
+	}
+	if a.kind == "" {
+		if a.kind = kindBars; a.x.numeric && len(a.x.levels) > 1 {
+			a.kind = kindLines
+		}
+	}
+	a.fillPanels(plan, scenarios)
+	return a
+}
+
+func bonus(earned bool) int {
+	if earned {
+		return 1000
+	}
+	return 0
+}
+
+// takeFacet removes and returns the first facet with the highest score, if that is above 0.
+func (a *arrangement) takeFacet(score func(axis) int) axis {
+	best, highest := -1, 0
+	for i, facet := range a.facets {
+		if score(facet) > highest {
+			best, highest = i, score(facet)
+		}
+	}
+	if best < 0 {
+		return axis{}
+	}
+	taken := a.facets[best]
+	a.facets = slices.Delete(a.facets, best, best+1)
+	return taken
+}
+
+func (a *arrangement) fillPanels(plan *results.Plan, scenarios []int) {
+	panels := map[int]int{}
+	for _, s := range scenarios {
+		key := 0
+		for _, facet := range a.facets {
+			key = key*len(facet.levels) + facet.place(plan, s)
+		}
+		panel, seen := panels[key]
+		if a.group.place(plan, s) >= maxGroups || !seen && len(a.panels) == maxPanels {
+			a.omitted++
+			continue
+		}
+		if !seen {
+			panel, panels[key], a.panels = len(a.panels), len(a.panels), append(a.panels, nil)
+		}
+		a.panels[panel] = append(a.panels[panel], s)
+	}
+}

@@ -1,0 +1,69 @@
+package analysis
+
+import (
+	"bytes"
+	"encoding/csv"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/gridsweep/gridsweep/results"
+)
+
+// figureData is the CSV behind a figure: a row for each mark.
+type figureData struct {
+	plan *results.Plan
+	rows [][]string
+}
+
+func (f *figureData) start(plan *results.Plan, kind string) {
+	var header []string
+	for _, p := range plan.Swept() {
+		header = append(header, plan.Params[p].Name)
+	}
+	numbers := []string{"mean", "ci_low", "ci_high", "reference"}
+	switch kind {
+	case kindDistribution:
+		numbers = []string{"min", "q1", "median", "q3", "max", "reference"}
+	case kindSeries:
+		numbers = []string{"time", "value", "weight"}
+	}
+	f.plan, f.rows = plan, [][]string{slices.Concat(header, []string{"metric"}, numbers, []string{"n", "n_failed", "warmup_end", "settled"})}
+}
+
+func (f *figureData) add(scenario, metric int, summary *results.ScenarioSummary, numbers ...float64) {
+	var row []string
+	for _, p := range f.plan.Swept() {
+		row = append(row, SpreadsheetText(level(f.plan, scenario, p)))
+	}
+	row = append(row, f.plan.Metrics[metric].Name)
+	warmupEnd := summary.Warmup.End
+	if f.plan.Metrics[metric].Weight == "" {
+		warmupEnd = 0
+	}
+	for _, number := range append(numbers, float64(summary.Estimates[metric].N), float64(summary.Failed), warmupEnd) {
+		if math.IsNaN(number) {
+			row = append(row, "")
+		} else {
+			row = append(row, strconv.FormatFloat(number, 'f', -1, 64))
+		}
+	}
+	f.rows = append(f.rows, append(row, summary.Warmup.Settled.String()))
+}
+
+func (f *figureData) csv() ([]byte, error) {
+	var text bytes.Buffer
+	err := csv.NewWriter(&text).WriteAll(f.rows)
+	return text.Bytes(), err
+}
+
+// SpreadsheetText puts an apostrophe before text that a spreadsheet would run as a formula.
+func SpreadsheetText(text string) string {
+	if text == "" || !slices.Contains([]byte("=+-@\t\r"), text[0]) {
+		return text
+	}
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		return text
+	}
+	return "'" + text
+}

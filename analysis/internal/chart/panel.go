@@ -1,0 +1,88 @@
+package chart
+
+import (
+	"math"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// newPlot sets up the axes of a panel that will be that wide.
+func (c *Chart) newPlot(panel *Panel, width vg.Length) *plot.Plot {
+	p := plot.New()
+	p.BackgroundColor = nil
+	titleStyle := textStyle(labelSize, ink)
+	p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = titleStyle.Font, ink, 4
+	p.Title.Text = joinLines(wrap(printable(panel.Title, 150), titleStyle, width-10))
+	p.X.Label.Text, p.Y.Label.Text = printable(c.XLabel, 60), joinLines(wrap(printable(panel.YLabel, 120), titleStyle, 130))
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color, axis.Label.Padding = titleStyle.Font, ink, 3
+		axis.Tick.Label.Font, axis.Tick.Label.Color = textStyle(smallSize, ink).Font, ink
+		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = grey, grey, 3.5, 0
+	}
+	c.yExtent(panel).apply(&p.Y, 0.06)
+	if len(c.Categories) > 0 {
+		c.setCategories(&p.X, width-55)
+	} else {
+		margin := 0.05
+		if c.Kind == Series {
+			margin = 0.01
+		}
+		c.xExtent().apply(&p.X, margin)
+	}
+	p.Add(&plotter.Grid{Horizontal: stroke(faint, 0.5)}, traces{c, panel})
+	return p
+}
+
+func (c *Chart) yExtent(panel *Panel) extent {
+	e := newExtent(panel.Log)
+	for i := range c.Panels {
+		if other := &c.Panels[i]; other == panel || panel.Scale != 0 && other.Scale == panel.Scale {
+			for _, trace := range other.Traces {
+				for _, point := range trace.Points {
+					e.include(point.Y, point.Low, point.High, point.Reference)
+				}
+			}
+		}
+	}
+	switch {
+	case c.Kind == Bars && panel.Log:
+		e.include(e.low / 2)
+	case c.Kind == Bars, c.Kind == Series, e.low < e.high/3:
+		// A bar's length must be its value; and an axis that nearly reaches zero may as well.
+		e.include(0)
+	}
+	return e
+}
+
+// xExtent is logarithmic for levels that span two orders of magnitude.
+func (c *Chart) xExtent() extent {
+	e := newExtent(false)
+	for _, panel := range c.Panels {
+		for _, trace := range panel.Traces {
+			for _, point := range trace.Points {
+				e.include(point.X)
+			}
+		}
+	}
+	e.log = c.Kind == Lines && e.low > 0 && e.high >= 100*e.low
+	return e
+}
+
+// setCategories slants the labels if they would touch, and thins them if they still would.
+func (c *Chart) setCategories(axis *plot.Axis, width vg.Length) {
+	axis.Min, axis.Max = -0.55, float64(len(c.Categories))-0.45
+	room := width / vg.Length(len(c.Categories))
+	stride := int(math.Ceil(float64(1.6 * smallSize / room)))
+	var ticks plot.ConstantTicks
+	for i := 0; i < len(c.Categories); i += stride {
+		label := printable(c.Categories[i], 28)
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: label})
+		if axis.Tick.Label.Width(label)+3 > room {
+			axis.Tick.Label.Rotation, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign = math.Pi/5, draw.XRight, draw.YTop
+		}
+	}
+	axis.Tick.Marker = ticks
+}

@@ -1,0 +1,79 @@
+package warmup
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+const (
+	batches  = 40
+	shuffles = 999
+	// p = (1 + count) / 1000 passes 0.05 when this many shuffles are as extreme as the series.
+	enoughShuffles = 50
+)
+
+// firstAccepted cuts at the first number of leading batches, up to half, that the test accepts.
+func firstAccepted(series []float64, accepts func(means []float64, dropped int, rng *rand.Rand) bool) Result {
+	edge := func(batch int) int { return batch * len(series) / batches }
+	means := make([]float64, batches)
+	for i := range means {
+		means[i] = mean(series[edge(i):edge(i+1)])
+	}
+	// The shuffles have a stream of their own with a fixed seed.
+	rng := rand.New(rand.NewPCG(1993, batches))
+	for dropped := 0; dropped <= batches/2; dropped++ {
+		if accepts(means, dropped, rng) {
+			return Result{Cut: edge(dropped), Settled: true}
+		}
+	}
+	return Result{}
+}
+
+// acceptsAfterDropping asks whether any leading part of the remaining means differs from the rest.
+func acceptsAfterDropping(means []float64, dropped int, rng *rand.Rand) bool {
+	left := len(means) - dropped
+	scale := make([]float64, left/2)
+	for i := range scale {
+		scale[i] = 1 / math.Sqrt(float64((i+1)*(left-i-1)))
+	}
+	// T = max over k <= L/2 of |S(k)| / sqrt(k(L-k)), where S(k) sums the first k centred means.
+	return isUnremarkable(means[dropped:], len(scale), rng, func(leading []float64) (t float64) {
+		var sum float64
+		for i, x := range leading {
+			sum += x
+			t = max(t, math.Abs(sum)*scale[i])
+		}
+		return t
+	})
+}
+
+// acceptsSplit asks whether the batches up to and including the first one kept differ from the rest.
+// The difference of the two groups' means is a fixed multiple of the first group's centred mean.
+func acceptsSplit(means []float64, dropped int, rng *rand.Rand) bool {
+	return isUnremarkable(means, dropped+1, rng, func(leading []float64) float64 { return math.Abs(mean(leading)) })
+}
+
+// isUnremarkable reports whether p > 0.05 for a statistic of the leading centred means.
+func isUnremarkable(means []float64, leading int, rng *rand.Rand, statistic func([]float64) float64) bool {
+	if isFlat(means) {
+		return true
+	}
+	centred, centre := make([]float64, len(means)), mean(means)
+	for i, x := range means {
+		centred[i] = x - centre
+	}
+	// The slack keeps rounding from deciding between equal statistics.
+	threshold := statistic(centred[:leading]) * (1 - 1e-9)
+	extreme := 0
+	for tried := 0; tried < shuffles && extreme < enoughShuffles; tried++ {
+		// Only the leading places count, so the shuffle can stop after them.
+		for i := range leading {
+			j := i + rng.IntN(len(centred)-i)
+			centred[i], centred[j] = centred[j], centred[i]
+		}
+		if statistic(centred[:leading]) >= threshold {
+			extreme++
+		}
+	}
+	return extreme == enoughShuffles
+}
