@@ -3,6 +3,7 @@ package analysis
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
@@ -46,12 +47,31 @@ func (a axis) place(plan *results.Plan, scenario int) int {
 	return a.places[level(plan, scenario, a.index)]
 }
 
+// decides reports whether each level of a comes with only one level of other.
+func (a axis) decides(plan *results.Plan, other axis, scenarios []int) bool {
+	with := map[int]int{}
+	for _, s := range scenarios {
+		if place, seen := with[a.place(plan, s)]; seen && place != other.place(plan, s) {
+			return false
+		}
+		with[a.place(plan, s)] = other.place(plan, s)
+	}
+	return true
+}
+
 func (a axis) title() string { return label(a.param.Name, a.param.Label, a.param.Unit) }
 
 // labels shows files without their folders, if that still tells them apart.
 func (a axis) labels() []string {
 	if !a.exists() {
 		return []string{""}
+	}
+	if a.param.Kind == simcore.KindData {
+		numbers := make([]string, len(a.levels))
+		for i := range numbers {
+			numbers[i] = "#" + strconv.Itoa(i+1)
+		}
+		return numbers
 	}
 	if a.param.Kind != simcore.KindFile {
 		return a.levels
@@ -85,12 +105,17 @@ func arrange(plan *results.Plan, figure Figure, scenarios []int) arrangement {
 	}
 	a.x, a.group = named(figure.X), named(figure.Group)
 	for _, p := range plan.Swept() {
-		if free := newAxis(plan, p, scenarios); len(free.levels) > 1 && free.param.Name != figure.X && free.param.Name != figure.Group {
+		// Of parameters that move together one stands for all, if it tells their scenarios apart.
+		free := newAxis(plan, p, scenarios)
+		decides := func(other axis) bool {
+			return other.param.Axis == free.param.Axis && other.decides(plan, free, scenarios)
+		}
+		if len(free.levels) > 1 && !decides(a.x) && !decides(a.group) && !slices.ContainsFunc(a.facets, decides) {
 			a.facets = append(a.facets, free)
 		}
 	}
 	// The x axis is best a number with many levels; colours are best a few names.
-	if !a.x.exists() && a.kind != kindSeries {
+	if !a.x.exists() && a.kind != KindSeries {
 		a.x = a.takeFacet(func(x axis) int { return len(x.levels) + bonus(x.numeric) })
 	}
 	if !a.group.exists() {
@@ -99,6 +124,11 @@ func arrange(plan *results.Plan, figure Figure, scenarios []int) arrangement {
 	if a.kind == "" {
 		if a.kind = kindBars; a.x.numeric && len(a.x.levels) > 1 {
 			a.kind = kindLines
+		}
+		// A line would suggest that nothing else changes along it.
+		moves := func(p results.PlanParam) bool { return p.Axis == a.x.param.Axis && p.Name != a.x.param.Name }
+		if a.kind == kindLines && slices.ContainsFunc(plan.Params, moves) {
+			a.kind = kindScatter
 		}
 	}
 	a.fillPanels(plan, scenarios)

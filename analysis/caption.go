@@ -11,15 +11,16 @@ import (
 
 // note says what the marks are, and what the figure leaves out.
 func (d *drawing) note(c *chart.Chart) string {
-	fewest, most, failed, cut, unsettled := math.MaxInt, 0, 0, false, false
+	fewest, most, failed, stopped, cut, unsettled := math.MaxInt, 0, 0, 0, false, false
 	for _, scenarios := range d.panels {
 		for _, s := range scenarios {
 			summary := &d.summary.Scenarios[s]
 			failed, unsettled = failed+summary.Failed, unsettled || summary.Warmup.Unsettled()
+			stopped += Stopped(d.outcomes, s)
 			for _, name := range d.figure.Metrics {
 				m := d.plan.MetricIndex(name)
 				fewest, most = min(fewest, summary.Estimates[m].N), max(most, summary.Estimates[m].N)
-				cut = cut || d.plan.Metrics[m].Weight != "" && summary.Warmup.Method != methodNone
+				cut = cut || d.plan.Metrics[m].Weight != "" && summary.Warmup.Method != NoWarmup
 			}
 		}
 	}
@@ -29,6 +30,9 @@ func (d *drawing) note(c *chart.Chart) string {
 	}
 	if failed > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d failed run(s) have no value.", failed))
+	}
+	if stopped > 0 {
+		sentences = append(sentences, fmt.Sprintf("%d run(s) were stopped at the horizon, and count as they stood.", stopped))
 	}
 	if hidden := hiddenByLog(c); hidden > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d value(s) of zero or less have no place on a log axis.", hidden))
@@ -50,11 +54,11 @@ func marksSentence(kind string, fewest, most int, cut bool) string {
 	switch {
 	case most == 0:
 		return "No run has a value."
-	case most == 1 && kind == kindSeries:
+	case most == 1 && kind == KindSeries:
 		return "One run for each scenario."
 	case most == 1:
 		return "One run for each scenario" + window + ", so no intervals."
-	case kind == kindSeries:
+	case kind == KindSeries:
 		return "Mean of " + count + " replications in each bin."
 	case kind == kindDistribution:
 		return "Median, quartiles and range of " + count + " replications" + window + "."

@@ -20,13 +20,16 @@ type drawing struct {
 	data     figureData
 }
 
-var chartKinds = map[string]chart.Kind{kindBars: chart.Bars, kindLines: chart.Lines, kindDistribution: chart.Boxes, kindSeries: chart.Series}
+var chartKinds = map[string]chart.Kind{
+	kindBars: chart.Bars, kindLines: chart.Lines, kindDistribution: chart.Boxes, KindSeries: chart.Series,
+	kindScatter: chart.Scatter, kindHeatmap: chart.Heat, kindRectangles: chart.Rectangles, kindForest: chart.Forest,
+}
 
 func (d *drawing) chart() (*chart.Chart, error) {
 	groups := d.group.labels()
 	c := &chart.Chart{
 		Kind: chartKinds[d.kind], Title: d.figure.Title, Width: d.figure.Width, Columns: d.columns(),
-		GroupTitle: d.group.title(), Groups: groups[:min(len(groups), maxGroups)], XLabel: d.x.title(),
+		GroupTitle: d.group.title(), Groups: groups[:min(len(groups), maxGroups)], XLabel: d.x.title(), XScale: d.figure.XScale,
 	}
 	if d.categorical() {
 		if c.Categories = d.x.labels(); !d.x.exists() {
@@ -47,7 +50,7 @@ func (d *drawing) chart() (*chart.Chart, error) {
 			}
 		}
 	}
-	if d.kind == kindSeries {
+	if d.kind == KindSeries {
 		convertTime(c)
 	}
 	d.chooseScales(c)
@@ -56,7 +59,7 @@ func (d *drawing) chart() (*chart.Chart, error) {
 }
 
 func (d *drawing) categorical() bool {
-	return d.kind != kindSeries && (d.kind != kindLines || !d.x.numeric)
+	return d.kind != KindSeries && (d.kind != kindLines && d.kind != kindScatter || !d.x.numeric)
 }
 
 func (d *drawing) columns() int {
@@ -67,10 +70,16 @@ func (d *drawing) columns() int {
 		return min(len(d.figure.Metrics), 4)
 	case len(d.facets) > 1 && len(d.facets[len(d.facets)-1].levels) <= 5:
 		return len(d.facets[len(d.facets)-1].levels)
-	case len(d.panels) <= 3:
-		return len(d.panels)
 	}
-	return int(math.Ceil(math.Sqrt(float64(len(d.panels)))))
+	return squarish(len(d.panels))
+}
+
+// squarish is the number of columns for that many panels.
+func squarish(panels int) int {
+	if panels <= 3 {
+		return panels
+	}
+	return int(math.Ceil(math.Sqrt(float64(panels))))
 }
 
 func (d *drawing) panel(scenarios []int, m int) (chart.Panel, error) {
@@ -87,7 +96,7 @@ func (d *drawing) panel(scenarios []int, m int) (chart.Panel, error) {
 		if i < 0 {
 			i, panel.Traces = len(panel.Traces), append(panel.Traces, chart.Trace{Group: group})
 		}
-		if d.kind != kindSeries {
+		if d.kind != KindSeries {
 			panel.Traces[i].Points = append(panel.Traces[i].Points, d.point(s, m))
 		} else if err := d.addSeries(&panel.Traces[i], s, m); err != nil {
 			return panel, err

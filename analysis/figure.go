@@ -15,12 +15,19 @@ type Figure struct {
 	// Kind is one of FigureKinds; by default lines if X is a number, else bars.
 	Kind string `json:"kind,omitempty"`
 	// Metrics stand side by side.
-	Metrics []string `json:"metrics"`
+	Metrics []string `json:"metrics,omitempty"`
 	X       string   `json:"x,omitempty"`
 	Group   string   `json:"group,omitempty"`
 	Where   Selector `json:"where,omitempty"`
-	// Scale is linear, log, or empty to choose by the data.
-	Scale   string  `json:"scale,omitempty"`
+	// Baseline turns each value into its ratio, paired by replication, to the scenario that differs only in having these levels.
+	Baseline Selector `json:"baseline,omitempty"`
+	// Query draws the rows of SQL in place of Metrics. X and Group then name its columns.
+	Query Query `json:"query,omitzero"`
+	// Scale and XScale are linear, log, or empty to choose by the data.
+	Scale  string `json:"scale,omitempty"`
+	XScale string `json:"x_scale,omitempty"`
+	// FreeY gives each panel its own y axis.
+	FreeY   bool    `json:"free_y,omitempty"`
 	Title   string  `json:"title,omitempty"`
 	Note    string  `json:"note,omitempty"`
 	Columns int     `json:"columns,omitempty"`
@@ -31,11 +38,21 @@ const (
 	kindBars         = "bars"
 	kindLines        = "lines"
 	kindDistribution = "distribution"
-	kindSeries       = "series"
+	kindScatter      = "scatter"
+	kindHeatmap      = "heatmap"
+	kindRectangles   = "rectangles"
+	kindForest       = "forest"
+	// KindSeries is a metric's course over simulated time.
+	KindSeries = "series"
 )
 
 // FigureKinds lists the values of Figure.Kind.
-func FigureKinds() []string { return []string{kindBars, kindLines, kindDistribution, kindSeries} }
+func FigureKinds() []string {
+	return []string{kindBars, kindLines, kindDistribution, KindSeries, kindScatter}
+}
+
+// QueryKinds lists the values of Figure.Kind for a query.
+func QueryKinds() []string { return append(FigureKinds(), kindHeatmap, kindRectangles, kindForest) }
 
 // Headlines returns the indexes of the metrics to show by default: those that the study marks, or else its first three.
 func Headlines(plan *results.Plan) []int {
@@ -63,7 +80,7 @@ func defaultFigures(plan *results.Plan) []Figure {
 		figures = append(figures, Figure{Name: first.Name + "_distribution", Kind: kindDistribution, Metrics: []string{first.Name}})
 	}
 	if first.Weight != "" {
-		figures = append(figures, Figure{Name: first.Name + "_series", Kind: kindSeries, Metrics: []string{first.Name}})
+		figures = append(figures, Figure{Name: first.Name + "_series", Kind: KindSeries, Metrics: []string{first.Name}})
 	}
 	return figures
 }

@@ -25,7 +25,7 @@ func (f *figureData) start(plan *results.Plan, kind string) {
 	switch kind {
 	case kindDistribution:
 		numbers = []string{"min", "q1", "median", "q3", "max", "reference"}
-	case kindSeries:
+	case KindSeries:
 		numbers = []string{"time", "value", "weight"}
 	}
 	f.plan, f.rows = plan, [][]string{slices.Concat(header, []string{"metric"}, numbers, []string{"n", "n_failed", "warmup_end", "settled"})}
@@ -51,9 +51,9 @@ func (f *figureData) add(scenario, metric int, summary *results.ScenarioSummary,
 	f.rows = append(f.rows, append(row, summary.Warmup.Settled.String()))
 }
 
-func (f *figureData) csv() ([]byte, error) {
+func csvText(rows [][]string) ([]byte, error) {
 	var text bytes.Buffer
-	err := csv.NewWriter(&text).WriteAll(f.rows)
+	err := csv.NewWriter(&text).WriteAll(rows)
 	return text.Bytes(), err
 }
 

@@ -23,10 +23,11 @@ func (d *drawing) chooseScales(c *chart.Chart) {
 			return m.Name == metrics[i].Name || m.Unit != "" && m.Unit == metrics[i].Unit
 		})
 	}
+	free := d.kind == KindSeries || d.figure.FreeY
 	means := map[int][]float64{}
 	for p := range c.Panels {
 		i, key := p%len(metrics), -p
-		if d.kind != kindSeries {
+		if !free {
 			key = scaleOf(i)
 			c.Panels[p].Scale = key
 		}
@@ -43,7 +44,7 @@ func (d *drawing) chooseScales(c *chart.Chart) {
 	for p := range c.Panels {
 		panel := &c.Panels[p]
 		isWide := wide[panel.Scale]
-		if d.kind == kindSeries {
+		if free {
 			isWide = wide[-p]
 		}
 		if panel.Log = d.figure.Scale == "log" || d.figure.Scale == "" && d.kind != kindBars && isWide; panel.Log {

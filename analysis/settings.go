@@ -14,8 +14,10 @@ import (
 
 // Settings is the part of a spec that analysis reads. Plans store it as JSON.
 type Settings struct {
-	Warmup  Warmup   `json:"warmup,omitzero"`
-	Figures []Figure `json:"figures,omitempty"`
+	Warmup   Warmup    `json:"warmup,omitzero"`
+	Figures  []Figure  `json:"figures,omitempty"`
+	Claims   []Claim   `json:"claims,omitempty"`
+	Readings []Reading `json:"readings,omitempty"`
 }
 
 // Warmup says how each scenario's window is chosen.
@@ -28,20 +30,22 @@ type Warmup struct {
 	Metrics []string `json:"metrics,omitempty"`
 }
 
+// The warm-up methods that test nothing.
 const (
-	methodFixed = "fixed"
-	methodNone  = "none"
+	FixedWarmup = "fixed"
+	NoWarmup    = "none"
 )
 
 // WarmupMethods lists the values of Warmup.Method.
 func WarmupMethods() []string {
-	return []string{string(warmup.Yucesan), string(warmup.YucesanClassic), string(warmup.MSER5), methodFixed, methodNone}
+	return []string{string(warmup.Yucesan), string(warmup.YucesanClassic), string(warmup.MSER5), FixedWarmup, NoWarmup}
 }
 
 // A Selector picks scenarios: for each parameter it names, the levels allowed, as PlanParam.Level writes them.
 type Selector map[string][]string
 
-func (s Selector) matches(plan *results.Plan, scenario int) bool {
+// Matches reports whether the selector picks a scenario.
+func (s Selector) Matches(plan *results.Plan, scenario int) bool {
 	for name, levels := range s {
 		if p := plan.ParamIndex(name); p < 0 || !slices.Contains(levels, level(plan, scenario, p)) {
 			return false
@@ -54,7 +58,7 @@ func (s Selector) matches(plan *results.Plan, scenario int) bool {
 func (s Selector) pick(plan *results.Plan) []int {
 	var picked []int
 	for i := range plan.Scenarios {
-		if s.matches(plan, i) {
+		if s.Matches(plan, i) {
 			picked = append(picked, i)
 		}
 	}
@@ -84,6 +88,7 @@ func ScenarioName(plan *results.Plan, scenario int) string {
 
 // ApplyTo puts the settings into a plan.
 func (s Settings) ApplyTo(plan *results.Plan) (err error) {
+	plan.HasClaims = len(s.Claims) > 0
 	plan.Analysis, err = json.Marshal(s)
 	return err
 }

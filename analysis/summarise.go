@@ -27,7 +27,8 @@ func summarise(ctx context.Context, outcomes *results.Outcomes) (*results.Summar
 			return nil, err
 		}
 	}
-	return summary, nil
+	summary.Verdicts, err = judge(ctx, newComparer(outcomes, summary), settings)
+	return summary, err
 }
 
 func summariseScenario(outcomes *results.Outcomes, scenario int, settings Warmup) (summary results.ScenarioSummary, err error) {

@@ -67,14 +67,14 @@ func findWarmup(outcomes *results.Outcomes, scenario int, settings Warmup) (resu
 		method = string(warmup.Yucesan)
 	}
 	switch method {
-	case "", methodNone:
-		return results.Warmup{Method: methodNone}, nil
-	case methodFixed:
-		return results.Warmup{Method: methodFixed, End: settings.Time}, nil
+	case "", NoWarmup:
+		return results.Warmup{Method: NoWarmup}, nil
+	case FixedWarmup:
+		return results.Warmup{Method: FixedWarmup, End: settings.Time}, nil
 	}
 	pooled, err := pooledSeries(outcomes, scenario)
 	if errors.Is(err, errUnevenBins) {
-		return results.Warmup{Method: methodNone, Note: "not tested: " + err.Error()}, nil
+		return results.Warmup{Method: NoWarmup, Note: "not tested: " + err.Error()}, nil
 	}
 	if err != nil {
 		return results.Warmup{}, err
@@ -89,7 +89,7 @@ func findWarmup(outcomes *results.Outcomes, scenario int, settings Warmup) (resu
 
 // longestWarmup takes the latest cut over the metrics. One that never settles makes the scenario unsettled.
 func longestWarmup(metrics []results.PlanMetric, pooled []simcore.Series, method warmup.Method) results.Warmup {
-	found := results.Warmup{Method: methodNone}
+	found := results.Warmup{Method: NoWarmup}
 	var unsettled, untested, notes []string
 	secondHalf := 0.0
 	for m, series := range pooled {
@@ -106,7 +106,7 @@ func longestWarmup(metrics []results.PlanMetric, pooled []simcore.Series, method
 			unsettled, secondHalf = append(unsettled, metrics[m].Name), max(secondHalf, series.Time[len(series.Time)/2])
 		}
 	}
-	if found.Method != methodNone {
+	if found.Method != NoWarmup {
 		found.Settled = simcore.Bool(len(unsettled) == 0)
 	}
 	if len(unsettled) > 0 {

@@ -17,7 +17,8 @@ type invalidError struct{ error }
 
 func (e invalidError) Is(target error) bool { return target == ErrInvalid }
 
-func invalid(format string, args ...any) error { return invalidError{fmt.Errorf(format, args...)} }
+// Invalidf returns an error that wraps ErrInvalid.
+func Invalidf(format string, args ...any) error { return invalidError{fmt.Errorf(format, args...)} }
 
 const (
 	steadySuffix  = "_steady"
@@ -43,7 +44,7 @@ func CheckName(experiment string) error {
 
 func checkViewName(what, name string, taken []string) error {
 	if strings.HasSuffix(name, steadySuffix) || strings.HasSuffix(name, summarySuffix) {
-		return invalid("the %s name %q ends in %s or %s, as the views of other experiments do", what, name, steadySuffix, summarySuffix)
+		return Invalidf("the %s name %q ends in %s or %s, as the views of other experiments do", what, name, steadySuffix, summarySuffix)
 	}
 	return checkNames(what, taken, name)
 }
@@ -52,11 +53,11 @@ func checkNames(what string, taken []string, names ...string) error {
 	for i, name := range names {
 		switch {
 		case !namePattern.MatchString(name):
-			return invalid("the %s name %q must be a lower-case letter, then up to 63 lower-case letters, digits or underscores", what, name)
+			return Invalidf("the %s name %q must be a lower-case letter, then up to 63 lower-case letters, digits or underscores", what, name)
 		case slices.Contains(taken, name):
-			return invalid("the %s name %q is taken by the warehouse, which keeps %s", what, name, strings.Join(taken, ", "))
+			return Invalidf("the %s name %q is taken by the warehouse, which keeps %s", what, name, strings.Join(taken, ", "))
 		case slices.Contains(names[:i], name):
-			return invalid("the %s name %q is used twice", what, name)
+			return Invalidf("the %s name %q is used twice", what, name)
 		}
 	}
 	return nil

@@ -52,6 +52,9 @@ func (w *Warehouse) readFrom(live []*store.Manifest, plan *Plan, use func(*Outco
 	return use(o)
 }
 
+// Warehouse is where the outcomes were read.
+func (o *Outcomes) Warehouse() *Warehouse { return o.warehouse }
+
 // Plan is the plan that was read.
 func (o *Outcomes) Plan() *Plan { return o.plan }
 

@@ -22,6 +22,8 @@ type Plan struct {
 	Params       []PlanParam  `json:"params"`
 	Metrics      []PlanMetric `json:"metrics"`
 	Records      []PlanRecord `json:"records,omitempty"`
+	// Inputs says where the files among the scenarios' values were found.
+	Inputs []PlanInput `json:"inputs,omitempty"`
 	// Analysis holds the warm-up settings, figures and claims, in the analysis package's terms.
 	Analysis json.RawMessage `json:"analysis,omitempty"`
 	// HasClaims says that the claims view needs this experiment's analysis.
@@ -40,6 +42,7 @@ type PlanParam struct {
 	Unit  string       `json:"unit,omitempty"`
 	Unset string       `json:"unset,omitempty"`
 	// Axis counts the swept parameters from 1, in the spec's order; it is 0 for a fixed one.
+	// Parameters that move together share a number.
 	Axis int `json:"axis,omitempty"`
 }
 
@@ -52,6 +55,15 @@ type PlanMetric struct {
 	Count     bool   `json:"count,omitempty"`
 	Headline  bool   `json:"headline,omitempty"`
 	Reference string `json:"reference,omitempty"`
+	Horizon   bool   `json:"horizon,omitempty"`
+}
+
+// A PlanInput is the file behind a level of a parameter.
+type PlanInput struct {
+	Param  string `json:"param"`
+	Level  string `json:"level"`
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
 }
 
 // A PlanRecord is a kind of optional row that the experiment asks for.
@@ -76,8 +88,11 @@ type Scenario struct {
 // A PlannedRun is one replication of a scenario.
 type PlannedRun struct {
 	ID   string
-	Seed uint64
+	Seed uint64 // 0 where the scenario has no randomness
 }
+
+// Deterministic reports whether the scenario has no randomness, and so one run and no interval.
+func (s *Scenario) Deterministic() bool { return len(s.Runs) == 1 && s.Runs[0].Seed == 0 }
 
 // RunCount is the number of runs planned.
 func (p *Plan) RunCount() (count int) {
@@ -95,7 +110,7 @@ func (p *Plan) Swept() []int {
 			swept = append(swept, i)
 		}
 	}
-	slices.SortFunc(swept, func(a, b int) int { return p.Params[a].Axis - p.Params[b].Axis })
+	slices.SortStableFunc(swept, func(a, b int) int { return p.Params[a].Axis - p.Params[b].Axis })
 	return swept
 }
 

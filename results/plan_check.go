@@ -27,16 +27,16 @@ func (w *Warehouse) CheckPlan(plan *Plan) error {
 		names = append(names, experiment.Plan.Experiment)
 	}
 	if stored[plan.Experiment] != nil {
-		return invalid("the experiment name %q is taken by the view of a record", plan.Experiment)
+		return Invalidf("the experiment name %q is taken by the view of a record", plan.Experiment)
 	}
 	for _, record := range plan.Records {
 		if slices.Contains(names, record.Name) {
-			return invalid("the record %q would have the same view as the experiment of that name", record.Name)
+			return Invalidf("the record %q would have the same view as the experiment of that name", record.Name)
 		}
 		for _, column := range record.fields() {
 			for _, old := range stored[record.Name] {
 				if old.Name == column.Name && old.Type != column.Type {
-					return invalid("%s.%s is stored as %s and cannot become %s; give the column a new name", record.Name, old.Name, old.Type, column.Type)
+					return Invalidf("%s.%s is stored as %s and cannot become %s; give the column a new name", record.Name, old.Name, old.Type, column.Type)
 				}
 			}
 		}

@@ -27,7 +27,9 @@ type PlanVersion struct {
 	Plan *Plan `json:"plan"`
 }
 
-func (w *Warehouse) planDir(experiment string) string { return filepath.Join(w.dir, "plans", experiment) }
+func (w *Warehouse) planDir(experiment string) string {
+	return filepath.Join(w.dir, "plans", experiment)
+}
 
 func (w *Warehouse) slotsPath(v *PlanVersion) string {
 	return filepath.Join(w.planDir(v.Plan.Experiment), v.Digest+".parquet")

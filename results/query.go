@@ -1,14 +1,13 @@
 package results
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-
-	_ "github.com/duckdb/duckdb-go/v2" // the SQL driver
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/store"
@@ -19,20 +18,30 @@ type Query struct {
 	SQL string
 	// Analyser brings up to date the summaries that the query names.
 	Analyser Analyser
+	// ForFigure allows only one SELECT, and runs it on one thread so that its sums and its order never vary.
+	ForFigure bool
 }
 
 // Query runs q and passes its rows to read. An error in the SQL wraps ErrInvalid.
-func (w *Warehouse) Query(ctx context.Context, q Query, read func(*sql.Rows) error) error {
+func (w *Warehouse) Query(ctx context.Context, q Query, read func(*Rows) error) error {
 	return w.withViews(ctx, q, func(db *sql.DB, _ string) error {
-		rows, err := db.QueryContext(ctx, q.SQL)
+		text := q.SQL
+		if q.ForFigure {
+			text = "SET threads = 1; FROM query(" + literal(text) + ")"
+		}
+		found, err := db.QueryContext(ctx, text)
 		if err != nil {
 			return blameQuery(err)
 		}
-		defer rows.Close()
+		defer found.Close()
+		rows, err := newRows(found)
+		if err != nil {
+			return err
+		}
 		if err := read(rows); err != nil {
 			return err
 		}
-		return rows.Err()
+		return blameQuery(cmp.Or(rows.err, found.Err()))
 	})
 }
 

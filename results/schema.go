@@ -77,4 +77,3 @@ func sqlType(kind simcore.Kind) columnar.Type {
 		return columnar.Varchar
 	}
 }
-

@@ -27,6 +27,20 @@ type Param struct {
 // Params holds a scenario's value for every parameter of its study.
 type Params map[string]Value
 
+// Errorf returns an error for Prepare that blames a parameter, so that the user is shown the line that sets it.
+func Errorf(param, format string, args ...any) error {
+	return &ParamError{Param: param, Err: fmt.Errorf(format, args...)}
+}
+
+// A ParamError says what is wrong with one parameter.
+type ParamError struct {
+	Param string
+	Err   error
+}
+
+func (e *ParamError) Error() string { return e.Param + ": " + e.Err.Error() }
+func (e *ParamError) Unwrap() error { return e.Err }
+
 // A Range bounds a number. The zero Range allows any.
 type Range struct {
 	low, high float64

@@ -43,6 +43,9 @@ type Metric struct {
 	Headline bool
 	// Reference names another metric to show beside this one.
 	Reference string
+	// Horizon marks a metric that is 1 for a run that was stopped before its work
+	// was done, and otherwise 0. Summaries, figures and claims count such runs.
+	Horizon bool
 }
 
 // A Model is one scenario, ready to run.
@@ -56,6 +59,13 @@ type Model struct {
 	SteadyState bool
 	// Warnings are shown to the user, once for each distinct text.
 	Warnings []string
+	// Extensions has the version of each piece of a user's code that this scenario
+	// runs, such as a policy. They are part of its runs' ids; the executable's hash
+	// stands in for an empty one.
+	Extensions []string
+	// Inputs are files that the runs read besides those in the parameters. Their
+	// contents are part of the runs' ids.
+	Inputs []File
 }
 
 // A Replication is what differs between the runs of one scenario.

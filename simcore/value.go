@@ -12,6 +12,8 @@ const (
 	KindBool  Kind = "boolean"
 	KindText  Kind = "text"
 	KindFile  Kind = "file"
+	// KindData is a list or a table, such as the clusters of a grid. It is stored as JSON text.
+	KindData Kind = "data"
 )
 
 // A Value is a parameter's setting or a cell of a record. The zero Value is

@@ -11,6 +11,12 @@ const (
 	Lines
 	Boxes
 	Series
+	Scatter
+	// Heat is a grid of coloured cells: X and Y are positions among Categories and YCategories.
+	Heat
+	Rectangles
+	// Forest lays intervals on their side: X is a position among Categories, from the top.
+	Forest
 )
 
 // A Chart is a grid of panels under one legend.
@@ -26,8 +32,13 @@ type Chart struct {
 	XLabel         string
 	// Categories, if there are any, label the positions 0, 1, ... of the x axis.
 	Categories []string
-	Panels     []Panel
-	Columns    int
+	// YCategories and ValueLabel belong to a heat map.
+	YCategories []string
+	ValueLabel  string
+	// XScale is linear, log, or empty to choose by the data.
+	XScale  string
+	Panels  []Panel
+	Columns int
 	// Width is in inches; 0 chooses one.
 	Width float64
 }
@@ -37,6 +48,8 @@ type Panel struct {
 	Title  string
 	YLabel string
 	Log    bool
+	// Neutral is where a forest plot draws its line of no effect.
+	Neutral float64
 	// Panels with the same nonzero Scale share the range of their y axes.
 	Scale  int
 	Traces []Trace
@@ -52,11 +65,13 @@ type Trace struct {
 
 // A Point is one bar, marker, box or bin. A number that is NaN is not drawn.
 type Point struct {
-	X, Y      float64
-	Low, High float64 // an interval, or a box's whiskers
-	Q1, Q3    float64 // a box's ends
-	Reference float64
-	Unsettled bool
+	X, Y       float64
+	Low, High  float64 // an interval, or a box's whiskers
+	Q1, Q3     float64 // a box's ends
+	XEnd, YEnd float64 // a rectangle's far corner
+	Value      float64 // a cell's
+	Reference  float64
+	Unsettled  bool
 }
 
 func (c *Chart) hasPoint(test func(Trace, Point) bool) bool {

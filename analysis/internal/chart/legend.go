@@ -43,6 +43,9 @@ func (c *Chart) legendEntries() []legendEntry {
 	add := func(label string, key func(draw.Canvas, vg.Point)) {
 		entries = append(entries, legendEntry{label: printable(label, 50), key: key})
 	}
+	if c.Kind == Heat {
+		return c.heatLegend()
+	}
 	if c.GroupTitle != "" {
 		add(c.GroupTitle+":", nil)
 		for group, name := range c.Groups {
@@ -71,11 +74,13 @@ func (c *Chart) drawKey(dc draw.Canvas, at vg.Point, group int, unsettled bool) 
 		colour = grey
 	}
 	switch c.Kind {
-	case Bars, Boxes:
+	case Bars, Boxes, Rectangles, Heat:
 		drawBlock(dc, vg.Rectangle{Min: at.Sub(vg.Point{X: 5, Y: 4}), Max: at.Add(vg.Point{X: 8, Y: 4})}, colour, unsettled)
 	case Lines:
 		dc.StrokeLine2(stroke(colour, 1.2), at.X-keyWidth/2, at.Y, at.X+keyWidth/2, at.Y)
 		drawMarker(dc, at, group, colour, unsettled)
+	case Scatter, Forest:
+		drawMarker(dc, at.Add(vg.Point{X: 4}), group, colour, unsettled)
 	case Series:
 		dc.StrokeLine2(seriesLine(colour, unsettled), at.X-keyWidth/2, at.Y, at.X+keyWidth/2, at.Y)
 	}

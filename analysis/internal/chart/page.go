@@ -11,6 +11,8 @@ import (
 const (
 	margin   vg.Length = 8
 	panelGap vg.Length = 12
+	// maxRows is how many labelled rows a panel grows to hold.
+	maxRows = 80
 )
 
 // A page is a chart laid out: from the top its title, legend, panels and note.
@@ -52,6 +54,11 @@ func (c *Chart) layOut() *page {
 		p.plots[i/columns][i%columns] = c.newPlot(&c.Panels[i], panelWidth)
 	}
 	panelHeight := min(max(170, panelWidth*0.66), 260)
+	if labelled := len(c.YCategories); c.Kind == Heat {
+		panelHeight = max(panelHeight, 50+11*vg.Length(min(labelled, maxRows)))
+	} else if c.Kind == Forest {
+		panelHeight = 60 + vg.Length(max(14, 6*len(c.Groups))*min(len(c.Categories), maxRows))
+	}
 	p.size = vg.Point{X: width, Y: 2*margin + p.titleHeight + p.legendHeight + vg.Length(rows)*(panelHeight+panelGap) + p.noteHeight}
 	return p
 }

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -21,6 +22,28 @@ func (c *Chart) newPlot(panel *Panel, width vg.Length) *plot.Plot {
 		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color, axis.Label.Padding = titleStyle.Font, ink, 3
 		axis.Tick.Label.Font, axis.Tick.Label.Color = textStyle(smallSize, ink).Font, ink
 		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = grey, grey, 3.5, 0
+	}
+	switch c.Kind {
+	case Heat:
+		c.setCategories(&p.X, width-55)
+		setRows(&p.Y, c.YCategories, 0.5)
+		p.X.Min, p.X.Max = -0.5, float64(len(c.Categories))-0.5
+		p.Add(cells{c, panel})
+		return p
+	case Forest:
+		p.X.Label.Text, p.Y.Label.Text = printable(panel.YLabel, 80), printable(c.XLabel, 60)
+		c.yExtent(panel).apply(&p.X, 0.06)
+		rows := slices.Clone(c.Categories)
+		slices.Reverse(rows)
+		setRows(&p.Y, rows, 0.7)
+		p.Add(&plotter.Grid{Vertical: stroke(faint, 0.5)}, forest{c, panel})
+		return p
+	case Rectangles:
+		c.yExtent(panel).apply(&p.Y, 0)
+		c.xExtent().apply(&p.X, 0)
+		p.Add(traces{c, panel})
+		return p
+	default:
 	}
 	c.yExtent(panel).apply(&p.Y, 0.06)
 	if len(c.Categories) > 0 {
@@ -42,12 +65,17 @@ func (c *Chart) yExtent(panel *Panel) extent {
 		if other := &c.Panels[i]; other == panel || panel.Scale != 0 && other.Scale == panel.Scale {
 			for _, trace := range other.Traces {
 				for _, point := range trace.Points {
-					e.include(point.Y, point.Low, point.High, point.Reference)
+					if e.include(point.Y, point.Low, point.High, point.Reference); c.Kind == Rectangles {
+						e.include(point.YEnd)
+					}
 				}
 			}
 		}
 	}
 	switch {
+	case c.Kind == Forest:
+		e.include(panel.Neutral)
+	case c.Kind == Rectangles:
 	case c.Kind == Bars && panel.Log:
 		e.include(e.low / 2)
 	case c.Kind == Bars, c.Kind == Series, e.low < e.high/3:
@@ -57,17 +85,19 @@ func (c *Chart) yExtent(panel *Panel) extent {
 	return e
 }
 
-// xExtent is logarithmic for levels that span two orders of magnitude.
+// xExtent is by default logarithmic for levels that span two orders of magnitude.
 func (c *Chart) xExtent() extent {
-	e := newExtent(false)
+	e := newExtent(c.XScale == "log")
 	for _, panel := range c.Panels {
 		for _, trace := range panel.Traces {
 			for _, point := range trace.Points {
-				e.include(point.X)
+				if e.include(point.X); c.Kind == Rectangles {
+					e.include(point.XEnd)
+				}
 			}
 		}
 	}
-	e.log = c.Kind == Lines && e.low > 0 && e.high >= 100*e.low
+	e.log = e.log || c.XScale == "" && (c.Kind == Lines || c.Kind == Scatter) && e.low > 0 && e.high >= 100*e.low
 	return e
 }
 
@@ -83,6 +113,16 @@ func (c *Chart) setCategories(axis *plot.Axis, width vg.Length) {
 		if axis.Tick.Label.Width(label)+3 > room {
 			axis.Tick.Label.Rotation, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign = math.Pi/5, draw.XRight, draw.YTop
 		}
+	}
+	axis.Tick.Marker = ticks
+}
+
+// setRows labels the positions of a y axis from the bottom, with that much room at each end.
+func setRows(axis *plot.Axis, labels []string, room float64) {
+	axis.Min, axis.Max = -room, float64(len(labels)-1)+room
+	var ticks plot.ConstantTicks
+	for i := 0; i < len(labels); i += 1 + len(labels)/maxRows {
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: printable(labels[i], 48)})
 	}
 	axis.Tick.Marker = ticks
 }

@@ -20,7 +20,8 @@ func (t traces) Plot(c draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&c)
 	for _, trace := range t.panel.Traces {
 		pen := pen{
-			Canvas: c, toX: toX, log: t.panel.Log, colour: groupColour(trace.Group, len(t.chart.Groups)),
+			Canvas: c, log: t.panel.Log, colour: groupColour(trace.Group, len(t.chart.Groups)),
+			toX: func(x float64) vg.Length { return toX(min(max(x, p.X.Min), p.X.Max)) },
 			// An interval can reach below the foot of a log axis.
 			toY: func(y float64) vg.Length { return toY(min(max(y, p.Y.Min), p.Y.Max)) },
 		}
@@ -28,9 +29,15 @@ func (t traces) Plot(c draw.Canvas, p *plot.Plot) {
 		case Bars, Boxes:
 			pen.blocks(trace, len(t.chart.Groups), t.chart.Kind)
 		case Lines:
+			pen.line(trace.Points, stroke(pen.colour, 1.2))
 			pen.markers(trace)
+		case Scatter:
+			pen.scatter(trace)
+		case Rectangles:
+			pen.rectangles(trace)
 		case Series:
 			pen.series(trace)
+		case Heat, Forest:
 		}
 	}
 }
@@ -99,8 +106,30 @@ func (p pen) line(points []Point, style draw.LineStyle) {
 	}
 }
 
+func (p pen) rectangles(trace Trace) {
+	for _, point := range trace.Points {
+		if drawable(point.Y, p.log) && drawable(point.YEnd, p.log) {
+			outline := corners(vg.Rectangle{Min: p.at(point), Max: p.at(Point{X: point.XEnd, Y: point.YEnd})})
+			p.FillPolygon(blend(p.colour, white, 0.45), outline)
+			p.StrokeLines(stroke(p.colour, 0.4), outline)
+		}
+	}
+}
+
+// scatter draws dots where markers would cover each other.
+func (p pen) scatter(trace Trace) {
+	if len(trace.Points) <= 200 {
+		p.markers(trace)
+		return
+	}
+	for _, point := range trace.Points {
+		if half := (vg.Point{X: 0.7, Y: 0.7}); drawable(point.Y, p.log) {
+			p.FillPolygon(p.colour, corners(vg.Rectangle{Min: p.at(point).Sub(half), Max: p.at(point).Add(half)}))
+		}
+	}
+}
+
 func (p pen) markers(trace Trace) {
-	p.line(trace.Points, stroke(p.colour, 1.2))
 	for _, point := range trace.Points {
 		p.reference(p.toX(point.X), point)
 		if drawable(point.Y, p.log) {

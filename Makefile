@@ -1,0 +1,44 @@
+# `make demo` builds gridsweep and runs a built-in experiment; `make test` runs the tests.
+
+REVISION := $(shell git describe --always --dirty --abbrev=12 2>/dev/null || echo unknown)
+STAMP := -X github.com/gridsweep/gridsweep/harness/internal/buildinfo.revision=$(REVISION)
+DIST := gridsweep-$(shell go env GOOS)-$(shell go env GOARCH)
+
+# DuckDB is C++.
+export CGO_ENABLED := 1
+
+.PHONY: build demo install dist test race fuzz lint clean
+
+build:
+	go build -ldflags '$(STAMP)' -o bin/gridsweep ./cmd/gridsweep
+
+demo: build
+	bin/gridsweep run replay
+
+install:
+	go install -ldflags '$(STAMP)' ./cmd/gridsweep
+
+dist:
+	go build -trimpath -ldflags '-s -w $(STAMP)' -o dist/$(DIST)/gridsweep ./cmd/gridsweep
+	cp -R LICENSE README.md docs dist/$(DIST)/
+	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
+
+test:
+	go test ./...
+
+# The long statistical tests use no goroutines, and -short leaves them out.
+race:
+	go test -race -short ./...
+
+FUZZTIME := 20s
+fuzz:
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "$$(dirname "$$file")" || exit 1; \
+	done
+
+lint:
+	go vet ./...
+	go tool -modfile=.ci/lint.mod golangci-lint run
+
+clean:
+	rm -rf bin dist

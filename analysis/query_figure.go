@@ -1,0 +1,158 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/analysis/internal/chart"
+	"github.com/gridsweep/gridsweep/results"
+)
+
+// maxCategories is far more than can be told apart; it only bounds the work.
+const maxCategories = 2000
+
+// DrawQuery draws the rows of figure.Query into stem.png, .svg, .pdf and .csv.
+// An error in the query or its columns wraps results.ErrInvalid.
+func DrawQuery(ctx context.Context, warehouse *results.Warehouse, figure Figure, stem string) error {
+	p, err := queryPicture(ctx, warehouse, figure)
+	if errors.Is(err, errNothingToDraw) {
+		return results.Invalidf("%w", err)
+	}
+	if err != nil {
+		return err
+	}
+	return p.write(stem)
+}
+
+func queryPicture(ctx context.Context, warehouse *results.Warehouse, figure Figure) (picture, error) {
+	table, err := readQuery(ctx, warehouse, figure.Query.SQL)
+	if err != nil {
+		return picture{}, err
+	}
+	return tablePicture(table, figure)
+}
+
+func tablePicture(table queryTable, figure Figure) (picture, error) {
+	if table.len() == 0 {
+		return picture{}, fmt.Errorf("%w: the query gives no rows", errNothingToDraw)
+	}
+	r, err := assignRoles(table, figure)
+	if err != nil {
+		return picture{}, err
+	}
+	c := &chart.Chart{
+		Kind: chartKinds[r.kind], Title: figure.Title, Note: figure.Note, Width: figure.Width, XScale: figure.XScale,
+		GroupTitle: r.group.title(), XLabel: cmp.Or(figure.Query.XLabel, r.x.title()), ValueLabel: r.value.title(),
+	}
+	if err := r.fill(c, table.len()); err != nil {
+		return picture{}, err
+	}
+	if c.Columns = figure.Columns; c.Columns == 0 {
+		c.Columns = squarish(len(c.Panels))
+	}
+	for i := range c.Panels {
+		panel := &c.Panels[i]
+		panel.YLabel, panel.Log = cmp.Or(figure.Query.YLabel, r.y.title()), figure.Scale == "log"
+		if panel.Log && r.kind != kindHeatmap {
+			panel.YLabel, panel.Neutral = panel.YLabel+", log scale", 1
+		}
+		if !figure.FreeY {
+			panel.Scale = 1
+		}
+		for t := range panel.Traces {
+			if err := r.finish(&panel.Traces[t]); err != nil {
+				return picture{}, err
+			}
+		}
+	}
+	if hidden := hiddenByLog(c); hidden > 0 && r.kind != kindHeatmap {
+		c.Note += fmt.Sprintf(" %d value(s) of zero or less have no place on a log axis.", hidden)
+	}
+	return picture{c, table.rows()}, nil
+}
+
+// fill gives each row its point, in its panel and group.
+func (r *roles) fill(c *chart.Chart, rows int) error {
+	facets, facetOf := r.facet.levels(rows)
+	var groupOf, xOf, yOf []int
+	c.Groups, groupOf = r.group.levels(rows)
+	if r.categorical() {
+		c.Categories, xOf = r.x.levels(rows)
+	}
+	if r.kind == kindHeatmap {
+		c.YCategories, yOf = r.y.levels(rows)
+	}
+	if len(facets) > maxPanels || len(c.Groups) > maxGroups || max(len(c.Categories), len(c.YCategories)) > maxCategories {
+		return results.Invalidf("the query gives %d panels, %d groups and %d categories; a figure holds up to %d, %d and %d",
+			len(facets), len(c.Groups), max(len(c.Categories), len(c.YCategories)), maxPanels, maxGroups, maxCategories)
+	}
+	c.Panels = make([]chart.Panel, len(facets))
+	for i, facet := range facets {
+		if c.Panels[i].Title = facet; r.facet != nil && r.facet.numeric {
+			c.Panels[i].Title = r.facet.title() + " = " + facet
+		}
+		for group := range c.Groups {
+			c.Panels[i].Traces = append(c.Panels[i].Traces, chart.Trace{Group: group, Cut: math.Inf(-1)})
+		}
+	}
+	for row := range rows {
+		point := chart.Point{
+			X: r.x.number(row), Y: r.y.number(row), Low: r.low.number(row), High: r.high.number(row), Value: r.value.number(row),
+			XEnd: r.xEnd.number(row), YEnd: r.yEnd.number(row), Reference: math.NaN(), Unsettled: r.settled != nil && r.settled.texts[row] == "false",
+		}
+		if xOf != nil {
+			point.X = float64(xOf[row])
+		}
+		if yOf != nil {
+			point.Y = float64(yOf[row])
+		}
+		if math.IsNaN(point.X) || c.XScale == "log" && xOf == nil && point.X <= 0 || r.kind == kindRectangles && math.IsNaN(point.XEnd) {
+			continue
+		}
+		trace := &c.Panels[facetOf[row]].Traces[groupOf[row]]
+		trace.Points = append(trace.Points, point)
+	}
+	return nil
+}
+
+// finish orders a trace, and makes boxes of its values or checks that no mark hides another.
+func (r *roles) finish(trace *chart.Trace) error {
+	if r.kind == kindRectangles || r.kind == kindScatter {
+		return nil
+	}
+	order := func(a, b chart.Point) int {
+		if r.kind == kindHeatmap {
+			return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y))
+		}
+		return cmp.Compare(a.X, b.X)
+	}
+	slices.SortStableFunc(trace.Points, order)
+	if r.kind == kindDistribution {
+		trace.Points = boxes(trace.Points)
+	}
+	for i := 1; i < len(trace.Points) && r.kind != KindSeries; i++ {
+		if order(trace.Points[i-1], trace.Points[i]) == 0 {
+			return results.Invalidf("two rows have the same %s; tell them apart with group or facet, or draw a scatter or distribution", r.x.name)
+		}
+	}
+	return nil
+}
+
+// boxes makes one box of the points at each x.
+func boxes(points []chart.Point) (made []chart.Point) {
+	for len(points) > 0 {
+		box := points[0]
+		var values []float64
+		for ; len(points) > 0 && points[0].X == box.X; points = points[1:] {
+			values, box.Unsettled = append(values, points[0].Y), box.Unsettled || points[0].Unsettled
+		}
+		five := quartiles(values)
+		box.Low, box.Q1, box.Y, box.Q3, box.High = five[0], five[1], five[2], five[3], five[4]
+		made = append(made, box)
+	}
+	return made
+}

@@ -1,0 +1,136 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/results"
+)
+
+// maxQueryRows keeps a figure's files to a size that can be opened.
+const maxQueryRows = 500_000
+
+// A column is a query's cells, as text and, if all are numbers or NULL, as numbers.
+type column struct {
+	name    string
+	texts   []string
+	numbers []float64
+	numeric bool
+}
+
+type queryTable []*column
+
+func readQuery(ctx context.Context, warehouse *results.Warehouse, sql string) (table queryTable, err error) {
+	err = warehouse.Query(ctx, results.Query{SQL: sql, Analyser: Analyser(), ForFigure: true}, func(rows *results.Rows) error {
+		table = nil
+		for _, name := range rows.Columns {
+			table = append(table, &column{name: name, numeric: true})
+		}
+		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
+			if table.len() == maxQueryRows {
+				return results.Invalidf("the query gives more than the limit of %d rows; aggregate them or add USING SAMPLE", maxQueryRows)
+			}
+			for i, cell := range cells {
+				table[i].add(cell)
+			}
+		}
+		return nil
+	})
+	return table, err
+}
+
+func (c *column) add(cell any) {
+	number, text := math.NaN(), ""
+	switch value := reflect.ValueOf(cell); {
+	case cell == nil:
+	case value.CanInt():
+		number, text = float64(value.Int()), fmt.Sprint(cell)
+	case value.CanUint():
+		number, text = float64(value.Uint()), fmt.Sprint(cell)
+	case value.CanFloat():
+		number, text = value.Float(), strconv.FormatFloat(value.Float(), 'f', -1, value.Type().Bits())
+	default:
+		c.numeric, text = false, fmt.Sprint(cell)
+	}
+	c.numbers, c.texts = append(c.numbers, number), append(c.texts, text)
+}
+
+// number is NaN for a column that is not there.
+func (c *column) number(row int) float64 {
+	if c == nil {
+		return math.NaN()
+	}
+	return c.numbers[row]
+}
+
+// levels returns the distinct cells, numbers in order and text as it comes, and each row's place among them.
+func (c *column) levels(rows int) (labels []string, places []int) {
+	places = make([]int, rows)
+	if c == nil {
+		return []string{""}, places
+	}
+	first := map[string]int{}
+	var order []int
+	for row, text := range c.texts {
+		if _, seen := first[text]; !seen {
+			first[text], order = 0, append(order, row)
+		}
+	}
+	if c.numeric {
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(c.numbers[a], c.numbers[b]) })
+	}
+	for place, row := range order {
+		label := c.texts[row]
+		if label == "" {
+			label = "NULL"
+		} else if c.numeric && strings.Contains(label, ".") {
+			label = strconv.FormatFloat(c.numbers[row], 'g', 6, 64)
+		}
+		first[c.texts[row]], labels = place, append(labels, label)
+	}
+	for row, text := range c.texts {
+		places[row] = first[text]
+	}
+	return labels, places
+}
+
+func (c *column) title() string {
+	if c == nil {
+		return ""
+	}
+	return label(c.name, "", "")
+}
+
+func (t queryTable) len() int { return len(t[0].texts) }
+
+func (t queryTable) find(name string) *column {
+	if i := slices.IndexFunc(t, func(c *column) bool { return strings.EqualFold(c.name, name) }); i >= 0 {
+		return t[i]
+	}
+	return nil
+}
+
+func (t queryTable) names() []string {
+	names := make([]string, len(t))
+	for i, c := range t {
+		names[i] = c.name
+	}
+	return names
+}
+
+func (t queryTable) rows() [][]string {
+	rows := make([][]string, 1+t.len())
+	for _, c := range t {
+		rows[0] = append(rows[0], SpreadsheetText(c.name))
+		for row, text := range c.texts {
+			rows[1+row] = append(rows[1+row], SpreadsheetText(text))
+		}
+	}
+	return rows
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/suggest"
+	"github.com/gridsweep/gridsweep/results"
+)
+
+func (a *app) openWarehouse() (*results.Warehouse, error) {
+	if a.warehouseDir == "" {
+		return nil, results.Invalidf("--warehouse needs a folder")
+	}
+	warehouse, err := results.Open(a.warehouseDir)
+	return warehouse, badInput(err)
+}
+
+// experimentsNamed returns the current plans of the named experiments, or of all if none is named.
+func experimentsNamed(warehouse *results.Warehouse, names ...string) ([]*results.PlanVersion, error) {
+	all, err := warehouse.Experiments()
+	if err != nil {
+		return nil, err
+	}
+	if len(all) == 0 {
+		return nil, results.Invalidf("the warehouse %s has no experiment; run one, or name another with --warehouse", warehouse.Dir())
+	}
+	if len(names) == 0 {
+		return all, nil
+	}
+	var stored []string
+	for _, version := range all {
+		stored = append(stored, version.Plan.Experiment)
+	}
+	var named []*results.PlanVersion
+	for _, name := range names {
+		if name, err = suggest.Choose("experiment", name, stored); err != nil {
+			return nil, badInput(err)
+		}
+		named = append(named, all[slices.Index(stored, name)])
+	}
+	return named, nil
+}
+
+// analyse stores and prints an experiment's summary, and draws its figures.
+func (a *app) analyse(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan, printer *summaryPrinter, draw bool) error {
+	printed := false
+	return warehouse.Read(plan, func(outcomes *results.Outcomes) error {
+		summary, err := outcomes.Summary(ctx, analysis.Analyser())
+		if err != nil {
+			return err
+		}
+		if err := outcomes.KeepSummary(analysis.Analyser(), summary); err != nil {
+			a.warn("the summary could not be stored, so queries will derive it again: " + err.Error())
+		}
+		if !printed {
+			if err := printer.print(outcomes.Plan(), summary); err != nil {
+				return err
+			}
+			a.sayCaveats(outcomes, summary)
+			printed = true
+		}
+		if !draw {
+			return nil
+		}
+		return a.draw(ctx, outcomes, summary)
+	})
+}
+
+// sayCaveats lists the scenarios whose means need a word of warning.
+func (a *app) sayCaveats(outcomes *results.Outcomes, summary *results.Summary) {
+	plan := outcomes.Plan()
+	var unsettled, untested, stopped []string
+	for s, scenario := range summary.Scenarios {
+		name := analysis.ScenarioName(plan, s)
+		if scenario.Warmup.Unsettled() {
+			unsettled = append(unsettled, name+" ("+scenario.Warmup.Note+")")
+		} else if scenario.Warmup.Note != "" && !scenario.Warmup.Settled.IsSet() {
+			untested = append(untested, name+" ("+scenario.Warmup.Note+")")
+		}
+		if count := analysis.Stopped(outcomes, s); count > 0 {
+			stopped = append(stopped, fmt.Sprintf("%s (%d of %d runs)", name, count, len(plan.Scenarios[s].Runs)))
+		}
+	}
+	list := func(what string, names []string) {
+		if len(names) == 0 {
+			return
+		}
+		a.say("%s: %d of %d scenarios %s:\n  %s", plan.Experiment, len(names), len(plan.Scenarios), what, strings.Join(names[:min(len(names), maxListed)], "\n  "))
+		if len(names) > maxListed {
+			a.say("  and %d more; %s_summary has them all", len(names)-maxListed, plan.Experiment)
+		}
+	}
+	list("never settle, and are reported over their second half", unsettled)
+	list("could not be tested for warm-up", untested)
+	list("have runs that were stopped at the horizon, which count as they stood", stopped)
+}
+
+func figureDir(warehouse *results.Warehouse, experiment string) string {
+	return filepath.Join(warehouse.Dir(), "figures", experiment)
+}
+
+func (a *app) draw(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary) error {
+	name := outcomes.Plan().Experiment
+	dir := figureDir(outcomes.Warehouse(), name)
+	drawn, err := analysis.Draw(ctx, outcomes, summary, dir)
+	a.warn(drawn.Warnings...)
+	if len(drawn.Names) > 0 && (err == nil || errors.Is(err, results.ErrInvalid)) {
+		a.say("%s: figures are in %s, as png, svg, pdf and csv: %s", name, dir, strings.Join(drawn.Names, ", "))
+	}
+	return err
+}

@@ -1,0 +1,142 @@
+// Package cli is the gridsweep program. A module with studies or policies of its
+// own gets every command by passing them to Main.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridsweep/gridsweep/harness/internal/buildinfo"
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// The exit statuses.
+const (
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+// Main runs the command in os.Args with these studies, and exits.
+func Main(studies ...simcore.Study) {
+	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	// Under nohup a closed terminal must not end the sweep.
+	if !signal.Ignored(syscall.SIGHUP) {
+		stopping = append(stopping, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), stopping...)
+	// The first signal lets finished runs be stored; a second one kills.
+	context.AfterFunc(ctx, stop)
+	a := &app{studies: studies, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(a.execute(ctx, os.Args[1:]))
+}
+
+// An app is one invocation of the program.
+type app struct {
+	studies        []simcore.Study
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	warehouseDir   string
+	// started is set once the arguments have been accepted: an error before that is one of usage.
+	started bool
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "gridsweep",
+		Short: "Sweep scheduling simulations, query their results with SQL, and draw the figures",
+		Example: `  gridsweep run replay                 run a built-in experiment
+  gridsweep init replay > mine.toml    start a spec of your own
+  gridsweep sql "from replay_summary"  query the results`,
+		Version: buildinfo.Revision(), SilenceErrors: true, SilenceUsage: true,
+	}
+	root.PersistentFlags().StringVarP(&a.warehouseDir, "warehouse", "w", "./warehouse", "the `folder` of results")
+	root.AddCommand(
+		a.runCommand(),
+		a.sqlCommand(),
+		a.plotCommand(),
+		a.listCommand(),
+		a.describeCommand(),
+		a.initCommand(),
+		a.traceCommand(),
+		a.warmupCommand(),
+		a.plansCommand(),
+	)
+	return root
+}
+
+func (a *app) execute(ctx context.Context, args []string) int {
+	err := a.checkStudies()
+	root := a.rootCommand()
+	command := root
+	if err == nil {
+		root.SetArgs(args)
+		root.SetOut(a.stdout)
+		root.SetErr(a.stderr)
+		command, err = root.ExecuteContextC(ctx)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		a.say("gridsweep: interrupted")
+		return exitInterrupted
+	case !a.started:
+		a.say("gridsweep: %v\nRun '%s --help' for usage.", err, command.CommandPath())
+		return exitBadInput
+	}
+	a.say("gridsweep: %v", err)
+	if errors.Is(err, results.ErrInvalid) {
+		return exitBadInput
+	}
+	return exitFailed
+}
+
+func (a *app) checkStudies() error {
+	var names []string
+	for _, study := range a.studies {
+		description := study.Describe()
+		if slices.Contains(names, description.Name) {
+			return fmt.Errorf("two studies are named %s", description.Name)
+		}
+		if err := results.CheckStudy(description); err != nil {
+			return fmt.Errorf("the study %s: %w", description.Name, err)
+		}
+		names = append(names, description.Name)
+	}
+	return nil
+}
+
+// action is the body of a command.
+func (a *app) action(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		a.started = true
+		return run(command.Context(), args)
+	}
+}
+
+// badInput marks an error as the user's input, for exit status 2.
+func badInput(err error) error {
+	if err == nil {
+		return nil
+	}
+	return results.Invalidf("%w", err)
+}
+
+// say writes a line to standard error.
+func (a *app) say(format string, args ...any) { fmt.Fprintf(a.stderr, format+"\n", args...) }
+
+func (a *app) warn(warnings ...string) {
+	for _, warning := range warnings {
+		a.say("warning: %s", warning)
+	}
+}

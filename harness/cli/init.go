@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridsweep/gridsweep/harness/internal/builtin"
+	"github.com/gridsweep/gridsweep/harness/internal/suggest"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "init NAME", Short: "Print a spec to edit, for a study or a built-in experiment",
+		Example: "  gridsweep init replay > mine.toml",
+		Args:    needs(1, 1, "the name of a study or built-in experiment"), ValidArgs: a.describableNames(),
+		RunE: a.action(func(_ context.Context, args []string) error {
+			name, err := suggest.Choose("study or built-in experiment", args[0], a.describableNames())
+			if err != nil {
+				return badInput(err)
+			}
+			study, err := a.studyOf(name)
+			if err != nil {
+				return err
+			}
+			text, ok := builtin.Text(name)
+			if !ok {
+				text = fmt.Sprintf("study = %q\nreplications = 10\n\n[fixed]\n\n[sweep]\n", study.Name)
+			}
+			// Without its name the copy is named after its file, and leaves the built-in experiment alone.
+			_, err = io.WriteString(a.stdout, strings.TrimPrefix(text, fmt.Sprintf("name = %q\n", name))+paramGuide(study))
+			return err
+		}),
+	}
+}
+
+func paramGuide(study simcore.Description) string {
+	if len(study.Params) == 0 {
+		return ""
+	}
+	var guide strings.Builder
+	guide.WriteString("\n# Parameters and their defaults. Give one value under [fixed], or a list under [sweep].\n")
+	for _, p := range study.Params {
+		doc := p.Doc
+		if notes := strings.Trim(p.Unit+"; "+allowedValues(p), "; "); notes != "" {
+			doc += " (" + notes + ")"
+		}
+		fmt.Fprintf(&guide, "#\n# %s\n# %s = %s\n", strings.Join(strings.Fields(doc), " "), p.Name, strings.ReplaceAll(defaultInTOML(p), "\n", "\n# "))
+	}
+	return guide.String()
+}
+
+func defaultInTOML(p simcore.Param) string {
+	switch p.Default.Kind() {
+	case "":
+		return strconv.Quote(p.Unset)
+	case simcore.KindText:
+		return strconv.Quote(p.Default.String())
+	case simcore.KindData:
+		var data any
+		_ = json.Unmarshal([]byte(p.Default.String()), &data) // Data is always JSON.
+		return inlineTOML(data)
+	default:
+		return p.Default.String()
+	}
+}
+
+func inlineTOML(data any) string {
+	var parts []string
+	switch v := data.(type) {
+	case []any:
+		for _, item := range v {
+			parts = append(parts, inlineTOML(item))
+		}
+		if len(parts) > 0 && strings.HasPrefix(parts[0], "{") {
+			return "[\n  " + strings.Join(parts, ",\n  ") + ",\n]"
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			parts = append(parts, key+" = "+inlineTOML(v[key]))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	text, _ := json.Marshal(data) // It came from JSON.
+	return string(text)
+}

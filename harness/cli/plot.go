@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/spec"
+	"github.com/gridsweep/gridsweep/results"
+)
+
+func (a *app) plotCommand() *cobra.Command {
+	var specPath, output string
+	var figure analysis.Figure
+	command := &cobra.Command{
+		Use:   "plot [EXPERIMENT]",
+		Short: "Redraw figures from stored results, or draw a query",
+		Long:  "Redraw the figures of one experiment, or of all, without simulating. With --query, draw the rows of any SQL.",
+		Example: `  gridsweep plot replay
+  gridsweep plot --spec mine.toml
+  gridsweep plot --query "from replay_summary where metric = 'mean_wait'" --x load --group policy --scale log`,
+		Args: needs(0, 1, "at most one experiment"), ValidArgsFunction: a.completeExperiments,
+	}
+	flags := command.Flags()
+	flags.StringVar(&specPath, "spec", "", "take figures and warm-up from this `file`, not from the stored spec")
+	flags.StringVar(&figure.Query.SQL, "query", "", "draw the rows of this `SQL`")
+	flags.StringVarP(&output, "output", "o", "", "the query's figure, as a `path` to which .png, .svg, .pdf and .csv are added (default WAREHOUSE/figures/query)")
+	figureFlags(command, &figure)
+	command.RunE = a.action(func(ctx context.Context, args []string) error {
+		warehouse, err := a.openWarehouse()
+		if err != nil {
+			return err
+		}
+		if flags.Changed("query") {
+			if len(args) > 0 || specPath != "" {
+				return results.Invalidf("--query names its own views, and goes with no experiment or --spec")
+			}
+			return a.plotQuery(ctx, warehouse, figure, output)
+		}
+		flags.Visit(func(flag *pflag.Flag) {
+			if flag.Name != "spec" && flag.Name != "warehouse" {
+				err = results.Invalidf("--%s goes with --query; an experiment's figures are declared in its spec", flag.Name)
+			}
+		})
+		if err != nil {
+			return err
+		}
+		return a.plot(ctx, warehouse, args, specPath)
+	})
+	return command
+}
+
+func figureFlags(command *cobra.Command, figure *analysis.Figure) {
+	flags, scales := command.Flags(), []string{"linear", "log"}
+	choiceFlag(command, &figure.Kind, "kind", "the kind of figure", analysis.QueryKinds())
+	choiceFlag(command, &figure.Scale, "scale", "the y axis", scales)
+	choiceFlag(command, &figure.XScale, "x-scale", "the x axis", scales)
+	flags.StringVar(&figure.X, "x", "", "the `column` along the x axis (default: the first)")
+	flags.StringVar(&figure.Query.Y, "y", "", "the `column` along the y axis (default: mean, or the next number)")
+	flags.StringVar(&figure.Query.Low, "low", "", "the `column` of intervals' lower ends (default: ci_low, beside mean)")
+	flags.StringVar(&figure.Query.High, "high", "", "the `column` of intervals' upper ends (default: ci_high, beside mean)")
+	flags.StringVar(&figure.Query.Value, "value", "", "the `column` that colours a heat map")
+	flags.StringVar(&figure.Query.XEnd, "x-end", "", "the `column` of rectangles' right edges")
+	flags.StringVar(&figure.Query.YEnd, "y-end", "", "the `column` of rectangles' top edges")
+	flags.StringVar(&figure.Group, "group", "", "a `column` to give each value of a colour")
+	flags.StringVar(&figure.Query.Facet, "facet", "", "a `column` to give each value of a panel")
+	flags.BoolVar(&figure.FreeY, "free-y", false, "give each panel its own y axis")
+	flags.StringVar(&figure.Title, "title", "", "`text` above the figure")
+	flags.StringVar(&figure.Note, "note", "", "`text` below the figure")
+	flags.StringVar(&figure.Query.XLabel, "x-label", "", "`text` for the x axis")
+	flags.StringVar(&figure.Query.YLabel, "y-label", "", "`text` for the y axis")
+	countFlag(command, &figure.Columns, "columns", 10, "panels in a row")
+}
+
+func (a *app) plotQuery(ctx context.Context, warehouse *results.Warehouse, figure analysis.Figure, output string) (err error) {
+	if figure.Query.SQL, err = a.queryText(figure.Query.SQL); err != nil {
+		return err
+	}
+	stem := cmp.Or(output, filepath.Join(warehouse.Dir(), "figures", "query"))
+	if extension := filepath.Ext(stem); slices.Contains([]string{".png", ".svg", ".pdf", ".csv"}, strings.ToLower(extension)) {
+		stem = strings.TrimSuffix(stem, extension)
+	}
+	if err := analysis.DrawQuery(ctx, warehouse, figure, stem); err != nil {
+		return err
+	}
+	a.say("the figure is %s.png, .svg, .pdf and .csv", stem)
+	return nil
+}
+
+func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []string, specPath string) error {
+	var other *spec.Spec
+	if specPath != "" {
+		specs, err := a.loadSpecs([]string{specPath}, spec.Overrides{SkipFiles: true})
+		if err != nil {
+			return badInput(err)
+		}
+		if other = specs[0]; len(names) == 0 {
+			names = []string{other.Name}
+		}
+	}
+	versions, err := experimentsNamed(warehouse, names...)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, version := range versions {
+		plan, err := warehouse.LoadPlan(version)
+		if err == nil && other != nil {
+			if err = other.Analysis.ApplyTo(plan); other.Description.Name != plan.Study {
+				err = results.Invalidf("%s is for the study %s, and %s ran %s", specPath, other.Description.Name, plan.Experiment, plan.Study)
+			}
+		}
+		if err == nil {
+			err = withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) error {
+				return a.draw(ctx, outcomes, summary)
+			})
+		}
+		failures = append(failures, err)
+	}
+	return errors.Join(failures...)
+}
+
+func withSummary(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan, use func(*results.Outcomes, *results.Summary) error) error {
+	return warehouse.Read(plan, func(outcomes *results.Outcomes) error {
+		summary, err := outcomes.Summary(ctx, analysis.Analyser())
+		if err != nil {
+			return err
+		}
+		return use(outcomes, summary)
+	})
+}
+
+func (a *app) completeExperiments(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+	if warehouse, err := a.openWarehouse(); err == nil {
+		versions, _ := warehouse.Experiments() // With none, nothing is offered.
+		for _, version := range versions {
+			names = append(names, version.Plan.Experiment)
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}

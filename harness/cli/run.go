@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridsweep/gridsweep/harness/internal/experiment"
+	"github.com/gridsweep/gridsweep/harness/internal/spec"
+	"github.com/gridsweep/gridsweep/harness/internal/table"
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// runFlags are the options of run.
+type runFlags struct {
+	overrides                                       spec.Overrides
+	set                                             []string
+	workers                                         int
+	rerun, dryRun, noPlots, failFast, skipMalformed bool
+	format                                          *table.Format
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var f runFlags
+	var seed int64
+	command := &cobra.Command{
+		Use:   "run SPEC...",
+		Short: "Run spec files or built-in experiments, then analyse and draw",
+		Long:  "Run spec files or built-in experiments, then analyse and draw.\nRuns that the warehouse already holds are not repeated.",
+		Example: `  gridsweep run replay
+  gridsweep run replay --name kth --set trace=KTH-SP2.swf.gz --set resample=weeks
+  gridsweep run mine.toml --replications 100 --dry-run`,
+		Args: needs(1, math.MaxInt, "a spec file or the name of a built-in experiment; gridsweep list shows those"),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return a.runnableNames(), cobra.ShellCompDirectiveDefault
+		},
+	}
+	command.RunE = a.action(func(ctx context.Context, args []string) error {
+		if command.Flags().Changed("seed") {
+			f.overrides.Seed = &seed
+		}
+		return a.run(ctx, args, &f)
+	})
+	flags := command.Flags()
+	countFlag(command, &f.workers, "workers", 100_000, "runs at a time (default: one for each core)")
+	countFlag(command, &f.overrides.Replications, "replications", spec.MaxRuns, "replications of each scenario, in place of the spec's")
+	flags.StringArrayVar(&f.set, "set", nil, "fix a parameter, even a swept one, as `key=value`; may be repeated")
+	flags.Int64Var(&seed, "seed", 0, "the seed, in place of the spec's")
+	flags.StringVar(&f.overrides.Name, "name", "", "the experiment's name, in place of the spec's")
+	flags.BoolVar(&f.rerun, "rerun", false, "repeat finished runs too; the new results supersede the old")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "count the runs planned, done and to do, and write nothing")
+	flags.BoolVar(&f.noPlots, "no-plots", false, "draw no figures")
+	flags.BoolVar(&f.failFast, "fail-fast", false, "stop at the first failed run")
+	flags.BoolVar(&f.skipMalformed, "skip-malformed", false, "skip and count a trace's malformed records instead of refusing it")
+	f.format = formatFlag(command)
+	return command
+}
+
+func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
+	warehouse, err := a.openWarehouse()
+	if err != nil {
+		return err
+	}
+	experiments, err := a.buildAll(ctx, warehouse, args, f)
+	if err != nil {
+		return badInput(err)
+	}
+	if f.dryRun {
+		return a.dryRun(warehouse, experiments, f)
+	}
+	summaries := &summaryPrinter{app: a, format: *f.format, titled: len(experiments) > 1}
+	failed := 0
+	for _, e := range experiments {
+		count, err := a.sweep(ctx, warehouse, e, f)
+		if err != nil {
+			return err
+		}
+		if failed += count; failed > 0 && f.failFast {
+			break
+		}
+		if err := a.analyse(ctx, warehouse, e.Plan, summaries, !f.noPlots); err != nil {
+			return err
+		}
+	}
+	if err := summaries.close(); err != nil || failed == 0 {
+		return err
+	}
+	return fmt.Errorf(`%d run(s) failed and will be tried again next time; see: gridsweep sql -w %s "select params, seed, error from runs where status = 'failed'"`, failed, shellWord(a.warehouseDir))
+}
+
+// buildAll checks every spec and input before anything runs.
+func (a *app) buildAll(ctx context.Context, warehouse *results.Warehouse, args []string, f *runFlags) ([]*experiment.Experiment, error) {
+	if f.skipMalformed {
+		f.overrides.Set = []spec.Assignment{{Key: "skip_malformed", Value: "true", Optional: true}}
+	}
+	for _, text := range f.set {
+		key, value, ok := strings.Cut(text, "=")
+		if !ok {
+			return nil, fmt.Errorf("--set takes key=value, not %q", text)
+		}
+		f.overrides.Set = append(f.overrides.Set, spec.Assignment{Key: strings.TrimSpace(key), Value: strings.TrimSpace(value)})
+	}
+	specs, err := a.loadSpecs(args, f.overrides)
+	if err != nil {
+		return nil, err
+	}
+	var shared simcore.Shared
+	var experiments []*experiment.Experiment
+	var warnings []string
+	for _, s := range specs {
+		e, err := experiment.Build(ctx, s, &shared)
+		if err != nil {
+			return nil, err
+		}
+		if err := warehouse.CheckPlan(e.Plan); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.Source, err)
+		}
+		for _, warning := range e.Warnings {
+			if len(warnings) < maxListed && !slices.Contains(warnings, warning) {
+				warnings = append(warnings, warning)
+			}
+		}
+		experiments = append(experiments, e)
+	}
+	a.warn(warnings...)
+	return experiments, nil
+}
+
+func (a *app) dryRun(warehouse *results.Warehouse, experiments []*experiment.Experiment, f *runFlags) error {
+	out := table.NewWriter(a.stdout, *f.format, "experiment", "scenarios", "planned", "done", "to_do")
+	for _, e := range experiments {
+		tasks, err := e.Pending(warehouse, f.rerun)
+		if err != nil {
+			return err
+		}
+		out.Row(e.Plan.Experiment, len(e.Plan.Scenarios), e.Plan.RunCount(), e.Plan.RunCount()-len(tasks), len(tasks))
+	}
+	return out.Close()
+}
+
+// shellWord quotes text for a command that a message suggests.
+func shellWord(text string) string {
+	if text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-") == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/analysis/warmup"
+	"github.com/gridsweep/gridsweep/harness/internal/csvseries"
+	"github.com/gridsweep/gridsweep/harness/internal/table"
+	"github.com/gridsweep/gridsweep/results"
+)
+
+func (a *app) warmupCommand() *cobra.Command {
+	var column string
+	var cut int
+	method := string(warmup.Yucesan)
+	command := &cobra.Command{
+		Use: "warmup FILE", Short: "Find where a series in a CSV file settles",
+		Long:    "Find where a series in a CSV file settles, and its mean from there on. A FILE of - is standard input.",
+		Example: "  gridsweep warmup waits.csv --column wait",
+		Args:    needs(1, 1, "one file"),
+	}
+	format := formatFlag(command)
+	command.Flags().StringVar(&column, "column", "", "the `name` of the column; needless if the file has one")
+	choiceFlag(command, &method, "method", "the test", analysis.WarmupMethods())
+	countFlag(command, &cut, "cut", math.MaxInt32, "observations to drop, for the fixed method")
+	command.RunE = a.action(func(context.Context, []string) error {
+		if cut > 0 && !command.Flags().Changed("method") {
+			method = analysis.FixedWarmup
+		}
+		if (cut > 0) != (method == analysis.FixedWarmup) {
+			return results.Invalidf("--cut and --method fixed go together")
+		}
+		return a.warmup(command.Flags().Arg(0), column, method, cut, *format)
+	})
+	return command
+}
+
+func (a *app) warmup(path, column, method string, cut int, format table.Format) error {
+	file, err := a.open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	series, err := csvseries.Read(path, file, column)
+	if err != nil {
+		return badInput(err)
+	}
+	if series.Blanks > 0 {
+		a.warn(fmt.Sprintf("%s: %d row(s) have no value in the column, and are no observations", path, series.Blanks))
+	}
+	var settled any
+	if method != analysis.FixedWarmup && method != analysis.NoWarmup {
+		found, err := warmup.Detect(series.Values, warmup.Method(method))
+		if err != nil {
+			return results.Invalidf("%s: %w", path, err)
+		}
+		if cut, settled = found.Cut, found.Settled; !found.Settled {
+			a.warn("the series never settles, so its second half is reported")
+		}
+	}
+	if cut >= len(series.Values) {
+		return results.Invalidf("%s: a cut of %d leaves none of the %d observations", path, cut, len(series.Values))
+	}
+	out := table.NewWriter(a.stdout, format, "method", "cut", "settled", "mean", "observations")
+	out.Row(method, cut, settled, stat.Mean(series.Values[cut:], nil), len(series.Values))
+	return out.Close()
+}

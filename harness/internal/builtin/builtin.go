@@ -1,0 +1,54 @@
+// Package builtin holds the experiments that come with gridsweep. Each is an
+// ordinary spec: adding a file to specs/ adds the experiment of that name.
+package builtin
+
+import (
+	"embed"
+	"io/fs"
+	"slices"
+	"strings"
+)
+
+//go:embed specs/*.toml
+var specs embed.FS
+
+// papers are the prefixes of the experiments that regenerate a paper.
+var papers = []string{"ems", "hrms", "gae", "memoir"}
+
+// Names lists the experiments in order.
+func Names() []string {
+	paths, _ := fs.Glob(specs, "specs/*.toml") // The pattern is well formed.
+	for i, path := range paths {
+		paths[i] = strings.TrimSuffix(strings.TrimPrefix(path, "specs/"), ".toml")
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// Text returns an experiment's spec.
+func Text(name string) (string, bool) {
+	text, err := specs.ReadFile("specs/" + name + ".toml")
+	return string(text), err == nil
+}
+
+// A Group runs several experiments under one name.
+type Group struct {
+	Name, Doc string
+	Members   []string
+}
+
+// Groups lists the groups that have members.
+func Groups() []Group {
+	groups := []Group{
+		{"gae", "The experiments of the GAE paper.", ofPapers("gae")},
+		{"papers", "The experiments of all four papers.", ofPapers(papers...)},
+	}
+	return slices.DeleteFunc(groups, func(g Group) bool { return len(g.Members) == 0 })
+}
+
+func ofPapers(prefixes ...string) []string {
+	return slices.DeleteFunc(Names(), func(name string) bool {
+		paper, _, _ := strings.Cut(name, "_")
+		return !slices.Contains(prefixes, paper)
+	})
+}

@@ -1,0 +1,129 @@
+// Package experiment turns a spec into a plan of content-addressed runs, and executes one run at a time.
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/spec"
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// An Experiment is a plan with a prepared model for each scenario.
+type Experiment struct {
+	Plan *results.Plan
+	// Warnings are the models', each once.
+	Warnings []string
+
+	description simcore.Description
+	scenarios   []scenario // in the order of Plan.Scenarios
+}
+
+type scenario struct {
+	model simcore.Model
+	identity
+}
+
+// Build expands a spec and prepares every scenario. Any error but the context's is the user's input.
+func Build(ctx context.Context, s *spec.Spec, shared *simcore.Shared) (*Experiment, error) {
+	plan, err := newPlan(s)
+	if err != nil {
+		return nil, err
+	}
+	e := &Experiment{Plan: plan, description: s.Description}
+	if err := e.prepare(ctx, s.Study, shared); err != nil {
+		if blamed, ok := errors.AsType[*simcore.ParamError](err); ok && s.Places[blamed.Param] != "" {
+			return nil, fmt.Errorf("%s: %w", s.Places[blamed.Param], err)
+		}
+		return nil, fmt.Errorf("%s: %w", s.Source, err)
+	}
+	for i := range plan.Scenarios {
+		e.Replicate(i, s.Replications)
+	}
+	return e, nil
+}
+
+// Revive prepares a stored plan again. It fails unless this program and the input
+// files would give the very runs that the plan names.
+func Revive(ctx context.Context, plan *results.Plan, studies []simcore.Study, shared *simcore.Shared) (*Experiment, error) {
+	i := slices.IndexFunc(studies, func(study simcore.Study) bool { return study.Describe().Name == plan.Study })
+	if i < 0 {
+		return nil, fmt.Errorf("%s needs the study %s, which this program does not have", plan.Experiment, plan.Study)
+	}
+	e := &Experiment{Plan: plan, description: studies[i].Describe()}
+	if err := restoreValues(plan); err != nil {
+		return nil, err
+	}
+	if err := e.prepare(ctx, studies[i], shared); err != nil {
+		return nil, err
+	}
+	for s, planned := range plan.Scenarios {
+		if run := planned.Runs[0]; e.scenarios[s].runID(run.Seed) != run.ID {
+			return nil, fmt.Errorf("the runs of %s come from another version of %s, or from other inputs", plan.Experiment, plan.Study)
+		}
+	}
+	return e, nil
+}
+
+func (e *Experiment) prepare(ctx context.Context, study simcore.Study, shared *simcore.Shared) error {
+	e.scenarios = make([]scenario, len(e.Plan.Scenarios))
+	warned := map[string]bool{}
+	for i := range e.scenarios {
+		params := e.params(i)
+		model, err := prepareSafely(ctx, study, params, shared)
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+		if e.scenarios[i].identity, err = identify(e.description, params, model); err != nil {
+			return err
+		}
+		e.scenarios[i].model, e.Plan.Scenarios[i].SteadyState = model, model.SteadyState
+		for _, warning := range model.Warnings {
+			if !warned[warning] {
+				warned[warning], e.Warnings = true, append(e.Warnings, warning)
+			}
+		}
+	}
+	return nil
+}
+
+func prepareSafely(ctx context.Context, study simcore.Study, params simcore.Params, shared *simcore.Shared) (model simcore.Model, err error) {
+	defer catch(&err)
+	return study.Prepare(ctx, params, shared)
+}
+
+// params gives a parameter that the plan is too old to have its default.
+func (e *Experiment) params(scenario int) simcore.Params {
+	params := make(simcore.Params, len(e.description.Params))
+	for _, param := range e.description.Params {
+		params[param.Name] = param.Default
+	}
+	for i, value := range e.Plan.Scenarios[scenario].Values {
+		params[e.Plan.Params[i].Name] = value
+	}
+	return params
+}
+
+// Replicate plans that many replications of a scenario, or one if it has no randomness.
+func (e *Experiment) Replicate(scenario, count int) {
+	s, planned := &e.scenarios[scenario], &e.Plan.Scenarios[scenario]
+	if s.model.Deterministic {
+		planned.Runs = []results.PlannedRun{{ID: s.runID(0)}}
+		return
+	}
+	planned.Runs = slices.Grow(planned.Runs, max(0, count-len(planned.Runs)))
+	for len(planned.Runs) < count {
+		seed := replicationSeed(e.Plan.Seed, len(planned.Runs)+1)
+		planned.Runs = append(planned.Runs, results.PlannedRun{ID: s.runID(seed), Seed: seed})
+	}
+}
+
+// Describe names a run for a message, with all that is needed to repeat it.
+func (e *Experiment) Describe(task Task) string {
+	seed := e.Plan.Scenarios[task.Scenario].Runs[task.Run].Seed
+	return fmt.Sprintf("%s, replication %d, seed %d", analysis.ScenarioName(e.Plan, task.Scenario), task.Run+1, seed)
+}

@@ -1,0 +1,132 @@
+package experiment
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// An identity is all that decides a scenario's results but the seed.
+type identity struct {
+	digest [sha256.Size]byte
+	// params and inputHashes are JSON objects, for the runs view.
+	params, inputHashes string
+}
+
+// encode is version 1 of the canonical form of a scenario. Stored runs are found
+// by it, so it must never change; docs/storage.md states it.
+func encode(study simcore.Description, params simcore.Params, model simcore.Model) (string, error) {
+	lines := []string{"gridsweep scenario 1"}
+	add := func(kind string, fields ...string) {
+		for _, field := range fields {
+			kind += " " + strconv.Itoa(len(field)) + ":" + field
+		}
+		lines = append(lines, kind)
+	}
+	add("study", study.Name)
+	for _, declared := range append([]string{study.Version}, model.Extensions...) {
+		version, err := versionOf(declared)
+		if err != nil {
+			return "", err
+		}
+		add("version", version)
+	}
+	for _, input := range model.Inputs {
+		add("input", input.SHA256)
+	}
+	header := len(lines)
+	for _, param := range study.Params {
+		if value := params[param.Name]; canonical(value) != canonical(param.Default) {
+			add("param "+param.Name, canonical(value))
+		}
+	}
+	slices.Sort(lines[header:])
+	return strings.Join(lines, "\n"), nil
+}
+
+// canonical writes 1 and 1.0 alike, and a file by its content.
+func canonical(value simcore.Value) string {
+	switch value.Kind() {
+	case simcore.KindInt, simcore.KindFloat:
+		return "number " + value.String()
+	case simcore.KindFile:
+		file, _ := value.File()
+		return "file " + file.SHA256
+	default:
+		return string(value.Kind()) + " " + value.String()
+	}
+}
+
+func identify(study simcore.Description, params simcore.Params, model simcore.Model) (identity, error) {
+	encoded, err := encode(study, params, model)
+	if err != nil {
+		return identity{}, err
+	}
+	values, hashes := map[string]any{}, map[string]string{}
+	for _, param := range study.Params {
+		values[param.Name] = jsonValue(param.Kind, params[param.Name])
+		if file, ok := params[param.Name].File(); ok {
+			hashes[param.Name] = file.SHA256
+		}
+	}
+	for _, input := range model.Inputs {
+		hashes[input.Path] = input.SHA256
+	}
+	return identity{sha256.Sum256([]byte(encoded)), simcore.Data(values).String(), simcore.Data(hashes).String()}, nil
+}
+
+func jsonValue(kind simcore.Kind, value simcore.Value) any {
+	switch {
+	case !value.IsSet():
+		return nil
+	case kind == simcore.KindText || kind == simcore.KindFile:
+		return value.String()
+	}
+	return json.RawMessage(value.String())
+}
+
+func (i *identity) runID(seed uint64) string {
+	var text [sha256.Size + 8]byte
+	binary.BigEndian.PutUint64(text[copy(text[:], i.digest[:]):], seed)
+	sum := sha256.Sum256(text[:])
+	return hex.EncodeToString(sum[:16])
+}
+
+// replicationSeed depends on nothing else, so all scenarios share their random numbers. It
+// is never 0, and below 2^53 so that JSON, R and spreadsheets keep every digit.
+func replicationSeed(specSeed int64, replication int) uint64 {
+	var text [16]byte
+	binary.BigEndian.PutUint64(text[:8], uint64(specSeed))
+	binary.BigEndian.PutUint64(text[8:], uint64(replication))
+	sum := sha256.Sum256(text[:])
+	return max(1, binary.BigEndian.Uint64(sum[:8])>>11)
+}
+
+// versionOf lets the executable's hash stand in for a version that is not declared.
+func versionOf(declared string) (string, error) {
+	if declared != "" {
+		return declared, nil
+	}
+	return executableVersion()
+}
+
+var executableVersion = sync.OnceValues(func() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	file, err := simcore.HashFile(path)
+	if err != nil {
+		return "", fmt.Errorf("hash the executable: %w", err)
+	}
+	return "executable " + file.SHA256[:32], nil
+})

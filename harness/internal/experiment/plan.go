@@ -1,0 +1,122 @@
+package experiment
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/spec"
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// newPlan lays out the columns and scenarios of a spec, with no runs yet.
+func newPlan(s *spec.Spec) (*results.Plan, error) {
+	d := s.Description
+	version, err := versionOf(d.Version)
+	if err != nil {
+		return nil, err
+	}
+	plan := &results.Plan{Experiment: s.Name, Study: d.Name, ModelVersion: version, Seed: s.Seed, Replications: s.Replications, Spec: s.Text}
+	for _, p := range d.Params {
+		axis := 1 + slices.IndexFunc(s.Axes, func(a spec.Axis) bool { return slices.Contains(a.Params, p.Name) })
+		plan.Params = append(plan.Params, results.PlanParam{Name: p.Name, Label: p.Label, Kind: p.Kind, Unit: p.Unit, Unset: p.Unset, Axis: axis})
+	}
+	for _, m := range d.Metrics {
+		plan.Metrics = append(plan.Metrics, results.PlanMetric{
+			Name: m.Name, Label: m.Label, Unit: m.Unit, Weight: m.Weight,
+			Count: m.Count, Headline: m.Headline, Reference: m.Reference, Horizon: m.Horizon,
+		})
+	}
+	for _, record := range d.Records {
+		if slices.Contains(s.Records, record.Name) {
+			planned := results.PlanRecord{Name: record.Name}
+			for _, column := range record.Columns {
+				planned.Columns = append(planned.Columns, results.PlanColumn{Name: column.Name, Kind: column.Kind})
+			}
+			plan.Records = append(plan.Records, planned)
+		}
+	}
+	if expand(plan, s); len(plan.Scenarios) == 0 {
+		return nil, fmt.Errorf("%s: exclude leaves no scenario", s.Source)
+	}
+	if err := listInputs(plan); err != nil {
+		return nil, err
+	}
+	return plan, s.Analysis.ApplyTo(plan)
+}
+
+// expand adds every combination of levels that is not excluded. The last axis moves fastest.
+func expand(plan *results.Plan, s *spec.Spec) {
+	values := make([]simcore.Value, len(plan.Params))
+	for i, param := range plan.Params {
+		values[i] = s.Fixed[param.Name]
+	}
+	var visit func(axes []spec.Axis)
+	visit = func(axes []spec.Axis) {
+		if len(axes) == 0 {
+			last := len(plan.Scenarios)
+			plan.Scenarios = append(plan.Scenarios, results.Scenario{Values: slices.Clone(values)})
+			if slices.ContainsFunc(s.Exclude, func(excluded analysis.Selector) bool { return excluded.Matches(plan, last) }) {
+				plan.Scenarios = plan.Scenarios[:last]
+			}
+			return
+		}
+		for _, level := range axes[0].Levels {
+			for i, name := range axes[0].Params {
+				values[plan.ParamIndex(name)] = level[i]
+			}
+			visit(axes[1:])
+		}
+	}
+	visit(s.Axes)
+}
+
+func listInputs(plan *results.Plan) error {
+	type use struct {
+		param int
+		value simcore.Value
+	}
+	listed := map[use]bool{}
+	for _, scenario := range plan.Scenarios {
+		for p, value := range scenario.Values {
+			file, ok := value.File()
+			if !ok || listed[use{p, value}] {
+				continue
+			}
+			path, err := filepath.Abs(file.Path)
+			if err != nil {
+				return err
+			}
+			listed[use{p, value}] = true
+			plan.Inputs = append(plan.Inputs, results.PlanInput{Param: plan.Params[p].Name, Level: value.String(), Path: path, SHA256: file.SHA256})
+		}
+	}
+	return nil
+}
+
+// restoreValues gives back their kinds to files and data, which a stored plan has as text.
+func restoreValues(plan *results.Plan) error {
+	files := map[[2]string]simcore.File{}
+	for _, input := range plan.Inputs {
+		file, err := simcore.HashFile(input.Path)
+		if err != nil {
+			return err
+		}
+		if file.SHA256 != input.SHA256 {
+			return fmt.Errorf("%s has changed since %s was planned", input.Path, plan.Experiment)
+		}
+		files[[2]string{input.Param, input.Level}] = file
+	}
+	for _, scenario := range plan.Scenarios {
+		for p, value := range scenario.Values {
+			if file, ok := files[[2]string{plan.Params[p].Name, value.String()}]; ok {
+				scenario.Values[p] = simcore.FileValue(value.String(), file)
+			} else if plan.Params[p].Kind == simcore.KindData && value.IsSet() {
+				scenario.Values[p] = simcore.Data(jsonValue(plan.Params[p].Kind, value))
+			}
+		}
+	}
+	return nil
+}

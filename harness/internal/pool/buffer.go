@@ -1,0 +1,104 @@
+package pool
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/gridsweep/gridsweep/results"
+)
+
+// budget bounds the bytes of finished runs in memory. Half fills while half is written.
+const budget = 64 << 20
+
+// A buffer holds finished runs until they are committed, and makes workers wait when the disk falls behind.
+type buffer struct {
+	commit func([]results.Attempt) error
+	room   *semaphore.Weighted
+	full   chan struct{}
+	// open ends when nothing more will be committed.
+	open  context.Context
+	close context.CancelFunc
+
+	mu       sync.Mutex
+	attempts []results.Attempt
+	bytes    int64
+}
+
+func newBuffer(commit func([]results.Attempt) error) *buffer {
+	b := &buffer{commit: commit, room: semaphore.NewWeighted(budget), full: make(chan struct{}, 1)}
+	b.open, b.close = context.WithCancel(context.Background())
+	return b
+}
+
+func (b *buffer) add(attempt results.Attempt) {
+	size := min(sizeOf(&attempt), budget/2)
+	if b.room.Acquire(b.open, size) != nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.attempts = append(b.attempts, attempt)
+	if b.bytes += size; b.bytes >= budget/2 {
+		signal(b.full)
+	}
+}
+
+// signal leaves a token in a channel of capacity 1, unless one is waiting.
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// drain commits until finished is closed. It commits at once when interrupted,
+// since a run that is slow to stop must not put finished ones at risk.
+func (b *buffer) drain(every time.Duration, interrupted, finished <-chan struct{}) error {
+	defer b.close()
+	ticker := time.NewTicker(every)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-finished:
+			return b.flush()
+		case <-interrupted:
+			interrupted = nil
+		case <-b.full:
+		case <-ticker.C:
+		}
+		if err := b.flush(); err != nil {
+			return err
+		}
+	}
+}
+
+func (b *buffer) flush() error {
+	b.mu.Lock()
+	attempts, bytes := b.attempts, b.bytes
+	b.attempts, b.bytes = nil, 0
+	b.mu.Unlock()
+	if len(attempts) == 0 {
+		return nil
+	}
+	defer b.room.Release(bytes)
+	if err := b.commit(attempts); err != nil {
+		return fmt.Errorf("%d finished run(s) could not be stored, and will run again next time: %w", len(attempts), err)
+	}
+	return nil
+}
+
+// sizeOf estimates the bytes that an attempt holds.
+func sizeOf(attempt *results.Attempt) int64 {
+	size := 1024 + len(attempt.Error) + 64*len(attempt.Result.Metrics)
+	for _, series := range attempt.Result.Series {
+		size += 128 + 24*len(series.Time)
+	}
+	for _, rows := range attempt.Result.Records {
+		size += 16 * rows.Len() * len(rows.Columns())
+	}
+	return int64(size)
+}

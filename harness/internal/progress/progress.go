@@ -1,0 +1,115 @@
+// Package progress shows how far a sweep has come: a bar on a terminal, and plain lines elsewhere.
+package progress
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+)
+
+// A Meter counts finished runs. It is safe for concurrent use.
+type Meter struct {
+	name         string
+	total        int
+	start        time.Time
+	done, failed atomic.Int64
+
+	mu       sync.Mutex
+	out      io.Writer
+	stopping chan struct{}
+	shown    sync.WaitGroup
+}
+
+// Start shows a meter on w until Stop.
+func Start(w io.Writer, name string, total int) *Meter {
+	m := &Meter{name: name, total: total, start: time.Now(), out: w, stopping: make(chan struct{})}
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		bars := mpb.New(mpb.WithOutput(w))
+		m.out = bars
+		m.shown.Go(func() { m.showBar(bars) })
+	} else {
+		m.shown.Go(m.showLines)
+	}
+	return m
+}
+
+// Add counts one run.
+func (m *Meter) Add(failed bool) {
+	if m.done.Add(1); failed {
+		m.failed.Add(1)
+	}
+}
+
+// Counts returns how many runs have ended, and how many of those failed.
+func (m *Meter) Counts() (ended, failed int) { return int(m.done.Load()), int(m.failed.Load()) }
+
+// Println writes a line without tearing the bar. It must not follow Stop.
+func (m *Meter) Println(line string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	fmt.Fprintln(m.out, line)
+}
+
+// Stop removes the meter and returns how long it ran.
+func (m *Meter) Stop() time.Duration {
+	close(m.stopping)
+	m.shown.Wait()
+	return time.Since(m.start)
+}
+
+func (m *Meter) status() string {
+	done, failed := m.Counts()
+	return status(done, failed, m.total, time.Since(m.start))
+}
+
+func status(done, failed, total int, elapsed time.Duration) string {
+	text := fmt.Sprintf("%d/%d runs", done, total)
+	if failed > 0 {
+		text += fmt.Sprintf(", %d failed", failed)
+	}
+	if done == 0 {
+		return text
+	}
+	rate := float64(done) / elapsed.Seconds()
+	left := time.Duration(float64(total-done) / rate * float64(time.Second)).Round(time.Second)
+	if rate < 1 {
+		return fmt.Sprintf("%s, %.1f s a run, %s left", text, 1/rate, left)
+	}
+	return fmt.Sprintf("%s, %.1f runs/s, %s left", text, rate, left)
+}
+
+func (m *Meter) showBar(bars *mpb.Progress) {
+	// A total of one more keeps the bar, and so Println, alive until Stop.
+	bar := bars.AddBar(int64(m.total)+1,
+		mpb.PrependDecorators(decor.Name(m.name+" ")),
+		mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return m.status() })))
+	for m.wait(100 * time.Millisecond) {
+		bar.SetCurrent(m.done.Load())
+	}
+	bar.Abort(true)
+	bars.Wait()
+}
+
+// showLines slows from a line in five seconds to one a minute, so that an overnight log stays short.
+func (m *Meter) showLines() {
+	for pause := 5 * time.Second; m.wait(pause); pause = min(time.Minute, pause*3/2) {
+		m.Println(m.name + ": " + m.status())
+	}
+}
+
+// wait reports false if the meter was stopped first.
+func (m *Meter) wait(pause time.Duration) bool {
+	select {
+	case <-m.stopping:
+		return false
+	case <-time.After(pause):
+		return true
+	}
+}

@@ -1,0 +1,155 @@
+// Package spec reads an experiment's TOML file and checks it against its study.
+// docs/spec.md describes the keys. Every error names a file and line, or a flag.
+package spec
+
+import (
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/textfile"
+)
+
+const (
+	maxBytes = 1 << 20
+	// MaxRuns bounds a plan, so that a slip in a spec is refused before it fills memory.
+	MaxRuns      = 5_000_000
+	maxScenarios = 200_000
+)
+
+// A Spec is an experiment as the user stated it, with the flags applied.
+type Spec struct {
+	Source       string // the file, for messages
+	Text         string
+	Name         string
+	Study        simcore.Study
+	Description  simcore.Description
+	Seed         int64
+	Replications int
+	Records      []string
+	// Fixed has a value for every parameter that is on no axis.
+	Fixed    simcore.Params
+	Axes     []Axis
+	Exclude  []analysis.Selector
+	Analysis analysis.Settings
+	// Places has, for each parameter that was set, where.
+	Places map[string]string
+}
+
+// An Axis is one dimension of a sweep: a parameter, or several that move together.
+type Axis struct {
+	Params []string
+	Levels [][]simcore.Value // by level, then in the order of Params
+}
+
+// Overrides are the flags that change a spec.
+type Overrides struct {
+	Name         string
+	Seed         *int64
+	Replications int
+	Set          []Assignment
+	// SkipFiles leaves input files unread, for a spec that is wanted only for its analysis.
+	SkipFiles bool
+}
+
+// An Assignment fixes a parameter.
+type Assignment struct {
+	Key, Value string
+	// Optional skips it for a study that has no such parameter.
+	Optional bool
+}
+
+// A Document is a spec that is valid TOML and is not yet checked.
+type Document struct {
+	source, text string
+	root         *tomltree.Node
+}
+
+// Read parses the spec at path, against which the files that it names are found.
+func Read(path string, r io.Reader) (*Document, error) {
+	var text strings.Builder
+	err := textfile.Lines(path, r, maxBytes, func(_ int, line []byte) error {
+		text.Write(line)
+		return text.WriteByte('\n')
+	})
+	if err != nil {
+		return nil, err
+	}
+	root, err := tomltree.Parse(path, text.String())
+	return &Document{source: path, text: text.String(), root: root}, err
+}
+
+// Summary is the spec's description, or "".
+func (d *Document) Summary() string { return new(reader).text(d.root.Get("description")) }
+
+// StudyName is the study that the spec names, or "".
+func (d *Document) StudyName() string { return new(reader).text(d.root.Get("study")) }
+
+var topKeys = []string{
+	"name", "description", "study", "seed", "replications", "record", "fixed", "sweep", "pair",
+	"samples", "sample", "exclude", "warmup", "figure", "claim", "readings",
+}
+
+// Resolve checks the document against its study, and hashes the files that it names.
+func (d *Document) Resolve(studies []simcore.Study, overrides Overrides) (*Spec, error) {
+	r := &resolver{
+		Spec: &Spec{Source: d.source, Text: d.text, Fixed: simcore.Params{}, Places: map[string]string{}},
+		root: d.root, dir: filepath.Dir(d.source), files: map[string]simcore.File{}, overridden: map[string]bool{},
+		skipFiles: overrides.SkipFiles,
+	}
+	if r.readStudy(studies); r.err != nil {
+		return nil, r.err
+	}
+	// Each step may rely on all before it having succeeded.
+	for _, step := range []func(){
+		r.checkTopKeys, func() { r.readSettings(overrides) }, func() { r.readAssignments(overrides.Set) },
+		r.readFixed, r.readAxes, r.fillDefaults, r.checkSize, r.readExclusions, r.readWarmup, r.readFigures, r.readClaims,
+	} {
+		if step(); r.err != nil {
+			return nil, r.err
+		}
+	}
+	return r.Spec, nil
+}
+
+// A resolver fills in a Spec.
+type resolver struct {
+	*Spec
+	reader
+	root       *tomltree.Node
+	dir        string
+	files      map[string]simcore.File // by path
+	overridden map[string]bool
+	skipFiles  bool
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// defaultName turns a file's name into one that SQL needs no quotes for.
+func defaultName(path string) string {
+	name := strings.TrimSuffix(filepath.Base(path), ".gz")
+	name = strings.Trim(notInName.ReplaceAllString(strings.ToLower(strings.TrimSuffix(name, filepath.Ext(name))), "_"), "_")
+	if name == "" || name[0] <= '9' {
+		name = strings.TrimSuffix("experiment_"+name, "_")
+	}
+	return name[:min(len(name), 64)]
+}
+
+// levels returns every value that a parameter takes.
+func (s *Spec) levels(param string) []simcore.Value {
+	for _, axis := range s.Axes {
+		if i := slices.Index(axis.Params, param); i >= 0 {
+			values := make([]simcore.Value, len(axis.Levels))
+			for l, level := range axis.Levels {
+				values[l] = level[i]
+			}
+			return values
+		}
+	}
+	return []simcore.Value{s.Fixed[param]}
+}

@@ -1,0 +1,89 @@
+package results
+
+import (
+	"database/sql"
+	"encoding/hex"
+	"fmt"
+	"math/big"
+	"strings"
+	"time"
+
+	"github.com/duckdb/duckdb-go/v2"
+)
+
+// Rows is the result of a query, with no type of the driver's in it.
+type Rows struct {
+	Columns []string
+
+	rows    *sql.Rows
+	types   []string
+	cells   []any
+	targets []any
+	err     error
+}
+
+func newRows(found *sql.Rows) (*Rows, error) {
+	columns, err := found.ColumnTypes()
+	r := &Rows{rows: found, cells: make([]any, len(columns))}
+	for i, column := range columns {
+		r.Columns, r.types, r.targets = append(r.Columns, column.Name()), append(r.types, column.DatabaseTypeName()), append(r.targets, &r.cells[i])
+	}
+	return r, err
+}
+
+// Next returns the next row, which is valid until the call after. A cell is nil,
+// a bool, an integer (*big.Int if very large), a float, a string, a time.Time,
+// or a []any or map[string]any of those.
+func (r *Rows) Next() (cells []any, ok bool) {
+	if r.err != nil || !r.rows.Next() {
+		return nil, false
+	}
+	if r.err = r.rows.Scan(r.targets...); r.err != nil {
+		return nil, false
+	}
+	for i, cell := range r.cells {
+		r.cells[i] = plainCell(cell, r.types[i])
+	}
+	return r.cells, true
+}
+
+var timeLayouts = map[string]string{"DATE": time.DateOnly, "TIME": "15:04:05.999999"}
+
+func plainCell(cell any, sqlType string) any {
+	switch v := cell.(type) {
+	case duckdb.Decimal:
+		return v.Float64()
+	case duckdb.Interval:
+		return strings.TrimPrefix(strings.TrimPrefix(fmt.Sprintf("%d months %d days %v", v.Months, v.Days, time.Duration(v.Micros)*time.Microsecond), "0 months "), "0 days ")
+	case duckdb.Union:
+		return plainCell(v.Value, "")
+	case duckdb.OrderedMap:
+		object, values := map[string]any{}, v.Values()
+		for i, key := range v.Keys() {
+			object[fmt.Sprint(plainCell(key, ""))] = plainCell(values[i], "")
+		}
+		return object
+	case *big.Int:
+		if v.IsInt64() {
+			return v.Int64()
+		}
+	case time.Time:
+		if layout, ok := timeLayouts[sqlType]; ok {
+			return v.Format(layout)
+		}
+	case []byte:
+		if sqlType == "UUID" && len(v) == 16 {
+			return fmt.Sprintf("%x-%x-%x-%x-%x", v[:4], v[4:6], v[6:8], v[8:10], v[10:])
+		}
+		return hex.EncodeToString(v)
+	case []any:
+		for i := range v {
+			v[i] = plainCell(v[i], strings.TrimSuffix(sqlType, "[]"))
+		}
+	case map[string]any:
+		for key := range v {
+			v[key] = plainCell(v[key], "")
+		}
+	}
+	return cell
+}

@@ -1,0 +1,16 @@
+// Package studies lists the studies that gridsweep comes with.
+package studies
+
+import (
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/mm1"
+	"github.com/gridsweep/gridsweep/simcore/replay"
+)
+
+// Builtin returns the built-in studies, to pass to cli.Main.
+func Builtin() []simcore.Study {
+	return []simcore.Study{
+		mm1.Study{},
+		replay.Study{},
+	}
+}
