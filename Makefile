@@ -7,13 +7,14 @@ DIST := gridsweep-$(shell go env GOOS)-$(shell go env GOARCH)
 # DuckDB is C++.
 export CGO_ENABLED := 1
 
-.PHONY: build demo install dist test race fuzz lint clean
+.PHONY: build demo install dist test race fuzz bench lint clean
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/gridsweep ./cmd/gridsweep
 
+DEMO := ems
 demo: build
-	bin/gridsweep run replay
+	bin/gridsweep run $(DEMO)
 
 install:
 	go install -ldflags '$(STAMP)' ./cmd/gridsweep
@@ -35,6 +36,10 @@ fuzz:
 	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "$$(dirname "$$file")" || exit 1; \
 	done
+
+# BENCHFLAGS takes the peers' commands; see docs/performance.md.
+bench: build
+	go run ./harness/internal/bench -gridsweep bin/gridsweep $(BENCHFLAGS)
 
 lint:
 	go vet ./...

@@ -71,6 +71,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.warmupCommand(),
 		a.plansCommand(),
 	)
+	root.AddCommand(a.liveCommands()...)
 	return root
 }
 

@@ -70,13 +70,18 @@ func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
 	if err != nil {
 		return badInput(err)
 	}
+	for _, e := range experiments {
+		if _, _, err := catchUp(ctx, warehouse, e); err != nil {
+			return err
+		}
+	}
 	if f.dryRun {
 		return a.dryRun(warehouse, experiments, f)
 	}
 	summaries := &summaryPrinter{app: a, format: *f.format, titled: len(experiments) > 1}
 	failed := 0
 	for _, e := range experiments {
-		count, err := a.sweep(ctx, warehouse, e, f)
+		count, err := a.sweepInStages(ctx, warehouse, e, f)
 		if err != nil {
 			return err
 		}

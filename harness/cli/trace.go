@@ -58,6 +58,11 @@ func (a *app) traceInfoCommand() *cobra.Command {
 	command.Flags().BoolVar(&read.SkipMalformed, "skip-malformed", false, "skip and count malformed records instead of refusing the file")
 	countFlag(command, &clean.Processors, "processors", math.MaxInt32, "the machine's size, in place of the header's")
 	command.RunE = a.action(func(_ context.Context, args []string) error {
+		if facts, err := a.gridFacts(args[0]); err != nil {
+			return err
+		} else if facts != nil {
+			return a.printRow(*format, facts)
+		}
 		trace, err := a.readTrace(args[0], read)
 		if err != nil {
 			return err

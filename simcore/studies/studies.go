@@ -3,6 +3,8 @@ package studies
 
 import (
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/ems"
+	"github.com/gridsweep/gridsweep/simcore/hrms"
 	"github.com/gridsweep/gridsweep/simcore/mm1"
 	"github.com/gridsweep/gridsweep/simcore/replay"
 )
@@ -12,5 +14,7 @@ func Builtin() []simcore.Study {
 	return []simcore.Study{
 		mm1.Study{},
 		replay.Study{},
+		ems.Study{},
+		hrms.Study{},
 	}
 }

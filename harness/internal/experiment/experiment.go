@@ -18,6 +18,8 @@ type Experiment struct {
 	Plan *results.Plan
 	// Warnings are the models', each once.
 	Warnings []string
+	// Precision, if it has metrics, adds replications in stages.
+	Precision spec.Precision
 
 	description simcore.Description
 	scenarios   []scenario // in the order of Plan.Scenarios
@@ -34,7 +36,7 @@ func Build(ctx context.Context, s *spec.Spec, shared *simcore.Shared) (*Experime
 	if err != nil {
 		return nil, err
 	}
-	e := &Experiment{Plan: plan, description: s.Description}
+	e := &Experiment{Plan: plan, Precision: s.Precision, description: s.Description}
 	if err := e.prepare(ctx, s.Study, shared); err != nil {
 		if blamed, ok := errors.AsType[*simcore.ParamError](err); ok && s.Places[blamed.Param] != "" {
 			return nil, fmt.Errorf("%s: %w", s.Places[blamed.Param], err)

@@ -89,7 +89,7 @@ func (r *resolver) dropRepeats(axis *Axis, n *tomltree.Node, quietly bool) {
 
 // checkSize multiplies in floating point, which cannot overflow here.
 func (r *resolver) checkSize() {
-	scenarios := 1.0
+	scenarios, replications := 1.0, max(r.Replications, r.Precision.Max)
 	at := r.root
 	for _, axis := range r.Axes {
 		scenarios *= float64(len(axis.Levels))
@@ -98,8 +98,8 @@ func (r *resolver) checkSize() {
 			r.fail(at, "with %s the plan has %.0f scenarios, past the limit of %d", axis.Params[0], scenarios, maxScenarios)
 		}
 	}
-	if runs := scenarios * float64(r.Replications); runs > MaxRuns {
-		r.fail(at, "the plan has %.0f runs (%.0f scenarios of %d replications), past the limit of %d", runs, scenarios, r.Replications, MaxRuns)
+	if runs := scenarios * float64(replications); runs > MaxRuns {
+		r.fail(at, "the plan has %.0f runs (%.0f scenarios of %d replications), past the limit of %d", runs, scenarios, replications, MaxRuns)
 	}
 }
 

@@ -33,10 +33,11 @@ type Spec struct {
 	Replications int
 	Records      []string
 	// Fixed has a value for every parameter that is on no axis.
-	Fixed    simcore.Params
-	Axes     []Axis
-	Exclude  []analysis.Selector
-	Analysis analysis.Settings
+	Fixed     simcore.Params
+	Axes      []Axis
+	Exclude   []analysis.Selector
+	Analysis  analysis.Settings
+	Precision Precision
 	// Places has, for each parameter that was set, where.
 	Places map[string]string
 }
@@ -92,7 +93,7 @@ func (d *Document) StudyName() string { return new(reader).text(d.root.Get("stud
 
 var topKeys = []string{
 	"name", "description", "study", "seed", "replications", "record", "fixed", "sweep", "pair",
-	"samples", "sample", "exclude", "warmup", "figure", "claim", "readings",
+	"samples", "sample", "exclude", "precision", "warmup", "figure", "claim", "readings",
 }
 
 // Resolve checks the document against its study, and hashes the files that it names.
@@ -108,7 +109,7 @@ func (d *Document) Resolve(studies []simcore.Study, overrides Overrides) (*Spec,
 	// Each step may rely on all before it having succeeded.
 	for _, step := range []func(){
 		r.checkTopKeys, func() { r.readSettings(overrides) }, func() { r.readAssignments(overrides.Set) },
-		r.readFixed, r.readAxes, r.fillDefaults, r.checkSize, r.readExclusions, r.readWarmup, r.readFigures, r.readClaims,
+		r.readFixed, r.readAxes, r.fillDefaults, r.readPrecision, r.checkSize, r.readExclusions, r.readWarmup, r.readFigures, r.readClaims,
 	} {
 		if step(); r.err != nil {
 			return nil, r.err

@@ -1,0 +1,22 @@
+// Package hrms is under construction.
+package hrms
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// Study is not implemented yet.
+type Study struct{}
+
+// Describe implements simcore.Study.
+func (Study) Describe() simcore.Description {
+	return simcore.Description{Name: "hrms", Doc: "Not implemented yet.", Version: "0"}
+}
+
+// Prepare implements simcore.Study.
+func (Study) Prepare(context.Context, simcore.Params, *simcore.Shared) (simcore.Model, error) {
+	return simcore.Model{}, errors.New("the study is not implemented yet")
+}
