@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -29,11 +30,9 @@ var (
 	namePattern = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
 	// fixedViews includes the names of the records that built-in studies keep.
 	fixedViews = []string{"runs", "series", "jobs", "segments", "claims"}
-	// fixedColumns stand beside parameters and metrics in an experiment's views.
-	fixedColumns = []string{
-		"experiment", "run_id", "replication", "seed", "metric", "mean", "ci_low", "ci_high",
-		"n", "n_failed", "n_planned", "warmup_method", "warmup_end", "warmup_note", "settled",
-	}
+	// runColumns stand beside parameters and metrics in an experiment's views, and summaryColumns beside parameters only.
+	runColumns         = []string{"experiment", "run_id", "replication", "seed", "warmup_end", "settled"}
+	summaryColumns     = []string{"metric", "mean", "ci_low", "ci_high", "n", "n_failed", "n_planned", "warmup_method", "warmup_note"}
 	fixedRecordColumns = []string{"experiment", "run_id", "attempt_id", "batch_id"}
 )
 
@@ -65,14 +64,18 @@ func checkNames(what string, taken []string, names ...string) error {
 
 // CheckStudy refuses a study whose names could not be stored or would clash in a view.
 func CheckStudy(study simcore.Description) error {
-	var columns []string
+	var params, metrics []string
 	for _, param := range study.Params {
-		columns = append(columns, param.Name)
+		params = append(params, param.Name)
 	}
 	for _, metric := range study.Metrics {
-		columns = append(columns, metric.Name)
+		metrics = append(metrics, metric.Name)
 	}
-	problems := []error{checkNames("study", nil, study.Name), checkNames("parameter or metric", fixedColumns, columns...)}
+	problems := []error{checkNames("study", nil, study.Name), cmp.Or(
+		checkNames("parameter", slices.Concat(runColumns, summaryColumns), params...),
+		checkNames("metric", runColumns, metrics...),
+		checkNames("parameter or metric", nil, slices.Concat(params, metrics)...),
+	)}
 	var records []string
 	for _, record := range study.Records {
 		records = append(records, record.Name)

@@ -26,6 +26,10 @@ func (w *Warehouse) Read(plan *Plan, use func(*Outcomes) error) error {
 }
 
 func (w *Warehouse) readFrom(live []*store.Manifest, plan *Plan, use func(*Outcomes) error) error {
+	plan, err := w.withStoredMetrics(live, plan)
+	if err != nil {
+		return err
+	}
 	count := plan.RunCount()
 	o := &Outcomes{warehouse: w, plan: plan, attempts: make([]storedAttempt, count), slots: make(map[string]int, count)}
 	slot := 0

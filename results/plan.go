@@ -22,6 +22,10 @@ type Plan struct {
 	Params       []PlanParam  `json:"params"`
 	Metrics      []PlanMetric `json:"metrics"`
 	Records      []PlanRecord `json:"records,omitempty"`
+	// OpenMetrics says that runs name their own metrics. Reading adds to Metrics those that they have stored.
+	OpenMetrics bool `json:"open_metrics,omitempty"`
+	// Setup is what a study that is made by the spec needs to be made again.
+	Setup json.RawMessage `json:"setup,omitempty"`
 	// Inputs says where the files among the scenarios' values were found.
 	Inputs []PlanInput `json:"inputs,omitempty"`
 	// Analysis holds the warm-up settings, figures and claims, in the analysis package's terms.

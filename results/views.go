@@ -14,6 +14,7 @@ import (
 // A catalog is the views of one moment. Their parts are views in the schema "stored".
 type catalog struct {
 	warehouse   *Warehouse
+	workingDir  string
 	live        []*store.Manifest
 	experiments []*PlanVersion
 	// summaries has the folder of a current summary, for the experiments whose summary is asked for.
@@ -40,13 +41,13 @@ func (c *catalog) scan(paths []string, stored, fields []columnar.Field) string {
 	if len(paths) == 0 {
 		return "SELECT " + strings.Join(columns, ", ") + " WHERE false"
 	}
-	c.files = append(c.files, paths...)
 	literals := make([]string, len(paths))
 	for i, path := range paths {
 		// A relative path could read as a URL or a home folder.
 		if !filepath.IsAbs(path) {
-			path = "./" + path
+			path = filepath.Join(c.workingDir, path)
 		}
+		c.files = append(c.files, path)
 		literals[i] = literal(globEscaper.Replace(path))
 	}
 	return fmt.Sprintf("SELECT %s FROM read_parquet([%s], union_by_name = true, hive_partitioning = false)",

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridsweep/gridsweep/harness/internal/buildinfo"
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
@@ -36,8 +37,14 @@ func Main(studies ...simcore.Study) {
 	ctx, stop := signal.NotifyContext(context.Background(), stopping...)
 	// The first signal lets finished runs be stored; a second one kills.
 	context.AfterFunc(ctx, stop)
-	a := &app{studies: studies, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{studies: append(slices.Clip(studies), command.Study{}), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(a.execute(ctx, os.Args[1:]))
+}
+
+// An exitStatuser is an error that has said all it has to, and only sets the exit status.
+type exitStatuser interface {
+	error
+	ExitStatus() int
 }
 
 // An app is one invocation of the program.
@@ -78,12 +85,15 @@ func (a *app) rootCommand() *cobra.Command {
 func (a *app) execute(ctx context.Context, args []string) int {
 	err := a.checkStudies()
 	root := a.rootCommand()
-	command := root
+	chosen := root
 	if err == nil {
 		root.SetArgs(args)
 		root.SetOut(a.stdout)
 		root.SetErr(a.stderr)
-		command, err = root.ExecuteContextC(ctx)
+		chosen, err = root.ExecuteContextC(ctx)
+	}
+	if own, ok := errors.AsType[exitStatuser](err); ok {
+		return own.ExitStatus()
 	}
 	switch {
 	case err == nil:
@@ -92,7 +102,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		a.say("gridsweep: interrupted")
 		return exitInterrupted
 	case !a.started:
-		a.say("gridsweep: %v\nRun '%s --help' for usage.", err, command.CommandPath())
+		a.say("gridsweep: %v\nRun '%s --help' for usage.", err, chosen.CommandPath())
 		return exitBadInput
 	}
 	a.say("gridsweep: %v", err)
@@ -119,9 +129,9 @@ func (a *app) checkStudies() error {
 
 // action is the body of a command.
 func (a *app) action(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
+	return func(chosen *cobra.Command, args []string) error {
 		a.started = true
-		return run(command.Context(), args)
+		return run(chosen.Context(), args)
 	}
 }
 

@@ -13,9 +13,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridsweep/gridsweep/harness/internal/builtin"
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/simcore"
 )
+
+const commandSpec = `study = "command"
+replications = 10
+
+# Each {name} is a parameter below, or the seed. The program's last line of output
+# is a JSON object, such as {"mean_wait": 3.2}; a list of numbers in it is a series.
+command = ["python3", "sim.py", "--rate", "{rate}", "--seed", "{seed}"]
+inputs = []       # other files or folders that it reads
+timeout = "24h"
+retries = 0
+
+[fixed]
+
+[sweep]
+rate = [0.5, 0.7, 0.9]
+`
 
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
@@ -32,7 +49,9 @@ func (a *app) initCommand() *cobra.Command {
 				return err
 			}
 			text, ok := builtin.Text(name)
-			if !ok {
+			if name == command.Name {
+				text = commandSpec
+			} else if !ok {
 				text = fmt.Sprintf("study = %q\nreplications = 10\n\n[fixed]\n\n[sweep]\n", study.Name)
 			}
 			// Without its name the copy is named after its file, and leaves the built-in experiment alone.

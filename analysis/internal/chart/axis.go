@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 )
 
 // An extent is the range of the values that an axis must show.
@@ -35,8 +36,12 @@ func (e extent) apply(axis *plot.Axis, margin float64) {
 	}
 	if e.log {
 		pad := math.Pow(max(e.high/e.low, 4), margin)
-		axis.Min, axis.Max, axis.Scale = e.low/pad, e.high*pad, plot.LogScale{}
-		axis.Tick.Marker = logTicks(axis.Min, axis.Max)
+		// The axis is linear in the logarithm: on its own log scale the library misplaces the label and leaves a gap for it.
+		ticks := logTicks(e.low/pad, e.high*pad)
+		for i := range ticks {
+			ticks[i].Value = math.Log(ticks[i].Value)
+		}
+		axis.Min, axis.Max, axis.Tick.Marker = math.Log(e.low/pad), math.Log(e.high*pad), ticks
 		return
 	}
 	pad := (e.high - e.low) * margin
@@ -51,6 +56,16 @@ func (e extent) apply(axis *plot.Axis, margin float64) {
 		axis.Min = max(0, axis.Min)
 	}
 	axis.Tick.Marker = linearTicks(axis.Min, axis.Max)
+}
+
+// placer turns a value into a place along an axis. An interval that reaches past its end stops there.
+func placer(axis *plot.Axis, log bool, transform func(float64) vg.Length) func(float64) vg.Length {
+	return func(value float64) vg.Length {
+		if log {
+			value = math.Log(max(value, math.SmallestNonzeroFloat64))
+		}
+		return transform(min(max(value, axis.Min), axis.Max))
+	}
 }
 
 // linearTicks are three to seven multiples of 1, 2 or 5 times a power of ten.

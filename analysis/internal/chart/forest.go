@@ -17,7 +17,7 @@ type forest struct {
 // Plot implements plot.Plotter.
 func (f forest) Plot(c draw.Canvas, p *plot.Plot) {
 	scale, toY := p.Transforms(&c)
-	toX := func(x float64) vg.Length { return scale(min(max(x, p.X.Min), p.X.Max)) }
+	toX := placer(&p.X, f.panel.Log, scale)
 	if drawable(f.panel.Neutral, f.panel.Log) {
 		c.StrokeLine2(stroke(grey, 0.8, 3, 2), toX(f.panel.Neutral), c.Min.Y, toX(f.panel.Neutral), c.Max.Y)
 	}

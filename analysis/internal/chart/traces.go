@@ -18,13 +18,9 @@ type traces struct {
 // Plot implements plot.Plotter.
 func (t traces) Plot(c draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&c)
+	toX, toY = placer(&p.X, len(t.chart.Categories) == 0 && t.chart.xExtent().log, toX), placer(&p.Y, t.panel.Log, toY)
 	for _, trace := range t.panel.Traces {
-		pen := pen{
-			Canvas: c, log: t.panel.Log, colour: groupColour(trace.Group, len(t.chart.Groups)),
-			toX: func(x float64) vg.Length { return toX(min(max(x, p.X.Min), p.X.Max)) },
-			// An interval can reach below the foot of a log axis.
-			toY: func(y float64) vg.Length { return toY(min(max(y, p.Y.Min), p.Y.Max)) },
-		}
+		pen := pen{Canvas: c, toX: toX, toY: toY, log: t.panel.Log, colour: groupColour(trace.Group, len(t.chart.Groups))}
 		switch t.chart.Kind {
 		case Bars, Boxes:
 			pen.blocks(trace, len(t.chart.Groups), t.chart.Kind)
@@ -57,7 +53,7 @@ func (p pen) blocks(trace Trace, groups int, kind Kind) {
 	slot := min(0.8/float64(groups), 0.45)
 	for _, point := range trace.Points {
 		centre := point.X + slot*(float64(trace.Group)-float64(groups-1)/2)
-		x, half := p.toX(centre), (p.toX(centre+slot)-p.toX(centre))*0.44
+		x, half := p.toX(centre), (p.toX(centre+slot/2)-p.toX(centre))*0.88
 		block := func(from, to float64, colour color.RGBA) {
 			r := vg.Rectangle{Min: vg.Point{X: x - half, Y: p.toY(min(from, to))}, Max: vg.Point{X: x + half, Y: p.toY(max(from, to))}}
 			drawBlock(p.Canvas, r, colour, point.Unsettled)

@@ -23,7 +23,7 @@ func (e *Experiment) Execute(ctx context.Context, task Task) results.Attempt {
 	result, err := runSafely(ctx, s.model, simcore.Replication{Seed: run.Seed, Records: task.Records})
 	attempt.FinishedAt = time.Now()
 	attempt.Wall = attempt.FinishedAt.Sub(start)
-	if err == nil {
+	if err == nil && !e.Plan.OpenMetrics {
 		err = e.check(result, task.Records)
 	}
 	if err != nil {

@@ -3,11 +3,13 @@ package experiment
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
@@ -56,11 +58,21 @@ func Revive(ctx context.Context, plan *results.Plan, studies []simcore.Study, sh
 	if i < 0 {
 		return nil, fmt.Errorf("%s needs the study %s, which this program does not have", plan.Experiment, plan.Study)
 	}
-	e := &Experiment{Plan: plan, description: studies[i].Describe()}
+	study := studies[i]
+	if outside, ok := study.(command.Study); ok {
+		if err := json.Unmarshal(plan.Setup, &outside.Config); err != nil {
+			return nil, fmt.Errorf("the command of %s: %w", plan.Experiment, err)
+		}
+		for _, param := range plan.Params {
+			outside.Params = append(outside.Params, simcore.Param{Name: param.Name, Kind: param.Kind})
+		}
+		study = outside
+	}
+	e := &Experiment{Plan: plan, description: study.Describe()}
 	if err := restoreValues(plan); err != nil {
 		return nil, err
 	}
-	if err := e.prepare(ctx, studies[i], shared); err != nil {
+	if err := e.prepare(ctx, study, shared); err != nil {
 		return nil, err
 	}
 	for s, planned := range plan.Scenarios {

@@ -101,14 +101,15 @@ func (i *identity) runID(seed uint64) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// replicationSeed depends on nothing else, so all scenarios share their random numbers. It
-// is never 0, and below 2^53 so that JSON, R and spreadsheets keep every digit.
+// replicationSeed depends on nothing else, so all scenarios share their random numbers. It is
+// from 1 to 2^31 - 2, which C, Java, R and NumPy all take. Raising to the fifth power
+// permutes those numbers, so no two replications of a spec have the same seed.
 func replicationSeed(specSeed int64, replication int) uint64 {
-	var text [16]byte
-	binary.BigEndian.PutUint64(text[:8], uint64(specSeed))
-	binary.BigEndian.PutUint64(text[8:], uint64(replication))
-	sum := sha256.Sum256(text[:])
-	return max(1, binary.BigEndian.Uint64(sum[:8])>>11)
+	const prime = 1<<31 - 1
+	sum := sha256.Sum256(binary.BigEndian.AppendUint64(nil, uint64(specSeed)))
+	x := 1 + (binary.BigEndian.Uint64(sum[:8])%(prime-1)+uint64(replication))%(prime-1)
+	square := x * x % prime
+	return square * square % prime * x % prime
 }
 
 // versionOf lets the executable's hash stand in for a version that is not declared.

@@ -1,11 +1,13 @@
 package experiment
 
 import (
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
@@ -37,6 +39,9 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 			}
 			plan.Records = append(plan.Records, planned)
 		}
+	}
+	if study, ok := s.Study.(command.Study); ok {
+		plan.OpenMetrics, plan.Setup = true, json.RawMessage(simcore.Data(study.Config).String())
 	}
 	if expand(plan, s); len(plan.Scenarios) == 0 {
 		return nil, fmt.Errorf("%s: exclude leaves no scenario", s.Source)
@@ -115,6 +120,9 @@ func restoreValues(plan *results.Plan) error {
 				scenario.Values[p] = simcore.FileValue(value.String(), file)
 			} else if plan.Params[p].Kind == simcore.KindData && value.IsSet() {
 				scenario.Values[p] = simcore.Data(jsonValue(plan.Params[p].Kind, value))
+			} else if plan.Params[p].Kind == simcore.KindText && plan.Params[p].Unset == "" {
+				// Empty text is stored as NULL.
+				scenario.Values[p] = simcore.Text(value.String())
 			}
 		}
 	}

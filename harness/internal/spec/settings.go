@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
@@ -16,22 +17,26 @@ func (r *resolver) readStudy(studies []simcore.Study) {
 		names[i] = study.Describe().Name
 	}
 	if r.root.Get("study") == nil {
-		r.entries(r.root, topKeys...)
+		r.entries(r.root, slices.Concat(topKeys, commandKeys)...)
 		r.fail(r.root, `the spec names no study; start it with a line such as study = "replay"`)
 		return
 	}
 	if i := slices.Index(names, r.choice(r.root.Get("study"), "study", names)); i >= 0 {
 		r.Study, r.Description = studies[i], studies[i].Describe()
 	}
+	r.topKeys = topKeys
+	if r.isCommand() {
+		r.topKeys = slices.Concat(topKeys, commandKeys)
+	}
 }
 
 func (r *resolver) checkTopKeys() {
 	for _, entry := range r.root.Children {
-		if !slices.Contains(topKeys, entry.Key) && slices.Contains(r.paramNames(), entry.Key) {
+		if !slices.Contains(r.topKeys, entry.Key) && slices.Contains(r.paramNames(), entry.Key) {
 			r.fail(entry, "%s is a parameter; put it under [fixed] or [sweep]", entry.Key)
 		}
 	}
-	r.entries(r.root, topKeys...)
+	r.entries(r.root, r.topKeys...)
 }
 
 func (r *resolver) readSettings(overrides Overrides) {
@@ -88,6 +93,13 @@ func (r *resolver) readWarmup() {
 // metrics reads a metric's name, or a list of them.
 func (r *resolver) metrics(n *tomltree.Node, needSeries bool) []string {
 	var names []string
+	if r.isCommand() {
+		// Only its output can tell a command's metrics.
+		for _, item := range n.Items() {
+			names = append(names, command.MetricName(r.text(item)))
+		}
+		return names
+	}
 	for _, metric := range r.Description.Metrics {
 		if metric.Weight != "" || !needSeries {
 			names = append(names, metric.Name)

@@ -108,7 +108,7 @@ func (d *Document) Resolve(studies []simcore.Study, overrides Overrides) (*Spec,
 	}
 	// Each step may rely on all before it having succeeded.
 	for _, step := range []func(){
-		r.checkTopKeys, func() { r.readSettings(overrides) }, func() { r.readAssignments(overrides.Set) },
+		func() { r.readCommand(overrides.Set) }, r.checkTopKeys, func() { r.readSettings(overrides) }, func() { r.readAssignments(overrides.Set) },
 		r.readFixed, r.readAxes, r.fillDefaults, r.readPrecision, r.checkSize, r.readExclusions, r.readWarmup, r.readFigures, r.readClaims,
 	} {
 		if step(); r.err != nil {
@@ -123,6 +123,7 @@ type resolver struct {
 	*Spec
 	reader
 	root       *tomltree.Node
+	topKeys    []string
 	dir        string
 	files      map[string]simcore.File // by path
 	overridden map[string]bool

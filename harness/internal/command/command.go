@@ -1,0 +1,62 @@
+// Package command is the study that sweeps any program. docs/command.md describes
+// what the program is given and what it must print.
+package command
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// Name is the study's name in a spec.
+const Name = "command"
+
+// Study is a program with the parameters that its spec gives it.
+type Study struct {
+	Config
+	Params []simcore.Param
+}
+
+// Config is a spec's keys for the study. Plans store it as JSON.
+type Config struct {
+	// Argv may hold placeholders, and so may Inputs.
+	Argv   []string `json:"argv"`
+	Inputs []string `json:"inputs,omitempty"`
+	// Dir is the spec's folder, as an absolute path.
+	Dir     string            `json:"dir"`
+	Timeout time.Duration     `json:"timeout"`
+	Retries int               `json:"retries,omitempty"`
+	Units   map[string]string `json:"units,omitempty"` // by metric
+}
+
+// Describe implements simcore.Study.
+func (s Study) Describe() simcore.Description {
+	d := simcore.Description{Name: Name, Version: "1", Params: s.Params, Doc: "Any program that prints its metrics as a JSON object on its last line."}
+	for _, name := range slices.Sorted(maps.Keys(s.Units)) {
+		d.Metrics = append(d.Metrics, simcore.Metric{Name: name, Unit: s.Units[name], Headline: true})
+	}
+	return d
+}
+
+// Prepare implements simcore.Study.
+func (s Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {
+	p, err := s.resolve(params, shared)
+	if err != nil {
+		return simcore.Model{}, simcore.Errorf(Name, "%w", err)
+	}
+	model := simcore.Model{Run: p.run, SteadyState: true, Extensions: []string{p.identity}, Inputs: p.files()}
+	used := Placeholders(slices.Concat(s.Argv, s.Inputs))
+	if !slices.Contains(used, seedName) {
+		model.Warnings = append(model.Warnings, "the command has no {seed}; unless it reads GRIDSWEEP_SEED, its runs cannot be repeated or paired")
+	}
+	for _, param := range s.Params {
+		if !slices.Contains(used, param.Name) {
+			model.Warnings = append(model.Warnings, fmt.Sprintf("the command has no {%s}; it can find that parameter only in GRIDSWEEP_PARAMS", param.Name))
+		}
+	}
+	return model, nil
+}

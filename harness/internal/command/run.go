@@ -1,0 +1,150 @@
+package command
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+const (
+	maxLineBytes = 16 << 20
+	keptStderr   = 4 << 10
+)
+
+func (p *program) run(ctx context.Context, replication simcore.Replication) (simcore.Result, error) {
+	seed := strconv.FormatUint(replication.Seed, 10)
+	key := fmt.Sprintf("%s-%x", filepath.Base(p.path), sha256.Sum256(fmt.Appendf(nil, "%q %s", p.args, p.paramsJSON())))[:len(filepath.Base(p.path))+17]
+	for try := 0; ; try++ {
+		ticket, err := admit(ctx, Job{Key: key, RunKey: key + "-" + seed})
+		if err != nil {
+			return simcore.Result{}, err
+		}
+		result, err := p.try(ctx, seed, ticket)
+		if err == nil || try == p.Retries || ctx.Err() != nil {
+			if err != nil && try > 0 {
+				err = fmt.Errorf("after %d tries: %w", try+1, err)
+			}
+			return result, err
+		}
+	}
+}
+
+func (p *program) try(ctx context.Context, seed string, ticket Ticket) (simcore.Result, error) {
+	defer ticket.Done()
+	dir, err := os.MkdirTemp("", "gridsweep-run-")
+	if err != nil {
+		return simcore.Result{}, err
+	}
+	defer os.RemoveAll(dir)
+	if err := p.linkInputs(dir); err != nil {
+		return simcore.Result{}, err
+	}
+	stdout, stderr := &tail{limit: maxLineBytes}, &tail{limit: keptStderr}
+	if err = p.execute(ctx, dir, seed, ticket, stdout, stderr); err == nil {
+		err = p.checkUnchanged()
+	}
+	var result simcore.Result
+	if err == nil {
+		result, err = parseOutput(stdout.lastLine(), p.params, seed)
+	}
+	if complaint := strings.ToValidUTF8(string(bytes.TrimSpace(stderr.bytes())), "?"); err != nil && complaint != "" {
+		// The first line is all that run prints, and the last line of a traceback names the cause.
+		return result, fmt.Errorf("%w: %s\nThe end of its error output:\n%s", err, complaint[strings.LastIndexByte(complaint, '\n')+1:], complaint)
+	}
+	return result, err
+}
+
+func (p *program) linkInputs(dir string) error {
+	for _, found := range p.inputs {
+		if found.link == "" {
+			continue
+		}
+		link := filepath.Join(dir, found.link)
+		if err := os.MkdirAll(filepath.Dir(link), 0o777); err != nil {
+			return err
+		}
+		if err := os.Symlink(found.Path, link); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *program) paramsJSON() string {
+	values := map[string]any{}
+	for name, value := range p.params {
+		if values[name] = json.RawMessage(value.String()); value.Kind() == simcore.KindText {
+			values[name] = value.String()
+		}
+	}
+	return simcore.Data(values).String()
+}
+
+// execute runs the child in a process group of its own, and leaves nothing of that group running.
+func (p *program) execute(ctx context.Context, dir, seed string, ticket Ticket, stdout, stderr *tail) error {
+	limited, cancel := context.WithTimeout(ctx, p.Timeout)
+	defer cancel()
+	child := exec.CommandContext(limited, p.path)
+	for _, arg := range p.args {
+		child.Args = append(child.Args, strings.ReplaceAll(arg, seedMark, seed))
+	}
+	child.Dir, child.Stdout, child.Stderr, child.SysProcAttr = dir, stdout, stderr, ownGroup()
+	child.Env = append(child.Environ(), "GRIDSWEEP_SEED="+seed, "GRIDSWEEP_PARAMS="+p.paramsJSON())
+	killGroup := func() error { return syscall.Kill(-child.Process.Pid, syscall.SIGKILL) }
+	// The delay ends the wait for output from a process that the child left behind.
+	child.Cancel, child.WaitDelay = killGroup, 5*time.Second
+
+	// The signal on a parent's death comes when the starting thread ends, so keep that thread.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := child.Start(); err != nil {
+		return err
+	}
+	ticket.Started(child.Process.Pid)
+	err := child.Wait()
+	_ = killGroup() // Usually nothing is left to kill.
+	switch {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case limited.Err() != nil:
+		return fmt.Errorf("timed out after %s", p.Timeout)
+	}
+	return err
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct {
+	limit int
+	kept  []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	if t.kept = append(t.kept, p...); len(t.kept) > 2*t.limit {
+		t.kept = append(t.kept[:0], t.bytes()...)
+	}
+	return len(p), nil
+}
+
+func (t *tail) bytes() []byte { return t.kept[max(0, len(t.kept)-t.limit):] }
+
+// lastLine passes over blank lines. A progress meter ends its lines with a carriage return.
+func (t *tail) lastLine() []byte {
+	text := bytes.TrimSpace(t.bytes())
+	return text[bytes.LastIndexAny(text, "\r\n")+1:]
+}

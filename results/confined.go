@@ -1,0 +1,76 @@
+package results
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// harmless are the table functions that a confined query may call. Others read
+// files, run further SQL, or write, as those that turn on logging do.
+var harmless = []string{"range", "generate_series", "unnest", "json_each", "json_tree"}
+
+// QueryConfined is Query for SQL from someone who may only read. It runs one
+// SELECT in at most 1 GB, which can write nothing and open no file but the warehouse's tables.
+func (w *Warehouse) QueryConfined(ctx context.Context, q Query, read func(*Rows) error) error {
+	return w.withViews(ctx, q, func(db *database) error {
+		if err := db.confine(ctx, q.SQL); err != nil {
+			return err
+		}
+		return db.read(ctx, "FROM query("+literal(q.SQL)+")", read)
+	})
+}
+
+func (db *database) confine(ctx context.Context, query string) error {
+	var paths []string
+	for _, path := range db.catalog.files {
+		paths = append(paths, literal(path), literal(globEscaper.Replace(path)))
+	}
+	_, err := db.ExecContext(ctx, fmt.Sprintf(`SET allowed_paths = [%s]::VARCHAR[]; SET temp_directory = ''; SET memory_limit = '1GB';
+		SET enable_external_access = false; SET lock_configuration = true`, strings.Join(paths, ", ")))
+	if err != nil {
+		return err
+	}
+	var serialised string
+	if err := db.QueryRowContext(ctx, "SELECT json_serialize_sql("+literal(query)+")::VARCHAR").Scan(&serialised); err != nil {
+		return blameQuery(err)
+	}
+	var parsed struct {
+		Message    string `json:"error_message"`
+		Statements []any  `json:"statements"`
+	}
+	if err := json.Unmarshal([]byte(serialised), &parsed); err != nil {
+		return Invalidf("the query cannot be checked: %w", err)
+	}
+	if len(parsed.Statements) != 1 {
+		return Invalidf("%s", strings.TrimSuffix("only one SELECT is allowed here: "+parsed.Message, ": "))
+	}
+	return checkTableFunctions(parsed.Statements)
+}
+
+// checkTableFunctions walks DuckDB's syntax tree.
+func checkTableFunctions(node any) error {
+	var children []any
+	switch v := node.(type) {
+	case []any:
+		children = v
+	case map[string]any:
+		if v["type"] == "TABLE_FUNCTION" {
+			function, _ := v["function"].(map[string]any)
+			if name, _ := function["function_name"].(string); !slices.Contains(harmless, strings.ToLower(name)) {
+				return Invalidf("the table function %.80q is not allowed here; these are: %s", name, strings.Join(harmless, ", "))
+			}
+		}
+		for _, child := range v {
+			children = append(children, child)
+		}
+	}
+	for _, child := range children {
+		if err := checkTableFunctions(child); err != nil {
+			return err
+		}
+	}
+	return nil
+}

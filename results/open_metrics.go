@@ -1,0 +1,69 @@
+package results
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/results/internal/store"
+)
+
+// withStoredMetrics completes a plan whose runs name their own metrics. Those that it does not declare follow in order of name.
+func (w *Warehouse) withStoredMetrics(live []*store.Manifest, plan *Plan) (*Plan, error) {
+	if !plan.OpenMetrics {
+		return plan, nil
+	}
+	var names []string
+	for _, batch := range ofStudy(live, plan.Study) {
+		for _, f := range batch.Tables[runsTable].Fields {
+			if name, ok := strings.CutPrefix(f.Name, metricPrefix); ok && plan.MetricIndex(name) < 0 {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	wide := *plan
+	wide.OpenMetrics, wide.Metrics = false, slices.Clone(plan.Metrics)
+	for _, name := range slices.Compact(names) {
+		wide.Metrics = append(wide.Metrics, PlanMetric{Name: name})
+	}
+	// Other experiments' commands share the batches, so only what this plan's runs have counts.
+	present := map[string]bool{}
+	err := w.readFrom(live, &wide, func(outcomes *Outcomes) error {
+		for s := range wide.Scenarios {
+			if err := outcomes.noteMetrics(s, present); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	wide.Metrics = slices.DeleteFunc(wide.Metrics, func(m PlanMetric) bool { return !present[m.Name] && plan.MetricIndex(m.Name) < 0 })
+	return &wide, err
+}
+
+// noteMetrics marks the metrics that a scenario's runs have, and gives a weight to those with a series in its first finished run.
+func (o *Outcomes) noteMetrics(scenario int, present map[string]bool) error {
+	first := true
+	for r := range o.plan.Scenarios[scenario].Runs {
+		run := o.Run(scenario, r)
+		for m, metric := range o.plan.Metrics {
+			if !math.IsNaN(run.Metric(m)) {
+				present[metric.Name] = true
+			}
+		}
+		if !first || !run.OK() {
+			continue
+		}
+		first = false
+		all, err := run.Series()
+		if err != nil {
+			return err
+		}
+		for m, series := range all {
+			if len(series.Time) > 0 {
+				o.plan.Metrics[m].Weight = "observations"
+			}
+		}
+	}
+	return nil
+}
