@@ -4,34 +4,40 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/dispatch"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // Describe implements simcore.Study.
-func (Study) Describe() simcore.Description {
+func (st Study) Describe() simcore.Description {
 	return simcore.Description{
 		Name:    "replay",
 		Doc:     "Replay a job log, or generated jobs, on one machine under a batch policy.",
 		Version: "1." + workloads.Version,
-		Params:  params(),
+		Params:  params(st.policyNames()),
 		Metrics: metrics(),
 		Records: []simcore.Record{jobRecord()},
 	}
 }
 
-func params() []simcore.Param {
+func params(policies []string) []simcore.Param {
 	return []simcore.Param{
 		{
-			Name: "trace", Kind: simcore.KindFile, Choices: []string{"lublin"}, Default: simcore.Text("lublin"),
-			Doc: "An SWF log, plain or gzipped, or lublin for generated jobs.",
+			Name: "trace", Kind: simcore.KindFile, Choices: []string{"lublin", "synthetic"}, Default: simcore.Text("lublin"),
+			Doc: "An SWF log, plain or gzipped, or generated jobs: lublin, or synthetic, which has users, requests and memory.",
 		},
 		{
 			Name: "processors", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(1, 1e9),
-			Doc: "The machine's size. Auto takes the log's header, or 128 for lublin.",
+			Doc: "The machine's size. Auto takes the log's header, or 128 for generated jobs.",
 		},
 		{
-			Name: "policy", Kind: simcore.KindText, Choices: []string{"fcfs", "easy"}, Default: simcore.Text("easy"),
-			Doc: "First come first served, or EASY backfilling.",
+			Name: "policy", Kind: simcore.KindText, Choices: policies, Default: simcore.Text("easy"),
+			Doc: "No backfilling; EASY backfilling, in queue order or shortest job first; or a reservation for every job.",
+		},
+		{
+			Name: "order", Label: "queue order", Kind: simcore.KindText, Choices: dispatch.OrderNames, Default: simcore.Text("arrival"),
+			Doc: "The queue's order: by arrival, by predicted runtime, by that times size, or by (wait / predicted runtime)^3 times size.",
 		},
 		{
 			Name: "load", Label: "offered load", Kind: simcore.KindFloat, Unset: "recorded", Range: simcore.Between(0.001, 10),
@@ -45,9 +51,10 @@ func params() []simcore.Param {
 			Name: "block_weeks", Kind: simcore.KindInt, Unit: "weeks", Default: simcore.Int(1), Range: simcore.Between(1, 1000),
 			Doc: "Consecutive weeks drawn together when resampling.",
 		},
+		joblog.EstimatorParam("requested", "The runtime that the policy expects"),
 		{
-			Name: "estimator", Kind: simcore.KindText, Choices: []string{"requested", "exact"}, Default: simcore.Text("requested"),
-			Doc: "The runtime that the policy expects: the user's request, or the real one.",
+			Name: "memory_per_processor", Kind: simcore.KindFloat, Unit: "MB", Unset: "unlimited", Range: simcore.Between(0.001, 1e6),
+			Doc: "Makes memory a second resource: one pool of this much for each processor.",
 		},
 		{
 			Name: "overrun", Kind: simcore.KindText, Choices: []string{"kill", "allow"}, Default: simcore.Text("kill"),
@@ -55,16 +62,13 @@ func params() []simcore.Param {
 		},
 		{
 			Name: "jobs", Kind: simcore.KindInt, Default: simcore.Int(10_000), Range: simcore.Between(2, 20_000_000),
-			Doc: "Jobs to generate for lublin.",
+			Doc: "Jobs to generate for lublin or synthetic.",
 		},
 		{
 			Name: "bins", Kind: simcore.KindInt, Default: simcore.Int(200), Range: simcore.Between(1, 100_000),
 			Doc: "Bins in each series. Warm-up detection needs 40.",
 		},
-		{
-			Name: "skip_malformed", Kind: simcore.KindBool, Default: simcore.Bool(false),
-			Doc: "Skip and count the log's malformed records instead of refusing it.",
-		},
+		joblog.SkipMalformedParam(),
 	}
 }
 
@@ -81,6 +85,8 @@ func metrics() []simcore.Metric {
 			{Name: "offered_load", Unit: "fraction", Doc: "Work submitted over capacity, between the first and last arrival."},
 			{Name: "utilization", Unit: "fraction", Weight: "seconds", Headline: true, Doc: "Processors busy, between the first and last arrival."},
 			{Name: "makespan", Unit: "s", Doc: "From the first arrival to the last finish."},
+			{Name: "memory_utilization", Unit: "fraction", Doc: "Memory held, between the first and last arrival, where it is a resource."},
+			{Name: "late_count", Count: true, Doc: "Under conservative: jobs that started later than promised, because another outlived its prediction."},
 		},
 	)
 }
@@ -119,6 +125,8 @@ func jobRecord() simcore.Record {
 			{Name: "requested_time", Kind: simcore.KindFloat, Unit: "s", Doc: "NULL where the log has none."},
 			{Name: "predicted_time", Kind: simcore.KindFloat, Unit: "s", Doc: "The runtime that the policy expected."},
 			{Name: "backfilled", Kind: simcore.KindBool, Doc: "Started ahead of an older waiting job."},
+			{Name: "promised_start", Kind: simcore.KindFloat, Unit: "s", Doc: "Under conservative: the reservation made on arrival."},
+			{Name: "memory", Kind: simcore.KindFloat, Unit: "MB", Doc: "Held by the whole job, where memory is a resource."},
 		},
 	}
 }

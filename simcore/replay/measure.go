@@ -2,7 +2,8 @@ package replay
 
 import (
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/batch"
+	"github.com/gridsweep/gridsweep/simcore/internal/dispatch"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -11,7 +12,8 @@ func boundedSlowdown(wait, runtime float64) float64 {
 	return max(1, (wait+runtime)/max(runtime, 10))
 }
 
-func (s *scenario) measure(memory *scratch, jobs []workloads.Job, schedule batch.Schedule) simcore.Result {
+func (s *scenario) measure(memory *scratch, drawn sample, schedule dispatch.Schedule) simcore.Result {
+	jobs := drawn.jobs
 	newTally := func() *simcore.Tally { return simcore.NewTally(s.start, s.end, s.bins) }
 	wait, slowdown, queue, busy := newTally(), newTally(), newTally(), newTally()
 	// Levels stop at the last arrival: the drain after it would read as a change of state.
@@ -36,7 +38,7 @@ func (s *scenario) measure(memory *scratch, jobs []workloads.Job, schedule batch
 
 	result := simcore.Result{Metrics: map[string]float64{
 		"job_count":     float64(len(jobs)),
-		"dropped_count": float64(s.original.Dropped.Total()),
+		"dropped_count": float64(drawn.dropped),
 		"offered_load":  workloads.OfferedLoad(jobs, s.original.Processors),
 		"makespan":      lastFinish - first,
 	}}
@@ -51,16 +53,25 @@ func (s *scenario) measure(memory *scratch, jobs []workloads.Job, schedule batch
 	}
 	addTails(result.Metrics, "wait", waits)
 	addTails(result.Metrics, "bounded_slowdown", slowdowns)
+	if s.memory > 0 {
+		result.Metrics["memory_utilization"] = memoryUtilization(drawn, schedule.Start, s.memory)
+	}
+	if schedule.Promised != nil {
+		result.Metrics["late_count"] = float64(lateCount(schedule))
+	}
 	return result
 }
 
-func jobRows(drawn sample, schedule batch.Schedule) *simcore.Rows {
-	known := func(isKnown bool, value simcore.Value) simcore.Value {
-		if isKnown {
-			return value
+func lateCount(schedule dispatch.Schedule) (late int) {
+	for i, promised := range schedule.Promised {
+		if schedule.Start[i] > promised {
+			late++
 		}
-		return simcore.Value{}
 	}
+	return late
+}
+
+func (s *scenario) jobRows(drawn sample, schedule dispatch.Schedule) *simcore.Rows {
 	rows := simcore.NewRows(jobRecord(), len(drawn.jobs))
 	for i, job := range drawn.jobs {
 		record, start := &drawn.records[job.Record], schedule.Start[i]
@@ -68,13 +79,18 @@ func jobRows(drawn sample, schedule batch.Schedule) *simcore.Rows {
 		if drawn.renumber {
 			id = i + 1
 		}
+		var promised simcore.Value
+		if schedule.Promised != nil {
+			promised = simcore.Float(schedule.Promised[i])
+		}
 		rows.Append(
 			simcore.Int(id), simcore.Float(job.Submit), simcore.Float(start), simcore.Float(start+job.Runtime),
 			simcore.Int(job.Size), simcore.Int(int(record.ID)),
-			known(record.User >= 0, simcore.Int(int(record.User))),
-			known(record.Queue >= 0, simcore.Int(int(record.Queue))),
-			known(record.RequestedTime > 0, simcore.Float(record.RequestedTime)),
+			joblog.Known(record.User >= 0, simcore.Int(int(record.User))),
+			joblog.Known(record.Queue >= 0, simcore.Int(int(record.Queue))),
+			joblog.Known(record.RequestedTime > 0, simcore.Float(record.RequestedTime)),
 			simcore.Float(job.Estimate), simcore.Bool(schedule.Backfilled[i]),
+			promised, joblog.Known(s.memory > 0, simcore.Float(float64(dispatch.Memory(&job, record))/kbPerMB)),
 		)
 	}
 	return rows

@@ -1,5 +1,5 @@
 // Package replay is the study that runs a job log, or generated jobs, through a
-// batch scheduler. docs/replay.md states its rules.
+// batch scheduler. docs/replay.md and docs/policies.md state its rules.
 package replay
 
 import (
@@ -11,54 +11,67 @@ import (
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/batch"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // Study is trace replay.
-type Study struct{}
-
-var policies = map[string]batch.Policy{"fcfs": batch.FCFS, "easy": batch.EASY}
+type Study struct {
+	// Policies are a user's own, which become further choices of the parameter policy.
+	Policies []policy.Policy
+}
 
 // Prepare implements simcore.Study.
-func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {
-	s := &scenario{
-		policy: policies[params["policy"].String()],
-		exact:  params["estimator"].String() == "exact",
-		bins:   params["bins"].Int(),
+func (st Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {
+	rules, err := st.rules(params)
+	if err != nil {
+		return simcore.Model{}, err
 	}
+	s := &scenario{rules: rules, bins: params["bins"].Int()}
 	prepare := prepareGenerated
 	if _, isFile := params["trace"].File(); isFile {
 		prepare = prepareLog
 	}
-	var err error
 	if s.source, err = prepare(params, shared); err != nil {
 		return simcore.Model{}, err
 	}
-	return simcore.Model{Run: s.run, Deterministic: !s.random, SteadyState: s.random, Warnings: s.warnings(params)}, nil
+	warnings, err := s.warnings(params)
+	return simcore.Model{Run: s.run, Deterministic: !s.random, SteadyState: s.random, Warnings: warnings, Extensions: s.extensions}, err
 }
 
 type scenario struct {
 	source
-	policy batch.Policy
-	exact  bool
-	bins   int
+	rules
+	bins int
 
 	recordedMu sync.Mutex
 	recorded   map[string]float64
 }
 
-func (s *scenario) warnings(params simcore.Params) []string {
+func (s *scenario) warnings(params simcore.Params) ([]string, error) {
 	w := s.original
-	warnings := slices.Concat(w.Warnings, s.notes)
-	if dropped := w.Dropped.Total(); dropped > 0 {
-		warnings = append(warnings, fmt.Sprintf("dropped %d of %d records: %s", dropped, dropped+len(w.Jobs), w.Dropped))
+	warnings := slices.Concat(w.Notes(), s.notes)
+	if s.estimator.Learns() {
+		notes, err := w.Check(params["trace"].String(), s.estimator.Needs()...)
+		if err != nil {
+			return nil, err
+		}
+		warnings = append(warnings, notes...)
 	}
-	if s.policy != batch.FCFS && !s.exact && w.Unestimated > 0 {
+	if s.usesEstimates() && s.estimator == "requested" && w.Unestimated > 0 {
 		which := fmt.Sprintf("%d of %d jobs have", w.Unestimated, len(w.Jobs))
 		if w.Unestimated == len(w.Jobs) {
 			which = "the jobs have"
 		}
-		warnings = append(warnings, which+" no requested time, so backfilling is clairvoyant: it knows their real runtimes")
+		who := "backfilling"
+		if s.policy == "fcfs" || s.extensions != nil {
+			who = "the policy"
+		}
+		warnings = append(warnings, which+" no requested time, so "+who+" is clairvoyant: it knows their real runtimes")
+	}
+	if s.policy == "conservative" && (s.estimator.Learns() || s.estimator != joblog.Exact && params["overrun"].String() == "allow" && w.Overrun > 0) {
+		warnings = append(warnings, "jobs can outlive their predictions, so conservative cannot keep every promise; late_count says how many it broke")
 	}
 	if s.load >= 1 {
 		warnings = append(warnings, fmt.Sprintf("an offered load of %.3g is more than the machine can do, so waits grow with the length of the run", s.load))
@@ -66,7 +79,7 @@ func (s *scenario) warnings(params simcore.Params) []string {
 	for i := range warnings {
 		warnings[i] = params["trace"].String() + ": " + warnings[i]
 	}
-	return warnings
+	return warnings, nil
 }
 
 // scratch is the memory of one run, which the next one reuses.
@@ -98,18 +111,18 @@ func (s *scenario) run(ctx context.Context, replication simcore.Replication) (si
 
 func (s *scenario) simulate(ctx context.Context, memory *scratch, drawn sample, recordJobs bool) (simcore.Result, error) {
 	memory.jobs = drawn.jobs
-	if s.exact {
+	if s.estimator == joblog.Exact {
 		for i := range drawn.jobs {
 			drawn.jobs[i].Estimate = drawn.jobs[i].Runtime
 		}
 	}
-	schedule, err := memory.scheduler.Run(ctx, drawn.jobs, s.original.Processors, s.policy)
+	schedule, err := s.schedule(ctx, &memory.scheduler, drawn)
 	if err != nil {
 		return simcore.Result{}, err
 	}
-	result := s.measure(memory, drawn.jobs, schedule)
+	result := s.measure(memory, drawn, schedule)
 	if recordJobs {
-		result.Records = map[string]*simcore.Rows{"jobs": jobRows(drawn, schedule)}
+		result.Records = map[string]*simcore.Rows{"jobs": s.jobRows(drawn, schedule)}
 	}
 	return result, nil
 }

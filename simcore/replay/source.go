@@ -2,11 +2,11 @@ package replay
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
+	"math/rand/v2"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -18,8 +18,10 @@ type source struct {
 	asRecorded func(dst []workloads.Job) sample
 	random     bool
 	// original is the cleaned log, or a typical generated workload.
-	original *workloads.Workload
+	original joblog.Log
 	load     float64
+	// memory is the machine's, in KB, and 0 where it is not a resource.
+	memory int64
 	// start and end bound the bins that all replications share.
 	start, end float64
 	notes      []string
@@ -29,27 +31,33 @@ type source struct {
 type sample struct {
 	jobs     []workloads.Job
 	records  []workloads.Record
+	dropped  int
 	renumber bool
 }
 
 func prepareLog(params simcore.Params, shared *simcore.Shared) (source, error) {
 	file, _ := params["trace"].File()
-	trace, workload, err := readLog(file, params, shared)
+	log, err := joblog.Read(params, workloads.CleanOptions{Processors: params["processors"].Int(), AllowOverrun: params["overrun"].String() == "allow"}, shared)
 	if err != nil {
 		return source{}, err
 	}
+	s, err := newSource(log, params, shared)
+	if err != nil {
+		return source{}, err
+	}
+	workload := s.original.Workload
 	load, factor, err := scaling(workload, params["load"])
 	if err != nil {
 		return source{}, fmt.Errorf("%s: %w", file.Path, err)
 	}
-	s := source{original: workload, load: load}
+	s.load = load
 	first := workload.Jobs[0].Submit
 	asRecorded := func(dst []workloads.Job) sample {
 		dst = append(dst, workload.Jobs...)
 		if factor != 1 {
 			workloads.Stretch(dst, first, factor)
 		}
-		return sample{jobs: dst, records: trace.Records}
+		return sample{jobs: dst, records: log.Records, dropped: workload.Dropped.Total()}
 	}
 	if params["resample"].String() == "none" {
 		s.start, s.end = first, first+workloads.Span(workload.Jobs)*factor
@@ -64,41 +72,9 @@ func prepareLog(params simcore.Params, shared *simcore.Shared) (source, error) {
 	s.draw = func(dst []workloads.Job, replication simcore.Replication) (sample, error) {
 		dst = weeks.Draw(dst, replication.Stream("weeks"))
 		workloads.Stretch(dst, 0, factor)
-		return sample{jobs: dst, records: trace.Records, renumber: true}, nil
+		return sample{jobs: dst, records: log.Records, dropped: workload.Dropped.Total(), renumber: true}, nil
 	}
 	return s, nil
-}
-
-// readLog parses a file once in a sweep, and cleans it once for each machine.
-func readLog(file simcore.File, params simcore.Params, shared *simcore.Shared) (*workloads.Trace, *workloads.Workload, error) {
-	type reading struct {
-		content string
-		options workloads.ReadOptions
-	}
-	read := reading{file.SHA256, workloads.ReadOptions{SkipMalformed: params["skip_malformed"].Bool()}}
-	trace, err := simcore.Share(shared, read, func() (trace *workloads.Trace, err error) {
-		err = file.Read(func(r io.Reader) error {
-			trace, err = workloads.Read(file.Path, r, read.options)
-			return err
-		})
-		return trace, err
-	})
-	if errors.Is(err, workloads.ErrMalformed) {
-		err = fmt.Errorf("%w; --skip-malformed skips and counts such records", err)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	type cleaning struct {
-		reading
-		options workloads.CleanOptions
-	}
-	clean := cleaning{read, workloads.CleanOptions{Processors: params["processors"].Int(), AllowOverrun: params["overrun"].String() == "allow"}}
-	workload, err := simcore.Share(shared, clean, func() (*workloads.Workload, error) { return trace.Clean(clean.options) })
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", file.Path, err)
-	}
-	return trace, workload, nil
 }
 
 // scaling returns the offered load to expect, and the factor on submit times that gives it.
@@ -113,32 +89,53 @@ func scaling(workload *workloads.Workload, target simcore.Value) (load, factor f
 // typicalJobs is the size of the sample that tells how long a generated workload lasts.
 const typicalJobs = 50_000
 
+// A generator is a comparable model of jobs.
+type generator interface {
+	Generate(jobs int, rng *rand.Rand) *workloads.Trace
+}
+
+func generate(model generator, jobs int, rng *rand.Rand) (joblog.Log, error) {
+	trace := model.Generate(jobs, rng)
+	workload, err := trace.Clean(workloads.CleanOptions{})
+	return joblog.Log{Workload: workload, Records: trace.Records}, err
+}
+
 func prepareGenerated(params simcore.Params, shared *simcore.Shared) (source, error) {
-	model := workloads.Lublin{Processors: cmp.Or(params["processors"].Int(), 128)}
-	typical, err := simcore.Share(shared, model, func() (*workloads.Workload, error) {
-		return model.Generate(typicalJobs, simcore.Replication{}.Stream("typical")).Clean(workloads.CleanOptions{})
+	name, processors := params["trace"].String(), cmp.Or(params["processors"].Int(), 128)
+	var model generator = workloads.Lublin{Processors: processors}
+	if name == "synthetic" {
+		model = workloads.Synthetic{Processors: processors}
+	}
+	typical, err := simcore.Share(shared, model, func() (joblog.Log, error) {
+		return generate(model, typicalJobs, simcore.Replication{}.Stream("typical"))
 	})
 	if err != nil {
 		return source{}, err
 	}
-	load, factor, err := scaling(typical, params["load"])
+	s, err := newSource(typical, params, shared)
+	if err != nil {
+		return source{}, err
+	}
+	load, factor, err := scaling(s.original.Workload, params["load"])
 	if err != nil {
 		return source{}, err
 	}
 	jobs := params["jobs"].Int()
-	s := source{random: true, original: typical, load: load, end: workloads.Span(typical.Jobs) * factor * float64(jobs) / typicalJobs}
+	s.random, s.load, s.end = true, load, workloads.Span(typical.Jobs)*factor*float64(jobs)/typicalJobs
 	if params["resample"].String() != "none" {
-		s.notes = []string{"resample has no effect: every replication generates its own jobs"}
+		s.notes = append(s.notes, "resample has no effect: every replication generates its own jobs")
 	}
 	s.draw = func(_ []workloads.Job, replication simcore.Replication) (sample, error) {
-		trace := model.Generate(jobs, replication.Stream("lublin"))
-		workload, err := trace.Clean(workloads.CleanOptions{})
+		log, err := generate(model, jobs, replication.Stream(name))
+		if err == nil {
+			log, err = withinMemory(log, s.memory)
+		}
 		if err != nil {
 			return sample{}, err
 		}
-		_, factor, err := scaling(workload, params["load"])
-		workloads.Stretch(workload.Jobs, 0, factor)
-		return sample{jobs: workload.Jobs, records: trace.Records}, err
+		_, factor, err := scaling(log.Workload, params["load"])
+		workloads.Stretch(log.Jobs, 0, factor)
+		return sample{jobs: log.Jobs, records: log.Records, dropped: log.Dropped.Total()}, err
 	}
 	return s, nil
 }

@@ -6,15 +6,18 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/ems"
 	"github.com/gridsweep/gridsweep/simcore/hrms"
 	"github.com/gridsweep/gridsweep/simcore/mm1"
+	"github.com/gridsweep/gridsweep/simcore/policy"
+	"github.com/gridsweep/gridsweep/simcore/predict"
 	"github.com/gridsweep/gridsweep/simcore/replay"
 )
 
-// Builtin returns the built-in studies, to pass to cli.Main.
-func Builtin() []simcore.Study {
+// Builtin returns the built-in studies, to pass to cli.Main. Any policies join those of replay.
+func Builtin(policies ...policy.Policy) []simcore.Study {
 	return []simcore.Study{
 		mm1.Study{},
-		replay.Study{},
+		replay.Study{Policies: policies},
 		ems.Study{},
 		hrms.Study{},
+		predict.Study{},
 	}
 }

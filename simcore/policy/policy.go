@@ -1,0 +1,76 @@
+// Package policy is how a user's module adds a scheduling policy to the replay study:
+//
+//	func main() { cli.Main(studies.Builtin(myPolicy{})...) }
+//
+// docs/policies.md has a worked example. Times are in seconds.
+package policy
+
+// A Policy decides which waiting jobs start. This interface never grows.
+type Policy interface {
+	// Name is the policy's value of the parameter policy. It matches [a-z][a-z0-9_-]*.
+	Name() string
+	// Schedule makes one pass. It is called whenever jobs are waiting at an instant when
+	// some ended or arrived. Runs call it at the same time, so a policy that remembers
+	// anything must be Stateful. It must use no clock and no randomness.
+	Schedule(machine Machine)
+}
+
+// A Versioned policy keeps its stored runs until its version changes. The runs of any
+// other count by the executable's hash, so that every edit makes them stale.
+type Versioned interface {
+	Version() string
+}
+
+// A Stateful policy gives each run a policy of its own.
+type Stateful interface {
+	NewRun() Policy
+}
+
+// A Machine is what a policy sees and does in one pass. Gridsweep implements it, and may add methods.
+type Machine interface {
+	Now() float64
+	// Capacity is the whole machine, and Free what no running job holds.
+	Capacity() Resources
+	Free() Resources
+	// Waiting lists the queue by the parameter order. The policy may reorder the slice,
+	// which is good until the next call and does not change when jobs start.
+	Waiting() []Job
+	// Running lists the running jobs by expected end, on the same terms.
+	Running() []Job
+	// Start starts a waiting job now. The run fails if the job is not waiting or does not fit.
+	Start(job Job)
+	// WakeAt asks for a pass at a later time, in place of any that was asked for before.
+	WakeAt(time float64)
+}
+
+// A Job is what a scheduler knows of a job, which is not its real runtime.
+type Job struct {
+	ID          int // its place in the order of arrival, from 0
+	Need        Resources
+	Submit      float64
+	Predicted   float64 // its runtime by the parameter estimator, corrected if it has outlived that
+	Requested   float64 // 0 where the log has none
+	Start       float64 // of a running job
+	User, Queue int     // negative where the log has none
+}
+
+// Resources are what a job holds while it runs.
+type Resources struct {
+	Processors int
+	Memory     int64 // KB; 0 unless the parameter memory_per_processor is set
+}
+
+// Within reports whether r fits into room.
+func (r Resources) Within(room Resources) bool {
+	return r.Processors <= room.Processors && r.Memory <= room.Memory
+}
+
+// Plus adds other to r.
+func (r Resources) Plus(other Resources) Resources {
+	return Resources{r.Processors + other.Processors, r.Memory + other.Memory}
+}
+
+// Minus takes other from r.
+func (r Resources) Minus(other Resources) Resources {
+	return Resources{r.Processors - other.Processors, r.Memory - other.Memory}
+}

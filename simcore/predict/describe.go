@@ -1,0 +1,94 @@
+package predict
+
+import (
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/workloads"
+)
+
+// Describe implements simcore.Study.
+func (Study) Describe() simcore.Description {
+	return simcore.Description{
+		Name:    "predict",
+		Doc:     "Predict each job's runtime, and its wait, from the jobs that had ended when it was submitted.",
+		Version: "1." + workloads.Version,
+		Params:  params,
+		Metrics: metrics,
+		Records: []simcore.Record{predictionRecord, windowRecord, caseRecord},
+	}
+}
+
+var params = []simcore.Param{
+	joblog.TraceParam("A job log, or synthetic for a generated one."),
+	joblog.EstimatorParam("gae", "The runtime to expect"),
+	{
+		Name: "queue_estimator", Kind: simcore.KindText, Choices: []string{"none", "sum", "replay"}, Default: simcore.Text("none"),
+		Doc: "Also predict waits: by the GAE paper's sum of remaining times, or by replaying the queue in order.",
+	},
+	{
+		Name: "jobs", Kind: simcore.KindInt, Default: simcore.Int(10_000), Range: simcore.Between(2, 20_000_000),
+		Doc: "Jobs to generate for synthetic.",
+	},
+	{
+		Name: "window_history", Kind: simcore.KindInt, Unit: "jobs", Default: simcore.Int(100), Range: simcore.Between(1, 100_000),
+		Doc: "A window's estimator knows only this many jobs, the last to end before the window.",
+	},
+	{
+		Name: "window_tests", Kind: simcore.KindInt, Unit: "jobs", Default: simcore.Int(20), Range: simcore.Between(1, 100_000),
+		Doc: "Consecutive jobs that a window predicts.",
+	},
+	{
+		Name: "window", Kind: simcore.KindInt, Default: simcore.Int(1), Range: simcore.Between(1, 20_000_000),
+		Doc: "The window, counted from 1, of window_error and window_jobs.",
+	},
+	{
+		Name: "tolerance", Kind: simcore.KindFloat, Unit: "%", Default: simcore.Float(13.53), Range: simcore.Between(0, 1e6),
+		Doc: "The signed error, either way, that windows_within allows. The default is the GAE paper's result.",
+	},
+	joblog.SkipMalformedParam(),
+}
+
+var metrics = []simcore.Metric{
+	{Name: "job_count", Count: true, Doc: "Jobs predicted."},
+	{Name: "dropped_count", Count: true, Doc: "Records of the log that cleaning dropped."},
+	{Name: "accuracy", Headline: true, Reference: "requested_accuracy", Doc: "Mean of min(predicted, actual) / max(predicted, actual)."},
+	{Name: "signed_error", Unit: "%", Headline: true, Doc: "Mean of (actual - predicted) / actual, the GAE paper's measure."},
+	{Name: "median_absolute_error", Unit: "s", Headline: true, Doc: "Median of |actual - predicted|."},
+	{Name: "underestimated", Unit: "fraction", Doc: "Jobs that outlived their prediction."},
+	{Name: "requested_accuracy", Label: "users' requests", Doc: "The accuracy of the requested times, over the jobs that have one."},
+	{Name: "window_count", Count: true, Doc: "Whole windows in the log."},
+	{Name: "window_error", Unit: "%", Doc: "The signed error in the chosen window; NULL if the log has too few."},
+	{Name: "median_window_error", Unit: "%", Doc: "The median over all windows of the signed error."},
+	{Name: "windows_within", Label: "windows within tolerance", Unit: "fraction", Doc: "Windows whose signed error is within the tolerance."},
+	{Name: "wait_accuracy", Doc: "With a queue estimator: accuracy of the waits, where any under 60 s counts as 60 s."},
+	{Name: "mean_absolute_wait_error", Unit: "s", Doc: "With a queue estimator: mean of |actual - predicted|."},
+}
+
+var (
+	jobID     = simcore.Column{Name: "job_id", Kind: simcore.KindInt, Doc: "The log's job number."}
+	runtime   = simcore.Column{Name: "runtime", Kind: simcore.KindFloat, Unit: "s"}
+	predicted = simcore.Column{Name: "predicted_time", Kind: simcore.KindFloat, Unit: "s"}
+)
+
+var predictionRecord = simcore.Record{
+	Name: "predictions", Doc: "One row for each job, predicted online.",
+	Columns: []simcore.Column{
+		jobID, {Name: "submit", Kind: simcore.KindFloat, Unit: "s"}, runtime, predicted,
+		{Name: "wait", Kind: simcore.KindFloat, Unit: "s", Doc: "NULL where the log has none."},
+		{Name: "predicted_wait", Kind: simcore.KindFloat, Unit: "s", Doc: "NULL with no queue estimator."},
+	},
+}
+
+var windowRecord = simcore.Record{
+	Name: "windows", Doc: "One row for each window.",
+	Columns: []simcore.Column{
+		{Name: "window_number", Kind: simcore.KindInt},
+		{Name: "first_job_id", Kind: simcore.KindInt},
+		{Name: "error", Kind: simcore.KindFloat, Unit: "%", Doc: "The window's mean signed error."},
+	},
+}
+
+var caseRecord = simcore.Record{
+	Name: "window_jobs", Doc: "One row for each test job of the chosen window.",
+	Columns: []simcore.Column{{Name: "test_case", Kind: simcore.KindInt, Doc: "Counted from 1."}, jobID, runtime, predicted},
+}

@@ -1,0 +1,65 @@
+package predict
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore/estimate"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+)
+
+// A history is a log on its own clock: each job starts after its recorded wait.
+type history struct {
+	joblog.Log
+	estimator joblog.Estimator
+	byEnd     []int
+}
+
+func newHistory(log joblog.Log, estimator joblog.Estimator) *history {
+	h := &history{Log: log, estimator: estimator, byEnd: make([]int, len(log.Jobs))}
+	ends := make([]float64, len(log.Jobs))
+	for i := range ends {
+		h.byEnd[i], ends[i] = i, h.end(i)
+	}
+	slices.SortFunc(h.byEnd, func(a, b int) int { return cmp.Or(cmp.Compare(ends[a], ends[b]), a-b) })
+	return h
+}
+
+func (h *history) start(job int) float64 { return h.Jobs[job].Submit + max(0, h.Record(job).Wait) }
+func (h *history) end(job int) float64   { return h.start(job) + h.Jobs[job].Runtime }
+
+// endedBefore counts the jobs that had ended when one was submitted, going on from a count for an earlier job.
+func (h *history) endedBefore(job, count int) int {
+	// The second test matters only for a runtime so short that rounding swallows it.
+	for h.end(h.byEnd[count]) <= h.Jobs[job].Submit && h.byEnd[count] < job {
+		count++
+	}
+	return count
+}
+
+func (h *history) teach(estimator estimate.Runtime, ended []int) {
+	for _, job := range ended {
+		estimator.Observe(estimate.Outcome{Job: joblog.Submitted(&h.Jobs[job], h.Record(job)), Runtime: h.Jobs[job].Runtime, End: h.end(job)})
+	}
+}
+
+func (h *history) ask(estimator estimate.Runtime, job int) float64 {
+	if h.estimator == joblog.Exact {
+		return h.Jobs[job].Runtime
+	}
+	return estimator.Predict(joblog.Submitted(&h.Jobs[job], h.Record(job)))
+}
+
+func (h *history) predictOnline(ctx context.Context) ([]float64, error) {
+	estimator, predictions, taught := h.estimator.New(), make([]float64, len(h.Jobs)), 0
+	for job := range h.Jobs {
+		if job%1024 == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		ended := h.endedBefore(job, taught)
+		h.teach(estimator, h.byEnd[taught:ended])
+		predictions[job], taught = h.ask(estimator, job), ended
+	}
+	return predictions, nil
+}

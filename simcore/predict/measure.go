@@ -1,0 +1,58 @@
+package predict
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/estimate"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+)
+
+// percentageError is the error of the GAE paper's section 7. It is at most 100, and has no floor.
+func percentageError(actual, estimated float64) float64 { return (actual - estimated) / actual * 100 }
+
+// median sorts values.
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+func (h *history) runtimeMetrics(predictions []float64) map[string]float64 {
+	var accuracy, signed, under, requests, requestedAccuracy float64
+	absolute := make([]float64, len(predictions))
+	for i, predicted := range predictions {
+		actual := h.Jobs[i].Runtime
+		accuracy += estimate.Accuracy(predicted, actual)
+		signed += percentageError(actual, predicted)
+		absolute[i] = math.Abs(actual - predicted)
+		if predicted < actual {
+			under++
+		}
+		if requested := h.Record(i).RequestedTime; requested > 0 {
+			requests++
+			requestedAccuracy += estimate.Accuracy(requested, actual)
+		}
+	}
+	n := float64(len(predictions))
+	return map[string]float64{
+		"job_count": n, "dropped_count": float64(h.Dropped.Total()),
+		"accuracy": accuracy / n, "signed_error": signed / n, "median_absolute_error": median(absolute),
+		"underestimated": under / n, "requested_accuracy": requestedAccuracy / requests,
+	}
+}
+
+// predictionRows takes nil for waits that were not predicted.
+func (h *history) predictionRows(runtimes, waits []float64) *simcore.Rows {
+	rows := simcore.NewRows(predictionRecord, len(h.Jobs))
+	for i, job := range h.Jobs {
+		var predictedWait simcore.Value
+		if waits != nil {
+			predictedWait = simcore.Float(waits[i])
+		}
+		record := h.Record(i)
+		rows.Append(simcore.Int(int(record.ID)), simcore.Float(job.Submit), simcore.Float(job.Runtime), simcore.Float(runtimes[i]),
+			joblog.Known(record.Wait >= 0, simcore.Float(record.Wait)), predictedWait)
+	}
+	return rows
+}

@@ -1,0 +1,75 @@
+// Package predict is the study that runs the estimators online over a job log, as
+// the log happened. docs/gae.md states its rules.
+package predict
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+)
+
+// Study is online prediction.
+type Study struct{}
+
+// Prepare implements simcore.Study.
+func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {
+	s := &scenario{
+		estimator: joblog.Estimator(params["estimator"].String()),
+		queueTime: queueEstimators[params["queue_estimator"].String()],
+		windows: windowing{
+			history: params["window_history"].Int(), tests: params["window_tests"].Int(),
+			shown: params["window"].Int(), tolerance: params["tolerance"].Float(),
+		},
+	}
+	waits := joblog.Need{Field: joblog.Wait, Otherwise: "they are taken to start when submitted"}
+	if s.queueTime != nil {
+		waits.By = "queue_estimator"
+	}
+	var err error
+	s.source, err = joblog.Open(params, params["jobs"].Int(), shared, append(s.estimator.Needs(), waits)...)
+	return simcore.Model{Run: s.run, Deterministic: !s.source.Generated, Warnings: s.source.Warnings}, err
+}
+
+type scenario struct {
+	source    joblog.Source
+	estimator joblog.Estimator
+	queueTime queueEstimator // nil for none
+	windows   windowing
+}
+
+func (s *scenario) run(ctx context.Context, replication simcore.Replication) (simcore.Result, error) {
+	log, err := s.source.Log(ctx, replication)
+	if err != nil {
+		return simcore.Result{}, err
+	}
+	h := newHistory(log, s.estimator)
+	runtimes, err := h.predictOnline(ctx)
+	if err != nil {
+		return simcore.Result{}, err
+	}
+	windows, err := s.windows.predict(ctx, h)
+	if err != nil {
+		return simcore.Result{}, err
+	}
+	result := simcore.Result{Metrics: h.runtimeMetrics(runtimes), Records: map[string]*simcore.Rows{}}
+	s.windows.addMetrics(result.Metrics, windows)
+	var waits []float64
+	if s.queueTime != nil {
+		if waits, err = h.predictWaits(ctx, runtimes, s.queueTime); err != nil {
+			return simcore.Result{}, err
+		}
+		h.addWaitMetrics(result.Metrics, waits)
+	}
+	if slices.Contains(replication.Records, predictionRecord.Name) {
+		result.Records[predictionRecord.Name] = h.predictionRows(runtimes, waits)
+	}
+	if slices.Contains(replication.Records, windowRecord.Name) {
+		result.Records[windowRecord.Name] = windowRows(h, windows)
+	}
+	if slices.Contains(replication.Records, caseRecord.Name) {
+		result.Records[caseRecord.Name] = s.windows.caseRows(h, windows)
+	}
+	return result, nil
+}

@@ -1,0 +1,77 @@
+package predict
+
+import (
+	"context"
+	"math"
+
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// windowing repeats the test of the GAE paper's section 7 all along a log. The first
+// window opens once enough jobs have ended, and each next one where that closes.
+type windowing struct {
+	history, tests, shown int
+	tolerance             float64
+}
+
+type window struct {
+	first       int // job
+	predictions []float64
+	error       float64 // signed, in percent
+}
+
+func (w windowing) predict(ctx context.Context, h *history) ([]window, error) {
+	var windows []window
+	for first, ended := 0, 0; first+w.tests <= len(h.Jobs) && ctx.Err() == nil; {
+		if ended = h.endedBefore(first, ended); ended < w.history {
+			first++
+			continue
+		}
+		estimator, found := h.estimator.New(), window{first: first, predictions: make([]float64, w.tests)}
+		h.teach(estimator, h.byEnd[ended-w.history:ended])
+		for i := range found.predictions {
+			found.predictions[i] = h.ask(estimator, first+i)
+			found.error += percentageError(h.Jobs[first+i].Runtime, found.predictions[i]) / float64(w.tests)
+		}
+		windows, first = append(windows, found), first+w.tests
+	}
+	return windows, ctx.Err()
+}
+
+func (w windowing) addMetrics(metrics map[string]float64, windows []window) {
+	metrics["window_count"] = float64(len(windows))
+	if len(windows) == 0 {
+		return
+	}
+	errors, within := make([]float64, len(windows)), 0.0
+	for i := range windows {
+		if errors[i] = windows[i].error; math.Abs(errors[i]) <= w.tolerance {
+			within++
+		}
+	}
+	metrics["median_window_error"], metrics["windows_within"] = median(errors), within/float64(len(windows))
+	if w.shown <= len(windows) {
+		metrics["window_error"] = windows[w.shown-1].error
+	}
+}
+
+func windowRows(h *history, windows []window) *simcore.Rows {
+	rows := simcore.NewRows(windowRecord, len(windows))
+	for i, w := range windows {
+		rows.Append(simcore.Int(i+1), simcore.Int(int(h.Record(w.first).ID)), simcore.Float(w.error))
+	}
+	return rows
+}
+
+func (w windowing) caseRows(h *history, windows []window) *simcore.Rows {
+	rows := simcore.NewRows(caseRecord, w.tests)
+	if w.shown > len(windows) {
+		return rows
+	}
+	shown := windows[w.shown-1]
+	for i, prediction := range shown.predictions {
+		job := shown.first + i
+		rows.Append(simcore.Int(i+1), simcore.Int(int(h.Record(job).ID)), simcore.Float(h.Jobs[job].Runtime), simcore.Float(prediction))
+	}
+	return rows
+}
