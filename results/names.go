@@ -18,6 +18,8 @@ type invalidError struct{ error }
 
 func (e invalidError) Is(target error) bool { return target == ErrInvalid }
 
+func (e invalidError) Unwrap() error { return e.error }
+
 // Invalidf returns an error that wraps ErrInvalid.
 func Invalidf(format string, args ...any) error { return invalidError{fmt.Errorf(format, args...)} }
 

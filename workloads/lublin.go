@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -14,6 +15,8 @@ type Lublin struct {
 	// Typed merges a stream of interactive jobs (queue 0) with one of batch
 	// jobs (queue 1), where the default is one stream fitted to all jobs.
 	Typed bool
+	// GapFactor stretches the gaps between arrivals before the daily cycle shapes them, so a day stays a day. 0 is 1.
+	GapFactor float64
 }
 
 // Generate draws a trace of that many jobs. A longer trace begins with the shorter one.
@@ -25,6 +28,7 @@ func (l Lublin) Generate(jobs int, rng *rand.Rand) *Trace {
 	streams := make([]*arrivals, len(classes))
 	for i := range classes {
 		streams[i] = newArrivals(&classes[i])
+		streams[i].gapFactor = cmp.Or(l.GapFactor, 1)
 		streams[i].advance(rng)
 	}
 	trace := &Trace{Format: "lublin", Processors: l.Processors, Records: make([]Record, jobs)}
@@ -123,6 +127,7 @@ const (
 // half hour of the day uses up faster than a quiet one.
 type arrivals struct {
 	gap              gamma
+	gapFactor        float64
 	weights          [bucketsPerDay]float64 // mean 1; bucket 0 starts at midnight
 	bucket           int
 	credit, fraction float64
@@ -148,7 +153,7 @@ func (a *arrivals) advance(rng *rand.Rand) {
 	for g > 13 {
 		g = a.gap.draw(rng)
 	}
-	a.credit += math.Exp(g) / bucketSeconds
+	a.credit += a.gapFactor * math.Exp(g) / bucketSeconds
 	var gap float64
 	for a.credit > a.weights[a.bucket] {
 		a.credit -= a.weights[a.bucket]

@@ -1,0 +1,43 @@
+package command
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+var rate = simcore.Params{"rate": simcore.Float(2)}
+
+func TestTheLastLineGivesMetrics(t *testing.T) {
+	for line, want := range map[string]string{
+		`{"Mean Wait": 1.5, "ok": true, "host": "NaN", "lost": -Infinity, "rate": 2, "seed": 9}`: "map[mean_wait:1.5 ok:1]",
+		`{"wait": {"p95": 3}, "names": ["a"], "n": 4}`:                                           "map[n:4 wait_p95:3]",
+		`{"q": {"time": [0, 5, 9], "value": [1, null, 4], "weight": [2, 7, 1]}}`:                 "map[q:2]",
+		`done`:                 "not a JSON object",
+		``:                     "printed nothing",
+		`{"a": "text"}`:        "has no number",
+		`{"a b": 1, "a-b": 2}`: "would both be the metric a_b",
+		`{"rate": 3}`:          "also a parameter",
+		`{"replication": 3}`:   "is taken",
+		`{"q": {"value": [1, 2], "time": [1, 1]}}`: "rising times",
+	} {
+		result, err := parseOutput([]byte(line), rate, "9")
+		if err == nil && fmt.Sprint(result.Metrics) != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v, %v; want %s", line, result.Metrics, err, want)
+		}
+	}
+}
+
+func FuzzParseOutput(f *testing.F) {
+	f.Add([]byte(`{"a": [1, NaN], "b": {"c": {"value": [1], "time": [2]}}, "rate": 2}`))
+	f.Fuzz(func(t *testing.T, line []byte) {
+		result, err := parseOutput(line, rate, "9")
+		for name, series := range result.Series {
+			if _, whole := result.Metrics[name]; err == nil && (!whole || len(series.Time) != len(series.Value) || len(series.Time) != len(series.Weight)) {
+				t.Fatalf("%s is %+v", name, series)
+			}
+		}
+	})
+}

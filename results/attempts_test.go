@@ -1,0 +1,132 @@
+package results
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gridsweep/gridsweep/results/internal/store"
+)
+
+// shownInGo has the same text as shownInSQL, by way of Read.
+func shownInGo(t *testing.T, w *Warehouse, plan *Plan) (text string) {
+	t.Helper()
+	err := w.Read(plan, func(outcomes *Outcomes) error {
+		text = ""
+		for r := range plan.Scenarios[0].Runs {
+			if run := outcomes.Run(0, r); run.OK() {
+				series, err := run.Series()
+				if err != nil {
+					return err
+				}
+				text += fmt.Sprint([]any{r + 1, run.Metric(0), series[0].Value[0], len(run.Records()) == 1})
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+const shownInSQL = `select replication, e.m, value, coalesce(marks.m = e.m, false)
+	from e join series using (run_id) left join marks using (run_id) order by replication`
+
+func TestEveryViewAndGoShowTheSameAttemptBeforeAndAfterCompaction(t *testing.T) {
+	const runs = 60
+	w, plan := newWarehouse(t, runs)
+	rng := rand.New(rand.NewPCG(1, 2))
+	ranks := map[float64]int{}
+	best := make([]int, runs)
+	for batch := range 10 {
+		var attempts []Attempt
+		for _, run := range rng.Perm(runs)[:runs/3] {
+			generation, quality, mark := rng.IntN(2), rng.IntN(3), float64(100*batch+run)
+			attempt := marked(run, mark, quality == 2)
+			if quality == 0 {
+				attempt = Attempt{RunID: attempt.RunID, Error: "broke"}
+			}
+			attempt.Generation, ranks[mark] = generation, 3*generation+quality
+			best[run], attempts = max(best[run], ranks[mark]), append(attempts, attempt)
+		}
+		mustCommit(t, w, attempts...)
+	}
+	err := w.Read(plan, func(outcomes *Outcomes) error {
+		for r, rank := range best {
+			if run := outcomes.Run(0, r); run.OK() != (rank%3 > 0) || run.OK() && ranks[run.Metric(0)] != rank {
+				t.Errorf("run %d shows %v, which is not an attempt of rank %d", r, run.Metric(0), rank)
+			}
+		}
+		return nil
+	})
+	before := shownInGo(t, w, plan)
+	expect(t, w, shownInSQL, before)
+	if err = errors.Join(err, w.Compact(context.Background()), w.store.Collect(0)); err != nil {
+		t.Fatal(err)
+	}
+	if batches, _ := store.Names(filepath.Join(w.Dir(), "batches")); len(batches) != 1 || shownInGo(t, w, plan) != before {
+		t.Errorf("compaction left %d batches, or changed what is shown", len(batches))
+	}
+	expect(t, w, shownInSQL, before)
+}
+
+func TestReadersMissNothingWhileOthersCompactWithNoGrace(t *testing.T) {
+	const runs = 60
+	w, plan := newWarehouse(t, runs)
+	var tidiers sync.WaitGroup
+	ctx, stop := context.WithCancel(context.Background())
+	defer tidiers.Wait()
+	defer stop()
+	for range 2 {
+		tidiers.Go(func() {
+			for ctx.Err() == nil {
+				// With no grace one tidier can abort the other's merge, which must do no harm.
+				if live, _ := w.store.Live(); len(live) >= fanIn && w.Compact(ctx) == nil {
+					_ = w.store.Collect(0)
+				}
+			}
+		})
+	}
+	for run := range runs {
+		// It can abort a commit too, which then fails whole.
+		for tries := 0; w.Commit(Producer{Study: "s"}, []Attempt{marked(run, 1, false)}) != nil; tries++ {
+			if tries == 1000 {
+				t.Fatal("no commit succeeds")
+			}
+		}
+		if got := strings.Count(shownInGo(t, w, plan), "["); got != run+1 {
+			t.Fatalf("%d runs are shown after %d were committed", got, run+1)
+		}
+		if run%8 == 0 {
+			expect(t, w, "select count(*) from series", fmt.Sprint([]int{run + 1}))
+		}
+	}
+}
+
+func TestAFailedWriteCommitsNothing(t *testing.T) {
+	w, _ := newWarehouse(t, 1)
+	err := w.store.Commit("s", nil, func(batch *store.Batch) error {
+		return errors.Join(commit{batch, Producer{}, []Attempt{marked(0, 1, false)}}.writeRuns(nil), errors.New("disk full"))
+	})
+	if left, _ := filepath.Glob(globEscaper.Replace(w.Dir()) + "/[bm]*/*"); err == nil || len(left) > 0 {
+		t.Errorf("got %v and left %v", err, left)
+	}
+	expect(t, w, "select count(*) from runs", "[0]")
+}
+
+func TestANewerFormatIsRefused(t *testing.T) {
+	w, _ := newWarehouse(t, 1)
+	if err := os.WriteFile(w.markerPath(), []byte(`{"format": 2}`), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Open(w.Dir()); err == nil || !strings.Contains(err.Error(), "format version 2") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,62 @@
+package batch
+
+import (
+	"context"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/batch/plainscan"
+	"github.com/gridsweep/gridsweep/workloads"
+)
+
+// smallWorkload draws few distinct times, so that ties are the rule.
+func smallWorkload(t *rapid.T) (jobs []workloads.Job, processors int) {
+	processors = rapid.SampledFrom([]int{1, 4, 13, 100}).Draw(t, "processors")
+	unit := rapid.SampledFrom([]float64{1, 0.1}).Draw(t, "unit of time")
+	ticks := 0
+	for range rapid.IntRange(1, 120).Draw(t, "jobs") {
+		ticks += rapid.IntRange(0, 3).Draw(t, "gap")
+		jobs = append(jobs, workloads.Job{
+			Submit: float64(ticks) * unit, Size: rapid.IntRange(1, processors).Draw(t, "size"),
+			Runtime: float64(rapid.IntRange(1, 20).Draw(t, "runtime")) * unit, Estimate: float64(rapid.IntRange(1, 30).Draw(t, "estimate")) * unit,
+		})
+	}
+	return jobs, processors
+}
+
+func TestSchedulesEqualThoseOfAPlainScan(t *testing.T) {
+	var reused Scheduler
+	rapid.Check(t, func(t *rapid.T) {
+		jobs, processors := smallWorkload(t)
+		for _, policy := range []Policy{EASY, FCFS} {
+			schedule, err := reused.Run(context.Background(), jobs, processors, policy)
+			if want := plainscan.Starts(jobs, processors, policy == EASY); err != nil || !slices.Equal(schedule.Start, want) {
+				t.Fatalf("policy %d starts jobs at %v (%v), want %v", policy, schedule.Start, err, want)
+			}
+		}
+	})
+}
+
+func TestEASYsTieRules(t *testing.T) {
+	job := func(submit, runtime, estimate float64, size int) workloads.Job {
+		return workloads.Job{Submit: submit, Runtime: runtime, Estimate: estimate, Size: size}
+	}
+	for name, c := range map[string]struct {
+		jobs []workloads.Job
+		want []float64
+	}{
+		"a processor freed at t is usable at t":        {[]workloads.Job{job(0, 5, 5, 4), job(5, 1, 1, 4)}, []float64{0, 5}},
+		"a job may end exactly at the shadow time":     {[]workloads.Job{job(0, 10, 10, 3), job(1, 1, 1, 4), job(2, 8, 8, 1)}, []float64{0, 10, 2}},
+		"the request decides, not the real runtime":    {[]workloads.Job{job(0, 10, 10, 3), job(1, 1, 1, 4), job(2, 1, 9, 1)}, []float64{0, 10, 11}},
+		"all jobs that end at the shadow time count":   {[]workloads.Job{job(0, 10, 10, 1), job(0, 10, 10, 2), job(1, 1, 1, 2), job(1, 99, 99, 1)}, []float64{0, 0, 10, 1}},
+		"only a job past the shadow reduces the spare": {[]workloads.Job{job(0, 10, 10, 2), job(1, 1, 1, 3), job(1, 5, 5, 1), job(1, 99, 99, 1)}, []float64{0, 10, 1, 1}},
+		"all finishes of an instant precede its pass":  {[]workloads.Job{job(0, 5, 50, 2), job(0, 5, 50, 2), job(1, 9, 9, 4), job(2, 9, 9, 2)}, []float64{0, 0, 5, 14}},
+	} {
+		schedule, err := new(Scheduler).Run(context.Background(), c.jobs, 4, EASY)
+		if err != nil || !slices.Equal(schedule.Start, c.want) {
+			t.Errorf("%s: starts are %v (%v), want %v", name, schedule.Start, err, c.want)
+		}
+	}
+}
