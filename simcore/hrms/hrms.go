@@ -1,22 +1,80 @@
-// Package hrms is under construction.
+// Package hrms is the study of Li and Parashar's hybrid space-time runtime management
+// strategy: one adaptive-mesh application across several sites that have jobs of
+// their own. docs/hrms.md states the model and what it assumes.
 package hrms
 
 import (
 	"context"
-	"errors"
+	"math"
+	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// Study is not implemented yet.
+// Study is the HRMS paper's simulation.
 type Study struct{}
 
-// Describe implements simcore.Study.
-func (Study) Describe() simcore.Description {
-	return simcore.Description{Name: "hrms", Doc: "Not implemented yet.", Version: "0"}
+// A scenario is everything that the replications have in common.
+type scenario struct {
+	*application
+	scheme scheme
+	grid   grid
+	// sources is nil where the sites have no jobs of their own.
+	sources           []localSource
+	localWarnings     []string
+	leadTime, horizon float64
+}
+
+// A scheme is a way to get processors and use them.
+type scheme interface {
+	// execute submits the application to the sites, and returns when it ends or at the horizon.
+	execute(ctx context.Context, sites []*site, l *ledger) error
 }
 
 // Prepare implements simcore.Study.
-func (Study) Prepare(context.Context, simcore.Params, *simcore.Shared) (simcore.Model, error) {
-	return simcore.Model{}, errors.New("the study is not implemented yet")
+func (Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {
+	s, err := newScenario(ctx, params, shared)
+	if err != nil {
+		return simcore.Model{}, err
+	}
+	return simcore.Model{Run: s.run, Deterministic: s.sources == nil, Warnings: slices.Concat(s.localWarnings, s.warnings)}, nil
+}
+
+func newScenario(ctx context.Context, params simcore.Params, shared *simcore.Shared) (s *scenario, err error) {
+	s = &scenario{leadTime: params["lead_time"].Float(), horizon: params["horizon"].Float()}
+	if s.grid, err = readGrid(params); err != nil {
+		return nil, err
+	}
+	if s.sources, s.localWarnings, err = prepareLocal(params, s.grid, s.leadTime+day+s.horizon, shared); err != nil {
+		return nil, err
+	}
+	if s.application, err = prepareApplication(ctx, params, shared); err != nil {
+		return nil, err
+	}
+	if params["scheme"].String() == "hrms" {
+		s.scheme, err = prepareAdaptive(ctx, params, s.grid, s.application, shared)
+	} else {
+		s.scheme, err = prepareRigid(ctx, params, s.grid, s.application, shared)
+	}
+	return s, err
+}
+
+func (s *scenario) run(ctx context.Context, replication simcore.Replication) (simcore.Result, error) {
+	submit := s.leadTime
+	if s.sources != nil {
+		submit += math.Floor(day * replication.Stream("submit").Float64())
+	}
+	l := &ledger{grid: s.grid, submit: submit, deadline: submit + s.horizon}
+	sites, err := s.openSites(ctx, replication, l.deadline)
+	if err != nil {
+		return simcore.Result{}, err
+	}
+	defer closeSites(sites)
+	if err := s.scheme.execute(ctx, sites, l); err != nil {
+		return simcore.Result{}, err
+	}
+	metrics := l.metrics(s.application)
+	metrics["utilization"] = utilization(sites, l.deadline)
+	metrics["local_delay"] = localDelay(sites, submit, l.end())
+	return simcore.Result{Metrics: metrics, Records: s.records(replication.Records, sites, l)}, nil
 }

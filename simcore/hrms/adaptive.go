@@ -1,0 +1,147 @@
+package hrms
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
+)
+
+// adaptive is HRMS: at each regrid it may take or give up processors.
+type adaptive struct {
+	application *application
+	grid        grid
+	policy      policy
+	cliques     [][]mesh.Stretch
+
+	beta          float64
+	minProcessors int
+	outOfCore     bool
+	release       bool
+	minEfficiency float64
+}
+
+var clusterings = map[string]mesh.Clustering{"none": mesh.NoCliques, "level": mesh.ByLevel, "segmentation": mesh.BySegmentation}
+
+func prepareAdaptive(ctx context.Context, params simcore.Params, g grid, app *application, shared *simcore.Shared) (*adaptive, error) {
+	a := &adaptive{
+		application: app, grid: g, policy: newPolicy(params, app, params["aloc"].Bool()),
+		beta: params["beta"].Float(), minProcessors: params["min_processors"].Int(), outOfCore: params["aloc"].Bool(),
+		release: params["release"].Bool(), minEfficiency: params["min_efficiency"].Float(),
+	}
+	a.policy.pipeline = params["alp"].Bool()
+	if a.minProcessors > g.processors() {
+		return nil, simcore.Errorf("min_processors", "%d are more than the %d of all sites", a.minProcessors, g.processors())
+	}
+	var err error
+	a.cliques, err = app.cliques(ctx, clusterings[params["cliques"].String()], shared)
+	return a, err
+}
+
+// deltaR is equation 5, the relative change in capacity. Any change from none is infinite.
+func deltaR(now, before float64) float64 {
+	if now == before {
+		return 0
+	}
+	return math.Abs((now - before) / before)
+}
+
+func (a *adaptive) execute(ctx context.Context, sites []*site, l *ledger) error {
+	b := a.policy.newBalancer(a.application, a.grid, a.cliques)
+	for _, s := range sites {
+		s.Reset(s.jobs, s.processors)
+	}
+	// capacity and load are those of the last reschedule.
+	var capacity, load float64
+	now := l.submit
+	for regrid := range b.frames {
+		frame := &b.frames[regrid]
+		available, resumed := a.await(sites, frame, now, l.deadline)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if resumed > now {
+			now, capacity = resumed, 0
+		}
+		if now >= l.deadline {
+			break
+		}
+		var next interval
+		// What is worth releasing depends on the load, so a change in that counts as one in capacity.
+		if capacity == 0 || deltaR(a.grid.capacity(available), capacity) > a.beta ||
+			a.release && deltaR(frame.TotalLoad(), load) > a.beta || !a.viable(b.current.Held, frame) {
+			next = a.reschedule(b, regrid, available, capacity == 0)
+			capacity, load = a.grid.capacity(available), frame.TotalLoad()
+		} else {
+			next = b.balance(regrid)
+		}
+		now = l.add(now, next)
+		for i, s := range sites {
+			s.Hold(next.held[i], now)
+		}
+	}
+	for _, s := range sites {
+		s.leave(min(now, l.deadline))
+	}
+	l.stopped = len(l.entries) < len(b.frames) || now > l.deadline
+	return nil
+}
+
+// await returns what the sites have to spare at the first time from now on when that is enough
+// to run, or the deadline. If it is not enough now, the application gives up what it holds.
+func (a *adaptive) await(sites []*site, frame *mesh.Frame, now, deadline float64) (available []int, time float64) {
+	available = make([]int, len(sites))
+	for time = now; time < deadline; {
+		for i, s := range sites {
+			s.AdvanceTo(time)
+			available[i] = s.Available()
+		}
+		if a.viable(available, frame) {
+			return available, time
+		}
+		next := deadline
+		for _, s := range sites {
+			if time == now {
+				s.leave(now)
+			}
+			next = min(next, s.NextTime())
+		}
+		time = next
+	}
+	return nil, time
+}
+
+// viable says whether the application runs on these processors. Only ALOC lets it do with less memory than it has data.
+func (a *adaptive) viable(counts []int, frame *mesh.Frame) bool {
+	return total(counts) >= a.minProcessors && (a.outOfCore || a.fits(counts, frame))
+}
+
+func (a *adaptive) fits(counts []int, frame *mesh.Frame) bool {
+	return a.grid.memory(counts) >= frame.TotalCells()*a.application.cellBytes
+}
+
+// releaseStep is the part of its processors that the application tries to do without at a time.
+const releaseStep = 0.25
+
+// reschedule is section 3.3: it takes all that is available, and then releases processors while they would be used poorly.
+func (a *adaptive) reschedule(b *balancer, regrid int, available []int, afresh bool) interval {
+	frame := &b.frames[regrid]
+	best := b.partition(regrid, available)
+	efficiency := func(p plan) float64 { return b.planner.IdealTime(p.layout.Held, frame) / p.cost.Time() }
+	for trial := best; a.release && efficiency(best) < a.minEfficiency; {
+		held := trial.layout.Held
+		fewer := a.grid.without(held, int(math.Ceil(releaseStep*float64(total(held)))))
+		if total(fewer) < a.minProcessors || !a.fits(fewer, frame) {
+			break
+		}
+		if trial = b.partition(regrid, fewer); efficiency(trial) > efficiency(best) {
+			best = trial
+		}
+	}
+	if !afresh && slices.Equal(best.layout.Held, b.current.Held) {
+		return b.balance(regrid)
+	}
+	return b.take(regrid, best, rescheduled)
+}

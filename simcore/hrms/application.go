@@ -1,0 +1,110 @@
+package hrms
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/hrms/internal/layout"
+	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
+	"github.com/gridsweep/gridsweep/workloads/amr"
+)
+
+const (
+	// referenceProcessors of speed 1 run the trace in ideal_time.
+	referenceProcessors = 256
+	usualBlocks         = 1 << 14
+	// maxBlockFrames bounds a mesh, which takes 21 bytes for each block of each regrid.
+	maxBlockFrames = 1 << 25
+)
+
+// An application is a trace at a scale.
+type application struct {
+	trace *amr.Trace
+	mesh  *mesh.Mesh
+	// unitTime is E at speed 1, and cellBytes the data that one cell of the trace stands for.
+	unitTime, cellBytes float64
+	warnings            []string
+}
+
+func prepareApplication(ctx context.Context, params simcore.Params, shared *simcore.Shared) (*application, error) {
+	trace, err := loadTrace(params, shared)
+	if err != nil {
+		return nil, err
+	}
+	most := maxBlockFrames / len(trace.Regrids)
+	blocks := min(usualBlocks, most)
+	if params["blocks"].IsSet() {
+		if blocks = params["blocks"].Int(); blocks > most {
+			return nil, simcore.Errorf("blocks", "a trace of %d regrids allows at most %d", len(trace.Regrids), most)
+		}
+	}
+	type decomposition struct {
+		trace  *amr.Trace
+		blocks int
+	}
+	m, err := simcore.Share(shared, decomposition{trace, blocks}, func() (*mesh.Mesh, error) { return mesh.New(ctx, trace, blocks) })
+	if err != nil {
+		return nil, err
+	}
+	a := &application{
+		trace: trace, mesh: m,
+		unitTime:  params["ideal_time"].Float() * referenceProcessors / trace.Work(),
+		cellBytes: params["data_size"].Float() * megabyte / m.PeakCells,
+	}
+	if trace.Superseded > 0 {
+		a.warnings = append(a.warnings, fmt.Sprintf("%s: dropped %d block(s) that a restart or a later run did again", params["trace"], trace.Superseded))
+	}
+	if trace.Dimensions == 0 {
+		a.warnings = append(a.warnings, fmt.Sprintf("%s: a load series has no geometry, so its load is spread evenly over the domain", params["trace"]))
+	}
+	return a, nil
+}
+
+func loadTrace(params simcore.Params, shared *simcore.Shared) (*amr.Trace, error) {
+	if file, ok := params["trace"].File(); ok {
+		return simcore.Share(shared, file.SHA256, func() (trace *amr.Trace, err error) {
+			err = file.Read(func(r io.Reader) error {
+				trace, err = amr.Read(file.Path, r)
+				return err
+			})
+			return trace, err
+		})
+	}
+	if params["trace"].String() == "rm3d" {
+		return simcore.Share(shared, "rm3d", amr.RM3D)
+	}
+	type generation struct {
+		model amr.Synthetic
+		seed  uint64
+	}
+	g := generation{
+		amr.Synthetic{Width: params["synthetic_width"].Int(), Levels: params["synthetic_levels"].Int(), Regrids: params["synthetic_regrids"].Int()},
+		uint64(params["synthetic_seed"].Int()),
+	}
+	return simcore.Share(shared, g, func() (*amr.Trace, error) {
+		return g.model.Generate(simcore.Replication{Seed: g.seed}.Stream("synthetic")), nil
+	})
+}
+
+// sitesFor puts the sites' properties in the units of the trace.
+func (a *application) sitesFor(g grid) []layout.Site {
+	cells := megabyte / a.cellBytes
+	sites := make([]layout.Site, len(g))
+	for i, s := range g {
+		sites[i] = layout.Site{
+			Processors: s.Processors, UnitTime: a.unitTime / s.Speed,
+			Bandwidth: s.Bandwidth * cells, Uplink: s.Uplink * cells, Memory: s.Memory * cells,
+		}
+	}
+	return sites
+}
+
+func (a *application) cliques(ctx context.Context, clustering mesh.Clustering, shared *simcore.Shared) ([][]mesh.Stretch, error) {
+	type clustered struct {
+		mesh       *mesh.Mesh
+		clustering mesh.Clustering
+	}
+	return simcore.Share(shared, clustered{a.mesh, clustering}, func() ([][]mesh.Stretch, error) { return a.mesh.Cliques(ctx, clustering) })
+}

@@ -1,0 +1,126 @@
+package hrms
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/hrms/internal/layout"
+	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
+	"github.com/gridsweep/gridsweep/workloads"
+	"github.com/gridsweep/gridsweep/workloads/amr"
+)
+
+// Describe implements simcore.Study.
+func (Study) Describe() simcore.Description {
+	return simcore.Description{
+		Name:    "hrms",
+		Doc:     "Run an adaptive-mesh application across shared sites, on fixed processors or under HRMS.",
+		Version: "1." + workloads.Version + "." + amr.Version,
+		Params:  slices.Concat(applicationParams(), gridParams(), schemeParams()),
+		Metrics: metrics(),
+		Records: []simcore.Record{regridRecord, boxRecord, freeRecord},
+	}
+}
+
+func number(name, unit string, usual, low, high float64, doc string) simcore.Param {
+	return simcore.Param{Name: name, Kind: simcore.KindFloat, Unit: unit, Default: simcore.Float(usual), Range: simcore.Between(low, high), Doc: doc}
+}
+
+func integer(name string, usual int, low, high float64, doc string) simcore.Param {
+	return simcore.Param{Name: name, Kind: simcore.KindInt, Default: simcore.Int(usual), Range: simcore.Between(low, high), Doc: doc}
+}
+
+func choice(name, usual string, choices []string, doc string) simcore.Param {
+	return simcore.Param{Name: name, Kind: simcore.KindText, Default: simcore.Text(usual), Choices: choices, Doc: doc}
+}
+
+func switchedOn(name, doc string) simcore.Param {
+	return simcore.Param{Name: name, Kind: simcore.KindBool, Default: simcore.Bool(true), Doc: doc}
+}
+
+func applicationParams() []simcore.Param {
+	return []simcore.Param{
+		{
+			Name: "trace", Kind: simcore.KindFile, Choices: []string{"rm3d", "synthetic"}, Default: simcore.Text("rm3d"),
+			Doc: "An AMReX grid log, a CSV file with a column named load, the recorded rm3d, or synthetic.",
+		},
+		number("ideal_time", "s", 6*3600, 1, 1e9, "The trace is scaled to take this long on 256 processors of speed 1 with no overheads."),
+		number("data_size", "MB", 32_000, 0.001, 1e12, "The largest hierarchy is scaled to this much data."),
+		{
+			Name: "blocks", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(1, mesh.MaxBlocks),
+			Doc: "The most blocks to cut the base grid into. Auto is 16384, or fewer for a very long trace.",
+		},
+		integer("synthetic_width", 32, 4, 4096, "Base cells across the synthetic tube, which is four times as long."),
+		integer("synthetic_levels", 4, 1, 10, "Levels of the synthetic trace, with the base grid."),
+		integer("synthetic_regrids", 200, 1, 10_000, "Regrids of the synthetic trace."),
+		integer("synthetic_seed", 1, 0, 1<<53, "Decides the synthetic trace, which all replications share."),
+	}
+}
+
+func gridParams() []simcore.Param {
+	params := []simcore.Param{
+		{
+			Name: "sites", Kind: simcore.KindData, Default: simcore.Data(defaultGrid),
+			Doc: "A list of tables: processors, speed, bandwidth (MB/s a processor), uplink (MB/s a site) and memory (MB a processor).",
+		},
+		{
+			Name: "local_load", Label: "offered local load", Kind: simcore.KindFloat, Default: simcore.Float(0.5), Unset: "recorded", Range: simcore.Between(0, 10),
+			Doc: "Offered load of each site's own jobs, as a fraction of its capacity. Recorded leaves their arrivals as they are.",
+		},
+		{
+			Name: "local_jobs", Kind: simcore.KindFile, Choices: []string{"lublin"}, Default: simcore.Text("lublin"),
+			Doc: "An SWF log, which each site replays from a random place, or lublin for generated jobs.",
+		},
+	}
+	for site := range namedSites {
+		params = append(params, simcore.Param{
+			Name: siteLogParam(site), Kind: simcore.KindFile, Choices: []string{"lublin"}, Unset: "same",
+			Doc: fmt.Sprintf("Replaces local_jobs at site %d.", site+1),
+		})
+	}
+	return append(params,
+		number("lead_time", "s", 14*day, 0, 1e9, "Local jobs run this long, and a random part of a day, before the application is submitted."),
+		number("horizon", "s", 30*day, 1, 1e9, "A run is stopped this long after the submission."),
+		number("disk_bandwidth", "MB/s", 50, 0.001, 1e12, "Each processor's, for data that do not fit in memory."),
+		number("thrashing", "", 10, 1, 1e6, "How many times more paging costs without ALOC."),
+	)
+}
+
+func schemeParams() []simcore.Param {
+	return []simcore.Param{
+		choice("scheme", "hrms", []string{"baseline", "static", "hrms"}, "Fixed processors with repartitioning, fixed processors with equal volumes, or HRMS."),
+		integer("baseline_processors", 256, 1, layout.MaxProcessors, "What baseline and static queue for, divided among the sites by size."),
+		number("gamma", "", 0.1, 0, 1e9, "A group is repartitioned when its load imbalance factor is above this."),
+		choice("lif", "mean", []string{"mean", "sum"}, "What the load imbalance factor divides by. The paper's equation 4 has the sum."),
+		number("beta", "", 0.1, 0, 1e9, "HRMS reschedules when the available capacity has changed by more than this fraction."),
+		integer("min_processors", 16, 1, layout.MaxProcessors, "HRMS waits while fewer are available."),
+		choice("cliques", "level", []string{"none", "level", "segmentation"}, "How HRMS clusters the domain before it partitions."),
+		switchedOn("alp", "Pipelining: HRMS may give the patches over one heavy block to several processors."),
+		switchedOn("release", "HRMS releases processors while its efficiency would be below min_efficiency."),
+		number("min_efficiency", "fraction", 0.8, 0, 1, "Ideal over predicted time of a step."),
+		switchedOn("aloc", "Out-of-core: HRMS runs on with less memory than it has data, where otherwise it waits."),
+	}
+}
+
+func metrics() []simcore.Metric {
+	return []simcore.Metric{
+		{Name: "wait", Unit: "s", Headline: true, Doc: "From the submission to the first step."},
+		{Name: "execution", Unit: "s", Doc: "From the first step to the end, with any suspensions."},
+		{Name: "response", Unit: "s", Headline: true, Doc: "Wait and execution."},
+		{Name: "processor_time", Unit: "processor-s", Doc: "Equation 6: processors held while running, weighted by speed over the grid's mean."},
+		{Name: "mean_processors", Headline: true, Doc: "Equation 7: processor_time over execution."},
+		{Name: "efficiency", Unit: "fraction", Doc: "The part of processor_time spent advancing cells."},
+		{Name: "work", Unit: "cells", Doc: "Cells advanced by all processors."},
+		{Name: "utilization", Unit: "fraction", Doc: "Processors that local jobs alone keep busy, up to the horizon."},
+		{Name: "local_delay", Unit: "s", Doc: "Mean extra wait of the local jobs that queue while the application is there."},
+		{Name: "communication_time", Unit: "s", Doc: "Exchange of boundaries, on each step's slowest processor."},
+		{Name: "migration_time", Unit: "s", Doc: "Moving data to new owners."},
+		{Name: "paging_time", Unit: "s", Doc: "Moving data to and from disk, on each step's slowest processor."},
+		{Name: "suspended_time", Unit: "s", Doc: "Time after the first step with too few processors to run."},
+		{Name: "held_while_waiting", Unit: "processor-s", Doc: "What a baseline holds at some sites while it waits for the others."},
+		{Name: "repartitions", Count: true, Doc: "Regrids at which the load imbalance factor caused a new partition."},
+		{Name: "reschedules", Count: true, Doc: "Regrids at which HRMS changed its processors or resumed."},
+		{Name: "stopped", Count: true, Horizon: true, Doc: "1 if the horizon came first; times are then lower bounds."},
+	}
+}

@@ -1,0 +1,113 @@
+package layout
+
+import "github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
+
+// A Cost is one step of the base grid, which lasts as long as its slowest processor takes.
+type Cost struct {
+	// Load is what the processors advance between them.
+	Load float64
+	// The rest are seconds of the slowest processor.
+	Compute, Communication, Paging float64
+}
+
+// Time is the length of the step.
+func (c Cost) Time() float64 { return c.Compute + c.Communication + c.Paging }
+
+// traffic is the cells that each processor exchanges within its site and with other sites.
+type traffic [][2]float64
+
+const local, remote = 0, 1
+
+func (p *Planner) exchange(a, b int32, cells float64) {
+	route := local
+	if p.siteOf[a] != p.siteOf[b] {
+		route = remote
+	}
+	p.traffic[a][route] += cells
+	p.traffic[b][route] += cells
+}
+
+// transferTimes calls visit with the seconds that each processor's traffic takes.
+// What leaves a site shares its uplink, and all its processors wait for that.
+func (p *Planner) transferTimes(visit func(processor int, site *Site, seconds float64)) {
+	for s := range p.sites {
+		site, own := &p.sites[s], p.traffic[p.first[s]:][:p.sites[s].Processors]
+		var outside float64
+		for _, cells := range own {
+			outside += cells[remote]
+		}
+		for i, cells := range own {
+			visit(p.first[s]+i, site, cells[local]/site.Bandwidth+outside/site.Uplink)
+		}
+	}
+}
+
+// Step prices one step. A cell that does not fit in its processor's memory costs pageTime seconds.
+func (p *Planner) Step(l Layout, f *mesh.Frame, pageTime float64) Cost {
+	load, cells := perProcessor(p.load, f.Load, l), perProcessor(p.cells, f.Cells, l)
+	p.boundaries(l, f)
+	var slowest Cost
+	var total float64
+	p.transferTimes(func(i int, site *Site, seconds float64) {
+		total += load[i]
+		own := Cost{Compute: load[i] * site.UnitTime, Communication: seconds}
+		if cells[i] > site.Memory {
+			own.Paging = (cells[i] - site.Memory) * pageTime
+		}
+		if own.Time() > slowest.Time() {
+			slowest = own
+		}
+	})
+	slowest.Load = total
+	return slowest
+}
+
+// boundaries makes traffic of every face between two owners, on the levels that both blocks
+// have. The owner of a pipelined block's first part serves its faces, and the other parts' surfaces.
+func (p *Planner) boundaries(l Layout, f *mesh.Frame) {
+	clear(p.traffic)
+	owners := p.blockOwner
+	for _, s := range l.Segments {
+		begun := owners[(s.From+parts-1)/parts : (s.To+parts-1)/parts]
+		for i := range begun {
+			begun[i] = uint16(s.Owner)
+		}
+		if block := s.From / parts; s.From%parts != 0 && int32(owners[block]) != s.Owner {
+			piece := min(s.To, (block+1)*parts) - s.From
+			p.exchange(s.Owner, int32(owners[block]), float64(f.Face[block])*p.pieceSurface[piece])
+		}
+	}
+	for _, face := range cutFaces(p.cut, p.mesh.Faces, owners) {
+		a, b := face[0], face[1]
+		p.exchange(int32(owners[a]), int32(owners[b]), float64(min(f.Face[a], f.Face[b])))
+	}
+}
+
+// cutFaces picks the faces between two owners. It is the hottest loop, and a branch in it would often be mispredicted.
+func cutFaces(space, faces [][2]uint16, owners []uint16) [][2]uint16 {
+	n := 0
+	for _, face := range faces {
+		space[n] = face
+		n += int((uint32(owners[face[0]]^owners[face[1]]) + 0xffff) >> 16)
+	}
+	return space[:n]
+}
+
+// Migration is the seconds that it takes to move every cell whose owner differs between two layouts.
+func (p *Planner) Migration(from, to Layout, f *mesh.Frame) (longest float64) {
+	clear(p.traffic)
+	for before, after := from.Segments, to.Segments; len(before) > 0 && len(after) > 0; {
+		common := Segment{From: max(before[0].From, after[0].From), To: min(before[0].To, after[0].To)}
+		if before[0].Owner != after[0].Owner {
+			p.exchange(before[0].Owner, after[0].Owner, common.sum(f.Cells))
+		}
+		if before[0].To == common.To {
+			before = before[1:]
+		}
+		if after[0].To == common.To {
+			after = after[1:]
+		}
+	}
+	p.transferTimes(func(_ int, _ *Site, seconds float64) { longest = max(longest, seconds) })
+	return longest
+}

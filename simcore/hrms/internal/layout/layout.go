@@ -1,0 +1,104 @@
+// Package layout assigns a mesh's blocks to processors at several sites, and says
+// what a step and a change of assignment then cost. Equations are those of the HRMS paper.
+package layout
+
+import (
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
+)
+
+// A Site is a group of equal processors.
+type Site struct {
+	Processors int
+	// UnitTime is E, the seconds that a processor takes for one unit of load.
+	UnitTime float64
+	// Bandwidth is each processor's within the site, and Uplink the whole site's to the others, in cells a second.
+	Bandwidth, Uplink float64
+	// Memory is each processor's, in cells.
+	Memory float64
+}
+
+// parts is how many pieces pipelining can make of a block. Places on the curve are counted in them.
+const parts = 64
+
+// A Segment is the places on the curve from From up to To, and who works on them.
+type Segment struct {
+	From, To int32
+	// Owner numbers the processors of all sites in a row.
+	Owner int32
+}
+
+// A Layout is an assignment of the whole domain.
+type Layout struct {
+	// Held is how many of its first processors each site gives.
+	Held []int
+	// Segments follow one another along the curve.
+	Segments []Segment
+}
+
+// Processors is the number held at all sites.
+func (l Layout) Processors() (count int) {
+	for _, held := range l.Held {
+		count += held
+	}
+	return count
+}
+
+// A Planner makes and prices layouts for one run.
+type Planner struct {
+	mesh  *mesh.Mesh
+	sites []Site
+	// first is the number of each site's first processor, and siteOf the reverse.
+	first  []int
+	siteOf []uint8
+	// pieceSurface is the surface of so many parts of a block, in sides of the block.
+	pieceSurface [parts + 1]float64
+
+	// The rest is scratch space.
+	load, cells []float64
+	traffic     traffic
+	blockOwner  []uint16
+	cut         [][2]uint16
+	ordered     []Segment
+}
+
+// MaxProcessors and MaxSites let their numbers fit in 16 and 8 bits.
+const (
+	MaxProcessors = 1 << 16
+	MaxSites      = 64
+)
+
+// NewPlanner returns a planner, which is not safe for concurrent use.
+func NewPlanner(m *mesh.Mesh, sites []Site) *Planner {
+	p := &Planner{mesh: m, sites: sites, blockOwner: make([]uint16, m.Blocks), cut: make([][2]uint16, len(m.Faces)+1)}
+	for s, site := range sites {
+		p.first = append(p.first, len(p.siteOf))
+		p.siteOf = append(p.siteOf, slices.Repeat([]uint8{uint8(s)}, site.Processors)...)
+	}
+	for n := range p.pieceSurface {
+		p.pieceSurface[n] = 2 * float64(m.Dimensions) * mesh.Side(float64(n)/parts, m.Dimensions)
+	}
+	p.load, p.cells, p.traffic = make([]float64, len(p.siteOf)), make([]float64, len(p.siteOf)), make(traffic, len(p.siteOf))
+	return p
+}
+
+// upTo reads running totals at a place on the curve.
+func upTo(totals []float64, place int32) float64 {
+	block, part := place/parts, place%parts
+	if part == 0 {
+		return totals[block]
+	}
+	return totals[block] + (totals[block+1]-totals[block])*float64(part)/parts
+}
+
+func (s Segment) sum(totals []float64) float64 { return upTo(totals, s.To) - upTo(totals, s.From) }
+
+// perProcessor sums running totals by owner.
+func perProcessor(sums, totals []float64, l Layout) []float64 {
+	clear(sums)
+	for _, segment := range l.Segments {
+		sums[segment.Owner] += segment.sum(totals)
+	}
+	return sums
+}

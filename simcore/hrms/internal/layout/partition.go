@@ -1,0 +1,165 @@
+package layout
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
+)
+
+// A Goal is what a partition balances, and what it may use.
+type Goal struct {
+	Frame *mesh.Frame
+	// Cliques are dealt out one after another, each along the curve.
+	Cliques []mesh.Stretch
+	// Pipeline is ALP: the patches over one block may go to several processors.
+	Pipeline bool
+}
+
+// plentiful is the part of a processor's share above which one block is worth pipelining.
+const plentiful = 0.05
+
+// Partition is HPA: it cuts the curve among the sites in proportion to
+// their capacity, and then each site's part among its processors.
+func (p *Planner) Partition(held []int, goal Goal) Layout {
+	var sites []int
+	var unitTimes []float64
+	for s, count := range held {
+		if count > 0 {
+			sites, unitTimes = append(sites, s), append(unitTimes, p.sites[s].UnitTime/float64(count))
+		}
+	}
+	whole := p.inCliqueOrder([]Segment{{To: int32(p.mesh.Blocks * parts)}}, goal.Cliques)
+	regions := goal.divide(nil, whole, unitTimes, 0)
+	l := Layout{Held: held}
+	segments := make([]Segment, 0, len(regions)+l.Processors())
+	for i, s := range sites {
+		end := sort.Search(len(regions), func(r int) bool { return int(regions[r].Owner) > i })
+		segments, regions = p.divideSite(segments, regions[:end], s, held[s], goal), regions[end:]
+	}
+	l.Segments = alongCurve(segments)
+	return l
+}
+
+// Rebalance partitions the chosen sites again, each within the region that it has.
+func (p *Planner) Rebalance(l Layout, chosen []bool, goal Goal) Layout {
+	segments := make([]Segment, 0, len(l.Segments)+len(goal.Cliques))
+	regions := make([][]Segment, len(p.sites))
+	for _, segment := range l.Segments {
+		if s := p.siteOf[segment.Owner]; chosen[s] {
+			regions[s] = extend(regions[s], Segment{From: segment.From, To: segment.To})
+		} else {
+			segments = append(segments, segment)
+		}
+	}
+	for s, region := range regions {
+		if region != nil {
+			segments = p.divideSite(segments, p.inCliqueOrder(region, goal.Cliques), s, l.Held[s], goal)
+		}
+	}
+	return Layout{l.Held, alongCurve(segments)}
+}
+
+// EqualVolumes gives every processor as many blocks as any other, whatever their load and its speed.
+func (p *Planner) EqualVolumes(held []int) Layout {
+	l := Layout{Held: held}
+	dealt, all := 0, l.Processors()
+	edge := func(processors int) int32 { return int32(processors * p.mesh.Blocks / all * parts) }
+	for s, count := range held {
+		for i := range count {
+			l.Segments = extend(l.Segments, Segment{edge(dealt), edge(dealt + 1), int32(p.first[s] + i)})
+			dealt++
+		}
+	}
+	return l
+}
+
+func (p *Planner) divideSite(dst, region []Segment, site, held int, goal Goal) []Segment {
+	return goal.divide(dst, region, slices.Repeat([]float64{p.sites[site].UnitTime}, held), p.first[site])
+}
+
+// inCliqueOrder sorts a region, which is given along the curve, by clique. The result is valid until the next call.
+func (p *Planner) inCliqueOrder(region []Segment, cliques []mesh.Stretch) []Segment {
+	p.ordered = p.ordered[:0]
+	for _, rest := range region {
+		for rest.From < rest.To {
+			for int32(cliques[0].End*parts) <= rest.From {
+				cliques = cliques[1:]
+			}
+			to := min(rest.To, int32(cliques[0].End*parts))
+			p.ordered, rest.From = append(p.ordered, Segment{rest.From, to, int32(cliques[0].Clique)}), to
+		}
+	}
+	slices.SortFunc(p.ordered, func(a, b Segment) int { return cmp.Or(int(a.Owner-b.Owner), int(a.From-b.From)) })
+	return p.ordered
+}
+
+// divide deals a region out, in its order, to owners numbered from first. Each cut
+// aims at the running total of the shares, so that rounding does not add up.
+func (g Goal) divide(dst, region []Segment, unitTimes []float64, first int) []Segment {
+	var total float64
+	for _, segment := range region {
+		total += segment.sum(g.Frame.Load)
+	}
+	loads := shares(total, unitTimes)
+	owner, target, passed := 0, loads[0], 0.0
+	for _, segment := range region {
+		load, origin := segment.sum(g.Frame.Load), upTo(g.Frame.Load, segment.From)
+		for owner < len(loads)-1 && target < passed+load {
+			cut := g.cut(segment, origin+target-passed, min(loads[owner], loads[owner+1]))
+			dst, segment.From = extend(dst, Segment{segment.From, cut, int32(first + owner)}), cut
+			owner++
+			target += loads[owner]
+		}
+		dst, passed = extend(dst, Segment{segment.From, segment.To, int32(first + owner)}), passed+load
+	}
+	return dst
+}
+
+// cut finds the place in a segment where the running total of load is nearest to the target.
+func (g Goal) cut(in Segment, target, share float64) int32 {
+	totals := g.Frame.Load
+	block, last := min(in.From, in.To-1)/parts, (in.To-1)/parts
+	// The cut is near the segment's start as a rule, so gallop before bisecting.
+	stride := int32(1)
+	for ; block+stride <= last && totals[block+stride] <= target; stride *= 2 {
+		block += stride
+	}
+	for ; stride > 0; stride /= 2 {
+		if block+stride <= last && totals[block+stride] <= target {
+			block += stride
+		}
+	}
+	load, pieces := totals[block+1]-totals[block], 1.0
+	if g.Pipeline && g.Frame.Depth[block] > 0 && load > plentiful*share {
+		pieces = parts
+	}
+	fraction := 0.0
+	if load > 0 {
+		fraction = min(1, max(0, (target-totals[block])/load))
+	}
+	return min(in.To, max(in.From, block*parts+int32(math.Round(fraction*pieces)*parts/pieces)))
+}
+
+// extend appends a segment unless it is empty, and joins it to the last if it carries that on.
+func extend(segments []Segment, next Segment) []Segment {
+	if next.From == next.To {
+		return segments
+	}
+	if n := len(segments) - 1; n >= 0 && segments[n].To == next.From && segments[n].Owner == next.Owner {
+		segments[n].To = next.To
+		return segments
+	}
+	return append(segments, next)
+}
+
+func alongCurve(segments []Segment) []Segment {
+	slices.SortFunc(segments, func(a, b Segment) int { return int(a.From - b.From) })
+	joined := segments[:0]
+	for _, segment := range segments {
+		joined = extend(joined, segment)
+	}
+	return joined
+}

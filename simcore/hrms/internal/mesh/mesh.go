@@ -1,0 +1,179 @@
+// Package mesh cuts a trace's base grid into small blocks along a Hilbert curve.
+// Each block carries the load of every level above it. A Mesh is built once for a
+// sweep and never changes, so all runs share it.
+package mesh
+
+import (
+	"context"
+	"math"
+
+	"github.com/gridsweep/gridsweep/workloads/amr"
+)
+
+// MaxBlocks lets a block's number fit in 16 bits.
+const MaxBlocks = 1 << 16
+
+// A Mesh is a trace in blocks, which are numbered along the curve.
+type Mesh struct {
+	Blocks     int
+	Dimensions int
+	// Faces has each pair of neighbouring blocks once.
+	Faces [][2]uint16
+	// Frames has the regrids that last some steps.
+	Frames []Frame
+	// PeakCells is the size of the largest frame.
+	PeakCells float64
+}
+
+// A Frame is the blocks' contents from one regrid to the next.
+type Frame struct {
+	Steps float64
+	// Load and Cells are running totals: entry i is the sum over the blocks before i.
+	Load, Cells []float64
+	// Face is the cells on one side of each block, each counted once for every step of its level.
+	Face []float32
+	// Depth is the finest level over each block.
+	Depth []uint8
+}
+
+// TotalLoad is LΣ.
+func (f *Frame) TotalLoad() float64 { return f.Load[len(f.Load)-1] }
+
+// TotalCells counts the cells of all levels.
+func (f *Frame) TotalCells() float64 { return f.Cells[len(f.Cells)-1] }
+
+// seriesDomain stands in for the geometry that a load series lacks.
+var seriesDomain = amr.Box{High: [3]int{31, 31, 15}}
+
+// New cuts the trace into at most that many blocks.
+func New(ctx context.Context, trace *amr.Trace, blocks int) (*Mesh, error) {
+	domain, dimensions := trace.Domain, trace.Dimensions
+	if dimensions == 0 {
+		domain, dimensions = seriesDomain, 3
+	}
+	t := newTiling(domain, dimensions, blocks)
+	m := &Mesh{Blocks: len(t.number), Dimensions: dimensions, Faces: t.faces()}
+	for _, regrid := range trace.Regrids {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if regrid.Steps == 0 {
+			continue
+		}
+		levels, density := regrid.Levels, 1.0
+		if levels == nil {
+			levels, density = []amr.Level{{Refinement: 1, Boxes: []amr.Box{domain}}}, regrid.Load/domain.Cells()
+		}
+		frame := t.frame(levels, density)
+		frame.Steps = regrid.Steps
+		m.Frames, m.PeakCells = append(m.Frames, frame), max(m.PeakCells, frame.TotalCells())
+	}
+	return m, nil
+}
+
+// A tiling is the grid of blocks over the domain.
+type tiling struct {
+	domain     amr.Box
+	dimensions int
+	// side is a block's base cells on each axis, and count the blocks on it.
+	side, count [3]int
+	// number has each block's place on the curve, with the first axis running fastest.
+	number []uint16
+	cells  []float64
+}
+
+// newTiling doubles the blocks' shortest side until there are few enough.
+func newTiling(domain amr.Box, dimensions, most int) *tiling {
+	t := &tiling{domain: domain, dimensions: dimensions, side: [3]int{1, 1, 1}}
+	for axis := range t.count {
+		t.count[axis] = domain.High[axis] - domain.Low[axis] + 1
+	}
+	for float64(t.count[0])*float64(t.count[1])*float64(t.count[2]) > float64(most) {
+		shortest := -1
+		for axis := range t.side {
+			if t.count[axis] > 1 && (shortest < 0 || t.side[axis] < t.side[shortest]) {
+				shortest = axis
+			}
+		}
+		t.side[shortest], t.count[shortest] = 2*t.side[shortest], (t.count[shortest]+1)/2
+	}
+	order := hilbertOrder(t.count)
+	t.number, t.cells = make([]uint16, len(order)), make([]float64, len(order))
+	for i, point := range order {
+		t.number[t.offset(point)] = uint16(i)
+	}
+	return t
+}
+
+func (t *tiling) offset(point [3]int) int {
+	return point[0] + t.count[0]*(point[1]+t.count[1]*point[2])
+}
+
+func (t *tiling) faces() (faces [][2]uint16) {
+	for _, point := range hilbertOrder(t.count) {
+		for axis := range point {
+			next := point
+			if next[axis]++; next[axis] < t.count[axis] {
+				faces = append(faces, [2]uint16{t.number[t.offset(point)], t.number[t.offset(next)]})
+			}
+		}
+	}
+	return faces
+}
+
+// frame takes each cell of the levels for density cells.
+func (t *tiling) frame(levels []amr.Level, density float64) Frame {
+	n := len(t.number)
+	f := Frame{Load: make([]float64, n+1), Cells: make([]float64, n+1), Face: make([]float32, n), Depth: make([]uint8, n)}
+	for depth, level := range levels {
+		clear(t.cells)
+		for _, box := range level.Boxes {
+			t.deposit(box, level.Refinement)
+		}
+		// Most blocks hold as much as the one before, which spares the power.
+		var last, side float64
+		for b, cells := range t.cells {
+			if cells *= density; cells == 0 {
+				continue
+			}
+			if cells != last {
+				last, side = cells, Side(cells, t.dimensions)
+			}
+			f.Load[b+1] += cells * float64(level.Refinement)
+			f.Cells[b+1] += cells
+			f.Face[b] += float32(side * float64(level.Refinement))
+			f.Depth[b] = uint8(depth)
+		}
+	}
+	for b := range n {
+		f.Load[b+1] += f.Load[b]
+		f.Cells[b+1] += f.Cells[b]
+	}
+	return f
+}
+
+// Side is the area of one side of a cube of that volume.
+func Side(volume float64, dimensions int) float64 {
+	return math.Pow(volume, float64(dimensions-1)/float64(dimensions))
+}
+
+// deposit adds a box's cells to the blocks under it.
+func (t *tiling) deposit(box amr.Box, refinement int) {
+	var width, first, last [3]int
+	for axis := range width {
+		origin := t.domain.Low[axis] * refinement
+		box.Low[axis], box.High[axis], width[axis] = box.Low[axis]-origin, box.High[axis]-origin, t.side[axis]*refinement
+		first[axis], last[axis] = box.Low[axis]/width[axis], box.High[axis]/width[axis]
+	}
+	length := func(axis, block int) float64 {
+		return float64(min(box.High[axis]+1, (block+1)*width[axis]) - max(box.Low[axis], block*width[axis]))
+	}
+	for k := first[2]; k <= last[2]; k++ {
+		for j := first[1]; j <= last[1]; j++ {
+			area, row := length(2, k)*length(1, j), t.number[t.offset([3]int{0, j, k}):]
+			for i := first[0]; i <= last[0]; i++ {
+				t.cells[row[i]] += area * length(0, i)
+			}
+		}
+	}
+}

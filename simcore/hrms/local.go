@@ -1,0 +1,160 @@
+package hrms
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads"
+)
+
+const (
+	// typicalJobs is the sample that tells the Lublin model's own load. Its work is heavy-tailed, so this is large.
+	typicalJobs  = 200_000
+	maxLocalJobs = 5_000_000
+	// minLocalLoad bounds the gaps, which the generator walks half an hour at a time.
+	minLocalLoad = 0.001
+	// namedSites may each have a log of their own.
+	namedSites = 4
+)
+
+// A localSource gives one site its local jobs.
+type localSource struct {
+	// workload is the log, or a typical generated one.
+	workload  *workloads.Workload
+	generated bool
+	// stretch multiplies the times between arrivals.
+	stretch float64
+}
+
+// prepareLocal returns no sources for a grid with no local jobs.
+func prepareLocal(params simcore.Params, g grid, duration float64, shared *simcore.Shared) (sources []localSource, warnings []string, err error) {
+	for i := len(g); i < namedSites; i++ {
+		if name := siteLogParam(i); params[name].IsSet() {
+			return nil, nil, simcore.Errorf(name, "there are only %d site(s)", len(g))
+		}
+	}
+	load := params["local_load"]
+	if load.IsSet() && load.Float() == 0 {
+		return nil, nil, nil
+	}
+	if load.IsSet() && load.Float() < minLocalLoad {
+		return nil, nil, simcore.Errorf("local_load", "it must be 0, or at least %v", minLocalLoad)
+	}
+	var jobs float64
+	for i, s := range g {
+		name := "local_jobs"
+		if params[siteLogParam(i)].IsSet() {
+			name = siteLogParam(i)
+		}
+		source, err := newLocalSource(params[name], s.Processors, load, shared)
+		if err != nil {
+			return nil, nil, simcore.Errorf(name, "%w", err)
+		}
+		w := source.workload
+		if dropped := w.Dropped.Total(); dropped > 0 && !source.generated {
+			warnings = append(warnings, fmt.Sprintf("%s on %d processors: dropped %d of %d records: %s", params[name], s.Processors, dropped, dropped+len(w.Jobs), w.Dropped))
+		}
+		for _, warning := range w.Warnings {
+			warnings = append(warnings, params[name].String()+": "+warning)
+		}
+		sources, jobs = append(sources, source), jobs+duration/source.meanGap()
+	}
+	if jobs > maxLocalJobs {
+		return nil, nil, simcore.Errorf("horizon", "a run would have %.3g local jobs, past the limit of %d; shorten horizon or lead_time, or lower local_load", jobs, maxLocalJobs)
+	}
+	return sources, warnings, nil
+}
+
+func siteLogParam(site int) string { return "local_jobs_" + strconv.Itoa(site+1) }
+
+func newLocalSource(origin simcore.Value, processors int, load simcore.Value, shared *simcore.Shared) (localSource, error) {
+	type cleaning struct {
+		content    string
+		processors int
+	}
+	file, isFile := origin.File()
+	workload, err := simcore.Share(shared, cleaning{file.SHA256, processors}, func() (*workloads.Workload, error) {
+		if isFile {
+			return readLog(file, processors)
+		}
+		return workloads.Lublin{Processors: processors}.Generate(typicalJobs, simcore.Replication{}.Stream("typical")).Clean(workloads.CleanOptions{})
+	})
+	if err != nil {
+		return localSource{}, err
+	}
+	source := localSource{workload: workload, generated: !isFile, stretch: 1}
+	if load.IsSet() {
+		var work float64
+		for _, job := range workload.Jobs {
+			work += job.Runtime * float64(job.Size)
+		}
+		source.stretch = work / (float64(processors) * source.period()) / load.Float()
+	}
+	return source, nil
+}
+
+func readLog(file simcore.File, processors int) (*workloads.Workload, error) {
+	var trace *workloads.Trace
+	err := file.Read(func(r io.Reader) (err error) {
+		trace, err = workloads.Read(file.Path, r, workloads.ReadOptions{})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	workload, err := trace.Clean(workloads.CleanOptions{Processors: processors})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Path, err)
+	}
+	if workloads.Span(workload.Jobs) == 0 {
+		return nil, fmt.Errorf("%s: all jobs arrive at once, so the log cannot be repeated", file.Path)
+	}
+	return workload, nil
+}
+
+func (s localSource) meanGap() float64 {
+	return s.stretch * workloads.Span(s.workload.Jobs) / float64(len(s.workload.Jobs)-1)
+}
+
+// period is the length of the log with one mean gap from its last job round to its first.
+func (s localSource) period() float64 { return s.meanGap() * float64(len(s.workload.Jobs)) }
+
+// draw appends the jobs that arrive from time 0 until then.
+func (s localSource) draw(dst []workloads.Job, replication simcore.Replication, stream string, until float64) []workloads.Job {
+	if s.generated {
+		return s.generate(dst, replication, stream, until)
+	}
+	// The log goes round and round, from a random place.
+	jobs, period := s.workload.Jobs, s.period()
+	for lap := -period * replication.Stream(stream).Float64(); ; lap += period {
+		for _, job := range jobs {
+			if job.Submit = lap + (job.Submit-jobs[0].Submit)*s.stretch; job.Submit > until {
+				return dst
+			} else if job.Submit >= 0 {
+				dst = append(dst, job)
+			}
+		}
+	}
+}
+
+// generate starts again with more jobs if there are too few, since a longer trace begins with the shorter one.
+func (s localSource) generate(dst []workloads.Job, replication simcore.Replication, stream string, until float64) []workloads.Job {
+	model := workloads.Lublin{Processors: s.workload.Processors, GapFactor: s.stretch}
+	for count := int(math.Ceil(1.25*until/s.meanGap())) + 100; ; count *= 2 {
+		records := model.Generate(count, replication.Stream(stream)).Records
+		arrived := slices.IndexFunc(records, func(r workloads.Record) bool { return r.Submit > until })
+		if arrived < 0 {
+			continue
+		}
+		for _, r := range records[:arrived] {
+			if r.Runtime > 0 {
+				dst = append(dst, workloads.Job{Submit: r.Submit, Runtime: r.Runtime, Estimate: r.Runtime, Size: int(r.Processors)})
+			}
+		}
+		return dst
+	}
+}

@@ -1,0 +1,90 @@
+package hrms
+
+import (
+	"context"
+	"math"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
+)
+
+// rigid is a baseline: a fixed number of processors at each site. Local jobs
+// decide only when it starts, so its intervals are worked out once for all runs.
+type rigid struct {
+	held      []int
+	intervals []interval
+	duration  float64
+}
+
+func prepareRigid(ctx context.Context, params simcore.Params, g grid, a *application, shared *simcore.Shared) (*rigid, error) {
+	type execution struct {
+		mesh                *mesh.Mesh
+		sites               string
+		unitTime, cellBytes float64
+		policy              policy
+		processors          int
+		static              bool
+	}
+	e := execution{
+		a.mesh, params["sites"].String(), a.unitTime, a.cellBytes, newPolicy(params, a, false),
+		params["baseline_processors"].Int(), params["scheme"].String() == "static",
+	}
+	if e.processors > g.processors() {
+		return nil, simcore.Errorf("baseline_processors", "%d are more than the %d of all sites", e.processors, g.processors())
+	}
+	whole, err := a.cliques(ctx, mesh.NoCliques, shared)
+	if err != nil {
+		return nil, err
+	}
+	return simcore.Share(shared, e, func() (*rigid, error) {
+		r, b := &rigid{held: g.apportion(e.processors)}, e.policy.newBalancer(a, g, whole)
+		for regrid := range a.mesh.Frames {
+			var next interval
+			switch {
+			case ctx.Err() != nil:
+				return nil, ctx.Err()
+			case e.static:
+				next = b.take(regrid, b.price(regrid, b.planner.EqualVolumes(r.held)), kept)
+			case regrid == 0:
+				next = b.take(regrid, b.partition(regrid, r.held), placed)
+			default:
+				next = b.balance(regrid)
+			}
+			r.intervals, r.duration = append(r.intervals, next), r.duration+next.duration()
+		}
+		return r, nil
+	})
+}
+
+// execute queues a request at each site, and starts when all have been granted.
+func (r *rigid) execute(_ context.Context, sites []*site, l *ledger) error {
+	start := l.submit
+	granted := make([]float64, len(sites))
+	for i, s := range sites {
+		granted[i] = s.queue(l.submit, r.held[i], r.duration, l.deadline)
+		start = max(start, granted[i])
+	}
+	for i, at := range granted {
+		l.heldWaiting += float64(r.held[i]) * math.Max(0, min(start, l.deadline)-at)
+	}
+	now := start
+	for _, next := range r.intervals {
+		if now >= l.deadline {
+			break
+		}
+		now = l.add(now, next)
+	}
+	for i, s := range sites {
+		end := min(now, l.deadline)
+		if start < l.deadline {
+			s.AdvanceTo(start)
+			s.Hold(r.held[i], start+r.duration)
+		} else if granted[i] > l.deadline {
+			// A request cannot leave the queue, so it gives its processors straight back.
+			end = s.Await(s.request, math.Inf(1))
+		}
+		s.leave(end)
+	}
+	l.stopped = len(l.entries) < len(r.intervals) || now > l.deadline
+	return nil
+}
