@@ -26,8 +26,8 @@ func (o outcome) String() string { return [...]string{"fails", "inconclusive", "
 type finding struct {
 	outcome outcome
 	// slack is how far inside the bounds the interval lies.
-	slack    float64
-	evidence string
+	slack              float64
+	evidence, caseName string
 	// caveats has the worst of every comparison made.
 	caveats Paired
 }
@@ -35,7 +35,7 @@ type finding struct {
 // and is the conjunction: it keeps the weaker finding, and the caveats of both.
 func (f finding) and(other finding) finding {
 	caveats := worst(f.caveats, other.caveats)
-	if cmp.Or(cmp.Compare(other.outcome, f.outcome), cmp.Compare(other.slack, f.slack)) < 0 || f.evidence == "" {
+	if weaker(other, f) < 0 || f.evidence == "" {
 		f = other
 	}
 	f.caveats = caveats
@@ -83,7 +83,7 @@ func (c *comparer) judgeClaim(claim Claim) (outcome, string, error) {
 		return inconclusive, fmt.Sprintf("the plan has %d case(s), too few for the claim", len(cases)), nil
 	}
 	var counts [holds + 1]int
-	var details []string
+	var findings []finding
 	for i, scenarios := range cases {
 		found := vacuous
 		for t := range claim.Tests {
@@ -93,10 +93,10 @@ func (c *comparer) judgeClaim(claim Claim) (outcome, string, error) {
 			}
 			found = found.and(tested)
 		}
-		if counts[found.outcome]++; i < shownCases || found.caveats.Failed+found.caveats.Stopped > 0 && len(details) < 2*shownCases {
-			details = append(details, found.describe(names[i]))
-		}
+		counts[found.outcome]++
+		found.caseName, findings = names[i], append(findings, found)
 	}
+	details := describeCases(findings)
 	verdict := inconclusive
 	if counts[holds] >= needed {
 		verdict = holds
@@ -109,10 +109,33 @@ func (c *comparer) judgeClaim(claim Claim) (outcome, string, error) {
 	return verdict, strings.Join(details, ". "), nil
 }
 
-func (f finding) describe(caseName string) string {
+// describeCases gives every case, or of many the weakest and what qualifies the rest.
+func describeCases(findings []finding) (details []string) {
+	if len(findings) > shownCases {
+		slices.SortStableFunc(findings, weaker)
+	}
+	var rest Paired
+	for i, found := range findings {
+		if i < shownCases {
+			details = append(details, found.describe())
+		} else {
+			rest = worst(rest, found.caveats)
+		}
+	}
+	if caveats := rest.Caveats(); caveats != "" {
+		details = append(details, "In other cases: "+caveats)
+	}
+	return details
+}
+
+func weaker(a, b finding) int {
+	return cmp.Or(cmp.Compare(a.outcome, b.outcome), cmp.Compare(a.slack, b.slack))
+}
+
+func (f finding) describe() string {
 	text := f.evidence
-	if caseName != "" {
-		text = fmt.Sprintf("%s %s: %s", caseName, map[outcome]string{holds: "holds", fails: "fails", inconclusive: "is inconclusive"}[f.outcome], text)
+	if f.caseName != "" {
+		text = fmt.Sprintf("%s %s: %s", f.caseName, map[outcome]string{holds: "holds", fails: "fails", inconclusive: "is inconclusive"}[f.outcome], text)
 	}
 	if caveats := f.caveats.Caveats(); caveats != "" {
 		text += " (" + caveats + ")"

@@ -1,22 +1,79 @@
-// Package ems is under construction.
+// Package ems is the study of Elahi, Kiddle and Simmonds, "A Generic Execution Management
+// Framework for Scientific Applications" (University of Calgary, 2010): a meta-scheduler
+// runs long jobs in checkpointed segments across a grid, knowing more or less of their memory use.
+//
+// Equation and table numbers are the paper's. docs/ems.md states the reading taken wherever it is silent.
 package ems
 
 import (
 	"context"
-	"errors"
+	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// Study is not implemented yet.
+// Study is memory-aware meta-scheduling.
 type Study struct{}
 
-// Describe implements simcore.Study.
-func (Study) Describe() simcore.Description {
-	return simcore.Description{Name: "ems", Doc: "Not implemented yet.", Version: "0"}
+// A scenario is all that its replications share.
+type scenario struct {
+	app      application
+	grid     grid
+	workload workload
+
+	urgent, adaptive bool
+	info             information
+	failureDelay     float64
+	bins             int
+	queues           queueSettings
+	outages          outageSettings
 }
 
 // Prepare implements simcore.Study.
-func (Study) Prepare(context.Context, simcore.Params, *simcore.Shared) (simcore.Model, error) {
-	return simcore.Model{}, errors.New("the study is not implemented yet")
+func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {
+	s, err := newScenario(params, shared)
+	if err != nil {
+		return simcore.Model{}, err
+	}
+	return simcore.Model{Run: s.run, SteadyState: s.workload.log == nil, Warnings: s.workload.warnings}, nil
+}
+
+func newScenario(params simcore.Params, shared *simcore.Shared) (s *scenario, err error) {
+	s = &scenario{
+		urgent: params["qos"].String() == "urgent", adaptive: params["selector"].String() == "adaptive",
+		info: table4[params["info"].String()], failureDelay: params["failure_delay"].Float(), bins: params["bins"].Int(),
+		queues: queueSettings{
+			byBacklog: params["queue_estimate"].String() == "backlog", staleness: params["queue_staleness"].Float(), noise: params["queue_noise"].Float(),
+		},
+		outages: outageSettings{uptime: params["site_uptime"].Float(), downtime: params["site_downtime"].Float()},
+	}
+	if s.app, err = readApplication(params); err != nil {
+		return nil, err
+	}
+	if s.grid, err = readGrid(params, &s.app); err != nil {
+		return nil, err
+	}
+	if s.workload, err = readWorkload(params, shared); err != nil {
+		return nil, err
+	}
+	return s, s.checkEveryJobCanRun()
+}
+
+func (s *scenario) run(ctx context.Context, replication simcore.Replication) (simcore.Result, error) {
+	sim := newSimulation(s, replication)
+	if slices.Contains(replication.Records, segmentsName) {
+		sim.rows = simcore.NewRows(segmentRecord(), 0)
+	}
+	if err := sim.runToHorizon(ctx); err != nil {
+		return simcore.Result{}, err
+	}
+	result := sim.accounts.result()
+	result.Records = map[string]*simcore.Rows{}
+	if sim.rows != nil {
+		result.Records[segmentsName] = sim.rows
+	}
+	if slices.Contains(replication.Records, clustersName) {
+		result.Records[clustersName] = sim.accounts.clusterRows()
+	}
+	return result, nil
 }

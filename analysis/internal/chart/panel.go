@@ -3,6 +3,7 @@ package chart
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -17,7 +18,7 @@ func (c *Chart) newPlot(panel *Panel, width vg.Length) *plot.Plot {
 	titleStyle := textStyle(labelSize, ink)
 	p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = titleStyle.Font, ink, 4
 	p.Title.Text = joinLines(wrap(printable(panel.Title, 150), titleStyle, width-10))
-	p.X.Label.Text, p.Y.Label.Text = printable(c.XLabel, 60), joinLines(wrap(printable(panel.YLabel, 120), titleStyle, 130))
+	p.X.Label.Text, p.Y.Label.Text = printable(c.XLabel, 60), yLabel(panel.YLabel)
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color, axis.Label.Padding = titleStyle.Font, ink, 3
 		axis.Tick.Label.Font, axis.Tick.Label.Color = textStyle(smallSize, ink).Font, ink
@@ -57,6 +58,16 @@ func (c *Chart) newPlot(panel *Panel, width vg.Length) *plot.Plot {
 	}
 	p.Add(&plotter.Grid{Horizontal: stroke(faint, 0.5)}, traces{c, panel})
 	return p
+}
+
+// yLabel breaks a long label before its unit.
+func yLabel(label string) string {
+	lines := func(text string) []string { return wrap(text, textStyle(labelSize, ink), 130) }
+	label = printable(label, 120)
+	if name, unit, ok := strings.Cut(label, " ("); ok && len(lines(label)) > 1 {
+		return joinLines(append(lines(name), lines("("+unit)...))
+	}
+	return joinLines(lines(label))
 }
 
 func (c *Chart) yExtent(panel *Panel) extent {

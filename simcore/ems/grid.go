@@ -1,0 +1,157 @@
+package ems
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/ems/internal/lrm"
+)
+
+const (
+	maxClusters = 200
+	maxNodes    = 100_000
+)
+
+// A clusterRow is a row of Table 2.
+type clusterRow struct {
+	Name       string  `json:"name"`
+	Site       string  `json:"site"`
+	Nodes      int     `json:"nodes"`
+	Processors int     `json:"processors"`
+	Memory     float64 `json:"memory"`
+	Price      float64 `json:"price"`
+}
+
+var table2 = []clusterRow{
+	{"lattice", "lattice", 96, 4, 4, 1},
+	{"matrix", "matrix", 256, 2, 2, 1},
+	{"glacier-2gb", "glacier", 756, 2, 2, 1},
+	{"glacier-4gb", "glacier", 168, 2, 4, 2},
+	{"robson", "robson", 54, 2, 4, 2},
+}
+
+// siteLimits is a site's policy. What it leaves out is not limited by the site itself.
+type siteLimits struct {
+	Name       string  `json:"name"`
+	Walltime   float64 `json:"walltime"`
+	Processors []int   `json:"processors"`
+}
+
+type cluster struct {
+	lrm.Shape
+	name     string
+	site     int
+	price    float64
+	walltime float64
+	// allocation is the paper's default allocation: a node's memory over its processors.
+	allocation int
+}
+
+// A configuration is a way to run a segment: on which cluster, and how wide.
+type configuration struct{ cluster, width int }
+
+type grid struct {
+	sites    []string
+	clusters []cluster
+	// configurations are those that the sites allow, in the order of the clusters.
+	configurations []configuration
+}
+
+func readGrid(params simcore.Params, app *application) (g grid, err error) {
+	var rows []clusterRow
+	var limits []siteLimits
+	if err := cmp.Or(params.Decode("clusters", &rows), params.Decode("sites", &limits)); err != nil {
+		return g, err
+	}
+	if len(rows) == 0 || len(rows) > maxClusters {
+		return g, simcore.Errorf("clusters", "there must be from 1 to %d", maxClusters)
+	}
+	for _, row := range rows {
+		if err := g.addCluster(row, params["walltime"].Float()); err != nil {
+			return g, err
+		}
+	}
+	allowed := make([][]int, len(g.sites))
+	for i, limit := range limits {
+		site := slices.Index(g.sites, limit.Name)
+		if site < 0 || slices.ContainsFunc(limits[:i], func(l siteLimits) bool { return l.Name == limit.Name }) {
+			return g, simcore.Errorf("sites", "%q must be one of %q, and listed once", limit.Name, g.sites)
+		}
+		if limit.Walltime != 0 && limit.Walltime < 60 {
+			return g, simcore.Errorf("sites", "the walltime of %s must be at least 60 s", limit.Name)
+		}
+		allowed[site] = limit.Processors
+		for c := range g.clusters {
+			if g.clusters[c].site == site {
+				g.clusters[c].walltime = cmp.Or(limit.Walltime, g.clusters[c].walltime)
+			}
+		}
+	}
+	return g, g.discover(app, allowed)
+}
+
+func (g *grid) addCluster(row clusterRow, walltime float64) error {
+	row.Site = cmp.Or(row.Site, row.Name)
+	row.Name = cmp.Or(row.Name, row.Site)
+	switch {
+	case row.Name == "" || slices.ContainsFunc(g.clusters, func(c cluster) bool { return c.name == row.Name }):
+		return simcore.Errorf("clusters", "cluster %d needs a name of its own", len(g.clusters)+1)
+	case row.Nodes < 1 || row.Nodes > maxNodes || row.Processors < 1 || row.Processors > maxWidth:
+		return simcore.Errorf("clusters", "%s needs from 1 to %d nodes, of 1 to %d processors", row.Name, maxNodes, maxWidth)
+	case row.Memory < 0.01 || row.Memory > 1e6 || row.Price <= 0:
+		return simcore.Errorf("clusters", "%s needs a memory from 0.01 to 1000000 GB a node, and a price above 0", row.Name)
+	}
+	if !slices.Contains(g.sites, row.Site) {
+		g.sites = append(g.sites, row.Site)
+	}
+	shape := lrm.Shape{Nodes: row.Nodes, Processors: row.Processors, Memory: int(math.Round(row.Memory * kibPerGB))}
+	g.clusters = append(g.clusters, cluster{
+		Shape: shape, name: row.Name, site: slices.Index(g.sites, row.Site), price: row.Price, walltime: walltime, allocation: shape.Memory / shape.Processors,
+	})
+	return nil
+}
+
+// discover lists the configurations that both the application and a site allow.
+func (g *grid) discover(app *application, allowed [][]int) error {
+	for i, c := range g.clusters {
+		if overhead := app.checkpointCost + app.reconfigureCost; app.checkpoints && overhead+1 > c.walltime {
+			return simcore.Errorf("checkpoint_cost", "with reconfigure_cost it is %v s, which leaves nothing of the %v s that %s allows", overhead, c.walltime, c.name)
+		}
+		for w, width := range app.widths {
+			if c.Largest(width.Processors) > 0 && (allowed[c.site] == nil || slices.Contains(allowed[c.site], width.Processors)) {
+				g.configurations = append(g.configurations, configuration{i, w})
+			}
+		}
+	}
+	if len(g.configurations) == 0 {
+		return simcore.Errorf("clusters", "none offers any of the application's processor counts, %v", app.counts())
+	}
+	return nil
+}
+
+// checkEveryJobCanRun refuses a set-up in which some job could never end.
+func (s *scenario) checkEveryJobCanRun() error {
+	for _, job := range s.workload.hardest() {
+		least, timely := math.MaxInt, false
+		for _, config := range s.grid.configurations {
+			c, w := &s.grid.clusters[config.cluster], s.app.widths[config.width]
+			if !s.app.checkpoints && job.work/w.Speedup > c.walltime {
+				continue
+			}
+			need := kib(s.app.memoryPerProcess(job.sequential, leastFactor, w.Processors) * s.app.peakLevel(1, 0, 1))
+			if least, timely = min(least, need), true; c.Holds(w.Processors, need) {
+				least = 0
+			}
+		}
+		if !timely {
+			return simcore.Errorf("checkpoint", "%s cannot do its %.4g hours of work in one segment at any site; raise walltime", job.name(), job.work/3600)
+		}
+		if least > 0 {
+			return simcore.Errorf("clusters", "no node can hold %s: with %.4g GB in all it can need %.4g GB for each process even at its widest",
+				job.name(), job.sequential/kibPerGB, float64(least)/kibPerGB)
+		}
+	}
+	return nil
+}

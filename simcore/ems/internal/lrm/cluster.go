@@ -1,0 +1,138 @@
+// Package lrm is a local resource manager for one cluster: a first-fit-first-served
+// queue, first-fit allocation of processors and memory by node, and the estimate
+// of a queue wait by replay. Memory is in whole KiB, so sums are exact.
+package lrm
+
+import (
+	"math"
+	"slices"
+)
+
+// A Shape is a cluster of equal nodes.
+type Shape struct{ Nodes, Processors, Memory int }
+
+// Holds reports whether the empty cluster can run that many processes of that memory each.
+func (s Shape) Holds(processes, memory int) bool { return memory <= s.Largest(processes) }
+
+// Largest is the most memory that each of that many processes can have, or 0.
+func (s Shape) Largest(processes int) int {
+	if perNode := (processes + s.Nodes - 1) / s.Nodes; perNode <= s.Processors {
+		return s.Memory / perNode
+	}
+	return 0
+}
+
+// A Request asks for processes, each with one processor and some memory.
+type Request struct {
+	ID         int
+	Processors int
+	Memory     int
+	Walltime   float64
+}
+
+// An allocation is a running request.
+type allocation struct {
+	request *Request
+	end     float64 // by its walltime
+	shares  []Share
+}
+
+// A Cluster is the queue and nodes of one cluster.
+type Cluster struct {
+	shape   Shape
+	counts  []int
+	free    nodes
+	waiting queue
+	running []allocation
+	future  forecast
+}
+
+// New returns an idle cluster that takes requests for these rising numbers of processors.
+func New(shape Shape, counts []int) *Cluster {
+	c := &Cluster{shape: shape, counts: counts}
+	c.Clear()
+	return c
+}
+
+// Clear drops everything. It returns the requests that were running, and those that waited in order.
+func (c *Cluster) Clear() (running, waiting []*Request) {
+	for _, a := range c.running {
+		running = append(running, a.request)
+	}
+	waiting = c.waiting.all()
+	c.free.reset(c.shape, c.counts[len(c.counts)-1])
+	c.waiting.reset(c.counts)
+	c.running, c.future.valid = nil, false
+	return running, waiting
+}
+
+// CopyFrom makes c a picture of another cluster of its shape.
+func (c *Cluster) CopyFrom(other *Cluster) {
+	c.free.copyFrom(&other.free)
+	c.waiting.copyFrom(&other.waiting)
+	c.running, c.future.valid = append(c.running[:0], other.running...), false
+}
+
+// Waiting is the length of the queue.
+func (c *Cluster) Waiting() int { return c.waiting.count }
+
+// Submit queues a request that the cluster holds. StartNext must have returned nil since the last change.
+func (c *Cluster) Submit(now float64, r *Request) {
+	c.future.admit(now, r, c.waiting.laneOf(r.Processors), c.Fits(r.Processors, r.Memory))
+	c.waiting.add(r)
+}
+
+// StartNext starts the oldest request that fits and says where, or returns nil.
+func (c *Cluster) StartNext(now float64) (*Request, []Share) {
+	r := c.waiting.takeFirstFit(&c.free)
+	if r == nil {
+		return nil, nil
+	}
+	shares := c.free.take(r, make([]Share, 0, min(r.Processors, 16)))
+	c.running = append(c.running, allocation{r, now + r.Walltime, shares})
+	return r, shares
+}
+
+// Finish frees what a running request holds, at the end of its walltime or before.
+func (c *Cluster) Finish(now float64, r *Request) {
+	i := slices.IndexFunc(c.running, func(a allocation) bool { return a.request == r })
+	c.free.release(r.Memory, c.running[i].shares)
+	c.future.valid = c.future.valid && now == c.running[i].end
+	c.running[i] = c.running[len(c.running)-1]
+	c.running = c.running[:len(c.running)-1]
+}
+
+// Fits reports whether a new request would start at once.
+func (c *Cluster) Fits(processors, memory int) bool { return memory <= c.free.roomFor(processors) }
+
+// Wait is how long a new request would wait if everything ran for its whole walltime
+// and nothing else came. It may be +Inf in place of a wait longer than limit.
+func (c *Cluster) Wait(now float64, processors, memory int, limit float64) float64 {
+	if c.Fits(processors, memory) {
+		return 0
+	}
+	if limit <= 0 {
+		return math.Inf(1)
+	}
+	if !c.future.valid || c.future.time < now {
+		c.future.restart(now, c)
+	}
+	return c.future.start(now, c.waiting.laneOf(processors), memory, now+limit) - now
+}
+
+// Backlog is the time in which the whole cluster would do the work that it holds, counting
+// each request by its share of the processors or of the memory, whichever is larger.
+func (c *Cluster) Backlog(now float64) (seconds float64) {
+	share := func(r *Request) float64 {
+		return float64(r.Processors) * max(1/float64(c.shape.Processors), float64(r.Memory)/float64(c.shape.Memory)) / float64(c.shape.Nodes)
+	}
+	for _, a := range c.running {
+		seconds += share(a.request) * (a.end - now)
+	}
+	for _, l := range c.waiting.lanes {
+		for _, e := range l.entries[l.head:] {
+			seconds += share(e.request) * e.request.Walltime
+		}
+	}
+	return seconds
+}

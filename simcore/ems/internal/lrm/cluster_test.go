@@ -1,0 +1,136 @@
+package lrm
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// A plainCluster scans every node and the whole queue, and remembers nothing between questions.
+type plainCluster struct {
+	free    []node
+	queue   []*Request
+	running []allocation
+}
+
+func (p *plainCluster) place(r *Request) []Share {
+	var shares []Share
+	wanted := r.Processors
+	for i, free := range p.free {
+		if n := min(wanted, free.processors, free.memory/r.Memory); n > 0 {
+			shares, wanted = append(shares, Share{int32(i), int32(n)}), wanted-n
+		}
+	}
+	if wanted > 0 {
+		return nil
+	}
+	return shares
+}
+
+func (p *plainCluster) charge(a allocation, sign int) {
+	for _, share := range a.shares {
+		p.free[share.Node].processors -= sign * int(share.Processes)
+		p.free[share.Node].memory -= sign * int(share.Processes) * a.request.Memory
+	}
+}
+
+func (p *plainCluster) pass(now float64) (started []allocation) {
+	p.queue = slices.DeleteFunc(p.queue, func(r *Request) bool {
+		a := allocation{r, now + r.Walltime, p.place(r)}
+		if a.shares != nil {
+			p.charge(a, 1)
+			p.running, started = append(p.running, a), append(started, a)
+		}
+		return a.shares != nil
+	})
+	return started
+}
+
+func (p *plainCluster) finish(ends func(allocation) bool) (ended []*Request) {
+	p.running = slices.DeleteFunc(p.running, func(a allocation) bool {
+		if ends(a) {
+			p.charge(a, -1)
+			ended = append(ended, a.request)
+		}
+		return ends(a)
+	})
+	return ended
+}
+
+func (p *plainCluster) nextEnd() float64 {
+	next := math.Inf(1)
+	for _, a := range p.running {
+		next = min(next, a.end)
+	}
+	return next
+}
+
+// wait replays a copy with the request at the tail of its queue.
+func (p *plainCluster) wait(now float64, r *Request) float64 {
+	future := plainCluster{slices.Clone(p.free), append(slices.Clone(p.queue), r), slices.Clone(p.running)}
+	for time := now; ; time = future.nextEnd() {
+		future.finish(func(a allocation) bool { return a.end <= time })
+		if future.pass(time); !slices.Contains(future.queue, r) {
+			return time - now
+		}
+	}
+}
+
+// twins drives both clusters through the same history.
+type twins struct {
+	*rapid.T
+	fast  *Cluster
+	plain plainCluster
+	now   float64
+}
+
+func (w *twins) pass() {
+	for _, want := range w.plain.pass(w.now) {
+		if got, shares := w.fast.StartNext(w.now); got != want.request || !slices.Equal(shares, want.shares) {
+			w.Fatalf("started %v on %v, want %v on %v", got, shares, want.request, want.shares)
+		}
+	}
+	if extra, _ := w.fast.StartNext(w.now); extra != nil {
+		w.Fatalf("%v started too", extra)
+	}
+	if slices.ContainsFunc(w.fast.free.free, func(n node) bool { return n.processors < 0 || n.memory < 0 }) {
+		w.Fatalf("a node is overcommitted: %v", w.fast.free.free)
+	}
+}
+
+func (w *twins) finish(ends func(allocation) bool) {
+	for _, r := range w.plain.finish(ends) {
+		w.fast.Finish(w.now, r)
+	}
+	w.pass()
+}
+
+func TestStartsAndEstimatesEqualThoseOfANaiveReplay(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		shape := Shape{Nodes: rapid.SampledFrom([]int{2, 3, 5, 70}).Draw(t, "nodes"), Processors: rapid.IntRange(2, 4).Draw(t, "processors"), Memory: 12}
+		counts := []int{1, 2, shape.Nodes + 1}
+		w := &twins{T: t, fast: New(shape, counts), plain: plainCluster{free: slices.Repeat([]node{{shape.Processors, shape.Memory}}, shape.Nodes)}}
+		for range 150 {
+			processors := rapid.SampledFrom(counts).Draw(t, "count")
+			r := &Request{Processors: processors, Memory: rapid.IntRange(1, shape.Largest(processors)).Draw(t, "memory"), Walltime: float64(rapid.IntRange(1, 9).Draw(t, "walltime"))}
+			limit := rapid.SampledFrom([]float64{math.Inf(1), 0, 3, 10}).Draw(t, "limit")
+			if got, want := w.fast.Wait(w.now, processors, r.Memory, limit), w.plain.wait(w.now, r); got != want && (want <= limit || !math.IsInf(got, 1)) {
+				t.Fatalf("%+v would wait %v, want %v", r, got, want)
+			}
+			switch action := rapid.IntRange(0, 9).Draw(t, "action"); {
+			case action < 6:
+				w.fast.Submit(w.now, r)
+				w.plain.queue = append(w.plain.queue, r)
+				w.pass()
+			case action < 9:
+				w.now = min(w.now+float64(action-5), w.plain.nextEnd())
+				w.finish(func(a allocation) bool { return a.end <= w.now })
+			case len(w.plain.running) > 0:
+				early := rapid.SampledFrom(w.plain.running).Draw(t, "fails").request
+				w.finish(func(a allocation) bool { return a.request == early })
+			}
+		}
+	})
+}

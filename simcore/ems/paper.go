@@ -1,0 +1,96 @@
+package ems
+
+import "math"
+
+// A metaScheduler chooses each segment's configuration.
+type metaScheduler struct {
+	*scenario
+	queues      *queueView
+	down        []bool // by site
+	largestNode int
+	// impatience is the adaptive selector's price of waiting.
+	impatience float64
+	candidates []candidate
+}
+
+// choose reports false if every site that could run the job is down.
+func (m *metaScheduler) choose(j *job) (candidate, bool) {
+	propose, rank := m.proposeByPaper, m.rankByPaper
+	if m.adaptive {
+		propose, rank = m.proposeAdaptively, m.rankAdaptively
+	}
+	candidates := m.shortlist(j, propose)
+	if len(candidates) == 0 {
+		return candidate{}, false
+	}
+	m.queues.newQuestion()
+	// What ties at every level goes to the first cluster of Table 2.
+	return rank(j, candidates)[0], true
+}
+
+// proposeByPaper is the filter of section 3.3.1 and the refinement of section 3.3.2.
+func (m *metaScheduler) proposeByPaper(j *job, config configuration) (candidate, bool) {
+	site := &m.grid.clusters[config.cluster]
+	c, ok := m.outline(j, config, site.walltime, j.hasProfile && !m.urgent)
+	minimum := j.nodeMemMin(c.width) * c.level
+	switch {
+	case j.model != nil:
+		c.memory = kib(j.model[c.width] * c.level)
+	case m.urgent && j.sequentialKnown > 0:
+		// A success refines the request, but never the filter.
+		c.memory = conservativeMinimum(j.sequentialKnown, m.largestNode)
+		if ok = ok && c.memory <= site.Memory; j.afterSuccesses(c.width) > 0 || minimum > float64(c.memory) {
+			c.memory = kib(minimum)
+		}
+	case minimum > 0:
+		c.memory = kib(minimum)
+	default:
+		c.memory = site.allocation
+	}
+	return c, ok
+}
+
+// rankByPaper is Table 1.
+func (m *metaScheduler) rankByPaper(j *job, candidates []candidate) []candidate {
+	efficiency := func(c *candidate) float64 { return m.efficiency(c, j.model != nil) }
+	if m.urgent {
+		candidates = keepBest(m.keepBestAfterWaiting(candidates, urgency{m.scenario}), efficiency)
+		return keepBest(candidates, func(c *candidate) float64 { return -c.wait })
+	}
+	if j.hasScaling && j.model == nil {
+		// Section 3.3.3: learn the sequential memory on as few processors as can be.
+		candidates = keepBest(candidates, func(c *candidate) float64 { return -float64(c.width) })
+	}
+	candidates = m.keepBestAfterWaiting(keepBest(candidates, efficiency), promptness{})
+	return keepBest(candidates, func(c *candidate) float64 { return float64(c.width) })
+}
+
+// efficiency is eq 4, with all weight on processors when memory use is not known.
+func (s *scenario) efficiency(c *candidate, memoryKnown bool) float64 {
+	allocation := s.grid.clusters[c.cluster].allocation
+	processor := processorEfficiency(s.app.widths[c.width], processorEquivalents(c.memory, allocation))
+	if !memoryKnown {
+		return processor
+	}
+	return overallEfficiency(memoryEfficiency(c.memory, c.memory, allocation), processor)
+}
+
+// urgency ranks by eq 3, on the site's walltime since refinement comes after ranking.
+type urgency struct{ *scenario }
+
+func (u urgency) factor(c *candidate, wait float64) float64 {
+	return workDone(u.grid.clusters[c.cluster].walltime, u.app.widths[c.width].Speedup, wait)
+}
+
+func (u urgency) longestWait(c *candidate, factor float64) float64 {
+	if factor <= 0 {
+		return math.Inf(1)
+	}
+	return u.grid.clusters[c.cluster].walltime * (u.app.widths[c.width].Speedup/factor - 1)
+}
+
+// promptness ranks by the wait alone.
+type promptness struct{}
+
+func (promptness) factor(_ *candidate, wait float64) float64        { return -wait }
+func (promptness) longestWait(_ *candidate, factor float64) float64 { return -factor }

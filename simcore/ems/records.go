@@ -1,0 +1,69 @@
+package ems
+
+import "github.com/gridsweep/gridsweep/simcore"
+
+const (
+	segmentsName = "segments"
+	clustersName = "cluster_usage"
+)
+
+func segmentRecord() simcore.Record {
+	return simcore.Record{Name: segmentsName, Doc: "One row for each segment that started.", Columns: []simcore.Column{
+		{Name: "job_id", Kind: simcore.KindInt},
+		{Name: "segment", Kind: simcore.KindInt, Doc: "Counted from 1 within the job."},
+		{Name: "site", Kind: simcore.KindText},
+		{Name: "cluster", Kind: simcore.KindText},
+		{Name: "processors", Kind: simcore.KindInt},
+		{Name: "nodes", Kind: simcore.KindInt},
+		{Name: "walltime", Kind: simcore.KindFloat, Unit: "s", Doc: "As requested."},
+		{Name: "requested_memory", Kind: simcore.KindFloat, Unit: "GB", Doc: "For each process."},
+		{Name: "used_memory", Kind: simcore.KindFloat, Unit: "GB", Doc: "The peak of a process, at most the request."},
+		{Name: "submit", Kind: simcore.KindFloat, Unit: "s"},
+		{Name: "start", Kind: simcore.KindFloat, Unit: "s"},
+		{Name: "finish", Kind: simcore.KindFloat, Unit: "s", Doc: "Past the horizon for one that was still running."},
+		{Name: "work", Kind: simcore.KindFloat, Unit: "serial s", Doc: "0 unless it succeeds."},
+		{Name: "outcome", Kind: simcore.KindText, Doc: "ok, out-of-memory or site-failure."},
+	}}
+}
+
+func (sim *simulation) recordSegment(j *job) {
+	seg, work := &j.current, 0.0
+	if seg.outcome == succeeded {
+		work = seg.to - j.done
+	}
+	site := &sim.grid.clusters[seg.cluster]
+	sim.rows.Append(
+		simcore.Int(j.id), simcore.Int(j.segments), simcore.Text(sim.grid.sites[site.site]), simcore.Text(site.name),
+		simcore.Int(seg.request.Processors), simcore.Int(len(seg.shares)), simcore.Float(seg.walltime),
+		simcore.Float(float64(seg.memory)/kibPerGB), simcore.Float(float64(seg.used)/kibPerGB),
+		simcore.Float(seg.submitted), simcore.Float(seg.start), simcore.Float(seg.end), simcore.Float(work), simcore.Text(string(seg.outcome)),
+	)
+}
+
+func clusterRecord() simcore.Record {
+	return simcore.Record{Name: clustersName, Doc: "MU and PU of each cluster, in the bins of the series.", Columns: []simcore.Column{
+		{Name: "cluster", Kind: simcore.KindText},
+		{Name: "time", Kind: simcore.KindFloat, Unit: "s", Doc: "The start of the bin."},
+		{Name: "nodes_ever_used", Kind: simcore.KindInt, Doc: "In the whole run."},
+		{Name: "busy_nodes", Kind: simcore.KindFloat, Doc: "The mean in the bin."},
+		{Name: "memory_utilization", Kind: simcore.KindFloat, Doc: "Over busy nodes; NULL with none."},
+		{Name: "processor_utilization", Kind: simcore.KindFloat, Doc: "Over busy nodes; NULL with none."},
+		{Name: "plain_memory_utilization", Kind: simcore.KindFloat, Doc: "Over the nodes ever used; NULL with none."},
+		{Name: "plain_processor_utilization", Kind: simcore.KindFloat, Doc: "Over the nodes ever used; NULL with none."},
+	}}
+}
+
+func (a *accounts) clusterRows() *simcore.Rows {
+	rows := simcore.NewRows(clusterRecord(), len(a.usage)*a.bins)
+	for _, u := range a.usage {
+		memory, processors, busy, ever := u.memory.Series(), u.processors.Series(), u.busy.Series(), float64(u.everUsed)
+		for i, time := range busy.Time {
+			rows.Append(
+				simcore.Text(u.name), simcore.Float(time), simcore.Int(u.everUsed), simcore.Float(busy.Value[i]),
+				simcore.Float(utilization(memory.Value[i], busy.Value[i])), simcore.Float(utilization(processors.Value[i], busy.Value[i])),
+				simcore.Float(utilization(memory.Value[i], ever)), simcore.Float(utilization(processors.Value[i], ever)),
+			)
+		}
+	}
+	return rows
+}

@@ -1,0 +1,59 @@
+package ems
+
+import (
+	"github.com/gridsweep/gridsweep/simcore/ems/internal/lrm"
+)
+
+// An outcome is how a segment ends.
+type outcome string
+
+const (
+	succeeded   outcome = "ok"
+	outOfMemory outcome = "out-of-memory"
+	siteFailed  outcome = "site-failure"
+)
+
+// A segment is one submission of a job to a cluster.
+type segment struct {
+	candidate
+	request   *lrm.Request
+	submitted float64
+
+	// The rest is set when it starts.
+	running    bool
+	start, end float64
+	shares     []lrm.Share
+	outcome    outcome
+	// used is the peak memory of a process, which the request caps, and usedLevel the phase memory at that peak.
+	used      int
+	usedLevel float64
+}
+
+// begin settles how the segment will end, unless its site fails first.
+func (s *scenario) begin(j *job, now float64) {
+	seg := &j.current
+	seg.running, seg.start, seg.end, seg.outcome = true, now, now+seg.walltime, succeeded
+	for part := range s.app.stretches(j.work, j.done, seg.to) {
+		use := kib(j.peaks[seg.width] * part.level)
+		if use > seg.memory {
+			seg.used, seg.usedLevel, seg.outcome = seg.memory, part.level, outOfMemory
+			seg.end = min(seg.end, now+seg.lead+(part.from-j.done)/s.app.widths[seg.width].Speedup+s.failureDelay)
+			return
+		}
+		if use > seg.used {
+			seg.used, seg.usedLevel = use, part.level
+		}
+	}
+}
+
+// learn takes from an ended segment what the meta-scheduler could see of it. Only success keeps its work.
+func (j *job) learn() {
+	switch seg := &j.current; seg.outcome {
+	case succeeded:
+		j.learnSuccess(seg.width, seg.used, seg.usedLevel)
+		j.done, j.lastWidth = seg.to, seg.width
+	case outOfMemory:
+		j.learnFailure(seg.width, seg.memory, seg.usedLevel)
+	case siteFailed:
+	}
+}
