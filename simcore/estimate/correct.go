@@ -1,22 +1,24 @@
 package estimate
 
-// extensions are added in turn to a prediction that its job has outlived.
+// extensions are tried in turn on a prediction that its job has outlived.
 var extensions = [...]float64{60, 300, 900, 1800, 3600, 7200, 18_000, 36_000, 72_000, 180_000, 360_000}
 
 // Corrected returns what to expect of a job that has run for elapsed and not ended.
-// An outlived prediction grows by 1, 5, 15 and 30 minutes, then 1, 2, 5, 10, 20, 50 and
-// 100 hours, and then doubles, until it passes elapsed. It stops at the job's
-// limit, unless that is 0 or has been outlived too.
+// An outlived prediction is extended by the least that passes elapsed of 1, 5, 15 and 30
+// minutes, 1, 2, 5, 10, 20, 50 and 100 hours, and doublings of that. It stops at the
+// job's limit, unless that is 0 or has been outlived too.
 func Corrected(predicted, elapsed, limit float64) float64 {
-	for step := 0; predicted <= elapsed; step++ {
-		if step < len(extensions) {
-			predicted += extensions[step]
-		} else {
-			predicted *= 2
-		}
-		if limit > elapsed && predicted >= limit {
-			return limit
+	if predicted > elapsed {
+		return predicted
+	}
+	var extension float64
+	for step := 0; predicted+extension <= elapsed; step++ {
+		if extension *= 2; step < len(extensions) {
+			extension = extensions[step]
 		}
 	}
-	return predicted
+	if limit > elapsed {
+		return min(predicted+extension, limit)
+	}
+	return predicted + extension
 }

@@ -27,7 +27,7 @@ func TestPredictions(t *testing.T) {
 	}{
 		{"requested ignores history", after(Requested(), line...), ran(1, 500, 0).Job, 500},
 		{"last-two averages the user's last two", after(LastTwo(), line...), ran(1, 500, 0).Job, 135},
-		{"last-two stops at the request", after(LastTwo(), line...), ran(1, 120, 0).Job, 120},
+		{"best stops at the request", after(Best(), line...), ran(2, 50, 0).Job, 50},
 		{"last-two needs two", after(LastTwo(), line...), ran(2, 20_000, 0).Job, 20_000},
 		{"section 6.1 regresses on the request", after(GAE(), line...), ran(1, 500, 0).Job, 260},
 		{"section 6.1 needs three points for a line", after(GAE(), line[:2]...), ran(1, 500, 0).Job, 85},
@@ -44,7 +44,7 @@ func TestPredictions(t *testing.T) {
 }
 
 func TestAnOutlivedPredictionGrowsInStepsUpToTheLimit(t *testing.T) {
-	for _, c := range [][4]float64{{100, 99, 0, 100}, {100, 100, 0, 160}, {100, 160, 0, 460}, {100, 160, 300, 300}, {100, 300, 300, 460}} {
+	for _, c := range [][4]float64{{100, 99, 0, 100}, {100, 100, 0, 160}, {100, 160, 0, 400}, {100, 160, 300, 300}, {100, 300, 300, 400}} {
 		if got := Corrected(c[0], c[1], c[2]); got != c[3] {
 			t.Errorf("Corrected%v = %v, want %v", c[:3], got, c[3])
 		}

@@ -38,8 +38,8 @@ var params = []simcore.Param{
 		Doc: "Consecutive jobs that a window predicts.",
 	},
 	{
-		Name: "window", Kind: simcore.KindInt, Default: simcore.Int(1), Range: simcore.Between(1, 20_000_000),
-		Doc: "The window, counted from 1, of window_error and window_jobs.",
+		Name: "window", Kind: simcore.KindInt, Unset: "none", Range: simcore.Between(1, 20_000_000),
+		Doc: "Also repeat the GAE paper's test in windows all along the log, and single out this one, counted from 1.",
 	},
 	{
 		Name: "tolerance", Kind: simcore.KindFloat, Unit: "%", Default: simcore.Float(13.53), Range: simcore.Between(0, 1e6),
@@ -49,7 +49,7 @@ var params = []simcore.Param{
 }
 
 var metrics = []simcore.Metric{
-	{Name: "job_count", Count: true, Doc: "Jobs predicted."},
+	{Name: "job_count", Count: true, Doc: "Jobs scored: all, but under requested only those with a request."},
 	{Name: "dropped_count", Count: true, Doc: "Records of the log that cleaning dropped."},
 	{Name: "accuracy", Headline: true, Reference: "requested_accuracy", Doc: "Mean of min(predicted, actual) / max(predicted, actual)."},
 	{Name: "signed_error", Unit: "%", Headline: true, Doc: "Mean of (actual - predicted) / actual, the GAE paper's measure."},
@@ -80,7 +80,7 @@ var predictionRecord = simcore.Record{
 }
 
 var windowRecord = simcore.Record{
-	Name: "windows", Doc: "One row for each window.",
+	Name: "windows", Doc: "With the parameter window: one row for each window.",
 	Columns: []simcore.Column{
 		{Name: "window_number", Kind: simcore.KindInt},
 		{Name: "first_job_id", Kind: simcore.KindInt},

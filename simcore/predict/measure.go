@@ -20,21 +20,24 @@ func median(values []float64) float64 {
 
 func (h *history) runtimeMetrics(predictions []float64) map[string]float64 {
 	var accuracy, signed, under, requests, requestedAccuracy float64
-	absolute := make([]float64, len(predictions))
+	absolute := make([]float64, 0, len(predictions))
 	for i, predicted := range predictions {
-		actual := h.Jobs[i].Runtime
+		actual, requested := h.Jobs[i].Runtime, h.Record(i).RequestedTime
+		if requested <= 0 && h.estimator == joblog.AsRequested {
+			continue
+		}
 		accuracy += estimate.Accuracy(predicted, actual)
 		signed += percentageError(actual, predicted)
-		absolute[i] = math.Abs(actual - predicted)
+		absolute = append(absolute, math.Abs(actual-predicted))
 		if predicted < actual {
 			under++
 		}
-		if requested := h.Record(i).RequestedTime; requested > 0 {
+		if requested > 0 {
 			requests++
 			requestedAccuracy += estimate.Accuracy(requested, actual)
 		}
 	}
-	n := float64(len(predictions))
+	n := float64(len(absolute))
 	return map[string]float64{
 		"job_count": n, "dropped_count": float64(h.Dropped.Total()),
 		"accuracy": accuracy / n, "signed_error": signed / n, "median_absolute_error": median(absolute),

@@ -27,8 +27,12 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	if s.queueTime != nil {
 		waits.By = "queue_estimator"
 	}
+	needs := append(s.estimator.Needs(), waits)
+	if s.estimator == joblog.AsRequested {
+		needs[0].Otherwise = "accuracy and the errors leave them out"
+	}
 	var err error
-	s.source, err = joblog.Open(params, params["jobs"].Int(), shared, append(s.estimator.Needs(), waits)...)
+	s.source, err = joblog.Open(params, params["jobs"].Int(), shared, needs...)
 	return simcore.Model{Run: s.run, Deterministic: !s.source.Generated, Warnings: s.source.Warnings}, err
 }
 
@@ -49,12 +53,14 @@ func (s *scenario) run(ctx context.Context, replication simcore.Replication) (si
 	if err != nil {
 		return simcore.Result{}, err
 	}
-	windows, err := s.windows.predict(ctx, h)
-	if err != nil {
-		return simcore.Result{}, err
-	}
 	result := simcore.Result{Metrics: h.runtimeMetrics(runtimes), Records: map[string]*simcore.Rows{}}
-	s.windows.addMetrics(result.Metrics, windows)
+	var windows []window
+	if s.windows.shown > 0 {
+		if windows, err = s.windows.predict(ctx, h); err != nil {
+			return simcore.Result{}, err
+		}
+		s.windows.addMetrics(result.Metrics, windows)
+	}
 	var waits []float64
 	if s.queueTime != nil {
 		if waits, err = h.predictWaits(ctx, runtimes, s.queueTime); err != nil {

@@ -65,7 +65,7 @@ func windowRows(h *history, windows []window) *simcore.Rows {
 
 func (w windowing) caseRows(h *history, windows []window) *simcore.Rows {
 	rows := simcore.NewRows(caseRecord, w.tests)
-	if w.shown > len(windows) {
+	if w.shown == 0 || w.shown > len(windows) {
 		return rows
 	}
 	shown := windows[w.shown-1]

@@ -59,7 +59,7 @@ func (s *scenario) warnings(params simcore.Params) ([]string, error) {
 		}
 		warnings = append(warnings, notes...)
 	}
-	if s.usesEstimates() && s.estimator == "requested" && w.Unestimated > 0 {
+	if s.usesEstimates() && s.estimator == joblog.AsRequested && w.Unestimated > 0 {
 		which := fmt.Sprintf("%d of %d jobs have", w.Unestimated, len(w.Jobs))
 		if w.Unestimated == len(w.Jobs) {
 			which = "the jobs have"

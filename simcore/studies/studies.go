@@ -5,10 +5,12 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/ems"
 	"github.com/gridsweep/gridsweep/simcore/hrms"
+	"github.com/gridsweep/gridsweep/simcore/memoir"
 	"github.com/gridsweep/gridsweep/simcore/mm1"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/simcore/predict"
 	"github.com/gridsweep/gridsweep/simcore/replay"
+	"github.com/gridsweep/gridsweep/simcore/steering"
 )
 
 // Builtin returns the built-in studies, to pass to cli.Main. Any policies join those of replay.
@@ -19,5 +21,7 @@ func Builtin(policies ...policy.Policy) []simcore.Study {
 		ems.Study{},
 		hrms.Study{},
 		predict.Study{},
+		steering.Study{},
+		memoir.Study{},
 	}
 }

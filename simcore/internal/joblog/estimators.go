@@ -9,8 +9,12 @@ import (
 // An Estimator is a choice of the parameter estimator.
 type Estimator string
 
-// Exact is the bound that knows each real runtime. It is no estimate.Runtime, as those are never shown one in advance.
-const Exact Estimator = "exact"
+// The estimators that need no history.
+const (
+	AsRequested Estimator = "requested"
+	// Exact is the bound that knows each real runtime. It is no estimate.Runtime, as those are never shown one in advance.
+	Exact Estimator = "exact"
+)
 
 var learners = map[Estimator]func() estimate.Runtime{
 	"last-two": estimate.LastTwo, "gae": estimate.GAE, "gae-mean": estimate.GAEMean, "best": estimate.Best,
@@ -20,7 +24,7 @@ var learners = map[Estimator]func() estimate.Runtime{
 func EstimatorParam(byDefault, doc string) simcore.Param {
 	return simcore.Param{
 		Name: "estimator", Kind: simcore.KindText, Default: simcore.Text(byDefault),
-		Choices: []string{"requested", "last-two", "gae", "gae-mean", "best", string(Exact)},
+		Choices: []string{string(AsRequested), "last-two", "gae", "gae-mean", "best", string(Exact)},
 		Doc:     doc + ": the user's request; the mean of the user's last two jobs; the GAE paper's similar jobs, with or without regression; the most accurate here; or the real one, as a bound.",
 	}
 }

@@ -119,3 +119,25 @@ func (s Source) Log(ctx context.Context, replication simcore.Replication) (Log, 
 	}
 	return Log{workload, trace.Records}, err
 }
+
+// Len is the number of jobs in each log.
+func (s Source) Len() int {
+	if s.Generated {
+		return s.jobs
+	}
+	return len(s.file.Jobs)
+}
+
+// UsesTrace reports whether the parameter workload is trace, or is unset beside a trace that is a file.
+func UsesTrace(params simcore.Params) bool {
+	_, isFile := params["trace"].File()
+	return params["workload"].String() == "trace" || !params["workload"].IsSet() && isFile
+}
+
+// Unused warns of a file that is given to a workload which takes none.
+func Unused(params simcore.Params) []string {
+	if _, isFile := params["trace"].File(); !isFile {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s: the workload %s does not use it", params["trace"], params["workload"])}
+}

@@ -1,0 +1,155 @@
+package memoir
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore/admission"
+)
+
+type hardware struct {
+	cores               int
+	memory, swap        float64 // MB
+	penalty, pagingRate float64
+}
+
+// slowdown is 1 + k(1 - U/D) for a demand D above the usable memory U: of all touches of
+// memory the share 1 - U/D misses, and each miss costs k times what a hit does.
+func (h hardware) slowdown(demand float64) float64 {
+	if demand <= h.memory {
+		return 1
+	}
+	return 1 + h.penalty*(1-h.memory/demand)
+}
+
+// The outcomes of a job.
+const (
+	finished     = "finished"
+	killed       = "killed"
+	neverStarted = "never-started"
+)
+
+type job struct {
+	admission.Waiting
+	// actual is what this run of the job does. Its CPU times rise strictly from 0.
+	actual admission.Profile
+
+	host               int
+	cpu, start, finish float64
+	outcome            string
+}
+
+// nextBend is the CPU time of the next point of the job's profile.
+func (j *job) nextBend() float64 {
+	return j.actual[slices.IndexFunc(j.actual, func(p admission.Point) bool { return p.CPU > j.cpu })].CPU
+}
+
+// A host shares its cores equally, so all its jobs gain CPU time at one rate.
+type host struct {
+	hardware
+	number  int
+	now     float64
+	running []*job
+
+	stalled, peakDemand float64
+	sampled             bool
+	samples             []sample
+}
+
+type sample struct {
+	time, demand, stalled float64
+	running               int
+}
+
+// demandAfter is the jobs' memory once each has had that much more CPU time, up to its next bend.
+func (h *host) demandAfter(gain float64) (demand float64) {
+	for _, j := range h.running {
+		demand += j.actual.At(min(j.cpu+gain, j.nextBend()))
+	}
+	return demand
+}
+
+func (h *host) start(j *job) {
+	h.observe()
+	j.host, j.start, h.running = h.number, h.now, append(h.running, j)
+	h.observe()
+}
+
+func (h *host) runUntil(until float64) {
+	for h.killIfFull(); h.now < until && len(h.running) > 0; h.killIfFull() {
+		h.step(until)
+		h.observe()
+		h.end(finished, func(j *job) bool { return j.cpu >= j.actual.Length() })
+	}
+	h.now = until
+}
+
+// resolution is the most that demand may change in one step, as a share of memory.
+const resolution = 0.005
+
+// step goes as far as demand is straight and changes little, at the speed of the middle of that stretch.
+func (h *host) step(until float64) {
+	gain := math.Inf(1)
+	for _, j := range h.running {
+		gain = min(gain, j.nextBend()-j.cpu)
+	}
+	if from, to := h.demandAfter(0), h.demandAfter(gain); max(from, to) > h.memory {
+		gain /= max(1, math.Abs(to-from)/(resolution*max(h.memory, from)))
+	}
+	slowdown := h.slowdown(h.demandAfter(gain / 2))
+	end := h.now + gain*slowdown*max(1, float64(len(h.running))/float64(h.cores))
+	if end > until {
+		gain, end = gain*(until-h.now)/(end-h.now), until
+	}
+	h.stalled += (end - h.now) * (1 - 1/slowdown)
+	h.now = end
+	for _, j := range h.running {
+		// Rounding must not leave a job a hair short of its bend.
+		if bend := j.nextBend(); j.cpu+gain >= bend*(1-1e-12) {
+			j.cpu = bend
+		} else {
+			j.cpu += gain
+		}
+	}
+}
+
+func (h *host) demand() (demand float64) {
+	for _, j := range h.running {
+		demand += j.actual.At(j.cpu)
+	}
+	return demand
+}
+
+// killIfFull does what the kernel does when swap is full too.
+func (h *host) killIfFull() {
+	for h.demand() > h.memory+h.swap {
+		largest := slices.MaxFunc(h.running, func(a, b *job) int { return cmp.Compare(a.actual.At(a.cpu), b.actual.At(b.cpu)) })
+		h.end(killed, func(j *job) bool { return j == largest })
+	}
+}
+
+func (h *host) end(outcome string, ends func(*job) bool) {
+	h.running = slices.DeleteFunc(h.running, func(j *job) bool {
+		if ends(j) {
+			j.finish, j.outcome = h.now, outcome
+		}
+		return j.outcome != ""
+	})
+	h.observe()
+}
+
+func (h *host) observe() {
+	now := sample{h.now, h.demand(), h.stalled, len(h.running)}
+	if h.peakDemand = max(h.peakDemand, now.demand); !h.sampled {
+		return
+	}
+	level := func(s sample) bool { return s.demand == now.demand && s.running == now.running }
+	switch n := len(h.samples); {
+	case n > 0 && h.samples[n-1] == now:
+	case n > 1 && level(h.samples[n-1]) && level(h.samples[n-2]):
+		h.samples[n-1] = now
+	default:
+		h.samples = append(h.samples, now)
+	}
+}

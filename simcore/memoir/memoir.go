@@ -1,0 +1,121 @@
+// Package memoir is the study of the Memoir paper: a batch of jobs, hosts that thrash when
+// those outgrow memory, and rules that hold jobs back by their history. docs/memoir.md states its model.
+package memoir
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/admission"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+)
+
+// Study is admission by memory.
+type Study struct{}
+
+type scenario struct {
+	workload
+	hardware
+	gate         admission.Gate
+	hosts        int
+	pollInterval float64
+}
+
+// Prepare implements simcore.Study.
+func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {
+	s := &scenario{
+		workload: workload{
+			kind: cmp.Or(params["workload"].String(), "paper"), count: cmp.Or(params["jobs"].Int(), 24),
+			peak: params["job_memory"].Float(), cpu: params["job_time"].Float(), ramp: params["ramp"].Float(),
+			noise: params["noise"].Float(), newJobs: params["new_jobs"].Float(),
+		},
+		hardware: hardware{
+			cores: params["cores"].Int(), memory: params["memory"].Float(), swap: params["swap"].Float(),
+			penalty: params["paging_penalty"].Float(), pagingRate: params["paging_rate"].Float(),
+		},
+		gate: admission.Gate{
+			Rule: admission.Rule(params["admission"].String()), Memory: params["memory"].Float(), Slots: params["slots"].Int(),
+			Margin: params["margin"].Float(), Overtakes: params["overtakes"].Int(), InStep: params["in_step"].Bool(),
+		},
+		hosts: params["hosts"].Int(), pollInterval: params["poll_interval"].Float(),
+	}
+	if joblog.UsesTrace(params) {
+		var err error
+		s.kind = "trace"
+		s.source, err = joblog.Open(params, generatedJobs+s.count, shared, joblog.Need{Field: joblog.Memory, By: "the workload trace", Otherwise: "they are left out"})
+		return simcore.Model{Run: s.run, Warnings: s.source.Warnings}, err
+	}
+	if s.kind == "paper" {
+		s.count = cmp.Or(params["jobs"].Int(), 3)
+	}
+	return simcore.Model{Run: s.run, Deterministic: s.kind == "paper" && s.noise == 0 && s.newJobs == 0, Warnings: joblog.Unused(params)}, nil
+}
+
+func (s *scenario) run(ctx context.Context, replication simcore.Replication) (simcore.Result, error) {
+	jobs, err := s.draw(ctx, replication)
+	if err != nil {
+		return simcore.Result{}, err
+	}
+	hosts, err := s.simulate(ctx, jobs, slices.Contains(replication.Records, pagingRecord.Name))
+	if err != nil {
+		return simcore.Result{}, err
+	}
+	result := simcore.Result{Metrics: measure(hosts, jobs), Records: map[string]*simcore.Rows{}}
+	if slices.Contains(replication.Records, pagingRecord.Name) {
+		result.Records[pagingRecord.Name] = pagingRows(hosts)
+	}
+	if slices.Contains(replication.Records, admissionRecord.Name) {
+		result.Records[admissionRecord.Name] = admissionRows(jobs)
+	}
+	return result, nil
+}
+
+// simulate ends, because every rule either starts or refuses the first job that it offers an empty host.
+func (s *scenario) simulate(ctx context.Context, jobs []*job, sampled bool) ([]*host, error) {
+	hosts := make([]*host, s.hosts)
+	for i := range hosts {
+		hosts[i] = &host{hardware: s.hardware, number: i + 1, sampled: sampled}
+	}
+	queue := slices.Clone(jobs)
+	for poll, busy := 0.0, true; busy; poll++ {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		busy = false
+		for _, h := range hosts {
+			queue = s.admit(h, queue)
+			h.runUntil((poll + 1) * s.pollInterval)
+			busy = busy || len(h.running) > 0
+		}
+		busy = busy || len(queue) > 0
+	}
+	return hosts, nil
+}
+
+// admit offers the queue to a host, and returns the jobs that still wait.
+func (s *scenario) admit(h *host, queue []*job) []*job {
+	if len(h.running) == s.gate.Slots {
+		return queue
+	}
+	running, waiting := make([]admission.Running, len(h.running)), make([]admission.Waiting, len(queue))
+	for i, j := range h.running {
+		running[i] = admission.Running{History: j.History, CPU: j.cpu, Elapsed: h.now - j.start, Memory: j.actual.At(j.cpu)}
+	}
+	for i, j := range queue {
+		waiting[i] = j.Waiting
+	}
+	left := queue[:0]
+	for i, verdict := range s.gate.Admit(running, waiting) {
+		switch j := queue[i]; verdict {
+		case admission.Start:
+			h.start(j)
+		case admission.Never:
+			j.outcome = neverStarted
+		case admission.Wait:
+			j.Waiting, left = waiting[i], append(left, j)
+		}
+	}
+	return left
+}

@@ -1,0 +1,65 @@
+package memoir
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore/admission"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/workloads"
+)
+
+// generatedJobs is the length, beyond the batch, of a generated log: enough for most programs to have run before.
+const generatedJobs = 2000
+
+// memoryOf is what one processor of a job used, or else asked for; it is not positive if the log has neither.
+func memoryOf(record *workloads.Record) float64 {
+	if record.UsedMemory > 0 {
+		return record.UsedMemory
+	}
+	return record.RequestedMemory
+}
+
+// fromLog takes consecutive jobs from a random place in a log, one process of each. A log
+// has a peak but no shape, and its machine is not ours: jobs get the ramp, and memory is
+// scaled so that the log's 95th percentile is the largest job's, and cut there.
+func (w *workload) fromLog(log joblog.Log, rng *rand.Rand) []*job {
+	var usable []int
+	var memories []float64
+	for i := range log.Jobs {
+		if memory := memoryOf(log.Record(i)); memory > 0 {
+			usable, memories = append(usable, i), append(memories, memory)
+		}
+	}
+	slices.Sort(memories)
+	large := memories[len(memories)*95/100]
+	profile := func(memory, cpu float64) admission.Profile { return ramped(w.peak*min(1, memory/large), cpu, w.ramp) }
+
+	count := min(w.count, len(usable))
+	first := rng.IntN(len(usable) - count + 1)
+	jobs := make([]*job, count)
+	for n, i := range usable[first : first+count] {
+		record := log.Record(i)
+		jobs[n] = &job{actual: profile(memoryOf(record), log.Jobs[i].Runtime)}
+		if last, ok := lastRun(log, usable[:first], i, log.Jobs[usable[first]].Submit); ok {
+			jobs[n].History = profile(memoryOf(log.Record(last)), log.Jobs[last].Runtime)
+		} else if record.RequestedMemory > 0 && record.RequestedTime > 0 {
+			jobs[n].History = profile(record.RequestedMemory, record.RequestedTime)
+		}
+	}
+	return jobs
+}
+
+// lastRun finds the latest of the earlier jobs that had ended by a time, and has the job's user, executable, size and memory request.
+func lastRun(log joblog.Log, earlier []int, job int, time float64) (int, bool) {
+	record := log.Record(job)
+	for _, i := range slices.Backward(earlier) {
+		old := log.Record(i)
+		if old.User >= 0 && old.User == record.User && old.Executable == record.Executable &&
+			log.Jobs[i].Size == log.Jobs[job].Size && old.RequestedMemory == record.RequestedMemory &&
+			log.Jobs[i].Submit+max(0, old.Wait)+log.Jobs[i].Runtime <= time {
+			return i, true
+		}
+	}
+	return 0, false
+}
