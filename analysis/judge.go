@@ -94,7 +94,8 @@ func (c *comparer) judgeClaim(claim Claim) (outcome, string, error) {
 			found = found.and(tested)
 		}
 		counts[found.outcome]++
-		found.caseName, findings = names[i], append(findings, found)
+		found.caseName = names[i]
+		findings = append(findings, found)
 	}
 	details := describeCases(findings)
 	verdict := inconclusive

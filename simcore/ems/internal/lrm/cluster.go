@@ -68,7 +68,7 @@ func (c *Cluster) Clear() (running, waiting []*Request) {
 
 // CopyFrom makes c a picture of another cluster of its shape.
 func (c *Cluster) CopyFrom(other *Cluster) {
-	c.free.copyFrom(&other.free)
+	c.free.copyFrom(&other.free, 1)
 	c.waiting.copyFrom(&other.waiting)
 	c.running, c.future.valid = append(c.running[:0], other.running...), false
 }
@@ -114,8 +114,8 @@ func (c *Cluster) Wait(now float64, processors, memory int, limit float64) float
 	if limit <= 0 {
 		return math.Inf(1)
 	}
-	if !c.future.valid || c.future.time < now {
-		c.future.restart(now, c)
+	if !c.future.valid || c.future.time < now || memory < c.future.free.floor {
+		c.future.restart(now, c, memory)
 	}
 	return c.future.start(now, c.waiting.laneOf(processors), memory, now+limit) - now
 }

@@ -27,9 +27,11 @@ type forecast struct {
 	past int
 }
 
-func (f *forecast) restart(now float64, c *Cluster) {
+// restart begins a replay that can answer for requests of at least that memory.
+func (f *forecast) restart(now float64, c *Cluster, memory int) {
 	f.valid, f.time, f.past = true, now, 0
-	f.free.copyFrom(&c.free)
+	// Halving leaves room for the next questions, which may be about less.
+	f.free.copyFrom(&c.free, min((memory+1)/2, c.waiting.leastMemory()))
 	f.waiting.copyFrom(&c.waiting)
 	f.running, f.shares, f.times, f.rooms = append(f.running[:0], c.running...), f.shares[:0], f.times[:0], f.rooms[:0]
 	f.ends.Reset()
@@ -88,7 +90,7 @@ func (f *forecast) startWhatFits() {
 
 // admit follows a real submission, if that leaves the replayed instants before the last as they are.
 func (f *forecast) admit(now float64, r *Request, lane int, startsNow bool) {
-	if f.valid = f.valid && !startsNow && f.time > now && f.replayedStart(now, lane, r.Memory) >= len(f.times)-1; f.valid {
+	if f.valid = f.valid && !startsNow && r.Memory >= f.free.floor && f.time > now && f.replayedStart(now, lane, r.Memory) >= len(f.times)-1; f.valid {
 		f.waiting.add(r)
 		f.rooms = f.rooms[:len(f.rooms)-len(f.waiting.lanes)]
 		f.startWhatFits()

@@ -13,29 +13,35 @@ type node struct{ processors, memory int } // free
 // nodes is what is free on a cluster.
 type nodes struct {
 	free []node
-	// open has a bit for each node with a free processor.
+	// floor is the least memory that will be asked for: on a crowded cluster most nodes have less, and need no look.
+	floor int
+	// open has a bit for each node with a free processor and that much memory.
 	open []uint64
 	// room[i] is the most memory that each of i+1 processes could have. It is valid while measured.
 	room     []int
 	measured bool
-	// scraps and lastLeast only speed the next measure.
-	scraps, lastLeast int
 }
 
 func (n *nodes) reset(shape Shape, widest int) {
-	n.free = slices.Repeat([]node{{shape.Processors, shape.Memory}}, shape.Nodes)
-	n.open, n.room, n.measured = make([]uint64, (shape.Nodes+63)/64), make([]int, widest), false
+	n.copyFrom(&nodes{free: slices.Repeat([]node{{shape.Processors, shape.Memory}}, shape.Nodes), room: make([]int, widest)}, 1)
+}
+
+func (n *nodes) copyFrom(other *nodes, floor int) {
+	n.free, n.room, n.floor, n.measured = append(n.free[:0], other.free...), append(n.room[:0], other.room...), floor, false
+	n.open = append(n.open[:0], make([]uint64, (len(n.free)+63)/64)...)
 	for i := range n.free {
-		n.open[i/64] |= 1 << (i % 64)
+		n.mark(i)
 	}
 }
 
-func (n *nodes) copyFrom(other *nodes) {
-	n.free, n.open, n.room = append(n.free[:0], other.free...), append(n.open[:0], other.open...), append(n.room[:0], other.room...)
-	n.measured = other.measured
+// mark sets a node's bit with no branch: a difference is negative just where the node falls short.
+func (n *nodes) mark(i int) {
+	short := uint64((n.free[i].processors-1)|(n.free[i].memory-n.floor)) >> 63
+	word, bit := &n.open[uint(i)/64], uint(i)%64
+	*word = *word&^(1<<bit) | (1-short)<<bit
 }
 
-// roomFor is the largest request of memory with which that many processes fit, or 0.
+// roomFor is the largest request of memory with which that many processes fit, or 0 if that is below the floor.
 func (n *nodes) roomFor(processes int) int {
 	if !n.measured {
 		n.measure()
@@ -46,22 +52,12 @@ func (n *nodes) roomFor(processes int) int {
 // measure keeps the largest of all free memory / k, for k up to a node's free processors:
 // a node holds k processes of some size exactly when that quotient is at least the size.
 func (n *nodes) measure() {
-	// Most nodes have only scraps left. Passing over those well below the last answers saves sorting them.
-	if !n.measureAbove(n.scraps) && n.scraps > 0 {
-		n.measureAbove(0)
-	}
-	least := n.room[len(n.room)-1]
-	n.scraps, n.lastLeast, n.measured = min(least, n.lastLeast)*7/8, least, true
-}
-
-// measureAbove counts only quotients above floor, and reports whether there are enough.
-func (n *nodes) measureAbove(floor int) bool {
-	room, filled := n.room, 0
+	room, filled, toBeat := n.room, 0, n.floor-1
 	clear(room)
 	for word, open := range n.open {
 		for ; open != 0; open &= open - 1 {
 			free := n.free[word*64+bits.TrailingZeros64(open)]
-			for k := 1; k <= free.processors && free.memory >= k*(floor+1); k++ {
+			for k := 1; k <= free.processors && free.memory >= k*(toBeat+1); k++ {
 				each, i := free.memory, min(filled, len(room)-1)
 				if k > 1 {
 					each /= k
@@ -70,12 +66,12 @@ func (n *nodes) measureAbove(floor int) bool {
 					room[i] = room[i-1]
 				}
 				if room[i], filled = each, filled+1; filled >= len(room) {
-					floor = room[len(room)-1]
+					toBeat = room[len(room)-1]
 				}
 			}
 		}
 	}
-	return filled >= len(room)
+	n.measured = true
 }
 
 // take is first fit: each node in turn gets as many processes as it holds. The request must fit.
@@ -93,9 +89,8 @@ func (n *nodes) take(r *Request, shares []Share) []Share {
 				processes = free.memory / r.Memory
 			}
 			free.processors, free.memory, wanted = free.processors-processes, free.memory-processes*r.Memory, wanted-processes
-			if shares = append(shares, Share{int32(i), int32(processes)}); free.processors == 0 {
-				n.open[word] &^= 1 << (i % 64)
-			}
+			shares = append(shares, Share{int32(i), int32(processes)})
+			n.mark(i)
 		}
 	}
 	return shares
@@ -106,6 +101,6 @@ func (n *nodes) release(memory int, shares []Share) {
 	for _, share := range shares {
 		free := &n.free[share.Node]
 		free.processors, free.memory = free.processors+int(share.Processes), free.memory+int(share.Processes)*memory
-		n.open[share.Node/64] |= 1 << (share.Node % 64)
+		n.mark(int(share.Node))
 	}
 }

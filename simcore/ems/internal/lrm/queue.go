@@ -90,6 +90,16 @@ func (l *lane) first(room int) int {
 	return -1
 }
 
+func (q *queue) leastMemory() int {
+	least := math.MaxInt
+	for _, l := range q.lanes {
+		for _, e := range l.entries[l.head:] {
+			least = min(least, e.memory)
+		}
+	}
+	return least
+}
+
 // all returns the waiting requests, oldest first.
 func (q *queue) all() []*Request {
 	var entries []entry
