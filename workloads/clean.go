@@ -80,8 +80,11 @@ func (t *Trace) Clean(options CleanOptions) (*Workload, error) {
 		for i := range t.Records {
 			w.Processors = max(w.Processors, t.Records[i].size())
 		}
-		w.Warnings = append(w.Warnings, fmt.Sprintf(
-			"the header gives no machine size, so the largest job's %d processors are taken; set processors to choose", w.Processors))
+		warning := fmt.Sprintf("the log gives no machine size, so the largest job's %d processors are taken; set processors to choose", w.Processors)
+		if peak := t.peakUse(); peak > w.Processors {
+			warning += fmt.Sprintf(" (as recorded, up to %d were in use at once)", peak)
+		}
+		w.Warnings = append(w.Warnings, warning)
 	}
 	folded, runtimes := t.foldParts()
 	w.Dropped.Parts = len(folded)

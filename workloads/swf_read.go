@@ -4,68 +4,36 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/gridsweep/gridsweep/workloads/textfile"
 )
 
-const (
-	maxTraceBytes = 2 << 30
-	maxRecords    = 20_000_000
-	maxSeconds    = 1e12
-)
-
-// ErrMalformed is wrapped by the error for a record that cannot be read.
-var ErrMalformed = errors.New("malformed record")
-
-// ReadOptions adjust Read.
-type ReadOptions struct {
-	// SkipMalformed counts a record that cannot be read instead of failing on it.
-	SkipMalformed bool
+// swfReader reads the Standard Workload Format.
+type swfReader struct {
+	*builder
+	header swfHeader
 }
 
-// Read parses a log in the Standard Workload Format, plain or gzipped. Errors
-// begin with name and the line.
-func Read(name string, r io.Reader, options ReadOptions) (*Trace, error) {
-	trace := &Trace{Format: "swf"}
-	var header swfHeader
-	err := textfile.Lines(name, r, maxTraceBytes, func(number int, line []byte) error {
-		line = bytes.TrimSpace(line)
-		if len(line) == 0 {
-			return nil
-		}
-		if line[0] == ';' || line[0] == '#' {
-			header.read(string(line[1:]))
-			return nil
-		}
-		if len(trace.Records)+trace.Malformed == maxRecords {
-			return fmt.Errorf("the log has more than the limit of %d records", maxRecords)
-		}
-		record, err := parseRecord(line)
-		switch {
-		case err == nil:
-			trace.Records = append(trace.Records, record)
-		case !options.SkipMalformed:
-			return fmt.Errorf("%w: %w", ErrMalformed, err)
-		default:
-			if trace.Malformed++; trace.Malformed == 1 {
-				trace.Warnings = append(trace.Warnings, fmt.Sprintf("the first malformed record is on line %d: %v", number, err))
-			}
-		}
+func (r *swfReader) line(number int, line []byte) error {
+	if line = bytes.TrimSpace(line); len(line) == 0 {
 		return nil
-	})
+	}
+	if line[0] == ';' || line[0] == '#' {
+		r.header.read(string(line[1:]))
+		return nil
+	}
+	record, err := parseRecord(line)
 	if err != nil {
-		return nil, err
+		return r.malformed(number, err)
 	}
-	if len(trace.Records) == 0 {
-		return nil, fmt.Errorf("%s: no job records in the Standard Workload Format", name)
-	}
-	header.apply(trace)
-	return trace, nil
+	return r.add(number, record)
+}
+
+func (r *swfReader) finish() error {
+	r.header.apply(r.trace)
+	return nil
 }
 
 // swfFields are the columns of the format, in order.
@@ -126,7 +94,7 @@ func reparse(line []byte, cause error) (Record, error) {
 	case words >= len(swfFields):
 		return Record{}, cause
 	case bytes.Count(line, []byte(","))+bytes.Count(line, []byte(";")) >= len(swfFields)-1:
-		return Record{}, errors.New("the fields are separated by commas or semicolons; SWF separates them by spaces or tabs")
+		return Record{}, errors.New("the fields are separated by commas or semicolons; SWF separates them by spaces or tabs, and CSV needs a header with submit, runtime and processors")
 	}
 	return Record{}, fmt.Errorf("%d fields where SWF has %d (a comment starts with a semicolon)", words, len(swfFields))
 }

@@ -4,6 +4,11 @@
 // that a simulation sees, which can be scaled to a load or resampled by weeks.
 package workloads
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Version is raised whenever reading, cleaning, resampling or generating gives
 // different jobs. A study that uses this package puts it in its own version.
 const Version = "1"
@@ -56,3 +61,24 @@ func (r *Record) size() int {
 }
 
 func (r *Record) isPart() bool { return r.Status >= 2 && r.Status <= 4 }
+
+// peakUse is the most processors that ran at once, by the records that have a wait.
+func (t *Trace) peakUse() (peak int) {
+	type change struct {
+		time       float64
+		processors int
+	}
+	var changes []change
+	for i := range t.Records {
+		if r := &t.Records[i]; r.Submit >= 0 && r.Wait >= 0 && r.Runtime > 0 && r.size() > 0 {
+			changes = append(changes, change{r.Submit + r.Wait, r.size()}, change{r.Submit + r.Wait + r.Runtime, -r.size()})
+		}
+	}
+	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.time, b.time), a.processors-b.processors) })
+	used := 0
+	for _, c := range changes {
+		used += c.processors
+		peak = max(peak, used)
+	}
+	return peak
+}

@@ -1,0 +1,61 @@
+package workloads
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A calendar reads dates as seconds since 1970. One with no zone counts as UTC, which keeps
+// its hour of the day. Whether 01/02 is in January is learnt from the file's other dates.
+type calendar struct{ dayFirst, monthFirst bool }
+
+var (
+	numericDate = regexp.MustCompile(`^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4}|\d{2})\b,?(.*)$`)
+	yearFirst   = regexp.MustCompile(`^(\d{4})[/.-](\d{1,2})[/.-](\d{1,2})(.*)$`)
+	clockForms  = []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04:05 Z07:00", "15:04:05 Z0700", "15:04:05 UTC", ""}
+	wordedForms = []string{time.ANSIC, "2 Jan 2006 15:04:05", "2-Jan-2006 15:04:05", "Jan 2, 2006 15:04:05", "Jan 2, 2006 3:04:05 PM", "2 January 2006 15:04:05", "January 2, 2006 15:04:05"}
+)
+
+func (c *calendar) observe(text string) {
+	if len(text) > 4 && text[4] == '-' && text[1] != '-' && text[2] != '-' {
+		return
+	}
+	if match := numericDate.FindStringSubmatch(text); match != nil {
+		first, _ := strconv.Atoi(match[1])
+		second, _ := strconv.Atoi(match[3])
+		c.dayFirst, c.monthFirst = c.dayFirst || first > 12 || match[2] == ".", c.monthFirst || second > 12
+	}
+}
+
+func (c *calendar) parse(text string) (float64, error) {
+	seconds := func(t time.Time) float64 { return float64(t.Unix()) + float64(t.Nanosecond())/1e9 }
+	if t, err := time.Parse("2006-01-02T15:04:05", text); err == nil {
+		return seconds(t), nil
+	}
+	for _, layout := range wordedForms {
+		if t, err := time.Parse(layout, text); err == nil {
+			return seconds(t), nil
+		}
+	}
+	var year, month, day, clock string
+	if match := yearFirst.FindStringSubmatch(text); match != nil {
+		year, month, day, clock = match[1], match[2], match[3], match[4]
+	} else if match := numericDate.FindStringSubmatch(text); match != nil {
+		if year, month, day, clock = match[4], match[1], match[3], match[5]; c.dayFirst == c.monthFirst && month != day {
+			return 0, fmt.Errorf("%q could have the day or the month first; write dates as 2024-01-31T12:00:00", text)
+		}
+		if c.dayFirst {
+			month, day = day, month
+		}
+	}
+	dateForm := map[int]string{2: "06-1-2 ", 4: "2006-1-2 "}[len(year)]
+	for _, layout := range clockForms {
+		if t, err := time.Parse(dateForm+layout, year+"-"+month+"-"+day+" "+strings.ToUpper(strings.TrimLeft(clock, "T "))); err == nil && dateForm != "" {
+			return seconds(t), nil
+		}
+	}
+	return 0, fmt.Errorf("%.40q is not a time, such as 2024-01-31T12:00:00", text)
+}
