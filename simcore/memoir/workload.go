@@ -49,7 +49,10 @@ func (w *workload) mixed(rng *rand.Rand) admission.Profile {
 
 // rerun is another run of a job: its memory and its time are each scaled by a log-normal factor.
 func (w *workload) rerun(history admission.Profile, rng *rand.Rand) admission.Profile {
-	memory, time := math.Exp(w.noise*rng.NormFloat64()), math.Exp(w.noise*rng.NormFloat64())
+	return scaled(history, math.Exp(w.noise*rng.NormFloat64()), math.Exp(w.noise*rng.NormFloat64()))
+}
+
+func scaled(history admission.Profile, memory, time float64) admission.Profile {
 	actual := make(admission.Profile, len(history))
 	for i, point := range history {
 		actual[i] = admission.Point{CPU: point.CPU * time, Memory: point.Memory * memory}

@@ -60,7 +60,7 @@ var metrics = []simcore.Metric{
 	{Name: "window_error", Unit: "%", Doc: "The signed error in the chosen window; NULL if the log has too few."},
 	{Name: "median_window_error", Unit: "%", Doc: "The median over all windows of the signed error."},
 	{Name: "windows_within", Label: "windows within tolerance", Unit: "fraction", Doc: "Windows whose signed error is within the tolerance."},
-	{Name: "wait_accuracy", Headline: true, Doc: "With a queue estimator: accuracy of the waits, where any under 60 s counts as 60 s."},
+	{Name: "wait_accuracy", Doc: "With a queue estimator: accuracy of the waits, where any under 60 s counts as 60 s."},
 	{Name: "mean_absolute_wait_error", Unit: "s", Doc: "With a queue estimator: mean of |actual - predicted|."},
 }
 

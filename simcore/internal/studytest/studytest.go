@@ -1,0 +1,107 @@
+// Package studytest runs one scenario of a study from a test.
+package studytest
+
+import (
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/datatest"
+)
+
+// Prepare prepares the scenario that has the study's defaults under the layers of settings.
+func Prepare(tb testing.TB, study simcore.Study, layers ...simcore.Params) (simcore.Model, error) {
+	tb.Helper()
+	params := simcore.Params{}
+	for _, param := range study.Describe().Params {
+		params[param.Name] = param.Default
+	}
+	declared := len(params)
+	for _, layer := range layers {
+		maps.Copy(params, layer)
+	}
+	if len(params) > declared {
+		tb.Fatalf("a setting is no parameter: %v", layers)
+	}
+	return study.Prepare(tb.Context(), params, new(simcore.Shared))
+}
+
+// Run returns the replication of seed 1, with all its records.
+func Run(tb testing.TB, study simcore.Study, layers ...simcore.Params) simcore.Result {
+	tb.Helper()
+	model, err := Prepare(tb, study, layers...)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	replication := simcore.Replication{Seed: 1}
+	for _, record := range study.Describe().Records {
+		replication.Records = append(replication.Records, record.Name)
+	}
+	result, err := model.Run(tb.Context(), replication)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return result
+}
+
+// Numbers returns a column of a record by name.
+func Numbers(rows *simcore.Rows, name string) []float64 { return rows.Numbers(column(rows, name)) }
+
+// Texts returns a text column of a record by name.
+func Texts(rows *simcore.Rows, name string) []string { return rows.Texts(column(rows, name)) }
+
+func column(rows *simcore.Rows, name string) int {
+	return slices.IndexFunc(rows.Columns(), func(c simcore.Column) bool { return c.Name == name })
+}
+
+// Archive returns a log of the Parallel Workloads Archive as a parameter's value.
+func Archive(tb testing.TB, name string) simcore.Value {
+	tb.Helper()
+	return file(tb, datatest.Path(tb, "swf/"+name+".swf.gz"))
+}
+
+// Log returns a log with that text as a parameter's value.
+func Log(tb testing.TB, text string) simcore.Value {
+	tb.Helper()
+	path := filepath.Join(tb.TempDir(), "test.swf")
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		tb.Fatal(err)
+	}
+	return file(tb, path)
+}
+
+func file(tb testing.TB, path string) simcore.Value {
+	tb.Helper()
+	hashed, err := simcore.HashFile(path)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return simcore.FileValue(filepath.Base(path), hashed)
+}
+
+// Expect checks metrics to a relative tolerance. A NaN asks for one that is NULL.
+func Expect(tb testing.TB, result simcore.Result, tolerance float64, want map[string]float64) {
+	tb.Helper()
+	for name, wanted := range want {
+		got, ok := result.Metrics[name]
+		if !ok {
+			got = math.NaN()
+		}
+		if math.IsNaN(got) != math.IsNaN(wanted) || math.Abs(got-wanted) > tolerance*math.Abs(wanted) {
+			tb.Errorf("%s is %v, want %v", name, got, wanted)
+		}
+	}
+}
+
+// Pin checks the results that a version of a study stands for. The tolerance allows for other architectures.
+func Pin(tb testing.TB, study simcore.Study, version string, params simcore.Params, want map[string]float64) {
+	tb.Helper()
+	Expect(tb, Run(tb, study, params), 1e-6, want)
+	if got := study.Describe().Version; got != version || tb.Failed() {
+		tb.Errorf("the study is at version %s and pinned at %s: when results change, raise it and pin them again", got, version)
+	}
+}

@@ -1,0 +1,139 @@
+package memoir
+
+import (
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/admission"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/studytest"
+	"github.com/gridsweep/gridsweep/workloads"
+)
+
+func rule(name string) simcore.Params { return simcore.Params{"admission": simcore.Text(name)} }
+
+// The minutes come from a separate implementation, which had no margin.
+func TestThreeJobsTakeTheKnownMinutes(t *testing.T) {
+	for ramp, minutes := range map[float64][3]float64{0: {360, math.NaN(), 62}, 120: {338, 62, 62}, 300: {307, 146, 62}, 600: {254, 254, 56}} {
+		for i, name := range []string{"load-average", "paper", "profile"} {
+			result := studytest.Run(t, Study{}, rule(name), simcore.Params{"ramp": simcore.Float(ramp), "margin": simcore.Float(0)})
+			studytest.Expect(t, result, 0.005, map[string]float64{"makespan": 60 * minutes[i]})
+		}
+	}
+}
+
+func TestThePapersRuleCountsEachJobTwice(t *testing.T) {
+	flat := func(memory float64) simcore.Params {
+		return simcore.Params{"ramp": simcore.Float(0), "jobs": simcore.Int(6), "job_memory": simcore.Float(memory)}
+	}
+	studytest.Expect(t, studytest.Run(t, Study{}, rule("paper"), flat(300)), 1e-9, map[string]float64{"makespan": 125 * 60})
+	studytest.Expect(t, studytest.Run(t, Study{}, rule("profile"), flat(300)), 1e-9, map[string]float64{"makespan": 62 * 60, "pages_swapped": 0})
+	studytest.Expect(t, studytest.Run(t, Study{}, rule("paper"), flat(410)), 0, map[string]float64{"never_started_count": 6, "incomplete": 1, "mean_wait": math.NaN()})
+}
+
+func TestHostsSwapAndNewJobs(t *testing.T) {
+	studytest.Expect(t, studytest.Run(t, Study{}, simcore.Params{"hosts": simcore.Int(3)}), 1e-9, map[string]float64{"makespan": 1200, "peak_demand": 600})
+	studytest.Expect(t, studytest.Run(t, Study{}, rule("load-average"), simcore.Params{"swap": simcore.Float(500)}), 0, map[string]float64{"killed_count": 1, "incomplete": 1})
+	unknown := simcore.Params{"new_jobs": simcore.Float(1)}
+	studytest.Expect(t, studytest.Run(t, Study{}, rule("paper"), unknown), 1e-9, map[string]float64{"peak_demand": 1800})
+	studytest.Expect(t, studytest.Run(t, Study{}, rule("profile"), unknown), 1e-9, map[string]float64{"peak_demand": 600})
+}
+
+func mixedJobs(t *rapid.T, count int, actual func(admission.Profile) admission.Profile) []*job {
+	rng, w := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), workload{peak: 600, cpu: 300}
+	jobs := make([]*job, count)
+	for i := range jobs {
+		jobs[i] = &job{Waiting: admission.Waiting{History: w.mixed(rng)}}
+		jobs[i].actual = actual(jobs[i].History)
+	}
+	return jobs
+}
+
+var testHardware = hardware{cores: 2, memory: 811, swap: 1e6, penalty: 20, pagingRate: 1}
+
+func TestAHostAgreesWithSmallTicks(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		jobs := mixedJobs(t, 3, func(p admission.Profile) admission.Profile { return p })
+		h := &host{hardware: testHardware}
+		for _, j := range jobs {
+			h.start(j)
+		}
+		for len(h.running) > 0 {
+			h.runUntil(h.now + 180)
+		}
+		const tick = 0.02
+		var now, stalled float64
+		for cpu, left := tick/2, slices.Clone(jobs); len(left) > 0; cpu += tick {
+			var demand float64
+			for _, j := range left {
+				demand += j.actual.At(cpu)
+			}
+			alone := tick * max(1, float64(len(left))/2)
+			now, stalled = now+alone*h.slowdown(demand), stalled+alone*(h.slowdown(demand)-1)
+			left = slices.DeleteFunc(left, func(j *job) bool { return cpu+tick > j.actual.Length() })
+		}
+		if m := measure([]*host{h}, jobs); math.Abs(m["makespan"]-now) > 0.003*now || math.Abs(m["paging_time"]-stalled) > 0.003*now {
+			t.Fatalf("got %v; ticks end at %v with %v s of paging", m, now, stalled)
+		}
+	})
+}
+
+func TestProfileNeverPagesWhileJobsStayWithinItsMargin(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		margin := rapid.Float64Range(0, 0.3).Draw(t, "margin")
+		jobs := mixedJobs(t, 12, func(history admission.Profile) admission.Profile {
+			memory, time := math.Pow(1+margin, rapid.Float64Range(-1, 1).Draw(t, "memory")), math.Pow(1+margin, rapid.Float64Range(-1, 1).Draw(t, "time"))
+			return scaled(history, memory, time)
+		})
+		s := scenario{hardware: testHardware, hosts: 1, pollInterval: 30, gate: admission.Gate{
+			Rule: admission.ByProfile, Memory: 811, Slots: 3, Margin: margin, Overtakes: 2, InStep: rapid.Bool().Draw(t, "in step"),
+		}}
+		hosts, err := s.simulate(t.Context(), jobs, false)
+		if m := measure(hosts, jobs); err != nil || m["peak_demand"] > 811+1e-6 || m["incomplete"] > 0 {
+			t.Fatal(m, err)
+		}
+		for i, j := range jobs {
+			overtaken := 0
+			for _, later := range jobs[i:] {
+				if later.start < j.start {
+					overtaken++
+				}
+			}
+			if overtaken > 2 {
+				t.Fatalf("job %d was overtaken %d times", i, overtaken)
+			}
+		}
+	})
+}
+
+func TestALogsJobHasTheHistoryOfItsLastRunOrItsRequest(t *testing.T) {
+	log, err := joblog.Read(simcore.Params{"trace": studytest.Log(t, `; MaxProcs: 1
+1    0 0 100 1 -1  500 1 900 1000 1 1 -1 1 -1 -1 -1 -1
+2   50 0 150 1 -1  750 1 900 1000 1 1 -1 1 -1 -1 -1 -1
+3  180 0 200 1 -1 1000 1 900 1000 1 1 -1 1 -1 -1 -1 -1
+4  900 0 300 1 -1  100 1 900  250 1 2 -1 2 -1 -1 -1 -1
+`)}, workloads.CleanOptions{}, new(simcore.Shared))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The peak and the predicted peak, by runtime. Job 3 goes by job 1, because job 2 was still running.
+	want, got := map[float64][2]float64{100: {300, 600}, 150: {450, 600}, 200: {600, 300}, 300: {60, 150}}, map[float64][2]float64{}
+	for seed := range uint64(40) {
+		j := (&workload{count: 1, peak: 600}).fromLog(log, rand.New(rand.NewPCG(seed, 0)))[0]
+		got[j.actual.Length()] = [2]float64{j.actual.Peak(), j.History.Peak()}
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestResultsArePinnedToTheVersion(t *testing.T) {
+	studytest.Pin(t, Study{}, "1.1", simcore.Params{"workload": simcore.Text("mixed"), "noise": simcore.Float(0.4)}, map[string]float64{"makespan": 28351.7779, "pages_swapped": 68365583.6})
+	studytest.Pin(t, Study{}, "1.1", simcore.Params{"workload": simcore.Text("trace"), "admission": simcore.Text("paper")}, map[string]float64{"mean_wait": 13297.5})
+}
