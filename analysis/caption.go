@@ -16,7 +16,7 @@ func (d *drawing) note(c *chart.Chart) string {
 		for _, s := range scenarios {
 			summary := &d.summary.Scenarios[s]
 			failed, unsettled = failed+summary.Failed, unsettled || summary.Warmup.Unsettled()
-			stopped += Stopped(d.outcomes, s)
+			stopped += stoppedRuns(d.outcomes, s)
 			for _, name := range d.figure.Metrics {
 				m := d.plan.MetricIndex(name)
 				fewest, most = min(fewest, summary.Estimates[m].N), max(most, summary.Estimates[m].N)

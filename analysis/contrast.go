@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
 )
 
 // A contrast is the sides of one comparison, and words for those after the first.
@@ -46,9 +49,17 @@ func (c *comparer) judgeTest(test *Test, scenarios []int) (finding, error) {
 func (c *comparer) levelsOf(scenario int, selector Selector) string {
 	var levels []string
 	for _, name := range selector.names() {
-		levels = append(levels, level(c.plan, scenario, c.plan.ParamIndex(name)))
+		levels = append(levels, levelWords(c.plan, name, level(c.plan, scenario, c.plan.ParamIndex(name))))
 	}
 	return strings.Join(levels, " ")
+}
+
+// levelWords names the parameter too, unless its level is a word that speaks for itself.
+func levelWords(plan *results.Plan, name, level string) string {
+	if p := plan.ParamIndex(name); p >= 0 && plan.Params[p].Kind == simcore.KindText {
+		return level
+	}
+	return name + " " + level
 }
 
 // against subtracts from each contrast its own copy at every combination of the selector's levels.
@@ -60,9 +71,12 @@ func (c *comparer) against(contrasts []contrast, selector Selector, word string)
 	for _, first := range contrasts {
 		subject := first.terms[0].scenarios[0]
 		for _, variant := range c.variants(subject, selector) {
+			// A parameter that had to move with a named one moves on every side.
 			exactly := Selector{}
-			for name := range selector {
-				exactly[name] = []string{level(c.plan, variant, c.plan.ParamIndex(name))}
+			for p, param := range c.plan.Params {
+				if to := level(c.plan, variant, p); selector[param.Name] != nil || to != level(c.plan, subject, p) {
+					exactly[param.Name] = []string{to}
+				}
 			}
 			if moved, ok := c.move(first.terms, exactly); ok && variant != subject {
 				longer = append(longer, contrast{slices.Concat(first.terms, moved), first.words + word + c.levelsOf(variant, selector)})

@@ -53,3 +53,17 @@ func tCritical(freedom int) float64 {
 	}
 	return critical.(float64)
 }
+
+// pValue tests whether an estimate's true mean is 0.
+func pValue(e results.Estimate) float64 {
+	switch {
+	case e.N < 2 || math.IsNaN(e.High):
+		return math.NaN()
+	case e.Mean == 0:
+		return 1
+	case e.High == e.Mean:
+		return 0
+	}
+	t := math.Abs(e.Mean) / (e.High - e.Mean) * tCritical(e.N-1)
+	return 2 * distuv.StudentsT{Sigma: 1, Nu: float64(e.N - 1)}.CDF(-t)
+}

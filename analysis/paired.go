@@ -33,6 +33,8 @@ type Paired struct {
 	Exact bool
 	// FiniteHorizon says that a side never settles, so the result describes runs of this length only.
 	FiniteHorizon bool
+	// P is two-sided, from the paired t test of no effect. It is NaN where there is no interval.
+	P float64
 	// From is the latest of the sides' warm-up cuts.
 	From float64
 	// Failed and Stopped count runs; the stopped ones are in the mean.
@@ -61,8 +63,8 @@ func (p Paired) Caveats() string {
 	return strings.Join(notes, "; ")
 }
 
-// Stopped counts a scenario's runs that were stopped at the study's horizon.
-func Stopped(outcomes *results.Outcomes, scenario int) (count int) {
+// stoppedRuns counts a scenario's runs that were stopped at the study's horizon.
+func stoppedRuns(outcomes *results.Outcomes, scenario int) (count int) {
 	plan := outcomes.Plan()
 	for m, metric := range plan.Metrics {
 		for r := 0; metric.Horizon && r < len(plan.Scenarios[scenario].Runs); r++ {
@@ -114,9 +116,30 @@ func (c *comparer) family(scenario int, names []string) []int {
 	return c.families[key][describe(c.plan, scenario, kept)]
 }
 
-// variants returns the scenarios that differ from one only in having the selector's levels.
+// variants returns, for each combination of the selector's levels, the scenario that has it and is otherwise
+// equal to the given one. Parameters that move with a named one may have to differ, and as few do as can.
 func (c *comparer) variants(scenario int, selector Selector) []int {
-	return slices.DeleteFunc(slices.Clone(c.family(scenario, selector.names())), func(s int) bool { return !selector.Matches(c.plan, s) })
+	names := selector.names()
+	all := slices.DeleteFunc(slices.Clone(c.family(scenario, names)), func(s int) bool { return !selector.Matches(c.plan, s) })
+	var named []int
+	for _, name := range names {
+		named = append(named, c.plan.ParamIndex(name))
+	}
+	distance := func(s int) (n int) {
+		for p, value := range c.plan.Scenarios[s].Values {
+			if value != c.plan.Scenarios[scenario].Values[p] {
+				n++
+			}
+		}
+		return n
+	}
+	least := map[string]int{}
+	for _, s := range all {
+		if nearest, seen := least[describe(c.plan, s, named)]; !seen || distance(s) < nearest {
+			least[describe(c.plan, s, named)] = distance(s)
+		}
+	}
+	return slices.DeleteFunc(all, func(s int) bool { return distance(s) > least[describe(c.plan, s, named)] })
 }
 
 func (s Selector) names() []string { return slices.Sorted(maps.Keys(s)) }
@@ -163,7 +186,8 @@ func (c *comparer) pair(metric int, measure Measure, terms ...term) (Paired, err
 			p.Missing++
 		}
 	}
-	if p.Estimate = estimate(sums); measure == Ratio {
+	p.Estimate = estimate(sums)
+	if p.P = pValue(p.Estimate); measure == Ratio {
 		p.Mean, p.Low, p.High = math.Exp(p.Mean), math.Exp(p.Low), math.Exp(p.High)
 		for r := range sums {
 			sums[r] = math.Exp(sums[r])
@@ -179,7 +203,7 @@ func (c *comparer) qualify(terms []term) (p Paired, count int) {
 		for _, s := range t.scenarios {
 			summary, scenario := &c.summary.Scenarios[s], &c.plan.Scenarios[s]
 			p.From, p.FiniteHorizon = max(p.From, summary.Warmup.End), p.FiniteHorizon || summary.Warmup.Unsettled()
-			p.Failed, p.Stopped = p.Failed+summary.Failed, p.Stopped+Stopped(c.outcomes, s)
+			p.Failed, p.Stopped = p.Failed+summary.Failed, p.Stopped+stoppedRuns(c.outcomes, s)
 			if !scenario.Deterministic() && (p.Exact || len(scenario.Runs) < count) {
 				p.Exact, count = false, len(scenario.Runs)
 			}

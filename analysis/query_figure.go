@@ -28,6 +28,19 @@ func DrawQuery(ctx context.Context, warehouse *results.Warehouse, figure Figure,
 	return p.write(stem)
 }
 
+// DrawRows is DrawQuery for rows that are at hand. A cell is nil, a number, a boolean or text.
+func DrawRows(columns []string, rows [][]any, figure Figure, stem string) error {
+	table := newQueryTable(columns)
+	for _, cells := range rows {
+		table.add(cells)
+	}
+	p, err := tablePicture(table, figure)
+	if err != nil {
+		return err
+	}
+	return p.write(stem)
+}
+
 func queryPicture(ctx context.Context, warehouse *results.Warehouse, figure Figure) (picture, error) {
 	table, err := readQuery(ctx, warehouse, figure.Query.SQL)
 	if err != nil {
@@ -59,6 +72,9 @@ func tablePicture(table queryTable, figure Figure) (picture, error) {
 		panel.YLabel, panel.Log = cmp.Or(figure.Query.YLabel, r.y.title()), figure.Scale == "log"
 		if panel.Log && r.kind != kindHeatmap {
 			panel.YLabel, panel.Neutral = panel.YLabel+", log scale", 1
+		}
+		if neutral := figure.Query.Neutral; neutral != nil {
+			panel.Neutral = *neutral
 		}
 		if !figure.FreeY {
 			panel.Scale = 1

@@ -21,6 +21,8 @@ type Query struct {
 	// XEnd and YEnd are the far corners of rectangles.
 	XEnd string `json:"x_end,omitempty"`
 	YEnd string `json:"y_end,omitempty"`
+	// Neutral is where a forest plot draws its line of no effect; by default 1 on a log scale, else 0.
+	Neutral *float64 `json:"neutral,omitempty"`
 	// Facet makes a panel for each of its values.
 	Facet  string `json:"facet,omitempty"`
 	XLabel string `json:"x_label,omitempty"`

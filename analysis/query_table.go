@@ -28,27 +28,35 @@ type queryTable []*column
 
 func readQuery(ctx context.Context, warehouse *results.Warehouse, sql string) (table queryTable, err error) {
 	err = warehouse.Query(ctx, results.Query{SQL: sql, Analyser: Analyser(), ForFigure: true}, func(rows *results.Rows) error {
-		table = nil
-		for _, name := range rows.Columns {
-			table = append(table, &column{name: name, numeric: true})
-		}
+		table = newQueryTable(rows.Columns)
 		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
 			if table.len() == maxQueryRows {
 				return results.Invalidf("the query gives more than the limit of %d rows; aggregate them or add USING SAMPLE", maxQueryRows)
 			}
-			for i, cell := range cells {
-				table[i].add(cell)
-			}
+			table.add(cells)
 		}
 		return nil
 	})
 	return table, err
 }
 
+func newQueryTable(names []string) (table queryTable) {
+	for _, name := range names {
+		table = append(table, &column{name: name, numeric: true})
+	}
+	return table
+}
+
+func (t queryTable) add(cells []any) {
+	for i, cell := range cells {
+		t[i].add(cell)
+	}
+}
+
 func (c *column) add(cell any) {
 	number, text := math.NaN(), ""
 	switch value := reflect.ValueOf(cell); {
-	case cell == nil:
+	case cell == nil, value.CanFloat() && math.IsNaN(value.Float()):
 	case value.CanInt():
 		number, text = float64(value.Int()), fmt.Sprint(cell)
 	case value.CanUint():

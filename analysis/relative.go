@@ -38,11 +38,15 @@ func (d *drawing) toBaseline(scenarios []int) ([]int, error) {
 	}
 	var levels []string
 	for _, name := range d.figure.Baseline.names() {
-		levels = append(levels, d.figure.Baseline[name]...)
+		levels = append(levels, levelWords(&plan, name, d.figure.Baseline[name][0]))
+	}
+	words := strings.Join(levels, ", ")
+	if len(levels) > 2 {
+		d.figure.Note, words = d.figure.Note+" The baseline has "+words+".", "the baseline"
 	}
 	for m := range plan.Metrics {
 		metric := &plan.Metrics[m]
-		metric.Label, metric.Unit, metric.Reference = label(metric.Name, metric.Label, ""), "ratio to "+strings.Join(levels, ", "), ""
+		metric.Label, metric.Unit, metric.Reference = label(metric.Name, metric.Label, ""), "ratio to "+words, ""
 	}
 	d.figure.Note += " Ratios are paired by replication, and their mean is geometric."
 	return kept, nil

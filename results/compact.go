@@ -32,7 +32,7 @@ func (w *Warehouse) Compact(ctx context.Context) error {
 			if merged = inputs != nil; !merged {
 				return nil
 			}
-			return w.merge(ctx, inputs)
+			return w.merge(ctx, inputs, nil)
 		})
 		if err != nil {
 			// On a full disk, removing what is out of use is what lets the next try succeed.
@@ -65,8 +65,8 @@ func fullTier(live []*store.Manifest) []*store.Manifest {
 	return tiers[*full][:min(len(tiers[*full]), maxMerge)]
 }
 
-// merge replaces inputs with one batch. Of a run's attempts it keeps the one that views would show.
-func (w *Warehouse) merge(ctx context.Context, inputs []*store.Manifest) error {
+// merge replaces inputs with one batch. Of a run's attempts it keeps the one that views would show, unless the run is dropped.
+func (w *Warehouse) merge(ctx context.Context, inputs []*store.Manifest, dropped map[string]bool) error {
 	best := map[string]storedAttempt{}
 	tables := map[string][]columnar.Field{}
 	var replaces []string
@@ -76,7 +76,7 @@ func (w *Warehouse) merge(ctx context.Context, inputs []*store.Manifest) error {
 			return err
 		}
 		for row, id := range runs.ids {
-			if attempt := (storedAttempt{runs, row}); attempt.beats(best[id]) {
+			if attempt := (storedAttempt{runs, row}); attempt.beats(best[id]) && !dropped[id] {
 				best[id] = attempt
 			}
 		}

@@ -89,7 +89,7 @@ func (c *catalog) refreshSummaries(ctx context.Context, q Query, scratch string)
 		name := version.Plan.Experiment
 		named := strings.Contains(text, name+summarySuffix) || strings.Contains(text, name+steadySuffix) ||
 			version.Plan.HasClaims && strings.Contains(text, "claims")
-		if !named {
+		if !named && !q.allSummaries {
 			continue
 		}
 		plan, err := c.warehouse.LoadPlan(version)

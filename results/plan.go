@@ -32,6 +32,8 @@ type Plan struct {
 	Analysis json.RawMessage `json:"analysis,omitempty"`
 	// HasClaims says that the claims view needs this experiment's analysis.
 	HasClaims bool `json:"has_claims,omitempty"`
+	// Warnings are what the study said of its inputs.
+	Warnings []string `json:"warnings,omitempty"`
 	// Spec is the text of the spec, before any flag changed it.
 	Spec string `json:"spec"`
 

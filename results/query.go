@@ -18,6 +18,8 @@ type Query struct {
 	Analyser Analyser
 	// ForFigure allows only one SELECT, and runs it on one thread so that its sums and its order never vary.
 	ForFigure bool
+
+	allSummaries bool
 }
 
 // Query runs q and passes its rows to read. An error in the SQL wraps ErrInvalid.

@@ -22,6 +22,8 @@ type catalog struct {
 
 	statements []string
 	files      []string
+	// public has the users' views, quoted where they need it.
+	public []string
 }
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
@@ -75,7 +77,9 @@ func (c *catalog) scanSummary(experiment, file string, fields []columnar.Field) 
 }
 
 func (c *catalog) view(name, format string, args ...any) {
-	c.statements = append(c.statements, "CREATE VIEW "+name+" AS "+fmt.Sprintf(format, args...))
+	if c.statements = append(c.statements, "CREATE VIEW "+name+" AS "+fmt.Sprintf(format, args...)); !strings.HasPrefix(name, "stored.") {
+		c.public = append(c.public, name)
+	}
 }
 
 func (c *catalog) build() {

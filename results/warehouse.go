@@ -75,3 +75,8 @@ func (w *Warehouse) withListing(read func(live []*store.Manifest) error) error {
 		}
 	}
 }
+
+// FigureDir is the folder of an experiment's figures.
+func (w *Warehouse) FigureDir(experiment string) string {
+	return filepath.Join(w.dir, "figures", experiment)
+}

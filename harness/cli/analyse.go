@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -72,42 +70,20 @@ func (a *app) analyse(ctx context.Context, warehouse *results.Warehouse, plan *r
 	})
 }
 
-// sayCaveats lists the scenarios whose means need a word of warning.
 func (a *app) sayCaveats(outcomes *results.Outcomes, summary *results.Summary) {
 	plan := outcomes.Plan()
-	var unsettled, untested, stopped []string
-	for s, scenario := range summary.Scenarios {
-		name := analysis.ScenarioName(plan, s)
-		if scenario.Warmup.Unsettled() {
-			unsettled = append(unsettled, name+" ("+scenario.Warmup.Note+")")
-		} else if scenario.Warmup.Note != "" && !scenario.Warmup.Settled.IsSet() {
-			untested = append(untested, name+" ("+scenario.Warmup.Note+")")
-		}
-		if count := analysis.Stopped(outcomes, s); count > 0 {
-			stopped = append(stopped, fmt.Sprintf("%s (%d of %d runs)", name, count, len(plan.Scenarios[s].Runs)))
-		}
-	}
-	list := func(what string, names []string) {
-		if len(names) == 0 {
-			return
-		}
-		a.say("%s: %d of %d scenarios %s:\n  %s", plan.Experiment, len(names), len(plan.Scenarios), what, strings.Join(names[:min(len(names), maxListed)], "\n  "))
+	for _, caveat := range analysis.Caveats(outcomes, summary) {
+		names := caveat.Scenarios
+		a.say("%s: %d of %d scenarios %s:\n  %s", plan.Experiment, len(names), len(plan.Scenarios), caveat.What, strings.Join(names[:min(len(names), maxListed)], "\n  "))
 		if len(names) > maxListed {
 			a.say("  and %d more; %s_summary has them all", len(names)-maxListed, plan.Experiment)
 		}
 	}
-	list("never settle, and are reported over their second half", unsettled)
-	list("could not be tested for warm-up", untested)
-	list("have runs that were stopped at the horizon, which count as they stood", stopped)
-}
-
-func figureDir(warehouse *results.Warehouse, experiment string) string {
-	return filepath.Join(warehouse.Dir(), "figures", experiment)
 }
 
 func (a *app) draw(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary) error {
 	name := outcomes.Plan().Experiment
-	dir := figureDir(outcomes.Warehouse(), name)
+	dir := outcomes.Warehouse().FigureDir(name)
 	drawn, err := analysis.Draw(ctx, outcomes, summary, dir)
 	a.warn(drawn.Warnings...)
 	if len(drawn.Names) > 0 && (err == nil || errors.Is(err, results.ErrInvalid)) {

@@ -77,6 +77,11 @@ func (a *app) rootCommand() *cobra.Command {
 		a.traceCommand(),
 		a.warmupCommand(),
 		a.plansCommand(),
+		a.compareCommand(),
+		a.reportCommand(),
+		a.verifyCommand(),
+		a.exportCommand(),
+		a.removeCommand(),
 	)
 	root.AddCommand(a.liveCommands()...)
 	return root

@@ -58,3 +58,9 @@ func (a *app) open(path string) (io.ReadCloser, error) {
 	file, err := os.Open(path)
 	return file, badInput(err)
 }
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, _ := os.Stat(b) // If it is absent, it is no other file.
+	return err == nil && second != nil && os.SameFile(first, second)
+}

@@ -1,12 +1,11 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/report"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
@@ -43,55 +42,19 @@ func (p *summaryPrinter) print(plan *results.Plan, summary *results.Summary) err
 	return p.printVerdicts(summary.Verdicts)
 }
 
-// printWide has a row for each scenario and a column for each metric.
 func (p *summaryPrinter) printWide(plan *results.Plan, summary *results.Summary) error {
-	var columns []string
-	for _, param := range plan.Swept() {
-		columns = append(columns, plan.Params[param].Name)
-	}
-	var metrics []int
-	for _, m := range analysis.Headlines(plan) {
-		metrics = append(metrics, m)
-		if r := plan.MetricIndex(plan.Metrics[m].Reference); r >= 0 && slices.ContainsFunc(summary.Scenarios, func(s results.ScenarioSummary) bool { return s.Estimates[r].N > 0 }) {
-			metrics = append(metrics, r)
-		}
-	}
-	for _, m := range metrics {
-		if metric := plan.Metrics[m]; metric.Unit == "" || metric.Unit == "fraction" {
-			columns = append(columns, metric.Name)
-		} else {
-			columns = append(columns, metric.Name+" ("+metric.Unit+")")
-		}
-	}
-	out := table.NewWriter(p.app.stdout, p.format, append(columns, "n", "settled")...)
-	for s, scenario := range summary.Scenarios[:min(len(summary.Scenarios), maxShownScenarios)] {
-		var cells []any
-		for _, param := range plan.Swept() {
-			cells = append(cells, fmt.Sprintf("%.40s", plan.Params[param].Level(plan.Scenarios[s].Values[param])))
-		}
-		n := 0
-		for _, m := range metrics {
-			cells, n = append(cells, withInterval(scenario.Estimates[m])), max(n, scenario.Estimates[m].N)
-		}
-		out.Row(append(cells, n, cell(scenario.Warmup.Settled))...)
+	columns, rows := report.Headlines(plan, summary, maxShownScenarios)
+	out := table.NewWriter(p.app.stdout, p.format, columns...)
+	for _, cells := range rows {
+		out.Row(cells...)
 	}
 	if err := out.Close(); err != nil {
 		return err
 	}
-	if more := len(summary.Scenarios) - maxShownScenarios; more > 0 {
+	if more := len(summary.Scenarios) - len(rows); more > 0 {
 		p.app.say("%s: %d more scenarios are in %[1]s_summary", plan.Experiment, more)
 	}
 	return nil
-}
-
-// withInterval rounds a mean to the second digit of its interval's half-width.
-func withInterval(e results.Estimate) table.Number {
-	half := (e.High - e.Low) / 2
-	if !(half > 1e-9*math.Abs(e.Mean)) || half < 1e-9 || half > 1e15 {
-		return table.Number(table.Rounded(e.Mean))
-	}
-	decimals := max(0, 1-int(math.Floor(math.Log10(half))))
-	return table.Number(fmt.Sprintf("%.*f ± %.*f", decimals, e.Mean, decimals, half))
 }
 
 // printVerdicts has a row for each claim and a column for each reading.
@@ -144,27 +107,13 @@ func (p *summaryPrinter) close() error {
 				if param := plan.ParamIndex(name); param >= 0 {
 					value = plan.Scenarios[s].Values[param]
 				}
-				cells = append(cells, cell(value))
+				cells = append(cells, table.Cell(value))
 			}
 			for _, m := range analysis.Headlines(plan) {
 				e := scenario.Estimates[m]
-				out.Row(append(cells, plan.Metrics[m].Name, e.Mean, e.Low, e.High, e.N, scenario.Failed, cell(scenario.Warmup.Settled))...)
+				out.Row(append(cells, plan.Metrics[m].Name, e.Mean, e.Low, e.High, e.N, scenario.Failed, table.Cell(scenario.Warmup.Settled))...)
 			}
 		}
 	}
 	return out.Close()
-}
-
-// cell turns a value into one that a table prints.
-func cell(value simcore.Value) any {
-	switch value.Kind() {
-	case "":
-		return nil
-	case simcore.KindBool:
-		return value.Bool()
-	case simcore.KindInt, simcore.KindFloat:
-		return json.Number(value.String())
-	default:
-		return value.String()
-	}
 }

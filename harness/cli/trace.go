@@ -1,17 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/workloads"
@@ -22,16 +23,24 @@ func (a *app) traceCommand() *cobra.Command {
 		Use: "trace", Short: "Inspect, convert and generate workloads", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return errors.New("trace needs a command after it") },
 	}
-	command.AddCommand(a.traceInfoCommand(), a.traceGenerateCommand())
+	command.AddCommand(a.traceInfoCommand(), a.traceConvertCommand(), a.traceGenerateCommand())
 	return command
 }
 
-func (a *app) readTrace(path string, options workloads.ReadOptions) (*workloads.Trace, error) {
-	file, err := a.open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
+// traceOptions are the flags of the commands that read a job log.
+type traceOptions struct {
+	read  workloads.ReadOptions
+	clean workloads.CleanOptions
+}
+
+func traceFlags(command *cobra.Command) *traceOptions {
+	options := &traceOptions{}
+	command.Flags().BoolVar(&options.read.SkipMalformed, "skip-malformed", false, "skip and count malformed records instead of refusing the file")
+	countFlag(command, &options.clean.Processors, "processors", math.MaxInt32, "the machine's size, in place of the header's")
+	return options
+}
+
+func readTrace(path string, file io.Reader, options workloads.ReadOptions) (*workloads.Trace, error) {
 	trace, err := workloads.Read(path, file, options)
 	if errors.Is(err, workloads.ErrMalformed) {
 		err = fmt.Errorf("%w; --skip-malformed skips and counts such records", err)
@@ -50,75 +59,35 @@ func (a *app) writeSWF(path string, trace *workloads.Trace, note string) error {
 	})
 }
 
-func (a *app) traceInfoCommand() *cobra.Command {
-	var read workloads.ReadOptions
-	var clean workloads.CleanOptions
-	command := &cobra.Command{Use: "info FILE", Short: "Show what a trace holds, and what cleaning drops", Args: needs(1, 1, "one file")}
-	format := formatFlag(command)
-	command.Flags().BoolVar(&read.SkipMalformed, "skip-malformed", false, "skip and count malformed records instead of refusing the file")
-	countFlag(command, &clean.Processors, "processors", math.MaxInt32, "the machine's size, in place of the header's")
+func (a *app) traceConvertCommand() *cobra.Command {
+	var output string
+	command := &cobra.Command{
+		Use: "convert FILE", Short: "Write a job log as SWF, with users and job names replaced by numbers",
+		Example: "  gridsweep trace convert jobs.txt --processors 512 --output jobs.swf.gz", Args: needs(1, 1, "one file"),
+	}
+	options := traceFlags(command)
+	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write, packed if it ends in .gz (default: standard output)")
 	command.RunE = a.action(func(_ context.Context, args []string) error {
-		if facts, err := a.gridFacts(args[0]); err != nil {
-			return err
-		} else if facts != nil {
-			return a.printRow(*format, facts)
+		if sameFile(args[0], output) {
+			return results.Invalidf("--output would replace %s itself", args[0])
 		}
-		trace, err := a.readTrace(args[0], read)
+		file, err := a.open(args[0])
 		if err != nil {
 			return err
 		}
-		workload, err := trace.Clean(clean)
+		defer file.Close()
+		trace, err := readTrace(args[0], file, options.read)
 		if err != nil {
-			return results.Invalidf("%s: %w", args[0], err)
+			return err
 		}
-		a.warn(workload.Warnings...)
-		return a.printRow(*format, traceFacts(trace, workload))
+		if a.warn(trace.Warnings...); trace.Malformed > 0 {
+			a.warn(fmt.Sprintf("%d malformed record(s) are left out", trace.Malformed))
+		}
+		trace.Processors = cmp.Or(options.clean.Processors, trace.Processors)
+		slices.SortStableFunc(trace.Records, func(x, y workloads.Record) int { return cmp.Compare(x.Submit, y.Submit) })
+		return a.writeSWF(output, trace, "Converted by gridsweep from "+trace.Format+".")
 	})
 	return command
-}
-
-// A fact is one column of a table of one row.
-type fact struct {
-	name  string
-	value any
-}
-
-// printRow stands the row on end for people, since it is too wide for a screen.
-func (a *app) printRow(format table.Format, facts []fact) error {
-	if format == table.Text {
-		out := table.NewWriter(a.stdout, format, "fact", "value")
-		for _, f := range facts {
-			out.Row(f.name, table.Number(table.Rounded(f.value)))
-		}
-		return out.Close()
-	}
-	names, values := make([]string, len(facts)), make([]any, len(facts))
-	for i, f := range facts {
-		names[i], values[i] = f.name, f.value
-	}
-	out := table.NewWriter(a.stdout, format, names...)
-	out.Row(values...)
-	return out.Close()
-}
-
-func traceFacts(trace *workloads.Trace, w *workloads.Workload) []fact {
-	users := map[int32]bool{}
-	var runtime, size float64
-	for _, job := range w.Jobs {
-		if user := trace.Records[job.Record].User; user >= 0 {
-			users[user] = true
-		}
-		runtime, size = runtime+job.Runtime, size+float64(job.Size)
-	}
-	jobs := float64(len(w.Jobs))
-	return []fact{
-		{"format", trace.Format}, {"records", len(trace.Records) + trace.Malformed}, {"job_count", len(w.Jobs)},
-		{"dropped_count", w.Dropped.Total()}, {"processors", w.Processors}, {"users", len(users)},
-		{"days", workloads.Span(w.Jobs) / 86400}, {"offered_load", workloads.OfferedLoad(w.Jobs, w.Processors)},
-		{"mean_runtime", runtime / jobs}, {"mean_size", size / jobs}, {"no_estimate", w.Unestimated}, {"past_estimate", w.Overrun},
-		{"dropped_malformed", w.Dropped.Malformed}, {"dropped_no_size", w.Dropped.NoSize}, {"dropped_too_large", w.Dropped.TooLarge},
-		{"dropped_no_runtime", w.Dropped.NoRuntime}, {"dropped_no_submit", w.Dropped.NoSubmit}, {"dropped_parts", w.Dropped.Parts},
-	}
 }
 
 func (a *app) traceGenerateCommand() *cobra.Command {

@@ -2,16 +2,14 @@ package cli
 
 import (
 	"math"
-	"os"
 
 	"github.com/gridsweep/gridsweep/workloads/amr"
 )
 
-// gridFacts describes an adaptive-mesh log or a load series, and returns nil for any other file.
-func (a *app) gridFacts(path string) ([]fact, error) {
-	trace, err := a.readGridTrace(path)
-	if trace == nil {
-		return nil, err
+// gridFacts describes an adaptive-mesh log or a load series that has just been read.
+func gridFacts(trace *amr.Trace, err error) ([]fact, error) {
+	if err != nil {
+		return nil, badInput(err)
 	}
 	var regrids, levels, boxes int
 	var steps float64
@@ -41,32 +39,4 @@ func wholeIfExact(x float64) any {
 		return int(x)
 	}
 	return x
-}
-
-// readGridTrace returns nil, and leaves the input unread, if it is something else.
-func (a *app) readGridTrace(path string) (*amr.Trace, error) {
-	if path != "-" {
-		info, err := os.Stat(path)
-		if err != nil && path == "rm3d" {
-			return amr.RM3D()
-		}
-		// A look into a pipe would take its start from the job-log reader, which also reports a missing file.
-		if regular := err == nil && info.Mode().IsRegular(); !regular {
-			return nil, nil
-		}
-	}
-	file, err := a.open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	whole, ok := amr.Recognize(file)
-	if !ok {
-		if path == "-" {
-			a.stdin = whole
-		}
-		return nil, nil
-	}
-	trace, err := amr.Read(path, whole)
-	return trace, badInput(err)
 }

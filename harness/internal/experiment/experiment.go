@@ -45,6 +45,7 @@ func Build(ctx context.Context, s *spec.Spec, shared *simcore.Shared) (*Experime
 		}
 		return nil, fmt.Errorf("%s: %w", s.Source, err)
 	}
+	plan.Warnings = e.Warnings[:min(len(e.Warnings), 100)]
 	for i := range plan.Scenarios {
 		e.Replicate(i, s.Replications)
 	}

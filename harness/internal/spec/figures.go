@@ -84,13 +84,17 @@ func (r *resolver) metricFigure(n *tomltree.Node) analysis.Figure {
 }
 
 func (r *resolver) queryFigure(n *tomltree.Node) analysis.Figure {
-	r.entries(n, append([]string{"query", "y", "low", "high", "value", "x_end", "y_end", "facet", "x_label", "y_label"}, commonFigureKeys...)...)
+	r.entries(n, append([]string{"query", "y", "low", "high", "value", "x_end", "y_end", "facet", "neutral", "x_label", "y_label"}, commonFigureKeys...)...)
 	text := func(key string) string { return r.text(n.Get(key)) }
+	var neutral *float64
+	if n.Get("neutral") != nil {
+		neutral = new(r.number(n.Get("neutral"), simcore.Range{}))
+	}
 	return analysis.Figure{
 		Name: r.text(r.required(n, "name")), Kind: r.choice(n.Get("kind"), "kind of figure", analysis.QueryKinds()),
 		X: text("x"), Group: text("group"),
 		Query: analysis.Query{
-			SQL: text("query"), Y: text("y"), Low: text("low"), High: text("high"), Value: text("value"),
+			SQL: text("query"), Neutral: neutral, Y: text("y"), Low: text("low"), High: text("high"), Value: text("value"),
 			XEnd: text("x_end"), YEnd: text("y_end"), Facet: text("facet"), XLabel: text("x_label"), YLabel: text("y_label"),
 		},
 	}

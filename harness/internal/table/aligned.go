@@ -73,7 +73,7 @@ func (a *aligned) row(cells []any) error {
 	texts := make([]string, len(cells))
 	for i, cell := range cells {
 		texts[i] = a.escape.Replace(Printable(Rounded(cell)))
-		a.numeric[i] = a.numeric[i] || a.widths == nil && isNumber(cell)
+		a.numeric[i] = a.numeric[i] || a.widths == nil && IsNumber(cell)
 	}
 	if a.widths != nil {
 		_, err := a.out.WriteString(a.line(texts))

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gridsweep/gridsweep/simcore"
 )
 
 // exact writes a cell in full, and is empty for nil and NaN.
@@ -51,7 +53,8 @@ func Rounded(cell any) string {
 	return strconv.FormatFloat(x, 'g', 6, 64)
 }
 
-func isNumber(cell any) bool {
+// IsNumber reports whether a cell is aligned to the right.
+func IsNumber(cell any) bool {
 	switch cell.(type) {
 	case int, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64, *big.Int, json.Number, Number:
 		return true
@@ -98,3 +101,17 @@ func finite(cell any) any {
 
 // A Number is text that is aligned as a number is, such as a mean with its interval.
 type Number string
+
+// Cell turns a parameter's value into a cell.
+func Cell(value simcore.Value) any {
+	switch value.Kind() {
+	case "":
+		return nil
+	case simcore.KindBool:
+		return value.Bool()
+	case simcore.KindInt, simcore.KindFloat:
+		return json.Number(value.String())
+	default:
+		return value.String()
+	}
+}

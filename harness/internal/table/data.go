@@ -24,7 +24,7 @@ func newCSV(out *bufio.Writer, columns []string) (*csvLayout, error) {
 
 func (c *csvLayout) row(cells []any) error {
 	for i, cell := range cells {
-		if c.fields[i] = exact(cell); !isNumber(cell) {
+		if c.fields[i] = exact(cell); !IsNumber(cell) {
 			c.fields[i] = analysis.SpreadsheetText(c.fields[i])
 		}
 	}

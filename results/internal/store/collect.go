@@ -13,7 +13,12 @@ import (
 //
 // The grace period only spares readers and writers some repeated work. With none,
 // or with a wrong clock, a reader lists again and a writer's commit fails whole.
-func (s Store) Collect(grace time.Duration) error {
+func (s Store) Collect(grace time.Duration) error { return s.collect(grace, grace) }
+
+// Reclaim is Collect with no grace for replaced batches.
+func (s Store) Reclaim(grace time.Duration) error { return s.collect(0, grace) }
+
+func (s Store) collect(replacedGrace, grace time.Duration) error {
 	manifests, err := s.committed()
 	if err != nil {
 		return err
@@ -24,7 +29,7 @@ func (s Store) Collect(grace time.Duration) error {
 	}
 	var failures []error
 	for _, manifest := range manifests {
-		if len(manifest.Replaces) == 0 || !IdleFor(grace, s.manifestPath(manifest.ID, committedSuffix)) {
+		if len(manifest.Replaces) == 0 || !IdleFor(replacedGrace, s.manifestPath(manifest.ID, committedSuffix)) {
 			continue
 		}
 		for _, id := range manifest.Replaces {

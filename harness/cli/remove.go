@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridsweep/gridsweep/harness/internal/table"
+	"github.com/gridsweep/gridsweep/results"
+)
+
+func (a *app) removeCommand() *cobra.Command {
+	var dryRun bool
+	command := &cobra.Command{
+		Use: "remove EXPERIMENT...", Short: "Delete experiments, and the runs that no other one uses",
+		Long: "Delete an experiment's plans, summaries and figures, and reclaim the space of every run\nthat is in no plan, present or past, of another experiment. It cannot be undone.",
+		Args: needs(1, math.MaxInt, "the name of an experiment"), ValidArgsFunction: a.completeExperiments,
+	}
+	format := formatFlag(command)
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "only count the runs")
+	command.RunE = a.action(func(ctx context.Context, args []string) error {
+		warehouse, err := a.openWarehouse()
+		if err != nil {
+			return err
+		}
+		versions, err := experimentsNamed(warehouse, args...)
+		if err != nil {
+			return err
+		}
+		out := table.NewWriter(a.stdout, *format, "experiment", "runs_deleted", "runs_kept")
+		for i, version := range versions {
+			var removal results.Removal
+			if slices.Contains(versions[:i], version) {
+				continue
+			}
+			if removal, err = warehouse.Remove(ctx, version.Plan.Experiment, dryRun); err != nil {
+				return err
+			}
+			out.Row(version.Plan.Experiment, removal.Deleted, removal.Kept)
+		}
+		return out.Close()
+	})
+	return command
+}
