@@ -83,6 +83,7 @@ func (h cells) Plot(c draw.Canvas, p *plot.Plot) {
 			}
 			cell := vg.Rectangle{Min: vg.Point{X: toX(point.X - 0.5), Y: toY(point.Y - 0.5)}, Max: vg.Point{X: toX(point.X + 0.5), Y: toY(point.Y + 0.5)}}
 			c.FillPolygon(heatColour(e.share(point.Value)), corners(cell))
+			c.StrokeLines(stroke(white, 0.6), corners(cell))
 			style, label := textStyle(smallSize, ink), shortNumber(point.Value)
 			if style.XAlign, style.YAlign = draw.XCenter, draw.YCenter; e.share(point.Value) > 0.58 {
 				style.Color = white

@@ -3,6 +3,7 @@ package chart
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -16,8 +17,11 @@ func (c *Chart) newPlot(panel *Panel, width vg.Length) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
 	titleStyle := textStyle(labelSize, ink)
-	p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = titleStyle.Font, ink, 4
-	p.Title.Text = joinLines(wrap(printable(panel.Title, 150), titleStyle, width-10))
+	if lines := wrap(printable(panel.Title, 150), titleStyle, width-60); lines != nil {
+		// The library only keeps the room, since it would centre a title over the labels too.
+		p.Title.Text, p.Title.TextStyle.Font, p.Title.Padding = strings.Repeat(" \n", len(lines)-1)+" ", titleStyle.Font, 5
+		p.Add(title(joinLines(lines)))
+	}
 	p.X.Label.Text, p.Y.Label.Text = printable(c.XLabel, 60), yLabel(panel.YLabel)
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color, axis.Label.Padding = titleStyle.Font, ink, 3
@@ -55,17 +59,32 @@ func (c *Chart) newPlot(panel *Panel, width vg.Length) *plot.Plot {
 			margin = 0.01
 		}
 		c.xExtent().apply(&p.X, margin)
+		if levels := c.evenLevels(); levels != nil {
+			p.X.Tick.Marker = levels
+		}
 	}
 	p.Add(&plotter.Grid{Horizontal: stroke(faint, 0.5)}, traces{c, panel})
 	return p
+}
+
+// A title is the plotter of a panel's heading.
+type title string
+
+// Plot implements plot.Plotter.
+func (t title) Plot(c draw.Canvas, _ *plot.Plot) {
+	style := textStyle(labelSize, ink)
+	style.XAlign, style.YAlign = draw.XCenter, draw.YBottom
+	c.FillText(style, vg.Point{X: c.Center().X, Y: c.Max.Y + 4}, string(t))
 }
 
 // yLabel breaks a long label before its unit.
 func yLabel(label string) string {
 	lines := func(text string) []string { return wrap(text, textStyle(labelSize, ink), 130) }
 	label = printable(label, 120)
-	if name, unit, ok := strings.Cut(label, " ("); ok && len(lines(label)) > 1 {
-		return joinLines(append(lines(name), lines("("+unit)...))
+	for _, mark := range []string{" (", " log scale"} {
+		if i := strings.Index(label, mark); i > 0 && len(lines(label)) > 1 {
+			return joinLines(append(lines(label[:i]), lines(label[i:])...))
+		}
 	}
 	return joinLines(lines(label))
 }
@@ -82,6 +101,10 @@ func (c *Chart) yExtent(panel *Panel) extent {
 				}
 			}
 		}
+	}
+	if c.Kind == Bars && e.low < 0 && -e.low < e.high/100 {
+		// An interval that barely dips below zero is not worth lifting the bars off the axis.
+		e.low = 0
 	}
 	switch {
 	case c.Kind == Forest:
@@ -110,6 +133,28 @@ func (c *Chart) xExtent() extent {
 	}
 	e.log = e.log || c.XScale == "" && (c.Kind == Lines || c.Kind == Scatter) && e.low > 0 && e.high >= 100*e.low
 	return e
+}
+
+// evenLevels returns ticks at the markers of a chart of lines, if they are few, evenly spaced and short to write.
+func (c *Chart) evenLevels() (ticks plot.ConstantTicks) {
+	var levels []float64
+	many := c.Kind != Lines || c.xExtent().log || c.hasPoint(func(_ Trace, p Point) bool {
+		if !slices.Contains(levels, p.X) {
+			levels = append(levels, p.X)
+		}
+		return len(levels) > 7
+	})
+	if slices.Sort(levels); many || len(levels) < 2 {
+		return nil
+	}
+	for i, x := range levels {
+		label := strconv.FormatFloat(x, 'f', -1, 64)
+		if step := levels[1] - levels[0]; len(label) > 4 || math.Abs(x-levels[0]-float64(i)*step) > 1e-9*step {
+			return nil
+		}
+		ticks = append(ticks, plot.Tick{Value: x, Label: label})
+	}
+	return ticks
 }
 
 // setCategories slants the labels if they would touch, and thins them if they still would.

@@ -10,7 +10,7 @@ import (
 // Render returns the chart's files, by extension. The chart must have a panel.
 func (c *Chart) Render() (map[string][]byte, error) {
 	page := c.layOut()
-	var png, svg, pdf bytes.Buffer
+	var png, pdf bytes.Buffer
 
 	raster := vgimg.NewWith(vgimg.UseWH(page.size.X, page.size.Y), vgimg.UseDPI(200))
 	page.draw(raster)
@@ -18,18 +18,17 @@ func (c *Chart) Render() (map[string][]byte, error) {
 		return nil, err
 	}
 
-	vector := vgsvg.New(page.size.X, page.size.Y)
+	vector := &svgCanvas{Canvas: vgsvg.New(page.size.X, page.size.Y)}
 	page.draw(vector)
-	if _, err := vector.WriteTo(&svg); err != nil {
+	svg, err := vector.bytes()
+	if err != nil {
 		return nil, err
 	}
-	// Where Liberation Sans is not installed, these have the same widths.
-	portable := bytes.ReplaceAll(svg.Bytes(), []byte("font-family:Liberation Sans;"), []byte("font-family:Liberation Sans,Arial,Helvetica,sans-serif;"))
 
 	document := newPDFCanvas(page.size)
 	page.draw(document)
 	if err := document.doc.Output(&pdf); err != nil {
 		return nil, err
 	}
-	return map[string][]byte{"png": png.Bytes(), "svg": portable, "pdf": pdf.Bytes()}, nil
+	return map[string][]byte{"png": png.Bytes(), "svg": svg, "pdf": pdf.Bytes()}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/buildinfo"
@@ -28,7 +29,9 @@ const (
 //go:embed report.html
 var pageText string
 
-var page = template.Must(template.New("report").Funcs(template.FuncMap{"cell": table.Rounded, "isNumber": table.IsNumber}).Parse(pageText))
+var page = template.Must(template.New("report").Funcs(template.FuncMap{
+	"cell": table.Rounded, "isNumber": table.IsNumber, "words": func(name string) []string { return strings.SplitAfter(name, "_") },
+}).Parse(pageText))
 
 type section struct {
 	*results.PlanVersion
