@@ -110,6 +110,8 @@ func TestAnUnusableLogSaysWhatToDo(t *testing.T) {
 		parsable + "10|d\n":                                     "log:8: malformed record: 2 cells where the header has 12",
 		"submit,user\n1,a\n":                                    "log:1: no column is named runtime (or start and end) or processors",
 		"submit,runtime,cpus\n01/02/2024 10:00,5,1\n":           `log:2: malformed record: submit: "01/02/2024 10:00" could have the day or the month first`,
+		"submit,runtime,cpus\n45300.25,5,1\n":                   "look like a spreadsheet's day numbers",
+		"id,submit,runtime,cpus\nunits,,,\n":                    "log:2: malformed record: the row has no submit time",
 		"submit,runtime,cpus\n0,01:30,1\n":                      "could be hours and minutes",
 		"submit,runtime,cpus\n0,5,1.5\n":                        "log:2: malformed record: 1.5 is no number of processors",
 		"\nsubmit,runtime,cpus\n0,5,1\n0,5,5,1\n":               "log:4: malformed record: 4 cells where the header has 3",

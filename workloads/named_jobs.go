@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // unknown is SWF's value for a field that a log does not have.
@@ -55,7 +57,8 @@ func (n *numbering) of(name string) int32 {
 	if *n == nil {
 		*n = numbering{}
 	}
-	if (*n)[name] == 0 {
+	// An accent may be one character or two.
+	if name = norm.NFC.String(name); (*n)[name] == 0 {
 		(*n)[strings.Clone(name)] = int32(len(*n) + 1)
 	}
 	return (*n)[name]

@@ -1,6 +1,8 @@
 package workloads
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -42,6 +44,9 @@ func (t *tableJobs) read(each rows) error {
 	if err := each(t.addRow, t.malformed); err != nil {
 		return err
 	}
+	if t.header.columns[roleSubmit].unit == 0 && looksLikeDayNumbers(t.trace.Records) {
+		return fmt.Errorf(`%s: the submit times look like a spreadsheet's day numbers; save them as dates, or name the column "submit (days)" or "submit (s)"`, t.name)
+	}
 	if t.repeated > 0 {
 		t.warn("%d line(s) repeat a job, as overlapping sacct queries do, and count once", t.repeated)
 	}
@@ -49,6 +54,17 @@ func (t *tableJobs) read(each rows) error {
 		t.warn("no column gives processors, so each node counts as one")
 	}
 	return t.finish()
+}
+
+// looksLikeDayNumbers reports whether all submit times are days from 1900 to some date of 1990 to 2060, and not all whole.
+func looksLikeDayNumbers(records []Record) (fractional bool) {
+	for _, r := range records {
+		if r.Submit < 32_874 || r.Submit > 58_441 {
+			return false
+		}
+		fractional = fractional || r.Submit != math.Trunc(r.Submit)
+	}
+	return fractional
 }
 
 func (t *tableJobs) addRow(line int, cells []string) error {
@@ -60,6 +76,9 @@ func (t *tableJobs) addRow(line int, cells []string) error {
 		return nil
 	}
 	e := r.entry()
+	if r.failure == nil && r.text(roleSubmit)+r.text(roleRuntime)+r.text(roleEnd)+r.text(roleProcessors) == "" {
+		r.failure = errors.New("the row has no submit time, runtime or size, so it is no job")
+	}
 	if r.failure != nil {
 		return t.malformed(line, r.failure)
 	}

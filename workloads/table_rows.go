@@ -82,7 +82,7 @@ func (t *tableReader) sacctRows(visit func(int, []string) error, bad func(int, e
 		if text := strings.TrimSpace(line); text == "" || text == headerText || text[0] == '#' {
 			continue
 		}
-		if strings.Trim(line, "- \t") == "" {
+		if strings.Trim(line, "-=+| \t") == "" {
 			extents = dashes.FindAllStringIndex(line, -1)
 			continue
 		}
