@@ -38,7 +38,7 @@ func (c *custom) pass(m *machine) {
 	m.sortQueue()
 	c.policy.Schedule(c)
 	if len(m.started) > 0 {
-		m.dropStarted()
+		m.queue = slices.DeleteFunc(m.queue, func(w waiter) bool { return m.hasStarted(w.job) })
 	}
 	if c.idlePasses++; len(m.running) > 0 || m.arrived < len(m.Jobs) {
 		c.idlePasses = 0

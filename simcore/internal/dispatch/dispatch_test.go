@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +11,6 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/batch"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/workloads"
-	"github.com/gridsweep/gridsweep/workloads/datatest"
 )
 
 // drawSetup makes small logs full of ties and of runs of like jobs. Times are multiples
@@ -149,32 +147,3 @@ func TestAFaultyPolicyFailsItsRun(t *testing.T) {
 	}
 }
 
-func BenchmarkConservative(b *testing.B) {
-	for _, name := range []string{"KTH-SP2-1996-2", "CTC-SP2-1996-3.1-cln", "RICC-2010-2"} {
-		b.Run(name, func(b *testing.B) {
-			if testing.Short() && strings.HasPrefix(name, "RICC") {
-				b.Skip("its deep queue takes long")
-			}
-			file, err := os.Open(datatest.Path(b, "swf/"+name+".swf.gz"))
-			if err != nil {
-				b.Fatal(err)
-			}
-			defer file.Close()
-			trace, err := workloads.Read(name, file, workloads.ReadOptions{})
-			if err != nil {
-				b.Fatal(err)
-			}
-			workload, err := trace.Clean(workloads.CleanOptions{})
-			if err != nil {
-				b.Fatal(err)
-			}
-			setup := Setup{Jobs: workload.Jobs, Records: trace.Records, Capacity: policy.Resources{Processors: workload.Processors}}
-			for b.Loop() {
-				if _, err := Run(b.Context(), setup, Conservative()); err != nil {
-					b.Fatal(err)
-				}
-			}
-			b.ReportMetric(float64(b.N*len(setup.Jobs))/b.Elapsed().Seconds(), "jobs/s")
-		})
-	}
-}

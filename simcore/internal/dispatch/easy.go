@@ -1,11 +1,6 @@
 package dispatch
 
-import (
-	"cmp"
-	"slices"
-
-	"github.com/gridsweep/gridsweep/simcore/policy"
-)
+import "github.com/gridsweep/gridsweep/simcore/policy"
 
 // FCFS starts jobs from the head of the queue while they fit.
 func FCFS() Rule { return fcfs{} }
@@ -18,54 +13,62 @@ func (fcfs) pass(m *machine) {
 	}
 	m.rerank()
 	for len(m.queue) > 0 && m.head().need.Within(m.free) {
-		m.start(m.queue[0].job)
-		m.queue = m.queue[1:]
+		m.startAt(0)
 	}
 }
 
 // EASY goes on from FCFS to start, in queue order, the jobs that cannot delay the head.
-func EASY() Rule { return &easy{order: byRank} }
+func EASY() Rule { return easy{} }
 
 // EASYShortestFirst is EASY that tries the shortest of those jobs first.
-func EASYShortestFirst() Rule {
-	return &easy{order: func(a, b waiter) int { return cmp.Or(cmp.Compare(a.predicted, b.predicted), byRank(a, b)) }}
-}
+func EASYShortestFirst() Rule { return easy{shortestFirst: true} }
 
-type easy struct {
-	order      func(a, b waiter) int
-	candidates []waiter
-}
+type easy struct{ shortestFirst bool }
 
-func (e *easy) pass(m *machine) {
+func (e easy) pass(m *machine) {
 	fcfs{}.pass(m)
 	if len(m.queue) < 2 || m.free.Processors == 0 {
 		return
 	}
 	m.correct(false)
 	shadow, spare := m.reserve(m.queue[0].need)
-	admits := func(w *waiter) bool {
-		return w.need.Within(m.free) && (m.now+w.predicted <= shadow || w.need.Within(spare))
+	// Each start only tightens the test, so taking the first that passes, again and again, is the
+	// same as one walk in order. It is quicker too: of thousands that pass, mostly one starts.
+	for m.free.Processors > 0 {
+		i := e.next(m, shadow, spare)
+		if i == 0 {
+			return
+		}
+		if m.now+m.queue[i].predicted > shadow {
+			spare = spare.Minus(m.queue[i].need)
+		}
+		m.startAt(i)
 	}
-	// Each start only tightens the test, so the few jobs that pass it now are all that need sorting.
-	e.candidates = e.candidates[:0]
-	for i := 1; i < len(m.queue); i++ {
-		if admits(&m.queue[i]) {
-			e.candidates = append(e.candidates, m.queue[i])
+}
+
+// next finds the first job that fits now, and either ends by the shadow time or uses only what is spare. It returns 0 for none.
+func (e easy) next(m *machine, shadow float64, spare policy.Resources) (first int) {
+	queue, now, free := m.queue, m.now, m.free
+	for i := 1; i < len(queue); i++ {
+		w := &queue[i]
+		if !w.need.Within(free) || now+w.predicted > shadow && !w.need.Within(spare) {
+			continue
+		}
+		if !e.shortestFirst && m.Order != WFP {
+			return i
+		}
+		if first == 0 || e.before(w, &queue[first]) {
+			first = i
 		}
 	}
-	if len(e.candidates) == 0 {
-		return
+	return first
+}
+
+func (e easy) before(a, b *waiter) bool {
+	if e.shortestFirst && a.predicted != b.predicted {
+		return a.predicted < b.predicted
 	}
-	slices.SortFunc(e.candidates, e.order)
-	for i := range e.candidates {
-		if w := &e.candidates[i]; admits(w) {
-			if m.now+w.predicted > shadow {
-				spare = spare.Minus(w.need)
-			}
-			m.start(w.job)
-		}
-	}
-	m.dropStarted()
+	return a.before(b)
 }
 
 // reserve finds the earliest start of a need, and what is free then beyond it. A job past its request is expected to end now.

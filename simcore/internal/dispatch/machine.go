@@ -104,7 +104,7 @@ func (m *machine) submit(job int) {
 		}
 	}
 	w := waiter{job: job, need: m.need(job), predicted: m.Jobs[job].Estimate, reserved: math.Inf(1)}
-	w.rank = m.Order.rank(&w, 0)
+	w.rank = m.Order.rank(&w)
 	place := len(m.queue)
 	if place > 0 && m.Order != WFP && w.rank < m.queue[place-1].rank {
 		place, _ = slices.BinarySearchFunc(m.queue, w, byRank)
@@ -121,6 +121,17 @@ func (m *machine) start(job int) {
 	m.started = append(m.started, job)
 }
 
+// startAt starts the job at a place in the queue, and closes the gap from its nearer end.
+func (m *machine) startAt(place int) {
+	m.start(m.queue[place].job)
+	if place > len(m.queue)/2 {
+		m.queue = slices.Delete(m.queue, place, place+1)
+		return
+	}
+	copy(m.queue[1:], m.queue[:place])
+	m.queue = m.queue[1:]
+}
+
 // after is start + duration, but later than start even where rounding would swallow the duration.
 func after(start, duration float64) float64 {
 	if end := start + duration; end > start {
@@ -130,11 +141,6 @@ func after(start, duration float64) float64 {
 }
 
 func (m *machine) hasStarted(job int) bool { return m.expected[job] != 0 }
-
-// dropStarted takes the started jobs out of the queue.
-func (m *machine) dropStarted() {
-	m.queue = slices.DeleteFunc(m.queue, func(w waiter) bool { return m.hasStarted(w.job) })
-}
 
 func (m *machine) markBackfilled() {
 	for m.oldest < m.arrived && m.hasStarted(m.oldest) {

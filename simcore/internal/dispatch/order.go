@@ -1,9 +1,6 @@
 package dispatch
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // An Order ranks the queue. Ties go to the older job.
 type Order int
@@ -20,7 +17,8 @@ const (
 // OrderNames are the orders as a spec writes them.
 var OrderNames = []string{Arrival: "arrival", Shortest: "shortest", Longest: "longest", SmallestArea: "smallest-area", WFP: "wfp"}
 
-func (o Order) rank(w *waiter, waited float64) float64 {
+// rank is that of a job that has just arrived.
+func (o Order) rank(w *waiter) float64 {
 	switch o {
 	case Shortest:
 		return w.predicted
@@ -28,8 +26,6 @@ func (o Order) rank(w *waiter, waited float64) float64 {
 		return -w.predicted
 	case SmallestArea:
 		return w.predicted * float64(w.need.Processors)
-	case WFP:
-		return -wfp(waited, w.predicted, w.need.Processors)
 	}
 	return 0
 }
@@ -40,7 +36,16 @@ func wfp(waited, predicted float64, size int) float64 {
 	return x * x * x * float64(size)
 }
 
-func byRank(a, b waiter) int { return cmp.Or(cmp.Compare(a.rank, b.rank), a.job-b.job) }
+func (w *waiter) before(other *waiter) bool {
+	return w.rank < other.rank || w.rank == other.rank && w.job < other.job
+}
+
+func byRank(a, b waiter) int {
+	if a.before(&b) {
+		return -1
+	}
+	return 1
+}
 
 // rerank updates the ranks of WFP. Those of the other orders never change, so their queue is always sorted.
 func (m *machine) rerank() {
@@ -49,7 +54,7 @@ func (m *machine) rerank() {
 	}
 	for i := range m.queue {
 		w := &m.queue[i]
-		w.rank = WFP.rank(w, m.now-m.Jobs[w.job].Submit)
+		w.rank = -wfp(m.now-m.Jobs[w.job].Submit, w.predicted, w.need.Processors)
 	}
 }
 
@@ -65,7 +70,7 @@ func (m *machine) head() *waiter {
 	if m.Order == WFP {
 		first := 0
 		for i := range m.queue {
-			if m.queue[i].rank <= m.queue[first].rank && byRank(m.queue[i], m.queue[first]) < 0 {
+			if m.queue[i].before(&m.queue[first]) {
 				first = i
 			}
 		}
