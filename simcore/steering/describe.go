@@ -38,7 +38,7 @@ var params = []simcore.Param{
 	},
 	joblog.TraceParam("The log whose jobs the workload trace takes, or synthetic for a generated one."),
 	{
-		Name: "jobs", Kind: simcore.KindInt, Default: simcore.Int(1000), Range: simcore.Between(1, 1_000_000),
+		Name: "jobs", Kind: simcore.KindInt, Default: simcore.Int(defaultJobs), Range: simcore.Between(1, 1_000_000),
 		Doc: "Consecutive jobs that each replication takes from the trace.",
 	},
 	number("utilization", "fraction", 0.5, 0.001, 2, "The trace's work over what the sites can do at their loads, reached by scaling submit times."),

@@ -23,6 +23,8 @@ const (
 	checkpoint = "checkpoint"
 )
 
+const defaultJobs = 1000
+
 type scenario struct {
 	strategy  string
 	objective estimate.Objective
@@ -59,7 +61,9 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	}
 	model = simcore.Model{Run: s.run, Deterministic: !s.loadSpell.IsSet() && !s.failureInterval.IsSet()}
 	if !joblog.UsesTrace(params) {
-		model.Warnings = joblog.Unused(params)
+		if model.Warnings = joblog.Unused(params); s.jobCount != defaultJobs {
+			model.Warnings = append(model.Warnings, "jobs has no effect on the workload paper, which is one job; workload = \"trace\" has many")
+		}
 		return model, nil
 	}
 	s.estimator = joblog.Estimator(params["estimator"].String())
