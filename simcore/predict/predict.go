@@ -4,6 +4,7 @@ package predict
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -32,8 +33,15 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 		needs[0].Otherwise = "accuracy and the errors leave them out"
 	}
 	var err error
-	s.source, err = joblog.Open(params, params["jobs"].Int(), shared, needs...)
-	return simcore.Model{Run: s.run, Deterministic: !s.source.Generated, Warnings: s.source.Warnings}, err
+	if s.source, err = joblog.Open(params, params["jobs"].Int(), shared, needs...); err != nil {
+		return simcore.Model{}, err
+	}
+	model := simcore.Model{Run: s.run, Deterministic: !s.source.Generated, Warnings: s.source.Warnings}
+	if w := s.windows; w.shown > 0 && s.source.Len() < w.history+w.shown*w.tests {
+		model.Warnings = append(model.Warnings, fmt.Sprintf("%s: window %d needs at least %d jobs, and there are %d",
+			params["trace"], w.shown, w.history+w.shown*w.tests, s.source.Len()))
+	}
+	return model, nil
 }
 
 type scenario struct {
