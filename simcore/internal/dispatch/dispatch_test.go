@@ -146,4 +146,3 @@ func TestAFaultyPolicyFailsItsRun(t *testing.T) {
 		}
 	}
 }
-
