@@ -1,0 +1,73 @@
+package main
+
+import "fmt"
+
+func (b *bench) workers() error {
+	var walls [2]float64
+	for i := range walls {
+		c, err := best(2, func() (cost, error) {
+			return b.sweep("study = 'mm1'\nreplications = 400\n[fixed]\ncustomers = 200_000", "--workers", fmt.Sprint(i+1))
+		})
+		if walls[i] = c.wall; err != nil {
+			return err
+		}
+	}
+	b.row("Two workers against one, mm1", "1.8 times", "%.2f times", walls[0]/walls[1])
+	for i := range walls {
+		c, err := best(2, func() (cost, error) {
+			return b.sweep(resampled(b.logPath("KTH-SP2-1996-2"), 1000), "--workers", fmt.Sprint(i+1))
+		})
+		if walls[i] = c.wall; err != nil {
+			return err
+		}
+	}
+	b.row("Two workers against one, KTH-SP2", "1.8 times", "%.2f times", walls[0]/walls[1])
+	return nil
+}
+
+// trivial has 100 scenarios whose runs do next to nothing.
+func trivial(runs int) string {
+	return fmt.Sprintf("study = 'mm1'\nreplications = %d\n[fixed]\ncustomers = 1\n[sweep]\nutilization = {from = 0.005, to = 0.5, count = 100}", runs/100)
+}
+
+func (b *bench) harness() error {
+	million, err := b.sweep(trivial(1_000_000))
+	if err != nil {
+		return err
+	}
+	b.row("Harness and storage, a million trivial runs", "100 µs a run, 1 GB", "%.0f µs of CPU, %.0f MB", million.cpu, million.memory)
+	tenth, err := b.sweep(trivial(100_000))
+	if err != nil {
+		return err
+	}
+	b.row("Ten times the runs", "12 times the CPU", "%.1f times", million.cpu/tenth.cpu)
+	// These runs have full series.
+	if _, err := b.sweep("study = 'mm1'\nreplications = 1000\n[fixed]\ncustomers = 200\n[sweep]\nutilization = {from = 0.005, to = 0.5, count = 100}"); err != nil {
+		return err
+	}
+	idle, err := best(3, func() (cost, error) { return b.again() })
+	if err != nil {
+		return err
+	}
+	query, err := best(3, func() (cost, error) { return b.sql("select utilization, avg(mean_wait) from b group by utilization") })
+	if err == nil {
+		b.row("A finished sweep of 100,000 runs: run again; GROUP BY", "2 s; 1 s", "%.2f s; %.2f s", idle.wall, query.wall)
+	}
+	return err
+}
+
+func (b *bench) scale() error {
+	var costs [2]cost
+	for i, jobs := range []string{"500000", "5000000"} {
+		path := b.scratch + "/long.swf"
+		if _, err := measure(b.gridsweep, "trace", "generate", "--jobs", jobs, "--load", "0.8", "--output", path); err != nil {
+			return err
+		}
+		var err error
+		if costs[i], err = best(2, func() (cost, error) { return b.sweep(fmt.Sprintf("study = 'replay'\n[fixed]\ntrace = %q\n", path)) }); err != nil {
+			return err
+		}
+	}
+	b.row("Ten times the jobs, to 5 million", "12 times the CPU", "%.1f times, %.1f CPU-s; %.0f MB against %.0f", costs[1].cpu/costs[0].cpu, costs[1].cpu, costs[1].memory, costs[0].memory)
+	return nil
+}
