@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -23,6 +24,7 @@ type runFlags struct {
 	workers                                         int
 	rerun, dryRun, noPlots, failFast, skipMalformed bool
 	format                                          *table.Format
+	placement                                       placement
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -34,7 +36,8 @@ func (a *app) runCommand() *cobra.Command {
 		Long:  "Run spec files or built-in experiments, then analyse and draw.\nRuns that the warehouse already holds are not repeated.",
 		Example: `  gridsweep run replay
   gridsweep run replay --name kth --set trace=KTH-SP2.swf.gz --set resample=weeks
-  gridsweep run mine.toml --replications 100 --dry-run`,
+  gridsweep run mine.toml --replications 100 --dry-run
+  gridsweep run mine.toml --backend slurm --time 2h --detach`,
 		Args: needs(1, math.MaxInt, "a spec file or the name of a built-in experiment; gridsweep list shows those"),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return a.runnableNames(), cobra.ShellCompDirectiveDefault
@@ -44,10 +47,13 @@ func (a *app) runCommand() *cobra.Command {
 		if command.Flags().Changed("seed") {
 			f.overrides.Seed = &seed
 		}
+		if err := f.placement.settle(f.dryRun); err != nil {
+			return badInput(err)
+		}
 		return a.run(ctx, args, &f)
 	})
 	flags := command.Flags()
-	countFlag(command, &f.workers, "workers", 100_000, "runs at a time (default: one for each core)")
+	countFlag(command, &f.workers, "workers", 100_000, "runs at a time (default: one for each core, and one in a Slurm task)")
 	countFlag(command, &f.overrides.Replications, "replications", spec.MaxRuns, "replications of each scenario, in place of the spec's")
 	flags.StringArrayVar(&f.set, "set", nil, "fix a parameter, even a swept one, as `key=value`; may be repeated")
 	flags.Int64Var(&seed, "seed", 0, "the seed, in place of the spec's")
@@ -57,6 +63,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.BoolVar(&f.noPlots, "no-plots", false, "draw no figures")
 	flags.BoolVar(&f.failFast, "fail-fast", false, "stop at the first failed run")
 	flags.BoolVar(&f.skipMalformed, "skip-malformed", false, "skip and count a trace's malformed records instead of refusing it")
+	f.placement.addFlags(command)
 	f.format = formatFlag(command)
 	return command
 }
@@ -82,6 +89,9 @@ func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
 	failed := 0
 	for _, e := range experiments {
 		count, err := a.sweepInStages(ctx, warehouse, e, f)
+		if errors.Is(err, errDetached) {
+			continue
+		}
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,9 @@ package pool
 import (
 	"context"
 	"fmt"
+	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -19,6 +21,8 @@ type buffer struct {
 	commit func([]results.Attempt) error
 	room   *semaphore.Weighted
 	full   chan struct{}
+	// committed gets a token after each commit.
+	committed chan struct{}
 	// open ends when nothing more will be committed.
 	open  context.Context
 	close context.CancelFunc
@@ -26,18 +30,22 @@ type buffer struct {
 	mu       sync.Mutex
 	attempts []results.Attempt
 	bytes    int64
+	added    int64
+	// stored counts the attempts that are committed, which are the first that were added.
+	stored atomic.Int64
 }
 
 func newBuffer(commit func([]results.Attempt) error) *buffer {
-	b := &buffer{commit: commit, room: semaphore.NewWeighted(budget), full: make(chan struct{}, 1)}
+	b := &buffer{commit: commit, room: semaphore.NewWeighted(budget), full: make(chan struct{}, 1), committed: make(chan struct{}, 1)}
 	b.open, b.close = context.WithCancel(context.Background())
 	return b
 }
 
-func (b *buffer) add(attempt results.Attempt) {
+// add returns the count of stored attempts that will include this one.
+func (b *buffer) add(attempt results.Attempt) int64 {
 	size := min(sizeOf(&attempt), budget/2)
 	if b.room.Acquire(b.open, size) != nil {
-		return
+		return math.MaxInt64
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -45,6 +53,8 @@ func (b *buffer) add(attempt results.Attempt) {
 	if b.bytes += size; b.bytes >= budget/2 {
 		signal(b.full)
 	}
+	b.added++
+	return b.added
 }
 
 // signal leaves a token in a channel of capacity 1, unless one is waiting.
@@ -88,6 +98,8 @@ func (b *buffer) flush() error {
 	if err := b.commit(attempts); err != nil {
 		return fmt.Errorf("%d finished run(s) could not be stored, and will run again next time: %w", len(attempts), err)
 	}
+	b.stored.Add(int64(len(attempts)))
+	signal(b.committed)
 	return nil
 }
 

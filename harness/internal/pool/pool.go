@@ -4,9 +4,8 @@ package pool
 import (
 	"cmp"
 	"context"
-	"errors"
 	"runtime"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -15,7 +14,7 @@ import (
 	"github.com/gridsweep/gridsweep/results"
 )
 
-// Options adjust Run. The zero value uses every core and commits every two seconds.
+// Options adjust a pool. The zero value uses every core and commits every two seconds.
 type Options struct {
 	Workers     int
 	FailFast    bool
@@ -28,51 +27,86 @@ type Options struct {
 	Warn func(error)
 }
 
-// errStop ends a sweep at its first failed run.
-var errStop = errors.New("a run failed")
+// A Pool has workers that take runs from its batches. It is safe for concurrent use.
+type Pool struct {
+	experiment *experiment.Experiment
+	options    Options
+	buffer     *buffer
+	compactor  compactor
+	// running ends on an interruption, a failed write, or the first failed run under FailFast.
+	running   context.Context
+	stop      context.CancelFunc
+	finished  chan struct{}
+	committer errgroup.Group
+	workers   sync.WaitGroup
 
-// Run executes tasks in order and stores their attempts. Once ctx is cancelled it
-// stores what has finished and returns ctx's error. A failed run is no error; a failed write is.
-func Run(ctx context.Context, warehouse *results.Warehouse, e *experiment.Experiment, tasks []experiment.Task, options Options) error {
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	compactor := startCompactor(ctx, warehouse, options)
+	mu sync.Mutex
+	// queue has the batches with runs still to start, in the order that they will.
+	queue []*Batch
+	busy  int // workers
+}
+
+// Start makes an empty pool. Close must follow.
+func Start(ctx context.Context, warehouse *results.Warehouse, e *experiment.Experiment, options Options) *Pool {
+	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
+	p := &Pool{experiment: e, options: options, compactor: startCompactor(ctx, warehouse, options), finished: make(chan struct{})}
+	p.running, p.stop = context.WithCancel(ctx)
 	producer := e.Producer()
-	buffer := newBuffer(func(attempts []results.Attempt) error {
-		defer compactor.request()
+	p.buffer = newBuffer(func(attempts []results.Attempt) error {
+		defer p.compactor.request()
 		return warehouse.Commit(producer, attempts)
 	})
-
-	finished := make(chan struct{})
-	var committer errgroup.Group
-	committer.Go(func() error {
-		defer stop()
-		return buffer.drain(cmp.Or(options.CommitEvery, 2*time.Second), running.Done(), finished)
+	p.committer.Go(func() error {
+		defer p.stop()
+		return p.buffer.drain(cmp.Or(options.CommitEvery, 2*time.Second), p.running.Done(), p.finished)
 	})
+	return p
+}
 
-	var next atomic.Int64
-	workers, working := errgroup.WithContext(running)
-	for range min(cmp.Or(options.Workers, runtime.GOMAXPROCS(0)), len(tasks)) {
-		workers.Go(func() error {
-			for i := next.Add(1) - 1; i < int64(len(tasks)) && working.Err() == nil; i = next.Add(1) - 1 {
-				attempt := e.Execute(working, tasks[i])
-				if attempt.Error != "" && working.Err() != nil {
-					return nil
-				}
-				buffer.add(attempt)
-				if options.Finished != nil {
-					options.Finished(tasks[i], &attempt)
-				}
-				if attempt.Error != "" && options.FailFast {
-					return errStop
-				}
-			}
-			return nil
-		})
+// Committed gets a token when finished runs have been stored.
+func (p *Pool) Committed() <-chan struct{} { return p.buffer.committed }
+
+// Stopped reports whether the pool will start no more runs.
+func (p *Pool) Stopped() bool { return p.running.Err() != nil }
+
+// Close interrupts the runs under way and stores those that have finished.
+// A failed run is no error; a failed write is.
+func (p *Pool) Close() error {
+	p.stop()
+	p.workers.Wait()
+	close(p.finished)
+	err := p.committer.Wait()
+	p.compactor.finish()
+	return err
+}
+
+// Run executes tasks in order and stores their attempts. Once ctx is cancelled it
+// stores what has finished and returns ctx's error.
+func Run(ctx context.Context, warehouse *results.Warehouse, e *experiment.Experiment, tasks []experiment.Task, options Options) error {
+	p := Start(ctx, warehouse, e, options)
+	p.Add(tasks, 0, nil)
+	p.workers.Wait()
+	return cmp.Or(p.Close(), ctx.Err())
+}
+
+// work executes runs for as long as there is one to start.
+func (p *Pool) work() {
+	for batch, task := p.take(); batch != nil; batch, task = p.take() {
+		attempt := p.experiment.Execute(batch.ctx, task)
+		if attempt.Error != "" && batch.ctx.Err() != nil {
+			batch.end(nil, 0)
+			continue
+		}
+		place := p.buffer.add(attempt)
+		if p.options.Finished != nil {
+			p.options.Finished(task, &attempt)
+		}
+		if attempt.Error != "" && batch.failed != nil {
+			batch.failed(task, attempt.Error)
+		}
+		batch.end(&attempt, place)
+		if attempt.Error != "" && p.options.FailFast {
+			p.stop()
+		}
 	}
-	_ = workers.Wait() // Only errStop is possible, and Finished has told the caller.
-	close(finished)
-	err := committer.Wait()
-	compactor.finish()
-	return cmp.Or(err, ctx.Err())
 }

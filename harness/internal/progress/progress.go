@@ -4,6 +4,7 @@ package progress
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -20,6 +21,7 @@ type Meter struct {
 	total        int
 	start        time.Time
 	done, failed atomic.Int64
+	left         atomic.Pointer[float64]
 
 	mu       sync.Mutex
 	out      io.Writer
@@ -47,6 +49,13 @@ func (m *Meter) Add(failed bool) {
 	}
 }
 
+// Set counts runs that are followed from afar, and says how many seconds are left, or NaN.
+func (m *Meter) Set(ended, failed int, left float64) {
+	m.done.Store(int64(ended))
+	m.failed.Store(int64(failed))
+	m.left.Store(&left)
+}
+
 // Counts returns how many runs have ended, and how many of those failed.
 func (m *Meter) Counts() (ended, failed int) { return int(m.done.Load()), int(m.failed.Load()) }
 
@@ -66,14 +75,27 @@ func (m *Meter) Stop() time.Duration {
 
 func (m *Meter) status() string {
 	done, failed := m.Counts()
-	return status(done, failed, m.total, time.Since(m.start))
+	left := m.left.Load()
+	if left == nil {
+		return status(done, failed, m.total, time.Since(m.start))
+	}
+	// Time in a queue, and work done before this process looked, make a rate meaningless.
+	if math.IsNaN(*left) {
+		return counts(done, failed, m.total)
+	}
+	return fmt.Sprintf("%s, %s left", counts(done, failed, m.total), time.Duration(*left)*time.Second)
 }
 
-func status(done, failed, total int, elapsed time.Duration) string {
+func counts(done, failed, total int) string {
 	text := fmt.Sprintf("%d/%d runs", done, total)
 	if failed > 0 {
 		text += fmt.Sprintf(", %d failed", failed)
 	}
+	return text
+}
+
+func status(done, failed, total int, elapsed time.Duration) string {
+	text := counts(done, failed, total)
 	if done == 0 {
 		return text
 	}

@@ -1,0 +1,149 @@
+package slurm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Job is a line of squeue: a job, or one member of an array.
+type Job struct {
+	ID, State, Partition, Node, Reason, Name string
+	// rawID is a member's own number. The last member to leave an array takes the array's.
+	rawID      string
+	Priority   int64
+	Nice, CPUs int
+	// Limit is 0 where there is none.
+	Elapsed, Limit time.Duration
+}
+
+// address is how to name the job in a command. While an array has pending members, scancel
+// delivers a signal to array_index but reports failure, and retries for a minute and a half.
+func (j *Job) address() string {
+	if jobID.MatchString(j.rawID) && !strings.HasPrefix(j.ID, j.rawID+"_") {
+		return j.rawID
+	}
+	return j.ID
+}
+
+// Pending reports whether the job has yet to start.
+func (j *Job) Pending() bool { return j.State == "PENDING" || strings.HasPrefix(j.State, "REQUEUE") }
+
+// Held reports whether the job is kept from starting by its owner.
+func (j *Job) Held() bool { return j.Pending() && j.Reason == "JobHeldUser" }
+
+// Ended reports whether the job is over. A state that is not known here counts as running.
+func (j *Job) Ended() bool {
+	return slices.Contains([]string{
+		"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "NODE_FAIL", "PREEMPTED", "OUT_OF_MEMORY", "BOOT_FAIL", "DEADLINE", "REVOKED", "SPECIAL_EXIT",
+	}, j.State)
+}
+
+// A Partition is a queue and its nodes.
+type Partition struct {
+	Name    string
+	Default bool
+	// State is up, down, drain or inact.
+	State string
+	// CPUs counts those on working nodes, and Idle those of them that no job has.
+	CPUs, Idle int
+	// Nodes is false if no node is up, or could be powered up.
+	Nodes     bool
+	TimeLimit time.Duration
+}
+
+// Jobs lists everyone's jobs, highest priority first, with those that ended in the last few minutes.
+func Jobs(ctx context.Context) ([]Job, error) {
+	// The name comes last because it is the one field that users choose.
+	text, err := call(ctx, time.Minute, "", "squeue", "--noheader", "--all", "--array", "--states=all", "--sort=i", "--format=%i|%T|%P|%Q|%y|%C|%M|%l|%N|%r|%A|%j")
+	return parseJobs(text), err
+}
+
+// parseJobs passes over what is not a job, such as the rest of a name with a newline in it.
+func parseJobs(text string) []Job {
+	var jobs []Job
+	for line := range strings.Lines(text) {
+		f := strings.SplitN(strings.TrimRight(line, "\r\n"), "|", 12)
+		if len(f) < 12 || !jobID.MatchString(f[0]) {
+			continue
+		}
+		job := Job{ID: f[0], State: f[1], Partition: f[2], Nice: number(f[4]), CPUs: number(f[5]), Node: f[8], Reason: f[9], rawID: f[10], Name: f[11]}
+		job.Priority, _ = strconv.ParseInt(f[3], 10, 64) // What cannot be read counts as none.
+		job.Elapsed, _ = ParseTime(f[6])
+		job.Limit, _ = ParseTime(f[7])
+		jobs = append(jobs, job)
+	}
+	index := func(j Job) (int, int) {
+		array, member, _ := strings.Cut(j.ID, "_")
+		return number(array), number(member)
+	}
+	slices.SortStableFunc(jobs, func(a, b Job) int {
+		arrayA, memberA := index(a)
+		arrayB, memberB := index(b)
+		return cmp.Or(cmp.Compare(b.Priority, a.Priority), arrayA-arrayB, memberA-memberB)
+	})
+	return jobs
+}
+
+var jobID = regexp.MustCompile(`^\d+([_+]\d+)?$`)
+
+func number(text string) int {
+	n, _ := strconv.ParseInt(text, 10, 32) // What cannot be read counts as none.
+	return max(0, int(n))
+}
+
+// Partitions lists the cluster's partitions.
+func Partitions(ctx context.Context) ([]Partition, error) {
+	text, err := call(ctx, time.Minute, "", "sinfo", "--noheader", "--all", "--format=%P|%a|%T|%C|%l")
+	return parsePartitions(text), err
+}
+
+// parsePartitions adds up the lines that sinfo gives for each state of a partition's nodes.
+func parsePartitions(text string) []Partition {
+	var partitions []Partition
+	for line := range strings.Lines(text) {
+		f := strings.Split(strings.TrimSpace(line), "|")
+		if len(f) != 5 {
+			continue
+		}
+		name, isDefault := strings.CutSuffix(f[0], "*")
+		i := slices.IndexFunc(partitions, func(p Partition) bool { return p.Name == name })
+		if i < 0 {
+			limit, _ := ParseTime(f[4]) // "infinite" is none.
+			i, partitions = len(partitions), append(partitions, Partition{Name: name, Default: isDefault, State: f[1], TimeLimit: limit})
+		}
+		// A star marks a node that does not answer. The counts are allocated, idle, other and total.
+		if cpus := strings.Split(f[3], "/"); len(cpus) == 4 && !outOfService.MatchString(f[2]) {
+			p := &partitions[i]
+			p.Nodes, p.CPUs, p.Idle = true, p.CPUs+number(cpus[0])+number(cpus[1]), p.Idle+number(cpus[1])
+		}
+	}
+	return partitions
+}
+
+var (
+	outOfService = regexp.MustCompile(`^(down|drain|fail|inval|maint|future|n/a)|\*$`)
+	timeForm     = regexp.MustCompile(`^(?:(\d{1,4})-)?(\d{1,6})(?::(\d{1,6}))?(?::(\d{1,6}))?$`)
+)
+
+// ParseTime reads a span as Slurm writes it: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S.
+func ParseTime(text string) (time.Duration, error) {
+	match := timeForm.FindStringSubmatch(text)
+	if match == nil {
+		return 0, fmt.Errorf("%.40q is not a time", text)
+	}
+	units := []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second}
+	if match[1] == "" && match[4] == "" {
+		units = []time.Duration{0, time.Minute, time.Second, 0}
+	}
+	var span time.Duration
+	for i, unit := range units {
+		span += time.Duration(number(match[i+1])) * unit
+	}
+	return span, nil
+}

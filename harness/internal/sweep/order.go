@@ -1,0 +1,106 @@
+package sweep
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/gridsweep/gridsweep/harness/internal/suggest"
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore/estimate"
+)
+
+// A Verb is a way to steer.
+type Verb string
+
+// The verbs.
+const (
+	Pause      Verb = "pause"
+	Resume     Verb = "resume"
+	Kill       Verb = "kill"
+	Prioritise Verb = "priority"
+	Move       Verb = "move"
+	Optimise   Verb = "optimise"
+)
+
+// MaxPriority bounds priorities on both sides of 0.
+const MaxPriority = 1000
+
+// Objectives lists what the optimiser can be set to.
+func Objectives() []string { return []string{string(estimate.Fast), string(estimate.Cheap), "off"} }
+
+// An Order steers some tasks, or all if it names none.
+type Order struct {
+	Verb  Verb
+	Tasks []int
+	// To is the priority, the site or the objective.
+	To string
+}
+
+// Apply records the order as what is wanted, and returns the tasks that it concerns.
+// Tasks that have ended are passed over.
+func (o Order) Apply(s *State) (concerned []int, err error) {
+	change, err := o.change(s)
+	if err != nil {
+		return nil, results.Invalidf("%w", err)
+	}
+	named := map[int]bool{}
+	for _, id := range o.Tasks {
+		if named[id] = true; id < 1 || id > len(s.Tasks) {
+			return nil, results.Invalidf("there is no task %d; the tasks are 1 to %d", id, len(s.Tasks))
+		}
+	}
+	for i := range s.Tasks {
+		if t := &s.Tasks[i]; !t.Phase.Final() && (len(named) == 0 || named[t.ID]) {
+			change(t)
+			concerned = append(concerned, t.ID)
+		}
+	}
+	if len(concerned) == 0 {
+		return nil, results.Invalidf("those tasks have ended")
+	}
+	s.Orders++
+	return concerned, nil
+}
+
+func (o Order) change(s *State) (func(*Task), error) {
+	switch o.Verb {
+	case Pause, Resume:
+		return func(t *Task) { t.Paused = o.Verb == Pause }, nil
+	case Kill:
+		return func(t *Task) { t.Killed = true }, nil
+	case Prioritise:
+		priority, err := strconv.Atoi(o.To)
+		if err != nil || priority < -MaxPriority || priority > MaxPriority {
+			return nil, results.Invalidf("a priority is a whole number from %d to %d, not %.40q", -MaxPriority, MaxPriority, o.To)
+		}
+		return func(t *Task) { t.Priority = priority }, nil
+	case Move:
+		if s.Site(o.To) == nil {
+			s.Sites = append(s.Sites, Site{Name: o.To})
+		}
+		return func(t *Task) { t.Pinned = true; t.MoveTo(o.To) }, nil
+	case Optimise:
+		objective, err := suggest.Choose("objective", o.To, Objectives())
+		if s.Settings.Objective = estimate.Objective(objective); objective == "off" {
+			s.Settings.Objective = ""
+		}
+		return func(t *Task) { t.Pinned, t.Left = false, nil }, err
+	}
+	return nil, results.Invalidf("unknown order %.40q", o.Verb)
+}
+
+// Pending counts the tasks on which the order has yet to take effect.
+func (o Order) Pending(s *State, concerned []int) int {
+	return len(slices.DeleteFunc(slices.Clone(concerned), func(id int) bool {
+		t := &s.Tasks[id-1]
+		switch {
+		case t.Phase.Final():
+			return true
+		case o.Verb == Pause, o.Verb == Resume:
+			return t.Paused == (t.Phase == Paused)
+		case o.Verb == Move:
+			return !t.Recalled && (t.Runner != "" || t.Paused)
+		}
+		return o.Verb != Kill
+	}))
+}
