@@ -32,7 +32,7 @@ func (a *app) attend(ctx context.Context, name string, conductors []*conduct.Con
 		runs += count
 	}
 	meter := progress.Start(a.stderr, name, runs)
-	report(meter, conductors)
+	speakThrough(meter, conductors)
 	var group errgroup.Group
 	for i, conductor := range conductors {
 		group.Go(func() (err error) {
@@ -60,8 +60,8 @@ func (a *app) attend(ctx context.Context, name string, conductors []*conduct.Con
 	return failed, errors.Join(err, ctx.Err())
 }
 
-// report has conductors speak through a meter.
-func report(meter *progress.Meter, conductors []*conduct.Conductor) {
+// speakThrough gives a meter the news of conductors.
+func speakThrough(meter *progress.Meter, conductors []*conduct.Conductor) {
 	type tally struct {
 		ended, failed int
 		left          float64

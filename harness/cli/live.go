@@ -14,7 +14,7 @@ import (
 
 // liveCommands watch and control sweeps that are running.
 func (a *app) liveCommands() []*cobra.Command {
-	return []*cobra.Command{a.statusCommand(), a.steerCommand(), a.internalCommand()}
+	return []*cobra.Command{a.statusCommand(), a.steerCommand(), a.serveCommand(), a.admitCommand(), a.internalCommand()}
 }
 
 // findSweep opens the warehouse, and returns its sweep of that name.

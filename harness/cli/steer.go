@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -69,7 +67,7 @@ func (a *app) orderCommand(verb sweep.Verb, short, to string) *cobra.Command {
 		}),
 	}
 	command.Flags().Func("task", "only these `tasks`, such as 3 or 1,5-8 (default: all)", func(text string) error {
-		ids, err := parseTasks(text)
+		ids, err := sweep.ParseTasks(text)
 		order.Tasks = append(order.Tasks, ids...)
 		return err
 	})
@@ -78,22 +76,4 @@ func (a *app) orderCommand(verb sweep.Verb, short, to string) *cobra.Command {
 		_ = command.MarkFlagRequired("to") // The flag exists.
 	}
 	return command
-}
-
-func parseTasks(text string) (ids []int, _ error) {
-	for part := range strings.SplitSeq(text, ",") {
-		from, to, isRange := strings.Cut(part, "-")
-		if !isRange {
-			to = from
-		}
-		first, firstErr := strconv.Atoi(strings.TrimSpace(from))
-		last, lastErr := strconv.Atoi(strings.TrimSpace(to))
-		if firstErr != nil || lastErr != nil || first < 1 || last < first || last > sweep.MaxTasks || len(ids) >= sweep.MaxTasks {
-			return nil, fmt.Errorf("tasks are numbers from 1 to %d, such as 3 or 1,5-8", sweep.MaxTasks)
-		}
-		for id := first; id <= last; id++ {
-			ids = append(ids, id)
-		}
-	}
-	return ids, nil
 }

@@ -77,6 +77,9 @@ func (h *history) save(dir string) error {
 	return renameio.WriteFile(historyPath(dir, h.Name), data, 0o666, renameio.WithTempDir(dir))
 }
 
+// unseen is the memory of a run that ended before its first sample, and so had no time to grow.
+const unseen = 1 << 20
+
 // A recording is the samples of one run so far.
 type recording struct {
 	started time.Time

@@ -144,8 +144,7 @@ func (t *ticket) Done() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if t.pid != 0 {
-		// A run that ended before its first sample had no time to grow.
-		run := t.recording.profile(1 << 20)
+		run := t.recording.profile(unseen)
 		s.histories[t.key].add(run, t.ended() == nil)
 		s.largest, s.unsaved[t.key] = max(s.largest, run.Peak()), true
 	}

@@ -1,8 +1,10 @@
 package sweep
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/results"
@@ -103,4 +105,23 @@ func (o Order) Pending(s *State, concerned []int) int {
 		}
 		return o.Verb != Kill
 	}))
+}
+
+// ParseTasks reads a list of tasks such as 1,5-8.
+func ParseTasks(text string) (ids []int, _ error) {
+	for part := range strings.SplitSeq(text, ",") {
+		from, to, isRange := strings.Cut(part, "-")
+		if !isRange {
+			to = from
+		}
+		first, firstErr := strconv.Atoi(strings.TrimSpace(from))
+		last, lastErr := strconv.Atoi(strings.TrimSpace(to))
+		if firstErr != nil || lastErr != nil || first < 1 || last < first || last > MaxTasks || len(ids) >= MaxTasks {
+			return nil, fmt.Errorf("tasks are numbers from 1 to %d, such as 3 or 1,5-8", MaxTasks)
+		}
+		for id := first; id <= last; id++ {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
 }

@@ -90,3 +90,11 @@ func (v *View) Queue(id int, site string) (Estimate, error) {
 	}
 	return answer, nil
 }
+
+// Task returns one row of Tasks.
+func (v *View) Task(id int) (Status, error) {
+	if _, err := v.task(id); err != nil {
+		return Status{}, err
+	}
+	return v.Tasks[id-1], nil
+}

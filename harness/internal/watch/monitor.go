@@ -97,3 +97,6 @@ func observe(f sweep.Folder, state *sweep.State, survey Survey) map[int]int {
 	}
 	return positions
 }
+
+// Forget makes the next view ask Slurm anew.
+func (m *Monitor) Forget() { m.poller = Poller{} }
