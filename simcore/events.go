@@ -3,6 +3,7 @@ package simcore
 import (
 	"fmt"
 	"math"
+	"math/bits"
 )
 
 // Events is the kernel: a queue of future events of type E, and the simulated
@@ -15,13 +16,18 @@ type Events[E any] struct {
 }
 
 type event[E any] struct {
-	time    float64
-	order   uint64
+	key
 	payload E
 }
 
-func (e *event[E]) before(other *event[E]) bool {
-	return e.time < other.time || e.time == other.time && e.order < other.order
+// A key orders events. Times are never negative, so their bits are in the same order as they are.
+type key struct{ timeBits, order uint64 }
+
+// before is 1 or 0. Subtracting the keys as 128-bit numbers needs no branch, which would be mispredicted half the time.
+func (k key) before(other key) uint64 {
+	_, borrow := bits.Sub64(k.order, other.order, 0)
+	_, borrow = bits.Sub64(k.timeBits, other.timeBits, borrow)
+	return borrow
 }
 
 // Now is the time of the event last taken.
@@ -35,7 +41,7 @@ func (q *Events[E]) NextTime() float64 {
 	if len(q.heap) == 0 {
 		return math.Inf(1)
 	}
-	return q.heap[0].time
+	return math.Float64frombits(q.heap[0].timeBits)
 }
 
 // Reset empties the queue and sets the clock to 0, keeping its memory.
@@ -52,43 +58,35 @@ func (q *Events[E]) At(time float64, payload E) {
 	if !(time >= q.now) {
 		panic(fmt.Sprintf("simcore: an event was scheduled for time %v at time %v", time, q.now))
 	}
-	added := event[E]{time, q.scheduled, payload}
+	// Adding zero turns -0 into 0.
+	added := event[E]{key{math.Float64bits(time + 0), q.scheduled}, payload}
 	q.scheduled++
 	q.heap = append(q.heap, added)
-	hole := len(q.heap) - 1
-	// The new event has the highest order, so it passes only strictly later ones.
-	for hole > 0 && time < q.heap[(hole-1)/2].time {
-		q.heap[hole] = q.heap[(hole-1)/2]
-		hole = (hole - 1) / 2
+	rise(q.heap, uint(len(q.heap)-1), added)
+}
+
+// rise puts an event in a hole of the heap, or above it.
+func rise[E any](heap []event[E], hole uint, e event[E]) {
+	for ; hole > 0 && e.before(heap[(hole-1)/2].key) != 0; hole = (hole - 1) / 2 {
+		heap[hole] = heap[(hole-1)/2]
 	}
-	q.heap[hole] = added
+	heap[hole] = e
 }
 
 // Next takes the earliest event and moves the clock to it. It reports false if there is none.
 func (q *Events[E]) Next() (payload E, ok bool) {
-	if len(q.heap) == 0 {
+	heap := q.heap
+	if len(heap) == 0 {
 		return payload, false
 	}
-	q.now, payload = q.heap[0].time, q.heap[0].payload
-	n := len(q.heap) - 1
-	last := q.heap[n]
-	q.heap[n] = event[E]{}
-	heap := q.heap[:n]
-	q.heap = heap
-	if n == 0 {
-		return payload, true
+	q.now, payload = math.Float64frombits(heap[0].timeBits), heap[0].payload
+	// The last event nearly always belongs at the bottom, so the hole goes there first, with one comparison a level.
+	n, hole := uint(len(heap)-1), uint(0)
+	for child := uint(1); child < n; child = 2*hole + 1 {
+		child += uint(heap[child+1].before(heap[child].key))
+		heap[hole], hole = heap[child], child
 	}
-	hole := 0
-	for child := 1; child < n; child = 2*hole + 1 {
-		if child+1 < n && heap[child+1].before(&heap[child]) {
-			child++
-		}
-		if !heap[child].before(&last) {
-			break
-		}
-		heap[hole] = heap[child]
-		hole = child
-	}
-	heap[hole] = last
+	rise(heap, hole, heap[n])
+	heap[n], q.heap = event[E]{}, heap[:n]
 	return payload, true
 }

@@ -28,6 +28,9 @@ func (s Series) MeanFrom(time float64) float64 {
 type Tally struct {
 	start, width float64
 	sum, weight  []float64
+	// recent is the bin last used, from and to its edges: the next time is mostly in it too.
+	recent   int
+	from, to float64
 }
 
 // NewTally divides the time from start to end into bins. An empty time makes one bin.
@@ -41,20 +44,22 @@ func NewTally(start, end float64, bins int) *Tally {
 
 func (t *Tally) edge(bin int) float64 { return t.start + float64(bin)*t.width }
 
-func (t *Tally) bin(time float64) int {
+// seek makes the bin that holds time the recent one.
+func (t *Tally) seek(time float64) {
 	last := len(t.sum) - 1
 	bin := last
 	if position := (time - t.start) / t.width; position < float64(last) {
-		bin = max(0, int(position))
+		bin = int(max(0, position))
 	}
 	// Division can land one bin off at an edge; the stored edges decide.
 	if bin > 0 && time < t.edge(bin) {
-		return bin - 1
+		bin--
+	} else if bin < last && time >= t.edge(bin+1) {
+		bin++
 	}
-	if bin < last && time >= t.edge(bin+1) {
-		return bin + 1
+	if t.recent, t.from, t.to = bin, t.edge(bin), t.edge(bin+1); bin == last {
+		t.to = math.Inf(1)
 	}
-	return bin
 }
 
 // Observe counts one observation of value at an instant, with weight 1.
@@ -62,9 +67,11 @@ func (t *Tally) Observe(time, value float64) { t.Add(time, value, 1) }
 
 // Add adds to the numerator and the weight of the bin that holds time.
 func (t *Tally) Add(time, sum, weight float64) {
-	bin := t.bin(time)
-	t.sum[bin] += sum
-	t.weight[bin] += weight
+	if !(t.from <= time && time < t.to) {
+		t.seek(time)
+	}
+	t.sum[t.recent] += sum
+	t.weight[t.recent] += weight
 }
 
 // Spread adds to the numerator and the weight, at those rates per second, over
@@ -73,7 +80,15 @@ func (t *Tally) Spread(from, to, sumRate, weightRate float64) {
 	if !(to > from) {
 		return
 	}
-	for bin := t.bin(from); from < to; bin++ {
+	if !(t.from <= from && from < t.to) {
+		t.seek(from)
+	}
+	if to <= t.to {
+		t.sum[t.recent] += sumRate * (to - from)
+		t.weight[t.recent] += weightRate * (to - from)
+		return
+	}
+	for bin := t.recent; from < to; bin++ {
 		end := to
 		if next := t.edge(bin + 1); bin < len(t.sum)-1 && next < to {
 			end = next

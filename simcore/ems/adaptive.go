@@ -19,7 +19,7 @@ func (m *metaScheduler) proposeAdaptively(j *job, config configuration) (candida
 	if probing && m.app.checkpoints {
 		longest = min(longest, longest*probeShare+m.app.checkpointCost)
 	}
-	c, ok := m.outline(j, config, longest, j.hasProfile && !m.urgent)
+	c, ok := m.sharedOutline(j, config, longest)
 	if j.model != nil {
 		c.memory = kib(j.model[c.width] * c.level)
 		return c, ok

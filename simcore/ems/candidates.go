@@ -1,6 +1,9 @@
 package ems
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A candidate is a configuration with the segment that it would run.
 type candidate struct {
@@ -39,6 +42,23 @@ func (s *scenario) outline(j *job, config configuration, longest float64, toPhas
 	return c, true
 }
 
+// An outlined is the last outline made at one width.
+type outlined struct {
+	longest float64
+	candidate
+	ok bool
+}
+
+// sharedOutline is outline for the job being placed. Sites with the same walltime get the same answer, so it is made once.
+func (m *metaScheduler) sharedOutline(j *job, config configuration, longest float64) (candidate, bool) {
+	last := &m.outlines[config.width]
+	if last.longest != longest {
+		last.candidate, last.ok = m.outline(j, config, longest, j.hasProfile && !m.urgent)
+	}
+	last.longest, last.configuration = longest, config
+	return last.candidate, last.ok
+}
+
 // A proposer plans a configuration's segment and request. It reports false to filter the configuration out.
 type proposer func(j *job, config configuration) (candidate, bool)
 
@@ -46,13 +66,17 @@ type proposer func(j *job, config configuration) (candidate, bool)
 // It is empty only while the sites that could run the job are down.
 func (m *metaScheduler) shortlist(j *job, propose proposer) []candidate {
 	m.candidates = m.candidates[:0]
+	clear(m.outlines)
 	for _, config := range m.grid.configurations {
-		if c, ok := propose(j, config); ok && m.grid.clusters[c.cluster].Holds(m.app.widths[c.width].Processors, c.memory) {
+		if c, ok := propose(j, config); ok && c.memory <= config.largest {
 			m.candidates = append(m.candidates, c)
 		}
 	}
 	if len(m.candidates) == 0 {
 		m.lastResort(j)
+	}
+	if !slices.Contains(m.down, true) {
+		return m.candidates
 	}
 	open := m.candidates[:0]
 	for _, c := range m.candidates {
@@ -67,9 +91,8 @@ func (m *metaScheduler) shortlist(j *job, propose proposer) []candidate {
 // memory there is, wherever that is more than has failed. Some such place holds every job.
 func (m *metaScheduler) lastResort(j *job) {
 	for _, config := range m.grid.configurations {
-		site := &m.grid.clusters[config.cluster]
-		c, ok := m.outline(j, config, site.walltime, false)
-		if c.memory = site.Largest(m.app.widths[c.width].Processors); ok && float64(c.memory)/c.level > j.insufficient(c.width) {
+		c, ok := m.outline(j, config, m.grid.clusters[config.cluster].walltime, false)
+		if c.memory = config.largest; ok && float64(c.memory)/c.level > j.insufficient(c.width) {
 			m.candidates = append(m.candidates, c)
 		}
 	}
@@ -86,9 +109,9 @@ func keepBest(candidates []candidate, factor func(*candidate) float64) []candida
 		best = max(best, candidates[i].rank)
 	}
 	kept := candidates[:0]
-	for _, c := range candidates {
-		if c.rank >= best-tolerance {
-			kept = append(kept, c)
+	for i := range candidates {
+		if candidates[i].rank >= best-tolerance {
+			kept = append(kept, candidates[i])
 		}
 	}
 	return kept

@@ -50,7 +50,11 @@ type cluster struct {
 }
 
 // A configuration is a way to run a segment: on which cluster, and how wide.
-type configuration struct{ cluster, width int }
+type configuration struct {
+	cluster, width int
+	// largest is the most memory that a process can have there.
+	largest int
+}
 
 type grid struct {
 	sites    []string
@@ -121,7 +125,7 @@ func (g *grid) discover(app *application, allowed [][]int) error {
 		}
 		for w, width := range app.widths {
 			if c.Largest(width.Processors) > 0 && (allowed[c.site] == nil || slices.Contains(allowed[c.site], width.Processors)) {
-				g.configurations = append(g.configurations, configuration{i, w})
+				g.configurations = append(g.configurations, configuration{i, w, c.Largest(width.Processors)})
 			}
 		}
 	}
@@ -141,7 +145,7 @@ func (s *scenario) checkEveryJobCanRun() error {
 				continue
 			}
 			need := kib(s.app.memoryPerProcess(job.sequential, leastFactor, w.Processors) * s.app.peakLevel(1, 0, 1))
-			if least, timely = min(least, need), true; c.Holds(w.Processors, need) {
+			if least, timely = min(least, need), true; need <= config.largest {
 				least = 0
 			}
 		}

@@ -11,6 +11,7 @@ type metaScheduler struct {
 	// impatience is the adaptive selector's price of waiting.
 	impatience float64
 	candidates []candidate
+	outlines   []outlined // by width
 }
 
 // choose reports false if every site that could run the job is down.
@@ -31,11 +32,12 @@ func (m *metaScheduler) choose(j *job) (candidate, bool) {
 // proposeByPaper is the filter of section 3.3.1 and the refinement of section 3.3.2.
 func (m *metaScheduler) proposeByPaper(j *job, config configuration) (candidate, bool) {
 	site := &m.grid.clusters[config.cluster]
-	c, ok := m.outline(j, config, site.walltime, j.hasProfile && !m.urgent)
-	minimum := j.nodeMemMin(c.width) * c.level
-	switch {
-	case j.model != nil:
+	c, ok := m.sharedOutline(j, config, site.walltime)
+	if j.model != nil {
 		c.memory = kib(j.model[c.width] * c.level)
+		return c, ok
+	}
+	switch minimum := j.nodeMemMin(c.width) * c.level; {
 	case m.urgent && j.sequentialKnown > 0:
 		// A success refines the request, but never the filter.
 		c.memory = conservativeMinimum(j.sequentialKnown, m.largestNode)

@@ -44,6 +44,7 @@ func newSimulation(s *scenario, replication simcore.Replication) *simulation {
 	sim := &simulation{clusters: newClusters(s)}
 	sim.metaScheduler = metaScheduler{
 		scenario: s, queues: newQueueView(s, sim.clusters, replication.Stream("queue noise")), down: make([]bool, len(s.grid.sites)), impatience: 1,
+		outlines: make([]outlined, len(s.app.widths)),
 	}
 	for _, c := range s.grid.clusters {
 		sim.largestNode = max(sim.largestNode, c.Memory)

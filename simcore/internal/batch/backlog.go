@@ -24,7 +24,7 @@ func laneOf(size int) int { return bits.Len(uint(size - 1)) }
 
 func (b *backlog) reset() {
 	for i := range b.lanes {
-		b.lanes[i].jobs, b.lanes[i].tree = b.lanes[i].jobs[:0], b.lanes[i].tree[:0]
+		b.lanes[i] = lane{jobs: b.lanes[i].jobs[:0], tree: b.lanes[i].tree[:0]}
 	}
 	b.occupied = 0
 }
@@ -42,8 +42,12 @@ func (b *backlog) remove(p place) int {
 	job := l.jobs[p.slot]
 	l.set(p.slot, nothing)
 	if l.tree[1] == nothing {
-		l.jobs = l.jobs[:0]
+		l.jobs, l.oldest = l.jobs[:0], 0
 		b.occupied &^= 1 << p.lane
+		return job
+	}
+	for slots := l.tree[len(l.tree)/2:]; slots[l.oldest] == nothing; {
+		l.oldest++
 	}
 	return job
 }
@@ -51,7 +55,7 @@ func (b *backlog) remove(p place) int {
 // oldest is the place of the first job in the lane that holds size.
 func (b *backlog) oldest(size int) place {
 	i := laneOf(size)
-	return place{i, b.lanes[i].first(opening{free: math.MaxInt - 1, spare: math.MaxInt - 1})}
+	return place{i, b.lanes[i].oldest}
 }
 
 // first finds the earliest job in queue order that the opening admits.
@@ -61,6 +65,9 @@ func (b *backlog) first(o opening) (found place, ok bool) {
 		i := bits.TrailingZeros64(lanes)
 		l := &b.lanes[i]
 		if !o.admits(l.tree[1]) {
+			continue
+		}
+		if l.jobs[l.oldest] > earliest {
 			continue
 		}
 		if slot := l.first(o); slot >= 0 && l.jobs[slot] < earliest {
@@ -75,6 +82,8 @@ func (b *backlog) first(o opening) (found place, ok bool) {
 type lane struct {
 	jobs []int
 	tree []need
+	// oldest is the first slot in use, or 0.
+	oldest int
 }
 
 func (l *lane) add(job int, n need) {
@@ -86,18 +95,11 @@ func (l *lane) add(job int, n need) {
 }
 
 func (l *lane) set(slot int, n need) {
-	for node := len(l.tree)/2 + slot; node >= 1 && l.tree[node] != n; node /= 2 {
-		l.tree[node] = n
-		n = least(n, l.tree[node^1])
+	tree := l.tree
+	for node := uint(len(tree)/2 + slot); node >= 1; node /= 2 {
+		tree[node] = n
+		n = least(n, tree[node^1])
 	}
-}
-
-func least(a, b need) need {
-	if b.estimate < a.estimate {
-		a.estimate = b.estimate
-	}
-	a.size = min(a.size, b.size)
-	return a
 }
 
 // repack drops the empty slots and leaves at least as many free as are in use.
@@ -110,7 +112,7 @@ func (l *lane) repack() {
 			live++
 		}
 	}
-	l.jobs = l.jobs[:live]
+	l.jobs, l.oldest = l.jobs[:live], 0
 	slots := max(8, 2<<bits.Len(uint(live)))
 	survivors := l.tree[:live]
 	if cap(l.tree) < 2*slots {
@@ -126,21 +128,23 @@ func (l *lane) repack() {
 	}
 }
 
-// first returns the first slot that the opening admits, or -1.
+// first returns the first slot that the opening admits, or -1. The root must admit it.
 func (l *lane) first(o opening) int {
-	slots := len(l.tree) / 2
-	for node := 1; ; {
-		if o.admits(l.tree[node]) {
+	tree := l.tree
+	slots := len(tree) / 2
+	// Starting from the oldest job costs the logarithm of the distance to the one found, not that of the whole queue.
+	for node := slots + l.oldest; ; {
+		if o.admits(tree[node]) {
 			if node >= slots {
 				return node - slots
 			}
 			node *= 2
 			continue
 		}
-		// Climb out of right children, then step to the right.
-		if node >>= bits.TrailingZeros(^uint(node)); node == 0 {
+		// Step to the right, and up to the largest subtree that begins there.
+		node++
+		if node >>= bits.TrailingZeros(uint(node)); node == 1 {
 			return -1
 		}
-		node++
 	}
 }

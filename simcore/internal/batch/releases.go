@@ -1,6 +1,6 @@
 package batch
 
-import "slices"
+import "sort"
 
 // releases lists when running jobs are expected to free their processors, the
 // latest first: jobs mostly leave near the end, where removal moves little.
@@ -17,32 +17,38 @@ type reservation struct {
 	spare  int     // processors free then that it does not need
 }
 
+// nearEnd is how far from the end a plain walk is faster than a binary search and a copy.
+const nearEnd = 64
+
 // find returns the place of the first release at or before time.
 func (r releases) find(time float64) int {
-	low, high := 0, len(r)
-	for low < high {
-		if middle := int(uint(low+high) / 2); r[middle].time > time {
-			low = middle + 1
-		} else {
-			high = middle
-		}
+	if len(r) > nearEnd && r[len(r)-nearEnd].time <= time {
+		return sort.Search(len(r), func(i int) bool { return r[i].time <= time })
 	}
-	return low
+	i := len(r)
+	for i > 0 && r[i-1].time <= time {
+		i--
+	}
+	return i
 }
 
 func (r *releases) add(time float64, processors int) {
-	i := r.find(time)
-	if i < len(*r) && (*r)[i].time == time {
-		(*r)[i].processors += processors
+	list := *r
+	i := list.find(time)
+	if i < len(list) && list[i].time == time {
+		list[i].processors += processors
 		return
 	}
-	*r = slices.Insert(*r, i, release{time, processors})
+	list = append(list, release{})
+	copy(list[i+1:], list[i:])
+	list[i], *r = release{time, processors}, list
 }
 
 func (r *releases) remove(time float64, processors int) {
-	i := r.find(time)
-	if (*r)[i].processors -= processors; (*r)[i].processors == 0 {
-		*r = append((*r)[:i], (*r)[i+1:]...)
+	list := *r
+	i := list.find(time)
+	if list[i].processors -= processors; list[i].processors == 0 {
+		*r = append(list[:i], list[i+1:]...)
 	}
 }
 

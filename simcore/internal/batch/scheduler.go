@@ -4,7 +4,6 @@ package batch
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -138,7 +137,7 @@ func (s *Scheduler) backfill() {
 	}
 	for s.indexed = max(s.indexed, s.head); s.indexed < s.arrived; s.indexed++ {
 		job := &s.jobs[s.indexed]
-		if need := (need{job.Estimate, job.Size}); s.opening().admits(need) {
+		if need := needOf(job); s.opening().admits(need) {
 			s.startEarly(s.indexed)
 		} else {
 			s.backlog.add(s.indexed, need)
@@ -156,24 +155,4 @@ func (s *Scheduler) startEarly(i int) {
 
 func (s *Scheduler) opening() opening {
 	return opening{now: s.now, shadow: s.reserved.shadow, free: s.free, spare: s.reserved.spare}
-}
-
-// A need is what backfilling asks of a job.
-type need struct {
-	estimate float64
-	size     int
-}
-
-// nothing is the need of an empty place: no opening admits it.
-var nothing = need{math.Inf(1), math.MaxInt}
-
-// An opening is the room that the head's reservation leaves.
-type opening struct {
-	now, shadow float64
-	free, spare int
-}
-
-// admits is EASY's test: the job fits now, and either ends by the shadow time or uses only spare processors.
-func (o opening) admits(n need) bool {
-	return n.size <= o.free && (n.size <= o.spare || o.now+n.estimate <= o.shadow)
 }

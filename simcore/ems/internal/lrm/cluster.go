@@ -11,9 +11,6 @@ import (
 // A Shape is a cluster of equal nodes.
 type Shape struct{ Nodes, Processors, Memory int }
 
-// Holds reports whether the empty cluster can run that many processes of that memory each.
-func (s Shape) Holds(processes, memory int) bool { return memory <= s.Largest(processes) }
-
 // Largest is the most memory that each of that many processes can have, or 0.
 func (s Shape) Largest(processes int) int {
 	if perNode := (processes + s.Nodes - 1) / s.Nodes; perNode <= s.Processors {

@@ -30,8 +30,8 @@ type forecast struct {
 // restart begins a replay that can answer for requests of at least that memory.
 func (f *forecast) restart(now float64, c *Cluster, memory int) {
 	f.valid, f.time, f.past = true, now, 0
-	// Halving leaves room for the next questions, which may be about less.
-	f.free.copyFrom(&c.free, min((memory+1)/2, c.waiting.leastMemory()))
+	// The next questions may be about a little less.
+	f.free.copyFrom(&c.free, min(memory-memory/8, c.waiting.leastMemory()))
 	f.waiting.copyFrom(&c.waiting)
 	f.running, f.shares, f.times, f.rooms = append(f.running[:0], c.running...), f.shares[:0], f.times[:0], f.rooms[:0]
 	f.ends.Reset()

@@ -13,6 +13,8 @@ type node struct{ processors, memory int } // free
 // nodes is what is free on a cluster.
 type nodes struct {
 	free []node
+	// whole is the memory of an empty node.
+	whole int
 	// floor is the least memory that will be asked for: on a crowded cluster most nodes have less, and need no look.
 	floor int
 	// open has a bit for each node with a free processor and that much memory.
@@ -23,12 +25,12 @@ type nodes struct {
 }
 
 func (n *nodes) reset(shape Shape, widest int) {
-	n.copyFrom(&nodes{free: slices.Repeat([]node{{shape.Processors, shape.Memory}}, shape.Nodes), room: make([]int, widest)}, 1)
+	n.copyFrom(&nodes{free: slices.Repeat([]node{{shape.Processors, shape.Memory}}, shape.Nodes), whole: shape.Memory, room: make([]int, widest)}, 1)
 }
 
 func (n *nodes) copyFrom(other *nodes, floor int) {
 	n.free, n.room, n.floor, n.measured = append(n.free[:0], other.free...), append(n.room[:0], other.room...), floor, false
-	n.open = append(n.open[:0], make([]uint64, (len(n.free)+63)/64)...)
+	n.whole, n.open = other.whole, append(n.open[:0], make([]uint64, (len(n.free)+63)/64)...)
 	for i := range n.free {
 		n.mark(i)
 	}
@@ -55,7 +57,7 @@ func (n *nodes) measure() {
 	room, filled, toBeat := n.room, 0, n.floor-1
 	clear(room)
 	for word, open := range n.open {
-		for ; open != 0; open &= open - 1 {
+		for ; open != 0 && toBeat < n.whole; open &= open - 1 {
 			free := n.free[word*64+bits.TrailingZeros64(open)]
 			for k := 1; k <= free.processors && free.memory >= k*(toBeat+1); k++ {
 				each, i := free.memory, min(filled, len(room)-1)
