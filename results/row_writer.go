@@ -86,7 +86,7 @@ func inGroups(fields []columnar.Field, n int, add func(table columnar.Table, i i
 			}
 			if last := table[len(table)-1]; last.Type == columnar.Doubles {
 				for _, list := range last.Lists[before:] {
-					bins += len(list)
+					bins += 4 + len(list)
 				}
 			}
 			if table.Len() >= groupRows || bins >= groupBins {

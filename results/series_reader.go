@@ -126,7 +126,8 @@ func (r *seriesReader) decode(key seriesGroup) (columnar.Table, error) {
 
 func binCount(table columnar.Table) (bins int) {
 	for _, list := range table.Column("time").Lists {
-		bins += len(list)
+		// A row itself takes as much memory as four bins.
+		bins += 4 + len(list)
 	}
 	return bins
 }

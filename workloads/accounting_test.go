@@ -105,7 +105,7 @@ func TestGridEngineReadsTheSameInEveryLayout(t *testing.T) {
 func TestAnUnusableLogSaysWhatToDo(t *testing.T) {
 	for text, want := range map[string]string{
 		"JobID|JobName|AllocCPUS|State\n1|a|1|COMPLETED\n":      "log:1: this sacct output has no column Submit or Elapsed; run: sacct --allusers",
-		parsable[strings.Index(parsable, "\n"):]:                "sacct output with no header",
+		strings.SplitN(parsable, "\n", 2)[1]:                    "sacct output with no header",
 		strings.Replace(parsable, "01:30", "soon", 1):           `log:5: malformed record: Elapsed: "soon" is not a number`,
 		parsable + "10|d\n":                                     "log:8: malformed record: 2 cells where the header has 12",
 		"submit,user\n1,a\n":                                    "log:1: no column is named runtime (or start and end) or processors",

@@ -19,6 +19,15 @@ func (a *app) openWarehouse() (*results.Warehouse, error) {
 	return warehouse, badInput(err)
 }
 
+func (a *app) openExperiments(names ...string) (*results.Warehouse, []*results.PlanVersion, error) {
+	warehouse, err := a.openWarehouse()
+	if err != nil {
+		return nil, nil, err
+	}
+	versions, err := experimentsNamed(warehouse, names...)
+	return warehouse, versions, err
+}
+
 // experimentsNamed returns the current plans of the named experiments, or of all if none is named.
 func experimentsNamed(warehouse *results.Warehouse, names ...string) ([]*results.PlanVersion, error) {
 	all, err := warehouse.Experiments()

@@ -38,11 +38,7 @@ func (a *app) compareCommand() *cobra.Command {
 	choiceFlag(command, &f.measure, "measure", "what to estimate", []string{string(analysis.Ratio), string(analysis.Difference)})
 	command.Flags().BoolVar(&f.noPlots, "no-plots", false, "draw no forest plot")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
-		warehouse, err := a.openWarehouse()
-		if err != nil {
-			return err
-		}
-		versions, err := experimentsNamed(warehouse, args...)
+		warehouse, versions, err := a.openExperiments(args...)
 		if err != nil {
 			return err
 		}

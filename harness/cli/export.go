@@ -19,11 +19,8 @@ func (a *app) exportCommand() *cobra.Command {
 	command := &cobra.Command{Use: "export [FILE]", Short: "Write a standalone .duckdb file with the warehouse's views as tables", Args: needs(0, 1, "at most one file")}
 	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write (default WAREHOUSE/results.duckdb)")
 	command.RunE = a.action(func(ctx context.Context, _ []string) error {
-		warehouse, err := a.openWarehouse()
+		warehouse, _, err := a.openExperiments()
 		if err != nil {
-			return err
-		}
-		if _, err := experimentsNamed(warehouse); err != nil {
 			return err
 		}
 		path := cmp.Or(output, command.Flags().Arg(0), filepath.Join(warehouse.Dir(), "results.duckdb"))
@@ -47,11 +44,7 @@ func (a *app) reportCommand() *cobra.Command {
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write (default WAREHOUSE/report.html)")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
-		warehouse, err := a.openWarehouse()
-		if err != nil {
-			return err
-		}
-		versions, err := experimentsNamed(warehouse, args...)
+		warehouse, versions, err := a.openExperiments(args...)
 		if err != nil {
 			return err
 		}

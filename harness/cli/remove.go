@@ -21,11 +21,7 @@ func (a *app) removeCommand() *cobra.Command {
 	format := formatFlag(command)
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "only count the runs")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
-		warehouse, err := a.openWarehouse()
-		if err != nil {
-			return err
-		}
-		versions, err := experimentsNamed(warehouse, args...)
+		warehouse, versions, err := a.openExperiments(args...)
 		if err != nil {
 			return err
 		}

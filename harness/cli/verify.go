@@ -29,11 +29,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	format := formatFlag(command)
 	countFlag(command, &sample, "sample", math.MaxInt32, "runs to check in each experiment")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
-		warehouse, err := a.openWarehouse()
-		if err != nil {
-			return err
-		}
-		versions, err := experimentsNamed(warehouse, args...)
+		warehouse, versions, err := a.openExperiments(args...)
 		if err != nil {
 			return err
 		}

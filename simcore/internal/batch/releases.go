@@ -48,7 +48,7 @@ func (r *releases) remove(time float64, processors int) {
 	list := *r
 	i := list.find(time)
 	if list[i].processors -= processors; list[i].processors == 0 {
-		*r = append(list[:i], list[i+1:]...)
+		*r = list[:i+copy(list[i:], list[i+1:])]
 	}
 }
 
