@@ -112,6 +112,9 @@ func (c *Cluster) Wait(now float64, processors, memory int, limit float64) float
 		return math.Inf(1)
 	}
 	if !c.future.valid || c.future.time < now || memory < c.future.free.floor {
+		if !slices.ContainsFunc(c.running, func(a allocation) bool { return a.end <= now+limit }) {
+			return math.Inf(1)
+		}
 		c.future.restart(now, c, memory)
 	}
 	return c.future.start(now, c.waiting.laneOf(processors), memory, now+limit) - now
