@@ -7,7 +7,7 @@ DIST := gridsweep-$(shell go env GOOS)-$(shell go env GOARCH)
 # DuckDB is C++.
 export CGO_ENABLED := 1
 
-.PHONY: build demo install dist test race fuzz bench lint clean
+.PHONY: build demo install dist test race test-slurm test-sge fuzz bench bench-serve lint clean
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/gridsweep ./cmd/gridsweep
@@ -31,6 +31,13 @@ test:
 race:
 	go test -race -short ./...
 
+# These start a real scheduler in a private network namespace, and so need root and the packages that .ci/run installs.
+test-slurm:
+	go test -exec '$(CURDIR)/.ci/testbed/with slurm' -count=1 -parallel 8 -timeout 20m -run '^TestSlurm' ./harness/cli
+
+test-sge:
+	go test -exec '$(CURDIR)/.ci/testbed/with sge' -count=1 -run '^TestGridEngine' ./harness/cli
+
 FUZZTIME := 20s
 fuzz:
 	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
@@ -40,6 +47,9 @@ fuzz:
 # BENCHFLAGS takes the peers' commands; see docs/performance.md.
 bench: build
 	go run ./harness/internal/bench -gridsweep bin/gridsweep $(BENCHFLAGS)
+
+bench-serve: build
+	go run ./harness/internal/serve/load -gridsweep bin/gridsweep -output bin/live-response
 
 lint:
 	go vet ./...

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,7 +62,7 @@ func (p *placement) settle(dryRun bool) error {
 		return errors.New("--partition goes with --backend slurm; to let a local sweep use a partition too, name it with --site")
 	case p.backend == sweep.Local:
 		first = sweep.Local
-	case first != "" && (!siteName.MatchString(first) || first == sweep.Local):
+	case first != "" && (!sweep.IsSiteName(first) || first == sweep.Local):
 		return fmt.Errorf("--partition takes the name of one partition, not %.60q; name others with --site", first)
 	case first == "" && onSlurm >= 0:
 		first = p.Sites[onSlurm].Name
@@ -85,12 +84,10 @@ func (p *placement) settle(dryRun bool) error {
 	return nil
 }
 
-var siteName = regexp.MustCompile(`^\w[\w.+-]{0,63}$`)
-
 func parseSite(text string) (sweep.Site, error) {
 	parts := strings.Split(text, ",")
 	site := sweep.Site{Name: strings.TrimSpace(parts[0])}
-	if !siteName.MatchString(site.Name) {
+	if !sweep.IsSiteName(site.Name) {
 		return site, errors.New("it must start with local or the name of a partition")
 	}
 	for _, part := range parts[1:] {

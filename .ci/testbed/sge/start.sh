@@ -15,7 +15,7 @@ echo localhost > $C/act_qmaster; echo "localhost $(hostname)" > $C/host_aliases
 /usr/share/gridengine/scripts/init_cluster "$D" default "$D/spooldb" root >init.out
 sed "s#/var/spool/gridengine#$D#;s#^min_\(.\)id.*#min_\1id 0#;s#^mailer.*#mailer /bin/true#;s#00:00:40#00:00:02#;s#flush_time=00:00:15#flush_time=00:00:01#" /usr/share/gridengine/default-configuration | grep -v '^conf_version' > global
 bg() { n=$1; shift; SGE_ND=1 setsid "$@" </dev/null >"$n.out" 2>&1 & echo $! >> pids; }
-await() { for _ in $(seq 40); do "$@" >/dev/null 2>&1 && { echo "${SECONDS}s: $*"; return; }; sleep .3; done; echo "timed out: $*"; "$@"; exit 1; }
+await() { for _ in $(seq 300); do "$@" >/dev/null 2>&1 && { echo "${SECONDS}s: $*"; return; }; sleep .3; done; echo "timed out: $*"; "$@"; exit 1; }
 bg qmaster /usr/lib/gridengine/sge_qmaster; await qconf -sh
 qconf -Mconf global; qconf -as localhost
 qconf -ssconf | sed 's/^schedule_interval.*/schedule_interval 0:0:1/' > sched; qconf -Msconf sched

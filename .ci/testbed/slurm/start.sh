@@ -15,7 +15,7 @@ for f in slurm slurmdbd; do sed "s#@D@#$D#g;s#@HOST@#$(hostname -s)#g" "$H/$f.co
 chmod 600 slurmdbd.conf; export SLURM_CONF=$D/slurm.conf
 echo CgroupPlugin=cgroup/v1 > cgroup.conf # unused, but autodetection aborts slurmd: "ip netns exec" remounts /sys
 bg() { n=$1; shift; setsid "$@" </dev/null >"$n.out" 2>&1 & echo $! >> pids; }
-await() { for _ in $(seq 120); do "$@" >/dev/null 2>&1 && { echo "${SECONDS}s: $*"; return; }; sleep .2; done; echo "timed out: $*"; exit 1; }
+await() { for _ in $(seq 600); do "$@" >/dev/null 2>&1 && { echo "${SECONDS}s: $*"; return; }; sleep .2; done; echo "timed out: $*"; exit 1; }
 listening() { ss -Hltn "sport = :$1" | grep -q .; }
 idle() { [ "$(sinfo -h -N -p main -t idle | wc -l)" = 2 ]; }
 mungekey -c -k "$D/munge.key"

@@ -73,7 +73,7 @@ func Steer(ctx context.Context, folder sweep.Folder, order sweep.Order) (Steered
 
 func checkSite(ctx context.Context, name string) error {
 	sites := []string{sweep.Local}
-	if name != sweep.Local && slurm.Installed() == nil {
+	if name != sweep.Local && sweep.IsSiteName(name) && slurm.Installed() == nil {
 		partitions, err := slurm.Partitions(ctx)
 		if err != nil {
 			return err

@@ -84,7 +84,8 @@ func (j *Journal) apply(data []byte) error {
 		}
 		next.Tasks[t.ID-1] = t
 	}
-	if len(next.Tasks) == 0 || next.Settings.Workers < 1 || next.Settings.TaskWorkers < 1 || len(next.Sites) < len(j.state.Sites) {
+	dropped := func(site Site) bool { return next.Site(site.Name) == nil }
+	if len(next.Tasks) == 0 || next.Settings.Workers < 1 || next.Settings.TaskWorkers < 1 || slices.ContainsFunc(j.state.Sites, dropped) {
 		return errors.New("it lacks tasks, workers or sites")
 	}
 	j.state = next

@@ -6,6 +6,7 @@
 package sweep
 
 import (
+	"regexp"
 	"slices"
 	"time"
 
@@ -15,6 +16,11 @@ import (
 
 // Local is the site that is the pool of the process conducting the sweep. Any other site is a Slurm partition.
 const Local = "local"
+
+var siteName = regexp.MustCompile(`^\w[\w.+-]{0,63}$`)
+
+// IsSiteName reports whether a site could have this name.
+func IsSiteName(name string) bool { return siteName.MatchString(name) }
 
 // A Phase is the state of a task or a sweep.
 type Phase string

@@ -1,0 +1,77 @@
+package slurm
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+const (
+	squeue = `7_10|PENDING|main|50|0|1|0:00|1:00:00||Resources|7|a|b
+7_2|PENDING|main|50|0|1|0:00|1:00:00||Resources|7|two
+lines
+7_0|RUNNING|main|90|0|4|1-02:03:04|UNLIMITED|n1|None|8|x
+`
+	sinfo = "main*|up|mixed|1/3/0/4|2:00:00\nmain*|up|idle*|0/4/0/4|2:00:00\nmain*|up|idle~|0/2/0/2|2:00:00\nold|up|drained|0/0/4/4|infinite\n"
+)
+
+func TestJobsComeInTheOrderThatTheyWillStart(t *testing.T) {
+	jobs := parseJobs(squeue)
+	if len(jobs) != 3 || jobs[0].Elapsed != 93784*time.Second || jobs[0].Limit != 0 || jobs[2].ID != "7_10" || jobs[2].Name != "a|b" {
+		t.Fatalf("the jobs are %+v", jobs)
+	}
+	// The array's own number would reach all its members.
+	if jobs[0].address() != "8" || jobs[1].address() != "7_2" {
+		t.Errorf("the addresses are %s and %s", jobs[0].address(), jobs[1].address())
+	}
+}
+
+func TestOnlyNodesInServiceCount(t *testing.T) {
+	want := []Partition{{Name: "main", Default: true, State: "up", CPUs: 6, Idle: 5, Nodes: true, TimeLimit: 2 * time.Hour}, {Name: "old", State: "up"}}
+	if got := parsePartitions(sinfo); !slices.Equal(got, want) {
+		t.Errorf("the partitions are %+v", got)
+	}
+}
+
+func TestTimesAreReadAsSbatchReadsThem(t *testing.T) {
+	for text, want := range map[string]time.Duration{"90": 5400, "2:30": 150, "1:02:03": 3723, "2-12": 216000, "1-0:30": 88200} {
+		if got, err := ParseTime(text); err != nil || got != want*time.Second {
+			t.Errorf("%s is %s, %v", text, got, err)
+		}
+	}
+}
+
+func TestTheLowerArrayLimitHolds(t *testing.T) {
+	if got := arrayLimit("MaxArraySize            = 4000\nSchedulerParameters     = defer,max_array_tasks=300\n"); got != 300 || arrayLimit("") != 1001 {
+		t.Errorf("the limit is %d", got)
+	}
+}
+
+func TestTheScriptKeepsTextAsText(t *testing.T) {
+	word := "it's $HOME `id`\n#SBATCH --x \\ \""
+	shell := exec.Command("sh")
+	shell.Stdin, shell.Env = strings.NewReader((&Array{Command: []string{"printf", "%s|%s", word}}).script()), append(os.Environ(), "SLURM_ARRAY_TASK_ID=3")
+	if got, err := shell.Output(); err != nil || string(got) != word+"|3" {
+		t.Errorf("the command got %q, %v", got, err)
+	}
+}
+
+func FuzzListings(f *testing.F) {
+	for _, seed := range []string{squeue, sinfo, "9999-999999:1:1", "MaxArraySize = 0"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if slices.ContainsFunc(parseJobs(text), func(j Job) bool { return !jobID.MatchString(j.address()) || j.CPUs < 0 }) {
+			t.Error("a job could be taken for an option")
+		}
+		if slices.ContainsFunc(parsePartitions(text), func(p Partition) bool { return p.Idle > p.CPUs }) {
+			t.Error("more CPUs are idle than there are")
+		}
+		if span, _ := ParseTime(text); span < 0 || arrayLimit(text) < 1 {
+			t.Errorf("the time is %s and the limit %d", span, arrayLimit(text))
+		}
+	})
+}
