@@ -126,7 +126,7 @@ func TestGridEngineJobsAreGatedAndSeeded(t *testing.T) {
 	needTestbed(t, "sge")
 	p := newHogs(t)
 	p.memoirExperiment(func(copies int, name string, args []string) {
-		p.write("job.sh", "#!/bin/sh\nexec gridsweep "+strings.Join(args, " ")+"\n")
+		p.write("job.sh", "#!/bin/sh\nexec "+needProgram(t, "gridsweep")+" "+strings.Join(args, " ")+"\n")
 		p.tool("qsub", "-sync", "y", "-V", "-cwd", "-N", name, "-t", fmt.Sprint("1-", copies), "job.sh")
 	})
 	p.expectSeeded("qacct")

@@ -61,10 +61,10 @@ func (s site) expect(token, path, body string, status int, part string, headers 
 	return string(text)
 }
 
-func (s site) query(sql string, status int, part string) string {
+func (s site) query(sql string, status int, part string) {
 	s.Helper()
 	body, _ := json.Marshal(map[string]string{"sql": sql})
-	return s.expect(readToken, "/api/v1/results/sql", string(body), status, part)
+	s.expect(readToken, "/api/v1/results/sql", string(body), status, part)
 }
 
 func TestServeRefusesWhatItShould(t *testing.T) {

@@ -93,10 +93,11 @@ func (a *app) handOver(folder sweep.Folder, state *sweep.State) error {
 	where := shellWord(a.warehouseDir)
 	switch runs, ended, failed := state.Counts(); {
 	case state.Outcome == "":
-		a.say("%s goes on in the background. To attach, run the same again; to look or stop: gridsweep status -w %[2]s, gridsweep steer kill %[1]s -w %[2]s", folder.Name(), where)
+		// This comes first, since a word to a terminal that has closed may end the process.
 		if err := conduct.StartWatcher(folder); err != nil && folder.Open() {
 			return fmt.Errorf("no process could be left to watch it: %w", err)
 		}
+		a.say("%s goes on in the background. To attach, run the same again; to look or stop: gridsweep status -w %[2]s, gridsweep steer kill %[1]s -w %[2]s", folder.Name(), where)
 	case state.Outcome == sweep.Interrupted, ended == runs, failed > 0 && state.Settings.FailFast:
 	case state.Note != "":
 		return fmt.Errorf("%s: %s; %d of its %d runs are stored", folder.Name(), state.Note, ended-failed, runs)

@@ -72,8 +72,9 @@ func (c *Conductor) Folder() sweep.Folder { return c.journal.Folder }
 // Run conducts the sweep until it ends or ctx does. A frozen sweep then stays open, and any other is interrupted.
 func (c *Conductor) Run(ctx context.Context) (*sweep.State, error) {
 	c.local = openLocalSite(c.Host, c.Folder(), c.name)
-	state, err := c.journal.Update(func(s *sweep.State) error { s.Conductor = c.name; return nil })
+	_, err := c.journal.Update(func(s *sweep.State) error { s.Conductor = c.name; return nil })
 	for err == nil && ctx.Err() == nil && !c.local.stopped() {
+		var state *sweep.State
 		if state, err = c.step(ctx); err != nil || state.Outcome != "" || c.Watcher && state.Conductor != c.name && c.local.idle() {
 			break
 		}

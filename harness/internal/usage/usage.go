@@ -4,6 +4,8 @@ package usage
 import (
 	"errors"
 	"os"
+	"runtime"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -22,14 +24,11 @@ type Sample struct {
 // ErrUnsupported says that this system has no /proc to measure other processes by.
 var ErrUnsupported = errors.New("measuring memory needs Linux's /proc")
 
-// Supported reports whether Trees can work here.
-func Supported() bool {
-	_, err := procfs.Self()
-	return err == nil
-}
-
 // Trees samples each of these processes with its descendants. One that has gone is left out.
 func Trees(roots ...int) map[int]Sample {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	defer func(before int64) { ownReading.Add(threadRead() - before) }(threadRead())
 	all, _ := procfs.AllProcs() // With no /proc there is nothing to count.
 	stats, children := map[int]procfs.ProcStat{}, map[int][]procfs.Proc{}
 	processes := map[int]procfs.Proc{}
@@ -56,6 +55,11 @@ func Trees(roots ...int) map[int]Sample {
 	return samples
 }
 
+// ownReading is the bytes that this process has read in order to measure, which on a busy host would swamp its real input.
+var ownReading atomic.Int64
+
+func threadRead() int64 { return numberIn(os.DirFS("/proc/thread-self"), "io", "rchar:") }
+
 func (s *Sample) add(process procfs.Proc, stat procfs.ProcStat) {
 	// A parent's counts take in its children's when it reaps them, so nothing counts twice.
 	const ticksPerSecond = 100
@@ -73,6 +77,7 @@ func (s *Sample) add(process procfs.Proc, stat procfs.ProcStat) {
 // Self samples this process and its descendants. Without /proc it knows only their CPU time.
 func Self() Sample {
 	sample := Trees(os.Getpid())[os.Getpid()]
+	sample.Read = max(0, sample.Read-ownReading.Load())
 	var cpu time.Duration
 	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
 		var used syscall.Rusage
