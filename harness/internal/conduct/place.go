@@ -15,7 +15,7 @@ import (
 
 // moves are what a step has decided to ask of Slurm.
 type moves struct {
-	actions map[slurm.Action][]*slurm.Job
+	actions map[slurm.Action][]string
 	arrays  []array
 	top     *int // the sweep's highest priority
 }
@@ -29,9 +29,9 @@ type array struct {
 
 func (m *moves) add(action slurm.Action, job *slurm.Job) {
 	if m.actions == nil {
-		m.actions = map[slurm.Action][]*slurm.Job{}
+		m.actions = map[slurm.Action][]string{}
 	}
-	m.actions[action] = append(m.actions[action], job)
+	m.actions[action] = append(m.actions[action], job.ID)
 }
 
 // nice is how far a task is behind the sweep's foremost. Ordinary users can only lower a job's priority.

@@ -100,7 +100,7 @@ func (r *recording) add(sample usage.Sample) {
 
 // pause is the time until the next sample: short while a job is young, so that a brief one is seen too.
 func (r *recording) pause() time.Duration {
-	return min(max(time.Since(r.started)/10, 10*time.Millisecond), time.Second)
+	return min(max(time.Since(r.started)/5, 10*time.Millisecond), time.Second)
 }
 
 // profile raises the samples to the kernel's own count of the largest process's peak, if they missed that.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -38,7 +39,12 @@ func (s *Supervisor) sampleOnce() (pause time.Duration) {
 	}
 	s.mu.Unlock()
 	samples := usage.Trees(slices.Collect(maps.Keys(running))...)
-	free, _, err := usage.Memory()
+	// What is free changes slowly once the runs' own share is added back, and is dear to read.
+	free, err := int64(0), errors.ErrUnsupported
+	if !s.given && time.Since(s.budgeted) > time.Second/2 {
+		s.budgeted = time.Now()
+		free, _, err = usage.Memory()
+	}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -48,7 +54,7 @@ func (s *Supervisor) sampleOnce() (pause time.Duration) {
 		t.Now, free, pause = sample, free+sample.Memory, min(pause, t.recording.pause())
 		t.recording.add(sample)
 	}
-	if !s.given && err == nil {
+	if err == nil {
 		s.budget = free
 	}
 	s.decide()

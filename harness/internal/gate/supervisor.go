@@ -26,6 +26,7 @@ type Supervisor struct {
 	say           func(string)
 	stir, closing chan struct{}
 	sampler       sync.WaitGroup
+	budgeted      time.Time // when the sampler last read what is free
 
 	mu        sync.Mutex
 	tickets   []*ticket // in order of arrival

@@ -14,21 +14,10 @@ import (
 // A Job is a line of squeue: a job, or one member of an array.
 type Job struct {
 	ID, State, Partition, Node, Reason, Name string
-	// rawID is a member's own number. The last member to leave an array takes the array's.
-	rawID      string
-	Priority   int64
-	Nice, CPUs int
+	Priority                                 int64
+	Nice, CPUs                               int
 	// Limit is 0 where there is none.
 	Elapsed, Limit time.Duration
-}
-
-// address is how to name the job in a command. While an array has pending members, scancel
-// delivers a signal to array_index but reports failure, and retries for a minute and a half.
-func (j *Job) address() string {
-	if jobID.MatchString(j.rawID) && !strings.HasPrefix(j.ID, j.rawID+"_") {
-		return j.rawID
-	}
-	return j.ID
 }
 
 // Pending reports whether the job has yet to start.
@@ -60,7 +49,7 @@ type Partition struct {
 // Jobs lists everyone's jobs, highest priority first, with those that ended in the last few minutes.
 func Jobs(ctx context.Context) ([]Job, error) {
 	// The name comes last because it is the one field that users choose.
-	text, err := call(ctx, time.Minute, "", "squeue", "--noheader", "--all", "--array", "--states=all", "--sort=i", "--format=%i|%T|%P|%Q|%y|%C|%M|%l|%N|%r|%A|%j")
+	text, err := call(ctx, time.Minute, "", "squeue", "--noheader", "--all", "--array", "--states=all", "--sort=i", "--format=%i|%T|%P|%Q|%y|%C|%M|%l|%N|%r|%j")
 	return parseJobs(text), err
 }
 
@@ -68,11 +57,11 @@ func Jobs(ctx context.Context) ([]Job, error) {
 func parseJobs(text string) []Job {
 	var jobs []Job
 	for line := range strings.Lines(text) {
-		f := strings.SplitN(strings.TrimRight(line, "\r\n"), "|", 12)
-		if len(f) < 12 || !jobID.MatchString(f[0]) {
+		f := strings.SplitN(strings.TrimRight(line, "\r\n"), "|", 11)
+		if len(f) < 11 || !jobID.MatchString(f[0]) {
 			continue
 		}
-		job := Job{ID: f[0], State: f[1], Partition: f[2], Nice: number(f[4]), CPUs: number(f[5]), Node: f[8], Reason: f[9], rawID: f[10], Name: f[11]}
+		job := Job{ID: f[0], State: f[1], Partition: f[2], Nice: number(f[4]), CPUs: number(f[5]), Node: f[8], Reason: f[9], Name: f[10]}
 		job.Priority, _ = strconv.ParseInt(f[3], 10, 64) // What cannot be read counts as none.
 		job.Elapsed, _ = ParseTime(f[6])
 		job.Limit, _ = ParseTime(f[7])

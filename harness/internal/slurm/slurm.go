@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Installed says what is missing, if this host cannot submit jobs.
@@ -22,6 +24,8 @@ func Installed() error {
 	}
 	return nil
 }
+
+var errNoAnswer = errors.New("gave no answer")
 
 // call runs a command. Its failure is told in its own words.
 func call(ctx context.Context, limit time.Duration, input, name string, args ...string) (string, error) {
@@ -42,7 +46,7 @@ func call(ctx context.Context, limit time.Duration, input, name string, args ...
 	case err == nil:
 		return string(output), nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return "", fmt.Errorf("%s gave no answer in %s", name, limit)
+		return "", fmt.Errorf("%s %w in %s", name, errNoAnswer, limit)
 	case said != "":
 		return "", errors.New(said)
 	}
@@ -64,26 +68,36 @@ var (
 // Renice is the action that puts jobs behind the user's others by that much.
 func Renice(nice int) Action { return Action{"scontrol", "update", "nice=" + strconv.Itoa(nice)} }
 
-// Apply acts on jobs. It may fail for some only, such as one that has just ended.
-func (a Action) Apply(ctx context.Context, jobs []*Job) error {
-	var failures []error
-	for chunk := range slices.Chunk(jobs, 500) {
-		var ids []string
-		for _, job := range chunk {
-			ids = append(ids, job.address())
-		}
-		args := slices.DeleteFunc([]string{a.option, a.value}, func(arg string) bool { return arg == "" })
-		switch {
-		case a.name == "scancel":
-			args = append(args, ids...)
-		case a.option == "update":
-			args = slices.Insert(args, 1, "jobid="+strings.Join(ids, ","))
-		default:
-			args = append(args, strings.Join(ids, ","))
-		}
-		// scancel would retry for minutes on a job that is changing state.
-		_, err := call(ctx, 10*time.Second, "", a.name, args...)
-		failures = append(failures, err)
+// Apply acts on jobs. It may fail for some only, such as one that has just ended, so the caller must look again.
+func (a Action) Apply(ctx context.Context, jobs []string) error {
+	size, limit, signals := 500, 30*time.Second, a == Stop || a == Continue
+	// While an array has pending members, scancel delivers a signal at once, but is told that it
+	// failed and retries for a minute and a half, on up to ten jobs at a time. So it is cut short.
+	if signals {
+		size, limit = 8, 2*time.Second
 	}
-	return errors.Join(failures...)
+	var calls errgroup.Group
+	calls.SetLimit(8)
+	for ids := range slices.Chunk(jobs, size) {
+		calls.Go(func() error {
+			if _, err := call(ctx, limit, "", a.name, a.arguments(ids)...); !signals || !errors.Is(err, errNoAnswer) {
+				return err
+			}
+			return nil
+		})
+	}
+	return calls.Wait()
+}
+
+func (a Action) arguments(ids []string) []string {
+	switch list := strings.Join(ids, ","); {
+	case a == Cancel:
+		return ids
+	case a.name == "scancel":
+		return append([]string{a.option, a.value}, ids...)
+	case a.option == "update":
+		return []string{a.option, "jobid=" + list, a.value}
+	default:
+		return []string{a.option, list}
+	}
 }

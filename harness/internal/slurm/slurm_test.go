@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	squeue = `7_10|PENDING|main|50|0|1|0:00|1:00:00||Resources|7|a|b
-7_2|PENDING|main|50|0|1|0:00|1:00:00||Resources|7|two
+	squeue = `7_10|PENDING|main|50|0|1|0:00|1:00:00||Resources|a|b
+7_2|PENDING|main|50|0|1|0:00|1:00:00||Resources|two
 lines
-7_0|RUNNING|main|90|0|4|1-02:03:04|UNLIMITED|n1|None|8|x
+7_0|RUNNING|main|90|0|4|1-02:03:04|UNLIMITED|n1|None|x
 `
 	sinfo = "main*|up|mixed|1/3/0/4|2:00:00\nmain*|up|idle*|0/4/0/4|2:00:00\nmain*|up|idle~|0/2/0/2|2:00:00\nold|up|drained|0/0/4/4|infinite\n"
 )
@@ -22,10 +22,6 @@ func TestJobsComeInTheOrderThatTheyWillStart(t *testing.T) {
 	jobs := parseJobs(squeue)
 	if len(jobs) != 3 || jobs[0].Elapsed != 93784*time.Second || jobs[0].Limit != 0 || jobs[2].ID != "7_10" || jobs[2].Name != "a|b" {
 		t.Fatalf("the jobs are %+v", jobs)
-	}
-	// The array's own number would reach all its members.
-	if jobs[0].address() != "8" || jobs[1].address() != "7_2" {
-		t.Errorf("the addresses are %s and %s", jobs[0].address(), jobs[1].address())
 	}
 }
 
@@ -64,7 +60,7 @@ func FuzzListings(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if slices.ContainsFunc(parseJobs(text), func(j Job) bool { return !jobID.MatchString(j.address()) || j.CPUs < 0 }) {
+		if slices.ContainsFunc(parseJobs(text), func(j Job) bool { return !jobID.MatchString(j.ID) || j.CPUs < 0 }) {
 			t.Error("a job could be taken for an option")
 		}
 		if slices.ContainsFunc(parsePartitions(text), func(p Partition) bool { return p.Idle > p.CPUs }) {

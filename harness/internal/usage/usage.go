@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -29,30 +30,56 @@ func Trees(roots ...int) map[int]Sample {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	defer func(before int64) { ownReading.Add(threadRead() - before) }(threadRead())
-	all, _ := procfs.AllProcs() // With no /proc there is nothing to count.
-	stats, children := map[int]procfs.ProcStat{}, map[int][]procfs.Proc{}
-	processes := map[int]procfs.Proc{}
-	for _, process := range all {
-		if stat, err := process.Stat(); err == nil {
-			stats[process.PID], processes[process.PID] = stat, process
-			children[stat.PPID] = append(children[stat.PPID], process)
-		}
-	}
+	listed, children := family()
 	samples := map[int]Sample{}
 	for _, root := range roots {
-		process, alive := processes[root]
+		process, alive := listed[root]
 		if !alive {
 			continue
 		}
 		var sample Sample
 		// The listing is not atomic, so a reused id could make a cycle; the bound ends it.
-		for tree, i := []procfs.Proc{process}, 0; i < len(tree) && i < len(all); i++ {
-			sample.add(tree[i], stats[tree[i].PID])
+		for tree, i := []procfs.Proc{process}, 0; i < len(tree) && i < len(listed); i++ {
+			if stat, err := tree[i].Stat(); err == nil {
+				sample.add(tree[i], stat)
+			}
 			tree = append(tree, children[tree[i].PID]...)
 		}
 		samples[root] = sample
 	}
 	return samples
+}
+
+// parents spares reading every process of a busy host at every sample. An id
+// that is in two listings a few seconds apart is taken to be the same process.
+var parents struct {
+	sync.Mutex
+	of   map[int]int
+	read time.Time
+}
+
+// family lists the host's processes, and the children of each.
+func family() (listed map[int]procfs.Proc, children map[int][]procfs.Proc) {
+	parents.Lock()
+	defer parents.Unlock()
+	if time.Since(parents.read) > 5*time.Second {
+		parents.of, parents.read = nil, time.Now()
+	}
+	all, _ := procfs.AllProcs() // With no /proc there is nothing to count.
+	before := parents.of
+	listed, children, parents.of = map[int]procfs.Proc{}, map[int][]procfs.Proc{}, map[int]int{}
+	for _, process := range all {
+		parent, known := before[process.PID]
+		if !known {
+			stat, err := process.Stat()
+			if err != nil {
+				continue
+			}
+			parent = stat.PPID
+		}
+		listed[process.PID], parents.of[process.PID], children[parent] = process, parent, append(children[parent], process)
+	}
+	return listed, children
 }
 
 // ownReading is the bytes that this process has read in order to measure, which on a busy host would swamp its real input.

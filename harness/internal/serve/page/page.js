@@ -82,7 +82,7 @@ const sweepColumns = [
 ];
 const taskColumns = [
   number("Task", "task"), ...statusColumns,
-  { name: "Output", show: (row) => (row.failed || row.job ? element("button", { onclick: () => download(row.task) }, "download") : "") },
+  { name: "Output", show: (row) => (row.started || row.state === "failed" ? element("button", { onclick: () => download(row.task) }, "download") : "") },
   text("Note", "note"),
 ];
 const siteColumns = [
