@@ -32,7 +32,7 @@ func (d *drawing) note(c *chart.Chart) string {
 		sentences = append(sentences, fmt.Sprintf("%d failed run(s) have no value.", failed))
 	}
 	if stopped > 0 {
-		sentences = append(sentences, fmt.Sprintf("%d run(s) were stopped at the horizon, and count as they stood.", stopped))
+		sentences = append(sentences, fmt.Sprintf("%d run(s) were stopped at the horizon or left jobs undone, and count as they stood.", stopped))
 	}
 	if hidden := hiddenByLog(c); hidden > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d value(s) of zero or less have no place on a log axis.", hidden))

@@ -18,7 +18,7 @@ type Caveat struct {
 func Caveats(outcomes *results.Outcomes, summary *results.Summary) []Caveat {
 	unsettled := Caveat{What: "never settle, and are reported over their second half"}
 	untested := Caveat{What: "could not be tested for warm-up"}
-	stopped := Caveat{What: "have runs that were stopped at the horizon, which count as they stood"}
+	stopped := Caveat{What: "have runs that were stopped at the horizon or left jobs undone, which count as they stood"}
 	missing := Caveat{What: "have runs that failed or are not done, which are in no mean"}
 	plan := outcomes.Plan()
 	for s, scenario := range summary.Scenarios {

@@ -53,7 +53,7 @@ func (p Paired) Caveats() string {
 		n    int
 		what string
 	}{
-		{p.Failed, "failed run(s)"}, {p.Stopped, "run(s) stopped at the horizon"},
+		{p.Failed, "failed run(s)"}, {p.Stopped, "run(s) stopped at the horizon or with jobs undone"},
 		{p.Missing, "replication(s) with no value"}, {p.NotPositive, "replication(s) with a value of 0 or less, and so no ratio"},
 	} {
 		if count.n > 0 {

@@ -196,6 +196,23 @@ func TestKillingASweepKeepsItsFinishedRuns(t *testing.T) {
 	p.expectEachOnce(6)
 }
 
+func TestAnExperimentIsRemovedWholeButNotWhileItRuns(t *testing.T) {
+	t.Parallel()
+	p := newTurnstile(t, 2, 1)
+	sweep, stderr := p.startSweep("--workers", "1")
+	p.untilBegun("2")
+	remove, refusal := p.start([]string{"remove", "p"})
+	if p.expectExit(remove, refusal, 2); !strings.Contains(refusal.String(), "p.1 has not ended") {
+		t.Errorf("remove said %q", refusal)
+	}
+	p.open(2)
+	p.expectExit(sweep, stderr, 0)
+	p.run("remove", "p")
+	if left := p.matches("warehouse/*/p"); len(left) > 0 {
+		t.Errorf("%v are left", left)
+	}
+}
+
 func TestADetachedSweepIsAttachedToAndNothingRunsTwice(t *testing.T) {
 	t.Parallel()
 	p := newTurnstile(t, 6, 3)

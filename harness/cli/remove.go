@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gridsweep/gridsweep/harness/internal/gate"
+	"github.com/gridsweep/gridsweep/harness/internal/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 )
@@ -15,7 +18,7 @@ func (a *app) removeCommand() *cobra.Command {
 	var dryRun bool
 	command := &cobra.Command{
 		Use: "remove EXPERIMENT...", Short: "Delete experiments, and the runs that no other one uses",
-		Long: "Delete an experiment's plans, summaries and figures, and reclaim the space of every run\nthat is in no plan, present or past, of another experiment. It cannot be undone.",
+		Long: "Delete an experiment's plans, sweeps, summaries and figures, and reclaim the space of every run\nthat is in no plan, present or past, of another experiment. It cannot be undone.",
 		Args: needs(1, math.MaxInt, "the name of an experiment"), ValidArgsFunction: a.completeExperiments,
 	}
 	format := formatFlag(command)
@@ -25,16 +28,28 @@ func (a *app) removeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		for _, version := range versions {
+			if err := sweep.CheckIdle(warehouse.Dir(), version.Plan.Experiment); err != nil && !dryRun {
+				return err
+			}
+		}
 		out := table.NewWriter(a.stdout, *format, "experiment", "runs_deleted", "runs_kept")
 		for i, version := range versions {
 			var removal results.Removal
 			if slices.Contains(versions[:i], version) {
 				continue
 			}
-			if removal, err = warehouse.Remove(ctx, version.Plan.Experiment, dryRun); err != nil {
+			name := version.Plan.Experiment
+			if !dryRun {
+				err = errors.Join(sweep.Forget(warehouse.Dir(), name), gate.Forget(warehouse.Dir(), name))
+			}
+			if err == nil {
+				removal, err = warehouse.Remove(ctx, name, dryRun)
+			}
+			if err != nil {
 				return err
 			}
-			out.Row(version.Plan.Experiment, removal.Deleted, removal.Kept)
+			out.Row(name, removal.Deleted, removal.Kept)
 		}
 		return out.Close()
 	})

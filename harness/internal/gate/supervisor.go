@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -53,11 +54,20 @@ func Supervise(warehouse, experiment string, budget int64, say func(string)) (*S
 		return nil, err
 	}
 	s := &Supervisor{
-		dir: filepath.Join(warehouse, "memory", experiment), budget: cmp.Or(budget, free), limit: cmp.Or(budget, total), given: budget > 0, say: say,
+		dir: profilesOf(warehouse, experiment), budget: cmp.Or(budget, free), limit: cmp.Or(budget, total), given: budget > 0, say: say,
 		stir: make(chan struct{}, 1), closing: make(chan struct{}), histories: map[string]*history{}, unsaved: map[string]bool{},
 	}
 	s.sampler.Go(s.sample)
 	return s, nil
+}
+
+func profilesOf(warehouse, experiment string) string {
+	return filepath.Join(warehouse, "memory", experiment)
+}
+
+// Forget removes an experiment's profiles.
+func Forget(warehouse, experiment string) error {
+	return os.RemoveAll(profilesOf(warehouse, experiment))
 }
 
 // Close saves the profiles.

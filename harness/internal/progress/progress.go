@@ -15,6 +15,9 @@ import (
 	"golang.org/x/term"
 )
 
+// barWidth leaves room on the line for a terminal's echo of ^C, which would otherwise wrap it.
+const barWidth = 24
+
 // A Meter counts finished runs. It is safe for concurrent use.
 type Meter struct {
 	name         string
@@ -33,7 +36,7 @@ type Meter struct {
 func Start(w io.Writer, name string, total int) *Meter {
 	m := &Meter{name: name, total: total, start: time.Now(), out: w, stopping: make(chan struct{})}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
-		bars := mpb.New(mpb.WithOutput(w))
+		bars := mpb.New(mpb.WithOutput(w), mpb.WithWidth(barWidth))
 		m.out = bars
 		m.shown.Go(func() { m.showBar(bars) })
 	} else {

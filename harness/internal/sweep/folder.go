@@ -132,3 +132,19 @@ func (f Folder) forget() {
 		_ = os.RemoveAll(f.Path()) // The next sweep tries again.
 	}
 }
+
+// CheckIdle refuses an experiment that has a sweep under way.
+func CheckIdle(warehouse, experiment string) error {
+	all, err := List(warehouse, experiment)
+	for _, f := range all {
+		if state, err := f.Journal().Read(); err == nil && state.Outcome == "" && (state.Frozen || f.Silence(state) < Patience) {
+			return results.Invalidf("%s has not ended; wait for it, or stop it with: gridsweep steer kill %[1]s", f.Name())
+		}
+	}
+	return err
+}
+
+// Forget removes the records of all an experiment's sweeps.
+func Forget(warehouse, experiment string) error {
+	return os.RemoveAll(filepath.Join(warehouse, "sweeps", experiment))
+}
