@@ -1,0 +1,48 @@
+package cli_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// The folder holds specs and the warehouse that they made: with replaced batches, a
+// rerun, failed runs, and summaries both stored and not. It must never be made again.
+func TestAWarehouseOfFormat1OpensWhole(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	if err := os.CopyFS(p.dir, os.DirFS("testdata/format1")); err != nil {
+		t.Fatal(err)
+	}
+	queries, err := filepath.Glob("testdata/format1/expected/*.sql")
+	if err != nil || len(queries) == 0 {
+		t.Fatalf("no queries: %v", err)
+	}
+	for _, path := range queries {
+		query, want := readFile(t, path), readFile(t, strings.TrimSuffix(path, ".sql")+".csv")
+		if got := p.run("sql", "--format", "csv", query); got != want {
+			t.Errorf("%sgives\n%swant\n%s", query, got, want)
+		}
+	}
+	for command, want := range map[string]string{
+		"run queue.toml --dry-run": `queue +2 +16 +16 +0`,
+		"run log.toml --dry-run":   `log +2 +2 +2 +0`,
+		"run own.toml --dry-run":   `own +2 +4 +2 +2`,
+		"status":                   `queue\.8 +done`,
+		"status own --log 2":       `level 2 is too high`,
+	} {
+		if got := p.run(strings.Fields(command)...); !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("%s prints no %s:\n%s", command, want, got)
+		}
+	}
+	p.run("plot", "queue")
+	if len(p.matches("warehouse/figures/queue/waits.*")) != 4 {
+		t.Error("the stored spec's figure was not drawn")
+	}
+	p.run("run", "queue.toml", "--replications", "9", "--no-plots")
+	if runs := p.number("select count(*) from queue"); runs != 18 {
+		t.Errorf("the grown experiment has %v runs, want 18", runs)
+	}
+}

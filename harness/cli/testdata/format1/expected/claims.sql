@@ -1,0 +1,1 @@
+select experiment, claim, statement, verdict from claims

@@ -1,0 +1,1 @@
+select level, metric, mean, n, n_failed, n_planned from own_summary order by all
