@@ -17,8 +17,9 @@ const (
 	fanIn = 8
 	// maxMerge keeps one merge short when thousands of batches are waiting.
 	maxMerge = 64
-	// largeBatch is the size from which more merging would not speed a query.
+	// From this size, or this many runs, more merging would not speed a query.
 	largeBatch = 16 << 20
+	manyRuns   = 1 << 14
 	// grace is how long replaced and unfinished files stay for those still using them.
 	grace = 10 * time.Minute
 )
@@ -51,7 +52,7 @@ func fullTier(live []*store.Manifest) []*store.Manifest {
 	tiers := map[tier][]*store.Manifest{}
 	var full *tier
 	for _, batch := range live {
-		if batch.Bytes() >= largeBatch {
+		if batch.Bytes() >= largeBatch || batch.Tables[runsTable].Rows >= manyRuns {
 			continue
 		}
 		key := tier{batch.Study, (bits.Len64(uint64(batch.Bytes())>>18) + 2) / 3}

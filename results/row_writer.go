@@ -93,7 +93,8 @@ func inGroups(fields []columnar.Field, n int, add func(table columnar.Table, i i
 				if err := write(table); err != nil {
 					return err
 				}
-				table, bins = columnar.NewTable(fields), 0
+				table.Clear()
+				bins = 0
 			}
 		}
 		return write(table)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -80,7 +78,6 @@ func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
 		return badInput(err)
 	}
 	for _, e := range experiments {
-		collectSooner(e.Plan.RunCount())
 		if _, _, err := catchUp(ctx, warehouse, e); err != nil {
 			return err
 		}
@@ -109,13 +106,6 @@ func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
 		return err
 	}
 	return fmt.Errorf(`%d run(s) failed and will be tried again next time; see: gridsweep sql -w %s "select params, seed, error from runs where status = 'failed'"`, failed, shellWord(a.warehouseDir))
-}
-
-// collectSooner trades a little CPU for a third less memory where a plan is large enough for that to matter.
-func collectSooner(runs int) {
-	if runs >= 500_000 && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40)
-	}
 }
 
 // buildAll checks every spec and input before anything runs.

@@ -3,6 +3,8 @@ package columnar
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
@@ -98,16 +100,13 @@ func (c *Column) appendArrow(cells arrow.Array) error {
 		}
 		c.Type, c.Numbers = Boolean, appendNumbers(c.Numbers, cells, bits)
 	case *array.String:
-		c.Type = Varchar
-		for i := range cells.Len() {
-			c.Texts = append(c.Texts, cells.Value(i))
-		}
+		c.Type, c.Texts = Varchar, appendTexts(c.Texts, cells)
 	case *array.List:
 		var elements Column
 		if err := elements.appendArrow(cells.ListValues()); err != nil {
 			return err
 		}
-		c.Type = Doubles
+		c.Type, c.Lists = Doubles, slices.Grow(c.Lists, cells.Len())
 		for i := range cells.Len() {
 			from, to := cells.ValueOffsets(i)
 			c.Lists = append(c.Lists, elements.Numbers[from:to:to])
@@ -116,6 +115,23 @@ func (c *Column) appendArrow(cells arrow.Array) error {
 		return fmt.Errorf("column %s has the unexpected type %s", c.Name, cells.DataType())
 	}
 	return nil
+}
+
+// appendTexts shares the array's memory, unless all cells are equal and one copy can stand for them.
+func appendTexts(to []string, cells *array.String) []string {
+	to = append(to, make([]string, cells.Len())...)
+	added, equal := to[len(to)-cells.Len():], true
+	for i := range added {
+		added[i] = cells.Value(i)
+		equal = equal && added[i] == added[0]
+	}
+	if equal && len(added) > 0 {
+		only := strings.Clone(added[0])
+		for i := range added {
+			added[i] = only
+		}
+	}
+	return to
 }
 
 func appendNumbers[T ~int64 | ~float64](to []float64, cells arrow.Array, values []T) []float64 {

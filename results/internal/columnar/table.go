@@ -67,6 +67,13 @@ func (t Table) Len() int {
 	return t[0].Len()
 }
 
+// Clear removes the rows and keeps their memory.
+func (t Table) Clear() {
+	for _, column := range t {
+		column.Numbers, column.Texts, column.Lists = column.Numbers[:0], column.Texts[:0], column.Lists[:0]
+	}
+}
+
 // Fields lists the columns' names and types.
 func (t Table) Fields() []Field {
 	fields := make([]Field, len(t))
@@ -106,6 +113,7 @@ func appendPicked[T any](to, from []T, rows []int, null T) []T {
 	if len(from) == 0 {
 		return append(to, slices.Repeat([]T{null}, len(rows))...)
 	}
+	to = slices.Grow(to, len(rows))
 	for _, row := range rows {
 		to = append(to, from[row])
 	}
