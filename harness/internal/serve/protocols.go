@@ -148,5 +148,5 @@ func (s *server) callXMLRPC(r *http.Request, body []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return xmlrpc.EncodeResponse(result)
+	return s.responses.encode(result)
 }

@@ -41,6 +41,7 @@ type server struct {
 	// queries has a token for each query that is running.
 	queries   chan struct{}
 	bandwidth func() (float64, error)
+	responses responses
 }
 
 // Serve answers on a listener until ctx ends.
