@@ -27,9 +27,10 @@ dist:
 test:
 	go test ./...
 
-# The long statistical tests use no goroutines, and -short leaves them out.
+# A study has no goroutines, and shows a race only in a sweep, which the tests of the commands run.
+# Those start hundreds of processes, each of which would otherwise sleep a second before it exits.
 race:
-	go test -race -short ./...
+	GORACE=atexit_sleep_ms=0 go test -race -short ./analysis/... ./harness/... ./results/... ./simcore ./simcore/replay
 
 # These start a real scheduler in a private network namespace, and so need root and the packages that .ci/run installs.
 test-slurm:
