@@ -85,16 +85,17 @@ func TestCSVReadsTheSameAsSpreadsheetsSaveIt(t *testing.T) {
 }
 
 const accountingLine = "q:host:g:ann:sim:5:sge:0:1500000000:1500000010:1500000110:0:0:100:1:1:4000:0:0:0:0:0:0:0:0:0:0:0:0:0:0:p:d:mpi:4:0:1:1:1:" +
-	"-l h_rt=3600,h_vmem=2G -pe mpi 4:0:NONE:8192:0:0\n"
+	"-l h_rt=3600,h_vmem=2G -pe mpi 4:0:NONE:8192000:0:0\n"
 
 func TestGridEngineReadsTheSameInEveryLayout(t *testing.T) {
-	const want = " [0 10 100 4 3600 2097152 2 1 1]"
+	const want = " [0 10 100 4 3600 2097152 2000 1 1]"
 	for text, format := range map[string]string{
 		"# Version: 8.1.9\n" + accountingLine + strings.Replace(accountingLine, "NONE", "1.node", 1):                                                    "sge",
+		strings.NewReplacer(":4000:", ":8000:", ":8192000:", ":500000:").Replace(accountingLine):                                                        "sge",
 		strings.Replace(accountingLine, "3600", "1:00:00", 1):                                                                                           "sge",
 		strings.NewReplacer("1500000000", "1500000000000", "1500000010", "1500000010000", ":100:", ":100.000:", "\n", ":x:y\n").Replace(accountingLine): "sge",
 		"=======\nqname q\nowner ann\njobnumber 5\nqsub_time Sat Sep  7 14:40:00 2019\nstart_time Sat Sep  7 14:40:10 2019\nslots 4\nfailed 0    \n" +
-			"exit_status 0\nru_wallclock 100s\nmaxvmem 8.000KB\ncategory -l h_rt=3600,mem_free=2G\nTotal System Usage\n": "qacct",
+			"exit_status 0\nru_wallclock 100s\nmaxvmem 8000.000KB\ncategory -l h_rt=3600,mem_free=2G\nTotal System Usage\n": "qacct",
 	} {
 		if got := brief(mustRead(t, text)); got != format+want {
 			t.Errorf("%q gives\n%s, want\n%s", text, got, format+want)

@@ -97,10 +97,10 @@ func (n *namedJobs) addGridEngineJob(line int, field func(name string) string) e
 	if e.status = statusFailed; firstWord(field("failed")) == "0" && firstWord(field("exit_status")) == "0" {
 		e.status = statusCompleted
 	}
-	// Newer qacct prints ru_maxrss, which is KB, as though it were bytes.
+	// maxvmem is sampled, and can miss a short peak. Newer qacct prints ru_maxrss, which is KB, as though it were bytes.
 	used := read("maxvmem", byteSize) / 1024
-	if !(used > 0) {
-		used = read("ru_maxrss", byteSize)
+	if resident := read("ru_maxrss", byteSize); resident > used || !(used > 0) {
+		used = resident
 	}
 	if used > 0 {
 		e.usedMemory = used / e.processors

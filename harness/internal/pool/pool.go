@@ -80,15 +80,6 @@ func (p *Pool) Close() error {
 	return err
 }
 
-// Run executes tasks in order and stores their attempts. Once ctx is cancelled it
-// stores what has finished and returns ctx's error.
-func Run(ctx context.Context, warehouse *results.Warehouse, e *experiment.Experiment, tasks []experiment.Task, options Options) error {
-	p := Start(ctx, warehouse, e, options)
-	p.Add(tasks, 0, nil)
-	p.workers.Wait()
-	return cmp.Or(p.Close(), ctx.Err())
-}
-
 // work executes runs for as long as there is one to start.
 func (p *Pool) work() {
 	for batch, task := p.take(); batch != nil; batch, task = p.take() {
