@@ -99,8 +99,9 @@ func TestAKilledSweepResumesToTheSameRows(t *testing.T) {
 // A batch's series file is swapped for a pipe, which holds the merge still once it has begun to write.
 func TestAKillDuringCompactionLosesNothing(t *testing.T) {
 	p := newProbe(t)
+	// One task makes one batch. Two may be committed apart, which would bring the merge too early.
 	for replications := 1; replications <= 7; replications++ {
-		p.run("run", "p.toml", "--no-plots", "--replications", fmt.Sprint(replications))
+		p.run("run", "p.toml", "--no-plots", "--runs-per-task", "2", "--replications", fmt.Sprint(replications))
 	}
 	held := p.matches("warehouse/batches/*/series.parquet")[0]
 	if err := os.Rename(held, held+".aside"); err != nil {
@@ -109,7 +110,7 @@ func TestAKillDuringCompactionLosesNothing(t *testing.T) {
 	if err := syscall.Mkfifo(held, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	sweep, _ := p.startSweep("--replications", "8")
+	sweep, _ := p.startSweep("--runs-per-task", "2", "--replications", "8")
 	for len(p.matches("warehouse/manifests/*.json")) < 8 {
 		time.Sleep(time.Millisecond)
 	}
