@@ -25,12 +25,7 @@ func Caveats(outcomes *results.Outcomes, summary *results.Summary) []Caveat {
 		note := func(caveat *Caveat, detail string) {
 			caveat.Scenarios = append(caveat.Scenarios, ScenarioName(plan, s)+" ("+detail+")")
 		}
-		runs, finished := len(plan.Scenarios[s].Runs), 0
-		for r := range runs {
-			if outcomes.Run(s, r).OK() {
-				finished++
-			}
-		}
+		runs, finished := len(plan.Scenarios[s].Runs), outcomes.Finished(s)
 		if scenario.Warmup.Unsettled() {
 			note(&unsettled, scenario.Warmup.Note)
 		} else if scenario.Warmup.Note != "" && !scenario.Warmup.Settled.IsSet() {

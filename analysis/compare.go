@@ -22,15 +22,15 @@ func Compare(outcomes *results.Outcomes, summary *results.Summary, baseline Sele
 	var comparisons []Comparison
 	for _, m := range metrics {
 		for s := range c.plan.Scenarios {
-			variants := c.variants(s, baseline)
-			if len(variants) == 0 || variants[0] == s {
+			base, ok := c.baselineOf(s, baseline)
+			if !ok {
 				continue
 			}
-			paired, err := c.pair(m, measure, term{[]int{s}, 1}, term{variants[:1], -1})
+			paired, err := c.pair(m, measure, term{[]int{s}, 1}, term{[]int{base}, -1})
 			if err != nil {
 				return nil, err
 			}
-			comparisons = append(comparisons, Comparison{Scenario: s, Baseline: variants[0], Metric: m, Paired: paired})
+			comparisons = append(comparisons, Comparison{Scenario: s, Baseline: base, Metric: m, Paired: paired})
 		}
 	}
 	holm(comparisons)

@@ -110,7 +110,8 @@ func (c *comparer) family(scenario int, names []string) []int {
 	if c.families[key] == nil {
 		c.families[key] = map[string][]int{}
 		for s := range c.plan.Scenarios {
-			c.families[key][describe(c.plan, s, kept)] = append(c.families[key][describe(c.plan, s, kept)], s)
+			name := describe(c.plan, s, kept)
+			c.families[key][name] = append(c.families[key][name], s)
 		}
 	}
 	return c.families[key][describe(c.plan, scenario, kept)]
@@ -140,6 +141,15 @@ func (c *comparer) variants(scenario int, selector Selector) []int {
 		}
 	}
 	return slices.DeleteFunc(all, func(s int) bool { return distance(s) > least[describe(c.plan, s, named)] })
+}
+
+// baselineOf finds the scenario that differs from one only in having the baseline's levels, unless that is the same one.
+func (c *comparer) baselineOf(scenario int, baseline Selector) (int, bool) {
+	variants := c.variants(scenario, baseline)
+	if len(variants) == 0 || variants[0] == scenario {
+		return 0, false
+	}
+	return variants[0], true
 }
 
 func (s Selector) names() []string { return slices.Sorted(maps.Keys(s)) }

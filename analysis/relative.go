@@ -17,8 +17,8 @@ func (d *drawing) toBaseline(scenarios []int) ([]int, error) {
 	d.plan, d.summary = &plan, &summary
 	var kept []int
 	for _, s := range scenarios {
-		variants := c.variants(s, d.figure.Baseline)
-		if len(variants) == 0 || variants[0] == s {
+		base, ok := c.baselineOf(s, d.figure.Baseline)
+		if !ok {
 			continue
 		}
 		kept = append(kept, s)
@@ -26,7 +26,7 @@ func (d *drawing) toBaseline(scenarios []int) ([]int, error) {
 		ratios.Estimates = slices.Clone(ratios.Estimates)
 		for _, name := range d.figure.Metrics {
 			m := plan.MetricIndex(name)
-			paired, err := c.pair(m, Ratio, term{[]int{s}, 1}, term{variants[:1], -1})
+			paired, err := c.pair(m, Ratio, term{[]int{s}, 1}, term{[]int{base}, -1})
 			if err != nil {
 				return nil, err
 			}

@@ -68,6 +68,16 @@ func (o *Outcomes) Run(scenario, run int) Outcome {
 	return Outcome{o, slot, o.attempts[slot]}
 }
 
+// Finished counts a scenario's finished runs.
+func (o *Outcomes) Finished(scenario int) (count int) {
+	for run := range o.plan.Scenarios[scenario].Runs {
+		if o.Run(scenario, run).OK() {
+			count++
+		}
+	}
+	return count
+}
+
 // An Outcome is the attempt at a run that every view shows, or the lack of one.
 type Outcome struct {
 	outcomes *Outcomes

@@ -85,9 +85,7 @@ func inGroups(fields []columnar.Field, n int, add func(table columnar.Table, i i
 				return err
 			}
 			if last := table[len(table)-1]; last.Type == columnar.Doubles {
-				for _, list := range last.Lists[before:] {
-					bins += 4 + len(list)
-				}
+				bins += binCount(last.Lists[before:])
 			}
 			if table.Len() >= groupRows || bins >= groupBins {
 				if err := write(table); err != nil {

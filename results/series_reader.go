@@ -116,16 +116,16 @@ func (r *seriesReader) decode(key seriesGroup) (columnar.Table, error) {
 		return nil, err
 	}
 	for r.cacheSize > cachedBins {
-		r.cacheSize -= binCount(r.cache[r.cacheOrder[0]])
+		r.cacheSize -= binCount(r.cache[r.cacheOrder[0]].Column("time").Lists)
 		delete(r.cache, r.cacheOrder[0])
 		r.cacheOrder = r.cacheOrder[1:]
 	}
-	r.cache[key], r.cacheOrder, r.cacheSize = table, append(r.cacheOrder, key), r.cacheSize+binCount(table)
+	r.cache[key], r.cacheOrder, r.cacheSize = table, append(r.cacheOrder, key), r.cacheSize+binCount(table.Column("time").Lists)
 	return table, nil
 }
 
-func binCount(table columnar.Table) (bins int) {
-	for _, list := range table.Column("time").Lists {
+func binCount(lists [][]float64) (bins int) {
+	for _, list := range lists {
 		// A row itself takes as much memory as four bins.
 		bins += 4 + len(list)
 	}

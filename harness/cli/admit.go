@@ -19,8 +19,7 @@ import (
 // A childStatus is another program's exit status, to be passed on.
 type childStatus int
 
-func (childStatus) Error() string     { return "the command failed" }
-func (s childStatus) ExitStatus() int { return int(s) }
+func (childStatus) Error() string { return "the command failed" }
 
 func (a *app) admitCommand() *cobra.Command {
 	job := gate.Job{Say: func(line string) { a.say("gridsweep: %s", line) }}

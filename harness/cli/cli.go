@@ -41,12 +41,6 @@ func Main(studies ...simcore.Study) {
 	os.Exit(a.execute(ctx, os.Args[1:]))
 }
 
-// An exitStatuser is an error that has said all it has to, and only sets the exit status.
-type exitStatuser interface {
-	error
-	ExitStatus() int
-}
-
 // An app is one invocation of the program.
 type app struct {
 	studies        []simcore.Study
@@ -97,8 +91,8 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		root.SetErr(a.stderr)
 		chosen, err = root.ExecuteContextC(ctx)
 	}
-	if own, ok := errors.AsType[exitStatuser](err); ok {
-		return own.ExitStatus()
+	if status, ok := errors.AsType[childStatus](err); ok {
+		return int(status)
 	}
 	switch {
 	case err == nil:

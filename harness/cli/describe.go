@@ -43,7 +43,15 @@ func (a *app) describableNames() []string {
 	return slices.Compact(names)
 }
 
-// studyOf finds a study by its name, or by that of a built-in experiment.
+// describable resolves the name of a study or of a built-in experiment, and finds its study.
+func (a *app) describable(argument string) (name string, study simcore.Description, err error) {
+	if name, err = suggest.Choose("study or built-in experiment", argument, a.describableNames()); err != nil {
+		return "", study, badInput(err)
+	}
+	study, err = a.studyOf(name)
+	return name, study, err
+}
+
 func (a *app) studyOf(name string) (simcore.Description, error) {
 	if !slices.Contains(a.studyNames(), name) && slices.Contains(builtin.Names(), name) {
 		document, err := builtinDocument(name)
@@ -66,11 +74,7 @@ func (a *app) describeCommand() *cobra.Command {
 	}
 	format := formatFlag(command)
 	command.RunE = a.action(func(_ context.Context, args []string) error {
-		name, err := suggest.Choose("study or built-in experiment", args[0], a.describableNames())
-		if err != nil {
-			return badInput(err)
-		}
-		study, err := a.studyOf(name)
+		_, study, err := a.describable(args[0])
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/gridsweep/gridsweep/harness/internal/builtin"
 	"github.com/gridsweep/gridsweep/harness/internal/command"
-	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -40,11 +39,7 @@ func (a *app) initCommand() *cobra.Command {
 		Example: "  gridsweep init replay > mine.toml",
 		Args:    needs(1, 1, "the name of a study or built-in experiment"), ValidArgs: a.describableNames(),
 		RunE: a.action(func(_ context.Context, args []string) error {
-			name, err := suggest.Choose("study or built-in experiment", args[0], a.describableNames())
-			if err != nil {
-				return badInput(err)
-			}
-			study, err := a.studyOf(name)
+			name, study, err := a.describable(args[0])
 			if err != nil {
 				return err
 			}

@@ -47,12 +47,8 @@ func (a *app) sqlCommand() *cobra.Command {
 
 func (a *app) queryText(argument string) (string, error) {
 	if argument == "-" {
-		var text strings.Builder
-		err := textfile.Lines("standard input", a.stdin, 1<<20, func(_ int, line []byte) error {
-			text.Write(line)
-			return text.WriteByte('\n')
-		})
-		if argument = text.String(); err != nil {
+		var err error
+		if argument, err = textfile.ReadAll("standard input", a.stdin, 1<<20); err != nil {
 			return "", badInput(err)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -24,7 +26,7 @@ func choice(name, label, doc string, choices ...string) simcore.Param {
 }
 
 func seconds(name string, fallback, least float64, doc string) simcore.Param {
-	return simcore.Param{Name: name, Kind: simcore.KindFloat, Unit: "s", Default: simcore.Float(fallback), Range: simcore.Between(least, 1e9), Doc: doc}
+	return param.Number(name, "s", fallback, least, 1e9, doc)
 }
 
 func workloadParams() []simcore.Param {
@@ -38,7 +40,7 @@ func workloadParams() []simcore.Param {
 			Name: "trace", Kind: simcore.KindFile, Choices: []string{"generated"}, Default: simcore.Text("generated"),
 			Doc: "A job log to take arrivals, work and memory from, or generated for the paper's workload.",
 		},
-		{Name: "skip_malformed", Kind: simcore.KindBool, Default: simcore.Bool(false), Doc: "Skip and count the log's malformed records instead of refusing it."},
+		joblog.SkipMalformedParam(),
 		{
 			Name: "arrival_rate", Kind: simcore.KindFloat, Unit: "jobs/h", Unset: "auto", Range: simcore.Between(0.001, 100_000),
 			Doc: "Auto is the paper's 18, or a log's own.",
@@ -47,7 +49,7 @@ func workloadParams() []simcore.Param {
 			Name: "horizon", Kind: simcore.KindFloat, Unit: "s", Unset: "auto", Range: simcore.Between(1, 1e10),
 			Doc: "The length of a run. Auto is the paper's 200,000 s, or up to a log's last arrival.",
 		},
-		{Name: "bins", Kind: simcore.KindInt, Default: simcore.Int(200), Range: simcore.Between(1, 100_000), Doc: "Bins in each series. Warm-up detection needs 40."},
+		param.Integer("bins", 200, 1, 100_000, "Bins in each series. Warm-up detection needs 40."),
 	}
 }
 
@@ -56,10 +58,7 @@ func schedulerParams() []simcore.Param {
 		choice("selector", "", "The paper's heuristics, or ours, which weighs price against waiting by feedback.", "paper", "adaptive"),
 		choice("queue_estimate", "", "Replay each queue exactly, or divide its backlog by its capacity.", "replay", "backlog"),
 		seconds("queue_staleness", 0, 0, "The time between the sites' reports of their queues; 0 is always current."),
-		{
-			Name: "queue_noise", Kind: simcore.KindFloat, Default: simcore.Float(0), Range: simcore.Between(0, 10),
-			Doc: "The standard deviation of the logarithm of a random factor on each estimated wait.",
-		},
+		param.Number("queue_noise", "", 0, 0, 10, "The standard deviation of the logarithm of a random factor on each estimated wait."),
 	}
 }
 

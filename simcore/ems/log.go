@@ -40,10 +40,7 @@ func arrivalsOf(name string, log joblog.Log) (w workload, err error) {
 	first := 0.0
 	for i, job := range log.Jobs {
 		record := log.Record(i)
-		memory := record.UsedMemory
-		if memory <= 0 {
-			memory = record.RequestedMemory
-		}
+		memory := joblog.MemoryOf(record)
 		if memory <= 0 {
 			continue
 		}

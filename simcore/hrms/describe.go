@@ -7,6 +7,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/hrms/internal/layout"
 	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
+	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/workloads"
 	"github.com/gridsweep/gridsweep/workloads/amr"
 )
@@ -23,14 +24,6 @@ func (Study) Describe() simcore.Description {
 	}
 }
 
-func number(name, unit string, usual, low, high float64, doc string) simcore.Param {
-	return simcore.Param{Name: name, Kind: simcore.KindFloat, Unit: unit, Default: simcore.Float(usual), Range: simcore.Between(low, high), Doc: doc}
-}
-
-func integer(name string, usual int, low, high float64, doc string) simcore.Param {
-	return simcore.Param{Name: name, Kind: simcore.KindInt, Default: simcore.Int(usual), Range: simcore.Between(low, high), Doc: doc}
-}
-
 func choice(name, usual string, choices []string, doc string) simcore.Param {
 	return simcore.Param{Name: name, Kind: simcore.KindText, Default: simcore.Text(usual), Choices: choices, Doc: doc}
 }
@@ -45,16 +38,16 @@ func applicationParams() []simcore.Param {
 			Name: "trace", Kind: simcore.KindFile, Choices: []string{"rm3d", "synthetic"}, Default: simcore.Text("rm3d"),
 			Doc: "An AMReX grid log, a CSV file with a column named load, the recorded rm3d, or synthetic.",
 		},
-		number("ideal_time", "s", 6*3600, 1, 1e9, "The trace is scaled to take this long on 256 processors of speed 1 with no overheads."),
-		number("data_size", "MB", 32_000, 0.001, 1e12, "The largest hierarchy is scaled to this much data."),
+		param.Number("ideal_time", "s", 6*3600, 1, 1e9, "The trace is scaled to take this long on 256 processors of speed 1 with no overheads."),
+		param.Number("data_size", "MB", 32_000, 0.001, 1e12, "The largest hierarchy is scaled to this much data."),
 		{
 			Name: "blocks", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(1, mesh.MaxBlocks),
 			Doc: "The most blocks to cut the base grid into. Auto is 16384, or fewer for a very long trace.",
 		},
-		integer("synthetic_width", 32, 4, 4096, "Base cells across the synthetic tube, which is four times as long."),
-		integer("synthetic_levels", 4, 1, 10, "Levels of the synthetic trace, with the base grid."),
-		integer("synthetic_regrids", 200, 1, 10_000, "Regrids of the synthetic trace."),
-		integer("synthetic_seed", 1, 0, 1<<53, "Decides the synthetic trace, which all replications share."),
+		param.Integer("synthetic_width", 32, 4, 4096, "Base cells across the synthetic tube, which is four times as long."),
+		param.Integer("synthetic_levels", 4, 1, 10, "Levels of the synthetic trace, with the base grid."),
+		param.Integer("synthetic_regrids", 200, 1, 10_000, "Regrids of the synthetic trace."),
+		param.Integer("synthetic_seed", 1, 0, 1<<53, "Decides the synthetic trace, which all replications share."),
 	}
 }
 
@@ -80,25 +73,25 @@ func gridParams() []simcore.Param {
 		})
 	}
 	return append(params,
-		number("lead_time", "s", 14*day, 0, 1e9, "Local jobs run this long, and a random part of a day, before the application is submitted."),
-		number("horizon", "s", 30*day, 1, 1e9, "A run is stopped this long after the submission."),
-		number("disk_bandwidth", "MB/s", 50, 0.001, 1e12, "Each processor's, for data that do not fit in memory."),
-		number("thrashing", "", 10, 1, 1e6, "How many times more paging costs without ALOC."),
+		param.Number("lead_time", "s", 14*day, 0, 1e9, "Local jobs run this long, and a random part of a day, before the application is submitted."),
+		param.Number("horizon", "s", 30*day, 1, 1e9, "A run is stopped this long after the submission."),
+		param.Number("disk_bandwidth", "MB/s", 50, 0.001, 1e12, "Each processor's, for data that do not fit in memory."),
+		param.Number("thrashing", "", 10, 1, 1e6, "How many times more paging costs without ALOC."),
 	)
 }
 
 func schemeParams() []simcore.Param {
 	return []simcore.Param{
 		choice("scheme", "hrms", []string{"baseline", "static", "hrms"}, "Fixed processors with repartitioning, fixed processors with equal volumes, or HRMS."),
-		integer("baseline_processors", 256, 1, layout.MaxProcessors, "What baseline and static queue for, divided among the sites by size."),
-		number("gamma", "", 0.1, 0, 1e9, "A group is repartitioned when its load imbalance factor is above this."),
+		param.Integer("baseline_processors", 256, 1, layout.MaxProcessors, "What baseline and static queue for, divided among the sites by size."),
+		param.Number("gamma", "", 0.1, 0, 1e9, "A group is repartitioned when its load imbalance factor is above this."),
 		choice("lif", "mean", []string{"mean", "sum"}, "What the load imbalance factor divides by. The paper's equation 4 has the sum."),
-		number("beta", "", 0.1, 0, 1e9, "HRMS reschedules when the available capacity has changed by more than this fraction."),
-		integer("min_processors", 16, 1, layout.MaxProcessors, "HRMS waits while fewer are available."),
+		param.Number("beta", "", 0.1, 0, 1e9, "HRMS reschedules when the available capacity has changed by more than this fraction."),
+		param.Integer("min_processors", 16, 1, layout.MaxProcessors, "HRMS waits while fewer are available."),
 		choice("cliques", "level", []string{"none", "level", "segmentation"}, "How HRMS clusters the domain before it partitions."),
 		switchedOn("alp", "Pipelining: HRMS may give the patches over one heavy block to several processors."),
 		switchedOn("release", "HRMS releases processors while its efficiency would be below min_efficiency."),
-		number("min_efficiency", "fraction", 0.8, 0, 1, "Ideal over predicted time of a step."),
+		param.Number("min_efficiency", "fraction", 0.8, 0, 1, "Ideal over predicted time of a step."),
 		switchedOn("aloc", "Out-of-core: HRMS runs on with less memory than it has data, where otherwise it waits."),
 	}
 }

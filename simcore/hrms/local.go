@@ -2,12 +2,12 @@ package hrms
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -72,17 +72,8 @@ func prepareLocal(params simcore.Params, g grid, duration float64, shared *simco
 func siteLogParam(site int) string { return "local_jobs_" + strconv.Itoa(site+1) }
 
 func newLocalSource(origin simcore.Value, processors int, load simcore.Value, shared *simcore.Shared) (localSource, error) {
-	type cleaning struct {
-		content    string
-		processors int
-	}
-	file, isFile := origin.File()
-	workload, err := simcore.Share(shared, cleaning{file.SHA256, processors}, func() (*workloads.Workload, error) {
-		if isFile {
-			return readLog(file, processors)
-		}
-		return workloads.Lublin{Processors: processors}.Generate(typicalJobs, simcore.Replication{}.Stream("typical")).Clean(workloads.CleanOptions{})
-	})
+	_, isFile := origin.File()
+	workload, err := localWorkload(origin, processors, shared)
 	if err != nil {
 		return localSource{}, err
 	}
@@ -97,23 +88,19 @@ func newLocalSource(origin simcore.Value, processors int, load simcore.Value, sh
 	return source, nil
 }
 
-func readLog(file simcore.File, processors int) (*workloads.Workload, error) {
-	var trace *workloads.Trace
-	err := file.Read(func(r io.Reader) (err error) {
-		trace, err = workloads.Read(file.Path, r, workloads.ReadOptions{})
-		return err
-	})
-	if err != nil {
-		return nil, err
+func localWorkload(origin simcore.Value, processors int, shared *simcore.Shared) (*workloads.Workload, error) {
+	file, isFile := origin.File()
+	if !isFile {
+		model := workloads.Lublin{Processors: processors}
+		return simcore.Share(shared, model, func() (*workloads.Workload, error) {
+			return model.Generate(typicalJobs, simcore.Replication{}.Stream("typical")).Clean(workloads.CleanOptions{})
+		})
 	}
-	workload, err := trace.Clean(workloads.CleanOptions{Processors: processors})
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Path, err)
+	log, err := joblog.ReadFile(file, workloads.ReadOptions{}, workloads.CleanOptions{Processors: processors}, shared)
+	if err == nil && workloads.Span(log.Jobs) == 0 {
+		err = fmt.Errorf("%s: all jobs arrive at once, so the log cannot be repeated", file.Path)
 	}
-	if workloads.Span(workload.Jobs) == 0 {
-		return nil, fmt.Errorf("%s: all jobs arrive at once, so the log cannot be repeated", file.Path)
-	}
-	return workload, nil
+	return log.Workload, err
 }
 
 func (s localSource) meanGap() float64 {

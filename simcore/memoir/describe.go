@@ -4,6 +4,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/admission"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -34,54 +35,21 @@ var params = []simcore.Param{
 		Name: "jobs", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(1, 10_000),
 		Doc: "Jobs in the batch, all submitted at once. Auto is 3 for paper, else 24.",
 	},
-	{
-		Name: "job_memory", Kind: simcore.KindFloat, Unit: "MB", Default: simcore.Float(600), Range: simcore.Between(0.001, 1e9),
-		Doc: "The peak of the paper's jobs, and of the largest in other workloads.",
-	},
-	{
-		Name: "job_time", Kind: simcore.KindFloat, Unit: "s", Default: simcore.Float(1200), Range: simcore.Between(1, 1e7),
-		Doc: "The CPU time of the paper's jobs, and the mean of mixed ones.",
-	},
-	{
-		Name: "ramp", Kind: simcore.KindFloat, Unit: "s", Default: simcore.Float(120), Range: simcore.Between(0, 1e7),
-		Doc: "The CPU time in which a job grows from a twentieth of its peak to all of it. Mixed jobs draw their own.",
-	},
-	{
-		Name: "noise", Kind: simcore.KindFloat, Default: simcore.Float(0), Range: simcore.Between(0, 1),
-		Doc: "Deviation of the log of a job's memory, and of its time, from its history. A trace brings its own.",
-	},
-	{
-		Name: "new_jobs", Kind: simcore.KindFloat, Unit: "fraction", Default: simcore.Float(0), Range: simcore.Between(0, 1),
-		Doc: "The chance that a job has no history.",
-	},
-	{Name: "hosts", Kind: simcore.KindInt, Default: simcore.Int(1), Range: simcore.Between(1, 1000), Doc: "Equal hosts, offered each job in turn."},
-	{Name: "cores", Kind: simcore.KindInt, Default: simcore.Int(2), Range: simcore.Between(1, 10_000), Doc: "Of each host, shared equally."},
-	{Name: "slots", Kind: simcore.KindInt, Default: simcore.Int(3), Range: simcore.Between(1, 10_000), Doc: "The most jobs on a host, under every rule."},
-	{Name: "memory", Kind: simcore.KindFloat, Unit: "MB", Default: simcore.Float(811), Range: simcore.Between(1, 1e9), Doc: "What jobs can use of each host."},
-	{
-		Name: "swap", Kind: simcore.KindFloat, Unit: "MB", Default: simcore.Float(1984), Range: simcore.Between(0, 1e9),
-		Doc: "Of each host. When it is full too, the largest job is killed.",
-	},
-	{
-		Name: "paging_penalty", Kind: simcore.KindFloat, Default: simcore.Float(20), Range: simcore.Between(0, 1000),
-		Doc: "k: when demand exceeds memory, speed is divided by 1 + k (1 - memory / demand).",
-	},
-	{
-		Name: "paging_rate", Kind: simcore.KindFloat, Unit: "pages/s", Default: simcore.Float(6400), Range: simcore.Between(0, 1e9),
-		Doc: "Pages swapped in or out in each second that a host loses to paging.",
-	},
-	{
-		Name: "poll_interval", Kind: simcore.KindFloat, Unit: "s", Default: simcore.Float(180), Range: simcore.Between(1, 1e7),
-		Doc: "Between passes over the queue, under every rule.",
-	},
-	{
-		Name: "margin", Kind: simcore.KindFloat, Unit: "fraction", Default: simcore.Float(0.2), Range: simcore.Between(0, 10),
-		Doc: "For profile: by how much a job may be larger, slower or faster than its history.",
-	},
-	{
-		Name: "overtakes", Kind: simcore.KindInt, Default: simcore.Int(4), Range: simcore.Between(0, 10_000),
-		Doc: "For profile: how many later jobs may start ahead of a waiting one.",
-	},
+	param.Number("job_memory", "MB", 600, 0.001, 1e9, "The peak of the paper's jobs, and of the largest in other workloads."),
+	param.Number("job_time", "s", 1200, 1, 1e7, "The CPU time of the paper's jobs, and the mean of mixed ones."),
+	param.Number("ramp", "s", 120, 0, 1e7, "The CPU time in which a job grows from a twentieth of its peak to all of it. Mixed jobs draw their own."),
+	param.Number("noise", "", 0, 0, 1, "Deviation of the log of a job's memory, and of its time, from its history. A trace brings its own."),
+	param.Number("new_jobs", "fraction", 0, 0, 1, "The chance that a job has no history."),
+	param.Integer("hosts", 1, 1, 1000, "Equal hosts, offered each job in turn."),
+	param.Integer("cores", 2, 1, 10_000, "Of each host, shared equally."),
+	param.Integer("slots", 3, 1, 10_000, "The most jobs on a host, under every rule."),
+	param.Number("memory", "MB", 811, 1, 1e9, "What jobs can use of each host."),
+	param.Number("swap", "MB", 1984, 0, 1e9, "Of each host. When it is full too, the largest job is killed."),
+	param.Number("paging_penalty", "", 20, 0, 1000, "k: when demand exceeds memory, speed is divided by 1 + k (1 - memory / demand)."),
+	param.Number("paging_rate", "pages/s", 6400, 0, 1e9, "Pages swapped in or out in each second that a host loses to paging."),
+	param.Number("poll_interval", "s", 180, 1, 1e7, "Between passes over the queue, under every rule."),
+	param.Number("margin", "fraction", 0.2, 0, 10, "For profile: by how much a job may be larger, slower or faster than its history."),
+	param.Integer("overtakes", 4, 0, 10_000, "For profile: how many later jobs may start ahead of a waiting one."),
 	{
 		Name: "in_step", Kind: simcore.KindBool, Default: simcore.Bool(true),
 		Doc: "For profile: let a job grow into what another is about to free. False adds up the jobs' remaining peaks.",

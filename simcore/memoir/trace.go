@@ -6,19 +6,10 @@ import (
 
 	"github.com/gridsweep/gridsweep/simcore/admission"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
-	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // generatedJobs is the length, beyond the batch, of a generated log: enough for most programs to have run before.
 const generatedJobs = 2000
-
-// memoryOf is what one processor of a job used, or else asked for; it is not positive if the log has neither.
-func memoryOf(record *workloads.Record) float64 {
-	if record.UsedMemory > 0 {
-		return record.UsedMemory
-	}
-	return record.RequestedMemory
-}
 
 // fromLog takes consecutive jobs from a random place in a log, one process of each. A log
 // has a peak but no shape, and its machine is not ours: jobs get the ramp, and memory is
@@ -27,7 +18,7 @@ func (w *workload) fromLog(log joblog.Log, rng *rand.Rand) []*job {
 	var usable []int
 	var memories []float64
 	for i := range log.Jobs {
-		if memory := memoryOf(log.Record(i)); memory > 0 {
+		if memory := joblog.MemoryOf(log.Record(i)); memory > 0 {
 			usable, memories = append(usable, i), append(memories, memory)
 		}
 	}
@@ -40,9 +31,9 @@ func (w *workload) fromLog(log joblog.Log, rng *rand.Rand) []*job {
 	jobs := make([]*job, count)
 	for n, i := range usable[first : first+count] {
 		record := log.Record(i)
-		jobs[n] = &job{actual: profile(memoryOf(record), log.Jobs[i].Runtime)}
+		jobs[n] = &job{actual: profile(joblog.MemoryOf(record), log.Jobs[i].Runtime)}
 		if last, ok := lastRun(log, usable[:first], i, log.Jobs[usable[first]].Submit); ok {
-			jobs[n].History = profile(memoryOf(log.Record(last)), log.Jobs[last].Runtime)
+			jobs[n].History = profile(joblog.MemoryOf(log.Record(last)), log.Jobs[last].Runtime)
 		} else if record.RequestedMemory > 0 && record.RequestedTime > 0 {
 			jobs[n].History = profile(record.RequestedMemory, record.RequestedTime)
 		}

@@ -3,6 +3,7 @@ package predict
 import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -25,10 +26,7 @@ var params = []simcore.Param{
 		Name: "queue_estimator", Kind: simcore.KindText, Choices: []string{"none", "sum", "replay"}, Default: simcore.Text("none"),
 		Doc: "Also predict waits: by the GAE paper's sum of remaining times, or by replaying the queue in order.",
 	},
-	{
-		Name: "jobs", Kind: simcore.KindInt, Default: simcore.Int(10_000), Range: simcore.Between(2, 20_000_000),
-		Doc: "Jobs to generate for synthetic.",
-	},
+	param.Integer("jobs", 10_000, 2, 20_000_000, "Jobs to generate for synthetic."),
 	{
 		Name: "window_history", Kind: simcore.KindInt, Unit: "jobs", Default: simcore.Int(100), Range: simcore.Between(1, 100_000),
 		Doc: "A window's estimator knows only this many jobs, the last to end before the window.",
@@ -41,10 +39,7 @@ var params = []simcore.Param{
 		Name: "window", Kind: simcore.KindInt, Unset: "none", Range: simcore.Between(1, 20_000_000),
 		Doc: "Also repeat the GAE paper's test in windows all along the log, and single out this one, counted from 1.",
 	},
-	{
-		Name: "tolerance", Kind: simcore.KindFloat, Unit: "%", Default: simcore.Float(13.53), Range: simcore.Between(0, 1e6),
-		Doc: "The signed error, either way, that windows_within allows. The default is the GAE paper's result.",
-	},
+	param.Number("tolerance", "%", 13.53, 0, 1e6, "The signed error, either way, that windows_within allows. The default is the GAE paper's result."),
 	joblog.SkipMalformedParam(),
 }
 

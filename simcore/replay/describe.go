@@ -6,6 +6,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/dispatch"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -60,14 +61,8 @@ func params(policies []string) []simcore.Param {
 			Name: "overrun", Kind: simcore.KindText, Choices: []string{"kill", "allow"}, Default: simcore.Text("kill"),
 			Doc: "What happens to a job that runs past its requested time.",
 		},
-		{
-			Name: "jobs", Kind: simcore.KindInt, Default: simcore.Int(10_000), Range: simcore.Between(2, 20_000_000),
-			Doc: "Jobs to generate for lublin or synthetic.",
-		},
-		{
-			Name: "bins", Kind: simcore.KindInt, Default: simcore.Int(200), Range: simcore.Between(1, 100_000),
-			Doc: "Bins in each series. Warm-up detection needs 40.",
-		},
+		param.Integer("jobs", 10_000, 2, 20_000_000, "Jobs to generate for lublin or synthetic."),
+		param.Integer("bins", 200, 1, 100_000, "Bins in each series. Warm-up detection needs 40."),
 		joblog.SkipMalformedParam(),
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/estimate"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -17,10 +18,6 @@ func (Study) Describe() simcore.Description {
 		Metrics: metrics,
 		Records: []simcore.Record{progressRecord, visitRecord},
 	}
-}
-
-func number(name, unit string, byDefault, low, high float64, doc string) simcore.Param {
-	return simcore.Param{Name: name, Kind: simcore.KindFloat, Unit: unit, Default: simcore.Float(byDefault), Range: simcore.Between(low, high), Doc: doc}
 }
 
 var params = []simcore.Param{
@@ -37,32 +34,26 @@ var params = []simcore.Param{
 		Doc: "The paper's one job, put on the first site, or a stream of the trace's jobs. Auto is trace if that is a file.",
 	},
 	joblog.TraceParam("The log whose jobs the workload trace takes, or synthetic for a generated one."),
-	{
-		Name: "jobs", Kind: simcore.KindInt, Default: simcore.Int(defaultJobs), Range: simcore.Between(1, 1_000_000),
-		Doc: "Consecutive jobs that each replication takes from the trace.",
-	},
-	number("utilization", "fraction", 0.5, 0.001, 2, "The trace's work over what the sites can do at their loads, reached by scaling submit times."),
+	param.Integer("jobs", defaultJobs, 1, 1_000_000, "Consecutive jobs that each replication takes from the trace."),
+	param.Number("utilization", "fraction", 0.5, 0.001, 2, "The trace's work over what the sites can do at their loads, reached by scaling submit times."),
 	joblog.EstimatorParam("gae", "The runtime expected of a trace's job"),
-	number("work", "s", 283, 0.001, 1e7, "What the paper's job takes on a free CPU."),
+	param.Number("work", "s", 283, 0.001, 1e7, "What the paper's job takes on a free CPU."),
 	{
 		Name: "sites", Kind: simcore.KindData, Unset: "auto",
 		Doc: "A list of tables with name, slots, load, price (per CPU-hour), quota (CPU-hours) and bandwidth. Auto is the three sites of docs/gae.md.",
 	},
-	number("load", "", 2, 0, 1000, "Processes that compete for each CPU of the first site, unless its table says; jobs run at 1 / (1 + load)."),
+	param.Number("load", "", 2, 0, 1000, "Processes that compete for each CPU of the first site, unless its table says; jobs run at 1 / (1 + load)."),
 	{
 		Name: "load_spell", Kind: simcore.KindFloat, Unit: "s", Unset: "steady", Range: simcore.Between(1, 1e9),
 		Doc: "Each site's load is drawn afresh this often, on average, from an exponential distribution with its usual load as the mean.",
 	},
-	number("bandwidth", "MB/s", 10, 0.001, 1e9, "Into each site, unless its table says."),
-	number("input_size", "MB", 260, 0, 1e9, "What a job must fetch at each new site."),
-	number("checkpoint_size", "MB", 50, 0, 1e9, "What a job must also fetch to keep its progress."),
-	number("poll_interval", "s", 10, 1, 1e7, "Between the monitor's looks at jobs and sites."),
-	number("decision_time", "s", 60, 0, 1e9, "How long a job is watched at a site before the optimiser may move it."),
-	number("margin", "fraction", 0.1, 0, 1, "How much a move must be expected to save."),
-	{
-		Name: "max_moves", Kind: simcore.KindInt, Default: simcore.Int(3), Range: simcore.Between(0, 1000),
-		Doc: "How often the optimiser may move one job.",
-	},
+	param.Number("bandwidth", "MB/s", 10, 0.001, 1e9, "Into each site, unless its table says."),
+	param.Number("input_size", "MB", 260, 0, 1e9, "What a job must fetch at each new site."),
+	param.Number("checkpoint_size", "MB", 50, 0, 1e9, "What a job must also fetch to keep its progress."),
+	param.Number("poll_interval", "s", 10, 1, 1e7, "Between the monitor's looks at jobs and sites."),
+	param.Number("decision_time", "s", 60, 0, 1e9, "How long a job is watched at a site before the optimiser may move it."),
+	param.Number("margin", "fraction", 0.1, 0, 1, "How much a move must be expected to save."),
+	param.Integer("max_moves", 3, 0, 1000, "How often the optimiser may move one job."),
 	{
 		Name: "failure_time", Kind: simcore.KindFloat, Unit: "s", Unset: "never", Range: simcore.Between(0, 1e12),
 		Doc: "When the first site fails.",
@@ -71,8 +62,8 @@ var params = []simcore.Param{
 		Name: "failure_interval", Kind: simcore.KindFloat, Unit: "s", Unset: "never", Range: simcore.Between(1, 1e12),
 		Doc: "The mean time from a site's repair to its next random failure.",
 	},
-	number("repair_time", "s", 3600, 1, 1e12, "How long a failed site stays down."),
-	number("horizon", "s", 1e7, 1, 1e10, "A run stops this long after the last arrival."),
+	param.Number("repair_time", "s", 3600, 1, 1e12, "How long a failed site stays down."),
+	param.Number("horizon", "s", 1e7, 1, 1e10, "A run stops this long after the last arrival."),
 	joblog.SkipMalformedParam(),
 }
 

@@ -39,15 +39,11 @@ type Sheet struct {
 // Read finds the header: the first row that isHeader accepts, under the separator
 // that gives it the most cells. Cells are trimmed of spaces. Errors begin with name.
 func Read(name string, r io.Reader, isHeader func(cells []string) bool) (*Sheet, error) {
-	var text strings.Builder
-	err := textfile.Lines(name, r, maxBytes, func(_ int, line []byte) error {
-		text.Write(line)
-		return text.WriteByte('\n')
-	})
+	rest, err := textfile.ReadAll(name, r, maxBytes)
 	if err != nil {
 		return nil, err
 	}
-	rest, candidates := text.String(), separators
+	candidates := separators
 	for number := 1; number <= headerLines && rest != ""; number++ {
 		var line string
 		line, rest, _ = strings.Cut(rest, "\n")

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
@@ -15,6 +16,16 @@ import (
 )
 
 const maxLineBytes = 1 << 20
+
+// ReadAll returns the text that Lines would pass on, with "\n" after each line.
+func ReadAll(name string, r io.Reader, maxBytes int64) (string, error) {
+	var text strings.Builder
+	err := Lines(name, r, maxBytes, func(_ int, line []byte) error {
+		text.Write(line)
+		return text.WriteByte('\n')
+	})
+	return text.String(), err
+}
 
 // Lines calls visit with each line of r and its number, counted from 1. The
 // line is valid only during the call. Text longer than maxBytes once unpacked,

@@ -3,25 +3,19 @@ package main
 import "fmt"
 
 func (b *bench) workers() error {
-	var walls [2]float64
-	for i := range walls {
-		c, err := best(2, func() (cost, error) {
-			return b.sweep("study = 'mm1'\nreplications = 400\n[fixed]\ncustomers = 200_000", "--workers", fmt.Sprint(i+1))
-		})
-		if walls[i] = c.wall; err != nil {
-			return err
+	for _, sweep := range []struct{ name, spec string }{
+		{"mm1", "study = 'mm1'\nreplications = 400\n[fixed]\ncustomers = 200_000"},
+		{"KTH-SP2", resampled(b.logPath("KTH-SP2-1996-2"), 1000)},
+	} {
+		var walls [2]float64
+		for i := range walls {
+			c, err := best(2, func() (cost, error) { return b.sweep(sweep.spec, "--workers", fmt.Sprint(i+1)) })
+			if walls[i] = c.wall; err != nil {
+				return err
+			}
 		}
+		b.row("Two workers against one, "+sweep.name, "1.8 times", "%.2f times", walls[0]/walls[1])
 	}
-	b.row("Two workers against one, mm1", "1.8 times", "%.2f times", walls[0]/walls[1])
-	for i := range walls {
-		c, err := best(2, func() (cost, error) {
-			return b.sweep(resampled(b.logPath("KTH-SP2-1996-2"), 1000), "--workers", fmt.Sprint(i+1))
-		})
-		if walls[i] = c.wall; err != nil {
-			return err
-		}
-	}
-	b.row("Two workers against one, KTH-SP2", "1.8 times", "%.2f times", walls[0]/walls[1])
 	return nil
 }
 

@@ -37,13 +37,12 @@ type Group struct {
 	Members   []string
 }
 
-// Groups lists the groups that have members.
+// Groups lists the groups.
 func Groups() []Group {
-	groups := []Group{
+	return []Group{
 		{"gae", "The experiments of the GAE paper.", ofPapers("gae")},
 		{"papers", "The experiments of all four papers.", ofPapers(papers...)},
 	}
-	return slices.DeleteFunc(groups, func(g Group) bool { return len(g.Members) == 0 })
 }
 
 func ofPapers(prefixes ...string) []string {

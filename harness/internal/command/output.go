@@ -27,8 +27,8 @@ var (
 	notInName = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
-// MetricName converts a key of the output to a column's name.
-func MetricName(key string) string {
+// SQLName converts text, such as a key of the output, to the letters that a name may have.
+func SQLName(key string) string {
 	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(key), "_"), "_")
 }
 
@@ -90,7 +90,7 @@ func (o *output) addAll(prefix string, object map[string]any, depth int) error {
 }
 
 func (o *output) addNumber(key string, value float64) error {
-	name := MetricName(key)
+	name := SQLName(key)
 	if other, taken := o.keys[name]; taken {
 		return fmt.Errorf("the keys %.80q and %.80q would both be the metric %s", other, key, name)
 	}
@@ -131,7 +131,7 @@ func (o *output) addSeries(key string, parts map[string]any) error {
 			values[i], series.Weight[i] = math.NaN(), 0
 		}
 	}
-	o.Series[MetricName(key)] = series
+	o.Series[SQLName(key)] = series
 	return o.addNumber(key, series.MeanFrom(math.Inf(-1)))
 }
 

@@ -29,7 +29,7 @@ func (p *program) run(ctx context.Context, replication simcore.Replication) (sim
 	seed := strconv.FormatUint(replication.Seed, 10)
 	key := fmt.Sprintf("%s-%x", filepath.Base(p.path), sha256.Sum256(fmt.Appendf(nil, "%q %s", p.args, p.paramsJSON())))[:len(filepath.Base(p.path))+17]
 	for try := 0; ; try++ {
-		ticket, err := admit(ctx, Job{Key: key, RunKey: key + "-" + seed})
+		ticket, err := admit(ctx, key)
 		if err != nil {
 			return simcore.Result{}, err
 		}

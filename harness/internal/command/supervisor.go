@@ -5,15 +5,8 @@ import "context"
 // A Supervisor decides when each child may start, and may watch it.
 type Supervisor interface {
 	// Admit waits until the job may start. Its error fails the run, with no retry.
-	Admit(ctx context.Context, job Job) (Ticket, error)
-}
-
-// A Job is one start of the program.
-type Job struct {
-	// Key is the same for all runs of a program with the same arguments but for the seed.
-	Key string
-	// RunKey also tells the seed.
-	RunKey string
+	// The key is the same for all runs of a program with the same arguments but for the seed.
+	Admit(ctx context.Context, key string) (Ticket, error)
 }
 
 // A Ticket is a job's admission.
@@ -31,9 +24,9 @@ func WithSupervisor(ctx context.Context, s Supervisor) context.Context {
 	return context.WithValue(ctx, supervisorKey{}, s)
 }
 
-func admit(ctx context.Context, job Job) (Ticket, error) {
+func admit(ctx context.Context, key string) (Ticket, error) {
 	if s, ok := ctx.Value(supervisorKey{}).(Supervisor); ok {
-		return s.Admit(ctx, job)
+		return s.Admit(ctx, key)
 	}
 	return unwatched{}, nil
 }

@@ -72,7 +72,7 @@ func (c *Coverage) Rest(pending []experiment.Task) []experiment.Task {
 	}
 	return slices.DeleteFunc(pending, func(run experiment.Task) bool {
 		theirs := c.runs[c.plan.Scenarios[run.Scenario].Runs[run.Run].ID]
-		return theirs != nil && includes(theirs.Records, run.Records)
+		return theirs != nil && experiment.HasRecords(theirs.Records, run.Records)
 	})
 }
 

@@ -33,7 +33,7 @@ func Steer(ctx context.Context, folder sweep.Folder, order sweep.Order) (Steered
 	var concerned []int
 	journal := folder.Journal()
 	state, err := journal.Update(func(s *sweep.State) (err error) {
-		gone := !s.Frozen && folder.Silence(s) >= sweep.Patience
+		gone := folder.Orphaned(s)
 		switch {
 		case s.Outcome != "":
 			return results.Invalidf("%s has ended: it is %s", folder.Name(), s.Outcome)

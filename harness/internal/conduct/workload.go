@@ -66,14 +66,10 @@ func unstored(warehouse *results.Warehouse, plan *results.Plan, lists ...[]exper
 		for _, runs := range lists {
 			left = append(left, slices.DeleteFunc(slices.Clone(runs), func(run experiment.Task) bool {
 				outcome := outcomes.Run(run.Scenario, run.Run)
-				return outcome.OK() && outcome.Generation() >= run.Generation && includes(outcome.Records(), run.Records)
+				return outcome.OK() && outcome.Generation() >= run.Generation && experiment.HasRecords(outcome.Records(), run.Records)
 			}))
 		}
 		return nil
 	})
 	return left, err
-}
-
-func includes(have, wanted []string) bool {
-	return !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(have, name) })
 }

@@ -33,7 +33,7 @@ func (e *Experiment) Extend(ctx context.Context, warehouse *results.Warehouse) (
 		stage.Short = nil
 		for s := range counts {
 			count := len(e.Plan.Scenarios[s].Runs)
-			if counts[s] = count; e.Plan.Scenarios[s].Deterministic() || !allOK(outcomes, s) {
+			if counts[s] = count; e.Plan.Scenarios[s].Deterministic() || outcomes.Finished(s) < count {
 				continue
 			}
 			if excess := e.excess(outcomes.Plan(), &summary.Scenarios[s]); excess > 1 {
@@ -49,15 +49,6 @@ func (e *Experiment) Extend(ctx context.Context, warehouse *results.Warehouse) (
 		e.Replicate(s, counts[s])
 	}
 	return stage, err
-}
-
-func allOK(outcomes *results.Outcomes, scenario int) bool {
-	for r := range outcomes.Plan().Scenarios[scenario].Runs {
-		if !outcomes.Run(scenario, r).OK() {
-			return false
-		}
-	}
-	return true
 }
 
 // excess is the widest of a scenario's half-widths over the one allowed, and infinite where a metric has no interval.

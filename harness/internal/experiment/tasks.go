@@ -42,11 +42,16 @@ func (e *Experiment) Pending(warehouse *results.Warehouse, rerun bool) ([]Task, 
 	return tasks, err
 }
 
+// HasRecords reports whether a run with some records serves where others are wanted.
+func HasRecords(have, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(have, name) })
+}
+
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 func (e *Experiment) task(outcome results.Outcome, asked []string, rerun bool) (task Task, needed bool) {
 	stored := outcome.Records()
-	if outcome.OK() && !rerun && !slices.ContainsFunc(asked, func(name string) bool { return !slices.Contains(stored, name) }) {
+	if outcome.OK() && !rerun && HasRecords(stored, asked) {
 		return task, false
 	}
 	task = Task{Generation: max(0, outcome.Generation()), Records: asked}

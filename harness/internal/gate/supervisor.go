@@ -78,11 +78,11 @@ func (s *Supervisor) Close() {
 }
 
 // Admit implements command.Supervisor.
-func (s *Supervisor) Admit(ctx context.Context, job command.Job) (command.Ticket, error) {
-	t := &ticket{supervisor: s, key: job.Key, ended: ctx.Err, answer: make(chan error, 1)}
+func (s *Supervisor) Admit(ctx context.Context, key string) (command.Ticket, error) {
+	t := &ticket{supervisor: s, key: key, ended: ctx.Err, answer: make(chan error, 1)}
 	s.mu.Lock()
-	if s.histories[job.Key] == nil {
-		s.histories[job.Key] = loadHistory(s.dir, job.Key)
+	if s.histories[key] == nil {
+		s.histories[key] = loadHistory(s.dir, key)
 	}
 	s.tickets = append(s.tickets, t)
 	s.decide()

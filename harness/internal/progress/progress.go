@@ -59,9 +59,6 @@ func (m *Meter) Set(ended, failed int, left float64) {
 	m.left.Store(&left)
 }
 
-// Counts returns how many runs have ended, and how many of those failed.
-func (m *Meter) Counts() (ended, failed int) { return int(m.done.Load()), int(m.failed.Load()) }
-
 // Println writes a line without tearing the bar. It must not follow Stop.
 func (m *Meter) Println(line string) {
 	m.mu.Lock()
@@ -77,7 +74,7 @@ func (m *Meter) Stop() time.Duration {
 }
 
 func (m *Meter) status() string {
-	done, failed := m.Counts()
+	done, failed := int(m.done.Load()), int(m.failed.Load())
 	left := m.left.Load()
 	if left == nil {
 		return status(done, failed, m.total, time.Since(m.start))

@@ -94,12 +94,8 @@ func (s *section) fill(ctx context.Context, outcomes *results.Outcomes) error {
 			s.Fixed.Rows = append(s.Fixed.Rows, []any{param.Name, param.Level(plan.Scenarios[0].Values[p]), param.Unit})
 		}
 	}
-	for i, scenario := range plan.Scenarios {
-		for r := range scenario.Runs {
-			if outcomes.Run(i, r).OK() {
-				s.Finished++
-			}
-		}
+	for i := range plan.Scenarios {
+		s.Finished += outcomes.Finished(i)
 	}
 	return errors.Join(s.draw(ctx, outcomes, summary), s.askProvenance(ctx, outcomes.Warehouse()))
 }

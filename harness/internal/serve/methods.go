@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -120,7 +119,7 @@ func (s *server) figures(context.Context, arguments) (any, error) {
 	found := []figure{}
 	for _, version := range versions {
 		experiment := version.Plan.Experiment
-		files, _ := os.ReadDir(filepath.Join(s.warehouse.Dir(), "figures", experiment)) // It may have none yet.
+		files, _ := os.ReadDir(s.warehouse.FigureDir(experiment)) // It may have none yet.
 		for _, file := range files {
 			name, isPNG := strings.CutSuffix(file.Name(), ".png")
 			if info, err := file.Info(); err == nil && isPNG && figureFile.MatchString(file.Name()) {

@@ -79,15 +79,16 @@ func (a *Array) redirects() bool { return strings.Contains(a.Output, `\`) }
 func (a *Array) script() string {
 	script := "#!/bin/sh\nexec"
 	for _, word := range a.Command {
-		script += " " + quote(word)
+		script += " " + Quote(word)
 	}
 	if script += ` "$SLURM_ARRAY_TASK_ID"`; a.redirects() {
-		script += " >>" + quote(a.Output) + `"$SLURM_ARRAY_TASK_ID".log 2>&1`
+		script += " >>" + Quote(a.Output) + `"$SLURM_ARRAY_TASK_ID".log 2>&1`
 	}
 	return script + "\n"
 }
 
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+// Quote makes any text one word of a shell script.
+func Quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 var arrayLimits = regexp.MustCompile(`(?im)(?:^MaxArraySize\s*|max_array_tasks)=\s*(\d+)`)
 

@@ -38,7 +38,7 @@ func (r *resolver) readCommand(assignments []Assignment) {
 		Timeout: r.timeout(r.root.Get("timeout")), Retries: r.integer(r.root.Get("retries"), simcore.Between(0, 100)),
 	}}
 	for _, n := range r.entries(r.root.Get("units")) {
-		study.Units[command.MetricName(n.Key)] = r.text(n)
+		study.Units[command.SQLName(n.Key)] = r.text(n)
 	}
 	if r.err != nil {
 		return

@@ -5,11 +5,11 @@ package spec
 import (
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/workloads/textfile"
@@ -73,16 +73,12 @@ type Document struct {
 
 // Read parses the spec at path, against which the files that it names are found.
 func Read(path string, r io.Reader) (*Document, error) {
-	var text strings.Builder
-	err := textfile.Lines(path, r, maxBytes, func(_ int, line []byte) error {
-		text.Write(line)
-		return text.WriteByte('\n')
-	})
+	text, err := textfile.ReadAll(path, r, maxBytes)
 	if err != nil {
 		return nil, err
 	}
-	root, err := tomltree.Parse(path, text.String())
-	return &Document{source: path, text: text.String(), root: root}, err
+	root, err := tomltree.Parse(path, text)
+	return &Document{source: path, text: text, root: root}, err
 }
 
 // Summary is the spec's description, or "".
@@ -130,12 +126,10 @@ type resolver struct {
 	skipFiles  bool
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
-
 // defaultName turns a file's name into one that SQL needs no quotes for.
 func defaultName(path string) string {
 	name := strings.TrimSuffix(filepath.Base(path), ".gz")
-	name = strings.Trim(notInName.ReplaceAllString(strings.ToLower(strings.TrimSuffix(name, filepath.Ext(name))), "_"), "_")
+	name = command.SQLName(strings.TrimSuffix(name, filepath.Ext(name)))
 	if name == "" || name[0] <= '9' {
 		name = strings.TrimSuffix("experiment_"+name, "_")
 	}

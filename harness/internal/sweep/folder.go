@@ -137,7 +137,7 @@ func (f Folder) forget() {
 func CheckIdle(warehouse, experiment string) error {
 	all, err := List(warehouse, experiment)
 	for _, f := range all {
-		if state, err := f.Journal().Read(); err == nil && state.Outcome == "" && (state.Frozen || f.Silence(state) < Patience) {
+		if state, err := f.Journal().Read(); err == nil && state.Outcome == "" && !f.Orphaned(state) {
 			return results.Invalidf("%s has not ended; wait for it, or stop it with: gridsweep steer kill %[1]s", f.Name())
 		}
 	}

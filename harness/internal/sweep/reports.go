@@ -87,6 +87,9 @@ func (f Folder) Silence(state *State) time.Duration {
 	}
 }
 
+// Orphaned reports whether the one process that could carry the sweep on is gone.
+func (f Folder) Orphaned(state *State) bool { return !state.Frozen && f.Silence(state) >= Patience }
+
 // Revoke tells a runner to stop, or never to start. A runner publishes before it looks
 // for this, so one that has no report afterwards will run nothing.
 func (f Folder) Revoke(runner string) error {

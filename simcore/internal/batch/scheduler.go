@@ -54,10 +54,7 @@ func (s *Scheduler) Run(ctx context.Context, jobs []workloads.Job, processors in
 			return Schedule{}, ctx.Err()
 		}
 		s.advance(policy)
-		s.startFromHead(policy)
-		if policy == EASY && s.head < s.arrived && s.free > 0 {
-			s.backfill()
-		}
+		s.pass(policy)
 	}
 	return s.Schedule, nil
 }
@@ -90,6 +87,14 @@ func (s *Scheduler) advance(policy Policy) {
 	}
 	for s.arrived < len(s.jobs) && s.jobs[s.arrived].Submit <= s.now {
 		s.arrived++
+	}
+}
+
+// pass starts the jobs that can start now.
+func (s *Scheduler) pass(policy Policy) {
+	s.startFromHead(policy)
+	if policy == EASY && s.head < s.arrived && s.free > 0 {
+		s.backfill()
 	}
 }
 

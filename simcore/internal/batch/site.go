@@ -41,16 +41,9 @@ func (s *Site) NextTime() float64 {
 func (s *Site) AdvanceTo(time float64) {
 	for s.NextTime() <= time {
 		s.scheduler.advance(EASY)
-		s.scheduler.dispatchEASY()
+		s.scheduler.pass(EASY)
 	}
 	s.scheduler.now = max(s.scheduler.now, time)
-}
-
-func (s *Scheduler) dispatchEASY() {
-	s.startFromHead(EASY)
-	if s.head < s.arrived && s.free > 0 {
-		s.backfill()
-	}
 }
 
 // Await runs until a job has started, and returns when it did, or +Inf if it has not
@@ -85,7 +78,7 @@ func (s *Site) Hold(processors int, until float64) {
 	}
 	q.free += s.held - processors
 	s.held, s.heldUntil, q.stale = processors, until, true
-	q.dispatchEASY()
+	q.pass(EASY)
 }
 
 // Available is what would be free if the guest left now and the local jobs went first.
@@ -106,6 +99,6 @@ func (s *Site) Available() int {
 	trial.now, trial.arrived = q.now, len(s.waiting)
 	trial.running = append(trial.running, q.running...)
 	trial.running.remove(s.heldUntil, s.held)
-	trial.dispatchEASY()
+	trial.pass(EASY)
 	return trial.free
 }

@@ -18,8 +18,16 @@ var (
 	User      = Field{"user", "SWF field 12", func(r *workloads.Record) bool { return r.User >= 0 }}
 	Wait      = Field{"wait time", "SWF field 3", func(r *workloads.Record) bool { return r.Wait >= 0 }}
 	Requested = Field{"requested time", "SWF field 9", func(r *workloads.Record) bool { return r.RequestedTime > 0 }}
-	Memory    = Field{"used or requested memory", "SWF fields 7 and 10", func(r *workloads.Record) bool { return r.UsedMemory > 0 || r.RequestedMemory > 0 }}
+	Memory    = Field{"used or requested memory", "SWF fields 7 and 10", func(r *workloads.Record) bool { return MemoryOf(r) > 0 }}
 )
+
+// MemoryOf is what one processor of a job used, or else asked for; it is not positive if the log has neither.
+func MemoryOf(record *workloads.Record) float64 {
+	if record.UsedMemory > 0 {
+		return record.UsedMemory
+	}
+	return record.RequestedMemory
+}
 
 // A Need is a field that something relies on.
 type Need struct {

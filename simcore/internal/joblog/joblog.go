@@ -32,14 +32,23 @@ func (l Log) Notes() []string {
 	return notes
 }
 
-// Read parses the file of the parameter trace once in a sweep, and cleans it once for each set of options.
+// Read is ReadFile for the parameters trace and skip_malformed.
 func Read(params simcore.Params, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
+	file, _ := params["trace"].File()
+	log, err := ReadFile(file, workloads.ReadOptions{SkipMalformed: params["skip_malformed"].Bool()}, options, shared)
+	if errors.Is(err, workloads.ErrMalformed) {
+		err = fmt.Errorf("%w; --skip-malformed skips and counts such records", err)
+	}
+	return log, err
+}
+
+// ReadFile parses a log once in a sweep, and cleans it once for each set of options.
+func ReadFile(file simcore.File, readOptions workloads.ReadOptions, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
 	type reading struct {
 		content string
 		options workloads.ReadOptions
 	}
-	file, _ := params["trace"].File()
-	read := reading{file.SHA256, workloads.ReadOptions{SkipMalformed: params["skip_malformed"].Bool()}}
+	read := reading{file.SHA256, readOptions}
 	trace, err := simcore.Share(shared, read, func() (trace *workloads.Trace, err error) {
 		err = file.Read(func(r io.Reader) error {
 			trace, err = workloads.Read(file.Path, r, read.options)
@@ -47,9 +56,6 @@ func Read(params simcore.Params, options workloads.CleanOptions, shared *simcore
 		})
 		return trace, err
 	})
-	if errors.Is(err, workloads.ErrMalformed) {
-		err = fmt.Errorf("%w; --skip-malformed skips and counts such records", err)
-	}
 	if err != nil {
 		return Log{}, err
 	}

@@ -79,6 +79,7 @@ type tiling struct {
 	side, count [3]int
 	// number has each block's place on the curve, with the first axis running fastest.
 	number []uint16
+	order  [][3]int // the inverse
 	cells  []float64
 }
 
@@ -97,9 +98,9 @@ func newTiling(domain amr.Box, dimensions, most int) *tiling {
 		}
 		t.side[shortest], t.count[shortest] = 2*t.side[shortest], (t.count[shortest]+1)/2
 	}
-	order := hilbertOrder(t.count)
-	t.number, t.cells = make([]uint16, len(order)), make([]float64, len(order))
-	for i, point := range order {
+	t.order = hilbertOrder(t.count)
+	t.number, t.cells = make([]uint16, len(t.order)), make([]float64, len(t.order))
+	for i, point := range t.order {
 		t.number[t.offset(point)] = uint16(i)
 	}
 	return t
@@ -110,7 +111,7 @@ func (t *tiling) offset(point [3]int) int {
 }
 
 func (t *tiling) faces() (faces [][2]uint16) {
-	for _, point := range hilbertOrder(t.count) {
+	for _, point := range t.order {
 		for axis := range point {
 			next := point
 			if next[axis]++; next[axis] < t.count[axis] {
