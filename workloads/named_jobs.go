@@ -96,6 +96,7 @@ func (n *namedJobs) addEntry(line int, e entry) error {
 		UsedMemory: known(e.usedMemory), RequestedMemory: known(e.requestedMemory),
 		Processors: int32(known(e.processors)), RequestedProcessors: int32(known(e.requestedProcessors)), Status: e.status,
 		User: n.users.of(e.user), Group: n.groups.of(e.group), Executable: n.executables.of(e.executable), Queue: n.queues.of(e.queue), Partition: unknown,
+		PrecedingJob: unknown, ThinkTime: unknown,
 	})
 }
 

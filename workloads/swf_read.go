@@ -80,8 +80,16 @@ func parseRecord(line []byte) (Record, error) {
 		ID: int64(v[0]), Submit: v[1], Wait: v[2], Runtime: v[3], Processors: int32(v[4]),
 		UsedMemory: v[6], RequestedProcessors: int32(v[7]), RequestedTime: v[8], RequestedMemory: v[9],
 		Status: int32(v[10]), User: int32(v[11]), Group: int32(v[12]), Executable: int32(v[13]),
-		Queue: int32(v[14]), Partition: int32(v[15]),
+		Queue: int32(v[14]), Partition: int32(v[15]), PrecedingJob: precedingJob(v[16]), ThinkTime: v[17],
 	}, nil
+}
+
+// precedingJob takes whatever is no job's number for none.
+func precedingJob(field float64) int64 {
+	if field < 1 || field > 1<<53 || field != math.Trunc(field) {
+		return unknown
+	}
+	return int64(field)
 }
 
 // reparse is the slow path for a line that failed: it repairs typography, or names the likeliest cause.

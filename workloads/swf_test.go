@@ -127,6 +127,19 @@ func TestPartsAreOneJobOnlyWhenTheHeaderSaysSo(t *testing.T) {
 	}
 }
 
+func TestThePrecedingJobAndThinkTimeAreReadAndWritten(t *testing.T) {
+	const line = "3 400 0 5 1 -1 -1 -1 -1 -1 1 8 1 1 1 1 2 89.5\n"
+	trace := mustRead(t, cleanLog+line)
+	if got := trace.Records[2]; got.PrecedingJob != 2 || got.ThinkTime != 89.5 {
+		t.Errorf("read %+v", got)
+	}
+	var written strings.Builder
+	err := trace.WriteSWF(&written, "")
+	if err != nil || !strings.HasSuffix(written.String(), " -1 -1\n"+line) {
+		t.Errorf("wrote %s, %v", written.String(), err)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(cleanLog)
 	f.Add(packed(cleanLog))

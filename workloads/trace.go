@@ -41,6 +41,10 @@ type Record struct {
 	Executable          int32
 	Queue               int32
 	Partition           int32
+	// PrecedingJob is the ID of a job that had to end before this one was submitted. It is positive, or there is none.
+	PrecedingJob int64
+	// ThinkTime is the seconds from the end of PrecedingJob to this job's submission.
+	ThinkTime float64
 }
 
 // preemption is how a log writes a job that ran in several parts.
