@@ -4,10 +4,7 @@ package joblog
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/batch"
@@ -18,69 +15,19 @@ import (
 type Log struct {
 	*workloads.Workload
 	Records []workloads.Record
+	// Trace has the names and details of the records. It is nil unless the log was read from a file.
+	Trace *workloads.Trace
+	// Revisions belong in the model's Extensions. They change the ids of runs on a log that
+	// earlier releases read as other jobs, and are empty for any other log.
+	Revisions []string
 }
 
 // Record returns the record of the i-th job.
 func (l Log) Record(i int) *workloads.Record { return &l.Records[l.Jobs[i].Record] }
 
-// Notes are what cleaning has to tell the user.
-func (l Log) Notes() []string {
-	notes := slices.Clone(l.Warnings)
-	if dropped := l.Dropped.Total(); dropped > 0 {
-		notes = append(notes, fmt.Sprintf("dropped %d of %d records: %s", dropped, dropped+len(l.Jobs), l.Dropped))
-	}
-	return notes
-}
-
-// Read is ReadFile for the parameters trace and skip_malformed.
-func Read(params simcore.Params, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
-	file, _ := params["trace"].File()
-	log, err := ReadFile(file, workloads.ReadOptions{SkipMalformed: params["skip_malformed"].Bool()}, options, shared)
-	if errors.Is(err, workloads.ErrMalformed) {
-		err = fmt.Errorf("%w; --skip-malformed skips and counts such records", err)
-	}
-	return log, err
-}
-
-// ReadFile parses a log once in a sweep, and cleans it once for each set of options.
-func ReadFile(file simcore.File, readOptions workloads.ReadOptions, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
-	type reading struct {
-		content string
-		options workloads.ReadOptions
-	}
-	read := reading{file.SHA256, readOptions}
-	trace, err := simcore.Share(shared, read, func() (trace *workloads.Trace, err error) {
-		err = file.Read(func(r io.Reader) error {
-			trace, err = workloads.Read(file.Path, r, read.options)
-			return err
-		})
-		return trace, err
-	})
-	if err != nil {
-		return Log{}, err
-	}
-	type cleaning struct {
-		reading
-		options workloads.CleanOptions
-	}
-	workload, err := simcore.Share(shared, cleaning{read, options}, func() (*workloads.Workload, error) { return trace.Clean(options) })
-	if err != nil {
-		return Log{}, fmt.Errorf("%s: %w", file.Path, err)
-	}
-	return Log{workload, trace.Records}, nil
-}
-
 // TraceParam declares the parameter that Open reads.
 func TraceParam(doc string) simcore.Param {
 	return simcore.Param{Name: "trace", Kind: simcore.KindFile, Choices: []string{"synthetic"}, Default: simcore.Text("synthetic"), Doc: doc}
-}
-
-// SkipMalformedParam declares the other parameter that Read and Open read.
-func SkipMalformedParam() simcore.Param {
-	return simcore.Param{
-		Name: "skip_malformed", Kind: simcore.KindBool, Default: simcore.Bool(false),
-		Doc: "Skip and count the log's malformed records instead of refusing it.",
-	}
 }
 
 // A Source is a log as it happened, with no runtime cut to its request.
@@ -123,8 +70,11 @@ func (s Source) Log(ctx context.Context, replication simcore.Replication) (Log, 
 	for i, start := range schedule.Start {
 		trace.Records[workload.Jobs[i].Record].Wait = start - workload.Jobs[i].Submit
 	}
-	return Log{workload, trace.Records}, err
+	return Log{Workload: workload, Records: trace.Records}, err
 }
+
+// Revisions belong in the model's Extensions, as those of a Log do.
+func (s Source) Revisions() []string { return s.file.Revisions }
 
 // Len is the number of jobs in each log.
 func (s Source) Len() int {

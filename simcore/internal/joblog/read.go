@@ -1,0 +1,69 @@
+package joblog
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads"
+)
+
+// SkipMalformedParam declares a parameter that Read and Open read.
+func SkipMalformedParam() simcore.Param {
+	return simcore.Param{
+		Name: "skip_malformed", Kind: simcore.KindBool, Default: simcore.Bool(false),
+		Doc: "Skip and count the log's malformed records instead of refusing it.",
+	}
+}
+
+// ColumnsParam declares a parameter that Read, ReadNamed and Open read.
+func ColumnsParam() simcore.Param {
+	return simcore.Param{
+		Name: "columns", Kind: simcore.KindData, Unset: "auto",
+		Doc: `What the columns of a log in a table are, as in {processors = "node_num", requested_time = "time_limit (min)"}.`,
+	}
+}
+
+// Read is ReadNamed for the parameter trace.
+func Read(params simcore.Params, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
+	file, _ := params["trace"].File()
+	log, err := ReadNamed(file, params, options, shared)
+	if errors.Is(err, workloads.ErrMalformed) {
+		err = fmt.Errorf("%w; --skip-malformed skips and counts such records", err)
+	}
+	return log, err
+}
+
+// ReadNamed reads a log as the parameters skip_malformed and columns say, where the study has them.
+func ReadNamed(file simcore.File, params simcore.Params, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
+	return ReadFile(file, workloads.ReadOptions{SkipMalformed: params["skip_malformed"].Bool()}, options, shared)
+}
+
+// ReadFile parses a log once in a sweep, and cleans it once for each set of options.
+func ReadFile(file simcore.File, readOptions workloads.ReadOptions, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
+	type reading struct {
+		content string
+		options workloads.ReadOptions
+	}
+	read := reading{file.SHA256, readOptions}
+	trace, err := simcore.Share(shared, read, func() (trace *workloads.Trace, err error) {
+		err = file.Read(func(r io.Reader) error {
+			trace, err = workloads.Read(file.Path, r, read.options)
+			return err
+		})
+		return trace, err
+	})
+	if err != nil {
+		return Log{}, err
+	}
+	type cleaning struct {
+		reading
+		options workloads.CleanOptions
+	}
+	workload, err := simcore.Share(shared, cleaning{read, options}, func() (*workloads.Workload, error) { return trace.Clean(options) })
+	if err != nil {
+		return Log{}, fmt.Errorf("%s: %w", file.Path, err)
+	}
+	return Log{Workload: workload, Records: trace.Records, Trace: trace}, nil
+}
