@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/store"
@@ -25,6 +26,13 @@ func (w *Warehouse) newCatalog(live []*store.Manifest) (c *catalog, err error) {
 	}
 	if c.experiments, err = w.Experiments(); err != nil {
 		return nil, err
+	}
+	if w.assumed != nil {
+		c.experiments = slices.DeleteFunc(c.experiments, func(v *PlanVersion) bool { return (*w.assumed)[v.Plan.Experiment] != nil })
+		for _, plan := range *w.assumed {
+			c.experiments = append(c.experiments, &PlanVersion{Plan: plan})
+		}
+		return c, nil
 	}
 	for _, version := range c.experiments {
 		if !version.Plan.OpenMetrics {
@@ -89,7 +97,7 @@ func (c *catalog) refreshSummaries(ctx context.Context, q Query, scratch string)
 		name := version.Plan.Experiment
 		named := strings.Contains(text, name+summarySuffix) || strings.Contains(text, name+steadySuffix) ||
 			version.Plan.HasClaims && strings.Contains(text, "claims")
-		if !named && !q.allSummaries {
+		if !named && !q.allSummaries || q.bindOnly {
 			continue
 		}
 		plan, err := c.warehouse.LoadPlan(version)

@@ -60,8 +60,7 @@ func (w *Warehouse) lastVersions(experiment string, count int) ([]*PlanVersion, 
 	}
 	versions := make([]*PlanVersion, len(names))
 	for i, name := range names {
-		versions[i] = &PlanVersion{Plan: &Plan{}}
-		if err := store.ReadJSON(filepath.Join(w.planDir(experiment), name), versions[i]); err != nil {
+		if versions[i], err = w.readVersion(experiment, name); err != nil {
 			return nil, err
 		}
 	}
@@ -171,4 +170,9 @@ func readScenario(plan *Plan, table columnar.Table, row int) Scenario {
 		scenario.Values = append(scenario.Values, cellValue(table.Column(paramPrefix+param.Name), row))
 	}
 	return scenario
+}
+
+func (w *Warehouse) readVersion(experiment, file string) (*PlanVersion, error) {
+	version := &PlanVersion{Plan: &Plan{}}
+	return version, store.ReadJSON(filepath.Join(w.planDir(experiment), file), version)
 }

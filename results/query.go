@@ -20,6 +20,7 @@ type Query struct {
 	ForFigure bool
 
 	allSummaries bool
+	bindOnly     bool
 }
 
 // Query runs q and passes its rows to read. An error in the SQL wraps ErrInvalid.

@@ -40,6 +40,9 @@ func (c *catalog) scan(paths []string, stored, fields []columnar.Field) string {
 			columns[i] = fmt.Sprintf("NULL::%s AS %s", f.Type, quote(f.Name))
 		}
 	}
+	if c.warehouse.assumed != nil && len(paths) > 0 {
+		return c.scan(nil, nil, fields)
+	}
 	if len(paths) == 0 {
 		return "SELECT " + strings.Join(columns, ", ") + " WHERE false"
 	}

@@ -21,6 +21,8 @@ const formatVersion = 1
 type Warehouse struct {
 	dir   string
 	store store.Store
+	// assumed has, by experiment, the unsaved plans that Bind takes as current. It is a pointer so that a Warehouse is comparable.
+	assumed *map[string]*Plan
 }
 
 type marker struct {

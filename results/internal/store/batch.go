@@ -27,8 +27,12 @@ func (s Store) Commit(study string, replaces []string, fill func(*Batch) error) 
 	if err != nil {
 		return err
 	}
+	var text []byte
 	if err = b.write(fill); err == nil {
-		err = publishJSON(pending, s.manifestPath(b.ID(), committedSuffix), &b.manifest)
+		text, err = sealed(&b.manifest)
+	}
+	if err == nil {
+		err = publish(pending, s.manifestPath(b.ID(), committedSuffix), text)
 	} else {
 		_ = pending.Close() // Nothing was written to it.
 	}

@@ -26,11 +26,19 @@ func isID(name string) bool {
 
 // WriteJSON replaces the file at path in one step, and syncs it to disk.
 func WriteJSON(path string, value any) error {
+	data, err := json.MarshalIndent(value, "", "\t")
+	if err != nil {
+		return err
+	}
+	return writeAtomically(path, append(data, '\n'))
+}
+
+func writeAtomically(path string, data []byte) error {
 	file, err := createNew(path + "." + NewID() + ".tmp")
 	if err != nil {
 		return err
 	}
-	if err := publishJSON(file, path, value); err != nil {
+	if err := publish(file, path, data); err != nil {
 		_ = os.Remove(file.Name()) // The error that matters is the first.
 		return err
 	}
@@ -41,11 +49,10 @@ func createNew(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
-// publishJSON fills and closes file, then renames it to path.
-func publishJSON(file *os.File, path string, value any) error {
-	encoder := json.NewEncoder(file)
-	encoder.SetIndent("", "\t")
-	if err := errors.Join(encoder.Encode(value), file.Sync(), file.Close()); err != nil {
+// publish fills and closes file, then renames it to path.
+func publish(file *os.File, path string, data []byte) error {
+	_, err := file.Write(data)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), path)

@@ -1,0 +1,59 @@
+package results
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+)
+
+// Assuming returns the warehouse as Bind would see it if these plans, which need not be saved, were the
+// current ones of their experiments. A figure of one spec can then be checked against the views of another.
+func (w *Warehouse) Assuming(plans ...*Plan) *Warehouse {
+	assumed := map[string]*Plan{}
+	if w.assumed != nil {
+		maps.Copy(assumed, *w.assumed)
+	}
+	for _, plan := range plans {
+		assumed[plan.Experiment] = plan
+	}
+	other := *w
+	other.assumed = &assumed
+	return &other
+}
+
+// A ResultColumn is a column of a query's result.
+type ResultColumn struct {
+	Name string
+	// Type is DuckDB's name for it, such as DOUBLE or VARCHAR.
+	Type string
+}
+
+// missingColumn matches DuckDB's ways of saying that a name is no column.
+var missingColumn = regexp.MustCompile(`(?i)column .*not found|does not have a column|column .*does not exist`)
+
+// Bind checks a figure's SELECT against the views as they would be if plan were saved, and returns the
+// columns of its result. It runs no query and writes nothing. An error in the SQL wraps ErrInvalid.
+//
+// Where the runs name their own metrics, a column that is unknown now may exist once they have run.
+// Bind then returns no columns and no error.
+func (w *Warehouse) Bind(ctx context.Context, plan *Plan, query string) ([]ResultColumn, error) {
+	var columns []ResultColumn
+	open := false
+	err := w.Assuming(plan).withViews(ctx, Query{SQL: query, bindOnly: true}, func(db *database) error {
+		columns = nil
+		open = slices.ContainsFunc(db.catalog.experiments, func(v *PlanVersion) bool { return v.Plan.OpenMetrics })
+		return db.read(ctx, "DESCRIBE FROM query("+literal(query)+")", func(rows *Rows) error {
+			for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
+				name, _ := cells[0].(string)
+				sqlType, _ := cells[1].(string)
+				columns = append(columns, ResultColumn{name, sqlType})
+			}
+			return nil
+		})
+	})
+	if err != nil && open && missingColumn.MatchString(err.Error()) {
+		return nil, nil
+	}
+	return columns, err
+}

@@ -1,0 +1,51 @@
+package results
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// PlanNamed loads the current plan of the experiment NAME, or for NAME@N its plan number N.
+// Either can be passed to Read. A name that fits no plan gives an error that wraps ErrInvalid.
+func (w *Warehouse) PlanNamed(name string) (*Plan, error) {
+	version, err := w.Version(name)
+	if err != nil {
+		return nil, err
+	}
+	return w.LoadPlan(version)
+}
+
+// Version finds the plan that NAME or NAME@N stands for, and reads no other.
+func (w *Warehouse) Version(name string) (*PlanVersion, error) {
+	experiment, suffix, numbered := strings.Cut(name, "@")
+	files, err := w.planFiles(experiment)
+	if err != nil {
+		return nil, err
+	}
+	if len(files) == 0 {
+		return nil, Invalidf("the warehouse %s has no experiment %q", w.dir, experiment)
+	}
+	latest := files[len(files)-1]
+	if !numbered {
+		return w.readVersion(experiment, latest)
+	}
+	number, err := strconv.Atoi(suffix)
+	if err != nil {
+		return nil, Invalidf("%q needs a plan's number after the @; gridsweep plans %s lists them", name, experiment)
+	}
+	// Two sweeps can save the same number at once. The last in order is the one that owned the name.
+	for _, file := range slices.Backward(files) {
+		if planNumber(file) == number {
+			return w.readVersion(experiment, file)
+		}
+	}
+	return nil, Invalidf("%s has no plan %d; its latest is %d", experiment, number, planNumber(latest))
+}
+
+// planNumber is the number with which the name of a plan's file begins.
+func planNumber(file string) int {
+	digits, _, _ := strings.Cut(file, "-")
+	number, _ := strconv.Atoi(digits) // No plan has the number 0.
+	return number
+}

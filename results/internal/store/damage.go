@@ -1,0 +1,44 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"syscall"
+)
+
+// A Damage is a file that is missing, or is not as it was written.
+type Damage struct {
+	Path  string
+	Cause error
+}
+
+// notTheFilesFault are the errors that say nothing of a file's content, so that no repair may act on them.
+var notTheFilesFault = []error{fs.ErrPermission, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM}
+
+// Damaged returns a *Damage for an error in reading the file at path. It returns nil, an error that is already
+// a *Damage and one that is not the file's fault as they are.
+func Damaged(path string, cause error) error {
+	_, already := errors.AsType[*Damage](cause)
+	blameless := slices.ContainsFunc(notTheFilesFault, func(other error) bool { return errors.Is(cause, other) })
+	if cause == nil || already || blameless {
+		return cause
+	}
+	return &Damage{path, cause}
+}
+
+// Problem says what is wrong, to follow the file's name.
+func (d *Damage) Problem() string {
+	if Vanished(d.Cause) {
+		return "is missing"
+	}
+	return fmt.Sprintf("is damaged: %v", d.Cause)
+}
+
+func (d *Damage) Error() string {
+	return d.Path + " " + d.Problem() +
+		"; put it back from a backup, or set the damage aside with `gridsweep check --repair` and run the experiment again"
+}
+
+func (d *Damage) Unwrap() error { return d.Cause }
