@@ -1,0 +1,104 @@
+// Package formula turns the text of a priority, such as "(wait + predicted) / predicted",
+// into something that a scheduler can compute millions of times.
+//
+// expr-lang/expr parses the text, and parse.go checks its tree and folds the spec's
+// numbers into it. The library's own machine is not used, since it boxes every value.
+// Instead a formula is split in two:
+//
+//   - Its terms are the largest parts that stay the same while a job waits. They are
+//     computed once, when the job is submitted.
+//   - The rest is computed at each pass for a whole Table of jobs, an operation at a time,
+//     so that the cost of interpreting it is shared among them.
+//
+// trend.go proves, where it can, that waiting never lowers a priority. A scheduler
+// then needs to look only at the oldest of jobs that are otherwise alike.
+//
+// Arithmetic is IEEE 754's. A result that is NaN counts as -Inf.
+package formula
+
+import "math"
+
+// A Variable is something that a formula can know of a job.
+type Variable int
+
+// The variables. Those from Wait on change while a job waits.
+const (
+	Submit Variable = iota
+	LogSubmit
+	Predicted
+	Requested
+	Processors
+	Memory
+	Queue
+	Wait
+	Usage
+	RunningJobs
+	variableCount
+)
+
+// variableNames are the variables as a formula writes them.
+var variableNames = []string{
+	Submit: "submit", LogSubmit: "log_submit", Predicted: "predicted", Requested: "requested", Processors: "processors",
+	Memory: "memory", Queue: "queue", Wait: "wait", Usage: "usage", RunningJobs: "running_jobs",
+}
+
+// Values holds one job's variables.
+type Values [variableCount]float64
+
+// A variableSet has a bit for each variable.
+type variableSet uint
+
+// changing are the variables that change while a job waits.
+const changing variableSet = 1<<Wait | 1<<Usage | 1<<RunningJobs
+
+// A Formula is a checked priority. It never changes, so runs may share it. Nil stands for the order of arrival.
+type Formula struct {
+	root *node
+	// numbers are the spec's numbers that the text names.
+	numbers []string
+	// favoursAge says that of two jobs that differ only in age the older never has the lower priority.
+	favoursAge bool
+}
+
+// Numbers lists the names in the text that are no variables.
+func (f *Formula) Numbers() []string { return f.numbers }
+
+// Reads reports whether the priority depends on any of the variables.
+func (f *Formula) Reads(variables ...Variable) bool {
+	if f == nil {
+		return false
+	}
+	for _, variable := range variables {
+		if f.root.reads&(1<<variable) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// IsFixed reports whether a job keeps the priority that it had on arrival.
+func (f *Formula) IsFixed() bool { return f == nil || f.root.reads&changing == 0 }
+
+// FavoursAge reports whether, of two jobs that differ only in age, the older is sure to go first.
+func (f *Formula) FavoursAge() bool { return f == nil || f.favoursAge }
+
+// IsArrival reports whether the formula is sure to put every queue in the order of arrival.
+func (f *Formula) IsArrival() bool {
+	return f == nil || f.favoursAge && f.root.reads&^(1<<Wait|1<<Submit) == 0
+}
+
+// Priority computes the formula for one job. It is never NaN.
+func (f *Formula) Priority(job *Values) float64 {
+	if f == nil {
+		return 0
+	}
+	return ordered(f.root.value(job))
+}
+
+// ordered gives NaN its place among the numbers.
+func ordered(priority float64) float64 {
+	if math.IsNaN(priority) {
+		return math.Inf(-1)
+	}
+	return priority
+}
