@@ -51,7 +51,7 @@ func deltaR(now, before float64) float64 {
 func (a *adaptive) execute(ctx context.Context, sites []*site, l *ledger) error {
 	b := a.policy.newBalancer(a.application, a.grid, a.cliques)
 	for _, s := range sites {
-		s.Reset(s.jobs, s.processors)
+		s.Reset(ctx, s.jobs, s.processors)
 	}
 	// capacity and load are those of the last reschedule.
 	var capacity, load float64

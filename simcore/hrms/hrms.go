@@ -76,5 +76,8 @@ func (s *scenario) run(ctx context.Context, replication simcore.Replication) (si
 	metrics := l.metrics(s.application)
 	metrics["utilization"] = utilization(sites, l.deadline)
 	metrics["local_delay"] = localDelay(sites, submit, l.end())
+	if ctx.Err() != nil {
+		return simcore.Result{}, ctx.Err()
+	}
 	return simcore.Result{Metrics: metrics, Records: s.records(replication.Records, sites, l)}, nil
 }

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/batch"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -96,9 +96,9 @@ func drawJobs(t *rapid.T) []workloads.Job {
 func TestASiteWithNoGuestSchedulesAsReplayDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		jobs := drawJobs(t)
-		want, _ := new(batch.Scheduler).Run(context.Background(), jobs, 16, batch.EASY)
-		var s batch.Site
-		s.Reset(jobs, 16)
+		want, _ := new(sched.Simulation).Run(t.Context(), sched.Plain(jobs, 16))
+		var s sched.Site
+		s.Reset(t.Context(), jobs, 16)
 		for i := range jobs {
 			if got := s.Await(i, math.Inf(1)); got != want.Start[i] {
 				t.Fatalf("job %d starts at %v, want %v", i, got, want.Start[i])
@@ -110,9 +110,9 @@ func TestASiteWithNoGuestSchedulesAsReplayDoes(t *testing.T) {
 func TestAvailableIsWhatLeavingWouldLeaveFree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		jobs, wishes := drawJobs(t), rapid.SliceOfN(rapid.IntRange(1, 16), 1, 8).Draw(t, "wishes")
-		var sites [2]batch.Site
+		var sites [2]sched.Site
 		for i := range sites {
-			sites[i].Reset(slices.Clone(jobs), 16)
+			sites[i].Reset(t.Context(), slices.Clone(jobs), 16)
 			for turn, wish := range wishes {
 				sites[i].Hold(min(wish, sites[i].Available()), float64(7*turn+7))
 				sites[i].AdvanceTo(float64(7*turn + 7))

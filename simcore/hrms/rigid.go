@@ -57,11 +57,11 @@ func prepareRigid(ctx context.Context, params simcore.Params, g grid, a *applica
 }
 
 // execute queues a request at each site, and starts when all have been granted.
-func (r *rigid) execute(_ context.Context, sites []*site, l *ledger) error {
+func (r *rigid) execute(ctx context.Context, sites []*site, l *ledger) error {
 	start := l.submit
 	granted := make([]float64, len(sites))
 	for i, s := range sites {
-		granted[i] = s.queue(l.submit, r.held[i], r.duration, l.deadline)
+		granted[i] = s.queue(ctx, l.submit, r.held[i], r.duration, l.deadline)
 		start = max(start, granted[i])
 	}
 	for i, at := range granted {

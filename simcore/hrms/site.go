@@ -9,13 +9,13 @@ import (
 	"sync"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/batch"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // A site is one machine in one run, scheduled twice: with the application and without.
 type site struct {
-	batch.Site
+	sched.Site
 	processors int
 	// jobs are the local ones, and alone their starts with no application.
 	jobs  []workloads.Job
@@ -23,7 +23,7 @@ type site struct {
 	// request is the place of a baseline's request among the jobs that Site has, or past them all.
 	request int
 
-	scheduler   batch.Scheduler
+	simulation  sched.Simulation
 	withRequest []workloads.Job
 }
 
@@ -33,12 +33,15 @@ var spareSites = sync.Pool{New: func() any { return new(site) }}
 func (s *scenario) openSites(ctx context.Context, replication simcore.Replication, until float64) ([]*site, error) {
 	sites := make([]*site, len(s.grid))
 	for i := range sites {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		opened := spareSites.Get().(*site)
 		opened.processors, opened.jobs, opened.request = s.grid[i].Processors, opened.jobs[:0], math.MaxInt
 		if s.sources != nil {
 			opened.jobs = s.sources[i].draw(opened.jobs, replication, "site "+strconv.Itoa(i+1), until)
 		}
-		schedule, err := opened.scheduler.Run(ctx, opened.jobs, opened.processors, batch.EASY)
+		schedule, err := opened.simulation.Run(ctx, sched.Plain(opened.jobs, opened.processors))
 		if err != nil {
 			return nil, err
 		}
@@ -59,15 +62,16 @@ func submittedBy(jobs []workloads.Job, time float64) int {
 }
 
 // queue starts the site with a request among its jobs, and returns when that is granted, or +Inf if not by the deadline.
-func (s *site) queue(submit float64, processors int, estimate, deadline float64) float64 {
+// Once ctx is cancelled the site stands still, and what it gives means nothing.
+func (s *site) queue(ctx context.Context, submit float64, processors int, estimate, deadline float64) float64 {
 	if processors == 0 {
-		s.Reset(s.jobs, s.processors)
+		s.Reset(ctx, s.jobs, s.processors)
 		return submit
 	}
 	s.request = submittedBy(s.jobs, submit)
 	request := workloads.Job{Submit: submit, Runtime: math.Inf(1), Estimate: estimate, Size: processors}
 	s.withRequest = slices.Insert(append(s.withRequest[:0], s.jobs...), s.request, request)
-	s.Reset(s.withRequest, s.processors)
+	s.Reset(ctx, s.withRequest, s.processors)
 	return s.Await(s.request, deadline)
 }
 

@@ -11,7 +11,7 @@ type Policy interface {
 	Name() string
 	// Schedule makes one pass. It is called whenever jobs are waiting at an instant when
 	// some ended or arrived. Runs call it at the same time, so a policy that remembers
-	// anything must be Stateful. It must use no clock and no randomness.
+	// anything must be Stateful. It must use no clock, and no randomness unless it is Seeded.
 	Schedule(machine Machine)
 }
 
@@ -32,7 +32,7 @@ type Machine interface {
 	// Capacity is the whole machine, and Free what no running job holds.
 	Capacity() Resources
 	Free() Resources
-	// Waiting lists the queue by the parameter order. The policy may reorder the slice,
+	// Waiting lists the queue in the scenario's order. The policy may reorder the slice,
 	// which is good until the next call and does not change when jobs start.
 	Waiting() []Job
 	// Running lists the running jobs by expected end, on the same terms.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/dispatch"
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/workloads"
@@ -37,7 +37,7 @@ func params(policies []string) []simcore.Param {
 			Doc: "No backfilling; EASY backfilling, in queue order or shortest job first; or a reservation for every job.",
 		},
 		{
-			Name: "order", Label: "queue order", Kind: simcore.KindText, Choices: dispatch.OrderNames, Default: simcore.Text("arrival"),
+			Name: "order", Label: "queue order", Kind: simcore.KindText, Choices: formula.OrderNames(), Default: simcore.Text("arrival"),
 			Doc: "The queue's order: by arrival, by predicted runtime, by that times size, or by (wait / predicted runtime)^3 times size.",
 		},
 		{

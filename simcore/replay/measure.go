@@ -2,8 +2,8 @@ package replay
 
 import (
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/dispatch"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -12,7 +12,7 @@ func boundedSlowdown(wait, runtime float64) float64 {
 	return max(1, (wait+runtime)/max(runtime, 10))
 }
 
-func (s *scenario) measure(memory *scratch, drawn sample, schedule dispatch.Schedule) simcore.Result {
+func (s *scenario) measure(memory *scratch, drawn sample, schedule sched.Schedule) simcore.Result {
 	jobs := drawn.jobs
 	newTally := func() *simcore.Tally { return simcore.NewTally(s.start, s.end, s.bins) }
 	wait, slowdown, queue, busy := newTally(), newTally(), newTally(), newTally()
@@ -62,7 +62,7 @@ func (s *scenario) measure(memory *scratch, drawn sample, schedule dispatch.Sche
 	return result
 }
 
-func lateCount(schedule dispatch.Schedule) (late int) {
+func lateCount(schedule sched.Schedule) (late int) {
 	for i, promised := range schedule.Promised {
 		if schedule.Start[i] > promised {
 			late++
@@ -71,7 +71,7 @@ func lateCount(schedule dispatch.Schedule) (late int) {
 	return late
 }
 
-func (s *scenario) jobRows(drawn sample, schedule dispatch.Schedule) *simcore.Rows {
+func (s *scenario) jobRows(drawn sample, schedule sched.Schedule) *simcore.Rows {
 	rows := simcore.NewRows(jobRecord(), len(drawn.jobs))
 	for i, job := range drawn.jobs {
 		record, start := &drawn.records[job.Record], schedule.Start[i]
@@ -90,7 +90,7 @@ func (s *scenario) jobRows(drawn sample, schedule dispatch.Schedule) *simcore.Ro
 			joblog.Known(record.Queue >= 0, simcore.Int(int(record.Queue))),
 			joblog.Known(record.RequestedTime > 0, simcore.Float(record.RequestedTime)),
 			simcore.Float(job.Estimate), simcore.Bool(schedule.Backfilled[i]),
-			promised, joblog.Known(s.memory > 0, simcore.Float(float64(dispatch.Memory(&job, record))/kbPerMB)),
+			promised, joblog.Known(s.memory > 0, simcore.Float(float64(sched.Memory(&job, record))/sched.KBPerMB)),
 		)
 	}
 	return rows

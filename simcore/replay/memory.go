@@ -5,12 +5,10 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/dispatch"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
 )
-
-const kbPerMB = 1024
 
 // newSource begins a source with the jobs of a log that fit the machine's memory.
 func newSource(log joblog.Log, params simcore.Params, shared *simcore.Shared) (s source, err error) {
@@ -22,7 +20,7 @@ func newSource(log joblog.Log, params simcore.Params, shared *simcore.Shared) (s
 	if err != nil {
 		return source{}, err
 	}
-	s.memory = int64(math.Ceil(each.Float() * kbPerMB * float64(log.Processors)))
+	s.memory = int64(math.Ceil(each.Float() * sched.KBPerMB * float64(log.Processors)))
 	type fitting struct {
 		workload *workloads.Workload
 		memory   int64
@@ -39,14 +37,14 @@ func withinMemory(log joblog.Log, memory int64) (joblog.Log, error) {
 	fitting := *log.Workload
 	fitting.Jobs = slices.DeleteFunc(slices.Clone(log.Jobs), func(job workloads.Job) bool {
 		record := &log.Records[job.Record]
-		tooLarge := dispatch.Memory(&job, record) > memory
+		tooLarge := sched.Memory(&job, record) > memory
 		if tooLarge && record.RequestedTime <= 0 {
 			fitting.Unestimated--
 		}
 		return tooLarge
 	})
 	if len(fitting.Jobs) == 0 {
-		return log, simcore.Errorf("memory_per_processor", "every job needs more than the machine's %.6g MB", float64(memory)/kbPerMB)
+		return log, simcore.Errorf("memory_per_processor", "every job needs more than the machine's %.6g MB", float64(memory)/sched.KBPerMB)
 	}
 	fitting.Dropped.TooLarge += len(log.Jobs) - len(fitting.Jobs)
 	return joblog.Log{Workload: &fitting, Records: log.Records}, nil
@@ -57,7 +55,7 @@ func memoryUtilization(drawn sample, starts []float64, memory int64) float64 {
 	var held float64
 	for i := range drawn.jobs {
 		job := &drawn.jobs[i]
-		held += float64(dispatch.Memory(job, &drawn.records[job.Record])) * max(0, min(job.Runtime, last-starts[i]))
+		held += float64(sched.Memory(job, &drawn.records[job.Record])) * max(0, min(job.Runtime, last-starts[i]))
 	}
 	return min(1, held/(float64(memory)*workloads.Span(drawn.jobs)))
 }

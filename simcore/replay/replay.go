@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/batch"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/workloads"
 )
@@ -85,7 +85,7 @@ func (s *scenario) warnings(params simcore.Params) ([]string, error) {
 // scratch is the memory of one run, which the next one reuses.
 type scratch struct {
 	jobs             []workloads.Job
-	scheduler        batch.Scheduler
+	simulation       sched.Simulation
 	waits, slowdowns []float64
 }
 
@@ -116,7 +116,7 @@ func (s *scenario) simulate(ctx context.Context, memory *scratch, drawn sample, 
 			drawn.jobs[i].Estimate = drawn.jobs[i].Runtime
 		}
 	}
-	schedule, err := s.schedule(ctx, &memory.scheduler, drawn)
+	schedule, err := s.schedule(ctx, &memory.simulation, drawn)
 	if err != nil {
 		return simcore.Result{}, err
 	}

@@ -6,24 +6,21 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/batch"
-	"github.com/gridsweep/gridsweep/simcore/internal/dispatch"
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
 var builtinPolicies = []struct {
-	name string
-	rule func() dispatch.Rule
+	name   string
+	config sched.Config
 }{
-	{"fcfs", dispatch.FCFS},
-	{"easy", dispatch.EASY},
-	{"easy-sjbf", dispatch.EASYShortestFirst},
-	{"conservative", dispatch.Conservative},
+	{"fcfs", sched.Config{Rule: sched.FCFS}},
+	{"easy", sched.Config{Rule: sched.EASY}},
+	{"easy-sjbf", sched.Config{Rule: sched.EASY, ShortestFirst: true}},
+	{"conservative", sched.Config{Rule: sched.Conservative}},
 }
-
-// plainPolicies have a faster scheduler for the queue in arrival order, fixed estimates and no memory.
-var plainPolicies = map[string]batch.Policy{"fcfs": batch.FCFS, "easy": batch.EASY}
 
 var policyName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
 
@@ -41,8 +38,7 @@ func (st Study) policyNames() []string {
 // rules are how a scenario schedules.
 type rules struct {
 	policy     string
-	newRule    func() dispatch.Rule
-	order      dispatch.Order
+	config     sched.Config
 	estimator  joblog.Estimator
 	extensions []string
 }
@@ -57,38 +53,38 @@ func (st Study) rules(params simcore.Params) (rules, error) {
 			return rules{}, simcore.Errorf("policy", "this program has two policies named %s; rename yours", name)
 		}
 	}
-	r := rules{
-		policy: params["policy"].String(), estimator: joblog.Estimator(params["estimator"].String()),
-		order: dispatch.Order(max(0, slices.Index(dispatch.OrderNames, params["order"].String()))),
-	}
+	r := rules{policy: params["policy"].String(), estimator: joblog.Estimator(params["estimator"].String())}
 	switch i := slices.Index(names, r.policy); {
 	case i < 0:
 		return rules{}, simcore.Errorf("policy", "there is no policy named %q", r.policy)
 	case i < len(builtinPolicies):
-		r.newRule = builtinPolicies[i].rule
+		r.config = builtinPolicies[i].config
 	default:
 		own := st.Policies[i-len(builtinPolicies)]
-		r.newRule, r.extensions = func() dispatch.Rule { return dispatch.Custom(own) }, []string{""}
+		r.config = sched.Config{Rule: sched.Custom, Policy: own, PolicyName: r.policy}
+		r.extensions = []string{""}
 		if versioned, ok := own.(policy.Versioned); ok {
 			r.extensions[0] = versioned.Version()
 		}
 	}
-	return r, nil
+	order, err := formula.Parse(params["order"].String(), nil)
+	r.config.Order = order
+	r.config.BackfillOrder = order
+	return r, err
 }
 
-func (r *rules) usesEstimates() bool { return r.policy != "fcfs" || r.order != dispatch.Arrival }
+func (r *rules) usesEstimates() bool {
+	return r.policy != "fcfs" || r.config.Order.Reads(formula.Predicted)
+}
 
-func (s *scenario) schedule(ctx context.Context, fast *batch.Scheduler, drawn sample) (dispatch.Schedule, error) {
-	if plain, ok := plainPolicies[s.policy]; ok && s.order == dispatch.Arrival && s.memory == 0 && !s.estimator.Learns() {
-		schedule, err := fast.Run(ctx, drawn.jobs, s.original.Processors, plain)
-		return dispatch.Schedule{Schedule: schedule}, err
-	}
-	setup := dispatch.Setup{
-		Jobs: drawn.jobs, Records: drawn.records, Order: s.order,
-		Capacity: policy.Resources{Processors: s.original.Processors, Memory: s.memory},
+func (s *scenario) schedule(ctx context.Context, simulation *sched.Simulation, drawn sample) (sched.Schedule, error) {
+	setup := sched.Setup{Config: s.config, Jobs: drawn.jobs, Records: drawn.records}
+	setup.Capacity = policy.Resources{Processors: s.original.Processors, Memory: s.memory}
+	if stateful, ok := setup.Policy.(policy.Stateful); ok {
+		setup.Policy = stateful.NewRun()
 	}
 	if s.estimator.Learns() {
-		setup.Estimator = s.estimator.New()
+		setup.Estimator = &sched.Estimator{Runtime: s.estimator.New(), Known: joblog.Submitted}
 	}
-	return dispatch.Run(ctx, setup, s.newRule())
+	return simulation.Run(ctx, setup)
 }

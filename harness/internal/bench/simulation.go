@@ -56,14 +56,14 @@ func (b *bench) coldRun() error {
 }
 
 func (b *bench) queues() error {
-	f, err := goBenchmarks("./simcore/internal/batch", ".", "1s")
+	f, err := goBenchmarks("./simcore/internal/sched", "AgainstAPlainScan|Overload", "1s")
 	if err != nil {
 		return err
 	}
 	b.row("A deep queue: RICC", "10 times a plain scan", "%.0f times; %.0f ns a job", f["AgainstAPlainScan/deep times-plain"], f["AgainstAPlainScan/deep ns/job"])
 	b.row("A wide machine: 90,000 processors", "2 times a plain scan", "%.1f times; %.0f ns a job", f["AgainstAPlainScan/wide times-plain"], f["AgainstAPlainScan/wide ns/job"])
 	b.row("A queue that grows 100-fold, at load 2", "near flat", "%.0f ns a job at 20,000 jobs, %.0f at 2 million", f["Overload/short ns/job"], f["Overload/long ns/job"])
-	if f, err = goBenchmarks("./simcore/internal/dispatch", "Conservative/KTH", "2s"); err != nil {
+	if f, err = goBenchmarks("./simcore/internal/sched", "Conservative/KTH", "2s"); err != nil {
 		return err
 	}
 	b.row("Conservative on KTH-SP2", "300,000 jobs per CPU-second", "%.0f,000", f["Conservative/KTH-SP2-1996-2 jobs/s"]/1000)

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/batch"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -66,7 +66,7 @@ func (s Source) Log(ctx context.Context, replication simcore.Replication) (Log, 
 	if err != nil {
 		return Log{}, err
 	}
-	schedule, err := new(batch.Scheduler).Run(ctx, workload.Jobs, workload.Processors, batch.EASY)
+	schedule, err := new(sched.Simulation).Run(ctx, sched.Plain(workload.Jobs, workload.Processors))
 	for i, start := range schedule.Start {
 		trace.Records[workload.Jobs[i].Record].Wait = start - workload.Jobs[i].Submit
 	}

@@ -1,4 +1,4 @@
-package dispatch
+package sched
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package batch
+package sched_test
 
 import (
 	"math/rand/v2"
@@ -7,7 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gridsweep/gridsweep/simcore/internal/batch/plainscan"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched/plainscan"
 	"github.com/gridsweep/gridsweep/workloads"
 	"github.com/gridsweep/gridsweep/workloads/datatest"
 )
@@ -73,12 +74,15 @@ func BenchmarkOverload(b *testing.B) {
 
 func measure(b *testing.B, w *workloads.Workload) []float64 {
 	b.Helper()
-	var scheduler Scheduler
+	var simulation sched.Simulation
+	var schedule sched.Schedule
 	for b.Loop() {
-		if _, err := scheduler.Run(b.Context(), w.Jobs, w.Processors, EASY); err != nil {
+		var err error
+		schedule, err = simulation.Run(b.Context(), sched.Plain(w.Jobs, w.Processors))
+		if err != nil {
 			b.Fatal(err)
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(w.Jobs)), "ns/job")
-	return scheduler.Start
+	return schedule.Start
 }

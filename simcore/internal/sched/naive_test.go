@@ -1,4 +1,4 @@
-package dispatch
+package sched_test
 
 import (
 	"cmp"
@@ -6,29 +6,31 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore/estimate"
-	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/simcore/policy"
+	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // naive follows docs/policies.md with no index and no shortcut: what is free at any
 // time is summed afresh from the jobs.
 type naive struct {
-	Setup
-	rule             string
+	sched.Setup
 	now              float64
 	waiting, running []*naiveJob
+	started          []*naiveJob
 }
 
 type naiveJob struct {
-	id                        int
-	need                      policy.Resources
-	known                     estimate.Job
-	runtime, first, predicted float64
-	start, reserved, promised float64
+	id                                int
+	need                              policy.Resources
+	runtime, first, predicted         float64
+	limit, priority, backfillPriority float64
+	start, reserved, promised         float64
 }
 
-func runNaively(setup Setup, rule string) (starts, promises []float64) {
-	n := &naive{Setup: setup, rule: rule}
+func runNaively(setup sched.Setup) (starts, promises []float64) {
+	n := &naive{Setup: setup}
 	var jobs []*naiveJob
 	for len(jobs) < len(n.Jobs) || len(n.waiting) > 0 {
 		n.now = n.nextInstant(len(jobs))
@@ -37,7 +39,7 @@ func runNaively(setup Setup, rule string) (starts, promises []float64) {
 		for len(jobs) < len(n.Jobs) && n.Jobs[len(jobs)].Submit <= n.now {
 			jobs = append(jobs, n.submit(len(jobs)))
 		}
-		if rule == "conservative" {
+		if n.Rule == sched.Conservative {
 			n.conserve(ended, jobs[old:])
 		} else {
 			n.waiting = append(n.waiting, jobs[old:]...)
@@ -56,7 +58,7 @@ func (n *naive) nextInstant(arrived int) float64 {
 		next = n.Jobs[arrived].Submit
 	}
 	for _, j := range n.running {
-		if next = min(next, j.start+j.runtime); n.rule == "conservative" {
+		if next = min(next, j.start+j.runtime); n.Rule == sched.Conservative {
 			next = min(next, j.start+j.predicted)
 		}
 	}
@@ -70,7 +72,7 @@ func (n *naive) finish() bool {
 	before := len(n.running)
 	n.running = slices.DeleteFunc(n.running, func(j *naiveJob) bool {
 		if j.start+j.runtime <= n.now && n.Estimator != nil {
-			n.Estimator.Observe(estimate.Outcome{Job: j.known, Runtime: j.runtime, End: n.now})
+			n.Estimator.Observe(&n.Jobs[j.id], n.record(j), n.now)
 		}
 		return j.start+j.runtime <= n.now
 	})
@@ -79,27 +81,61 @@ func (n *naive) finish() bool {
 
 func (n *naive) submit(id int) *naiveJob {
 	job, record := &n.Jobs[id], &n.Records[n.Jobs[id].Record]
-	j := &naiveJob{id: id, known: joblog.Submitted(job, record), runtime: job.Runtime, first: job.Estimate, reserved: math.Inf(1)}
+	j := &naiveJob{id: id, limit: record.RequestedTime, runtime: job.Runtime, first: job.Estimate, reserved: math.Inf(1)}
 	if j.need.Processors = job.Size; n.Capacity.Memory > 0 {
 		j.need.Memory = int64(record.RequestedMemory) * int64(job.Size)
 	}
 	if n.Estimator != nil {
-		j.first = min(n.Estimator.Predict(j.known), cmp.Or(j.known.Requested, math.Inf(1)))
+		j.first = min(n.Estimator.Predict(job, record), cmp.Or(j.limit, math.Inf(1)))
 	}
 	j.predicted = j.first
 	return j
 }
 
-func (n *naive) sort() {
-	key := func(j *naiveJob) float64 {
-		size, x := float64(j.need.Processors), (n.now-j.known.Submit)/j.first
-		return []float64{Arrival: 0, Shortest: j.first, Longest: -j.first, SmallestArea: j.first * size, WFP: -x * x * x * size}[n.Order]
+func (n *naive) record(j *naiveJob) *workloads.Record { return &n.Records[n.Jobs[j.id].Record] }
+
+func (n *naive) values(j *naiveJob) *formula.Values {
+	record := n.record(j)
+	values := &formula.Values{
+		formula.Wait: n.now - record.Submit, formula.Submit: record.Submit - n.Jobs[0].Submit, formula.LogSubmit: record.Submit,
+		formula.Predicted: j.first, formula.Requested: j.limit, formula.Processors: float64(j.need.Processors),
+		formula.Memory: record.RequestedMemory * float64(j.need.Processors) / 1024, formula.Queue: float64(record.Queue),
 	}
-	slices.SortFunc(n.waiting, func(a, b *naiveJob) int { return cmp.Or(cmp.Compare(key(a), key(b)), a.id-b.id) })
+	weight := func(time float64) float64 { return math.Exp2((time - n.now) / n.UsageHalfLife) }
+	for _, other := range n.started {
+		if n.record(other).User != record.User {
+			continue
+		}
+		end := other.start + other.runtime
+		if end > n.now {
+			values[formula.RunningJobs]++
+		}
+		values[formula.Usage] += float64(other.need.Processors) * (weight(min(end, n.now)) - weight(other.start)) * n.UsageHalfLife / math.Ln2
+	}
+	return values
+}
+
+func (n *naive) sort() {
+	for _, j := range n.waiting {
+		j.priority = n.Order.Priority(n.values(j))
+		j.backfillPriority = n.BackfillOrder.Priority(n.values(j))
+	}
+	slices.SortFunc(n.waiting, func(a, b *naiveJob) int { return cmp.Or(cmp.Compare(b.priority, a.priority), a.id-b.id) })
+	var overdue, others []*naiveJob
+	for _, j := range n.waiting {
+		if n.Threshold != nil && n.now-n.Jobs[j.id].Submit > *n.Threshold {
+			overdue = append(overdue, j)
+		} else {
+			others = append(others, j)
+		}
+	}
+	slices.SortFunc(overdue, func(a, b *naiveJob) int { return a.id - b.id })
+	n.waiting = append(overdue, others...)
 }
 
 func (n *naive) start(j *naiveJob) {
 	j.start, n.running = n.now, append(n.running, j)
+	n.started = append(n.started, j)
 	n.waiting = slices.DeleteFunc(n.waiting, func(other *naiveJob) bool { return other == j })
 }
 
@@ -138,17 +174,20 @@ func (n *naive) backfill() {
 	for n.sort(); len(n.waiting) > 0 && fits(n.waiting[0]); {
 		n.start(n.waiting[0])
 	}
-	if n.rule == "fcfs" || len(n.waiting) == 0 {
+	if n.Rule == sched.FCFS || len(n.waiting) == 0 {
 		return
 	}
 	for _, j := range n.running {
-		j.predicted = estimate.Corrected(j.first, n.now-j.start, j.known.Requested)
-		if j.known.Requested > 0 {
-			j.predicted = min(j.predicted, j.known.Requested)
+		j.predicted = estimate.Corrected(j.first, n.now-j.start, j.limit)
+		if j.limit > 0 {
+			j.predicted = min(j.predicted, j.limit)
 		}
 	}
 	head, rest := n.waiting[0], slices.Clone(n.waiting[1:])
-	if n.rule == "easy-sjbf" {
+	slices.SortFunc(rest, func(a, b *naiveJob) int {
+		return cmp.Or(cmp.Compare(b.backfillPriority, a.backfillPriority), a.id-b.id)
+	})
+	if n.ShortestFirst {
 		slices.SortStableFunc(rest, func(a, b *naiveJob) int { return cmp.Compare(a.first, b.first) })
 	}
 	shadow := n.earliest(head)
@@ -169,7 +208,7 @@ func (n *naive) conserve(ended bool, arrivals []*naiveJob) {
 	outlived := false
 	for _, j := range n.running {
 		outlived = outlived || j.start+j.predicted <= n.now
-		j.predicted = estimate.Corrected(j.first, n.now-j.start, j.known.Requested)
+		j.predicted = estimate.Corrected(j.first, n.now-j.start, j.limit)
 	}
 	if outlived {
 		slices.SortFunc(n.waiting, func(a, b *naiveJob) int { return cmp.Or(cmp.Compare(a.reserved, b.reserved), a.id-b.id) })

@@ -1,13 +1,13 @@
-package batch
+package sched_test
 
 import (
-	"context"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
-	"github.com/gridsweep/gridsweep/simcore/internal/batch/plainscan"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched/plainscan"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -27,13 +27,16 @@ func smallWorkload(t *rapid.T) (jobs []workloads.Job, processors int) {
 }
 
 func TestSchedulesEqualThoseOfAPlainScan(t *testing.T) {
-	var reused Scheduler
+	var reused sched.Simulation
 	rapid.Check(t, func(t *rapid.T) {
 		jobs, processors := smallWorkload(t)
-		for _, policy := range []Policy{EASY, FCFS} {
-			schedule, err := reused.Run(context.Background(), jobs, processors, policy)
-			if want := plainscan.Starts(jobs, processors, policy == EASY); err != nil || !slices.Equal(schedule.Start, want) {
-				t.Fatalf("policy %d starts jobs at %v (%v), want %v", policy, schedule.Start, err, want)
+		for _, rule := range []sched.Rule{sched.EASY, sched.FCFS} {
+			setup := sched.Plain(jobs, processors)
+			setup.Rule = rule
+			schedule, err := reused.Run(t.Context(), setup)
+			want := plainscan.Starts(jobs, processors, rule == sched.EASY)
+			if err != nil || !slices.Equal(schedule.Start, want) {
+				t.Fatalf("rule %d starts jobs at %v (%v), want %v", rule, schedule.Start, err, want)
 			}
 		}
 	})
@@ -54,7 +57,7 @@ func TestEASYsTieRules(t *testing.T) {
 		"only a job past the shadow reduces the spare": {[]workloads.Job{job(0, 10, 10, 2), job(1, 1, 1, 3), job(1, 5, 5, 1), job(1, 99, 99, 1)}, []float64{0, 10, 1, 1}},
 		"all finishes of an instant precede its pass":  {[]workloads.Job{job(0, 5, 50, 2), job(0, 5, 50, 2), job(1, 9, 9, 4), job(2, 9, 9, 2)}, []float64{0, 0, 5, 14}},
 	} {
-		schedule, err := new(Scheduler).Run(context.Background(), c.jobs, 4, EASY)
+		schedule, err := new(sched.Simulation).Run(t.Context(), sched.Plain(c.jobs, 4))
 		if err != nil || !slices.Equal(schedule.Start, c.want) {
 			t.Errorf("%s: starts are %v (%v), want %v", name, schedule.Start, err, c.want)
 		}

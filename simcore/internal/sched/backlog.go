@@ -1,0 +1,146 @@
+package sched
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// A backlog is the index for the order of arrival. Since jobs only ever join at the end, its trees are plain arrays.
+type backlog struct {
+	lanes    [laneCount]lane
+	occupied laneSet
+}
+
+func (b *backlog) reset() {
+	for i := range b.lanes {
+		b.lanes[i] = lane{jobs: b.lanes[i].jobs[:0], tree: b.lanes[i].tree[:0]}
+	}
+	b.occupied = 0
+}
+
+func (b *backlog) add(c *Cluster, id int) {
+	d := c.demand(id)
+	i := laneOf(d.processors)
+	b.lanes[i].add(id, d)
+	b.occupied |= 1 << i
+}
+
+func (b *backlog) remove(c *Cluster, id int) {
+	i := laneOf(c.demand(id).processors)
+	l := &b.lanes[i]
+	l.set(l.slotOf(id), nothing)
+	if l.tree[1] == nothing {
+		l.jobs = l.jobs[:0]
+		l.oldest = 0
+		b.occupied &^= 1 << i
+		return
+	}
+	slots := l.tree[len(l.tree)/2:]
+	for slots[l.oldest] == nothing {
+		l.oldest++
+	}
+}
+
+func (b *backlog) first(c *Cluster, o *opening) int {
+	earliest := len(c.jobs)
+	for lanes := b.occupied.upTo(o.free.processors); lanes != 0; lanes = lanes.withoutLowest() {
+		l := &b.lanes[lanes.lowest()]
+		if o.admits(l.tree[1]) && l.jobs[l.oldest] < earliest {
+			earliest = l.first(c, o, earliest)
+		}
+	}
+	if earliest == len(c.jobs) {
+		return none
+	}
+	return earliest
+}
+
+// A lane is a tournament tree over slots in the order of arrival. Node 1 is the root, the
+// second half of tree holds the slots, and a node holds the least demand under it.
+type lane struct {
+	jobs []int
+	tree []demand
+	// oldest is the first slot in use, or 0, and found the slot that first last chose.
+	oldest, found int
+}
+
+func (l *lane) add(id int, d demand) {
+	if len(l.jobs) == len(l.tree)/2 {
+		l.repack()
+	}
+	l.jobs = append(l.jobs, id)
+	l.set(len(l.jobs)-1, d)
+}
+
+// slotOf finds a job, which mostly is the oldest or was just chosen.
+func (l *lane) slotOf(id int) int {
+	if l.jobs[l.oldest] == id {
+		return l.oldest
+	}
+	if l.found < len(l.jobs) && l.jobs[l.found] == id {
+		return l.found
+	}
+	slot, _ := slices.BinarySearch(l.jobs, id)
+	return slot
+}
+
+func (l *lane) set(slot int, d demand) {
+	tree := l.tree
+	for node := uint(len(tree)/2 + slot); node >= 1 && tree[node] != d; node /= 2 {
+		tree[node] = d
+		d = least(d, tree[node^1])
+	}
+}
+
+// repack drops the empty slots and leaves at least as many free as are in use.
+func (l *lane) repack() {
+	live := 0
+	for slot, d := range l.tree[len(l.tree)/2:] {
+		if d != nothing {
+			// The inner nodes are rebuilt below, so they can hold the survivors meanwhile.
+			l.jobs[live] = l.jobs[slot]
+			l.tree[live] = d
+			live++
+		}
+	}
+	l.jobs = l.jobs[:live]
+	l.oldest = 0
+	slots := max(8, 2<<bits.Len(uint(live)))
+	survivors := l.tree[:live]
+	if cap(l.tree) < 2*slots {
+		l.tree = make([]demand, 2*slots)
+	}
+	l.tree = l.tree[:2*slots]
+	copy(l.tree[slots:], survivors)
+	for node := slots + live; node < 2*slots; node++ {
+		l.tree[node] = nothing
+	}
+	for node := slots - 1; node >= 1; node-- {
+		l.tree[node] = least(l.tree[2*node], l.tree[2*node+1])
+	}
+}
+
+// first returns the lane's first job that can use the opening, if that is below best, and otherwise best.
+func (l *lane) first(c *Cluster, o *opening, best int) int {
+	tree := l.tree
+	slots := len(tree) / 2
+	// Starting from the oldest job costs the logarithm of the distance to the one found, not that of the whole queue.
+	node := slots + l.oldest
+	for node != 1 {
+		if o.admits(tree[node]) {
+			if node < slots {
+				node *= 2
+				continue
+			}
+			id := l.jobs[node-slots]
+			if o.confirms(c, id) {
+				l.found = node - slots
+				return min(id, best)
+			}
+		}
+		// Step to the right, and up to the largest subtree that begins there.
+		node++
+		node >>= bits.TrailingZeros(uint(node))
+	}
+	return best
+}

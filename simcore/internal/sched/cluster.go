@@ -1,0 +1,238 @@
+package sched
+
+import (
+	"context"
+	"math"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
+	"github.com/gridsweep/gridsweep/simcore/policy"
+)
+
+// A Rule says how a pass chooses the jobs to start.
+type Rule int
+
+// The rules.
+const (
+	// FCFS starts jobs from the head of the queue while they fit.
+	FCFS Rule = iota
+	// EASY goes on to start the jobs that cannot delay the head.
+	EASY
+	// Conservative gives every job a reservation.
+	Conservative
+	// Custom leaves the passes to Config.Policy.
+	Custom
+)
+
+// A Config is a machine and how it is scheduled.
+type Config struct {
+	// Capacity has no memory where that is not a resource.
+	Capacity policy.Resources
+	Rule     Rule
+	// Policy serves this run alone. PolicyName names it in errors.
+	Policy     policy.Policy
+	PolicyName string
+
+	// Order ranks the queue, and BackfillOrder EASY's candidates. Nil is the order of arrival.
+	Order, BackfillOrder *formula.Formula
+	// ShortestFirst ranks the candidates by predicted runtime, and by BackfillOrder only between equals.
+	ShortestFirst bool
+	// Threshold, unless it is nil, is the wait beyond which jobs lead the queue, oldest first.
+	Threshold *float64
+	// UsageHalfLife is the time in which a user's past usage loses half its weight.
+	UsageHalfLife float64
+}
+
+// reads reports whether either order depends on any of the variables.
+func (config *Config) reads(variables ...formula.Variable) bool {
+	return config.Order.Reads(variables...) || config.BackfillOrder.Reads(variables...)
+}
+
+// NeedsDetails reports whether every submission must be followed by Cluster.Describe.
+func (config *Config) NeedsDetails() bool {
+	return config.Rule == Custom ||
+		config.reads(formula.LogSubmit, formula.Requested, formula.Memory, formula.Queue, formula.Usage, formula.RunningJobs)
+}
+
+// A job is what every rule needs to know of one.
+type job struct {
+	submit, predicted float64
+	// limit is its requested time, at which corrections of predicted stop, or 0.
+	limit float64
+	need  policy.Resources
+	// start and expected are when it started and should end. Expected is 0 until it starts, and never after.
+	start, expected float64
+	// previous and next link the running jobs that are expected to end at one time.
+	previous, next int32
+}
+
+// Details are what only formulas and users' policies read of a job.
+type Details struct {
+	LogSubmit   float64 // its submit time on the log's own clock
+	Memory      float64 // MB for the whole job, whether or not memory is a resource
+	User, Queue int32   // negative where the log has none
+}
+
+// none stands for no job.
+const none = -1
+
+// A passer is a rule at work on one Cluster.
+type passer interface {
+	pass(ctx context.Context, c *Cluster)
+}
+
+// A Cluster is one machine with its queue. The zero value is ready for Reset.
+type Cluster struct {
+	config Config
+	rule   passer
+	// easy is the rule under FCFS and EASY. It is kept here so that the next run reuses its memory.
+	easy easy
+
+	jobs    []job
+	details []Details
+	free    policy.Resources
+	running releases
+	// outlived is scratch for correct.
+	outlived []int
+	// users is nil unless an order reads usage or running jobs.
+	users *users
+	// memoryShift is how many bits of memory an index drops.
+	memoryShift uint
+
+	// now is the time of the current pass, and wake that of one that the rule has asked for.
+	now, wake float64
+	passes    int // counts the current one
+	// Every job below oldest has started, and those from firstNew on arrived after the last pass.
+	oldest, firstNew int
+	// ended has the jobs that finished after the last pass, and started those that the current one started.
+	ended, started []int
+	// promised has the start that each job was given on arrival, under a rule that gives one.
+	promised []float64
+	err      error
+}
+
+// Reset empties the cluster for a new run, keeping its memory.
+func (c *Cluster) Reset(config Config) {
+	*c = Cluster{
+		config: config, easy: c.easy, free: config.Capacity, wake: math.Inf(1), memoryShift: memoryShift(config.Capacity),
+		jobs: c.jobs[:0], details: c.details[:0], running: c.running[:0], ended: c.ended[:0], started: c.started[:0],
+	}
+	if config.reads(formula.Usage, formula.RunningJobs) {
+		c.users = &users{halfLife: config.UsageHalfLife}
+	}
+	switch config.Rule {
+	case Conservative:
+		c.rule = newConservative(c)
+	case Custom:
+		c.rule = newCustom(c)
+	default:
+		c.easy.reset(c)
+		c.rule = &c.easy
+	}
+}
+
+// Submit queues a job that fits the machine. Its number is the count of those before it.
+// Limit is its requested time, or 0.
+func (c *Cluster) Submit(now float64, need policy.Resources, predicted, limit float64) {
+	c.jobs = append(c.jobs, job{})
+	j := &c.jobs[len(c.jobs)-1]
+	j.submit = now
+	j.need = need
+	j.predicted = predicted
+	j.limit = limit
+}
+
+// Describe gives the details of the job that was last submitted.
+func (c *Cluster) Describe(details Details) {
+	c.details = append(c.details, details)
+	if c.users != nil {
+		c.users.admit(details.User)
+	}
+}
+
+// Finish ends a running job.
+func (c *Cluster) Finish(now float64, id int) {
+	c.release(id)
+	c.ended = append(c.ended, id)
+	if c.users != nil {
+		c.users.change(id, now, -c.jobs[id].need.Processors, -1)
+	}
+}
+
+// Pass starts what the rule lets start, and returns those jobs in a slice that is good until the next call.
+// After an error, which is the context's or a policy's fault, the cluster needs a Reset.
+func (c *Cluster) Pass(ctx context.Context, now float64) ([]int, error) {
+	c.now = now
+	c.passes++
+	c.started = c.started[:0]
+	if c.wake <= now {
+		c.wake = math.Inf(1)
+	}
+	c.rule.pass(ctx, c)
+	c.firstNew = len(c.jobs)
+	c.ended = c.ended[:0]
+	if c.users != nil {
+		// Users are charged only now, so that a pass ranks every job by the same state.
+		for _, id := range c.started {
+			c.users.change(id, now, c.jobs[id].need.Processors, 1)
+		}
+	}
+	return c.started, c.err
+}
+
+// NextWake is when the rule wants a pass even if no job arrives or ends, or +Inf.
+func (c *Cluster) NextWake() float64 { return c.wake }
+
+// start is how a rule starts a waiting job that fits.
+func (c *Cluster) start(id int) {
+	j := &c.jobs[id]
+	j.start = c.now
+	j.expected = after(c.now, j.predicted)
+	c.occupy(id)
+	c.started = append(c.started, id)
+	for c.oldest < len(c.jobs) && c.hasStarted(c.oldest) {
+		c.oldest++
+	}
+}
+
+func (c *Cluster) hasStarted(id int) bool { return c.jobs[id].expected != 0 }
+
+func (c *Cluster) hasWaiting() bool { return c.oldest < len(c.jobs) }
+
+// isOverdue reports whether a job has waited past the threshold.
+func (c *Cluster) isOverdue(id int) bool {
+	return c.config.Threshold != nil && c.now-c.jobs[id].submit > *c.config.Threshold
+}
+
+// interrupted reports whether the pass must stop. Any loop that can be long within one pass asks.
+func (c *Cluster) interrupted(ctx context.Context) bool {
+	if c.err == nil {
+		c.err = ctx.Err()
+	}
+	return c.err != nil
+}
+
+// fixedValues returns those variables of a job that do not change while it waits.
+func (c *Cluster) fixedValues(id int) formula.Values {
+	j := &c.jobs[id]
+	var values formula.Values
+	values[formula.Submit] = j.submit - c.jobs[0].submit
+	values[formula.Predicted] = j.predicted
+	values[formula.Requested] = j.limit
+	values[formula.Processors] = float64(j.need.Processors)
+	if id < len(c.details) {
+		details := &c.details[id]
+		values[formula.LogSubmit] = details.LogSubmit
+		values[formula.Memory] = details.Memory
+		values[formula.Queue] = float64(details.Queue)
+	}
+	return values
+}
+
+// after is start + duration, but later than start even where rounding would swallow the duration.
+func after(start, duration float64) float64 {
+	end := start + duration
+	if end > start {
+		return end
+	}
+	return math.Nextafter(start, math.Inf(1))
+}

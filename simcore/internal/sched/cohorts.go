@@ -1,0 +1,166 @@
+package sched
+
+import "github.com/gridsweep/gridsweep/simcore/internal/formula"
+
+// cohorts is the index for ranks that change while jobs wait.
+//
+// A deep queue is mostly sweeps: thousands of jobs that differ in nothing that the order or
+// the backfill test can see, except perhaps their age. Such jobs form a cohort, and only its
+// oldest, the front, can come first. So a pass ranks the fronts and not the queue.
+type cohorts struct {
+	order         *formula.Formula
+	shortestFirst bool
+	// fronts has a row for each cohort, and so have demands and rows.
+	fronts  ranking
+	demands []demand
+	rows    []*cohort
+	// rankedIn is the pass that the priorities are for, or 0.
+	rankedIn int
+
+	// recent finds by a hash the cohort that a job may join. If a collision has displaced that, the job begins another.
+	recent [1 << recentBits]*cohort
+	spare  []*cohort
+	// members has an entry for each job that was added.
+	members []member
+}
+
+const recentBits = 10
+
+// A cohort is waiting jobs that are alike.
+type cohort struct {
+	traits traits
+	// row is none once the cohort is empty.
+	row  int
+	last int // its youngest job
+}
+
+type member struct {
+	cohort *cohort
+	next   int // the next younger job of the cohort, or none
+}
+
+// traits are what the jobs of a cohort share. Whatever the order cannot see is 0.
+type traits struct {
+	values     formula.Values
+	processors int
+	memory     int64
+	user       int32
+}
+
+func newCohorts(order *formula.Formula, shortestFirst bool) *cohorts {
+	return &cohorts{order: order, shortestFirst: shortestFirst, fronts: newRanking(order)}
+}
+
+func (x *cohorts) traitsOf(c *Cluster, id int) traits {
+	j := &c.jobs[id]
+	t := traits{values: c.fixedValues(id), processors: j.need.Processors, memory: j.need.Memory}
+	for _, v := range [...]formula.Variable{formula.Submit, formula.LogSubmit, formula.Requested, formula.Memory, formula.Queue} {
+		if !x.order.Reads(v) {
+			t.values[v] = 0
+		}
+	}
+	if !x.order.FavoursAge() {
+		// Only jobs that came together are then alike.
+		t.values[formula.Wait] = j.submit
+	}
+	if x.fronts.readsUsers {
+		t.user = c.details[id].User
+	}
+	return t
+}
+
+// hash need not cover every trait: jobs that differ in the others seldom alternate.
+func (t *traits) hash() uint64 {
+	const odd = 0x9e3779b97f4a7c15
+	mixed := (uint64(t.values[formula.Predicted])*odd + uint64(t.processors)) * odd
+	return (mixed + uint64(t.memory) + uint64(t.user)<<32) * odd >> (64 - recentBits)
+}
+
+func (x *cohorts) add(c *Cluster, id int) {
+	t := x.traitsOf(c, id)
+	slot := &x.recent[t.hash()]
+	if *slot != nil && (*slot).row != none && (*slot).traits == t {
+		x.members[(*slot).last].next = id
+	} else {
+		*slot = x.begin(c, id)
+		(*slot).traits = t
+	}
+	(*slot).last = id
+	for len(x.members) <= id {
+		x.members = append(x.members, member{})
+	}
+	x.members[id] = member{cohort: *slot, next: none}
+}
+
+// begin makes a cohort with a job at its front.
+func (x *cohorts) begin(c *Cluster, id int) *cohort {
+	if len(x.spare) == 0 {
+		x.spare = append(x.spare, new(cohort))
+	}
+	begun := x.spare[len(x.spare)-1]
+	x.spare = x.spare[:len(x.spare)-1]
+	begun.row = len(x.rows)
+	x.rows = append(x.rows, begun)
+	x.demands = append(x.demands, c.demand(id))
+	x.fronts.append(c, id)
+	x.rankedIn = 0
+	return begun
+}
+
+// remove leaves a job that is not at the front in its cohort, to be skipped when it gets there.
+func (x *cohorts) remove(c *Cluster, id int) {
+	from := x.members[id].cohort
+	row := from.row
+	if x.fronts.jobs[row] != id {
+		return
+	}
+	for id != none && c.hasStarted(id) {
+		id = x.members[id].next
+	}
+	if id != none {
+		x.fronts.replace(c, row, id)
+		if x.rankedIn == c.passes {
+			x.fronts.rank(c, row, row+1)
+		}
+		return
+	}
+	last := len(x.rows) - 1
+	x.rows[row] = x.rows[last]
+	x.rows[row].row = row
+	x.rows = x.rows[:last]
+	x.demands[row] = x.demands[last]
+	x.demands = x.demands[:last]
+	x.fronts.remove(row)
+	from.row = none
+	x.spare = append(x.spare, from)
+}
+
+func (x *cohorts) first(c *Cluster, o *opening) int {
+	best := rank{job: none}
+	var priorities []float64
+	for row, d := range x.demands {
+		if !o.admits(d) {
+			continue
+		}
+		if priorities == nil {
+			priorities = x.priorities(c)
+		}
+		r := rank{priority: priorities[row], job: x.fronts.jobs[row]}
+		if x.shortestFirst {
+			r.length = c.jobs[r.job].predicted
+		}
+		if (best.job == none || r.before(best)) && o.confirms(c, r.job) {
+			best = r
+		}
+	}
+	return best.job
+}
+
+// priorities ranks the fronts the first time that a pass asks.
+func (x *cohorts) priorities(c *Cluster) []float64 {
+	if x.rankedIn != c.passes {
+		x.fronts.rank(c, 0, len(x.rows))
+		x.rankedIn = c.passes
+	}
+	return x.fronts.table.Priorities()
+}

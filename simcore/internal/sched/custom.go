@@ -1,0 +1,140 @@
+package sched
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore/policy"
+)
+
+// custom lets a user's policy make the passes. It is the policy.Engine that the policy sees.
+type custom struct {
+	c        *Cluster
+	observer policy.Observer // nil unless the policy is one
+	queue    line
+	// isSorted says that the queue was sorted in this pass. A policy that keeps its own queue never asks.
+	isSorted bool
+	// These are reused from call to call.
+	waiting, running, arrived []policy.Job
+	ids                       []int
+}
+
+func newCustom(c *Cluster) *custom {
+	observer, _ := c.config.Policy.(policy.Observer)
+	return &custom{c: c, observer: observer, queue: newLine(c.config.Order)}
+}
+
+func (m *custom) pass(ctx context.Context, c *Cluster) {
+	m.queue.admit(c)
+	if m.observer != nil {
+		for _, id := range c.ended {
+			m.observer.Finished(m.c.policyJob(id), c.now)
+		}
+	}
+	if !c.hasWaiting() || c.interrupted(ctx) {
+		return
+	}
+	c.correct(false)
+	m.isSorted = false
+	c.config.Policy.Schedule(m)
+	m.queue.dropStarted(c)
+}
+
+// Fail keeps the first reason.
+func (m *custom) Fail(reason error) {
+	if m.c.err == nil {
+		m.c.err = fmt.Errorf("at time %.10g the policy %s %w", m.c.now, m.c.config.PolicyName, reason)
+	}
+}
+
+func (m *custom) Now() float64               { return m.c.now }
+func (m *custom) Capacity() policy.Resources { return m.c.config.Capacity }
+func (m *custom) Free() policy.Resources     { return m.c.free }
+
+// policyJob is a job as a policy sees it.
+func (c *Cluster) policyJob(id int) policy.Job {
+	j := &c.jobs[id]
+	details := &c.details[id]
+	return policy.Job{
+		ID: id, Need: j.need, Submit: j.submit, Predicted: j.predicted, Requested: j.limit, Start: j.start,
+		User: int(details.User), Queue: int(details.Queue),
+	}
+}
+
+func (m *custom) Waiting() []policy.Job {
+	if !m.isSorted {
+		m.queue.sort(m.c)
+		m.isSorted = true
+	}
+	m.waiting = m.waiting[:0]
+	for i := range m.queue.waiters {
+		id := m.queue.waiters[i].job
+		if !m.c.hasStarted(id) {
+			m.waiting = append(m.waiting, m.c.policyJob(id))
+		}
+	}
+	return m.waiting
+}
+
+func (m *custom) Arrived() []policy.Job {
+	m.arrived = m.arrived[:0]
+	for id := m.c.firstNew; id < len(m.c.jobs); id++ {
+		m.arrived = append(m.arrived, m.c.policyJob(id))
+	}
+	return m.arrived
+}
+
+func (m *custom) Running() []policy.Job {
+	m.running = m.running[:0]
+	for i := len(m.c.running) - 1; i >= 0; i-- {
+		next := &m.c.running[i]
+		m.ids = m.c.appendJobs(m.ids[:0], next)
+		slices.Sort(m.ids)
+		for _, id := range m.ids {
+			job := m.c.policyJob(id)
+			if next.time > job.Start+job.Predicted {
+				job.Predicted = next.time - job.Start
+			}
+			m.running = append(m.running, job)
+		}
+	}
+	return m.running
+}
+
+func (m *custom) isWaiting(id int) bool { return id >= 0 && id < len(m.c.jobs) && !m.c.hasStarted(id) }
+
+func (m *custom) Start(job policy.Job) {
+	c := m.c
+	switch {
+	case !m.isWaiting(job.ID):
+		m.Fail(fmt.Errorf("started job %d, which is not waiting", job.ID))
+	case !c.fits(job.ID):
+		m.Fail(fmt.Errorf("started job %d, which does not fit: it needs %+v, and %+v is free", job.ID, c.jobs[job.ID].need, c.free))
+	default:
+		c.start(job.ID)
+	}
+}
+
+func (m *custom) Backfill(head policy.Job, candidates []policy.Job) {
+	c := m.c
+	if !m.isWaiting(head.ID) {
+		m.Fail(fmt.Errorf("reserved for job %d, which is not waiting", head.ID))
+		return
+	}
+	reserved := c.reserve(head.ID)
+	for i := range candidates {
+		id := candidates[i].ID
+		if id != head.ID && m.isWaiting(id) && c.canBackfill(id, &reserved) {
+			c.startBeside(id, &reserved)
+		}
+	}
+}
+
+func (m *custom) WakeAt(time float64) {
+	if !(time > m.c.now) {
+		m.Fail(fmt.Errorf("asked to wake at %.10g, which is not later", time))
+		return
+	}
+	m.c.wake = time
+}

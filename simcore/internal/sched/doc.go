@@ -1,0 +1,30 @@
+// Package sched is the one scheduling core: rigid jobs on one machine, under any rule and in
+// any order. docs/replay.md and docs/policies.md state the rules, ties included.
+//
+// # The parts
+//
+// A Cluster is what a scheduler knows: the jobs as they were submitted, what is free, and when
+// the running jobs are expected to end. It has no clock and never sees a real runtime. Its
+// driver calls Finish and Submit for all that happens at an instant, and then Pass once.
+//
+// A Simulation is that driver. It holds the real runtimes, the estimator and the jobs that
+// depend on others. A Site is a Simulation run an instant at a time, for a guest from outside.
+//
+// Three things vary apart from each other:
+//
+//   - The resources (resources.go). Whether a job fits, and what a reservation leaves, is decided
+//     there alone. The indexes compare only coarse needs, and ask there to confirm each hit.
+//   - The order, which is a formula. An index (index.go) finds the first job in that order that
+//     an opening admits. There is one for the order of arrival (backlog.go), one for ranks that
+//     are fixed on arrival (ranktree.go), and one for ranks that change (cohorts.go). Rules that
+//     read the whole queue keep it in a line (line.go) instead.
+//   - The rule, which makes the passes: FCFS and EASY (easy.go), conservative backfilling
+//     (conservative.go) or a user's policy (custom.go). A rule keeps the queue in whatever it needs.
+//     It learns of arrivals and finishes from the Cluster, and only it starts jobs.
+//
+// # What stays true
+//
+// Jobs are numbered from 0 in the order of arrival, and a tie in any order goes to the lower number.
+// Every structure here only saves time: naive_test.go has the same rules with none of them, and
+// property tests hold the two to the same start for every job.
+package sched

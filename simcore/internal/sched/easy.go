@@ -1,0 +1,135 @@
+package sched
+
+import "context"
+
+// easy is FCFS, followed under EASY by backfilling.
+type easy struct {
+	// queue finds the head. It is nil in the order of arrival, where that is the oldest job.
+	queue index
+	// candidates finds the jobs to backfill. It is queue itself, another index, the backlog, or nil under FCFS.
+	candidates index
+	backlog    backlog
+	// inArrivalOrder says that candidates is the backlog, and sharesIndex that it is queue.
+	inArrivalOrder, sharesIndex bool
+	// The waiting jobs below indexed are in candidates. Many a job starts before it need be.
+	indexed int
+
+	// reserved is the reservation of the job reservedFor. It holds until a job ends, starts at the head or is corrected.
+	reserved    reservation
+	reservedFor int
+	opening     opening
+}
+
+func (e *easy) reset(c *Cluster) {
+	config := &c.config
+	e.queue = nil
+	e.candidates = nil
+	e.indexed = 0
+	e.reservedFor = none
+	e.inArrivalOrder = config.BackfillOrder.IsArrival() && !config.ShortestFirst
+	e.sharesIndex = config.BackfillOrder == config.Order && !config.ShortestFirst && !e.inArrivalOrder
+	if !config.Order.IsArrival() {
+		e.queue = newIndex(config.Order, false)
+	}
+	switch {
+	case config.Rule == FCFS:
+	case e.inArrivalOrder:
+		e.backlog.reset()
+		e.candidates = &e.backlog
+	case e.sharesIndex:
+		e.candidates = e.queue
+	default:
+		e.candidates = newIndex(config.BackfillOrder, config.ShortestFirst)
+	}
+}
+
+func (e *easy) pass(ctx context.Context, c *Cluster) {
+	if len(c.ended) > 0 {
+		e.reservedFor = none
+	}
+	if e.queue != nil {
+		for id := c.firstNew; id < len(c.jobs); id++ {
+			e.queue.add(c, id)
+		}
+	}
+	for c.hasWaiting() && c.free.Processors > 0 {
+		head := c.oldest
+		if e.queue != nil && !c.isOverdue(head) {
+			if c.interrupted(ctx) {
+				return
+			}
+			head = e.queue.first(c, &everything)
+		}
+		if !c.fits(head) {
+			if e.candidates != nil {
+				e.backfill(ctx, c, head)
+			}
+			return
+		}
+		c.start(head)
+		e.dequeue(c, head)
+		e.reservedFor = none
+	}
+}
+
+// dequeue takes a job that has started out of the indexes that have it.
+func (e *easy) dequeue(c *Cluster, id int) {
+	if e.queue != nil {
+		e.queue.remove(c, id)
+	}
+	if id < e.indexed && !e.sharesIndex {
+		e.candidates.remove(c, id)
+	}
+}
+
+// backfill starts, in the backfill order, the jobs that cannot delay the head.
+//
+// Time and each start only tighten the test. So taking the first job that passes, again and again, is the
+// same as one walk in order, and a job that was passed over stays so for as long as the reservation holds.
+func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
+	corrected := c.correct(false)
+	// A reservation for the present waits on jobs that have outlived their limits, and moves with the clock.
+	mustSearch := corrected || head != e.reservedFor || e.reserved.shadow <= c.now
+	if mustSearch {
+		e.reserved = c.reserve(head)
+		e.reservedFor = head
+	}
+	e.indexed = max(e.indexed, c.oldest)
+	if !e.inArrivalOrder && e.indexArrivals(c) {
+		mustSearch = true
+	}
+	for mustSearch && c.free.Processors > 0 {
+		c.open(&e.opening, &e.reserved)
+		id := e.candidates.first(c, &e.opening)
+		if id == none || c.interrupted(ctx) {
+			break
+		}
+		c.startBeside(id, &e.reserved)
+		e.dequeue(c, id)
+	}
+	// In the order of arrival the new jobs come last, and so are tried without the index.
+	for ; e.indexed < len(c.jobs); e.indexed++ {
+		switch id := e.indexed; {
+		case c.hasStarted(id):
+		case c.canBackfill(id, &e.reserved):
+			c.startBeside(id, &e.reserved)
+			e.dequeue(c, id)
+		default:
+			e.backlog.add(c, id)
+		}
+	}
+}
+
+// indexArrivals makes candidates of the waiting jobs that are not yet, and reports whether any of them could start.
+func (e *easy) indexArrivals(c *Cluster) (anyPasses bool) {
+	for ; e.indexed < len(c.jobs); e.indexed++ {
+		if c.hasStarted(e.indexed) {
+			continue
+		}
+		if !e.sharesIndex {
+			e.candidates.add(c, e.indexed)
+		}
+		anyPasses = anyPasses || c.canBackfill(e.indexed, &e.reserved)
+	}
+	return anyPasses
+}

@@ -1,0 +1,61 @@
+package sched
+
+import (
+	"math/bits"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
+)
+
+// An index holds waiting jobs in some order. Jobs are added in the order of arrival, and removed once they have started.
+type index interface {
+	add(c *Cluster, id int)
+	remove(c *Cluster, id int)
+	// first returns the first job that the opening admits and confirms, or none.
+	first(c *Cluster, o *opening) int
+}
+
+// newIndex returns an index for any order but that of arrival, which has the backlog.
+func newIndex(order *formula.Formula, shortestFirst bool) index {
+	if order.IsArrival() {
+		order = nil
+	}
+	if order.IsFixed() {
+		return newRankTree(order, shortestFirst)
+	}
+	return newCohorts(order, shortestFirst)
+}
+
+// A rank is a job's place in an order.
+type rank struct {
+	// length is the job's predicted runtime if the shortest go first, and otherwise 0.
+	length   float64
+	priority float64
+	job      int
+}
+
+func (r rank) before(other rank) bool {
+	if r.length != other.length {
+		return r.length < other.length
+	}
+	if r.priority != other.priority {
+		return r.priority > other.priority
+	}
+	return r.job < other.job
+}
+
+// The trees split jobs into lanes by size, a power of two to each. Within a lane sizes are alike,
+// so the least demand under a node nearly always tells whether some job there fits an opening.
+const laneCount = 33
+
+// laneOf puts size 1 in lane 0, 2 in lane 1, 3 and 4 in lane 2, and so on.
+func laneOf(processors uint32) int { return bits.Len32(processors - 1) }
+
+// A laneSet has a bit for each lane.
+type laneSet uint64
+
+// upTo keeps the lanes that may have a job of at most that many processors.
+func (s laneSet) upTo(processors uint32) laneSet { return s & (2<<laneOf(processors) - 1) }
+
+func (s laneSet) lowest() int { return bits.TrailingZeros64(uint64(s)) }
+
+func (s laneSet) withoutLowest() laneSet { return s & (s - 1) }

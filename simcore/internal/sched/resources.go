@@ -1,0 +1,146 @@
+package sched
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/gridsweep/gridsweep/simcore/policy"
+	"github.com/gridsweep/gridsweep/workloads"
+)
+
+// KBPerMB converts between the unit of policy.Resources and that of specs and results.
+const KBPerMB = 1024
+
+// Memory is what a job holds, in KB: its request where it has one, else its use.
+func Memory(job *workloads.Job, record *workloads.Record) int64 {
+	each := record.RequestedMemory
+	if each <= 0 {
+		each = max(0, record.UsedMemory)
+	}
+	// The bound is above any machine's memory, and keeps a wild field from overflowing.
+	return int64(min(math.Ceil(each*float64(job.Size)), 1<<62))
+}
+
+// fits reports whether a job could start now.
+func (c *Cluster) fits(id int) bool { return c.jobs[id].need.Within(c.free) }
+
+// occupy gives a job its resources until its expected end.
+func (c *Cluster) occupy(id int) {
+	c.free = c.free.Minus(c.jobs[id].need)
+	c.expect(id)
+}
+
+// release takes them back.
+func (c *Cluster) release(id int) {
+	c.free = c.free.Plus(c.jobs[id].need)
+	c.forget(id)
+}
+
+// A reservation is EASY's promise to the head of the queue.
+type reservation struct {
+	shadow float64          // its earliest start by the predictions
+	spare  policy.Resources // what is free then that it does not need
+}
+
+// reserve finds a job's reservation. A running job that is past its expected end is expected to end now.
+func (c *Cluster) reserve(id int) reservation {
+	need := c.jobs[id].need
+	shadow := c.now
+	free := c.free
+	for i := len(c.running) - 1; i >= 0; i-- {
+		next := &c.running[i]
+		if next.time > shadow {
+			if need.Within(free) {
+				break
+			}
+			shadow = next.time
+		}
+		free = free.Plus(next.freed)
+	}
+	return reservation{shadow: shadow, spare: free.Minus(need)}
+}
+
+// canBackfill is EASY's test: the job fits now, and either ends by the shadow time or uses only what is spare.
+func (c *Cluster) canBackfill(id int, r *reservation) bool {
+	j := &c.jobs[id]
+	return j.need.Within(c.free) && (c.now+j.predicted <= r.shadow || j.need.Within(r.spare))
+}
+
+// startBeside starts a job that canBackfill allows. Only one that runs past the shadow time uses up what is spare.
+func (c *Cluster) startBeside(id int, r *reservation) {
+	j := &c.jobs[id]
+	if c.now+j.predicted > r.shadow {
+		r.spare = r.spare.Minus(j.need)
+	}
+	c.start(id)
+}
+
+// An amount is resources as an index holds them. It is coarse, but what fits as resources fits as an amount.
+type amount struct {
+	processors, memory uint32
+}
+
+// memoryShift is how many bits must go for any part of the machine's memory to fit an amount.
+func memoryShift(capacity policy.Resources) uint {
+	return uint(max(0, bits.Len64(uint64(capacity.Memory))-31))
+}
+
+func (c *Cluster) amount(r policy.Resources) amount {
+	return amount{uint32(min(r.Processors, math.MaxInt32)), uint32(r.Memory >> c.memoryShift)}
+}
+
+func (a amount) within(room amount) bool {
+	return a.processors <= room.processors && a.memory <= room.memory
+}
+
+// A demand is what backfilling asks of a job, or the least that it asks of several.
+type demand struct {
+	// A prediction is positive, so its bits are in the same order as it is, and the lesser of two takes no branch.
+	predictedBits uint64
+	amount
+}
+
+func (c *Cluster) demand(id int) demand {
+	j := &c.jobs[id]
+	return demand{math.Float64bits(j.predicted), c.amount(j.need)}
+}
+
+// nothing is the demand of an empty place: no opening admits it.
+var nothing = demand{math.Float64bits(math.Inf(1)), amount{math.MaxUint32, math.MaxUint32}}
+
+func least(a, b demand) demand {
+	return demand{min(a.predictedBits, b.predictedBits), amount{min(a.processors, b.processors), min(a.memory, b.memory)}}
+}
+
+// An opening is the room that a reservation leaves, in the terms of an index.
+type opening struct {
+	now, shadow float64
+	free, spare amount
+	// reserved is what a hit is confirmed against. It is nil where the amounts are exact.
+	reserved *reservation
+}
+
+// everything is the opening that admits every job.
+var everything = opening{free: amount{math.MaxInt32, math.MaxInt32}, spare: amount{math.MaxInt32, math.MaxInt32}}
+
+// open makes o the opening that a reservation leaves now.
+func (c *Cluster) open(o *opening, r *reservation) {
+	o.now = c.now
+	o.shadow = r.shadow
+	o.free = c.amount(c.free)
+	o.spare = c.amount(r.spare)
+	o.reserved = nil
+	if c.memoryShift > 0 {
+		o.reserved = r
+	}
+}
+
+// admits is true of every job that canBackfill allows, and of the least demand of any jobs with such a one among them.
+func (o *opening) admits(d demand) bool {
+	return d.within(o.free) && (d.within(o.spare) || o.now+math.Float64frombits(d.predictedBits) <= o.shadow)
+}
+
+// confirms settles whether a job that the opening admits can really start.
+func (o *opening) confirms(c *Cluster, id int) bool {
+	return o.reserved == nil || c.canBackfill(id, o.reserved)
+}
