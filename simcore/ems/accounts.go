@@ -1,6 +1,7 @@
 package ems
 
 import (
+	"context"
 	"math"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -15,17 +16,17 @@ type accounts struct {
 	usage                                                     []*usage // by cluster
 
 	jobs, ended, lost, finalQueue int
-	offered, responses            float64
+	offered, responses, preparing float64
 }
 
-func newAccounts(s *scenario, jobs []arrival) *accounts {
+func newAccounts(ctx context.Context, s *scenario, jobs []arrival) *accounts {
 	a := &accounts{scenario: s, jobs: len(jobs)}
 	for _, tally := range []**simcore.Tally{&a.fittedCost, &a.plainCost, &a.work, &a.cpu, &a.memory, &a.failures, &a.queue} {
 		*tally = s.newTally()
 	}
 	a.work.Spread(0, s.workload.horizon, 0, 1)
 	a.failures.Spread(0, s.workload.horizon, 0, 1)
-	for i := range s.grid.clusters {
+	for i := 0; i < len(s.grid.clusters) && ctx.Err() == nil; i++ {
 		a.usage = append(a.usage, newUsage(s, &s.grid.clusters[i]))
 	}
 	for _, j := range jobs {
@@ -42,10 +43,16 @@ func (a *accounts) completed(response float64) {
 	a.ended, a.responses = a.ended+1, a.responses+response
 }
 
+// prepared books the part of a preparation step that lies within the run.
+func (a *accounts) prepared(from, to float64) {
+	a.preparing += max(0, min(to, a.workload.horizon)-from)
+}
+
 // segment books eq 9 to 12, and the use that eq 14 and 16 sum.
 func (a *accounts) segment(j *job) {
 	seg := &j.current
-	site, w := &a.grid.clusters[seg.cluster], a.app.widths[seg.width]
+	site, w := &a.grid.clusters[seg.cluster], a.grid.widthOf(seg.configuration)
+	evenness := a.app.evenness(&j.arrival, w.Processors)
 	from, to := seg.start, min(seg.end, a.workload.horizon)
 	equivalents := processorEquivalents(seg.memory, site.allocation)
 	costRate := costIncurred(1, site.price, equivalents, w.Processors)
@@ -53,7 +60,7 @@ func (a *accounts) segment(j *job) {
 	switch seg.outcome {
 	case succeeded:
 		workRate, efficiency = (seg.to-j.done)/seg.walltime, processorEfficiency(w, equivalents)
-		a.memory.Spread(from, to, memoryEfficiency(seg.used, seg.memory, site.allocation), 1)
+		a.memory.Spread(from, to, evenness*memoryEfficiency(seg.used, seg.memory, site.allocation), 1)
 	case outOfMemory:
 		if billedRate *= seg.walltime / (seg.end - seg.start); seg.end == to {
 			a.failures.Add(seg.end, 1, 0)
@@ -68,10 +75,10 @@ func (a *accounts) segment(j *job) {
 
 	use := a.usage[seg.cluster]
 	use.processors.Spread(from, to, float64(w.Processors)/float64(site.Processors), 0)
-	use.memory.Spread(from, to, float64(w.Processors*seg.used)/float64(site.Memory), 0)
+	use.memory.Spread(from, to, evenness*float64(w.Processors*seg.used)/float64(site.Memory), 0)
 }
 
-func (a *accounts) result() simcore.Result {
+func (a *accounts) result(ctx context.Context) simcore.Result {
 	result := simcore.Result{Metrics: map[string]float64{
 		"offered_work": a.offered, "final_queue_length": float64(a.finalQueue), "job_count": float64(a.jobs),
 		"completed_count": float64(a.ended), "mean_response": a.responses / float64(a.ended), "lost_segments": float64(a.lost),
@@ -84,7 +91,10 @@ func (a *accounts) result() simcore.Result {
 	result.AddSeries("queue_length", a.queue)
 	addRelative(&result, "done_fraction", a.work, a.offered)
 	addRelative(&result, "failures_per_job", a.failures, float64(a.jobs)/a.workload.horizon)
-	a.addUtilization(&result)
+	a.addUtilization(ctx, &result)
+	if a.app.steps != nil {
+		result.Metrics["preparation_time"] = a.preparing / float64(a.jobs)
+	}
 	return result
 }
 

@@ -80,7 +80,7 @@ type thrift struct{ *metaScheduler }
 
 func (t thrift) unitCost(c *candidate) float64 {
 	site, w := &t.grid.clusters[c.cluster], t.app.widths[c.width]
-	return costIncurred(1, site.price, processorEquivalents(c.memory, site.allocation), w.Processors) / w.Speedup
+	return costIncurred(1, site.price, processorEquivalents(c.memory, site.allocation), w.Processors) / t.grid.workRate(c.configuration)
 }
 
 func (t thrift) factor(c *candidate, wait float64) float64 {

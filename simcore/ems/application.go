@@ -1,6 +1,7 @@
 package ems
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -32,7 +33,12 @@ var (
 // An application is the paper's application and memory models.
 type application struct {
 	widths []width // rising
-	phases []phase
+	// knownCounts are those of the parameter speedups, before processor_counts leaves some out.
+	knownCounts []int
+	// multiples are the memories of a job's first processes over that of eq 8, or nil where all are alike.
+	multiples []float64
+	steps     []step
+	phases    []phase
 	// phaseEnds are the running sums of the shares; the last is exactly 1.
 	phaseEnds                       []float64
 	powerScaling, checkpoints       bool
@@ -47,7 +53,7 @@ func readApplication(params simcore.Params) (application, error) {
 	if err := a.readWidths(params); err != nil {
 		return a, err
 	}
-	if err := params.Decode("phases", &a.phases); err != nil {
+	if err := cmp.Or(a.readProcessMemory(params), a.readSteps(params), params.Decode("phases", &a.phases)); err != nil {
 		return a, err
 	}
 	total := 0.0
@@ -78,6 +84,7 @@ func (a *application) readWidths(params simcore.Params) error {
 	if len(a.widths) == 0 {
 		return simcore.Errorf("speedups", "the list is empty")
 	}
+	a.knownCounts = a.counts()
 	if !params["processor_counts"].IsSet() {
 		return nil
 	}
@@ -86,7 +93,7 @@ func (a *application) readWidths(params simcore.Params) error {
 		return err
 	}
 	for _, count := range allowed {
-		if !slices.Contains(a.counts(), count) {
+		if !slices.Contains(a.knownCounts, count) {
 			return simcore.Errorf("processor_counts", "speedups has no entry for %d processors", count)
 		}
 	}

@@ -14,6 +14,8 @@ type candidate struct {
 	// level is the highest phase memory in the segment as far as the selector knows.
 	level  float64
 	memory int // requested for each process
+	// evenness is the share of the request that the mean process is expected to use.
+	evenness float64
 	// rank is what the selector puts first, and wait the estimate, once it has been asked for.
 	rank, wait float64
 }
@@ -21,7 +23,11 @@ type candidate struct {
 // outline plans the longest segment of at most that walltime, which stops at the end of the phase if asked to.
 // It reports false if a job that cannot checkpoint would not end in it.
 func (s *scenario) outline(j *job, config configuration, longest float64, toPhaseEnd bool) (candidate, bool) {
-	c, speedup := candidate{configuration: config, to: j.work}, s.app.widths[config.width].Speedup
+	c := candidate{configuration: config, to: j.work, evenness: 1}
+	speedup := s.grid.workRate(config)
+	if j.model != nil {
+		c.evenness = s.app.evenness(&j.arrival, s.app.widths[config.width].Processors)
+	}
 	if j.lastWidth >= 0 && j.lastWidth != config.width {
 		c.lead = s.app.reconfigureCost
 	}
@@ -44,18 +50,21 @@ func (s *scenario) outline(j *job, config configuration, longest float64, toPhas
 
 // An outlined is the last outline made at one width.
 type outlined struct {
-	longest float64
+	longest, workRate float64
 	candidate
 	ok bool
 }
 
-// sharedOutline is outline for the job being placed. Sites with the same walltime get the same answer, so it is made once.
+// sharedOutline is outline for the job being placed. Clusters of the same walltime and performance get the same answer, so it is made once.
 func (m *metaScheduler) sharedOutline(j *job, config configuration, longest float64) (candidate, bool) {
 	last := &m.outlines[config.width]
-	if last.longest != longest {
+	workRate := m.grid.workRate(config)
+	if last.longest != longest || last.workRate != workRate {
 		last.candidate, last.ok = m.outline(j, config, longest, j.hasProfile && !m.urgent)
 	}
-	last.longest, last.configuration = longest, config
+	last.longest = longest
+	last.workRate = workRate
+	last.configuration = config
 	return last.candidate, last.ok
 }
 
@@ -63,11 +72,14 @@ func (m *metaScheduler) sharedOutline(j *job, config configuration, longest floa
 type proposer func(j *job, config configuration) (candidate, bool)
 
 // shortlist is the filter: the configurations whose nodes hold what would be requested.
-// It is empty only while the sites that could run the job are down.
+// It is empty only while the sites that could run the job are down, or once the run is cancelled.
 func (m *metaScheduler) shortlist(j *job, propose proposer) []candidate {
 	m.candidates = m.candidates[:0]
 	clear(m.outlines)
-	for _, config := range m.grid.configurations {
+	for i, config := range m.grid.configurations {
+		if i%lookEvery == lookEvery-1 && m.ctx.Err() != nil {
+			return nil
+		}
 		if c, ok := propose(j, config); ok && c.memory <= config.largest {
 			m.candidates = append(m.candidates, c)
 		}
@@ -91,6 +103,9 @@ func (m *metaScheduler) shortlist(j *job, propose proposer) []candidate {
 // memory there is, wherever that is more than has failed. Some such place holds every job.
 func (m *metaScheduler) lastResort(j *job) {
 	for _, config := range m.grid.configurations {
+		if m.ctx.Err() != nil {
+			return
+		}
 		c, ok := m.outline(j, config, m.grid.clusters[config.cluster].walltime, false)
 		if c.memory = config.largest; ok && float64(c.memory)/c.level > j.insufficient(c.width) {
 			m.candidates = append(m.candidates, c)
@@ -132,14 +147,14 @@ func (m *metaScheduler) keepBestAfterWaiting(candidates []candidate, trade waitT
 	best := math.Inf(-1)
 	for i := range candidates {
 		c := &candidates[i]
-		c.wait = m.queues.wait(c, 0)
+		c.wait = m.queues.wait(m.ctx, c, 0)
 		best = max(best, trade.factor(c, c.wait))
 	}
 	// Widest first, since that is most often the winner and sets the limit for the rest.
-	for width := len(m.app.widths) - 1; width >= 0; width-- {
+	for width := len(m.app.widths) - 1; width >= 0 && m.ctx.Err() == nil; width-- {
 		for i := range candidates {
 			if c := &candidates[i]; c.width == width && math.IsInf(c.wait, 1) {
-				c.wait = m.queues.wait(c, trade.longestWait(c, best-2*tolerance))
+				c.wait = m.queues.wait(m.ctx, c, trade.longestWait(c, best-2*tolerance))
 				best = max(best, trade.factor(c, c.wait))
 			}
 		}

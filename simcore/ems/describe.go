@@ -17,7 +17,7 @@ func (Study) Describe() simcore.Description {
 		Version: "1." + workloads.Version,
 		Params:  slices.Concat(workloadParams(), schedulerParams(), systemParams()),
 		Metrics: metrics(),
-		Records: []simcore.Record{segmentRecord(), clusterRecord()},
+		Records: []simcore.Record{segmentRecord(), preparationRecord(), clusterRecord()},
 	}
 }
 
@@ -66,7 +66,8 @@ func systemParams() []simcore.Param {
 	return []simcore.Param{
 		{
 			Name: "clusters", Kind: simcore.KindData, Default: simcore.Data(table2),
-			Doc: "The grid (Table 2): processors and memory (GB) are per node, and price is per processor equivalent and second.",
+			Doc: "The grid (Table 2): processors and memory (GB) are per node, and price is per processor equivalent and second. " +
+				"A cluster may have a speed beside the reference processor, and speedups of its own.",
 		},
 		seconds("walltime", 4*3600, 60, "The longest segment that a site allows, unless sites says otherwise."),
 		{
@@ -83,6 +84,15 @@ func systemParams() []simcore.Param {
 		{
 			Name: "phases", Kind: simcore.KindData, Default: simcore.Data(table5Phases),
 			Doc: "The memory profile (Table 5): each phase's share of the work, and its memory as a share of the peak.",
+		},
+		{
+			Name: "process_memory", Kind: simcore.KindData, Unset: "equal",
+			Doc: "The memory of a job's first processes over that of eq 8, the largest first: [2] is a master with twice a worker's.",
+		},
+		{
+			Name: "preparation", Kind: simcore.KindData, Unset: "none",
+			Doc: `Steps before a job resumes on other processors, another cluster or another site, ` +
+				`as in [{name = "split", when = "processors", time = 60, time_per_gb = 30}].`,
 		},
 		choice("scaling", "form of eq 8", "Memory per process is seqmem / n / factor, or seqmem / n^factor.", "fraction", "power"),
 		{Name: "checkpoint", Kind: simcore.KindBool, Default: simcore.Bool(true), Doc: "Whether a job can run in several segments."},
@@ -116,11 +126,12 @@ func metrics() []simcore.Metric {
 		utilization("processor_utilization", "PU, fitted reading", "Eq 15-16", busy, "node-seconds of busy clusters"),
 		utilization("plain_processor_utilization", "PU, plain reading", "Eq 15-16", ever, "node-seconds"),
 		{Name: "failures_per_job", Weight: "seconds", Doc: "Segments that run out of memory per second, over the run's mean arrival rate."},
-		{Name: "queue_length", Unit: "jobs", Weight: "seconds", Headline: true, Doc: "Jobs waiting anywhere."},
+		{Name: "queue_length", Unit: "jobs", Weight: "seconds", Headline: true, Doc: "Jobs waiting anywhere, or being prepared."},
 		{Name: "final_queue_length", Unit: "jobs", Count: true, Doc: "Jobs waiting at the end of the run."},
 		{Name: "job_count", Count: true, Doc: "Jobs submitted."},
 		{Name: "completed_count", Count: true, Doc: "Jobs that ended within the run."},
 		{Name: "mean_response", Unit: "s", Doc: "From submission to the end, of those jobs only."},
+		{Name: "preparation_time", Unit: "s", Doc: "In preparation steps, for each job submitted; NULL without the parameter preparation."},
 		{Name: "lost_segments", Count: true, Doc: "Segments that a site's failure ended."},
 	}
 }

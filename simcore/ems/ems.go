@@ -15,6 +15,10 @@ import (
 // Study is memory-aware meta-scheduling.
 type Study struct{}
 
+// lookEvery is how many cheap steps of a loop pass between looks at the context. A loop that finds
+// it cancelled just stops, and the run returns the context's error in place of what was left half done.
+const lookEvery = 1024
+
 // A scenario is all that its replications share.
 type scenario struct {
 	app      application
@@ -30,15 +34,15 @@ type scenario struct {
 }
 
 // Prepare implements simcore.Study.
-func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {
-	s, err := newScenario(params, shared)
+func (Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {
+	s, err := newScenario(ctx, params, shared)
 	if err != nil {
 		return simcore.Model{}, err
 	}
 	return simcore.Model{Run: s.run, SteadyState: s.workload.log == nil, Warnings: s.workload.warnings}, nil
 }
 
-func newScenario(params simcore.Params, shared *simcore.Shared) (s *scenario, err error) {
+func newScenario(ctx context.Context, params simcore.Params, shared *simcore.Shared) (s *scenario, err error) {
 	s = &scenario{
 		urgent: params["qos"].String() == "urgent", adaptive: params["selector"].String() == "adaptive",
 		info: table4[params["info"].String()], failureDelay: params["failure_delay"].Float(), bins: params["bins"].Int(),
@@ -56,24 +60,30 @@ func newScenario(params simcore.Params, shared *simcore.Shared) (s *scenario, er
 	if s.workload, err = readWorkload(params, shared); err != nil {
 		return nil, err
 	}
-	return s, s.checkEveryJobCanRun()
+	return s, s.checkEveryJobCanRun(ctx)
 }
 
 func (s *scenario) run(ctx context.Context, replication simcore.Replication) (simcore.Result, error) {
-	sim := newSimulation(s, replication)
+	sim := newSimulation(ctx, s, replication)
 	if slices.Contains(replication.Records, segmentsName) {
 		sim.rows = simcore.NewRows(segmentRecord(), 0)
 	}
-	if err := sim.runToHorizon(ctx); err != nil {
+	if slices.Contains(replication.Records, preparationsName) {
+		sim.preparations = simcore.NewRows(preparationRecord(), 0)
+	}
+	if err := sim.runToHorizon(); err != nil {
 		return simcore.Result{}, err
 	}
-	result := sim.accounts.result()
+	result := sim.accounts.result(ctx)
 	result.Records = map[string]*simcore.Rows{}
 	if sim.rows != nil {
 		result.Records[segmentsName] = sim.rows
 	}
-	if slices.Contains(replication.Records, clustersName) {
-		result.Records[clustersName] = sim.accounts.clusterRows()
+	if sim.preparations != nil {
+		result.Records[preparationsName] = sim.preparations
 	}
-	return result, nil
+	if slices.Contains(replication.Records, clustersName) {
+		result.Records[clustersName] = sim.accounts.clusterRows(ctx)
+	}
+	return result, ctx.Err()
 }

@@ -30,8 +30,20 @@ func anyScenario(t *rapid.T) *scenario {
 		"selector": pick("selector", "paper", "adaptive"), "scaling": pick("scaling", "fraction", "power"),
 		"queue_estimate": pick("estimate", "replay", "backlog"), "queue_staleness": number("staleness", 0, 5000), "queue_noise": number("noise", 0, 1),
 		"checkpoint_cost": number("checkpoint", 0, 300), "reconfigure_cost": number("reconfigure", 0, 100), "horizon": simcore.Float(3000),
-		"clusters": simcore.Data([]clusterRow{{"a", "x", 6, 4, 4, 1}, {"b", "y", 10, 2, 2, 1}, {"c", "y", 16, 2, 3.7, 2}}),
-		"phases":   simcore.Data(rapid.SampledFrom([][]phase{table5Phases, {{0.3, 0.1}, {0.3, 0.45}, {0.4, 1}}}).Draw(t, "phases")),
+		"clusters": simcore.Data([]clusterRow{
+			{Name: "a", Site: "x", Nodes: 6, Processors: 4, Memory: 4, Price: 1},
+			{Name: "b", Site: "y", Nodes: 10, Processors: 2, Memory: 2, Price: 1},
+			{Name: "c", Site: "y", Nodes: 16, Processors: 2, Memory: 3.7, Price: 2},
+		}),
+		"phases": simcore.Data(rapid.SampledFrom([][]phase{table5Phases, {{0.3, 0.1}, {0.3, 0.45}, {0.4, 1}}}).Draw(t, "phases")),
+	}
+	if rapid.Bool().Draw(t, "uneven") {
+		set["process_memory"] = simcore.Data([]float64{1.05, 0.2})
+		set["preparation"] = simcore.Data([]step{{"split", newProcessors, 60, 30}, {"copy", newSite, 3000, 0}})
+		set["clusters"] = simcore.Data([]clusterRow{
+			{Name: "a", Site: "x", Nodes: 6, Processors: 4, Memory: 4, Price: 1, Speed: new(2.0), Speedups: []width{{16, 6}}},
+			{Name: "c", Site: "y", Nodes: 16, Processors: 2, Memory: 3.9, Price: 2, Speed: new(0.8)},
+		})
 	}
 	switch rapid.IntRange(0, 3).Draw(t, "trouble") {
 	case 0:
@@ -61,11 +73,11 @@ func checkNodes(t *rapid.T, sim *simulation) {
 func TestEveryJobEndsWithItsWorkDoneAndNoNodeOvercommitted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, replication := anyScenario(t), simcore.Replication{Seed: rapid.Uint64().Draw(t, "seed")}
-		s.workload.log = append(s.workload.dispatch(replication), arrival{id: 999, submit: 3000, work: mostWork, sequential: 14 * kibPerGB})
+		s.workload.log = append(s.workload.dispatch(t.Context(), replication), arrival{id: 999, submit: 3000, work: mostWork, sequential: 14 * kibPerGB})
 		s.workload.horizon = 2e7
-		sim := newSimulation(s, replication)
+		sim := newSimulation(t.Context(), s, replication)
 		sim.rows = simcore.NewRows(segmentRecord(), 0)
-		for sim.accounts.ended < len(sim.jobs) && sim.events.NextTime() < s.workload.horizon {
+		for sim.accounts.ended < len(sim.arrivals) && sim.events.NextTime() < s.workload.horizon {
 			if err := sim.instant(); err != nil {
 				t.Fatal(err)
 			}
@@ -96,7 +108,7 @@ func TestASelectorSeesOnlyWhatItIsTold(t *testing.T) {
 			s := prepared(t, simcore.Params{"selector": simcore.Text(selector), "info": simcore.Text(info)})
 			first := func(gb, factor float64) candidate {
 				j := newJob(arrival{work: leastWork, sequential: gb * kibPerGB, factor: factor}, &s.app, s.info)
-				chosen, _ := newSimulation(s, simcore.Replication{}).choose(&j)
+				chosen, _ := newSimulation(t.Context(), s, simcore.Replication{}).choose(&j)
 				return chosen
 			}
 			if !s.info.sequential && first(1, 0.5) != first(14, 0.5) || info != "full" && first(14, 0.5) != first(14, 0.85) {
@@ -107,8 +119,8 @@ func TestASelectorSeesOnlyWhatItIsTold(t *testing.T) {
 }
 
 func TestScenariosShareTheirWorkload(t *testing.T) {
-	small := prepared(t, simcore.Params{"size": simcore.Text("small")}).workload.dispatch(simcore.Replication{Seed: 1})
-	large := prepared(t, simcore.Params{"size": simcore.Text("large"), "horizon": simcore.Float(2e6)}).workload.dispatch(simcore.Replication{Seed: 1})
+	small := prepared(t, simcore.Params{"size": simcore.Text("small")}).workload.dispatch(t.Context(), simcore.Replication{Seed: 1})
+	large := prepared(t, simcore.Params{"size": simcore.Text("large"), "horizon": simcore.Float(2e6)}).workload.dispatch(t.Context(), simcore.Replication{Seed: 1})
 	for i, a := range small {
 		if b := large[i]; a.submit != b.submit || a.work != b.work || a.factor != b.factor {
 			t.Fatalf("job %d is %+v and %+v", i, a, b)
@@ -127,7 +139,7 @@ func TestAnImpossibleSetUpIsRefusedByName(t *testing.T) {
 		want  string
 	}{
 		{"phases", simcore.Data([]phase{{0.5, 1}, {0.4, 1}}), "phases: the shares sum to 0.9"},
-		{"clusters", simcore.Data([]clusterRow{{"tiny", "", 64, 2, 1, 1}}), "clusters: no node can hold the largest generated job"},
+		{"clusters", simcore.Data([]clusterRow{{Name: "tiny", Site: "", Nodes: 64, Processors: 2, Memory: 1, Price: 1}}), "clusters: no node can hold the largest generated job"},
 		{"clusters", simcore.Data([]map[string]int{{"node": 4}}), `clusters: unknown key "node"`},
 		{"clusters", simcore.Data([]map[string]string{{"nodes": "many"}}), "clusters: nodes must be a whole number, not text"},
 		{"processor_counts", simcore.Data([]int{3}), "processor_counts: speedups has no entry for 3"},
@@ -136,7 +148,7 @@ func TestAnImpossibleSetUpIsRefusedByName(t *testing.T) {
 		{"checkpoint", simcore.Bool(false), "checkpoint: the largest generated job cannot do its 144 hours of work in one segment"},
 		{"checkpoint_cost", simcore.Float(14400), "checkpoint_cost: "},
 	} {
-		if _, err := newScenario(paramsWith(simcore.Params{c.param: c.value}), nil); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := newScenario(t.Context(), paramsWith(simcore.Params{c.param: c.value}), nil); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 	}
@@ -154,7 +166,7 @@ func TestARealLogGivesArrivalsWorkAndMemory(t *testing.T) {
 	if m := result.Metrics; err != nil || m["job_count"] < 1000 || m["done_fraction"] < 0.8 || m["done_fraction"] > 1 {
 		t.Errorf("got %v, %v", m, err)
 	}
-	if _, err := newScenario(paramsWith(log("NASA-iPSC-1993-3.1-cln")), new(simcore.Shared)); err == nil || !strings.Contains(err.Error(), "used memory") {
+	if _, err := newScenario(t.Context(), paramsWith(log("NASA-iPSC-1993-3.1-cln")), new(simcore.Shared)); err == nil || !strings.Contains(err.Error(), "used memory") {
 		t.Errorf("a log with no memory gives %v", err)
 	}
 }

@@ -2,6 +2,7 @@ package ems
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"testing"
@@ -30,7 +31,7 @@ func paramsWith(set simcore.Params) simcore.Params {
 }
 
 func prepared(tb interface{ Fatal(...any) }, set simcore.Params) *scenario {
-	s, err := newScenario(paramsWith(set), new(simcore.Shared))
+	s, err := newScenario(context.Background(), paramsWith(set), new(simcore.Shared))
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -71,12 +72,13 @@ func TestEquations3To10(t *testing.T) {
 func runJobs(t *testing.T, s *scenario, jobs ...arrival) *simulation {
 	t.Helper()
 	s.workload.log = jobs
-	sim := newSimulation(s, simcore.Replication{})
+	sim := newSimulation(t.Context(), s, simcore.Replication{})
+	sim.preparations = simcore.NewRows(preparationRecord(), 0)
 	sim.rows = simcore.NewRows(segmentRecord(), 0)
-	for i, a := range jobs {
-		sim.jobs[i] = newJob(a, &s.app, s.info)
-	}
-	if err := sim.runToHorizon(t.Context()); err != nil {
+	// The dispatcher has drawn factors of its own.
+	sim.arrivals = jobs
+	sim.jobs[0] = newJob(jobs[0], &s.app, s.info)
+	if err := sim.runToHorizon(); err != nil {
 		t.Fatal(err)
 	}
 	return sim
@@ -89,10 +91,10 @@ func TestEquations9To16OnARunWorkedOutByHand(t *testing.T) {
 		"info": simcore.Text("none"), "horizon": simcore.Float(2000), "bins": simcore.Int(1), "phases": simcore.Data([]phase{{1, 1}}),
 	})
 	s.grid = grid{}
-	if err := cmp.Or(s.grid.addCluster(clusterRow{"a", "a", 5, 2, 2, 3}, 14400), s.grid.discover(&s.app, [][]int{{2}})); err != nil {
+	if err := cmp.Or(s.grid.addCluster(clusterRow{Name: "a", Site: "a", Nodes: 5, Processors: 2, Memory: 2, Price: 3}, 14400, &s.app), s.grid.discover(&s.app, [][]int{{2}})); err != nil {
 		t.Fatal(err)
 	}
-	got := runJobs(t, s, arrival{id: 1, work: 2000, sequential: 1.5 * kibPerGB, factor: 0.5}).accounts.result().Metrics
+	got := runJobs(t, s, arrival{id: 1, work: 2000, sequential: 1.5 * kibPerGB, factor: 0.5}).accounts.result(t.Context()).Metrics
 	for name, want := range map[string]float64{
 		"work_rate": 1, "failures_per_job": 1, "mean_response": 1060,
 		"plain_cost_per_work": (60*3*2 + 1000*3*2*2) / 2000.0, "cost_per_work": (1000*3*2 + 1000*3*2*2) / 2000.0,
@@ -107,14 +109,18 @@ func TestEquations9To16OnARunWorkedOutByHand(t *testing.T) {
 func TestClustersAreWeightedByTheirNodeCounts(t *testing.T) {
 	s := prepared(t, simcore.Params{
 		"horizon": simcore.Float(100), "bins": simcore.Int(1),
-		"clusters": simcore.Data([]clusterRow{{"a", "", 10, 2, 8, 1}, {"b", "", 30, 2, 8, 1}, {"unused", "", 99, 2, 8, 1}}),
+		"clusters": simcore.Data([]clusterRow{
+			{Name: "a", Site: "", Nodes: 10, Processors: 2, Memory: 8, Price: 1},
+			{Name: "b", Site: "", Nodes: 30, Processors: 2, Memory: 8, Price: 1},
+			{Name: "unused", Site: "", Nodes: 99, Processors: 2, Memory: 8, Price: 1},
+		}),
 	})
-	a := newAccounts(s, nil)
+	a := newAccounts(t.Context(), s, nil)
 	for cluster, processes := range []int32{2, 1} {
 		a.usage[cluster].occupy(0, []lrm.Share{{Node: 0, Processes: processes}})
 		a.usage[cluster].processors.Spread(0, 100, float64(processes)/2, 0)
 	}
-	near(t, "PU", a.result().Metrics["processor_utilization"], (10*1+30*0.5)/40)
+	near(t, "PU", a.result(t.Context()).Metrics["processor_utilization"], (10*1+30*0.5)/40)
 }
 
 // The job needs 6, 3, 1.5 and 0.75 GB for each of 2, 4, 8 and 16 processes in its first phase, which is 36,000 s of work.

@@ -2,6 +2,7 @@ package ems
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -22,14 +23,17 @@ type clusterRow struct {
 	Processors int     `json:"processors"`
 	Memory     float64 `json:"memory"`
 	Price      float64 `json:"price"`
+	// Speed and Speedups are the performance of section 3.3. The paper's own experiment has the same on every cluster.
+	Speed    *float64 `json:"speed,omitempty"`
+	Speedups []width  `json:"speedups,omitempty"`
 }
 
 var table2 = []clusterRow{
-	{"lattice", "lattice", 96, 4, 4, 1},
-	{"matrix", "matrix", 256, 2, 2, 1},
-	{"glacier-2gb", "glacier", 756, 2, 2, 1},
-	{"glacier-4gb", "glacier", 168, 2, 4, 2},
-	{"robson", "robson", 54, 2, 4, 2},
+	{Name: "lattice", Site: "lattice", Nodes: 96, Processors: 4, Memory: 4, Price: 1},
+	{Name: "matrix", Site: "matrix", Nodes: 256, Processors: 2, Memory: 2, Price: 1},
+	{Name: "glacier-2gb", Site: "glacier", Nodes: 756, Processors: 2, Memory: 2, Price: 1},
+	{Name: "glacier-4gb", Site: "glacier", Nodes: 168, Processors: 2, Memory: 4, Price: 2},
+	{Name: "robson", Site: "robson", Nodes: 54, Processors: 2, Memory: 4, Price: 2},
 }
 
 // siteLimits is a site's policy. What it leaves out is not limited by the site itself.
@@ -41,6 +45,7 @@ type siteLimits struct {
 
 type cluster struct {
 	lrm.Shape
+	performance
 	name     string
 	site     int
 	price    float64
@@ -73,7 +78,7 @@ func readGrid(params simcore.Params, app *application) (g grid, err error) {
 		return g, simcore.Errorf("clusters", "there must be from 1 to %d", maxClusters)
 	}
 	for _, row := range rows {
-		if err := g.addCluster(row, params["walltime"].Float()); err != nil {
+		if err := g.addCluster(row, params["walltime"].Float(), app); err != nil {
 			return g, err
 		}
 	}
@@ -96,7 +101,7 @@ func readGrid(params simcore.Params, app *application) (g grid, err error) {
 	return g, g.discover(app, allowed)
 }
 
-func (g *grid) addCluster(row clusterRow, walltime float64) error {
+func (g *grid) addCluster(row clusterRow, walltime float64, app *application) error {
 	row.Site = cmp.Or(row.Site, row.Name)
 	row.Name = cmp.Or(row.Name, row.Site)
 	switch {
@@ -107,12 +112,17 @@ func (g *grid) addCluster(row clusterRow, walltime float64) error {
 	case row.Memory < 0.01 || row.Memory > 1e6 || row.Price <= 0:
 		return simcore.Errorf("clusters", "%s needs a memory from 0.01 to 1000000 GB a node, and a price above 0", row.Name)
 	}
+	performance, err := readPerformance(row, app)
+	if err != nil {
+		return err
+	}
 	if !slices.Contains(g.sites, row.Site) {
 		g.sites = append(g.sites, row.Site)
 	}
 	shape := lrm.Shape{Nodes: row.Nodes, Processors: row.Processors, Memory: int(math.Round(row.Memory * kibPerGB))}
 	g.clusters = append(g.clusters, cluster{
-		Shape: shape, name: row.Name, site: slices.Index(g.sites, row.Site), price: row.Price, walltime: walltime, allocation: shape.Memory / shape.Processors,
+		Shape: shape, performance: performance, name: row.Name, site: slices.Index(g.sites, row.Site),
+		price: row.Price, walltime: walltime, allocation: shape.Memory / shape.Processors,
 	})
 	return nil
 }
@@ -136,17 +146,23 @@ func (g *grid) discover(app *application, allowed [][]int) error {
 }
 
 // checkEveryJobCanRun refuses a set-up in which some job could never end.
-func (s *scenario) checkEveryJobCanRun() error {
+func (s *scenario) checkEveryJobCanRun(ctx context.Context) error {
+	peak := s.app.peakLevel(1, 0, 1)
 	for _, job := range s.workload.hardest() {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		least, timely := math.MaxInt, false
 		for _, config := range s.grid.configurations {
-			c, w := &s.grid.clusters[config.cluster], s.app.widths[config.width]
-			if !s.app.checkpoints && job.work/w.Speedup > c.walltime {
+			if !s.app.checkpoints && job.work/s.grid.workRate(config) > s.grid.clusters[config.cluster].walltime {
 				continue
 			}
-			need := kib(s.app.memoryPerProcess(job.sequential, leastFactor, w.Processors) * s.app.peakLevel(1, 0, 1))
-			if least, timely = min(least, need), true; need <= config.largest {
+			timely = true
+			need := kib(s.app.largestProcess(job.sequential, leastFactor, s.app.widths[config.width].Processors) * peak)
+			least = min(least, need)
+			if need <= config.largest {
 				least = 0
+				break
 			}
 		}
 		if !timely {

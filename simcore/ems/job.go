@@ -14,13 +14,15 @@ var table4 = map[string]information{
 // A job is the truth about an arrival, and what the meta-scheduler has of it.
 type job struct {
 	arrival
-	// peaks is the real memory of a process at each width, at a level of 1.
+	// peaks is the real memory of the largest process at each width, at a level of 1.
 	peaks []float64
 	knowledge
 	done      float64 // the work that is checkpointed
 	lastWidth int     // of the last segment that succeeded, or -1
 	segments  int
-	// current is the job's one segment, queued or running.
+	// checkpointFor is the configuration that could resume the job with no preparation.
+	checkpointFor configuration
+	// current is the job's one segment: being prepared, queued or running.
 	current segment
 }
 
@@ -42,7 +44,7 @@ func newJob(a arrival, app *application, told information) job {
 	j := job{arrival: a, peaks: memory[:n], lastWidth: -1}
 	j.knowledge = knowledge{hasProfile: told.profile, hasScaling: told.scaling, seen: memory[n : 2*n], failed: memory[2*n:]}
 	for i, w := range app.widths {
-		j.peaks[i] = app.memoryPerProcess(a.sequential, a.factor, w.Processors)
+		j.peaks[i] = app.largestProcess(a.sequential, a.factor, w.Processors)
 	}
 	if told.sequential {
 		if j.sequentialKnown = a.sequential; told.scaling {

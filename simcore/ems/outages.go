@@ -27,6 +27,9 @@ func (sim *simulation) failSite(site int) {
 		}
 		running, waiting := cluster.Clear()
 		for _, request := range running {
+			if sim.ctx.Err() != nil {
+				return
+			}
 			if seg := &sim.jobs[request.ID].current; seg.end > now {
 				seg.end, seg.outcome = now, siteFailed
 			}

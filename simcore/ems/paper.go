@@ -1,10 +1,15 @@
 package ems
 
-import "math"
+import (
+	"context"
+	"math"
+)
 
 // A metaScheduler chooses each segment's configuration.
 type metaScheduler struct {
 	*scenario
+	// ctx is the run's. One choice on a large grid can take long, so it is cut short when that is cancelled.
+	ctx         context.Context
 	queues      *queueView
 	down        []bool // by site
 	largestNode int
@@ -70,25 +75,25 @@ func (m *metaScheduler) rankByPaper(j *job, candidates []candidate) []candidate 
 // efficiency is eq 4, with all weight on processors when memory use is not known.
 func (s *scenario) efficiency(c *candidate, memoryKnown bool) float64 {
 	allocation := s.grid.clusters[c.cluster].allocation
-	processor := processorEfficiency(s.app.widths[c.width], processorEquivalents(c.memory, allocation))
+	processor := processorEfficiency(s.grid.widthOf(c.configuration), processorEquivalents(c.memory, allocation))
 	if !memoryKnown {
 		return processor
 	}
-	return overallEfficiency(memoryEfficiency(c.memory, c.memory, allocation), processor)
+	return overallEfficiency(c.evenness*memoryEfficiency(c.memory, c.memory, allocation), processor)
 }
 
 // urgency ranks by eq 3, on the site's walltime since refinement comes after ranking.
 type urgency struct{ *scenario }
 
 func (u urgency) factor(c *candidate, wait float64) float64 {
-	return workDone(u.grid.clusters[c.cluster].walltime, u.app.widths[c.width].Speedup, wait)
+	return workDone(u.grid.clusters[c.cluster].walltime, u.grid.workRate(c.configuration), wait)
 }
 
 func (u urgency) longestWait(c *candidate, factor float64) float64 {
 	if factor <= 0 {
 		return math.Inf(1)
 	}
-	return u.grid.clusters[c.cluster].walltime * (u.app.widths[c.width].Speedup/factor - 1)
+	return u.grid.clusters[c.cluster].walltime * (u.grid.workRate(c.configuration)/factor - 1)
 }
 
 // promptness ranks by the wait alone.

@@ -1,6 +1,7 @@
 package ems
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
@@ -63,16 +64,16 @@ func (v *queueView) newQuestion() {
 	}
 }
 
-// wait estimates a candidate's wait. It may be +Inf in place of one longer than limit.
-func (v *queueView) wait(c *candidate, limit float64) float64 {
+// wait estimates a candidate's wait. It may be +Inf in place of one longer than limit, or once ctx is cancelled.
+func (v *queueView) wait(ctx context.Context, c *candidate, limit float64) float64 {
 	cluster, processors := v.reported[c.cluster], v.widths[c.width].Processors
 	if !v.byBacklog {
-		return v.errors[c.cluster] * cluster.Wait(v.asOf, processors, c.memory, limit/v.errors[c.cluster])
+		return v.errors[c.cluster] * cluster.Wait(ctx, v.asOf, processors, c.memory, limit/v.errors[c.cluster])
 	}
 	if cluster.Fits(processors, c.memory) {
 		return 0
 	}
-	if limit <= 0 {
+	if limit <= 0 || ctx.Err() != nil {
 		return math.Inf(1)
 	}
 	return v.errors[c.cluster] * cluster.Backlog(v.asOf)

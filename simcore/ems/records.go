@@ -1,10 +1,15 @@
 package ems
 
-import "github.com/gridsweep/gridsweep/simcore"
+import (
+	"context"
+
+	"github.com/gridsweep/gridsweep/simcore"
+)
 
 const (
-	segmentsName = "segments"
-	clustersName = "cluster_usage"
+	segmentsName     = "segments"
+	preparationsName = "preparations"
+	clustersName     = "cluster_usage"
 )
 
 func segmentRecord() simcore.Record {
@@ -17,7 +22,7 @@ func segmentRecord() simcore.Record {
 		{Name: "nodes", Kind: simcore.KindInt},
 		{Name: "walltime", Kind: simcore.KindFloat, Unit: "s", Doc: "As requested."},
 		{Name: "requested_memory", Kind: simcore.KindFloat, Unit: "GB", Doc: "For each process."},
-		{Name: "used_memory", Kind: simcore.KindFloat, Unit: "GB", Doc: "The peak of a process, at most the request."},
+		{Name: "used_memory", Kind: simcore.KindFloat, Unit: "GB", Doc: "The peak of the largest process, at most the request."},
 		{Name: "submit", Kind: simcore.KindFloat, Unit: "s"},
 		{Name: "start", Kind: simcore.KindFloat, Unit: "s"},
 		{Name: "finish", Kind: simcore.KindFloat, Unit: "s", Doc: "Past the horizon for one that was still running."},
@@ -40,6 +45,30 @@ func (sim *simulation) recordSegment(j *job) {
 	)
 }
 
+func preparationRecord() simcore.Record {
+	return simcore.Record{Name: preparationsName, Doc: "One row for each preparation step that a job went through.", Columns: []simcore.Column{
+		{Name: "job_id", Kind: simcore.KindInt},
+		{Name: "segment", Kind: simcore.KindInt, Doc: "The job's next segment to start."},
+		{Name: "step", Kind: simcore.KindText},
+		{Name: "from_cluster", Kind: simcore.KindText, Doc: "With from_processors, what the checkpoint suited before."},
+		{Name: "from_processors", Kind: simcore.KindInt},
+		{Name: "cluster", Kind: simcore.KindText},
+		{Name: "processors", Kind: simcore.KindInt},
+		{Name: "start", Kind: simcore.KindFloat, Unit: "s"},
+		{Name: "finish", Kind: simcore.KindFloat, Unit: "s", Doc: "The segment is submitted when its last step ends."},
+	}}
+}
+
+func (sim *simulation) recordStep(j *job, s step, from configuration, start, finish float64) {
+	to := j.current.configuration
+	sim.preparations.Append(
+		simcore.Int(j.id), simcore.Int(j.segments+1), simcore.Text(s.Name),
+		simcore.Text(sim.grid.clusters[from.cluster].name), simcore.Int(sim.grid.widthOf(from).Processors),
+		simcore.Text(sim.grid.clusters[to.cluster].name), simcore.Int(sim.grid.widthOf(to).Processors),
+		simcore.Float(start), simcore.Float(finish),
+	)
+}
+
 func clusterRecord() simcore.Record {
 	return simcore.Record{Name: clustersName, Doc: "MU and PU of each cluster, in the bins of the series.", Columns: []simcore.Column{
 		{Name: "cluster", Kind: simcore.KindText},
@@ -53,9 +82,12 @@ func clusterRecord() simcore.Record {
 	}}
 }
 
-func (a *accounts) clusterRows() *simcore.Rows {
+func (a *accounts) clusterRows(ctx context.Context) *simcore.Rows {
 	rows := simcore.NewRows(clusterRecord(), len(a.usage)*a.bins)
 	for _, u := range a.usage {
+		if ctx.Err() != nil {
+			break
+		}
 		memory, processors, busy, ever := u.memory.Series(), u.processors.Series(), u.busy.Series(), float64(u.everUsed)
 		for i, time := range busy.Time {
 			rows.Append(

@@ -24,7 +24,7 @@ type segment struct {
 	start, end float64
 	shares     []lrm.Share
 	outcome    outcome
-	// used is the peak memory of a process, which the request caps, and usedLevel the phase memory at that peak.
+	// used is the peak memory of the largest process, which the request caps, and usedLevel the phase memory at that peak.
 	used      int
 	usedLevel float64
 }
@@ -37,7 +37,7 @@ func (s *scenario) begin(j *job, now float64) {
 		use := kib(j.peaks[seg.width] * part.level)
 		if use > seg.memory {
 			seg.used, seg.usedLevel, seg.outcome = seg.memory, part.level, outOfMemory
-			seg.end = min(seg.end, now+seg.lead+(part.from-j.done)/s.app.widths[seg.width].Speedup+s.failureDelay)
+			seg.end = min(seg.end, now+seg.lead+(part.from-j.done)/s.grid.workRate(seg.configuration)+s.failureDelay)
 			return
 		}
 		if use > seg.used {

@@ -14,6 +14,7 @@ type eventKind int8
 
 const (
 	jobArrives eventKind = iota
+	preparationEnds
 	segmentEnds
 	siteFails
 	siteRecovers
@@ -32,56 +33,57 @@ type simulation struct {
 	jobs     []job
 	clusters []*lrm.Cluster
 	accounts *accounts
-	rows     *simcore.Rows // nil unless segments are recorded
-	uptimes  []*rand.Rand  // by site
+	uptimes  []*rand.Rand // by site
+	// rows has the segments and preparations the steps; each is nil unless it is recorded.
+	rows, preparations *simcore.Rows
+	// arrivals are all the run's jobs. Each is added to jobs when it is the next to come.
+	arrivals []arrival
 
 	// ready has the jobs to submit at this instant, and parked those whose every site is down.
 	ready, parked []int
-	waiting       int
+	// prepared has the jobs whose preparation ends at this instant.
+	prepared []int
+	waiting  int
 }
 
-func newSimulation(s *scenario, replication simcore.Replication) *simulation {
+func newSimulation(ctx context.Context, s *scenario, replication simcore.Replication) *simulation {
 	sim := &simulation{clusters: newClusters(s)}
 	sim.metaScheduler = metaScheduler{
 		scenario: s, queues: newQueueView(s, sim.clusters, replication.Stream("queue noise")), down: make([]bool, len(s.grid.sites)), impatience: 1,
-		outlines: make([]outlined, len(s.app.widths)),
+		ctx: ctx, outlines: make([]outlined, len(s.app.widths)),
 	}
 	for _, c := range s.grid.clusters {
 		sim.largestNode = max(sim.largestNode, c.Memory)
 	}
-	arrivals := s.workload.dispatch(replication)
-	sim.jobs, sim.accounts = make([]job, len(arrivals)), newAccounts(s, arrivals)
-	for i, a := range arrivals {
-		sim.jobs[i] = newJob(a, &s.app, s.info)
-	}
+	sim.arrivals = s.workload.dispatch(ctx, replication)
+	sim.jobs = make([]job, 0, len(sim.arrivals))
+	sim.accounts = newAccounts(ctx, s, sim.arrivals)
 	sim.expectJob(0)
 	sim.planOutages(replication)
 	return sim
 }
 
 func (sim *simulation) expectJob(i int) {
-	if i < len(sim.jobs) {
+	if i < len(sim.arrivals) {
+		sim.jobs = append(sim.jobs, newJob(sim.arrivals[i], &sim.app, sim.info))
 		sim.events.At(sim.jobs[i].submit, event{kind: jobArrives, subject: int32(i)})
 	}
 }
 
-func (sim *simulation) runToHorizon(ctx context.Context) error {
-	for instants := 0; sim.events.NextTime() <= sim.workload.horizon; instants++ {
-		if instants%256 == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
+func (sim *simulation) runToHorizon() error {
+	for sim.events.NextTime() <= sim.workload.horizon && sim.ctx.Err() == nil {
 		if err := sim.instant(); err != nil {
 			return err
 		}
 	}
 	sim.accounts.queued(sim.events.Now(), sim.workload.horizon, sim.waiting)
 	sim.accounts.finalQueue = sim.waiting
-	for i := range sim.jobs {
-		if j := &sim.jobs[i]; j.current.running {
-			sim.account(j)
+	for i := 0; i < len(sim.jobs) && sim.ctx.Err() == nil; i++ {
+		if sim.jobs[i].current.running {
+			sim.account(&sim.jobs[i])
 		}
 	}
-	return nil
+	return sim.ctx.Err()
 }
 
 // instant applies every event of the next time, lets the queues use what was freed, and only then submits.
@@ -89,13 +91,17 @@ func (sim *simulation) instant() error {
 	now := sim.events.NextTime()
 	sim.accounts.queued(sim.events.Now(), now, sim.waiting)
 	sim.queues.advance(now)
-	for sim.events.NextTime() == now {
+	for sim.events.NextTime() == now && sim.ctx.Err() == nil {
 		e, _ := sim.events.Next()
 		sim.apply(e)
 	}
 	for c := range sim.clusters {
 		sim.startWhatFits(c)
 	}
+	for _, i := range sim.prepared {
+		sim.enqueue(i)
+	}
+	sim.prepared = sim.prepared[:0]
 	for _, i := range sim.ready {
 		if err := sim.submit(i); err != nil {
 			return err
@@ -110,6 +116,8 @@ func (sim *simulation) apply(e event) {
 	case jobArrives:
 		sim.ready, sim.waiting = append(sim.ready, i), sim.waiting+1
 		sim.expectJob(i + 1)
+	case preparationEnds:
+		sim.prepared = append(sim.prepared, i)
 	case segmentEnds:
 		if j := &sim.jobs[i]; j.current.running && j.segments == int(e.segment) {
 			sim.clusters[j.current.cluster].Finish(j.current.end, j.current.request)
@@ -122,9 +130,13 @@ func (sim *simulation) apply(e event) {
 	}
 }
 
+// submit chooses a job's next segment, and queues it once the job has been prepared for it.
 func (sim *simulation) submit(i int) error {
 	j, now := &sim.jobs[i], sim.events.Now()
 	chosen, ok := sim.choose(j)
+	if sim.ctx.Err() != nil {
+		return sim.ctx.Err()
+	}
 	if !ok && !slices.Contains(sim.down, true) {
 		return fmt.Errorf("%s has no configuration left at time %v", j.name(), now)
 	}
@@ -133,15 +145,35 @@ func (sim *simulation) submit(i int) error {
 		return nil
 	}
 	request := &lrm.Request{ID: i, Processors: sim.app.widths[chosen.width].Processors, Memory: chosen.memory, Walltime: chosen.walltime}
-	j.current = segment{candidate: chosen, request: request, submitted: now}
-	sim.clusters[chosen.cluster].Submit(now, request)
-	sim.startWhatFits(chosen.cluster)
+	j.current = segment{candidate: chosen, request: request}
+	prepared := sim.prepare(j)
+	if prepared > now {
+		sim.events.At(prepared, event{kind: preparationEnds, subject: int32(i)})
+	} else {
+		sim.enqueue(i)
+	}
 	return nil
+}
+
+// enqueue hands a segment to its cluster. If the site failed during the preparation, the job must choose again.
+func (sim *simulation) enqueue(i int) {
+	seg := &sim.jobs[i].current
+	if sim.down[sim.grid.clusters[seg.cluster].site] {
+		sim.ready = append(sim.ready, i)
+		return
+	}
+	seg.submitted = sim.events.Now()
+	sim.clusters[seg.cluster].Submit(seg.submitted, seg.request)
+	sim.startWhatFits(seg.cluster)
 }
 
 func (sim *simulation) startWhatFits(cluster int) {
 	now := sim.events.Now()
-	for request, shares := sim.clusters[cluster].StartNext(now); request != nil; request, shares = sim.clusters[cluster].StartNext(now) {
+	for {
+		request, shares := sim.clusters[cluster].StartNext(now)
+		if request == nil || sim.ctx.Err() != nil {
+			return
+		}
 		j := &sim.jobs[request.ID]
 		sim.begin(j, now)
 		j.current.shares, j.segments, sim.waiting = shares, j.segments+1, sim.waiting-1
@@ -163,7 +195,8 @@ func (sim *simulation) endSegment(i int) {
 }
 
 func (sim *simulation) account(j *job) {
-	if sim.accounts.segment(j); sim.rows != nil {
+	sim.accounts.segment(j)
+	if sim.rows != nil {
 		sim.recordSegment(j)
 	}
 }

@@ -1,6 +1,8 @@
 package ems
 
 import (
+	"context"
+
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/ems/internal/lrm"
 )
@@ -54,7 +56,7 @@ func (u *usage) vacate(now float64, shares []lrm.Share) {
 func utilization(sum, nodesUsed float64) float64 { return sum / nodesUsed }
 
 // addUtilization averages the clusters in each bin by their node counts. A cluster with no node used has no utilisation, and no weight.
-func (a *accounts) addUtilization(result *simcore.Result) {
+func (a *accounts) addUtilization(ctx context.Context, result *simcore.Result) {
 	for _, resource := range []struct {
 		name string
 		of   func(*usage) *simcore.Tally
@@ -64,6 +66,9 @@ func (a *accounts) addUtilization(result *simcore.Result) {
 	} {
 		fitted, plain := a.newTally(), a.newTally()
 		for _, u := range a.usage {
+			if ctx.Err() != nil {
+				return
+			}
 			u.advance(a.workload.horizon)
 			used, busy := resource.of(u).Series(), u.busy.Series()
 			for i, time := range used.Time {

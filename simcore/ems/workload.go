@@ -2,6 +2,7 @@ package ems
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -81,11 +82,14 @@ func uniform(rng *rand.Rand, from, to float64) float64 { return from + rng.Float
 
 // dispatch draws a replication's jobs. Every attribute has its own stream, so that the
 // n-th job has the same gap, work and factor, and the same place in its size class, in every scenario.
-func (w *workload) dispatch(replication simcore.Replication) []arrival {
+func (w *workload) dispatch(ctx context.Context, replication simcore.Replication) []arrival {
 	jobs := slices.Clone(w.log)
 	if w.log == nil {
 		gaps, works, memories := replication.Stream("arrivals"), replication.Stream("work"), replication.Stream("memory")
 		for now := gaps.ExpFloat64() / w.rate; now < w.horizon; now += gaps.ExpFloat64() / w.rate {
+			if len(jobs)%lookEvery == 0 && ctx.Err() != nil {
+				return nil
+			}
 			// Half of the jobs take any class alike and half the workload's own: 60% and 10%.
 			class := memories.IntN(2 * len(sizes))
 			if class >= len(sizes) {

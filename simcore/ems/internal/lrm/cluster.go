@@ -4,6 +4,7 @@
 package lrm
 
 import (
+	"context"
 	"math"
 	"slices"
 )
@@ -103,12 +104,12 @@ func (c *Cluster) Finish(now float64, r *Request) {
 func (c *Cluster) Fits(processors, memory int) bool { return memory <= c.free.roomFor(processors) }
 
 // Wait is how long a new request would wait if everything ran for its whole walltime
-// and nothing else came. It may be +Inf in place of a wait longer than limit.
-func (c *Cluster) Wait(now float64, processors, memory int, limit float64) float64 {
+// and nothing else came. It may be +Inf in place of a wait longer than limit, or once ctx is cancelled.
+func (c *Cluster) Wait(ctx context.Context, now float64, processors, memory int, limit float64) float64 {
 	if c.Fits(processors, memory) {
 		return 0
 	}
-	if limit <= 0 {
+	if limit <= 0 || ctx.Err() != nil {
 		return math.Inf(1)
 	}
 	if !c.future.valid || c.future.time < now || memory < c.future.free.floor {
@@ -117,7 +118,7 @@ func (c *Cluster) Wait(now float64, processors, memory int, limit float64) float
 		}
 		c.future.restart(now, c, memory)
 	}
-	return c.future.start(now, c.waiting.laneOf(processors), memory, now+limit) - now
+	return c.future.start(ctx, now, c.waiting.laneOf(processors), memory, now+limit) - now
 }
 
 // Backlog is the time in which the whole cluster would do the work that it holds, counting

@@ -1,6 +1,7 @@
 package lrm
 
 import (
+	"context"
 	"math"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -41,11 +42,11 @@ func (f *forecast) restart(now float64, c *Cluster, memory int) {
 }
 
 // start returns the first instant after now with room for a request, or +Inf if that is past limit.
-func (f *forecast) start(now float64, lane, memory int, limit float64) float64 {
+func (f *forecast) start(ctx context.Context, now float64, lane, memory int, limit float64) float64 {
 	if known := f.replayedStart(now, lane, memory); known < len(f.times) {
 		return f.times[known]
 	}
-	for f.ends.Len() > 0 && f.ends.NextTime() <= limit {
+	for f.ends.Len() > 0 && f.ends.NextTime() <= limit && ctx.Err() == nil {
 		f.step()
 		if memory <= f.rooms[len(f.rooms)-len(f.waiting.lanes)+lane] {
 			return f.time

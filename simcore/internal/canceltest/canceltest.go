@@ -1,0 +1,86 @@
+// Package canceltest tests cancellation without a clock. Its context counts how often it is asked
+// whether it is cancelled, so a test can stop a study at any point of its work, or see how finely the work is checked.
+package canceltest
+
+import (
+	"context"
+	"errors"
+	"math"
+	"testing"
+
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// A Context is cancelled once Err has been called a set number of times. It is for one goroutine.
+type Context struct {
+	context.Context
+	// Looks counts the calls of Err.
+	Looks   int
+	allowed int
+}
+
+// After returns a context whose Err is nil that many times, and context.Canceled from then on.
+func After(looks int) *Context { return &Context{Context: context.Background(), allowed: looks} }
+
+// Never returns a context that only counts.
+func Never() *Context { return After(math.MaxInt) }
+
+// Err implements context.Context.
+func (c *Context) Err() error {
+	c.Looks++
+	if c.Looks > c.allowed {
+		return context.Canceled
+	}
+	return nil
+}
+
+// Simulate prepares a scenario, whose settings replace the study's defaults, and runs it once with every record.
+func Simulate(ctx context.Context, study simcore.Study, settings simcore.Params) error {
+	description := study.Describe()
+	params := simcore.Params{}
+	for _, param := range description.Params {
+		value, given := settings[param.Name]
+		if !given {
+			value = param.Default
+		}
+		params[param.Name] = value
+	}
+	model, err := study.Prepare(ctx, params, new(simcore.Shared))
+	if err != nil {
+		return err
+	}
+	replication := simcore.Replication{Seed: 1}
+	for _, record := range description.Records {
+		replication.Records = append(replication.Records, record.Name)
+	}
+	_, err = model.Run(ctx, replication)
+	return err
+}
+
+// Stops checks that a scenario which is cancelled after that many looks returns the context's error.
+// It suits scenarios that are too large to finish.
+func Stops(tb testing.TB, study simcore.Study, settings simcore.Params, looks int) {
+	tb.Helper()
+	err := Simulate(After(looks), study, settings)
+	if !errors.Is(err, context.Canceled) {
+		tb.Fatalf("cancelled after %d looks, the study returns %v", looks, err)
+	}
+}
+
+// StopsAnywhere checks that a small scenario looks at its context at least that often, and that
+// wherever it is cancelled it returns the context's error, never a result of work left half done.
+func StopsAnywhere(tb testing.TB, study simcore.Study, settings simcore.Params, leastLooks int) {
+	tb.Helper()
+	whole := Never()
+	err := Simulate(whole, study, settings)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	if whole.Looks < leastLooks {
+		tb.Fatalf("the study looks at its context %d times, want at least %d", whole.Looks, leastLooks)
+	}
+	const places = 40
+	for place := range places + 1 {
+		Stops(tb, study, settings, place*(whole.Looks-1)/places)
+	}
+}
