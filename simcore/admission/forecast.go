@@ -1,10 +1,13 @@
 package admission
 
-import "math"
+import (
+	"context"
+	"math"
+)
 
 // profileFits is the ByProfile rule. A job alone needs no margin, for waiting would
 // not make more room, and a job with no history runs only alone.
-func (g Gate) profileFits(running []Running, job Profile) bool {
+func (g Gate) profileFits(ctx context.Context, running []Running, job Profile) bool {
 	if len(running) == 0 {
 		return job.Peak() <= g.Memory
 	}
@@ -15,7 +18,7 @@ func (g Gate) profileFits(running []Running, job Profile) bool {
 		}
 		forecasts = append(forecasts, g.forecast(r))
 	}
-	return highestSum(forecasts, job.Length()*(1+g.Margin)) <= g.Memory
+	return highestSum(ctx, forecasts, job.Length()*(1+g.Margin)) <= g.Memory
 }
 
 // A forecast bounds one job's memory from now on.
@@ -51,7 +54,7 @@ func (f forecast) after(more float64) float64 {
 
 // highestSum is the most that the forecasts add up to within the horizon. Each is convex
 // between the moments when a breakpoint enters or leaves its window, so only those need a look.
-func highestSum(forecasts []forecast, horizon float64) float64 {
+func highestSum(ctx context.Context, forecasts []forecast, horizon float64) float64 {
 	sum := func(more float64) (total float64) {
 		for _, f := range forecasts {
 			total += f.after(more)
@@ -60,6 +63,9 @@ func highestSum(forecasts []forecast, horizon float64) float64 {
 	}
 	highest := max(sum(0), sum(horizon))
 	for _, f := range forecasts {
+		if ctx.Err() != nil {
+			break
+		}
 		for _, point := range f.history {
 			for _, more := range [...]float64{point.CPU/f.slack - f.cpu, point.CPU*f.slack - f.cpu} {
 				if more > 0 && more < horizon {

@@ -3,7 +3,10 @@
 // hosts share it. Times are in seconds, and memory is in any one unit.
 package admission
 
-import "slices"
+import (
+	"context"
+	"slices"
+)
 
 // A Rule is a way to admit jobs.
 type Rule string
@@ -12,8 +15,10 @@ type Rule string
 const (
 	// ByLoadAverage is the scheduler on its own: it fills the slots and ignores memory.
 	ByLoadAverage Rule = "load-average"
-	// ByPaper is Memoir's algorithm as written, which looks two minutes ahead.
+	// ByPaper is Memoir's algorithm as written, which looks two minutes ahead. It reads m6 as the memory that is free.
 	ByPaper Rule = "paper"
+	// ByPaperTotal is the same with m6, "the total memory available at present", read as all of the host's.
+	ByPaperTotal Rule = "paper-total"
 	// ByProfile admits a job if the predicted memory fits for as long as the job runs.
 	ByProfile Rule = "profile"
 )
@@ -65,6 +70,13 @@ const (
 // Admit makes one pass over the waiting jobs, oldest first, and returns a verdict
 // for each. A job told to start counts as running for the rest of the pass.
 func (g Gate) Admit(running []Running, waiting []Waiting) []Verdict {
+	verdicts, _ := g.AdmitContext(context.Background(), running, waiting) // Only a cancelled context fails.
+	return verdicts
+}
+
+// AdmitContext is Admit for a pass that may be long. If ctx is cancelled it returns that
+// error and no verdicts, and the counts of overtaking are no longer of use.
+func (g Gate) AdmitContext(ctx context.Context, running []Running, waiting []Waiting) ([]Verdict, error) {
 	verdicts := make([]Verdict, len(waiting))
 	running = slices.Clip(running)
 	var passed []*Waiting
@@ -72,9 +84,9 @@ func (g Gate) Admit(running []Running, waiting []Waiting) []Verdict {
 	for i := range waiting {
 		job := &waiting[i]
 		switch {
-		case !g.fits(nil, job.History):
+		case !g.fits(ctx, nil, job.History):
 			verdicts[i] = Never
-		case !closed && (g.Slots == 0 || len(running) < g.Slots) && g.fits(running, job.History):
+		case !closed && (g.Slots == 0 || len(running) < g.Slots) && g.fits(ctx, running, job.History):
 			verdicts[i] = Start
 			running = append(running, Running{History: job.History, Memory: job.History.At(0)})
 			for _, older := range passed {
@@ -85,20 +97,25 @@ func (g Gate) Admit(running []Running, waiting []Waiting) []Verdict {
 			passed = append(passed, job)
 			closed = closed || g.protects(job)
 		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 	}
-	return verdicts
+	return verdicts, nil
 }
 
 func (g Gate) protects(job *Waiting) bool { return g.Rule == ByProfile && job.Overtaken >= g.Overtakes }
 
-func (g Gate) fits(running []Running, job Profile) bool {
+func (g Gate) fits(ctx context.Context, running []Running, job Profile) bool {
 	switch g.Rule {
 	case ByLoadAverage:
 		return true
 	case ByPaper:
 		return paperFree(g.Memory, running) > paperDemand(running, job)
+	case ByPaperTotal:
+		return g.Memory > paperDemand(running, job)
 	case ByProfile:
-		return g.profileFits(running, job)
+		return g.profileFits(ctx, running, job)
 	}
 	panic("admission: unknown rule " + string(g.Rule))
 }

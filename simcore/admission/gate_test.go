@@ -79,7 +79,7 @@ func TestBreakpointsFindWhatAFineScanFinds(t *testing.T) {
 			}
 			scanned = max(scanned, sum)
 		}
-		if got := highestSum(forecasts, 30); math.Abs(got-scanned) > 1e-3 {
+		if got := highestSum(t.Context(), forecasts, 30); math.Abs(got-scanned) > 1e-3 {
 			t.Fatalf("breakpoints give %v and a scan %v", got, scanned)
 		}
 	})

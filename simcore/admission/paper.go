@@ -15,7 +15,8 @@ func paperDemand(running []Running, job Profile) float64 {
 	return m1 + m2 + m3 + m4
 }
 
-// paperFree is m6 of step 4e, the memory available at present.
+// paperFree is m6 of step 4e, the memory available at present. Taking
+// the running jobs from it counts each of them a third time.
 func paperFree(memory float64, running []Running) float64 {
 	for _, r := range running {
 		memory -= r.Memory

@@ -27,6 +27,10 @@ var params = []simcore.Param{
 		Doc:     "Fill the slots; or follow Memoir's algorithm; or admit a job if the predicted memory fits for its whole life.",
 	},
 	{
+		Name: "m6", Kind: simcore.KindText, Choices: []string{"free", "total"}, Default: simcore.Text("free"),
+		Doc: `For paper: what "the total memory available at present" is, the host's free memory or all of it.`,
+	},
+	{
 		Name: "workload", Kind: simcore.KindText, Choices: []string{"paper", "mixed", "trace"}, Unset: "auto",
 		Doc: "Equal jobs; jobs of many sizes and shapes; or the trace's. Auto is trace if that is a file, else paper.",
 	},
@@ -47,6 +51,11 @@ var params = []simcore.Param{
 	param.Number("swap", "MB", 1984, 0, 1e9, "Of each host. When it is full too, the largest job is killed."),
 	param.Number("paging_penalty", "", 20, 0, 1000, "k: when demand exceeds memory, speed is divided by 1 + k (1 - memory / demand)."),
 	param.Number("paging_rate", "pages/s", 6400, 0, 1e9, "Pages swapped in or out in each second that a host loses to paging."),
+	param.Number("rate_from", "s", 0, 0, 1e9, "The start of the time over which swap_rate is taken."),
+	{
+		Name: "rate_until", Kind: simcore.KindFloat, Unit: "s", Unset: "none", Range: simcore.Between(0.001, 1e9),
+		Doc: "The end of that time. The paper's Table 1 has 0 to 120 s, and 120 to 300 s.",
+	},
 	param.Number("poll_interval", "s", 180, 1, 1e7, "Between passes over the queue, under every rule."),
 	param.Number("margin", "fraction", 0.2, 0, 10, "For profile: by how much a job may be larger, slower or faster than its history."),
 	param.Integer("overtakes", 4, 0, 10_000, "For profile: how many later jobs may start ahead of a waiting one."),
@@ -62,6 +71,7 @@ var metrics = []simcore.Metric{
 	{Name: "pages_swapped", Unit: "pages", Headline: true, Doc: "In and out, on all hosts."},
 	{Name: "mean_wait", Unit: "s", Headline: true, Doc: "Over the jobs that started."},
 	{Name: "paging_time", Unit: "s", Doc: "Lost to paging, on all hosts."},
+	{Name: "swap_rate", Unit: "pages/s", Doc: "In and out on all hosts, from rate_from to rate_until; NULL without the latter."},
 	{Name: "peak_demand", Unit: "MB", Doc: "The most that one host's jobs wanted at once."},
 	{Name: "job_count", Count: true, Doc: "Jobs submitted."},
 	{Name: "never_started_count", Label: "jobs never started", Count: true, Doc: "Jobs that the rule refuses even on an empty host."},

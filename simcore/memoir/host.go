@@ -2,6 +2,7 @@ package memoir
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -76,11 +77,14 @@ func (h *host) start(j *job) {
 	h.observe()
 }
 
-func (h *host) runUntil(until float64) {
-	for h.killIfFull(); h.now < until && len(h.running) > 0; h.killIfFull() {
+// runUntil advances the host, and gives up once ctx is cancelled.
+func (h *host) runUntil(ctx context.Context, until float64) {
+	h.killIfFull(ctx)
+	for h.now < until && len(h.running) > 0 && ctx.Err() == nil {
 		h.step(until)
 		h.observe()
 		h.end(finished, func(j *job) bool { return j.cpu >= j.actual.Length() })
+		h.killIfFull(ctx)
 	}
 	h.now = until
 }
@@ -122,8 +126,8 @@ func (h *host) demand() (demand float64) {
 }
 
 // killIfFull does what the kernel does when swap is full too.
-func (h *host) killIfFull() {
-	for h.demand() > h.memory+h.swap {
+func (h *host) killIfFull(ctx context.Context) {
+	for h.demand() > h.memory+h.swap && ctx.Err() == nil {
 		largest := slices.MaxFunc(h.running, func(a, b *job) int { return cmp.Compare(a.actual.At(a.cpu), b.actual.At(b.cpu)) })
 		h.end(killed, func(j *job) bool { return j == largest })
 	}

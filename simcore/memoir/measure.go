@@ -1,6 +1,8 @@
 package memoir
 
 import (
+	"context"
+
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 )
@@ -26,10 +28,13 @@ func measure(hosts []*host, jobs []*job) map[string]float64 {
 	return m
 }
 
-func pagingRows(hosts []*host) *simcore.Rows {
+func pagingRows(ctx context.Context, hosts []*host) *simcore.Rows {
 	rows := simcore.NewRows(pagingRecord, len(hosts[0].samples))
 	for _, h := range hosts {
 		for i, s := range h.samples {
+			if ctx.Err() != nil {
+				return rows
+			}
 			rows.Append(simcore.Int(i+1), simcore.Int(h.number), simcore.Float(s.time), simcore.Float(s.demand),
 				simcore.Float(s.stalled*h.pagingRate), simcore.Int(s.running))
 		}

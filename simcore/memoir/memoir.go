@@ -21,6 +21,7 @@ type scenario struct {
 	gate         admission.Gate
 	hosts        int
 	pollInterval float64
+	window       window
 }
 
 // Prepare implements simcore.Study.
@@ -41,8 +42,15 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 		},
 		hosts: params["hosts"].Int(), pollInterval: params["poll_interval"].Float(),
 	}
+	if s.gate.Rule == admission.ByPaper && params["m6"].String() == "total" {
+		s.gate.Rule = admission.ByPaperTotal
+	}
+	var err error
+	s.window, err = readWindow(params)
+	if err != nil {
+		return simcore.Model{}, err
+	}
 	if joblog.UsesTrace(params) {
-		var err error
 		s.kind = "trace"
 		s.source, err = joblog.Open(params, generatedJobs+s.count, shared, joblog.Need{Field: joblog.Memory, By: "the workload trace", Otherwise: "they are left out"})
 		return simcore.Model{Run: s.run, Warnings: s.source.Warnings}, err
@@ -58,18 +66,22 @@ func (s *scenario) run(ctx context.Context, replication simcore.Replication) (si
 	if err != nil {
 		return simcore.Result{}, err
 	}
-	hosts, err := s.simulate(ctx, jobs, slices.Contains(replication.Records, pagingRecord.Name))
+	wantsRate := s.window != window{}
+	hosts, err := s.simulate(ctx, jobs, wantsRate || slices.Contains(replication.Records, pagingRecord.Name))
 	if err != nil {
 		return simcore.Result{}, err
 	}
 	result := simcore.Result{Metrics: measure(hosts, jobs), Records: map[string]*simcore.Rows{}}
+	if wantsRate {
+		result.Metrics["swap_rate"] = s.window.swapRate(hosts)
+	}
 	if slices.Contains(replication.Records, pagingRecord.Name) {
-		result.Records[pagingRecord.Name] = pagingRows(hosts)
+		result.Records[pagingRecord.Name] = pagingRows(ctx, hosts)
 	}
 	if slices.Contains(replication.Records, admissionRecord.Name) {
 		result.Records[admissionRecord.Name] = admissionRows(jobs)
 	}
-	return result, nil
+	return result, ctx.Err()
 }
 
 // simulate ends, because every rule either starts or refuses the first job that it offers an empty host.
@@ -80,13 +92,13 @@ func (s *scenario) simulate(ctx context.Context, jobs []*job, sampled bool) ([]*
 	}
 	queue := slices.Clone(jobs)
 	for poll, busy := 0.0, true; busy; poll++ {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
 		busy = false
 		for _, h := range hosts {
-			queue = s.admit(h, queue)
-			h.runUntil((poll + 1) * s.pollInterval)
+			queue = s.admit(ctx, h, queue)
+			h.runUntil(ctx, (poll+1)*s.pollInterval)
+			if ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
 			busy = busy || len(h.running) > 0
 		}
 		busy = busy || len(queue) > 0
@@ -94,8 +106,8 @@ func (s *scenario) simulate(ctx context.Context, jobs []*job, sampled bool) ([]*
 	return hosts, nil
 }
 
-// admit offers the queue to a host, and returns the jobs that still wait.
-func (s *scenario) admit(h *host, queue []*job) []*job {
+// admit offers the queue to a host, and returns the jobs that still wait. It gives up once ctx is cancelled.
+func (s *scenario) admit(ctx context.Context, h *host, queue []*job) []*job {
 	if len(h.running) == s.gate.Slots {
 		return queue
 	}
@@ -106,10 +118,17 @@ func (s *scenario) admit(h *host, queue []*job) []*job {
 	for i, j := range queue {
 		waiting[i] = j.Waiting
 	}
+	verdicts, err := s.gate.AdmitContext(ctx, running, waiting)
+	if err != nil {
+		return nil
+	}
 	left := queue[:0]
-	for i, verdict := range s.gate.Admit(running, waiting) {
+	for i, verdict := range verdicts {
 		switch j := queue[i]; verdict {
 		case admission.Start:
+			if ctx.Err() != nil {
+				return nil
+			}
 			h.start(j)
 		case admission.Never:
 			j.outcome = neverStarted

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/admission"
+	"github.com/gridsweep/gridsweep/simcore/internal/canceltest"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/studytest"
 	"github.com/gridsweep/gridsweep/workloads"
@@ -28,13 +29,49 @@ func TestThreeJobsTakeTheKnownMinutes(t *testing.T) {
 	}
 }
 
-func TestThePapersRuleCountsEachJobTwice(t *testing.T) {
+func TestThePapersRuleCountsEachJobMoreThanOnce(t *testing.T) {
 	flat := func(memory float64) simcore.Params {
 		return simcore.Params{"ramp": simcore.Float(0), "jobs": simcore.Int(6), "job_memory": simcore.Float(memory)}
 	}
 	studytest.Expect(t, studytest.Run(t, Study{}, rule("paper"), flat(300)), 1e-9, map[string]float64{"makespan": 125 * 60})
 	studytest.Expect(t, studytest.Run(t, Study{}, rule("profile"), flat(300)), 1e-9, map[string]float64{"makespan": 62 * 60, "pages_swapped": 0})
 	studytest.Expect(t, studytest.Run(t, Study{}, rule("paper"), flat(410)), 0, map[string]float64{"never_started_count": 6, "incomplete": 1, "mean_wait": math.NaN()})
+}
+
+// Two flat jobs of 200 MB make m5 = 800 MB. That is below the host's 811 MB, but above the 611 MB that the first leaves free.
+func TestM6AsTotalMemoryCountsARunningJobTwiceAndNotThrice(t *testing.T) {
+	two := simcore.Params{"ramp": simcore.Float(0), "jobs": simcore.Int(2), "job_memory": simcore.Float(200)}
+	studytest.Expect(t, studytest.Run(t, Study{}, rule("paper"), two), 1e-9, map[string]float64{"makespan": 1260 + 1200})
+	total := simcore.Params{"m6": simcore.Text("total")}
+	studytest.Expect(t, studytest.Run(t, Study{}, rule("paper"), two, total), 1e-9, map[string]float64{"makespan": 1200})
+}
+
+// Three flat jobs want 1,800 MB of 900, so the slowdown is 1 + 20 × 0.5 and 10 of every 11 seconds go to paging.
+func TestSwapRateIsTakenOverItsWindow(t *testing.T) {
+	flat := simcore.Params{"ramp": simcore.Float(0), "memory": simcore.Float(900)}
+	const end = 1800 * 11
+	for _, c := range []struct{ from, until, want float64 }{{0, 120, 10.0 / 11}, {120, 300, 10.0 / 11}, {end - 50, end + 50, 5.0 / 11}} {
+		window := simcore.Params{"rate_from": simcore.Float(c.from), "rate_until": simcore.Float(c.until)}
+		result := studytest.Run(t, Study{}, rule("load-average"), flat, window)
+		studytest.Expect(t, result, 1e-9, map[string]float64{"swap_rate": 6400 * c.want})
+	}
+	if _, err := studytest.Prepare(t, Study{}, simcore.Params{"rate_from": simcore.Float(10)}); err == nil {
+		t.Error("a window with no end is accepted")
+	}
+}
+
+func TestACancelledRunStopsWithinAPassOverTheQueue(t *testing.T) {
+	batch := func(jobs int, memory float64) simcore.Params {
+		return simcore.Params{
+			"workload": simcore.Text("mixed"), "jobs": simcore.Int(jobs), "slots": simcore.Int(10_000), "overtakes": simcore.Int(10_000),
+			"memory": simcore.Float(memory), "poll_interval": simcore.Float(1e7),
+		}
+	}
+	// All 30 start in one pass, and the n-th is checked against n forecasts.
+	canceltest.StopsAnywhere(t, Study{}, batch(30, 1e9), 30*30/2)
+	largest := batch(10_000, 811)
+	largest["hosts"] = simcore.Int(1000)
+	canceltest.Stops(t, Study{}, largest, 1000)
 }
 
 func TestHostsSwapAndNewJobs(t *testing.T) {
@@ -65,7 +102,7 @@ func TestAHostAgreesWithSmallTicks(t *testing.T) {
 			h.start(j)
 		}
 		for len(h.running) > 0 {
-			h.runUntil(h.now + 180)
+			h.runUntil(t.Context(), h.now+180)
 		}
 		const tick = 0.02
 		var now, stalled float64
@@ -125,7 +162,8 @@ func TestALogsJobHasTheHistoryOfItsLastRunOrItsRequest(t *testing.T) {
 	// The peak and the predicted peak, by runtime. Job 3 goes by job 1, because job 2 was still running.
 	want, got := map[float64][2]float64{100: {300, 600}, 150: {450, 600}, 200: {600, 300}, 300: {60, 150}}, map[float64][2]float64{}
 	for seed := range uint64(40) {
-		j := (&workload{count: 1, peak: 600}).fromLog(log, rand.New(rand.NewPCG(seed, 0)))[0]
+		jobs, _ := (&workload{count: 1, peak: 600}).fromLog(t.Context(), log, rand.New(rand.NewPCG(seed, 0)))
+		j := jobs[0]
 		got[j.actual.Length()] = [2]float64{j.actual.Peak(), j.History.Peak()}
 	}
 	if !maps.Equal(got, want) {

@@ -67,7 +67,10 @@ func (w *workload) draw(ctx context.Context, replication simcore.Replication) ([
 		if err != nil {
 			return nil, err
 		}
-		jobs = w.fromLog(log, replication.Stream("first job"))
+		jobs, err = w.fromLog(ctx, log, replication.Stream("first job"))
+		if err != nil {
+			return nil, err
+		}
 	} else {
 		shapes, noise := replication.Stream("shapes"), replication.Stream("noise")
 		for range w.count {
