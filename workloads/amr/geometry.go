@@ -1,6 +1,7 @@
 package amr
 
 import (
+	"context"
 	"math"
 	"slices"
 )
@@ -29,7 +30,7 @@ func (g *geometry) setDomain(base *listedLevel) error {
 }
 
 // build returns the hierarchy after a block, which keeps the coarser levels of the one before.
-func (g *geometry) build(before []Level, b *block) ([]Level, error) {
+func (g *geometry) build(ctx context.Context, before []Level, b *block) ([]Level, error) {
 	if b.kept > len(before) {
 		return nil, faultAt(b.line, "the regrid starts from level %d, and the finest so far is level %d", b.kept-1, len(before)-1)
 	}
@@ -44,7 +45,11 @@ func (g *geometry) build(before []Level, b *block) ([]Level, error) {
 		if len(levels) > 0 {
 			below = levels[len(levels)-1]
 		}
-		if box, fault := misplaced(level, below); fault != "" {
+		box, fault := misplaced(ctx, level, below)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if fault != "" {
 			return nil, faultAt(int(listed.boxLines[box]), "this box of level %d %s", len(levels), fault)
 		}
 		levels = append(levels, level)
@@ -78,9 +83,13 @@ func (g *geometry) refinement(index int, l *listedLevel) (int, error) {
 }
 
 // misplaced finds a box that overlaps another or is not nested in the level below, and says which it does.
-func misplaced(level, below Level) (box int, fault string) {
-	own, coarser := newIndex(level.Boxes), newIndex(below.Boxes)
+// It finds none once ctx is cancelled.
+func misplaced(ctx context.Context, level, below Level) (box int, fault string) {
+	own, coarser := newIndex(ctx, level.Boxes), newIndex(ctx, below.Boxes)
 	for i, box := range level.Boxes {
+		if ctx.Err() != nil {
+			break
+		}
 		if own.covered(box) != box.Cells() {
 			return i, "overlaps another"
 		}
@@ -98,7 +107,7 @@ type index struct {
 	buckets map[[3]int][]Box
 }
 
-func newIndex(boxes []Box) index {
+func newIndex(ctx context.Context, boxes []Box) index {
 	x := index{boxes: boxes, side: [3]int{1, 1, 1}, buckets: map[[3]int][]Box{}}
 	for _, box := range boxes {
 		for axis := range x.side {
@@ -106,6 +115,9 @@ func newIndex(boxes []Box) index {
 		}
 	}
 	for _, box := range boxes {
+		if ctx.Err() != nil {
+			break
+		}
 		key := x.bucket(box.Low)
 		x.buckets[key] = append(x.buckets[key], box)
 	}

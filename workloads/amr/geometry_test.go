@@ -1,6 +1,7 @@
 package amr
 
 import (
+	"context"
 	"math/rand/v2"
 	"testing"
 
@@ -18,7 +19,7 @@ func drawBox(t *rapid.T) (box Box) {
 func TestTheIndexFindsWhatAScanFinds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		boxes := rapid.SliceOfN(rapid.Custom(drawBox), 30, 60).Draw(t, "boxes")
-		x := newIndex(boxes)
+		x := newIndex(t.Context(), boxes)
 		for _, target := range boxes {
 			if got, want := x.covered(target), overlap(boxes, target); got != want {
 				t.Fatalf("%v is covered by %v cells, want %v", target, got, want)
@@ -31,7 +32,7 @@ func checkNesting(t rapid.TB, trace *Trace) {
 	for i, regrid := range trace.Regrids {
 		below := Level{1, []Box{trace.Domain}}
 		for depth, level := range regrid.Levels {
-			if box, fault := misplaced(level, below); fault != "" {
+			if box, fault := misplaced(context.Background(), level, below); fault != "" {
 				t.Fatalf("regrid %d, level %d: %v %s", i, depth, level.Boxes[box], fault)
 			}
 			below = level

@@ -1,6 +1,7 @@
 package amr
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -8,10 +9,13 @@ import (
 	"github.com/gridsweep/gridsweep/workloads/textfile"
 )
 
-func readGridLog(name string, r io.Reader) (*Trace, error) {
+func readGridLog(ctx context.Context, name string, r io.Reader) (*Trace, error) {
 	var p parser
 	lastLine := 0
 	err := textfile.Lines(name, r, maxBytes, func(number int, line []byte) error {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		lastLine = number
 		return p.line(number, line)
 	})
@@ -21,7 +25,7 @@ func readGridLog(name string, r io.Reader) (*Trace, error) {
 	if err := p.complete(); err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", name, lastLine, err)
 	}
-	trace, err := assemble(p.blocks)
+	trace, err := assemble(ctx, p.blocks)
 	if err != nil {
 		return nil, fmt.Errorf("%s:%w", name, err)
 	}
@@ -45,7 +49,7 @@ type history struct {
 }
 
 // assemble follows the last run in a log. AMReX appends, so any before it are superseded.
-func assemble(blocks []*block) (*Trace, error) {
+func assemble(ctx context.Context, blocks []*block) (*Trace, error) {
 	first := 0
 	for i, b := range blocks {
 		if b.kind == initialBlock {
@@ -60,7 +64,7 @@ func assemble(blocks []*block) (*Trace, error) {
 	if err := h.setDomain(&start.levels[0]); err != nil {
 		return nil, err
 	}
-	initial, err := h.build(nil, start)
+	initial, err := h.build(ctx, nil, start)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +75,7 @@ func assemble(blocks []*block) (*Trace, error) {
 	var setup []Regrid
 	time := start.time
 	for _, b := range blocks[setupFrom:first] {
-		levels, err := h.build(initial[:1], b)
+		levels, err := h.build(ctx, initial[:1], b)
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +86,7 @@ func assemble(blocks []*block) (*Trace, error) {
 	}
 	h.add(time, start.step, initial)
 	for _, b := range blocks[first+1:] {
-		if err := h.follow(b); err != nil {
+		if err := h.follow(ctx, b); err != nil {
 			return nil, err
 		}
 	}
@@ -97,10 +101,10 @@ func (h *history) add(time float64, step int, levels []Level) {
 	h.regrids, h.steps = append(h.regrids, Regrid{Time: time, Load: loadOf(levels), Levels: levels}), append(h.steps, step)
 }
 
-func (h *history) follow(b *block) (err error) {
+func (h *history) follow(ctx context.Context, b *block) (err error) {
 	if b.kind == restartBlock {
 		// It covers the same cells as the checkpoint, whose time only the next heading tells.
-		h.restarted, err = h.build(nil, b)
+		h.restarted, err = h.build(ctx, nil, b)
 		return err
 	}
 	h.rewind(b)
@@ -108,7 +112,7 @@ func (h *history) follow(b *block) (err error) {
 	if h.restarted != nil {
 		before, h.restarted = h.restarted, nil
 	}
-	levels, err := h.build(before, b)
+	levels, err := h.build(ctx, before, b)
 	if err != nil {
 		return err
 	}

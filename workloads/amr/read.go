@@ -3,6 +3,7 @@ package amr
 import (
 	"bufio"
 	"bytes"
+	"context"
 	_ "embed" // for the recorded trace
 	"errors"
 	"io"
@@ -30,11 +31,21 @@ func RM3D() (*Trace, error) { return Read("rm3d", bytes.NewReader(rm3d)) }
 // Read reads an AMReX grid log or a CSV load series, plain or gzipped.
 // Errors begin with name and, where there is one, the line.
 func Read(name string, r io.Reader) (*Trace, error) {
+	return ReadContext(context.Background(), name, r)
+}
+
+// ReadContext is Read, but returns the context's error soon after that is cancelled.
+func ReadContext(ctx context.Context, name string, r io.Reader) (trace *Trace, err error) {
 	whole, head := peek(r)
 	if isGridLog(head) {
-		return readGridLog(name, whole)
+		trace, err = readGridLog(ctx, name, whole)
+	} else {
+		trace, err = readSeries(name, whole)
 	}
-	return readSeries(name, whole)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return trace, err
 }
 
 // Recognize reports whether r starts like a grid log, or like a table with a column
