@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/hrms/internal/layout"
 	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
 )
 
@@ -25,6 +26,10 @@ type adaptive struct {
 
 var clusterings = map[string]mesh.Clustering{"none": mesh.NoCliques, "level": mesh.ByLevel, "segmentation": mesh.BySegmentation}
 
+var partitioners = map[string]layout.Partitioner{
+	"curve": layout.AlongCurve, "bisection": layout.ByBisection, "by-character": layout.ByCharacter,
+}
+
 func prepareAdaptive(ctx context.Context, params simcore.Params, g grid, app *application, shared *simcore.Shared) (*adaptive, error) {
 	a := &adaptive{
 		application: app, grid: g, policy: newPolicy(params, app, params["aloc"].Bool()),
@@ -32,11 +37,13 @@ func prepareAdaptive(ctx context.Context, params simcore.Params, g grid, app *ap
 		release: params["release"].Bool(), minEfficiency: params["min_efficiency"].Float(),
 	}
 	a.policy.pipeline = params["alp"].Bool()
+	a.policy.partitioner = partitioners[params["partitioner"].String()]
+	a.policy.bisectAbove = params["bisect_above"].Float()
 	if a.minProcessors > g.processors() {
 		return nil, simcore.Errorf("min_processors", "%d are more than the %d of all sites", a.minProcessors, g.processors())
 	}
 	var err error
-	a.cliques, err = app.cliques(ctx, clusterings[params["cliques"].String()], shared)
+	a.cliques, err = app.cliques(ctx, clusterings[params["cliques"].String()], params["uniform_cliques"].Bool(), shared)
 	return a, err
 }
 
@@ -58,7 +65,7 @@ func (a *adaptive) execute(ctx context.Context, sites []*site, l *ledger) error 
 	now := l.submit
 	for regrid := range b.frames {
 		frame := &b.frames[regrid]
-		available, resumed := a.await(sites, frame, now, l.deadline)
+		available, resumed := a.await(ctx, sites, frame, now, l.deadline)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -72,7 +79,7 @@ func (a *adaptive) execute(ctx context.Context, sites []*site, l *ledger) error 
 		// What is worth releasing depends on the load, so a change in that counts as one in capacity.
 		if capacity == 0 || deltaR(a.grid.capacity(available), capacity) > a.beta ||
 			a.release && deltaR(frame.TotalLoad(), load) > a.beta || !a.viable(b.current.Held, frame) {
-			next = a.reschedule(b, regrid, available, capacity == 0)
+			next = a.reschedule(ctx, b, regrid, available, capacity == 0)
 			capacity, load = a.grid.capacity(available), frame.TotalLoad()
 		} else {
 			next = b.balance(regrid)
@@ -91,9 +98,9 @@ func (a *adaptive) execute(ctx context.Context, sites []*site, l *ledger) error 
 
 // await returns what the sites have to spare at the first time from now on when that is enough
 // to run, or the deadline. If it is not enough now, the application gives up what it holds.
-func (a *adaptive) await(sites []*site, frame *mesh.Frame, now, deadline float64) (available []int, time float64) {
+func (a *adaptive) await(ctx context.Context, sites []*site, frame *mesh.Frame, now, deadline float64) (available []int, time float64) {
 	available = make([]int, len(sites))
-	for time = now; time < deadline; {
+	for time = now; time < deadline && ctx.Err() == nil; {
 		for i, s := range sites {
 			s.AdvanceTo(time)
 			available[i] = s.Available()
@@ -126,11 +133,11 @@ func (a *adaptive) fits(counts []int, frame *mesh.Frame) bool {
 const releaseStep = 0.25
 
 // reschedule is section 3.3: it takes all that is available, and then releases processors while they would be used poorly.
-func (a *adaptive) reschedule(b *balancer, regrid int, available []int, afresh bool) interval {
+func (a *adaptive) reschedule(ctx context.Context, b *balancer, regrid int, available []int, afresh bool) interval {
 	frame := &b.frames[regrid]
 	best := b.partition(regrid, available)
 	efficiency := func(p plan) float64 { return b.planner.IdealTime(p.layout.Held, frame) / p.cost.Time() }
-	for trial := best; a.release && efficiency(best) < a.minEfficiency; {
+	for trial := best; a.release && efficiency(best) < a.minEfficiency && ctx.Err() == nil; {
 		held := trial.layout.Held
 		fewer := a.grid.without(held, int(math.Ceil(releaseStep*float64(total(held)))))
 		if total(fewer) < a.minProcessors || !a.fits(fewer, frame) {

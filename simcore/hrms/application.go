@@ -25,11 +25,13 @@ type application struct {
 	mesh  *mesh.Mesh
 	// unitTime is E at speed 1, and cellBytes the data that one cell of the trace stands for.
 	unitTime, cellBytes float64
-	warnings            []string
+	// latency and uplinkLatency are the seconds that one of its messages takes within a site, and between two.
+	latency, uplinkLatency float64
+	warnings               []string
 }
 
 func prepareApplication(ctx context.Context, params simcore.Params, shared *simcore.Shared) (*application, error) {
-	trace, err := loadTrace(params, shared)
+	trace, err := loadTrace(ctx, params, shared)
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +54,10 @@ func prepareApplication(ctx context.Context, params simcore.Params, shared *simc
 		trace: trace, mesh: m,
 		unitTime:  params["ideal_time"].Float() * referenceProcessors / trace.Work(),
 		cellBytes: params["data_size"].Float() * megabyte / m.PeakCells,
+		latency:   params["latency"].Float(), uplinkLatency: params["uplink_latency"].Float(),
+	}
+	if params["synthetic_regions"].Int() > 0 && trace.Format != "synthetic" {
+		a.warnings = append(a.warnings, `synthetic_regions has no effect unless trace = "synthetic"`)
 	}
 	if trace.Superseded > 0 {
 		a.warnings = append(a.warnings, fmt.Sprintf("%s: dropped %d block(s) that a restart or a later run did again", params["trace"], trace.Superseded))
@@ -62,11 +68,11 @@ func prepareApplication(ctx context.Context, params simcore.Params, shared *simc
 	return a, nil
 }
 
-func loadTrace(params simcore.Params, shared *simcore.Shared) (*amr.Trace, error) {
+func loadTrace(ctx context.Context, params simcore.Params, shared *simcore.Shared) (*amr.Trace, error) {
 	if file, ok := params["trace"].File(); ok {
 		return simcore.Share(shared, file.SHA256, func() (trace *amr.Trace, err error) {
 			err = file.Read(func(r io.Reader) error {
-				trace, err = amr.Read(file.Path, r)
+				trace, err = amr.ReadContext(ctx, file.Path, r)
 				return err
 			})
 			return trace, err
@@ -76,15 +82,24 @@ func loadTrace(params simcore.Params, shared *simcore.Shared) (*amr.Trace, error
 		return simcore.Share(shared, "rm3d", amr.RM3D)
 	}
 	type generation struct {
-		model amr.Synthetic
-		seed  uint64
+		model   amr.Synthetic
+		seed    uint64
+		regions int
 	}
 	g := generation{
 		amr.Synthetic{Width: params["synthetic_width"].Int(), Levels: params["synthetic_levels"].Int(), Regrids: params["synthetic_regrids"].Int()},
-		uint64(params["synthetic_seed"].Int()),
+		uint64(params["synthetic_seed"].Int()), params["synthetic_regions"].Int(),
 	}
 	return simcore.Share(shared, g, func() (*amr.Trace, error) {
-		return g.model.Generate(simcore.Replication{Seed: g.seed}.Stream("synthetic")), nil
+		rng := simcore.Replication{Seed: g.seed}.Stream("synthetic")
+		if g.regions == 0 {
+			return g.model.Generate(rng), nil
+		}
+		trace, err := amr.Regions{Side: g.model.Width, Count: g.regions, Levels: g.model.Levels, Regrids: g.model.Regrids}.Generate(rng)
+		if err != nil {
+			return nil, simcore.Errorf("synthetic_regions", "%w; raise synthetic_width", err)
+		}
+		return trace, nil
 	})
 }
 
@@ -96,15 +111,21 @@ func (a *application) sitesFor(g grid) []layout.Site {
 		sites[i] = layout.Site{
 			Processors: s.Processors, UnitTime: a.unitTime / s.Speed,
 			Bandwidth: s.Bandwidth * cells, Uplink: s.Uplink * cells, Memory: s.Memory * cells,
+			Latency: a.latency, UplinkLatency: a.uplinkLatency,
 		}
 	}
 	return sites
 }
 
-func (a *application) cliques(ctx context.Context, clustering mesh.Clustering, shared *simcore.Shared) ([][]mesh.Stretch, error) {
+func (a *application) cliques(
+	ctx context.Context, clustering mesh.Clustering, uniform bool, shared *simcore.Shared,
+) ([][]mesh.Stretch, error) {
 	type clustered struct {
 		mesh       *mesh.Mesh
 		clustering mesh.Clustering
+		uniform    bool
 	}
-	return simcore.Share(shared, clustered{a.mesh, clustering}, func() ([][]mesh.Stretch, error) { return a.mesh.Cliques(ctx, clustering) })
+	return simcore.Share(shared, clustered{a.mesh, clustering, uniform}, func() ([][]mesh.Stretch, error) {
+		return a.mesh.Cliques(ctx, clustering, uniform)
+	})
 }

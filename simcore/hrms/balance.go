@@ -35,9 +35,11 @@ func (i interval) duration() float64 { return i.migration + i.steps*i.cost.Time(
 
 // A policy is how a scheme balances its load, and what paging costs it.
 type policy struct {
-	gamma    float64
-	literal  bool
-	pipeline bool
+	gamma       float64
+	literal     bool
+	pipeline    bool
+	partitioner layout.Partitioner
+	bisectAbove float64
 	// pageTime is the seconds in each step for a cell that does not fit in memory.
 	pageTime float64
 }
@@ -68,7 +70,10 @@ func (p policy) newBalancer(a *application, g grid, cliques [][]mesh.Stretch) *b
 }
 
 func (b *balancer) goal(regrid int) layout.Goal {
-	return layout.Goal{Frame: &b.frames[regrid], Cliques: b.cliques[regrid], Pipeline: b.pipeline}
+	return layout.Goal{
+		Frame: &b.frames[regrid], Cliques: b.cliques[regrid], Pipeline: b.pipeline,
+		Partitioner: b.partitioner, BisectAbove: b.bisectAbove,
+	}
 }
 
 // A plan is a layout that has been priced but not yet taken.

@@ -47,6 +47,8 @@ func applicationParams() []simcore.Param {
 		param.Integer("synthetic_width", 32, 4, 4096, "Base cells across the synthetic tube, which is four times as long."),
 		param.Integer("synthetic_levels", 4, 1, 10, "Levels of the synthetic trace, with the base grid."),
 		param.Integer("synthetic_regrids", 200, 1, 10_000, "Regrids of the synthetic trace."),
+		param.Integer("synthetic_regions", 0, 0, 64,
+			"Above 0, the synthetic trace is a cube of synthetic_width with this many separate refined regions, in place of the tube."),
 		param.Integer("synthetic_seed", 1, 0, 1<<53, "Decides the synthetic trace, which all replications share."),
 	}
 }
@@ -73,6 +75,8 @@ func gridParams() []simcore.Param {
 		})
 	}
 	return append(params,
+		param.Number("latency", "s", 0, 0, 1e6, "Of a message between two processors of one site."),
+		param.Number("uplink_latency", "s", 0, 0, 1e6, "Of a message between two sites."),
 		param.Number("lead_time", "s", 14*day, 0, 1e9, "Local jobs run this long, and a random part of a day, before the application is submitted."),
 		param.Number("horizon", "s", 30*day, 1, 1e9, "A run is stopped this long after the submission."),
 		param.Number("disk_bandwidth", "MB/s", 50, 0.001, 1e12, "Each processor's, for data that do not fit in memory."),
@@ -89,6 +93,13 @@ func schemeParams() []simcore.Param {
 		param.Number("beta", "", 0.1, 0, 1e9, "HRMS reschedules when the available capacity has changed by more than this fraction."),
 		param.Integer("min_processors", 16, 1, layout.MaxProcessors, "HRMS waits while fewer are available."),
 		choice("cliques", "level", []string{"none", "level", "segmentation"}, "How HRMS clusters the domain before it partitions."),
+		{
+			Name: "uniform_cliques", Kind: simcore.KindBool, Default: simcore.Bool(false),
+			Doc: "Coarse regions are cliques of their own, where otherwise they go with the nearest refined one.",
+		},
+		choice("partitioner", "curve", []string{"curve", "bisection", "by-character"},
+			"How HRMS divides a clique within a site: along the Hilbert curve, by recursive bisection, or by whichever suits the clique."),
+		param.Number("bisect_above", "", 0.1, 0, 1e9, "For by-character: a clique is bisected if its communication over its computing is above this."),
 		switchedOn("alp", "Pipelining: HRMS may give the patches over one heavy block to several processors."),
 		switchedOn("release", "HRMS releases processors while its efficiency would be below min_efficiency."),
 		param.Number("min_efficiency", "fraction", 0.8, 0, 1, "Ideal over predicted time of a step."),
@@ -99,6 +110,7 @@ func schemeParams() []simcore.Param {
 func metrics() []simcore.Metric {
 	return []simcore.Metric{
 		{Name: "wait", Unit: "s", Headline: true, Doc: "From the submission to the first step."},
+		{Name: "suspended_time", Unit: "s", Headline: true, Doc: "Time after the first step with too few processors to run."},
 		{Name: "execution", Unit: "s", Doc: "From the first step to the end, with any suspensions."},
 		{Name: "response", Unit: "s", Headline: true, Doc: "Wait and execution."},
 		{Name: "processor_time", Unit: "processor-s", Doc: "Equation 6: processors held while running, weighted by speed over the grid's mean."},
@@ -110,7 +122,6 @@ func metrics() []simcore.Metric {
 		{Name: "communication_time", Unit: "s", Doc: "Exchange of boundaries, on each step's slowest processor."},
 		{Name: "migration_time", Unit: "s", Doc: "Moving data to new owners."},
 		{Name: "paging_time", Unit: "s", Doc: "Moving data to and from disk, on each step's slowest processor."},
-		{Name: "suspended_time", Unit: "s", Doc: "Time after the first step with too few processors to run."},
 		{Name: "held_while_waiting", Unit: "processor-s", Doc: "What a baseline holds at some sites while it waits for the others."},
 		{Name: "repartitions", Count: true, Doc: "Regrids at which the load imbalance factor caused a new partition."},
 		{Name: "reschedules", Count: true, Doc: "Regrids at which HRMS changed its processors or resumed."},

@@ -1,7 +1,6 @@
 package hrms
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/canceltest"
 )
 
 type settings = simcore.Params
@@ -171,16 +171,16 @@ func TestABadScenarioBlamesItsParameter(t *testing.T) {
 	}
 }
 
-func TestACancelledRunReturns(t *testing.T) {
-	model, err := Study{}.Prepare(t.Context(), paramsWith(small), &shared)
-	if err != nil {
-		t.Fatal(err)
+func TestACancelledScenarioStopsWhereverItIs(t *testing.T) {
+	for _, scheme := range []string{"baseline", "hrms"} {
+		set := paramsWith(small, schemeNamed(scheme), settings{"synthetic_width": simcore.Int(4), "synthetic_regrids": simcore.Int(5)})
+		canceltest.StopsAnywhere(t, Study{}, set, 5*16) // A level has a box in each of 16 columns.
 	}
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := model.Run(ctx, simcore.Replication{}); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
+	largest := settings{
+		"trace": simcore.Text("synthetic"), "synthetic_width": simcore.Int(4096), "synthetic_levels": simcore.Int(10),
+		"synthetic_regrids": simcore.Int(500), "blocks": simcore.Int(65536), "local_load": simcore.Float(0),
 	}
+	canceltest.Stops(t, Study{}, largest, 100)
 }
 
 func BenchmarkRM3D(b *testing.B) {

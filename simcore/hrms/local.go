@@ -1,6 +1,7 @@
 package hrms
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -31,7 +32,9 @@ type localSource struct {
 }
 
 // prepareLocal returns no sources for a grid with no local jobs.
-func prepareLocal(params simcore.Params, g grid, duration float64, shared *simcore.Shared) (sources []localSource, warnings []string, err error) {
+func prepareLocal(
+	ctx context.Context, params simcore.Params, g grid, duration float64, shared *simcore.Shared,
+) (sources []localSource, warnings []string, err error) {
 	for i := len(g); i < namedSites; i++ {
 		if name := siteLogParam(i); params[name].IsSet() {
 			return nil, nil, simcore.Errorf(name, "there are only %d site(s)", len(g))
@@ -46,6 +49,9 @@ func prepareLocal(params simcore.Params, g grid, duration float64, shared *simco
 	}
 	var jobs float64
 	for i, s := range g {
+		if ctx.Err() != nil {
+			return nil, nil, ctx.Err()
+		}
 		name := "local_jobs"
 		if params[siteLogParam(i)].IsSet() {
 			name = siteLogParam(i)

@@ -92,3 +92,31 @@ func TestBetaTradesReschedulingForDelayToLocalJobs(t *testing.T) {
 		t.Errorf("at 0 %v, and never %v", eager, never)
 	}
 }
+
+// Two processors share an even load, so each of the trace's two steps has one message between them.
+func TestLatencyIsPaidForEachMessageOnItsOwnLink(t *testing.T) {
+	even := settings{
+		"trace": file(t, "load\n1\n1\n"), "ideal_time": simcore.Float(1), "data_size": simcore.Float(0.001),
+		"latency": simcore.Float(3), "uplink_latency": simcore.Float(50), "min_processors": simcore.Int(2), "baseline_processors": simcore.Int(2),
+	}
+	one := siteSpec{1, 1, 1e12, 1e12, 1}
+	for want, sites := range map[float64]grid{2 * 3: {{2, 1, 1e12, 1e12, 1}}, 2 * 50: {one, one}} {
+		for _, scheme := range []string{"baseline", "hrms"} {
+			m := measure(t, small, even, schemeNamed(scheme), settings{"sites": simcore.Data(sites)})
+			if !near(m["communication_time"], want) || !near(m["execution"], 128+want) {
+				t.Errorf("%s on %v: %v, want %v s of communication", scheme, sites, m, want)
+			}
+		}
+	}
+}
+
+func TestEveryPartitionerDoesAllTheWorkOfSeparateRegions(t *testing.T) {
+	regions := settings{"synthetic_regions": simcore.Int(5), "synthetic_width": simcore.Int(16), "synthetic_regrids": simcore.Int(4)}
+	curve := measure(t, small, regions)
+	for _, partitioner := range []string{"bisection", "by-character"} {
+		chosen := settings{"partitioner": simcore.Text(partitioner), "uniform_cliques": simcore.Bool(true)}
+		if m := measure(t, small, regions, chosen); !near(m["work"], curve["work"]) || m["execution"] == curve["execution"] {
+			t.Errorf("%s gives %v, and the curve %v", partitioner, m, curve)
+		}
+	}
+}

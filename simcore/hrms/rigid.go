@@ -18,21 +18,22 @@ type rigid struct {
 
 func prepareRigid(ctx context.Context, params simcore.Params, g grid, a *application, shared *simcore.Shared) (*rigid, error) {
 	type execution struct {
-		mesh                *mesh.Mesh
-		sites               string
-		unitTime, cellBytes float64
-		policy              policy
-		processors          int
-		static              bool
+		mesh                   *mesh.Mesh
+		sites                  string
+		unitTime, cellBytes    float64
+		latency, uplinkLatency float64
+		policy                 policy
+		processors             int
+		static                 bool
 	}
 	e := execution{
-		a.mesh, params["sites"].String(), a.unitTime, a.cellBytes, newPolicy(params, a, false),
+		a.mesh, params["sites"].String(), a.unitTime, a.cellBytes, a.latency, a.uplinkLatency, newPolicy(params, a, false),
 		params["baseline_processors"].Int(), params["scheme"].String() == "static",
 	}
 	if e.processors > g.processors() {
 		return nil, simcore.Errorf("baseline_processors", "%d are more than the %d of all sites", e.processors, g.processors())
 	}
-	whole, err := a.cliques(ctx, mesh.NoCliques, shared)
+	whole, err := a.cliques(ctx, mesh.NoCliques, false, shared)
 	if err != nil {
 		return nil, err
 	}

@@ -13,10 +13,35 @@ type Cost struct {
 // Time is the length of the step.
 func (c Cost) Time() float64 { return c.Compute + c.Communication + c.Paging }
 
-// traffic is the cells that each processor exchanges within its site and with other sites.
-type traffic [][2]float64
+// traffic is the cells that each processor exchanges within its site and with other sites, and the seconds that it loses to latency.
+type traffic [][3]float64
 
-const local, remote = 0, 1
+const local, remote, delay = 0, 1, 2
+
+func (p *Planner) clearTraffic() {
+	clear(p.traffic)
+	clear(p.messages)
+}
+
+// send notes that two processors swap that many messages. All that they have for each other at one
+// moment goes in one message, so a pair swaps as many as its busiest boundary needs, and no more.
+func (p *Planner) send(a, b int32, messages float64) {
+	if p.messages == nil {
+		return
+	}
+	pair := [2]int32{min(a, b), max(a, b)}
+	sent := p.messages[pair]
+	if messages <= sent {
+		return
+	}
+	p.messages[pair] = messages
+	latency := p.sites[p.siteOf[a]].Latency
+	if p.siteOf[a] != p.siteOf[b] {
+		latency = max(p.sites[p.siteOf[a]].UplinkLatency, p.sites[p.siteOf[b]].UplinkLatency)
+	}
+	p.traffic[a][delay] += (messages - sent) * latency
+	p.traffic[b][delay] += (messages - sent) * latency
+}
 
 func (p *Planner) exchange(a, b int32, cells float64) {
 	route := local
@@ -37,7 +62,7 @@ func (p *Planner) transferTimes(visit func(processor int, site *Site, seconds fl
 			outside += cells[remote]
 		}
 		for i, cells := range own {
-			visit(p.first[s]+i, site, cells[local]/site.Bandwidth+outside/site.Uplink)
+			visit(p.first[s]+i, site, cells[local]/site.Bandwidth+outside/site.Uplink+cells[delay])
 		}
 	}
 }
@@ -65,7 +90,7 @@ func (p *Planner) Step(l Layout, f *mesh.Frame, pageTime float64) Cost {
 // boundaries makes traffic of every face between two owners, on the levels that both blocks
 // have. The owner of a pipelined block's first part serves its faces, and the other parts' surfaces.
 func (p *Planner) boundaries(l Layout, f *mesh.Frame) {
-	clear(p.traffic)
+	p.clearTraffic()
 	owners := p.blockOwner
 	for _, s := range l.Segments {
 		begun := owners[(s.From+parts-1)/parts : (s.To+parts-1)/parts]
@@ -75,11 +100,15 @@ func (p *Planner) boundaries(l Layout, f *mesh.Frame) {
 		if block := s.From / parts; s.From%parts != 0 && int32(owners[block]) != s.Owner {
 			piece := min(s.To, (block+1)*parts) - s.From
 			p.exchange(s.Owner, int32(owners[block]), float64(f.Face[block])*p.pieceSurface[piece])
+			p.send(s.Owner, int32(owners[block]), f.Exchanges[f.Depth[block]])
 		}
 	}
 	for _, face := range cutFaces(p.cut, p.mesh.Faces, owners) {
 		a, b := face[0], face[1]
 		p.exchange(int32(owners[a]), int32(owners[b]), float64(min(f.Face[a], f.Face[b])))
+		if p.messages != nil {
+			p.send(int32(owners[a]), int32(owners[b]), f.Exchanges[min(f.Depth[a], f.Depth[b])])
+		}
 	}
 }
 
@@ -95,11 +124,12 @@ func cutFaces(space, faces [][2]uint16, owners []uint16) [][2]uint16 {
 
 // Migration is the seconds that it takes to move every cell whose owner differs between two layouts.
 func (p *Planner) Migration(from, to Layout, f *mesh.Frame) (longest float64) {
-	clear(p.traffic)
+	p.clearTraffic()
 	for before, after := from.Segments, to.Segments; len(before) > 0 && len(after) > 0; {
 		common := Segment{From: max(before[0].From, after[0].From), To: min(before[0].To, after[0].To)}
 		if before[0].Owner != after[0].Owner {
 			p.exchange(before[0].Owner, after[0].Owner, common.sum(f.Cells))
+			p.send(before[0].Owner, after[0].Owner, 1)
 		}
 		if before[0].To == common.To {
 			before = before[1:]

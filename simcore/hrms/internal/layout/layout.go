@@ -15,6 +15,8 @@ type Site struct {
 	UnitTime float64
 	// Bandwidth is each processor's within the site, and Uplink the whole site's to the others, in cells a second.
 	Bandwidth, Uplink float64
+	// Latency is the seconds for a message within the site, and UplinkLatency for one to or from another.
+	Latency, UplinkLatency float64
 	// Memory is each processor's, in cells.
 	Memory float64
 }
@@ -56,11 +58,13 @@ type Planner struct {
 	pieceSurface [parts + 1]float64
 
 	// The rest is scratch space.
-	load, cells []float64
-	traffic     traffic
-	blockOwner  []uint16
-	cut         [][2]uint16
-	ordered     []Segment
+	load, cells               []float64
+	traffic                   traffic
+	blockOwner                []uint16
+	cut                       [][2]uint16
+	ordered, pieces, unsorted []Segment
+	// messages counts those between each pair of processors, the lower first. It is nil where no link has latency.
+	messages map[[2]int32]float64
 }
 
 // MaxProcessors and MaxSites let their numbers fit in 16 and 8 bits.
@@ -73,6 +77,9 @@ const (
 func NewPlanner(m *mesh.Mesh, sites []Site) *Planner {
 	p := &Planner{mesh: m, sites: sites, blockOwner: make([]uint16, m.Blocks), cut: make([][2]uint16, len(m.Faces)+1)}
 	for s, site := range sites {
+		if site.Latency > 0 || site.UplinkLatency > 0 {
+			p.messages = map[[2]int32]float64{}
+		}
 		p.first = append(p.first, len(p.siteOf))
 		p.siteOf = append(p.siteOf, slices.Repeat([]uint8{uint8(s)}, site.Processors)...)
 	}

@@ -37,14 +37,20 @@ func drawTrial(t *rapid.T) trial {
 	model := amr.Synthetic{Width: 4, Levels: rapid.IntRange(1, 4).Draw(t, "levels"), Regrids: 3}
 	trace := model.Generate(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)))
 	m, _ := mesh.New(context.Background(), trace, rapid.SampledFrom([]int{256, 64, 4, 1}).Draw(t, "blocks"))
-	cliques, _ := m.Cliques(context.Background(), mesh.Clustering(rapid.IntRange(0, 2).Draw(t, "clustering")))
+	cliques, _ := m.Cliques(context.Background(), mesh.Clustering(rapid.IntRange(0, 2).Draw(t, "clustering")), rapid.Bool().Draw(t, "uniform"))
 	sites := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Site {
 		property := rapid.Float64Range(0.5, 2)
-		return Site{40, property.Draw(t, "time"), property.Draw(t, "bandwidth"), property.Draw(t, "uplink"), 200 * property.Draw(t, "memory")}
+		latency := rapid.SampledFrom([]float64{0, 3, 20})
+		return Site{
+			Processors: 40, UnitTime: property.Draw(t, "time"), Memory: 200 * property.Draw(t, "memory"),
+			Bandwidth: property.Draw(t, "bandwidth"), Uplink: property.Draw(t, "uplink"),
+			Latency: latency.Draw(t, "latency"), UplinkLatency: latency.Draw(t, "uplink latency"),
+		}
 	}), 1, 4).Draw(t, "sites")
 	made, pipeline := trial{Planner: NewPlanner(m, sites)}, rapid.Bool().Draw(t, "pipeline")
+	partitioner := Partitioner(rapid.IntRange(0, 2).Draw(t, "partitioner"))
 	for i := range m.Frames {
-		made.goals = append(made.goals, Goal{&m.Frames[i], cliques[i], pipeline})
+		made.goals = append(made.goals, Goal{&m.Frames[i], cliques[i], pipeline, partitioner, 2})
 	}
 	return made
 }
@@ -92,9 +98,14 @@ func TestLoadsAreTheSharesOfEquation1ToWithinABlockAtEachTier(t *testing.T) {
 			heaviest = max(heaviest, frame.Load[b+1]-frame.Load[b])
 		}
 		loads := perProcessor(p.load, frame.Load, p.Partition(held, p.goals[1]))
+		blocks := 1.0
+		if p.goals[1].Partitioner != AlongCurve {
+			// A processor can serve the ends of two cliques, and each bisection's rounding is shared by the two halves.
+			blocks = 3
+		}
 		for s, count := range held {
 			for _, load := range loads[p.first[s]:][:count] {
-				if share := p.IdealTime(held, frame) / p.sites[s].UnitTime; math.Abs(load-share) > heaviest*(1+1/float64(count)) {
+				if share := p.IdealTime(held, frame) / p.sites[s].UnitTime; math.Abs(load-share) > heaviest*(blocks+1/float64(count)) {
 					t.Fatalf("a processor of site %d has %v for a share of %v, and blocks are at most %v", s, load, share, heaviest)
 				}
 			}
@@ -102,9 +113,20 @@ func TestLoadsAreTheSharesOfEquation1ToWithinABlockAtEachTier(t *testing.T) {
 	})
 }
 
-// naiveTimes prices traffic that is given pair by pair.
-func (p trial) naiveTimes(pairs map[[2]int32]float64) []float64 {
+// naiveTimes prices cells and messages that are given pair by pair.
+func (p trial) naiveTimes(pairs, messages map[[2]int32]float64) []float64 {
 	times := make([]float64, len(p.siteOf))
+	for a := range int32(len(times)) {
+		for b := range int32(len(times)) {
+			count := max(messages[[2]int32{a, b}], messages[[2]int32{b, a}])
+			own, other := p.sites[p.siteOf[a]], p.sites[p.siteOf[b]]
+			if p.siteOf[a] != p.siteOf[b] {
+				times[a] += count * max(own.UplinkLatency, other.UplinkLatency)
+			} else if a != b {
+				times[a] += count * own.Latency
+			}
+		}
+	}
 	for pair, cells := range pairs {
 		for _, end := range pair {
 			s := p.siteOf[end]
@@ -122,7 +144,13 @@ func (p trial) naiveTimes(pairs map[[2]int32]float64) []float64 {
 
 func (p trial) naiveStep(owners []int32, f *mesh.Frame, pageTime float64) float64 {
 	pairs := map[[2]int32]float64{}
+	messages := map[[2]int32]float64{}
+	swap := func(a, b int32, depth uint8) {
+		// Levels of ratio 2 take 1 + 2 + ... + 2^depth steps.
+		messages[[2]int32{a, b}] = max(messages[[2]int32{a, b}], float64(int(2)<<depth-1))
+	}
 	for _, face := range p.mesh.Faces {
+		swap(owners[int(face[0])*parts], owners[int(face[1])*parts], min(f.Depth[face[0]], f.Depth[face[1]]))
 		pairs[[2]int32{owners[int(face[0])*parts], owners[int(face[1])*parts]}] += float64(min(f.Face[face[0]], f.Face[face[1]]))
 	}
 	load, cells := make([]float64, len(p.siteOf)), make([]float64, len(p.siteOf))
@@ -133,10 +161,11 @@ func (p trial) naiveStep(owners []int32, f *mesh.Frame, pageTime float64) float6
 		cells[owner] += (f.Cells[b+1] - f.Cells[b]) / parts
 		if piece++; (place+1)%parts == 0 || owners[place+1] != owner {
 			pairs[[2]int32{owner, owners[b*parts]}] += 6 * float64(f.Face[b]) * math.Pow(piece/parts, 2.0/3)
+			swap(owner, owners[b*parts], f.Depth[b])
 			piece = 0
 		}
 	}
-	times := p.naiveTimes(pairs)
+	times := p.naiveTimes(pairs, messages)
 	for i := range times {
 		site := p.sites[p.siteOf[i]]
 		times[i] += load[i]*site.UnitTime + max(0, cells[i]-site.Memory)*pageTime
@@ -153,11 +182,53 @@ func TestCostsEqualThoseCountedPlaceByPlace(t *testing.T) {
 			t.Fatalf("a step is %+v, want %v s and a load of %v", got, want, frame.TotalLoad())
 		}
 		moved := map[[2]int32]float64{}
+		messages := map[[2]int32]float64{}
 		for place := range before {
+			messages[[2]int32{before[place], after[place]}] = 1
 			moved[[2]int32{before[place], after[place]}] += (frame.Cells[place/parts+1] - frame.Cells[place/parts]) / parts
 		}
-		if got, want := p.Migration(from, to, frame), slices.Max(p.naiveTimes(moved)); !near(got, want) {
+		if got, want := p.Migration(from, to, frame), slices.Max(p.naiveTimes(moved, messages)); !near(got, want) {
 			t.Fatalf("migration takes %v, want %v", got, want)
 		}
 	})
+}
+
+// square is an even load on 6 × 6 blocks of one cell, for one site whose processors advance and send a cell a second.
+func square(t *testing.T, site Site) (*Planner, Goal) {
+	t.Helper()
+	domain := amr.Box{High: [3]int{5, 5, 0}}
+	levels := []amr.Level{{Refinement: 1, Boxes: []amr.Box{domain}}}
+	m, err := mesh.New(t.Context(), &amr.Trace{Dimensions: 2, Domain: domain, Regrids: []amr.Regrid{{Steps: 1, Levels: levels}}}, 36)
+	if err != nil {
+		t.Fatal(err)
+	}
+	site.UnitTime, site.Bandwidth, site.Uplink, site.Memory = 1, 1, 1, 100
+	return NewPlanner(m, []Site{site}), Goal{Frame: &m.Frames[0], Cliques: []mesh.Stretch{{End: 36}}}
+}
+
+// Bisection gives four processors a quarter of 3 × 3 each, with 6 faces towards 2 neighbours.
+func TestBisectionMakesBoxesAndEachNeighbourCostsALatency(t *testing.T) {
+	p, goal := square(t, Site{Processors: 4, Latency: 0.25})
+	alongCurve := p.Step(p.Partition([]int{4}, goal), goal.Frame, 0)
+	goal.Partitioner = ByBisection
+	got := p.Step(p.Partition([]int{4}, goal), goal.Frame, 0)
+	if got.Compute != 9 || got.Communication != 6+2*0.25 || alongCurve.Communication <= got.Communication {
+		t.Errorf("a step is %+v, and along the curve %+v", got, alongCurve)
+	}
+}
+
+// A share is a square of 3 × 3, whose 4 sides take 3 + 0.75 s each against 9 s of computing: a character of 5/3.
+func TestACliquesCharacterChoosesItsPartitioner(t *testing.T) {
+	p, goal := square(t, Site{Processors: 4, Latency: 0.75})
+	if got := p.character([]Segment{{To: 36 * parts}}, 9, &p.sites[0], goal.Frame); !near(got, 5.0/3) {
+		t.Errorf("the character is %v", got)
+	}
+	for threshold, chosen := range map[float64]Partitioner{1.6: ByBisection, 1.7: AlongCurve} {
+		goal.Partitioner = chosen
+		want := p.Partition([]int{4}, goal)
+		goal.Partitioner, goal.BisectAbove = ByCharacter, threshold
+		if got := p.Partition([]int{4}, goal); !slices.Equal(got.Segments, want.Segments) {
+			t.Errorf("with a threshold of %v the layout is %v, want %v", threshold, got, want)
+		}
+	}
 }

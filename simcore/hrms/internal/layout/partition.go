@@ -12,10 +12,13 @@ import (
 // A Goal is what a partition balances, and what it may use.
 type Goal struct {
 	Frame *mesh.Frame
-	// Cliques are dealt out one after another, each along the curve.
+	// Cliques are dealt out one after another.
 	Cliques []mesh.Stretch
 	// Pipeline is ALP: the patches over one block may go to several processors.
 	Pipeline bool
+	// Partitioner divides the cliques within a site. BisectAbove is the character past which ByCharacter bisects one.
+	Partitioner Partitioner
+	BisectAbove float64
 }
 
 // plentiful is the part of a processor's share above which one block is worth pipelining.
@@ -77,6 +80,9 @@ func (p *Planner) EqualVolumes(held []int) Layout {
 }
 
 func (p *Planner) divideSite(dst, region []Segment, site, held int, goal Goal) []Segment {
+	if goal.Partitioner != AlongCurve {
+		return p.divideByClique(dst, region, site, held, goal)
+	}
 	return goal.divide(dst, region, slices.Repeat([]float64{p.sites[site].UnitTime}, held), p.first[site])
 }
 
@@ -96,14 +102,13 @@ func (p *Planner) inCliqueOrder(region []Segment, cliques []mesh.Stretch) []Segm
 	return p.ordered
 }
 
-// divide deals a region out, in its order, to owners numbered from first. Each cut
-// aims at the running total of the shares, so that rounding does not add up.
+// divide deals a region out by equation 1 to owners of these unit times, numbered from first.
 func (g Goal) divide(dst, region []Segment, unitTimes []float64, first int) []Segment {
-	var total float64
-	for _, segment := range region {
-		total += segment.sum(g.Frame.Load)
-	}
-	loads := shares(total, unitTimes)
+	return g.deal(dst, region, shares(sumOf(region, g.Frame.Load), unitTimes), first)
+}
+
+// deal cuts a region, in its order, into these loads. Each cut aims at their running total, so that rounding does not add up.
+func (g Goal) deal(dst, region []Segment, loads []float64, first int) []Segment {
 	owner, target, passed := 0, loads[0], 0.0
 	for _, segment := range region {
 		load, origin := segment.sum(g.Frame.Load), upTo(g.Frame.Load, segment.From)

@@ -8,8 +8,7 @@ import (
 	"slices"
 )
 
-// A Clustering is a way to find cliques: connected regions of like refinement, each
-// with the coarser blocks that lie nearest to it.
+// A Clustering is a way to find cliques: connected regions of like refinement.
 type Clustering int
 
 // The clusterings.
@@ -26,9 +25,11 @@ const (
 // Cliques are numbered in the order in which they are dealt out.
 type Stretch struct{ End, Clique int }
 
-// Cliques returns the stretches of every frame.
-func (m *Mesh) Cliques(ctx context.Context, clustering Clustering) ([][]Stretch, error) {
+// Cliques returns the stretches of every frame. A refined region takes with it the coarser blocks that
+// lie nearest, unless the cliques are to be uniform; then each connected region of those is a clique too.
+func (m *Mesh) Cliques(ctx context.Context, clustering Clustering, uniform bool) ([][]Stretch, error) {
 	c := clusterer{neighbours: make([][]uint16, m.Blocks), clique: make([]int, m.Blocks), next: make([]int, m.Blocks), heavy: make([]bool, m.Blocks)}
+	c.uniform = uniform
 	for _, face := range m.Faces {
 		c.neighbours[face[0]] = append(c.neighbours[face[0]], face[1])
 		c.neighbours[face[1]] = append(c.neighbours[face[1]], face[0])
@@ -76,6 +77,7 @@ func otsuThreshold(f *Frame) float64 {
 }
 
 type clusterer struct {
+	uniform      bool
 	neighbours   [][]uint16
 	clique, next []int
 	heavy        []bool
@@ -98,7 +100,9 @@ func (c *clusterer) split(isHeavy func(block int) bool) {
 	}
 	c.queue = c.queue[:0]
 	cores := c.claim(nil, true)
-	c.spread(0, false)
+	if !c.uniform {
+		c.spread(0, false)
+	}
 	cores = c.claim(cores, false)
 
 	order := make([]int, len(cores))

@@ -19,6 +19,9 @@ type Mesh struct {
 	Dimensions int
 	// Faces has each pair of neighbouring blocks once.
 	Faces [][2]uint16
+	// Places has each block's place in the grid of blocks, and BlockSide a block's base cells on each axis.
+	Places    [][3]int32
+	BlockSide [3]int
 	// Frames has the regrids that last some steps.
 	Frames []Frame
 	// PeakCells is the size of the largest frame.
@@ -34,6 +37,8 @@ type Frame struct {
 	Face []float32
 	// Depth is the finest level over each block.
 	Depth []uint8
+	// Exchanges is, by depth, how often in a step of the base grid two blocks that deep swap boundaries: once at each step of each level.
+	Exchanges []float64
 }
 
 // TotalLoad is LΣ.
@@ -52,11 +57,11 @@ func New(ctx context.Context, trace *amr.Trace, blocks int) (*Mesh, error) {
 		domain, dimensions = seriesDomain, 3
 	}
 	t := newTiling(domain, dimensions, blocks)
-	m := &Mesh{Blocks: len(t.number), Dimensions: dimensions, Faces: t.faces()}
+	m := &Mesh{Blocks: len(t.number), Dimensions: dimensions, Faces: t.faces(), BlockSide: t.side}
+	for _, point := range t.order {
+		m.Places = append(m.Places, [3]int32{int32(point[0]), int32(point[1]), int32(point[2])})
+	}
 	for _, regrid := range trace.Regrids {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
 		if regrid.Steps == 0 {
 			continue
 		}
@@ -64,7 +69,10 @@ func New(ctx context.Context, trace *amr.Trace, blocks int) (*Mesh, error) {
 		if levels == nil {
 			levels, density = []amr.Level{{Refinement: 1, Boxes: []amr.Box{domain}}}, regrid.Load/domain.Cells()
 		}
-		frame := t.frame(levels, density)
+		frame := t.frame(ctx, levels, density)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		frame.Steps = regrid.Steps
 		m.Frames, m.PeakCells = append(m.Frames, frame), max(m.PeakCells, frame.TotalCells())
 	}
@@ -122,13 +130,19 @@ func (t *tiling) faces() (faces [][2]uint16) {
 	return faces
 }
 
-// frame takes each cell of the levels for density cells.
-func (t *tiling) frame(levels []amr.Level, density float64) Frame {
+// frame takes each cell of the levels for density cells. It leaves boxes out once ctx is cancelled.
+func (t *tiling) frame(ctx context.Context, levels []amr.Level, density float64) Frame {
 	n := len(t.number)
 	f := Frame{Load: make([]float64, n+1), Cells: make([]float64, n+1), Face: make([]float32, n), Depth: make([]uint8, n)}
+	var exchanges float64
 	for depth, level := range levels {
+		exchanges += float64(level.Refinement)
+		f.Exchanges = append(f.Exchanges, exchanges)
 		clear(t.cells)
 		for _, box := range level.Boxes {
+			if ctx.Err() != nil {
+				break
+			}
 			t.deposit(box, level.Refinement)
 		}
 		// Most blocks hold as much as the one before, which spares the power.

@@ -55,7 +55,7 @@ func TestBlocksHoldWhatCountingCellByCellGives(t *testing.T) {
 				}
 			}
 		}
-		frame := tiles.frame(regrid.Levels, 1)
+		frame := tiles.frame(t.Context(), regrid.Levels, 1)
 		for b := range want {
 			if got := frame.Load[b+1] - frame.Load[b]; got != want[b] {
 				t.Fatalf("block %d has load %v, want %v", b, got, want[b])
@@ -91,7 +91,18 @@ func TestCliquesAreRefinedRegionsWithWhatLiesNearest(t *testing.T) {
 		ByLevel:        {{10, 0}, {22, 1}, {32, 2}},
 		BySegmentation: {{10, 0}, {32, 1}}, // level 1 alone counts as light
 	} {
-		if got, err := line(t).Cliques(t.Context(), clustering); err != nil || !slices.Equal(got[0], want) {
+		if got, err := line(t).Cliques(t.Context(), clustering, false); err != nil || !slices.Equal(got[0], want) {
+			t.Errorf("clustering %d gives %v, %v; want %v", clustering, got, err, want)
+		}
+	}
+}
+
+func TestUniformCliquesHoldOneKindOfBlock(t *testing.T) {
+	for clustering, want := range map[Clustering][]Stretch{
+		ByLevel:        {{2, 0}, {3, 1}, {6, 2}, {14, 3}, {17, 4}, {18, 5}, {26, 6}, {30, 7}, {32, 8}},
+		BySegmentation: {{3, 0}, {6, 1}, {14, 2}, {17, 3}, {32, 4}},
+	} {
+		if got, err := line(t).Cliques(t.Context(), clustering, true); err != nil || !slices.Equal(got[0], want) {
 			t.Errorf("clustering %d gives %v, %v; want %v", clustering, got, err, want)
 		}
 	}
