@@ -4,6 +4,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
+	"github.com/gridsweep/gridsweep/simcore/internal/priority"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -26,6 +27,7 @@ var params = []simcore.Param{
 		Name: "queue_estimator", Kind: simcore.KindText, Choices: []string{"none", "sum", "replay"}, Default: simcore.Text("none"),
 		Doc: "Also predict waits: by the GAE paper's sum of remaining times, or by replaying the queue in order.",
 	},
+	priority.Param("A wait is predicted from the jobs that outrank the one asked about."),
 	param.Integer("jobs", 10_000, 2, 20_000_000, "Jobs to generate for synthetic."),
 	{
 		Name: "window_history", Kind: simcore.KindInt, Unit: "jobs", Default: simcore.Int(100), Range: simcore.Between(1, 100_000),
@@ -38,6 +40,11 @@ var params = []simcore.Param{
 	{
 		Name: "window", Kind: simcore.KindInt, Unset: "none", Range: simcore.Between(1, 20_000_000),
 		Doc: "Also repeat the GAE paper's test in windows all along the log, and single out this one, counted from 1.",
+	},
+	param.Number("window_min_runtime", "s", 0, 0, 1e9, "Windows take only jobs that ran this long, which needs hindsight."),
+	{
+		Name: "window_completed", Kind: simcore.KindBool, Default: simcore.Bool(false),
+		Doc: "Windows take only jobs that the log marks as completed, which needs hindsight.",
 	},
 	param.Number("tolerance", "%", 13.53, 0, 1e6, "The signed error, either way, that windows_within allows. The default is the GAE paper's result."),
 	joblog.SkipMalformedParam(),

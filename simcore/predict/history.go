@@ -3,10 +3,10 @@ package predict
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore/estimate"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/sorting"
 )
 
 // A history is a log on its own clock: each job starts after its recorded wait.
@@ -16,14 +16,14 @@ type history struct {
 	byEnd     []int
 }
 
-func newHistory(log joblog.Log, estimator joblog.Estimator) *history {
+func newHistory(ctx context.Context, log joblog.Log, estimator joblog.Estimator) (*history, error) {
 	h := &history{Log: log, estimator: estimator, byEnd: make([]int, len(log.Jobs))}
 	ends := make([]float64, len(log.Jobs))
 	for i := range ends {
 		h.byEnd[i], ends[i] = i, h.end(i)
 	}
-	slices.SortFunc(h.byEnd, func(a, b int) int { return cmp.Or(cmp.Compare(ends[a], ends[b]), a-b) })
-	return h
+	err := sorting.Sort(ctx, h.byEnd, func(a, b int) int { return cmp.Or(cmp.Compare(ends[a], ends[b]), a-b) })
+	return h, err
 }
 
 func (h *history) start(job int) float64 { return h.Jobs[job].Submit + max(0, h.Record(job).Wait) }
@@ -38,8 +38,12 @@ func (h *history) endedBefore(job, count int) int {
 	return count
 }
 
-func (h *history) teach(estimator estimate.Runtime, ended []int) {
+// teach stops short once ctx is cancelled.
+func (h *history) teach(ctx context.Context, estimator estimate.Runtime, ended []int) {
 	for _, job := range ended {
+		if ctx.Err() != nil {
+			return
+		}
 		estimator.Observe(estimate.Outcome{Job: joblog.Submitted(&h.Jobs[job], h.Record(job)), Runtime: h.Jobs[job].Runtime, End: h.end(job)})
 	}
 }
@@ -54,11 +58,11 @@ func (h *history) ask(estimator estimate.Runtime, job int) float64 {
 func (h *history) predictOnline(ctx context.Context) ([]float64, error) {
 	estimator, predictions, taught := h.estimator.New(), make([]float64, len(h.Jobs)), 0
 	for job := range h.Jobs {
-		if job%1024 == 0 && ctx.Err() != nil {
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		ended := h.endedBefore(job, taught)
-		h.teach(estimator, h.byEnd[taught:ended])
+		h.teach(ctx, estimator, h.byEnd[taught:ended])
 		predictions[job], taught = h.ask(estimator, job), ended
 	}
 	return predictions, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/priority"
 )
 
 // Study is online prediction.
@@ -22,6 +23,7 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 		windows: windowing{
 			history: params["window_history"].Int(), tests: params["window_tests"].Int(),
 			shown: params["window"].Int(), tolerance: params["tolerance"].Float(),
+			minRuntime: params["window_min_runtime"].Float(), completedOnly: params["window_completed"].Bool(),
 		},
 	}
 	waits := joblog.Need{Field: joblog.Wait, Otherwise: "they are taken to start when submitted"}
@@ -33,6 +35,10 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 		needs[0].Otherwise = "accuracy and the errors leave them out"
 	}
 	var err error
+	s.priorities, err = priority.Read(params)
+	if err != nil {
+		return simcore.Model{}, err
+	}
 	if s.source, err = joblog.Open(params, params["jobs"].Int(), shared, needs...); err != nil {
 		return simcore.Model{}, err
 	}
@@ -45,10 +51,11 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 }
 
 type scenario struct {
-	source    joblog.Source
-	estimator joblog.Estimator
-	queueTime queueEstimator // nil for none
-	windows   windowing
+	source     joblog.Source
+	estimator  joblog.Estimator
+	queueTime  *queueEstimator // nil for none
+	priorities priority.ByQueue
+	windows    windowing
 }
 
 func (s *scenario) run(ctx context.Context, replication simcore.Replication) (simcore.Result, error) {
@@ -56,34 +63,43 @@ func (s *scenario) run(ctx context.Context, replication simcore.Replication) (si
 	if err != nil {
 		return simcore.Result{}, err
 	}
-	h := newHistory(log, s.estimator)
+	h, err := newHistory(ctx, log, s.estimator)
+	if err != nil {
+		return simcore.Result{}, err
+	}
 	runtimes, err := h.predictOnline(ctx)
 	if err != nil {
 		return simcore.Result{}, err
 	}
-	result := simcore.Result{Metrics: h.runtimeMetrics(runtimes), Records: map[string]*simcore.Rows{}}
+	result := simcore.Result{Metrics: h.runtimeMetrics(ctx, runtimes), Records: map[string]*simcore.Rows{}}
 	var windows []window
+	tested := h
 	if s.windows.shown > 0 {
-		if windows, err = s.windows.predict(ctx, h); err != nil {
+		tested, err = s.windows.selectJobs(ctx, h)
+		if err != nil {
 			return simcore.Result{}, err
 		}
-		s.windows.addMetrics(result.Metrics, windows)
+		windows, err = s.windows.predict(ctx, tested)
+		if err != nil {
+			return simcore.Result{}, err
+		}
+		s.windows.addMetrics(ctx, result.Metrics, windows)
 	}
 	var waits []float64
 	if s.queueTime != nil {
-		if waits, err = h.predictWaits(ctx, runtimes, s.queueTime); err != nil {
+		if waits, err = h.predictWaits(ctx, runtimes, s.queueTime, s.priorities); err != nil {
 			return simcore.Result{}, err
 		}
 		h.addWaitMetrics(result.Metrics, waits)
 	}
 	if slices.Contains(replication.Records, predictionRecord.Name) {
-		result.Records[predictionRecord.Name] = h.predictionRows(runtimes, waits)
+		result.Records[predictionRecord.Name] = h.predictionRows(ctx, runtimes, waits)
 	}
 	if slices.Contains(replication.Records, windowRecord.Name) {
-		result.Records[windowRecord.Name] = windowRows(h, windows)
+		result.Records[windowRecord.Name] = windowRows(tested, windows)
 	}
 	if slices.Contains(replication.Records, caseRecord.Name) {
-		result.Records[caseRecord.Name] = s.windows.caseRows(h, windows)
+		result.Records[caseRecord.Name] = s.windows.caseRows(tested, windows)
 	}
-	return result, nil
+	return result, ctx.Err()
 }

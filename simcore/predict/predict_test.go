@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/canceltest"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/studytest"
 	"github.com/gridsweep/gridsweep/workloads"
@@ -19,10 +20,10 @@ func foretold(t *rapid.T, records []workloads.Record, estimator joblog.Estimator
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := newHistory(joblog.Log{Workload: workload, Records: records}, estimator)
+	h, _ := newHistory(t.Context(), joblog.Log{Workload: workload, Records: records}, estimator)
 	runtimes, _ := h.predictOnline(t.Context())
-	sums, _ := h.predictWaits(t.Context(), runtimes, queueEstimators["sum"])
-	replays, _ := h.predictWaits(t.Context(), runtimes, queueEstimators["replay"])
+	sums, _ := h.predictWaits(t.Context(), runtimes, queueEstimators["sum"], nil)
+	replays, _ := h.predictWaits(t.Context(), runtimes, queueEstimators["replay"], nil)
 	all := []float64{runtimes[job], sums[job], replays[job]}
 	windows, _ := windowing{history: 3, tests: 2}.predict(t.Context(), h)
 	for _, w := range windows {
@@ -88,6 +89,54 @@ func TestAJobIsKnownOnceItHasEndedByTheLogsOwnWait(t *testing.T) {
 		"accuracy": (0.25 + 0.5 + 0.5) / 3, "signed_error": (-300 - 100 - 100) / 3.0, "median_absolute_error": 200,
 		"mean_absolute_wait_error": 175, "window_error": math.NaN(),
 	})
+}
+
+// Job 1 (queue 2) runs with 90 s left, and jobs 2 (queue 2, 200 s) and 3 (queue 1, 40 s) wait, when jobs 4 and 5 come.
+func TestAWaitIsPredictedFromTheJobsThatOutrank(t *testing.T) {
+	log := simcore.Params{"estimator": simcore.Text("exact"), "trace": studytest.Log(t, `; MaxProcs: 1
+1  0   0 100 1 -1 -1 -1 400 -1 1 7 -1 -1 2 -1 -1 -1
+2 10 140 200 1 -1 -1 -1 400 -1 1 7 -1 -1 2 -1 -1 -1
+3 10  90  40 1 -1 -1 -1 400 -1 1 7 -1 -1 1 -1 -1 -1
+4 10 130  10 1 -1 -1 -1 400 -1 1 7 -1 -1 1 -1 -1 -1
+5 10 340  10 1 -1 -1 -1 400 -1 1 7 -1 -1 2 -1 -1 -1
+`)}
+	ranked := simcore.Data([]int{1})
+	for _, c := range []struct {
+		estimator  string
+		priorities simcore.Value
+		want       []float64
+	}{
+		{"sum", simcore.Value{}, []float64{0, 90, 290, 330, 340}},
+		{"sum", ranked, []float64{0, 90, 0, 40, 340}},
+		{"replay", ranked, []float64{0, 90, 90, 130, 340}},
+	} {
+		result := studytest.Run(t, Study{}, log, simcore.Params{"queue_estimator": simcore.Text(c.estimator), "queue_priorities": c.priorities})
+		if got := studytest.Numbers(result.Records["predictions"], "predicted_wait"); !slices.Equal(got, c.want) {
+			t.Errorf("%s with priorities %v predicts %v, want %v", c.estimator, c.priorities, got, c.want)
+		}
+	}
+}
+
+// Without the short job 2 and the failed job 3, job 4 is predicted by job 1: (5000 - 4000) / 5000 is 20%.
+func TestWindowsCanKeepToLongJobsThatCompleted(t *testing.T) {
+	params := simcore.Params{
+		"window": simcore.Int(1), "window_history": simcore.Int(1), "window_tests": simcore.Int(1),
+		"window_min_runtime": simcore.Float(3600), "window_completed": simcore.Bool(true), "trace": studytest.Log(t, `; MaxProcs: 1
+1     0 0 4000 1 -1 -1 -1 -1 -1 1 7 -1 -1 -1 -1 -1 -1
+2  5000 0   10 1 -1 -1 -1 -1 -1 1 7 -1 -1 -1 -1 -1 -1
+3  6000 0 9000 1 -1 -1 -1 -1 -1 0 7 -1 -1 -1 -1 -1 -1
+4 20000 0 5000 1 -1 -1 -1 -1 -1 1 7 -1 -1 -1 -1 -1 -1
+`),
+	}
+	studytest.Expect(t, studytest.Run(t, Study{}, params), 1e-12, map[string]float64{"window_error": 20, "window_count": 1, "job_count": 4})
+	none := studytest.Run(t, Study{}, params, simcore.Params{"window_min_runtime": simcore.Float(1e6)})
+	studytest.Expect(t, none, 0, map[string]float64{"window_error": math.NaN(), "window_count": 0})
+}
+
+func TestACancelledRunStopsWhereverItIs(t *testing.T) {
+	const jobs = 300
+	params := simcore.Params{"jobs": simcore.Int(jobs), "window": simcore.Int(1), "queue_estimator": simcore.Text("replay")}
+	canceltest.StopsAnywhere(t, Study{}, params, 4*jobs)
 }
 
 // The references come from a separate implementation; best must beat the fixed weights that it starts from.

@@ -12,6 +12,29 @@ import (
 type windowing struct {
 	history, tests, shown int
 	tolerance             float64
+	// minRuntime and completedOnly keep jobs like those of the paper's Figure 5, which ran for hours.
+	minRuntime    float64
+	completedOnly bool
+}
+
+// completed is SWF's status of a job that ran to its end.
+const completed = 1
+
+// selectJobs returns the history of the jobs that windows learn from and predict.
+func (w windowing) selectJobs(ctx context.Context, h *history) (*history, error) {
+	if w.minRuntime == 0 && !w.completedOnly {
+		return h, nil
+	}
+	selected := *h.Workload
+	selected.Jobs = nil
+	for i, job := range h.Jobs {
+		if job.Runtime >= w.minRuntime && (!w.completedOnly || h.Record(i).Status == completed) {
+			selected.Jobs = append(selected.Jobs, job)
+		}
+	}
+	log := h.Log
+	log.Workload = &selected
+	return newHistory(ctx, log, h.estimator)
 }
 
 type window struct {
@@ -28,8 +51,8 @@ func (w windowing) predict(ctx context.Context, h *history) ([]window, error) {
 			continue
 		}
 		estimator, found := h.estimator.New(), window{first: first, predictions: make([]float64, w.tests)}
-		h.teach(estimator, h.byEnd[ended-w.history:ended])
-		for i := range found.predictions {
+		h.teach(ctx, estimator, h.byEnd[ended-w.history:ended])
+		for i := 0; i < w.tests && ctx.Err() == nil; i++ {
 			found.predictions[i] = h.ask(estimator, first+i)
 			found.error += percentageError(h.Jobs[first+i].Runtime, found.predictions[i]) / float64(w.tests)
 		}
@@ -38,7 +61,7 @@ func (w windowing) predict(ctx context.Context, h *history) ([]window, error) {
 	return windows, ctx.Err()
 }
 
-func (w windowing) addMetrics(metrics map[string]float64, windows []window) {
+func (w windowing) addMetrics(ctx context.Context, metrics map[string]float64, windows []window) {
 	metrics["window_count"] = float64(len(windows))
 	if len(windows) == 0 {
 		return
@@ -49,7 +72,7 @@ func (w windowing) addMetrics(metrics map[string]float64, windows []window) {
 			within++
 		}
 	}
-	metrics["median_window_error"], metrics["windows_within"] = median(errors), within/float64(len(windows))
+	metrics["median_window_error"], metrics["windows_within"] = median(ctx, errors), within/float64(len(windows))
 	if w.shown <= len(windows) {
 		metrics["window_error"] = windows[w.shown-1].error
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/estimate"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
+	"github.com/gridsweep/gridsweep/simcore/internal/priority"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -19,6 +20,8 @@ func (Study) Describe() simcore.Description {
 		Records: []simcore.Record{progressRecord, visitRecord},
 	}
 }
+
+var workRange = simcore.Between(0.001, 1e7)
 
 var params = []simcore.Param{
 	{
@@ -37,7 +40,28 @@ var params = []simcore.Param{
 	param.Integer("jobs", defaultJobs, 1, 1_000_000, "Consecutive jobs that each replication takes from the trace."),
 	param.Number("utilization", "fraction", 0.5, 0.001, 2, "The trace's work over what the sites can do at their loads, reached by scaling submit times."),
 	joblog.EstimatorParam("gae", "The runtime expected of a trace's job"),
-	param.Number("work", "s", 283, 0.001, 1e7, "What the paper's job takes on a free CPU."),
+	{
+		Name: "work", Kind: simcore.KindFloat, Unit: "s", Default: simcore.Float(283), Range: workRange,
+		Doc: "What the paper's job takes on a free CPU.",
+	},
+	{
+		Name: "plan", Kind: simcore.KindData, Unset: "single",
+		Doc: `The tasks of the paper's job and where they start, as in [{site = "A"}, {site = "B", work = 500}].`,
+	},
+	param.Integer("max_tasks", 1, 1, maxTasks, "A trace's job has a task for each of its processors, up to this many."),
+	{
+		Name: "steer", Kind: simcore.KindText, Choices: []string{"plan", "task"}, Default: simcore.Text("plan"),
+		Doc: "Move and recover a job of several tasks as one, or each task on its own.",
+	},
+	priority.Param("Sites serve the higher first."),
+	{
+		Name: "queue_estimator", Kind: simcore.KindText, Choices: []string{"replay", "sum"}, Default: simcore.Text("replay"),
+		Doc: "Expect a wait by replaying the site's queue, or by the paper's sum of remaining times.",
+	},
+	{
+		Name: "estimate_by_priority", Kind: simcore.KindBool, Default: simcore.Bool(true),
+		Doc: "Count only the tasks that outrank the one asked about. False counts all that came before it.",
+	},
 	{
 		Name: "sites", Kind: simcore.KindData, Unset: "auto",
 		Doc: "A list of tables with name, slots, load, price (per CPU-hour), quota (CPU-hours) and bandwidth. Auto is the three sites of docs/gae.md.",
@@ -71,9 +95,10 @@ var metrics = []simcore.Metric{
 	{Name: "completion", Label: "completion time", Unit: "s", Headline: true, Doc: "Mean of finish less submit time, over the jobs that finished."},
 	{Name: "cost", Label: "cost per job", Headline: true, Doc: "Price times CPU-hours, lost work included, for each job."},
 	{Name: "max_completion", Unit: "s", Doc: "The longest completion time."},
-	{Name: "moves", Label: "moves per job", Headline: true, Doc: "Moves by the optimiser, for each job."},
-	{Name: "recoveries", Label: "recoveries per job", Doc: "Resubmissions after a site failed or ran out of quota, for each job."},
+	{Name: "moves", Label: "moves per job", Headline: true, Doc: "Tasks that the optimiser moved, for each job."},
+	{Name: "recoveries", Label: "recoveries per job", Doc: "Tasks submitted again after a site failed or ran out of quota, for each job."},
 	{Name: "lost_work", Unit: "fraction", Doc: "CPU time that a move or a failure threw away, over all CPU time."},
+	{Name: "wait_accuracy", Doc: "With queue_priorities: accuracy of the wait expected when a task was sent; any under 60 s counts as 60 s."},
 	{Name: "job_count", Count: true, Doc: "Jobs submitted."},
 	{Name: "unfinished_count", Count: true, Doc: "Jobs left at the horizon, or for which no site had the quota."},
 	{Name: "stopped", Count: true, Horizon: true, Doc: "1 if any job was left unfinished."},
@@ -82,24 +107,28 @@ var metrics = []simcore.Metric{
 var (
 	jobColumn  = simcore.Column{Name: "job_id", Kind: simcore.KindInt, Doc: "Counted from 1 in the order of arrival."}
 	siteColumn = simcore.Column{Name: "site", Kind: simcore.KindText}
+	taskColumn = simcore.Column{Name: "task_number", Kind: simcore.KindInt, Doc: "In its job, from 1; NULL in a job of one task."}
 )
 
 var progressRecord = simcore.Record{
-	Name: "progress", Doc: "A job's progress at each poll that finds it running, and when it starts or stops.",
+	Name: "progress", Doc: "A task's progress at each poll that finds it running, and when it starts or stops.",
 	Columns: []simcore.Column{
 		jobColumn, {Name: "time", Kind: simcore.KindFloat, Unit: "s"}, siteColumn,
 		{Name: "percent", Kind: simcore.KindFloat, Unit: "%", Doc: "Of its real work."},
+		taskColumn,
 	},
 }
 
 var visitRecord = simcore.Record{
-	Name: "visits", Doc: "One row for each time that a job was sent to a site.",
+	Name: "visits", Doc: "One row for each time that a task was sent to a site.",
 	Columns: []simcore.Column{
 		jobColumn, siteColumn,
 		{Name: "sent", Kind: simcore.KindFloat, Unit: "s"},
 		{Name: "start", Kind: simcore.KindFloat, Unit: "s", Doc: "NULL if it never ran there."},
 		{Name: "finish", Kind: simcore.KindFloat, Unit: "s"},
 		{Name: "cpu_time", Kind: simcore.KindFloat, Unit: "s"},
-		{Name: "outcome", Kind: simcore.KindText, Doc: "finished, moved, failed, out-of-quota or unfinished."},
+		{Name: "outcome", Kind: simcore.KindText, Doc: "finished, moved, failed, out-of-quota, recalled or unfinished."},
+		taskColumn,
+		{Name: "predicted_wait", Kind: simcore.KindFloat, Unit: "s", Doc: "In the site's queue; NULL without queue_priorities."},
 	},
 }

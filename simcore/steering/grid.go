@@ -13,36 +13,32 @@ import (
 // A grid is one run: what really happens at the sites. optimiser.go is what the steering service does about it.
 type grid struct {
 	*scenario
+	// cancelled reports whether the run is to stop. One poll of long queues is slow, so its loops ask too.
+	cancelled func() bool
+
 	now     float64
 	sites   []*site
-	jobs    []job
+	jobs    []*job
 	arrived int
 	polls   int
-	// homeless jobs have no site: theirs failed, or none could take them.
-	homeless []*job
-	history  estimate.Runtime
-	tasks    []estimate.Task // scratch
+	// tasksLeft counts the unfinished tasks of all jobs, arrived or not.
+	tasksLeft int
+	// homeless tasks have no site: theirs failed, or none could take them.
+	homeless []*task
+	// plans are the jobs that have arrived and are steered as a whole.
+	plans   []*job
+	history estimate.Runtime
+	ahead   []estimate.Task // scratch
 	tally
 
 	progress, visits *simcore.Rows // nil unless asked for
 }
 
-// A job's amounts of work are in CPU-seconds.
-type job struct {
-	id              int
-	known           estimate.Job
-	work, predicted float64
-	// done is its progress; saved is that at its last checkpoint, and furthest the most that a poll has seen.
-	done, saved, furthest float64
-	moves                 int
-
-	// Its visit to a site.
-	site                      *site
-	sent, fetched, start, cpu float64
-}
-
-func newGrid(s *scenario, jobs []job, replication simcore.Replication) *grid {
+func newGrid(s *scenario, jobs []*job, replication simcore.Replication) *grid {
 	g := &grid{scenario: s, jobs: jobs, history: s.estimator.New()}
+	for _, j := range jobs {
+		g.tasksLeft += len(j.tasks)
+	}
 	for i, spec := range s.sites {
 		at := &site{
 			siteSpec: spec, speed: speed(spec.load), seenSpeed: speed(spec.load),
@@ -62,9 +58,10 @@ func newGrid(s *scenario, jobs []job, replication simcore.Replication) *grid {
 }
 
 func (g *grid) simulate(ctx context.Context) error {
+	g.cancelled = func() bool { return ctx.Err() != nil }
 	horizon := g.jobs[len(g.jobs)-1].known.Submit + g.horizon
-	for step, stuck := 0, false; g.finished < len(g.jobs) && g.now < horizon && !stuck; step++ {
-		if step%256 == 0 && ctx.Err() != nil {
+	for stuck := false; g.tasksLeft > 0 && g.now < horizon && !stuck; {
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		next := min(horizon, g.nextEvent())
@@ -77,26 +74,26 @@ func (g *grid) simulate(ctx context.Context) error {
 		}
 		if g.now >= g.nextPoll() {
 			g.poll()
-			stuck = len(g.homeless) == len(g.jobs)-g.finished && !slices.ContainsFunc(g.sites, func(s *site) bool { return s.down })
+			stuck = len(g.homeless) == g.tasksLeft && !slices.ContainsFunc(g.sites, func(s *site) bool { return s.down })
 		}
-		for ; g.arrived < len(g.jobs) && g.jobs[g.arrived].known.Submit <= g.now; g.arrived++ {
-			g.submit(&g.jobs[g.arrived])
+		for ; g.arrived < len(g.jobs) && g.jobs[g.arrived].known.Submit <= g.now && ctx.Err() == nil; g.arrived++ {
+			g.submit(g.jobs[g.arrived])
 		}
 		for _, s := range g.sites {
 			g.fillSlots(s)
 		}
 	}
 	for _, s := range g.sites {
-		for _, j := range s.jobs() {
-			g.leave(j, g.now, "unfinished")
-		}
+		g.empty(s, g.now, "unfinished")
 	}
-	return nil
+	return ctx.Err()
 }
 
 func (g *grid) nextPoll() float64 { return float64(g.polls) * g.pollInterval }
 
-func (j *job) end(now float64) float64 { return now + max(0, j.work-j.done)/j.site.speed }
+func (t *task) end(now float64) float64 { return now + max(0, t.work-t.done)/t.site.speed }
+
+func (t *task) started() bool { return !math.IsNaN(t.start) }
 
 func (g *grid) nextEvent() float64 {
 	next := g.nextPoll()
@@ -105,11 +102,11 @@ func (g *grid) nextEvent() float64 {
 	}
 	for _, s := range g.sites {
 		next = min(next, s.nextLoad, s.plannedFailure, s.nextFailure, s.repair, s.quotaEnd(g.now))
-		for _, j := range s.running {
-			next = min(next, j.end(g.now))
+		for _, t := range s.running {
+			next = min(next, t.end(g.now))
 		}
-		for _, j := range s.fetching {
-			next = min(next, j.fetched)
+		for _, t := range s.fetching {
+			next = min(next, t.fetched)
 		}
 	}
 	return next
@@ -119,21 +116,33 @@ func (g *grid) nextEvent() float64 {
 func (g *grid) runUntil(s *site, next float64) {
 	spent, gain := s.quotaEnd(g.now) <= next, (next-g.now)*s.speed
 	for i := 0; i < len(s.running); {
-		j := s.running[i]
-		ends := j.end(g.now) <= next
-		j.done, j.cpu, s.used = j.done+gain, j.cpu+gain, s.used+gain
-		if !ends {
+		t := s.running[i]
+		ends := t.end(g.now) <= next
+		t.done += gain
+		t.cpu += gain
+		s.used += gain
+		if ends {
+			g.complete(t, next)
+		} else {
 			i++
-			continue
 		}
-		j.done = j.work
-		g.leave(j, next, "finished")
-		g.finish(next - j.known.Submit)
-		g.history.Observe(estimate.Outcome{Job: j.known, Runtime: j.work, End: next})
 	}
 	if spent {
 		s.quota = 0
 		g.evict(s, next, "out-of-quota")
+	}
+}
+
+// complete ends a task, and its job if it was the last.
+func (g *grid) complete(t *task, now float64) {
+	t.done = t.work
+	g.leave(t, now, "finished")
+	g.tasksLeft--
+	j := t.job
+	j.unfinished--
+	if j.unfinished == 0 {
+		g.finish(now - j.known.Submit)
+		g.history.Observe(estimate.Outcome{Job: j.known, Runtime: t.work, End: now})
 	}
 }
 
@@ -155,64 +164,86 @@ func (g *grid) changeWeather(s *site) {
 	}
 }
 
-// evict loses a site's jobs, and their progress since the last checkpoint.
+// evict loses a site's tasks, and their progress since the last checkpoint.
 func (g *grid) evict(s *site, now float64, outcome string) {
-	for _, j := range s.jobs() {
-		g.leave(j, now, outcome)
-		g.rewind(j)
+	for _, t := range g.empty(s, now, outcome) {
+		g.rewind(t)
 		g.recoveries++
-		g.homeless = append(g.homeless, j)
+		t.job.broken = true
+		g.homeless = append(g.homeless, t)
 	}
 }
 
-func (g *grid) rewind(j *job) {
-	g.lost += j.done - j.saved
-	j.done = j.saved
+func (g *grid) rewind(t *task) {
+	g.lost += t.done - t.saved
+	t.done = t.saved
 }
 
 func (g *grid) submit(j *job) {
-	if j.predicted = j.work; g.estimator != joblog.Exact {
-		j.predicted = g.history.Predict(j.known)
+	if g.steersWhole(j) {
+		g.plans = append(g.plans, j)
 	}
-	// The paper's job is found on the first site with its input, as its clock starts there.
-	if first := g.sites[0]; g.source == nil && !first.down {
-		g.send(j, first, 0)
-	} else {
-		g.place(j)
+	for i := range j.tasks {
+		t := &j.tasks[i]
+		t.predicted = t.work
+		if g.estimator != joblog.Exact {
+			t.predicted = g.history.Predict(j.known)
+		}
+		// The paper's job is found at its sites with its input, as its clock starts there.
+		planned := g.sites[t.planned]
+		if g.source == nil && !planned.down {
+			g.send(t, planned, estimate.Offer{})
+		} else {
+			g.place(t)
+		}
 	}
 }
 
-func (g *grid) send(j *job, to *site, transfer float64) {
-	j.site, j.sent, j.fetched, j.start, j.cpu = to, g.now, g.now+transfer, math.NaN(), 0
-	to.fetching = append(to.fetching, j)
+func (g *grid) send(t *task, to *site, offer estimate.Offer) {
+	t.site, t.turn = to, notQueued
+	t.sent, t.fetched, t.start = g.now, g.now+offer.Transfer, math.NaN()
+	t.cpu, t.expectedWait = 0, offer.Queue
+	to.fetching = append(to.fetching, t)
 	if to.down {
 		g.evict(to, g.now, "failed")
 	}
 }
 
 func (g *grid) fillSlots(s *site) {
-	s.fetching = slices.DeleteFunc(s.fetching, func(j *job) bool {
-		if j.fetched <= g.now {
-			s.waiting = append(s.waiting, j)
+	s.fetching = slices.DeleteFunc(s.fetching, func(t *task) bool {
+		if t.fetched <= g.now {
+			s.enqueue(t)
 		}
-		return j.fetched <= g.now
+		return t.fetched <= g.now
 	})
 	for ; len(s.waiting) > 0 && len(s.running) < s.slots; s.waiting = s.waiting[1:] {
-		j := s.waiting[0]
-		j.start, s.running = g.now, append(s.running, j)
-		g.noteProgress(j, g.now)
+		t := s.waiting[0]
+		t.start = g.now
+		s.running = append(s.running, t)
+		g.noteWait(t.expectedWait, g.now-t.fetched)
+		g.noteProgress(t, g.now)
 	}
 }
 
-// leave ends a job's visit.
-func (g *grid) leave(j *job, now float64, outcome string) {
-	s := j.site
-	for _, list := range [...]*[]*job{&s.running, &s.waiting, &s.fetching} {
-		if i := slices.Index(*list, j); i >= 0 {
+// leave ends a task's visit.
+func (g *grid) leave(t *task, now float64, outcome string) {
+	s := t.site
+	for _, list := range [...]*[]*task{&s.running, &s.waiting, &s.fetching} {
+		if i := slices.Index(*list, t); i >= 0 {
 			*list = slices.Delete(*list, i, i+1)
 			break
 		}
 	}
-	g.noteVisit(j, now, outcome)
-	j.site = nil
+	g.noteVisit(t, now, outcome)
+	t.site = nil
+}
+
+// empty ends the visits of all a site's tasks, and returns those.
+func (g *grid) empty(s *site, now float64, outcome string) []*task {
+	tasks := s.tasks()
+	s.running, s.waiting, s.fetching = nil, nil, nil
+	for _, t := range tasks {
+		g.leave(t, now, outcome)
+	}
+	return tasks
 }

@@ -1,9 +1,8 @@
 package steering
 
 import (
-	"math"
-
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/estimate"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 )
 
@@ -12,12 +11,22 @@ type tally struct {
 	finished, moves, recoveries  int
 	completionSum, completionMax float64
 	lost                         float64 // CPU-seconds
+	starts                       int
+	waitAccuracySum              float64
 }
 
 func (t *tally) finish(completion float64) {
 	t.finished++
 	t.completionSum += completion
 	t.completionMax = max(t.completionMax, completion)
+}
+
+// shortWait keeps waits of nothing, which are common, from having no ratio.
+const shortWait = 60
+
+func (t *tally) noteWait(expected, actual float64) {
+	t.starts++
+	t.waitAccuracySum += estimate.Accuracy(max(expected, shortWait), max(actual, shortWait))
 }
 
 func (g *grid) metrics() map[string]float64 {
@@ -34,23 +43,35 @@ func (g *grid) metrics() map[string]float64 {
 	if g.finished > 0 {
 		metrics["completion"], metrics["max_completion"] = g.completionSum/float64(g.finished), g.completionMax
 	}
+	if g.priorities != nil {
+		metrics["wait_accuracy"] = g.waitAccuracySum / float64(g.starts)
+	}
 	return metrics
 }
 
-func (g *grid) noteProgress(j *job, now float64) {
-	if g.progress != nil {
-		g.progress.Append(simcore.Int(j.id), simcore.Float(now), simcore.Text(j.site.name), simcore.Float(100*j.done/j.work))
-	}
+func (t *task) numberCell() simcore.Value {
+	return joblog.Known(len(t.job.tasks) > 1, simcore.Int(t.number))
 }
 
-func (g *grid) noteVisit(j *job, now float64, outcome string) {
-	ran := !math.IsNaN(j.start)
-	// A job is moved at a poll, which has just noted it.
-	if ran && outcome != "moved" {
-		g.noteProgress(j, now)
+func (g *grid) noteProgress(t *task, now float64) {
+	if g.progress == nil {
+		return
 	}
-	if g.visits != nil {
-		g.visits.Append(simcore.Int(j.id), simcore.Text(j.site.name), simcore.Float(j.sent),
-			joblog.Known(ran, simcore.Float(j.start)), simcore.Float(now), simcore.Float(j.cpu), simcore.Text(outcome))
+	percent := 100 * t.done / t.work
+	g.progress.Append(simcore.Int(t.job.id), simcore.Float(now), simcore.Text(t.site.name), simcore.Float(percent), t.numberCell())
+}
+
+func (g *grid) noteVisit(t *task, now float64, outcome string) {
+	// A task is moved or recalled at a poll, which has just noted it.
+	if t.started() && outcome != "moved" && outcome != "recalled" {
+		g.noteProgress(t, now)
 	}
+	if g.visits == nil {
+		return
+	}
+	g.visits.Append(
+		simcore.Int(t.job.id), simcore.Text(t.site.name), simcore.Float(t.sent), joblog.Known(t.started(), simcore.Float(t.start)),
+		simcore.Float(now), simcore.Float(t.cpu), simcore.Text(outcome),
+		t.numberCell(), joblog.Known(g.priorities != nil, simcore.Float(t.expectedWait)),
+	)
 }

@@ -7,87 +7,134 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/estimate"
 )
 
-// poll is one round of the steering service: monitor, recover, then optimise. What
-// follows it goes by the speeds and failures seen here, and never by a job's real work.
+// poll is one round of the steering service. What follows the monitor
+// goes by the speeds and failures that it saw, and never by a task's real work.
 func (g *grid) poll() {
 	g.polls++
+	g.monitor()
+	g.recoverLost()
+	if g.strategy != stay {
+		g.optimise()
+	}
+}
+
+func (g *grid) monitor() {
 	for _, s := range g.sites {
 		s.seenSpeed, s.seenDown = s.speed, s.down
-		for _, j := range s.running {
-			if j.furthest = max(j.furthest, j.done); g.strategy == checkpoint {
-				j.saved = j.done
+		for _, t := range s.running {
+			t.furthest = max(t.furthest, t.done)
+			if g.strategy == checkpoint {
+				t.saved = t.done
 			}
-			g.noteProgress(j, g.now)
+			g.noteProgress(t, g.now)
 		}
 	}
+}
+
+func (g *grid) recoverLost() {
 	homeless := g.homeless
 	g.homeless = nil
-	for _, j := range homeless {
-		g.place(j)
+	var recalled []*task
+	for _, t := range homeless {
+		if t.job.broken && g.steersWhole(t.job) && !g.cancelled() {
+			recalled = append(recalled, g.recall(t.job)...)
+		}
+		t.job.broken = false
 	}
-	if g.strategy == stay {
-		return
+	for _, t := range append(homeless, recalled...) {
+		g.place(t)
 	}
+}
+
+func (g *grid) optimise() {
 	for _, s := range g.sites {
-		// The last in a queue has the most to gain, so those ahead are asked only while jobs keep leaving.
+		// The last in a queue has the most to gain, so those ahead are asked only while tasks keep leaving.
 		for i := len(s.waiting) - 1; i >= 0; i-- {
-			if j := s.waiting[i]; g.mayMove(j) && !g.reconsider(j, g.queueTime(s, s.waiting[:i])) {
+			t := s.waiting[i]
+			if g.mayMove(t) && !g.reconsider(t) {
 				break
 			}
 		}
-		for _, j := range slices.Clone(s.running) {
-			if g.mayMove(j) {
-				g.reconsider(j, 0)
+		for _, t := range slices.Clone(s.running) {
+			if g.mayMove(t) {
+				g.reconsider(t)
 			}
+		}
+	}
+	g.plans = slices.DeleteFunc(g.plans, func(j *job) bool { return j.unfinished == 0 })
+	for _, j := range g.plans {
+		if !g.cancelled() {
+			g.replan(j)
 		}
 	}
 }
 
-func (g *grid) mayMove(j *job) bool { return j.moves < g.maxMoves && g.now >= j.fetched+g.decisionTime }
-
-// place sends a job to the best site, or leaves it for the next poll.
-func (g *grid) place(j *job) {
-	if to, offer := g.bestElsewhere(j); to != nil {
-		g.send(j, to, offer.Transfer)
-	} else {
-		g.homeless = append(g.homeless, j)
-	}
+// mayMove reports whether a task may move on its own.
+func (g *grid) mayMove(t *task) bool {
+	return t.moves < g.maxMoves && g.watched(t) && !g.steersWhole(t.job) && !g.cancelled()
 }
 
-// reconsider moves a job if another site beats staying, and reports whether it did.
-func (g *grid) reconsider(j *job, queueTime float64) bool {
-	left := j.expected() - j.done
-	staying := estimate.Offer{Queue: queueTime, Run: left / j.site.seenSpeed, Cost: left * j.site.price}
-	to, offer := g.bestElsewhere(j)
-	if to == nil || !g.objective.Prefers(offer, staying, g.margin) {
+func (g *grid) watched(t *task) bool { return g.now >= t.fetched+g.decisionTime }
+
+// place sends a task to the best site, or leaves it for the next poll.
+func (g *grid) place(t *task) {
+	to, offer := g.bestElsewhere(t)
+	if to == nil {
+		g.homeless = append(g.homeless, t)
+		return
+	}
+	g.send(t, to, offer)
+}
+
+// staying is the offer of the site that a task is at.
+func (g *grid) staying(t *task) estimate.Offer {
+	left := t.expected() - t.done
+	offer := estimate.Offer{Run: left / t.site.seenSpeed, Cost: left * t.site.price}
+	if !t.started() {
+		offer.Queue = g.queueTime(t.site, t)
+	}
+	return offer
+}
+
+// reconsider moves a task if another site beats staying, and reports whether it did.
+func (g *grid) reconsider(t *task) bool {
+	to, offer := g.bestElsewhere(t)
+	if to == nil || !g.objective.Prefers(offer, g.staying(t), g.margin) {
 		return false
 	}
-	g.leave(j, g.now, "moved")
-	g.rewind(j)
-	g.send(j, to, offer.Transfer)
-	j.moves++
-	g.moves++
+	g.move(t, to, offer)
 	return true
 }
 
-// expected is the job's whole work as the service sees it.
-func (j *job) expected() float64 {
-	return estimate.Corrected(j.predicted, max(j.done, j.furthest), j.known.Requested)
+func (g *grid) move(t *task, to *site, offer estimate.Offer) {
+	g.leave(t, g.now, "moved")
+	g.rewind(t)
+	g.send(t, to, offer)
+	t.moves++
+	g.moves++
 }
 
-// bestElsewhere returns nil if no other site is up and has the quota.
-func (g *grid) bestElsewhere(j *job) (best *site, bestOffer estimate.Offer) {
-	left, size := j.expected()-j.saved, g.inputSize
-	if j.saved > 0 {
+// expected is the task's whole work as the service sees it.
+func (t *task) expected() float64 {
+	return estimate.Corrected(t.predicted, max(t.done, t.furthest), t.job.known.Requested)
+}
+
+// bestElsewhere returns nil if no other site is up and has the quota, or once the run is cancelled.
+func (g *grid) bestElsewhere(t *task) (best *site, bestOffer estimate.Offer) {
+	if g.cancelled() {
+		return nil, bestOffer
+	}
+	left, size := t.expected()-t.saved, g.inputSize
+	if t.saved > 0 {
 		size += g.checkpointSize
 	}
 	for _, s := range g.sites {
-		if s == j.site || s.seenDown || !s.affords(left) {
+		if s == t.site || s.seenDown || !s.affords(left) {
 			continue
 		}
 		offer := estimate.Offer{Transfer: estimate.Transfer(size, s.bandwidth), Run: left / s.seenSpeed, Cost: left * s.price}
 		// The queue shortens while the files travel.
-		offer.Queue = max(0, g.queueTime(s, s.waiting, s.fetching)-offer.Transfer)
+		offer.Queue = max(0, g.queueTime(s, t)-offer.Transfer)
 		if best == nil || g.objective.Prefers(offer, bestOffer, 0) {
 			best, bestOffer = s, offer
 		}
@@ -95,31 +142,16 @@ func (g *grid) bestElsewhere(j *job) (best *site, bestOffer estimate.Offer) {
 	return best, bestOffer
 }
 
-// affords reports whether the quota covers some work as well as what is expected of the site's jobs.
+// affords reports whether the quota covers some work as well as what is expected of the site's tasks.
 func (s *site) affords(work float64) bool {
 	if math.IsInf(s.quota, 1) {
 		return true
 	}
-	for _, j := range s.jobs() {
-		work += j.expected() - j.done
+	for _, t := range s.tasks() {
+		work += t.expected() - t.done
+	}
+	for _, t := range s.proposed {
+		work += t.expected() - t.saved
 	}
 	return s.used+work <= s.quota
-}
-
-// queueTime is how long a job would wait behind the running jobs and those ahead.
-func (g *grid) queueTime(s *site, ahead ...[]*job) float64 {
-	g.tasks = g.tasks[:0]
-	add := func(jobs []*job) {
-		for _, j := range jobs {
-			g.tasks = append(g.tasks, estimate.Task{Size: 1, Predicted: j.expected(), Elapsed: j.done})
-		}
-	}
-	add(s.running)
-	for _, jobs := range ahead {
-		add(jobs)
-	}
-	if len(g.tasks) < s.slots {
-		return 0
-	}
-	return estimate.QueueReplay(g.tasks[:len(s.running)], g.tasks[len(s.running):], 1, s.slots) / s.seenSpeed
 }

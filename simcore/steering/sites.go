@@ -89,12 +89,16 @@ func (s siteSpec) fault(earlier []siteSpec) string {
 // speed is the share of a CPU that a job gets beside that many other processes.
 func speed(load float64) float64 { return 1 / (1 + load) }
 
-// A site runs one job in each slot, first come first served.
+// A site runs one task in each slot, by priority and then first come first served. It preempts none.
 type site struct {
 	siteSpec
 	speed, used                float64
 	down                       bool
-	fetching, waiting, running []*job
+	fetching, waiting, running []*task
+	// turns counts the tasks that have joined its queue.
+	turns int
+	// proposed are the tasks that the optimiser has in mind for it, while it makes a job's new plan.
+	proposed []*task
 
 	// What the monitor saw at its last poll.
 	seenSpeed float64
@@ -113,9 +117,9 @@ func exponential(mean simcore.Value, rng *rand.Rand) float64 {
 	return mean.Float() * rng.ExpFloat64()
 }
 
-func (s *site) jobs() []*job { return slices.Concat(s.running, s.waiting, s.fetching) }
+func (s *site) tasks() []*task { return slices.Concat(s.running, s.waiting, s.fetching) }
 
-// quotaEnd is when the running jobs will have used the quota up.
+// quotaEnd is when the running tasks will have used the quota up.
 func (s *site) quotaEnd(now float64) float64 {
 	if len(s.running) == 0 {
 		return math.Inf(1)

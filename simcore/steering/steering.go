@@ -1,6 +1,8 @@
 // Package steering is the study of the GAE paper's steering service: a monitor polls
 // jobs on loaded sites, an optimiser moves them, and a failed site's jobs go elsewhere.
-// docs/gae.md states its rules.
+//
+// A job is a plan of tasks (job.go). grid.go is what really happens to them. The service sees that only at its polls:
+// optimiser.go steers single tasks, plan.go whole jobs, and queue.go estimates waits. docs/gae.md states the rules.
 package steering
 
 import (
@@ -11,6 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/estimate"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/priority"
 )
 
 // Study is job steering.
@@ -23,19 +26,29 @@ const (
 	checkpoint = "checkpoint"
 )
 
-const defaultJobs = 1000
+const (
+	defaultJobs = 1000
+	maxAllTasks = 4_000_000
+)
 
 type scenario struct {
 	strategy  string
 	objective estimate.Objective
 	sites     []siteSpec
 
-	// source is nil for the paper's job.
-	source    *joblog.Source
-	estimator joblog.Estimator
-	jobCount  int
+	// wholePlans has a job's tasks moved and recovered together.
+	wholePlans bool
+	// bySum and byPriority say how queue times are estimated.
+	bySum, byPriority bool
+	priorities        priority.ByQueue
 
-	work, utilization          float64
+	// source is nil for the paper's job, whose tasks are plan.
+	plan               []task
+	source             *joblog.Source
+	estimator          joblog.Estimator
+	jobCount, maxTasks int
+
+	utilization                float64
 	inputSize, checkpointSize  float64
 	pollInterval, decisionTime float64
 	margin, horizon            float64
@@ -49,14 +62,24 @@ type scenario struct {
 func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.Shared) (model simcore.Model, err error) {
 	s := &scenario{
 		strategy: params["strategy"].String(), objective: estimate.Objective(params["objective"].String()),
-		estimator: joblog.Exact, jobCount: params["jobs"].Int(), work: params["work"].Float(), utilization: params["utilization"].Float(),
+		estimator: joblog.Exact, jobCount: params["jobs"].Int(), utilization: params["utilization"].Float(),
 		inputSize: params["input_size"].Float(), checkpointSize: params["checkpoint_size"].Float(),
 		pollInterval: params["poll_interval"].Float(), decisionTime: params["decision_time"].Float(),
 		margin: params["margin"].Float(), horizon: params["horizon"].Float(), maxMoves: params["max_moves"].Int(),
 		loadSpell: params["load_spell"], failureInterval: params["failure_interval"], failureTime: params["failure_time"],
 		repairTime: params["repair_time"].Float(),
+		maxTasks:   params["max_tasks"].Int(), wholePlans: params["steer"].String() == "plan",
+		bySum: params["queue_estimator"].String() == "sum", byPriority: params["estimate_by_priority"].Bool(),
 	}
 	if s.sites, err = readSites(params); err != nil {
+		return model, err
+	}
+	s.plan, err = readPlan(params, s.sites)
+	if err != nil {
+		return model, err
+	}
+	s.priorities, err = priority.Read(params)
+	if err != nil {
 		return model, err
 	}
 	model = simcore.Model{Run: s.run, Deterministic: !s.loadSpell.IsSet() && !s.failureInterval.IsSet()}
@@ -64,7 +87,16 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 		if model.Warnings = joblog.Unused(params); s.jobCount != defaultJobs {
 			model.Warnings = append(model.Warnings, "jobs has no effect on the workload paper, which is one job; workload = \"trace\" has many")
 		}
+		if s.maxTasks > 1 || s.priorities != nil {
+			model.Warnings = append(model.Warnings, "max_tasks and queue_priorities have no effect on the workload paper")
+		}
 		return model, nil
+	}
+	if params["plan"].IsSet() {
+		return model, simcore.Errorf("plan", "it describes the job of the workload paper; max_tasks gives a trace's jobs several tasks")
+	}
+	if s.jobCount*s.maxTasks > maxAllTasks {
+		return model, simcore.Errorf("max_tasks", "times jobs it may be at most %d", maxAllTasks)
 	}
 	s.estimator = joblog.Estimator(params["estimator"].String())
 	source, err := joblog.Open(params, s.jobCount, shared, s.estimator.Needs()...)
@@ -78,37 +110,6 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	}
 	model.Deterministic = model.Deterministic && !source.Generated && source.Len() == s.jobCount
 	return model, nil
-}
-
-// drawJobs takes consecutive jobs from a random place in the log. Each becomes a task for
-// one CPU, as the paper's are, and its recorded runtime is its work.
-func (s *scenario) drawJobs(ctx context.Context, replication simcore.Replication) ([]job, error) {
-	if s.source == nil {
-		return []job{{id: 1, work: s.work}}, nil
-	}
-	log, err := s.source.Log(ctx, replication)
-	if err != nil {
-		return nil, err
-	}
-	first := replication.Stream("first job").IntN(len(log.Jobs) - s.jobCount + 1)
-	jobs := make([]job, s.jobCount)
-	var work, capacity float64
-	for i := range jobs {
-		drawn := &log.Jobs[first+i]
-		jobs[i] = job{id: i + 1, known: joblog.Submitted(drawn, log.Record(first+i)), work: drawn.Runtime}
-		work += drawn.Runtime
-	}
-	for _, site := range s.sites {
-		capacity += float64(site.slots) * speed(site.load)
-	}
-	origin, factor := jobs[0].known.Submit, 0.0
-	if span := jobs[len(jobs)-1].known.Submit - origin; span > 0 {
-		factor = work / (capacity * s.utilization * span)
-	}
-	for i := range jobs {
-		jobs[i].known.Submit = (jobs[i].known.Submit - origin) * factor
-	}
-	return jobs, nil
 }
 
 func (s *scenario) run(ctx context.Context, replication simcore.Replication) (simcore.Result, error) {

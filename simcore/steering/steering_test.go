@@ -66,19 +66,30 @@ func TestAWorkloadKeepsItsBooks(t *testing.T) {
 			"sites":         sites(table{"name": "A", "slots": slots}, table{"name": "B", "slots": slots, "quota": quota, "price": 0.5}, table{"name": "C", "slots": slots, "load": 1}),
 			"poll_interval": simcore.Float(600), "load_spell": simcore.Float(3000),
 			"failure_interval": simcore.Float(rapid.Float64Range(1e5, 1e6).Draw(rt, "failure interval")),
+			"max_tasks":        simcore.Int(rapid.IntRange(1, 3).Draw(rt, "tasks")), "steer": pick("plan", "task"),
+			"queue_estimator": pick("replay", "sum"), "queue_priorities": simcore.Data([]int{rapid.IntRange(0, 3).Draw(rt, "queue")}),
 		}
 		result := studytest.Run(t, Study{}, params)
 		visits := result.Records["visits"]
 		site, outcome := studytest.Texts(visits, "site"), studytest.Texts(visits, "outcome")
 		id, sent, start := studytest.Numbers(visits, "job_id"), studytest.Numbers(visits, "sent"), studytest.Numbers(visits, "start")
 		finish, cpu := studytest.Numbers(visits, "finish"), studytest.Numbers(visits, "cpu_time")
+		for i, number := range studytest.Numbers(visits, "task_number") {
+			if number > 1 {
+				id[i] += number / 10
+			}
+		}
 		used, freeFrom, finished := map[string]float64{}, map[float64]float64{}, 0.0
 		for i := range site {
 			if sent[i] < freeFrom[id[i]] || start[i] < sent[i]+26 || cpu[i] > finish[i]-start[i]+1e-6 {
 				rt.Fatalf("job %v is at two sites, starts without its input, or is faster than a CPU", id[i])
 			}
-			if freeFrom[id[i]] = finish[i]; outcome[i] == "finished" {
-				finished, freeFrom[id[i]] = finished+1, math.Inf(1)
+			freeFrom[id[i]] = finish[i]
+			if outcome[i] == "finished" {
+				freeFrom[id[i]] = math.Inf(1)
+			}
+			if outcome[i] == "finished" && id[i] == math.Floor(id[i]) {
+				finished++
 			}
 			used[site[i]] += cpu[i] / hour
 			running := 0
@@ -92,7 +103,7 @@ func TestAWorkloadKeepsItsBooks(t *testing.T) {
 			}
 		}
 		m := result.Metrics
-		if used["B"] > quota+1e-6 || finished != m["job_count"] || math.Abs(used["A"]+used["B"]/2+used["C"]-m["cost"]*finished) > 1e-6 {
+		if used["B"] > quota+1e-6 || finished != m["job_count"] || m["stopped"] != 0 || math.Abs(used["A"]+used["B"]/2+used["C"]-m["cost"]*finished) > 1e-6 {
 			rt.Fatalf("%v jobs finished, using %v CPU-hours; the metrics are %v", finished, used, m)
 		}
 	})
