@@ -41,6 +41,7 @@ func workloadParams() []simcore.Param {
 			Doc: "A job log to take arrivals, work and memory from, or generated for the paper's workload.",
 		},
 		joblog.SkipMalformedParam(),
+		joblog.ColumnsParam(),
 		{
 			Name: "arrival_rate", Kind: simcore.KindFloat, Unit: "jobs/h", Unset: "auto", Range: simcore.Between(0.001, 100_000),
 			Doc: "Auto is the paper's 18, or a log's own.",

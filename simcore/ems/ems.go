@@ -39,7 +39,8 @@ func (Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore
 	if err != nil {
 		return simcore.Model{}, err
 	}
-	return simcore.Model{Run: s.run, SteadyState: s.workload.log == nil, Warnings: s.workload.warnings}, nil
+	w := s.workload
+	return simcore.Model{Run: s.run, SteadyState: w.log == nil, Warnings: w.warnings, Extensions: w.revisions}, nil
 }
 
 func newScenario(ctx context.Context, params simcore.Params, shared *simcore.Shared) (s *scenario, err error) {

@@ -53,8 +53,9 @@ func arrivalsOf(name string, log joblog.Log) (w workload, err error) {
 	if w.horizon == 0 {
 		return w, simcore.Errorf("trace", "%s: fewer than two arrivals have used memory (field 7) or requested memory (field 10), and ems needs one of them", name)
 	}
-	if dropped := log.Dropped.Total(); dropped > 0 {
-		w.warnings = append(w.warnings, fmt.Sprintf("%s: dropped %d records: %s", name, dropped, log.Dropped))
+	w.revisions = log.Revisions
+	for _, note := range log.Notes() {
+		w.warnings = append(w.warnings, name+": "+note)
 	}
 	if dropped := len(log.Jobs) - len(w.log); dropped > 0 {
 		w.warnings = append(w.warnings, fmt.Sprintf("%s: dropped %d jobs with no memory", name, dropped))

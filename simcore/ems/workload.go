@@ -52,8 +52,9 @@ type workload struct {
 	rate    float64 // per second
 	horizon float64
 	// log has a real log's jobs, without their factors, or is nil.
-	log      []arrival
-	warnings []string
+	log       []arrival
+	warnings  []string
+	revisions []string
 }
 
 func readWorkload(params simcore.Params, shared *simcore.Shared) (workload, error) {

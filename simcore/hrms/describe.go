@@ -7,6 +7,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/hrms/internal/layout"
 	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/workloads"
 	"github.com/gridsweep/gridsweep/workloads/amr"
@@ -75,6 +76,7 @@ func gridParams() []simcore.Param {
 		})
 	}
 	return append(params,
+		joblog.ColumnsParam(),
 		param.Number("latency", "s", 0, 0, 1e6, "Of a message between two processors of one site."),
 		param.Number("uplink_latency", "s", 0, 0, 1e6, "Of a message between two sites."),
 		param.Number("lead_time", "s", 14*day, 0, 1e9, "Local jobs run this long, and a random part of a day, before the application is submitted."),

@@ -37,7 +37,11 @@ func (Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore
 	if err != nil {
 		return simcore.Model{}, err
 	}
-	return simcore.Model{Run: s.run, Deterministic: s.sources == nil, Warnings: slices.Concat(s.localWarnings, s.warnings)}, nil
+	model := simcore.Model{Run: s.run, Deterministic: s.sources == nil, Warnings: slices.Concat(s.localWarnings, s.warnings)}
+	for _, source := range s.sources {
+		model.Extensions = append(model.Extensions, source.log.Revisions...)
+	}
+	return model, nil
 }
 
 func newScenario(ctx context.Context, params simcore.Params, shared *simcore.Shared) (s *scenario, err error) {
@@ -45,7 +49,7 @@ func newScenario(ctx context.Context, params simcore.Params, shared *simcore.Sha
 	if s.grid, err = readGrid(params); err != nil {
 		return nil, err
 	}
-	if s.sources, s.localWarnings, err = prepareLocal(params, s.grid, s.leadTime+day+s.horizon, shared); err != nil {
+	if s.sources, s.localWarnings, err = prepareLocal(ctx, params, s.grid, s.leadTime+day+s.horizon, shared); err != nil {
 		return nil, err
 	}
 	if s.application, err = prepareApplication(ctx, params, shared); err != nil {
@@ -79,5 +83,5 @@ func (s *scenario) run(ctx context.Context, replication simcore.Replication) (si
 	if ctx.Err() != nil {
 		return simcore.Result{}, ctx.Err()
 	}
-	return simcore.Result{Metrics: metrics, Records: s.records(replication.Records, sites, l)}, nil
+	return simcore.Result{Metrics: metrics, Records: s.records(replication.Records, sites, l)}, ctx.Err()
 }

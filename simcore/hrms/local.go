@@ -24,8 +24,8 @@ const (
 
 // A localSource gives one site its local jobs.
 type localSource struct {
-	// workload is the log, or a typical generated one.
-	workload  *workloads.Workload
+	// log is the user's, or a typical generated one with no records.
+	log       joblog.Log
 	generated bool
 	// stretch multiplies the times between arrivals.
 	stretch float64
@@ -56,16 +56,14 @@ func prepareLocal(
 		if params[siteLogParam(i)].IsSet() {
 			name = siteLogParam(i)
 		}
-		source, err := newLocalSource(params[name], s.Processors, load, shared)
+		source, err := newLocalSource(params[name], params, s.Processors, shared)
 		if err != nil {
 			return nil, nil, simcore.Errorf(name, "%w", err)
 		}
-		w := source.workload
-		if dropped := w.Dropped.Total(); dropped > 0 && !source.generated {
-			warnings = append(warnings, fmt.Sprintf("%s on %d processors: dropped %d of %d records: %s", params[name], s.Processors, dropped, dropped+len(w.Jobs), w.Dropped))
-		}
-		for _, warning := range w.Warnings {
-			warnings = append(warnings, params[name].String()+": "+warning)
+		if !source.generated {
+			for _, note := range source.log.Notes() {
+				warnings = append(warnings, fmt.Sprintf("%s on %d processors: %s", params[name], s.Processors, note))
+			}
 		}
 		sources, jobs = append(sources, source), jobs+duration/source.meanGap()
 	}
@@ -77,16 +75,16 @@ func prepareLocal(
 
 func siteLogParam(site int) string { return "local_jobs_" + strconv.Itoa(site+1) }
 
-func newLocalSource(origin simcore.Value, processors int, load simcore.Value, shared *simcore.Shared) (localSource, error) {
+func newLocalSource(origin simcore.Value, params simcore.Params, processors int, shared *simcore.Shared) (localSource, error) {
 	_, isFile := origin.File()
-	workload, err := localWorkload(origin, processors, shared)
+	log, err := localLog(origin, params, processors, shared)
 	if err != nil {
 		return localSource{}, err
 	}
-	source := localSource{workload: workload, generated: !isFile, stretch: 1}
-	if load.IsSet() {
+	source := localSource{log: log, generated: !isFile, stretch: 1}
+	if load := params["local_load"]; load.IsSet() {
 		var work float64
-		for _, job := range workload.Jobs {
+		for _, job := range log.Jobs {
 			work += job.Runtime * float64(job.Size)
 		}
 		source.stretch = work / (float64(processors) * source.period()) / load.Float()
@@ -94,27 +92,28 @@ func newLocalSource(origin simcore.Value, processors int, load simcore.Value, sh
 	return source, nil
 }
 
-func localWorkload(origin simcore.Value, processors int, shared *simcore.Shared) (*workloads.Workload, error) {
+func localLog(origin simcore.Value, params simcore.Params, processors int, shared *simcore.Shared) (joblog.Log, error) {
 	file, isFile := origin.File()
 	if !isFile {
 		model := workloads.Lublin{Processors: processors}
-		return simcore.Share(shared, model, func() (*workloads.Workload, error) {
+		typical, err := simcore.Share(shared, model, func() (*workloads.Workload, error) {
 			return model.Generate(typicalJobs, simcore.Replication{}.Stream("typical")).Clean(workloads.CleanOptions{})
 		})
+		return joblog.Log{Workload: typical}, err
 	}
-	log, err := joblog.ReadFile(file, workloads.ReadOptions{}, workloads.CleanOptions{Processors: processors}, shared)
+	log, err := joblog.ReadNamed(file, params, workloads.CleanOptions{Processors: processors}, shared)
 	if err == nil && workloads.Span(log.Jobs) == 0 {
 		err = fmt.Errorf("%s: all jobs arrive at once, so the log cannot be repeated", file.Path)
 	}
-	return log.Workload, err
+	return log, err
 }
 
 func (s localSource) meanGap() float64 {
-	return s.stretch * workloads.Span(s.workload.Jobs) / float64(len(s.workload.Jobs)-1)
+	return s.stretch * workloads.Span(s.log.Jobs) / float64(len(s.log.Jobs)-1)
 }
 
 // period is the length of the log with one mean gap from its last job round to its first.
-func (s localSource) period() float64 { return s.meanGap() * float64(len(s.workload.Jobs)) }
+func (s localSource) period() float64 { return s.meanGap() * float64(len(s.log.Jobs)) }
 
 // draw appends the jobs that arrive from time 0 until then.
 func (s localSource) draw(dst []workloads.Job, replication simcore.Replication, stream string, until float64) []workloads.Job {
@@ -122,7 +121,7 @@ func (s localSource) draw(dst []workloads.Job, replication simcore.Replication, 
 		return s.generate(dst, replication, stream, until)
 	}
 	// The log goes round and round, from a random place.
-	jobs, period := s.workload.Jobs, s.period()
+	jobs, period := s.log.Jobs, s.period()
 	for lap := -period * replication.Stream(stream).Float64(); ; lap += period {
 		for _, job := range jobs {
 			if job.Submit = lap + (job.Submit-jobs[0].Submit)*s.stretch; job.Submit > until {
@@ -136,7 +135,7 @@ func (s localSource) draw(dst []workloads.Job, replication simcore.Replication, 
 
 // generate starts again with more jobs if there are too few, since a longer trace begins with the shorter one.
 func (s localSource) generate(dst []workloads.Job, replication simcore.Replication, stream string, until float64) []workloads.Job {
-	model := workloads.Lublin{Processors: s.workload.Processors, GapFactor: s.stretch}
+	model := workloads.Lublin{Processors: s.log.Processors, GapFactor: s.stretch}
 	for count := int(math.Ceil(1.25*until/s.meanGap())) + 100; ; count *= 2 {
 		records := model.Generate(count, replication.Stream(stream)).Records
 		arrived := slices.IndexFunc(records, func(r workloads.Record) bool { return r.Submit > until })

@@ -84,6 +84,9 @@ func (r *rigid) execute(ctx context.Context, sites []*site, l *ledger) error {
 			// A request cannot leave the queue, so it gives its processors straight back.
 			end = s.Await(s.request, math.Inf(1))
 		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		s.leave(end)
 	}
 	l.stopped = len(l.entries) < len(r.intervals) || now > l.deadline

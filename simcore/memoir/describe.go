@@ -64,6 +64,7 @@ var params = []simcore.Param{
 		Doc: "For profile: let a job grow into what another is about to free. False adds up the jobs' remaining peaks.",
 	},
 	joblog.SkipMalformedParam(),
+	joblog.ColumnsParam(),
 }
 
 var metrics = []simcore.Metric{

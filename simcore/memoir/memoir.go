@@ -53,7 +53,7 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	if joblog.UsesTrace(params) {
 		s.kind = "trace"
 		s.source, err = joblog.Open(params, generatedJobs+s.count, shared, joblog.Need{Field: joblog.Memory, By: "the workload trace", Otherwise: "they are left out"})
-		return simcore.Model{Run: s.run, Warnings: s.source.Warnings}, err
+		return simcore.Model{Run: s.run, Warnings: s.source.Warnings, Extensions: s.source.Revisions()}, err
 	}
 	if s.kind == "paper" {
 		s.count = cmp.Or(params["jobs"].Int(), 3)

@@ -48,6 +48,7 @@ var params = []simcore.Param{
 	},
 	param.Number("tolerance", "%", 13.53, 0, 1e6, "The signed error, either way, that windows_within allows. The default is the GAE paper's result."),
 	joblog.SkipMalformedParam(),
+	joblog.ColumnsParam(),
 }
 
 var metrics = []simcore.Metric{

@@ -89,6 +89,7 @@ var params = []simcore.Param{
 	param.Number("repair_time", "s", 3600, 1, 1e12, "How long a failed site stays down."),
 	param.Number("horizon", "s", 1e7, 1, 1e10, "A run stops this long after the last arrival."),
 	joblog.SkipMalformedParam(),
+	joblog.ColumnsParam(),
 }
 
 var metrics = []simcore.Metric{
