@@ -22,6 +22,9 @@ type Param struct {
 	// parameter takes in place of a path. They match without regard to case.
 	Choices []string
 	Range   Range
+	// Open says that the parameter's text can name others, as a formula does. A spec that sets it may also
+	// set parameters that the study does not declare. Prepare finds them among the rest, and lists as Ignored any that it does not read.
+	Open bool
 }
 
 // Params holds a scenario's value for every parameter of its study.

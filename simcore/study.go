@@ -66,6 +66,20 @@ type Model struct {
 	// Inputs are files that the runs read besides those in the parameters. Their
 	// contents are part of the runs' ids.
 	Inputs []File
+	// Replications, unless it is 0, says that the scenario has only so many, such as the consecutive
+	// windows of a log, and that Run tells them apart by their Number. That is then part of the runs' ids.
+	Replications int
+	// Ignored lists parameters that have no effect on this scenario. A spec is refused
+	// if it sets one that every scenario ignores.
+	Ignored []Ignored
+}
+
+// Ignored says why a parameter has no effect on a scenario.
+type Ignored struct {
+	Param string
+	// Because names the other parameters whose values make it so, and Reason tells the user how.
+	Because []string
+	Reason  string
 }
 
 // A Replication is what differs between the runs of one scenario.
@@ -73,6 +87,8 @@ type Replication struct {
 	Seed uint64
 	// Records names the optional rows that the run must return.
 	Records []string
+	// Number counts the scenario's replications from 1. It is 0 unless the model sets Replications.
+	Number int
 }
 
 // A Result is what a run returns, keyed by declared names.

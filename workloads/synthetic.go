@@ -1,7 +1,6 @@
 package workloads
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -75,15 +74,23 @@ func (s Synthetic) Generate(jobs int, rng *rand.Rand) *Trace {
 		for submit, more := opened, true; more && len(records) < jobs; more = rng.IntN(sessionJobs) > 0 {
 			record := programs[chosen].draw(input, rng)
 			record.Submit, record.Executable = math.Floor(submit), int32(chosen+1)
-			records = append(records, record)
+			records = insertBySubmit(records, record)
 			submit += thinkTime * rng.ExpFloat64()
 		}
 	}
-	slices.SortStableFunc(records, func(a, b Record) int { return cmp.Compare(a.Submit, b.Submit) })
 	for i := range records {
 		records[i].ID = int64(i + 1)
 	}
 	return &Trace{Format: "synthetic", Processors: s.Processors, Records: records}
+}
+
+// insertBySubmit puts a record after those submitted no later. Sessions overlap little, so its place is near the end.
+func insertBySubmit(records []Record, record Record) []Record {
+	place := len(records)
+	for place > 0 && records[place-1].Submit > record.Submit {
+		place--
+	}
+	return slices.Insert(records, place, record)
 }
 
 func (p *program) draw(input float64, rng *rand.Rand) Record {

@@ -66,14 +66,16 @@ func (q queue) run(ctx context.Context, replication simcore.Replication) (simcor
 	var waiting []float64 // arrival times, oldest first
 	arrived, busy := 0, false
 	events.After(gaps.ExpFloat64()/q.arrivalRate, arrival)
-	for next, ok := events.Next(); ok; next, ok = events.Next() {
+	for handled := 0; events.Len() > 0; handled++ {
+		if handled%4096 == 0 && ctx.Err() != nil {
+			return simcore.Result{}, ctx.Err()
+		}
+		next, _ := events.Next()
 		switch next {
 		case arrival:
-			if arrived%4096 == 0 && ctx.Err() != nil {
-				return simcore.Result{}, ctx.Err()
-			}
 			waiting = append(waiting, events.Now())
-			if arrived++; arrived < q.customers {
+			arrived++
+			if arrived < q.customers {
 				events.After(gaps.ExpFloat64()/q.arrivalRate, arrival)
 			}
 		case departure:

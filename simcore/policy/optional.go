@@ -9,9 +9,15 @@ import (
 // A Configurable policy has parameters of its own, which a spec fixes, sweeps or samples like the study's.
 type Configurable interface {
 	// Params declares them. Each needs a Default or an Unset word, since other policies' scenarios have them too.
+	// Policies that declare the same name share the parameter.
 	Params() []simcore.Param
 	// Configure returns the policy for one scenario, given all its parameters. An error is reported as bad input.
 	Configure(params simcore.Params) (Policy, error)
+}
+
+// A Reader is a policy that reads files. Their contents are part of its runs' ids.
+type Reader interface {
+	Inputs() []simcore.File
 }
 
 // A Seeded policy may draw random numbers, so its scenarios get replications even on a log as it stands.
@@ -39,7 +45,8 @@ type Engine interface {
 	Arrived() []Job
 	// Backfill is EASY's: it reserves for head, a waiting job, and starts in the order given each candidate
 	// that fits now and cannot delay it. Candidates that are not waiting, and head itself, are passed over.
-	Backfill(head Job, candidates []Job)
+	// It returns the jobs that it started, on the terms of Waiting.
+	Backfill(head Job, candidates []Job) []Job
 	// Fail ends the run when Schedule returns. The reason completes the sentence "the policy NAME ...".
 	Fail(reason error)
 }

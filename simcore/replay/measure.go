@@ -1,18 +1,37 @@
 package replay
 
 import (
+	"context"
+	"slices"
+
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
-// boundedSlowdown keeps jobs shorter than 10 s from dominating the mean.
-func boundedSlowdown(wait, runtime float64) float64 {
-	return max(1, (wait+runtime)/max(runtime, 10))
+// A yardstick is how a scenario measures its jobs.
+type yardstick struct {
+	bins int
+	// slowdownBound keeps very short jobs from dominating the mean slowdown.
+	slowdownBound float64
+	// shortRuntime and narrowProcessors divide the classes.
+	shortRuntime     float64
+	narrowProcessors int
 }
 
-func (s *scenario) measure(memory *scratch, drawn sample, schedule sched.Schedule) simcore.Result {
+func newYardstick(params simcore.Params) yardstick {
+	return yardstick{
+		bins: params["bins"].Int(), slowdownBound: params["slowdown_bound"].Float(),
+		shortRuntime: params["short_runtime"].Float(), narrowProcessors: params["narrow_processors"].Int(),
+	}
+}
+
+// jobsPerLook is how many jobs are measured or recorded between two looks at the context.
+const jobsPerLook = 1 << 16
+
+// measure gives a result that means nothing if the context is cancelled.
+func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, schedule sched.Schedule) simcore.Result {
 	jobs := drawn.jobs
 	newTally := func() *simcore.Tally { return simcore.NewTally(s.start, s.end, s.bins) }
 	wait, slowdown, queue, busy := newTally(), newTally(), newTally(), newTally()
@@ -22,19 +41,28 @@ func (s *scenario) measure(memory *scratch, drawn sample, schedule sched.Schedul
 	busy.Spread(first, last, 0, 1)
 
 	processors := float64(s.original.Processors)
-	waits, slowdowns := memory.waits[:0], memory.slowdowns[:0]
+	waits := slices.Grow(memory.waits[:0], len(jobs))[:len(jobs)]
+	slowdowns := slices.Grow(memory.slowdowns[:0], len(jobs))[:len(jobs)]
+	memory.waits, memory.slowdowns = waits, slowdowns
+	var classes classTotals
+	users := &memory.users
+	users.reset()
 	var lastFinish float64
 	for i := range jobs {
+		if i%jobsPerLook == 0 && ctx.Err() != nil {
+			return simcore.Result{}
+		}
 		job, start := &jobs[i], schedule.Start[i]
-		waits = append(waits, start-job.Submit)
-		slowdowns = append(slowdowns, boundedSlowdown(waits[i], job.Runtime))
+		waits[i] = start - job.Submit
+		slowdowns[i] = max(1, (waits[i]+job.Runtime)/max(job.Runtime, s.slowdownBound))
 		wait.Observe(job.Submit, waits[i])
 		slowdown.Observe(job.Submit, slowdowns[i])
 		queue.Spread(job.Submit, min(start, last), 1, 0)
 		busy.Spread(start, min(start+job.Runtime, last), float64(job.Size)/processors, 0)
 		lastFinish = max(lastFinish, start+job.Runtime)
+		classes[s.classOf(job)].add(waits[i], slowdowns[i])
+		users.add(drawn.records[job.Record].User, waits[i], slowdowns[i])
 	}
-	memory.waits, memory.slowdowns = waits, slowdowns
 
 	result := simcore.Result{Metrics: map[string]float64{
 		"job_count":     float64(len(jobs)),
@@ -53,6 +81,8 @@ func (s *scenario) measure(memory *scratch, drawn sample, schedule sched.Schedul
 	}
 	addTails(result.Metrics, "wait", waits)
 	addTails(result.Metrics, "bounded_slowdown", slowdowns)
+	classes.report(result.Metrics)
+	users.report(result.Metrics)
 	if s.memory > 0 {
 		result.Metrics["memory_utilization"] = memoryUtilization(drawn, schedule.Start, s.memory)
 	}
@@ -71,9 +101,13 @@ func lateCount(schedule sched.Schedule) (late int) {
 	return late
 }
 
-func (s *scenario) jobRows(drawn sample, schedule sched.Schedule) *simcore.Rows {
+// jobRows stops short if the context is cancelled.
+func (s *scenario) jobRows(ctx context.Context, drawn sample, schedule sched.Schedule) *simcore.Rows {
 	rows := simcore.NewRows(jobRecord(), len(drawn.jobs))
 	for i, job := range drawn.jobs {
+		if i%jobsPerLook == 0 && ctx.Err() != nil {
+			break
+		}
 		record, start := &drawn.records[job.Record], schedule.Start[i]
 		id := int(record.ID)
 		if drawn.renumber {

@@ -16,7 +16,8 @@ func newSource(log joblog.Log, params simcore.Params, shared *simcore.Shared) (s
 	if !each.IsSet() {
 		return source{original: log}, nil
 	}
-	s.notes, err = log.Check(params["trace"].String(), joblog.Need{Field: joblog.Memory, By: "memory_per_processor", Otherwise: "they hold none"})
+	need := joblog.Need{Field: joblog.Memory, By: "memory_per_processor", Otherwise: "they hold none"}
+	s.notes, err = log.Check(params["trace"].String(), need)
 	if err != nil {
 		return source{}, err
 	}
@@ -25,7 +26,9 @@ func newSource(log joblog.Log, params simcore.Params, shared *simcore.Shared) (s
 		workload *workloads.Workload
 		memory   int64
 	}
-	s.original, err = simcore.Share(shared, fitting{log.Workload, s.memory}, func() (joblog.Log, error) { return withinMemory(log, s.memory) })
+	s.original, err = simcore.Share(shared, fitting{log.Workload, s.memory}, func() (joblog.Log, error) {
+		return withinMemory(log, s.memory)
+	})
 	return s, err
 }
 
@@ -47,7 +50,8 @@ func withinMemory(log joblog.Log, memory int64) (joblog.Log, error) {
 		return log, simcore.Errorf("memory_per_processor", "every job needs more than the machine's %.6g MB", float64(memory)/sched.KBPerMB)
 	}
 	fitting.Dropped.TooLarge += len(log.Jobs) - len(fitting.Jobs)
-	return joblog.Log{Workload: &fitting, Records: log.Records}, nil
+	log.Workload = &fitting
+	return log, nil
 }
 
 func memoryUtilization(drawn sample, starts []float64, memory int64) float64 {

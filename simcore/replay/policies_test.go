@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"context"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -102,4 +104,62 @@ func TestHistoryBasedResultsArePinnedToTheVersion(t *testing.T) {
 	studytest.Pin(t, Study{}, "1.1", params, map[string]float64{"mean_wait": 12917.1513, "late_count": 271})
 	params["policy"], params["estimator"] = simcore.Text("easy-sjbf"), simcore.Text("last-two")
 	studytest.Pin(t, Study{}, "1.1", params, map[string]float64{"mean_bounded_slowdown": 45.6331369})
+}
+
+// lottery is EASY, but keeps the order of the queue only with a probability that is its own parameter.
+type lottery struct {
+	named
+	chance   float64
+	rng      *rand.Rand
+	finished *int
+}
+
+func (lottery) Params() []simcore.Param {
+	return []simcore.Param{{Name: "chance", Kind: simcore.KindFloat, Default: simcore.Float(1)}}
+}
+
+func (l lottery) Configure(params simcore.Params) (policy.Policy, error) {
+	l.chance = params["chance"].Float()
+	return l, nil
+}
+
+func (l lottery) Begin(_ context.Context, replication simcore.Replication) (policy.Policy, error) {
+	l.rng = replication.Stream("lottery")
+	return l, nil
+}
+
+func (l lottery) Finished(policy.Job, float64) { *l.finished++ }
+
+func (l lottery) Schedule(m policy.Machine) {
+	queue := m.Waiting()
+	if l.rng.Float64() >= l.chance {
+		slices.Reverse(queue)
+	}
+	for len(queue) > 0 && queue[0].Need.Within(m.Free()) {
+		m.Start(queue[0])
+		queue = queue[1:]
+	}
+	if len(queue) > 0 {
+		m.(policy.Engine).Backfill(queue[0], queue[1:])
+	}
+}
+
+func TestAGoPolicyGetsItsParametersTheSeedAndEachFinish(t *testing.T) {
+	finished := 0
+	study := Study{Policies: []policy.Policy{lottery{named: "lottery", finished: &finished}}}
+	meanWait := func(policy string, chance float64) float64 {
+		params := simcore.Params{"jobs": simcore.Int(500), "chance": simcore.Float(chance)}
+		return studytest.Run(t, study, under(policy, "requested"), params).Metrics["mean_wait"]
+	}
+	easy := meanWait("easy", 1)
+	if got := meanWait("lottery", 1); got != easy || finished != 500 {
+		t.Errorf("with no luck it waits %v against EASY's %v, and saw %d finishes", got, easy, finished)
+	}
+	if got := meanWait("lottery", 0.5); got == easy || got != meanWait("lottery", 0.5) {
+		t.Errorf("with luck it waits %v, which must be repeatable and differ from EASY's", got)
+	}
+	model, err := studytest.Prepare(t, study, under("lottery", "requested"), simcore.Params{"trace": studytest.Log(t, fourJobs)})
+	if err != nil || model.Deterministic {
+		t.Errorf("a seeded policy has no replications on a log as it stands (%v)", err)
+	}
 }

@@ -1,7 +1,10 @@
 package replay
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"io"
 	"regexp"
 	"slices"
 
@@ -35,12 +38,24 @@ func (st Study) policyNames() []string {
 	return names
 }
 
+// paramsOf lists the parameters that a user's policy declares.
+func paramsOf(own policy.Policy) []simcore.Param {
+	if configurable, ok := own.(policy.Configurable); ok {
+		return configurable.Params()
+	}
+	return nil
+}
+
 // rules are how a scenario schedules.
 type rules struct {
-	policy     string
-	config     sched.Config
-	estimator  joblog.Estimator
-	extensions []string
+	policy string
+	// config lacks the machine, which comes with the jobs.
+	config    sched.Config
+	estimator joblog.Estimator
+	// These are what a user's policy declares, and what it adds to the runs' ids.
+	policyParams []simcore.Param
+	extensions   []string
+	inputs       []simcore.File
 }
 
 func (st Study) rules(params simcore.Params) (rules, error) {
@@ -60,31 +75,78 @@ func (st Study) rules(params simcore.Params) (rules, error) {
 	case i < len(builtinPolicies):
 		r.config = builtinPolicies[i].config
 	default:
-		own := st.Policies[i-len(builtinPolicies)]
-		r.config = sched.Config{Rule: sched.Custom, Policy: own, PolicyName: r.policy}
-		r.extensions = []string{""}
-		if versioned, ok := own.(policy.Versioned); ok {
-			r.extensions[0] = versioned.Version()
+		if err := r.adopt(st.Policies[i-len(builtinPolicies)], params); err != nil {
+			return rules{}, err
 		}
 	}
-	order, err := formula.Parse(params["order"].String(), nil)
-	r.config.Order = order
-	r.config.BackfillOrder = order
+	err := r.readOrders(params)
 	return r, err
 }
 
-func (r *rules) usesEstimates() bool {
-	return r.policy != "fcfs" || r.config.Order.Reads(formula.Predicted)
+// adopt makes a user's policy the rule.
+func (r *rules) adopt(own policy.Policy, params simcore.Params) error {
+	r.policyParams = paramsOf(own)
+	r.extensions = []string{versionOf(own)}
+	if configurable, ok := own.(policy.Configurable); ok {
+		configured, err := configurable.Configure(params)
+		if err != nil {
+			return err
+		}
+		own = configured
+		r.extensions[0] = cmp.Or(versionOf(own), r.extensions[0])
+	}
+	if reader, ok := own.(policy.Reader); ok {
+		r.inputs = reader.Inputs()
+	}
+	r.config = sched.Config{Rule: sched.Custom, Policy: own, PolicyName: r.policy}
+	return nil
 }
 
-func (s *scenario) schedule(ctx context.Context, simulation *sched.Simulation, drawn sample) (sched.Schedule, error) {
-	setup := sched.Setup{Config: s.config, Jobs: drawn.jobs, Records: drawn.records}
-	setup.Capacity = policy.Resources{Processors: s.original.Processors, Memory: s.memory}
-	if stateful, ok := setup.Policy.(policy.Stateful); ok {
-		setup.Policy = stateful.NewRun()
+// versionOf is empty for a policy that declares none.
+func versionOf(own policy.Policy) string {
+	if versioned, ok := own.(policy.Versioned); ok {
+		return versioned.Version()
 	}
+	return ""
+}
+
+func (r *rules) isSeeded() bool {
+	_, ok := r.config.Policy.(policy.Seeded)
+	return ok
+}
+
+func (r *rules) usesEstimates() bool {
+	return r.config.Rule != sched.FCFS || r.config.Order.Reads(formula.Predicted)
+}
+
+// schedule gives a schedule that is good until the simulation's next run.
+func (s *scenario) schedule(
+	ctx context.Context, simulation *sched.Simulation, drawn sample, replication simcore.Replication,
+) (schedule sched.Schedule, err error) {
+	setup := sched.Setup{Config: s.config, Jobs: drawn.jobs, Records: drawn.records, Links: drawn.links}
+	setup.Capacity = policy.Resources{Processors: s.original.Processors, Memory: s.memory}
 	if s.estimator.Learns() {
 		setup.Estimator = &sched.Estimator{Runtime: s.estimator.New(), Known: joblog.Submitted}
 	}
+	switch own := setup.Policy.(type) {
+	case policy.Seeded:
+		setup.Policy, err = own.Begin(ctx, replication)
+		if err != nil {
+			return sched.Schedule{}, fmt.Errorf("the policy %s could not begin: %w", s.policy, err)
+		}
+		if closer, ok := setup.Policy.(io.Closer); ok {
+			defer s.closePolicy(closer, &err)
+		}
+	case policy.Stateful:
+		setup.Policy = own.NewRun()
+	}
 	return simulation.Run(ctx, setup)
+}
+
+// closePolicy keeps the run's error if it has one.
+func (r *rules) closePolicy(closer io.Closer, runErr *error) {
+	err := closer.Close()
+	if err != nil && *runErr == nil {
+		*runErr = fmt.Errorf("at the end of the run the policy %s failed: %w", r.policy, err)
+	}
 }

@@ -1,25 +1,31 @@
 package replay
 
 import (
-	"cmp"
+	"context"
+	"errors"
 	"fmt"
-	"math/rand/v2"
+	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/resample"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // A source gives each replication its jobs.
 type source struct {
-	// draw appends to dst.
-	draw func(dst []workloads.Job, replication simcore.Replication) (sample, error)
-	// asRecorded gives the log that draw resamples, and is nil where it does not.
-	asRecorded func(dst []workloads.Job) sample
-	random     bool
+	// draw may use the memory of dst, which is empty.
+	draw func(ctx context.Context, dst []workloads.Job, replication simcore.Replication) (sample, error)
+	// hasRecorded says that the runs also report the means of the log as it stands.
+	hasRecorded bool
+	// random says that replications differ, and steady that they are long enough to be cut for warm-up.
+	random, steady bool
+	// replications is how many there are, or 0 if there is no end to them.
+	replications int
 	// original is the cleaned log, or a typical generated workload.
 	original joblog.Log
-	load     float64
+	// load is the offered load to expect, and stretch the factor on the original's submit times that gives it.
+	load, stretch float64
 	// memory is the machine's, in KB, and 0 where it is not a resource.
 	memory int64
 	// start and end bound the bins that all replications share.
@@ -29,52 +35,92 @@ type source struct {
 
 // A sample is the jobs of one run, which the run may change.
 type sample struct {
-	jobs     []workloads.Job
-	records  []workloads.Record
+	jobs    []workloads.Job
+	records []workloads.Record
+	// The jobs' times from origin to submission are yet to be multiplied by stretch.
+	origin, stretch float64
+	// links is nil unless jobs wait for others to end.
+	links    []resample.Link
 	dropped  int
 	renumber bool
 }
 
-func prepareLog(params simcore.Params, shared *simcore.Shared) (source, error) {
-	file, _ := params["trace"].File()
-	log, err := joblog.Read(params, workloads.CleanOptions{Processors: params["processors"].Int(), AllowOverrun: params["overrun"].String() == "allow"}, shared)
+func prepareSource(ctx context.Context, params simcore.Params, shared *simcore.Shared) (source, error) {
+	from, to := params["part_from"].Float(), params["part_to"].Float()
+	if from >= to {
+		return source{}, simcore.Errorf(partParam(params), "part_from (%v) must be below part_to (%v)", from, to)
+	}
+	if _, isFile := params["trace"].File(); !isFile {
+		return prepareGenerated(ctx, params, shared)
+	}
+	options := workloads.CleanOptions{Processors: params["processors"].Int(), AllowOverrun: params["overrun"].String() == "allow"}
+	log, err := joblog.Read(params, options, shared)
 	if err != nil {
 		return source{}, err
 	}
+	return prepareLog(log, params, shared)
+}
+
+// prepareLog makes a source of one log: as it stands, or resampled.
+func prepareLog(log joblog.Log, params simcore.Params, shared *simcore.Shared) (source, error) {
 	s, err := newSource(log, params, shared)
 	if err != nil {
 		return source{}, err
 	}
-	workload := s.original.Workload
-	load, factor, err := scaling(workload, params["load"])
-	if err != nil {
-		return source{}, fmt.Errorf("%s: %w", file.Path, err)
+	uncut := s.original.Workload
+	type part struct {
+		workload *workloads.Workload
+		from, to simcore.Value
 	}
-	s.load = load
-	first := workload.Jobs[0].Submit
-	asRecorded := func(dst []workloads.Job) sample {
-		dst = append(dst, workload.Jobs...)
-		if factor != 1 {
-			workloads.Stretch(dst, first, factor)
+	s.original, err = simcore.Share(shared, part{uncut, params["part_from"], params["part_to"]}, func() (joblog.Log, error) {
+		return partOf(s.original, params)
+	})
+	if err != nil {
+		return source{}, err
+	}
+	s.load, s.stretch, err = scaling(s.original.Workload, params["load"])
+	if err != nil {
+		return source{}, fmt.Errorf("%s: %w", params["trace"], err)
+	}
+	switch params["resample"].String() {
+	case "weeks":
+		err = s.drawWeeks(params)
+	case "user-weeks":
+		err = s.drawUserWeeks(uncut, params, shared)
+	case "windows":
+		err = s.drawWindows(params)
+	default:
+		s.drawWhole()
+	}
+	return s, err
+}
+
+// partParam names the parameter to blame for a bad part.
+func partParam(params simcore.Params) string {
+	if params["part_from"].Float() > 0 {
+		return "part_from"
+	}
+	return "part_to"
+}
+
+// partOf keeps the jobs between part_from and part_to. They share the log's memory.
+func partOf(log joblog.Log, params simcore.Params) (joblog.Log, error) {
+	part := *log.Workload
+	part.Jobs = resample.Part(log.Jobs, params["part_from"].Float(), params["part_to"].Float())
+	switch len(part.Jobs) {
+	case len(log.Jobs):
+		return log, nil
+	case 0:
+		return log, simcore.Errorf(partParam(params), "no job is submitted in that part of %s", params["trace"])
+	}
+	log.Workload = &part
+	part.Unestimated = 0
+	for i := range part.Jobs {
+		if log.Record(i).RequestedTime <= 0 {
+			part.Unestimated++
 		}
-		return sample{jobs: dst, records: log.Records, dropped: workload.Dropped.Total()}
 	}
-	if params["resample"].String() == "none" {
-		s.start, s.end = first, first+workloads.Span(workload.Jobs)*factor
-		s.draw = func(dst []workloads.Job, _ simcore.Replication) (sample, error) { return asRecorded(dst), nil }
-		return s, nil
-	}
-	weeks, err := workload.Weeks(params["block_weeks"].Int())
-	if err != nil {
-		return source{}, fmt.Errorf("%s: %w", file.Path, err)
-	}
-	s.random, s.asRecorded, s.end = true, asRecorded, weeks.Duration()*factor
-	s.draw = func(dst []workloads.Job, replication simcore.Replication) (sample, error) {
-		dst = weeks.Draw(dst, replication.Stream("weeks"))
-		workloads.Stretch(dst, 0, factor)
-		return sample{jobs: dst, records: log.Records, dropped: workload.Dropped.Total(), renumber: true}, nil
-	}
-	return s, nil
+	return log, nil
 }
 
 // scaling returns the offered load to expect, and the factor on submit times that gives it.
@@ -86,56 +132,69 @@ func scaling(workload *workloads.Workload, target simcore.Value) (load, factor f
 	return target.Float(), factor, err
 }
 
-// typicalJobs is the size of the sample that tells how long a generated workload lasts.
-const typicalJobs = 50_000
-
-// A generator is a comparable model of jobs.
-type generator interface {
-	Generate(jobs int, rng *rand.Rand) *workloads.Trace
+// sampleOf makes a sample of jobs that were taken from the original and put on a clock that starts at 0.
+func (s *source) sampleOf(jobs []workloads.Job) sample {
+	return sample{jobs: jobs, records: s.original.Records, stretch: s.stretch, dropped: s.original.Dropped.Total(), renumber: true}
 }
 
-func generate(model generator, jobs int, rng *rand.Rand) (joblog.Log, error) {
-	trace := model.Generate(jobs, rng)
-	workload, err := trace.Clean(workloads.CleanOptions{})
-	return joblog.Log{Workload: workload, Records: trace.Records}, err
+// whole is the original as it stands, on its own clock.
+func (s *source) whole(dst []workloads.Job) sample {
+	whole := s.sampleOf(append(dst, s.original.Jobs...))
+	whole.origin = s.original.Jobs[0].Submit
+	whole.renumber = false
+	return whole
 }
 
-func prepareGenerated(params simcore.Params, shared *simcore.Shared) (source, error) {
-	name, processors := params["trace"].String(), cmp.Or(params["processors"].Int(), 128)
-	var model generator = workloads.Lublin{Processors: processors}
-	if name == "synthetic" {
-		model = workloads.Synthetic{Processors: processors}
+func (s *source) drawWhole() {
+	s.start = s.original.Jobs[0].Submit
+	s.end = s.start + workloads.Span(s.original.Jobs)*s.stretch
+	s.draw = func(_ context.Context, dst []workloads.Job, _ simcore.Replication) (sample, error) {
+		return s.whole(dst), nil
 	}
-	typical, err := simcore.Share(shared, model, func() (joblog.Log, error) {
-		return generate(model, typicalJobs, simcore.Replication{}.Stream("typical"))
+}
+
+func (s *source) drawWeeks(params simcore.Params) error {
+	weeks, err := s.original.Weeks(params["block_weeks"].Int())
+	if err != nil {
+		return fmt.Errorf("%s: %w", params["trace"], err)
+	}
+	s.random = true
+	s.steady = true
+	s.hasRecorded = true
+	s.end = weeks.Duration() * s.stretch
+	s.draw = func(_ context.Context, dst []workloads.Job, replication simcore.Replication) (sample, error) {
+		dst = weeks.Draw(dst, replication.Stream("weeks"))
+		if len(dst) == 0 {
+			return sample{}, errors.New("every week drawn is empty; the log is too sparse to resample")
+		}
+		return s.sampleOf(dst), nil
+	}
+	return nil
+}
+
+func (s *source) drawUserWeeks(uncut *workloads.Workload, params simcore.Params, shared *simcore.Shared) error {
+	need := joblog.Need{Field: joblog.User, By: `resample = "user-weeks"`, Otherwise: "they count as one user's"}
+	notes, err := s.original.Check(params["trace"].String(), need)
+	if err != nil {
+		return err
+	}
+	type cut struct {
+		workload *workloads.Workload
+		from, to float64
+		block    int
+	}
+	key := cut{uncut, params["part_from"].Float(), params["part_to"].Float(), params["block_weeks"].Int()}
+	weeks, err := simcore.Share(shared, key, func() (*resample.UserWeeks, error) {
+		return resample.NewUserWeeks(uncut.Jobs, s.original.Records, key.from, key.to, key.block)
 	})
 	if err != nil {
-		return source{}, err
+		return fmt.Errorf("%s: %w", params["trace"], err)
 	}
-	s, err := newSource(typical, params, shared)
-	if err != nil {
-		return source{}, err
+	s.notes = slices.Concat(s.notes, notes)
+	s.random = true
+	s.end = weeks.Duration() * s.stretch
+	s.draw = func(_ context.Context, dst []workloads.Job, replication simcore.Replication) (sample, error) {
+		return s.sampleOf(weeks.Draw(dst, replication.Stream("user weeks"))), nil
 	}
-	load, factor, err := scaling(s.original.Workload, params["load"])
-	if err != nil {
-		return source{}, err
-	}
-	jobs := params["jobs"].Int()
-	s.random, s.load, s.end = true, load, workloads.Span(typical.Jobs)*factor*float64(jobs)/typicalJobs
-	if params["resample"].String() != "none" {
-		s.notes = append(s.notes, "resample has no effect: every replication generates its own jobs")
-	}
-	s.draw = func(_ []workloads.Job, replication simcore.Replication) (sample, error) {
-		log, err := generate(model, jobs, replication.Stream(name))
-		if err == nil {
-			log, err = withinMemory(log, s.memory)
-		}
-		if err != nil {
-			return sample{}, err
-		}
-		_, factor, err := scaling(log.Workload, params["load"])
-		workloads.Stretch(log.Jobs, 0, factor)
-		return sample{jobs: log.Jobs, records: log.Records, dropped: log.Dropped.Total()}, err
-	}
-	return s, nil
+	return nil
 }

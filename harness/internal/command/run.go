@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -54,7 +55,7 @@ func (p *program) try(ctx context.Context, seed string, ticket Ticket) (simcore.
 		return simcore.Result{}, err
 	}
 	stdout, stderr := &tail{limit: maxLineBytes}, &tail{limit: keptStderr}
-	if err = p.execute(ctx, dir, seed, ticket, stdout, stderr); err == nil {
+	if err = p.execute(ctx, dir, seed, ticket, streams{out: stdout, err: stderr}); err == nil {
 		err = p.checkUnchanged()
 	}
 	var result simcore.Result
@@ -94,15 +95,22 @@ func (p *program) paramsJSON() string {
 	return simcore.Data(values).String()
 }
 
+// streams are a child's standard input, which may be nil, and its outputs.
+type streams struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
 // execute runs the child in a process group of its own, and leaves nothing of that group running.
-func (p *program) execute(ctx context.Context, dir, seed string, ticket Ticket, stdout, stderr *tail) error {
+func (p *program) execute(ctx context.Context, dir, seed string, ticket Ticket, std streams) error {
 	limited, cancel := context.WithTimeout(ctx, p.Timeout)
 	defer cancel()
 	child := exec.CommandContext(limited, p.path)
 	for _, arg := range p.args {
 		child.Args = append(child.Args, strings.ReplaceAll(arg, seedMark, seed))
 	}
-	child.Dir, child.Stdout, child.Stderr, child.SysProcAttr = dir, stdout, stderr, ownGroup()
+	child.Dir, child.SysProcAttr = dir, ownGroup()
+	child.Stdin, child.Stdout, child.Stderr = std.in, std.out, std.err
 	child.Env = append(child.Environ(), "GRIDSWEEP_SEED="+seed, "GRIDSWEEP_PARAMS="+p.paramsJSON())
 	killGroup := func() error { return syscall.Kill(-child.Process.Pid, syscall.SIGKILL) }
 	// The delay ends the wait for output from a process that the child left behind.

@@ -20,7 +20,7 @@ func (e *Experiment) Execute(ctx context.Context, task Task) results.Attempt {
 	s, run := &e.scenarios[task.Scenario], e.Plan.Scenarios[task.Scenario].Runs[task.Run]
 	attempt := results.Attempt{RunID: run.ID, Generation: task.Generation, Seed: run.Seed, Params: s.params, InputHashes: s.inputHashes}
 	start := time.Now()
-	result, err := runSafely(ctx, s.model, simcore.Replication{Seed: run.Seed, Records: task.Records})
+	result, err := runSafely(ctx, s.model, simcore.Replication{Seed: run.Seed, Records: task.Records, Number: s.number(task.Run)})
 	attempt.FinishedAt = time.Now()
 	attempt.Wall = attempt.FinishedAt.Sub(start)
 	if err == nil && !e.Plan.OpenMetrics {

@@ -32,23 +32,34 @@ type scenario struct {
 	identity
 }
 
+// number is the Replication.Number of the run at a place among the scenario's.
+func (s *scenario) number(run int) int {
+	if s.model.Replications == 0 {
+		return 0
+	}
+	return run + 1
+}
+
 // Build expands a spec and prepares every scenario. Any error but the context's is the user's input.
 func Build(ctx context.Context, s *spec.Spec, shared *simcore.Shared) (*Experiment, error) {
 	plan, err := newPlan(s)
 	if err != nil {
 		return nil, err
 	}
-	e := &Experiment{Plan: plan, Precision: s.Precision, description: s.Description}
+	e := &Experiment{Plan: plan, Warnings: slices.Clone(s.Warnings), Precision: s.Precision, description: s.Description}
 	if err := e.prepare(ctx, s.Study, shared); err != nil {
 		if blamed, ok := errors.AsType[*simcore.ParamError](err); ok && s.Places[blamed.Param] != "" {
 			return nil, fmt.Errorf("%s: %w", s.Places[blamed.Param], err)
 		}
 		return nil, fmt.Errorf("%s: %w", s.Source, err)
 	}
-	plan.Warnings = e.Warnings[:min(len(e.Warnings), 100)]
-	for i := range plan.Scenarios {
-		e.Replicate(i, s.Replications)
+	if err := e.checkIgnored(s); err != nil {
+		return nil, err
 	}
+	if err := e.planReplications(s); err != nil {
+		return nil, err
+	}
+	plan.Warnings = e.Warnings[:min(len(e.Warnings), 100)]
 	return e, nil
 }
 
@@ -69,7 +80,12 @@ func Revive(ctx context.Context, plan *results.Plan, studies []simcore.Study, sh
 		}
 		study = outside
 	}
+	study, err := withPrograms(study, plan)
+	if err != nil {
+		return nil, err
+	}
 	e := &Experiment{Plan: plan, description: study.Describe()}
+	e.description.Params = slices.Concat(e.description.Params, undeclared(plan, e.description))
 	if err := restoreValues(plan); err != nil {
 		return nil, err
 	}
@@ -77,7 +93,8 @@ func Revive(ctx context.Context, plan *results.Plan, studies []simcore.Study, sh
 		return nil, err
 	}
 	for s, planned := range plan.Scenarios {
-		if run := planned.Runs[0]; e.scenarios[s].runID(run.Seed) != run.ID {
+		run, revived := planned.Runs[0], &e.scenarios[s]
+		if revived.runID(run.Seed, revived.number(0)) != run.ID {
 			return nil, fmt.Errorf("the runs of %s come from another version of %s, or from other inputs", plan.Experiment, plan.Study)
 		}
 	}
@@ -123,17 +140,26 @@ func (e *Experiment) params(scenario int) simcore.Params {
 	return params
 }
 
-// Replicate plans that many replications of a scenario, or one if it has no randomness.
+// Available is count, or the number of replications that a scenario has if that is less.
+func (e *Experiment) Available(scenario, count int) int {
+	if most := e.scenarios[scenario].model.Replications; most > 0 {
+		return min(count, most)
+	}
+	return count
+}
+
+// Replicate plans that many replications of a scenario, or all that it has, or one if it has no randomness.
 func (e *Experiment) Replicate(scenario, count int) {
 	s, planned := &e.scenarios[scenario], &e.Plan.Scenarios[scenario]
 	if s.model.Deterministic {
-		planned.Runs = []results.PlannedRun{{ID: s.runID(0)}}
+		planned.Runs = []results.PlannedRun{{ID: s.runID(0, 0)}}
 		return
 	}
+	count = e.Available(scenario, count)
 	planned.Runs = slices.Grow(planned.Runs, max(0, count-len(planned.Runs)))
 	for len(planned.Runs) < count {
 		seed := replicationSeed(e.Plan.Seed, len(planned.Runs)+1)
-		planned.Runs = append(planned.Runs, results.PlannedRun{ID: s.runID(seed), Seed: seed})
+		planned.Runs = append(planned.Runs, results.PlannedRun{ID: s.runID(seed, s.number(len(planned.Runs))), Seed: seed})
 	}
 }
 

@@ -94,10 +94,15 @@ func jsonValue(kind simcore.Kind, value simcore.Value) any {
 	return json.RawMessage(value.String())
 }
 
-func (i *identity) runID(seed uint64) string {
-	var text [sha256.Size + 8]byte
-	binary.BigEndian.PutUint64(text[copy(text[:], i.digest[:]):], seed)
-	sum := sha256.Sum256(text[:])
+// runID takes the replication's number only where the model goes by it, and otherwise 0.
+func (i *identity) runID(seed uint64, number int) string {
+	var room [sha256.Size + 16]byte
+	text := append(room[:0], i.digest[:]...)
+	text = binary.BigEndian.AppendUint64(text, seed)
+	if number > 0 {
+		text = binary.BigEndian.AppendUint64(text, uint64(number))
+	}
+	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:16])
 }
 

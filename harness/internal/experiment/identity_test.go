@@ -23,7 +23,7 @@ func idOf(t *testing.T, study simcore.Description, params simcore.Params, model 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return identity.runID(7)
+	return identity.runID(7, 0)
 }
 
 // Released warehouses are found by these ids. They must never change.

@@ -8,9 +8,11 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/command"
+	"github.com/gridsweep/gridsweep/harness/internal/outside"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/replay"
 )
 
 // newPlan lays out the columns and scenarios of a spec, with no runs yet.
@@ -43,7 +45,11 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 	if study, ok := s.Study.(command.Study); ok {
 		plan.OpenMetrics, plan.Setup = true, json.RawMessage(simcore.Data(study.Config).String())
 	}
-	if expand(plan, s); len(plan.Scenarios) == 0 {
+	if len(s.Programs) > 0 {
+		plan.Setup = json.RawMessage(simcore.Data(s.Programs).String())
+	}
+	expand(plan, s)
+	if len(plan.Scenarios) == 0 {
 		return nil, fmt.Errorf("%s: exclude leaves no scenario", s.Source)
 	}
 	if err := listInputs(plan); err != nil {
@@ -76,6 +82,30 @@ func expand(plan *results.Plan, s *spec.Spec) {
 		}
 	}
 	visit(s.Axes)
+}
+
+// undeclared lists the parameters of a plan that its spec named and its study does not.
+func undeclared(plan *results.Plan, study simcore.Description) (params []simcore.Param) {
+	for _, planned := range plan.Params {
+		isDeclared := slices.ContainsFunc(study.Params, func(p simcore.Param) bool { return p.Name == planned.Name })
+		if !isDeclared {
+			params = append(params, simcore.Param{Name: planned.Name, Kind: planned.Kind})
+		}
+	}
+	return params
+}
+
+// withPrograms gives replay the policies that a stored plan's spec named.
+func withPrograms(study simcore.Study, plan *results.Plan) (simcore.Study, error) {
+	replaying, ok := study.(replay.Study)
+	if !ok || len(plan.Setup) == 0 {
+		return study, nil
+	}
+	var programs outside.Programs
+	if err := json.Unmarshal(plan.Setup, &programs); err != nil {
+		return nil, fmt.Errorf("the policies of %s: %w", plan.Experiment, err)
+	}
+	return programs.AddTo(replaying, undeclared(plan, study.Describe())), nil
 }
 
 func listInputs(plan *results.Plan) error {

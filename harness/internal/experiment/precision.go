@@ -37,7 +37,7 @@ func (e *Experiment) Extend(ctx context.Context, warehouse *results.Warehouse) (
 				continue
 			}
 			if excess := e.excess(outcomes.Plan(), &summary.Scenarios[s]); excess > 1 {
-				if counts[s] = min(nextCount(count, excess), e.Precision.Max); counts[s] == count {
+				if counts[s] = min(nextCount(count, excess), e.Available(s, e.Precision.Max)); counts[s] == count {
 					stage.Short = append(stage.Short, fmt.Sprintf("%s (±%.3g%%)", analysis.ScenarioName(e.Plan, s), 100*excess*e.Precision.Relative))
 				}
 			}

@@ -88,10 +88,9 @@ func (r *resolver) inferParams(assignments []Assignment, placeholders []string) 
 		}
 		params[i].Kind = widen(params[i].Kind, kind)
 	}
-	for _, table := range append([]*tomltree.Node{r.root.Get("fixed"), r.root.Get("sweep"), r.root.Get("sample")}, r.root.Get("pair").Items()...) {
-		for _, n := range r.entries(table) {
-			note(n, kindOf(n))
-		}
+	for _, n := range r.settings() {
+		r.checkNoDot(n)
+		note(n, kindOf(n))
 	}
 	for _, a := range assignments {
 		if slices.Contains(placeholders, a.Key) && a.Key != "seed" || slices.ContainsFunc(params, func(p simcore.Param) bool { return p.Name == a.Key }) {

@@ -54,7 +54,7 @@ func (r *resolver) readAssignments(assignments []Assignment) {
 		if _, err := suggest.Choose("", assignment.Key, r.paramNames()); err != nil && assignment.Optional {
 			continue
 		}
-		n := &tomltree.Node{Kind: tomltree.Text, Place: "--set", Key: assignment.Key, Text: assignment.Value}
+		n := &tomltree.Node{Kind: tomltree.Text, Place: flagPlace, Key: assignment.Key, Text: assignment.Value}
 		param, ok := r.param(n)
 		if !ok {
 			return
@@ -67,7 +67,12 @@ func (r *resolver) readAssignments(assignments []Assignment) {
 			}
 			n = root.Get(param.Name)
 		}
-		r.Fixed[param.Name], r.Places[param.Name], r.overridden[param.Name] = r.value(param, n, "."), "--set", true
+		r.Fixed[param.Name] = r.value(param, n, ".")
+		r.Places[param.Name] = flagPlace
+		r.overridden[param.Name] = true
+		if assignment.Optional {
+			r.Optional = append(r.Optional, param.Name)
+		}
 	}
 }
 

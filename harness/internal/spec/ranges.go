@@ -92,11 +92,13 @@ func (r *resolver) readSample() {
 		return
 	}
 	count := r.integer(samples, simcore.Between(2, maxScenarios))
+	axes := len(r.Axes)
 	r.addAxis(r.entries(table), func(param simcore.Param, n *tomltree.Node) []simcore.Value {
 		at := r.quantile(param, n)
 		if r.err != nil {
 			return nil
 		}
+		r.warnOfWholeEnds(param, n, count)
 		// A stream for each parameter keeps its values when another is added or fixed.
 		rng := simcore.Replication{Seed: uint64(r.Seed)}.Stream("sample " + param.Name)
 		values := make([]simcore.Value, count)
@@ -105,6 +107,21 @@ func (r *resolver) readSample() {
 		}
 		return values
 	})
+	if r.err == nil && len(r.Axes) > axes && len(r.Axes[axes].Levels) < count {
+		r.warn(samples, "only %d of the %d samples differ, and each runs once", len(r.Axes[axes].Levels), count)
+	}
+}
+
+// warnOfWholeEnds is for a command's parameter, whose kind nothing but the spec tells.
+func (r *resolver) warnOfWholeEnds(param simcore.Param, n *tomltree.Node, samples int) {
+	if !r.isCommand() || param.Kind != simcore.KindInt || n.Kind != tomltree.Table {
+		return
+	}
+	i := r.interval(param, n)
+	if values := math.Abs(i.to-i.from) + 1; values < float64(samples) {
+		r.warn(n, "whole ends make %s an integer, with only %.0f values for %d samples; for fractions write from = %.1f",
+			param.Name, values, samples, i.from)
+	}
 }
 
 // quantile maps [0, 1) onto a range or a list.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/command"
+	"github.com/gridsweep/gridsweep/harness/internal/outside"
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/workloads/textfile"
@@ -40,7 +41,22 @@ type Spec struct {
 	Precision Precision
 	// Places has, for each parameter that was set, where.
 	Places map[string]string
+	// HasReplications says that the spec or a flag gave their number.
+	HasReplications bool
+	// Programs are the policies that the spec names. Study has them already.
+	Programs outside.Programs
+	// Others are the parameters that only the spec names. Description has them already.
+	Others []string
+	// Optional are the parameters that an optional assignment has set.
+	Optional []string
+	Warnings []string
 }
+
+// flagPlace is the place of whatever an Assignment sets.
+const flagPlace = "--set"
+
+// SetByFlag reports whether an assignment has fixed a parameter.
+func (s *Spec) SetByFlag(param string) bool { return s.Places[param] == flagPlace }
 
 // An Axis is one dimension of a sweep: a parameter, or several that move together.
 type Axis struct {
@@ -89,7 +105,7 @@ func (d *Document) StudyName() string { return new(reader).text(d.root.Get("stud
 
 var topKeys = []string{
 	"name", "description", "study", "seed", "replications", "record", "fixed", "sweep", "pair",
-	"samples", "sample", "exclude", "precision", "warmup", "figure", "claim", "readings",
+	"samples", "sample", "exclude", "precision", "warmup", "figure", "claim", "readings", "policies",
 }
 
 // Resolve checks the document against its study, and hashes the files that it names.
@@ -99,15 +115,20 @@ func (d *Document) Resolve(studies []simcore.Study, overrides Overrides) (*Spec,
 		root: d.root, dir: filepath.Dir(d.source), files: map[string]simcore.File{}, overridden: map[string]bool{},
 		skipFiles: overrides.SkipFiles,
 	}
-	if r.readStudy(studies); r.err != nil {
+	r.HasReplications = overrides.Replications > 0 || d.root.Get("replications") != nil
+	r.readStudy(studies)
+	if r.err != nil {
 		return nil, r.err
 	}
 	// Each step may rely on all before it having succeeded.
 	for _, step := range []func(){
-		func() { r.readCommand(overrides.Set) }, r.checkTopKeys, func() { r.readSettings(overrides) }, func() { r.readAssignments(overrides.Set) },
-		r.readFixed, r.readAxes, r.fillDefaults, r.readPrecision, r.checkSize, r.readExclusions, r.readWarmup, r.readFigures, r.readClaims,
+		func() { r.readCommand(overrides.Set) }, r.checkTopKeys, func() { r.readSettings(overrides) },
+		r.readPrograms, func() { r.readOthers(overrides.Set) }, func() { r.readAssignments(overrides.Set) },
+		r.readFixed, r.readAxes, r.fillDefaults, r.checkProgramsAreUsed,
+		r.readPrecision, r.checkSize, r.readExclusions, r.readWarmup, r.readFigures, r.readClaims,
 	} {
-		if step(); r.err != nil {
+		step()
+		if r.err != nil {
 			return nil, r.err
 		}
 	}
@@ -124,6 +145,10 @@ type resolver struct {
 	files      map[string]simcore.File // by path
 	overridden map[string]bool
 	skipFiles  bool
+}
+
+func (r *resolver) warn(n *tomltree.Node, format string, args ...any) {
+	r.Warnings = append(r.Warnings, n.Errorf(format, args...).Error())
 }
 
 // defaultName turns a file's name into one that SQL needs no quotes for.

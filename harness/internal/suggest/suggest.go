@@ -26,6 +26,13 @@ func Unknown(kind, name string, valid []string) error {
 	return fmt.Errorf("unknown %s %.*q; did you mean %q? (one of %s)", kind, longest, name, nearest(name, valid), all)
 }
 
+// Misspelt returns a valid name that is so near that name is likely a slip for it.
+func Misspelt(name string, valid []string) (string, bool) {
+	meant := nearest(name, valid)
+	const mostEdits = 2
+	return meant, len(name) > mostEdits+1 && len(name) <= longest && levenshtein.ComputeDistance(name, meant) <= mostEdits
+}
+
 func nearest(name string, valid []string) string {
 	name = strings.ToLower(name[:min(len(name), longest)])
 	best, least := "", 0.0

@@ -16,8 +16,8 @@ type custom struct {
 	// isSorted says that the queue was sorted in this pass. A policy that keeps its own queue never asks.
 	isSorted bool
 	// These are reused from call to call.
-	waiting, running, arrived []policy.Job
-	ids                       []int
+	waiting, running, arrived, backfilled []policy.Job
+	ids                                   []int
 }
 
 func newCustom(c *Cluster) *custom {
@@ -116,19 +116,22 @@ func (m *custom) Start(job policy.Job) {
 	}
 }
 
-func (m *custom) Backfill(head policy.Job, candidates []policy.Job) {
+func (m *custom) Backfill(head policy.Job, candidates []policy.Job) []policy.Job {
 	c := m.c
 	if !m.isWaiting(head.ID) {
 		m.Fail(fmt.Errorf("reserved for job %d, which is not waiting", head.ID))
-		return
+		return nil
 	}
+	m.backfilled = m.backfilled[:0]
 	reserved := c.reserve(head.ID)
 	for i := range candidates {
 		id := candidates[i].ID
 		if id != head.ID && m.isWaiting(id) && c.canBackfill(id, &reserved) {
 			c.startBeside(id, &reserved)
+			m.backfilled = append(m.backfilled, c.policyJob(id))
 		}
 	}
+	return m.backfilled
 }
 
 func (m *custom) WakeAt(time float64) {

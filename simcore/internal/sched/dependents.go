@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/resample"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -11,7 +12,7 @@ import (
 // Jobs are named here by their places in the workload, which need not be their order of arrival.
 type dependents struct {
 	jobs  []workloads.Job
-	links []workloads.Link
+	links []resample.Link
 	// followers lists the jobs that wait for each one.
 	followers map[int][]int
 	// due has the jobs whose submit times are known.
@@ -20,7 +21,7 @@ type dependents struct {
 	submitted []int
 }
 
-func newDependents(jobs []workloads.Job, links []workloads.Link) *dependents {
+func newDependents(jobs []workloads.Job, links []resample.Link) *dependents {
 	d := &dependents{jobs: jobs, links: links, followers: map[int][]int{}}
 	for place, link := range links {
 		if link.After < 0 {

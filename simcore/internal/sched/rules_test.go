@@ -12,6 +12,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/estimate"
 	"github.com/gridsweep/gridsweep/simcore/internal/formula"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/resample"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/workloads"
@@ -138,7 +139,7 @@ func TestAJobIsSubmittedAThinkTimeAfterItsPrecedingJobEnds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		setup := drawSetup(t, sched.EASY, true)
 		for i := range setup.Jobs {
-			link := workloads.Link{After: rapid.IntRange(-1, i-1).Draw(t, "after"), Think: 30 * float64(rapid.IntRange(0, 2).Draw(t, "think"))}
+			link := resample.Link{After: rapid.IntRange(-1, i-1).Draw(t, "after"), Think: 30 * float64(rapid.IntRange(0, 2).Draw(t, "think"))}
 			setup.Links = append(setup.Links, link)
 		}
 		got := mustRun(t, setup)

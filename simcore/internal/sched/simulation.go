@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/resample"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/workloads"
 )
@@ -14,14 +15,14 @@ import (
 // A Setup is one run: a machine and the jobs that come to it.
 type Setup struct {
 	Config
-	// Jobs are in submit order, and each fits the machine.
+	// Jobs each fit the machine. They are in submit order, unless there are Links.
 	Jobs []workloads.Job
 	// Records may be nil under FCFS and EASY with no memory, no Estimator and no need of Details.
 	Records []workloads.Record
 	// Estimator, unless it is nil, overwrites each job's estimate when the job is submitted.
 	Estimator *Estimator
 	// Links, unless it is nil, has for each job the one that must end before it is submitted.
-	Links []workloads.Link
+	Links []resample.Link
 }
 
 // Plain is the setup of EASY in the order of arrival, on processors alone.

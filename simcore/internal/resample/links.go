@@ -1,6 +1,10 @@
-package workloads
+package resample
 
-import "math"
+import (
+	"math"
+
+	"github.com/gridsweep/gridsweep/workloads"
+)
 
 // A Link says that a job is submitted only after another has ended.
 type Link struct {
@@ -11,8 +15,8 @@ type Link struct {
 }
 
 // Links finds each job's preceding job among those before it. Jobs may have been left out or moved by whole
-// weeks, but not yet stretched or shaken: a job follows only the copy of its preceding job that moved with it.
-func Links(jobs []Job, records []Record) []Link {
+// Weeks, but not yet stretched or shaken: a job follows only the copy of its preceding job that moved with it.
+func Links(jobs []workloads.Job, records []workloads.Record) []Link {
 	type copyOf struct {
 		id    int64
 		moved float64
@@ -23,7 +27,7 @@ func Links(jobs []Job, records []Record) []Link {
 		record := &records[jobs[i].Record]
 		// All jobs may have moved by the same part of a week too, so count from the first.
 		firstMoved := jobs[0].Submit - records[jobs[0].Record].Submit
-		moved := math.Round((jobs[i].Submit - record.Submit - firstMoved) / week)
+		moved := math.Round((jobs[i].Submit - record.Submit - firstMoved) / Week)
 		links[i].After = -1
 		place, found := places[copyOf{record.PrecedingJob, moved}]
 		if found && record.PrecedingJob > 0 {

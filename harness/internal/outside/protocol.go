@@ -1,0 +1,102 @@
+package outside
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/simcore/policy"
+)
+
+// protocol is raised if a program that follows docs/programs.md could get other results.
+const protocol = 1
+
+type beginMessage struct {
+	Type     string          `json:"type"`
+	Protocol int             `json:"protocol"`
+	Seed     uint64          `json:"seed"`
+	Capacity resources       `json:"capacity"`
+	Params   json.RawMessage `json:"params"`
+}
+
+// wishes are the answer to beginMessage: what each pass should carry besides the news.
+type wishes struct {
+	Queue   bool `json:"queue"`
+	Running bool `json:"running"`
+}
+
+type passMessage struct {
+	Type     string       `json:"type"`
+	Now      float64      `json:"now"`
+	Free     resources    `json:"free"`
+	Finished []jobEnd     `json:"finished"`
+	Arrived  []arrivedJob `json:"arrived"`
+	// Backfilled has the jobs that backfilling started for the last answer.
+	Backfilled []int    `json:"backfilled"`
+	Queue      []int    `json:"queue,omitzero"`
+	Running    []jobEnd `json:"running,omitzero"`
+}
+
+// A decision is the answer to passMessage.
+type decision struct {
+	Start []int `json:"start"`
+	// Backfill has the job to reserve for, and then the candidates.
+	Backfill []int    `json:"backfill"`
+	Wake     *float64 `json:"wake"`
+}
+
+type endMessage struct {
+	Type     string   `json:"type"`
+	Finished []jobEnd `json:"finished"`
+}
+
+type resources struct {
+	Processors int   `json:"processors"`
+	Memory     int64 `json:"memory"`
+}
+
+type arrivedJob struct {
+	ID int `json:"id"`
+	resources
+	Submit    float64 `json:"submit"`
+	Predicted float64 `json:"predicted"`
+	Requested float64 `json:"requested"`
+	User      int     `json:"user"`
+	Queue     int     `json:"queue"`
+}
+
+func arrived(job policy.Job) arrivedJob {
+	return arrivedJob{
+		ID: job.ID, resources: resources(job.Need), Submit: job.Submit,
+		Predicted: job.Predicted, Requested: job.Requested, User: job.User, Queue: job.Queue,
+	}
+}
+
+// A jobEnd is when a job ended, or is expected to.
+type jobEnd struct {
+	ID  int     `json:"id"`
+	End float64 `json:"end"`
+}
+
+// decodeAnswer reads one JSON object. A key that answer has no field for is a slip that must not pass for an empty answer.
+func decodeAnswer(line []byte, answer any) error {
+	line = bytes.TrimSpace(line)
+	if !bytes.HasPrefix(line, []byte("{")) {
+		return fmt.Errorf("answered %.80q, which is no JSON object; other output belongs on standard error", line)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(answer)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("answered %.80q, in which %s cannot be a JSON %s", line, mismatch.Field, mismatch.Value)
+	}
+	if err != nil {
+		return fmt.Errorf("answered %.80q: %s", line, strings.Replace(err.Error(), "json: unknown field", "unknown key", 1))
+	}
+	if decoder.InputOffset() < int64(len(line)) {
+		return fmt.Errorf("answered %.80q, which has more than one JSON object", line)
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package replay
+
+import (
+	"strings"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads"
+)
+
+// A total sums over some jobs.
+type total struct {
+	jobs, wait, slowdown float64
+}
+
+func (t *total) add(wait, slowdown float64) {
+	t.jobs++
+	t.wait += wait
+	t.slowdown += slowdown
+}
+
+// classNames are the classes of jobs, by real runtime and by size, as classOf numbers them.
+var classNames = [...]string{"short_narrow", "short_wide", "long_narrow", "long_wide"}
+
+func (y *yardstick) classOf(job *workloads.Job) int {
+	class := 0
+	if job.Size > y.narrowProcessors {
+		class++
+	}
+	if job.Runtime > y.shortRuntime {
+		class += 2
+	}
+	return class
+}
+
+type classTotals [len(classNames)]total
+
+// report leaves out the means of a class with no job.
+func (totals *classTotals) report(metrics map[string]float64) {
+	for class, t := range totals {
+		name := classNames[class]
+		metrics[name+"_count"] = t.jobs
+		if t.jobs > 0 {
+			metrics[name+"_wait"] = t.wait / t.jobs
+			metrics[name+"_slowdown"] = t.slowdown / t.jobs
+		}
+	}
+}
+
+func classMetrics() (metrics []simcore.Metric) {
+	for _, name := range classNames {
+		jobs := strings.Replace(name, "_", ", ", 1) + " jobs"
+		metrics = append(metrics,
+			simcore.Metric{
+				Name: name + "_count", Label: jobs, Count: true,
+				Doc: "The number of " + jobs + ", by short_runtime and narrow_processors.",
+			},
+			simcore.Metric{Name: name + "_wait", Label: "mean wait of " + jobs, Unit: "s", Doc: "Their mean wait."},
+			simcore.Metric{Name: name + "_slowdown", Label: "mean slowdown of " + jobs, Doc: "Their mean bounded slowdown."},
+		)
+	}
+	return metrics
+}

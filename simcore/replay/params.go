@@ -1,0 +1,159 @@
+package replay
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/param"
+	"github.com/gridsweep/gridsweep/simcore/internal/resample"
+)
+
+// params lists the study's parameters, and then those of users' policies.
+func (st Study) params() []simcore.Param {
+	var own []simcore.Param
+	for _, p := range st.Policies {
+		for _, declared := range paramsOf(p) {
+			if !hasParam(own, declared.Name) {
+				own = append(own, declared)
+			}
+		}
+	}
+	return slices.Concat(studyParams(st.policyNames()), own)
+}
+
+func studyParams(policies []string) []simcore.Param {
+	return slices.Concat(basicParams(policies), orderParams(), workloadParams(), metricParams())
+}
+
+// declared has the study's own parameters by name.
+var declared = func() map[string]simcore.Param {
+	byName := map[string]simcore.Param{}
+	for _, param := range studyParams(nil) {
+		byName[param.Name] = param
+	}
+	return byName
+}()
+
+// withDefaults completes the parameters of a caller who was written when the study had fewer.
+func withDefaults(params simcore.Params) simcore.Params {
+	complete := make(simcore.Params, len(declared))
+	for name, param := range declared {
+		complete[name] = param.Default
+	}
+	maps.Copy(complete, params)
+	return complete
+}
+
+func hasParam(params []simcore.Param, name string) bool {
+	return slices.ContainsFunc(params, func(p simcore.Param) bool { return p.Name == name })
+}
+
+func basicParams(policies []string) []simcore.Param {
+	return []simcore.Param{
+		{
+			Name: "trace", Kind: simcore.KindFile, Choices: []string{"lublin", "synthetic"}, Default: simcore.Text("lublin"),
+			Doc: "An SWF log, plain or gzipped, or generated jobs: lublin, or synthetic, which has users, requests and memory.",
+		},
+		{
+			Name: "processors", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(1, 1e9),
+			Doc: "The machine's size. Auto takes the log's header, or 128 for generated jobs.",
+		},
+		{
+			Name: "policy", Kind: simcore.KindText, Choices: policies, Default: simcore.Text("easy"),
+			Doc: "No backfilling; EASY backfilling, in queue order or shortest job first; or a reservation for every job.",
+		},
+		{
+			Name: "order", Label: "queue order", Kind: simcore.KindText, Default: simcore.Text("arrival"),
+			Choices: formula.OrderNames(),
+			Doc:     "The queue's order, as a ready-made formula; priority takes one of your own.",
+		},
+		{
+			Name: "load", Label: "offered load", Kind: simcore.KindFloat, Unset: "recorded", Range: simcore.Between(0.001, 10),
+			Doc: "Target offered load, as a fraction of capacity, reached by scaling submit times.",
+		},
+		{
+			Name: "resample", Kind: simcore.KindText, Default: simcore.Text("none"),
+			Choices: []string{"none", "weeks", "windows", "user-weeks"},
+			Doc:     "What a replication is: a draw of the log's whole weeks, one window of it, or one week drawn for each user.",
+		},
+		{
+			Name: "block_weeks", Kind: simcore.KindInt, Unit: "weeks", Default: simcore.Int(1), Range: simcore.Between(1, 1000),
+			Doc: "Consecutive weeks drawn together when resampling.",
+		},
+		joblog.EstimatorParam("requested", "The runtime that the policy expects"),
+		{
+			Name: "memory_per_processor", Kind: simcore.KindFloat, Unit: "MB", Unset: "unlimited", Range: simcore.Between(0.001, 1e6),
+			Doc: "Makes memory a second resource: one pool of this much for each processor.",
+		},
+		{
+			Name: "overrun", Kind: simcore.KindText, Choices: []string{"kill", "allow"}, Default: simcore.Text("kill"),
+			Doc: "What happens to a job that runs past its requested time.",
+		},
+		param.Integer("jobs", 10_000, 2, 20_000_000, "Jobs to generate for lublin or synthetic."),
+		param.Integer("bins", 200, 1, 100_000, "Bins in each series. Warm-up detection needs 40."),
+		joblog.SkipMalformedParam(),
+		joblog.ColumnsParam(),
+	}
+}
+
+func orderParams() []simcore.Param {
+	return []simcore.Param{
+		{
+			Name: "priority", Kind: simcore.KindText, Unset: "auto", Open: true,
+			Doc: `A formula that orders the queue, highest first, such as "wait / predicted * processors^alpha". Auto takes order.`,
+		},
+		{
+			Name: "backfill_priority", Kind: simcore.KindText, Unset: "auto", Open: true,
+			Doc: "A formula, or the name of an order, for the jobs that EASY tries to backfill. Auto takes the queue's.",
+		},
+		{
+			Name: "threshold", Kind: simcore.KindFloat, Unit: "s", Unset: "none", Range: simcore.Between(0, 1e12),
+			Doc: "Jobs that have waited longer lead the queue, oldest first.",
+		},
+		param.Number("usage_half_life", "s", resample.Week, 1, 1e12, "The time in which the usage that formulas see loses half its weight."),
+	}
+}
+
+func workloadParams() []simcore.Param {
+	return []simcore.Param{
+		param.Number("part_from", "", 0, 0, 1, "Takes only the jobs submitted from this share of the log's time on."),
+		param.Number("part_to", "", 1, 0, 1, "Takes only the jobs submitted before this share of the log's time."),
+		{
+			Name: "window_jobs", Kind: simcore.KindInt, Unit: "jobs", Unset: "none", Range: simcore.Between(1, 1e9),
+			Doc: "The length of a window, in jobs.",
+		},
+		{
+			Name: "window_days", Kind: simcore.KindFloat, Unit: "days", Unset: "none", Range: simcore.Between(0.001, 1e5),
+			Doc: "The length of a window, in the log's time.",
+		},
+		{
+			Name: "windows", Kind: simcore.KindText, Choices: []string{"consecutive", "drawn"}, Default: simcore.Text("consecutive"),
+			Doc: "Whether the replications take the log's windows one after another, or each draws one that opens anywhere.",
+		},
+		{
+			Name: "window_starts", Kind: simcore.KindData, Unset: "auto",
+			Doc: "A list of the job, counted from 0, with which each replication's window opens.",
+		},
+		param.Number("shake", "s", 0, 0, 1e9, "Moves some arrivals by a uniform amount of up to this much either way."),
+		param.Number("shake_share", "", 0.1, 0, 1, "The share of the arrivals that shake moves."),
+		{
+			Name: "f_model", Label: "f of the estimates", Kind: simcore.KindFloat, Unset: "none", Range: simcore.Between(0, 1e6),
+			Doc: "Replaces each request by one drawn uniformly from the runtime to f_model + 1 times that.",
+		},
+		{
+			Name: "dependencies", Kind: simcore.KindBool, Default: simcore.Bool(false),
+			Doc: "Submits a job that names a preceding job its think time after that one ends.",
+		},
+	}
+}
+
+func metricParams() []simcore.Param {
+	return []simcore.Param{
+		param.Number("slowdown_bound", "s", 10, 0, 1e9, "In the bounded slowdown, a shorter runtime counts as this long."),
+		param.Number("short_runtime", "s", 3600, 0, 1e9, "In the metrics by class, a job that runs at most this long is short."),
+		param.Integer("narrow_processors", 8, 1, 1e9, "In the metrics by class, a job of at most this many processors is narrow."),
+	}
+}
