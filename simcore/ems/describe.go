@@ -136,3 +136,12 @@ func metrics() []simcore.Metric {
 		{Name: "lost_segments", Count: true, Doc: "Segments that a site's failure ended."},
 	}
 }
+
+// ignored lists the parameters that have no effect on a scenario.
+func ignored(given simcore.Params) []simcore.Ignored {
+	audit := param.Audit{Declared: Study{}.Describe().Params, Given: given}
+	_, isFile := given["trace"].File()
+	audit.Note(isFile, "trace", "it is for generated jobs, and trace is a log", "size")
+	audit.Note(!given["site_uptime"].IsSet(), "site_uptime", "no site fails", "site_downtime")
+	return audit.Ignored
+}

@@ -40,7 +40,9 @@ func (Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore
 		return simcore.Model{}, err
 	}
 	w := s.workload
-	return simcore.Model{Run: s.run, SteadyState: w.log == nil, Warnings: w.warnings, Extensions: w.revisions}, nil
+	return simcore.Model{
+		Run: s.run, SteadyState: w.log == nil, Warnings: w.warnings, Extensions: w.revisions, Ignored: ignored(params),
+	}, nil
 }
 
 func newScenario(ctx context.Context, params simcore.Params, shared *simcore.Shared) (s *scenario, err error) {

@@ -56,9 +56,6 @@ func prepareApplication(ctx context.Context, params simcore.Params, shared *simc
 		cellBytes: params["data_size"].Float() * megabyte / m.PeakCells,
 		latency:   params["latency"].Float(), uplinkLatency: params["uplink_latency"].Float(),
 	}
-	if params["synthetic_regions"].Int() > 0 && trace.Format != "synthetic" {
-		a.warnings = append(a.warnings, `synthetic_regions has no effect unless trace = "synthetic"`)
-	}
 	if trace.Superseded > 0 {
 		a.warnings = append(a.warnings, fmt.Sprintf("%s: dropped %d block(s) that a restart or a later run did again", params["trace"], trace.Superseded))
 	}

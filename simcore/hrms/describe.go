@@ -130,3 +130,12 @@ func metrics() []simcore.Metric {
 		{Name: "stopped", Count: true, Horizon: true, Doc: "1 if the horizon came first; times are then lower bounds."},
 	}
 }
+
+// ignored lists the parameters that have no effect on a scenario.
+func ignored(given simcore.Params) []simcore.Ignored {
+	audit := param.Audit{Declared: Study{}.Describe().Params, Given: given}
+	audit.Note(given["trace"] != simcore.Text("synthetic"), "trace", `it is for trace = "synthetic"`,
+		"synthetic_width", "synthetic_levels", "synthetic_regrids", "synthetic_regions", "synthetic_seed")
+	audit.Note(given["partitioner"].String() != "by-character", "partitioner", "it is for by-character", "bisect_above")
+	return audit.Ignored
+}

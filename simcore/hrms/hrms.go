@@ -38,6 +38,7 @@ func (Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore
 		return simcore.Model{}, err
 	}
 	model := simcore.Model{Run: s.run, Deterministic: s.sources == nil, Warnings: slices.Concat(s.localWarnings, s.warnings)}
+	model.Ignored = ignored(params)
 	for _, source := range s.sources {
 		model.Extensions = append(model.Extensions, source.log.Revisions...)
 	}

@@ -53,12 +53,13 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	if joblog.UsesTrace(params) {
 		s.kind = "trace"
 		s.source, err = joblog.Open(params, generatedJobs+s.count, shared, joblog.Need{Field: joblog.Memory, By: "the workload trace", Otherwise: "they are left out"})
-		return simcore.Model{Run: s.run, Warnings: s.source.Warnings, Extensions: s.source.Revisions()}, err
+		return simcore.Model{Run: s.run, Warnings: s.source.Warnings, Extensions: s.source.Revisions(), Ignored: ignored(params)}, err
 	}
 	if s.kind == "paper" {
 		s.count = cmp.Or(params["jobs"].Int(), 3)
 	}
-	return simcore.Model{Run: s.run, Deterministic: s.kind == "paper" && s.noise == 0 && s.newJobs == 0, Warnings: joblog.Unused(params)}, nil
+	fixed := s.kind == "paper" && s.noise == 0 && s.newJobs == 0
+	return simcore.Model{Run: s.run, Deterministic: fixed, Ignored: ignored(params)}, nil
 }
 
 func (s *scenario) run(ctx context.Context, replication simcore.Replication) (simcore.Result, error) {

@@ -95,3 +95,14 @@ var caseRecord = simcore.Record{
 	Name: "window_jobs", Doc: "One row for each test job of the chosen window.",
 	Columns: []simcore.Column{{Name: "test_case", Kind: simcore.KindInt, Doc: "Counted from 1."}, jobID, runtime, predicted},
 }
+
+// ignored lists the parameters that have no effect on a scenario.
+func ignored(given simcore.Params) []simcore.Ignored {
+	audit := param.Audit{Declared: Study{}.Describe().Params, Given: given}
+	_, isFile := given["trace"].File()
+	audit.Note(isFile, "trace", "it counts generated jobs, and trace is a log", "jobs")
+	audit.Note(!given["window"].IsSet(), "window", "it is for windows, and window is not set",
+		"window_history", "window_tests", "window_min_runtime", "window_completed", "tolerance")
+	audit.Note(given["queue_estimator"].String() == "none", "queue_estimator", "no wait is predicted", "queue_priorities")
+	return audit.Ignored
+}

@@ -133,3 +133,13 @@ var visitRecord = simcore.Record{
 		{Name: "predicted_wait", Kind: simcore.KindFloat, Unit: "s", Doc: "In the site's queue; NULL without queue_priorities."},
 	},
 }
+
+// ignored lists the parameters that have no effect on a scenario.
+func ignored(given simcore.Params) []simcore.Ignored {
+	audit := param.Audit{Declared: Study{}.Describe().Params, Given: given}
+	usesTrace := joblog.UsesTrace(given)
+	audit.Note(!usesTrace, "workload", `the workload paper is one job; workload = "trace" has many`,
+		"trace", "jobs", "utilization", "estimator", "max_tasks", "queue_priorities")
+	audit.Note(usesTrace, "workload", "it describes the job of the workload paper; for a trace's jobs see max_tasks", "work", "plan")
+	return audit.Ignored
+}

@@ -91,7 +91,6 @@ func TestABadPlanOrPriorityIsRefusedByName(t *testing.T) {
 		`plan: task 1 is at "D"`:                          {"plan": plan(table{"site": "D"})},
 		"plan: the work of task 1":                        {"plan": plan(table{"site": "A", "work": 0})},
 		"plan: there must be from 1":                      {"plan": simcore.Data([]table{})},
-		"plan: it describes the job":                      {"plan": plan(table{"site": "A"}), "workload": simcore.Text("trace")},
 		"queue_priorities: queue 1 is negative or listed": {"queue_priorities": simcore.Data([]int{1, 1})},
 	} {
 		_, err := studytest.Prepare(t, Study{}, params)
@@ -107,4 +106,14 @@ func TestACancelledRunStopsWhereverItIs(t *testing.T) {
 		"workload": simcore.Text("trace"), "jobs": simcore.Int(jobs), "max_tasks": simcore.Int(3),
 		"poll_interval": simcore.Float(1000), "failure_interval": simcore.Float(50_000),
 	}, 10*jobs)
+}
+
+func TestWhatAWorkloadDoesNotReadIsListedAsIgnored(t *testing.T) {
+	set := simcore.Params{"plan": plan(table{"site": "A"}), "jobs": simcore.Int(5)}
+	for workload, want := range map[string]string{"paper": "jobs", "trace": "plan"} {
+		model, err := studytest.Prepare(t, Study{}, set, simcore.Params{"workload": simcore.Text(workload)})
+		if err != nil || len(model.Ignored) != 1 || model.Ignored[0].Param != want {
+			t.Errorf("%s ignores %v, %v; want %s", workload, model.Ignored, err, want)
+		}
+	}
 }

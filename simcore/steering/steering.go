@@ -82,18 +82,9 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	if err != nil {
 		return model, err
 	}
-	model = simcore.Model{Run: s.run, Deterministic: !s.loadSpell.IsSet() && !s.failureInterval.IsSet()}
+	model = simcore.Model{Run: s.run, Deterministic: !s.loadSpell.IsSet() && !s.failureInterval.IsSet(), Ignored: ignored(params)}
 	if !joblog.UsesTrace(params) {
-		if model.Warnings = joblog.Unused(params); s.jobCount != defaultJobs {
-			model.Warnings = append(model.Warnings, "jobs has no effect on the workload paper, which is one job; workload = \"trace\" has many")
-		}
-		if s.maxTasks > 1 || s.priorities != nil {
-			model.Warnings = append(model.Warnings, "max_tasks and queue_priorities have no effect on the workload paper")
-		}
 		return model, nil
-	}
-	if params["plan"].IsSet() {
-		return model, simcore.Errorf("plan", "it describes the job of the workload paper; max_tasks gives a trace's jobs several tasks")
 	}
 	if s.jobCount*s.maxTasks > maxAllTasks {
 		return model, simcore.Errorf("max_tasks", "times jobs it may be at most %d", maxAllTasks)

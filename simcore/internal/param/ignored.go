@@ -1,0 +1,24 @@
+package param
+
+import (
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// An Audit collects the parameters that a scenario sets to no effect.
+type Audit struct {
+	Declared []simcore.Param
+	Given    simcore.Params
+	Ignored  []simcore.Ignored
+}
+
+// Note lists the named parameters if they are ignored, because of another's value.
+// One that is at its default asks for nothing, and is left out.
+func (a *Audit) Note(ignored bool, because, reason string, names ...string) {
+	for _, declared := range a.Declared {
+		if ignored && slices.Contains(names, declared.Name) && a.Given[declared.Name] != declared.Default {
+			a.Ignored = append(a.Ignored, simcore.Ignored{Param: declared.Name, Because: []string{because}, Reason: reason})
+		}
+	}
+}
