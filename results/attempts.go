@@ -2,6 +2,7 @@ package results
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
@@ -12,6 +13,9 @@ import (
 // because two compactions at once can each keep a copy of one attempt.
 // storedAttempt.beats is the same order in Go.
 const attemptOrder = "generation DESC, status = 'ok' DESC, record_count DESC, attempt_id, batch_id"
+
+// attemptColumns are what it takes to choose between attempts.
+var attemptColumns = []string{"run_id", "attempt_id", "status", "records", "generation", "record_count"}
 
 // A batchRuns is the columns of a batch's runs table that choose between attempts, and some metrics.
 type batchRuns struct {
@@ -29,6 +33,8 @@ type storedAttempt struct {
 }
 
 func (a storedAttempt) ok() bool { return a.batch != nil && a.batch.statuses[a.row] == statusOK }
+
+func (a storedAttempt) generation() int { return int(a.batch.generations[a.row]) }
 
 func (a storedAttempt) beats(b storedAttempt) bool {
 	if b.batch == nil {
@@ -50,13 +56,16 @@ func (a storedAttempt) beats(b storedAttempt) bool {
 }
 
 func (w *Warehouse) readRuns(manifest *store.Manifest, metrics []columnar.Field) (*batchRuns, error) {
-	names := []string{"run_id", "attempt_id", "status", "records", "generation", "record_count"}
+	names := slices.Clone(attemptColumns)
 	for _, metric := range metrics {
 		names = append(names, metric.Name)
 	}
-	table, err := columnar.ReadFile(w.store.TablePath(manifest.ID, runsTable), names...)
+	table, err := w.store.ReadTable(manifest, runsTable, names...)
 	if err != nil {
 		return nil, err
+	}
+	if len(table) < len(attemptColumns) {
+		return nil, store.Damaged(w.store.TablePath(manifest.ID, runsTable), errors.New("it lacks a column"))
 	}
 	runs := &batchRuns{
 		manifest: manifest,
@@ -70,6 +79,9 @@ func (w *Warehouse) readRuns(manifest *store.Manifest, metrics []columnar.Field)
 	return runs, nil
 }
 
-func ofStudy(live []*store.Manifest, study string) []*store.Manifest {
-	return slices.DeleteFunc(slices.Clone(live), func(m *store.Manifest) bool { return m.Study != study })
+// holding returns the batches that have, or for all that their damage shows may have, any of these runs of a study.
+func (w *Warehouse) holding(live []*store.Manifest, study string, runs store.RunSet) []*store.Manifest {
+	return slices.DeleteFunc(slices.Clone(live), func(batch *store.Manifest) bool {
+		return batch.Study != study && batch.Damage == nil || !w.store.MayHold(batch, runs)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -68,7 +69,7 @@ func TestEveryViewAndGoShowTheSameAttemptBeforeAndAfterCompaction(t *testing.T) 
 	})
 	before := shownInGo(t, w, plan)
 	expect(t, w, shownInSQL, before)
-	if err = errors.Join(err, w.Compact(context.Background()), w.store.Collect(0)); err != nil {
+	if err = errors.Join(err, w.Compact(context.Background()), w.store.Collect(0, 0)); err != nil {
 		t.Fatal(err)
 	}
 	if batches, _ := store.Names(filepath.Join(w.Dir(), "batches")); len(batches) != 1 || shownInGo(t, w, plan) != before {
@@ -89,7 +90,7 @@ func TestReadersMissNothingWhileOthersCompactWithNoGrace(t *testing.T) {
 			for ctx.Err() == nil {
 				// With no grace one tidier can abort the other's merge, which must do no harm.
 				if live, _ := w.store.Live(); len(live) >= fanIn && w.Compact(ctx) == nil {
-					_ = w.store.Collect(0)
+					_ = w.store.Collect(0, 0)
 				}
 			}
 		})
@@ -112,10 +113,10 @@ func TestReadersMissNothingWhileOthersCompactWithNoGrace(t *testing.T) {
 
 func TestAFailedWriteCommitsNothing(t *testing.T) {
 	w, _ := newWarehouse(t, 1)
-	err := w.store.Commit("s", nil, func(batch *store.Batch) error {
-		return errors.Join(commit{batch, Producer{}, []Attempt{marked(0, 1, false)}}.writeRuns(nil), errors.New("disk full"))
+	err := w.store.Commit(&store.Manifest{Study: "s"}, func(batch *store.Batch) error {
+		return errors.Join(commit{batch, Producer{}, []Attempt{marked(0, 1, false)}}.writeResults(), errors.New("disk full"))
 	})
-	if left, _ := filepath.Glob(globEscaper.Replace(w.Dir()) + "/[bm]*/*"); err == nil || len(left) > 0 {
+	if left, _ := fs.Glob(os.DirFS(w.Dir()), "[bm]*/*"); err == nil || len(left) > 0 {
 		t.Errorf("got %v and left %v", err, left)
 	}
 	expect(t, w, "select count(*) from runs", "[0]")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"regexp"
-	"slices"
 )
 
 // Assuming returns the warehouse as Bind would see it if these plans, which need not be saved, were the
@@ -42,7 +41,9 @@ func (w *Warehouse) Bind(ctx context.Context, plan *Plan, query string) ([]Resul
 	open := false
 	err := w.Assuming(plan).withViews(ctx, Query{SQL: query, bindOnly: true}, func(db *database) error {
 		columns = nil
-		open = slices.ContainsFunc(db.catalog.experiments, func(v *PlanVersion) bool { return v.Plan.OpenMetrics })
+		for _, s := range db.catalog.subjects {
+			open = open || s.version.Plan.OpenMetrics
+		}
 		return db.read(ctx, "DESCRIBE FROM query("+literal(query)+")", func(rows *Rows) error {
 			for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
 				name, _ := cells[0].(string)

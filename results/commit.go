@@ -26,6 +26,10 @@ type Attempt struct {
 	Result     simcore.Result
 	FinishedAt time.Time
 	Wall       time.Duration
+	// Texts are results that are no numbers, and Files the contents of what the run keeps, each by name.
+	// Views show them where the plan has OpenMetrics.
+	Texts map[string]string
+	Files map[string][]byte
 }
 
 // A Producer says what made some attempts, and where.
@@ -35,6 +39,8 @@ type Producer struct {
 	Host          string
 	Architecture  string
 	BuildRevision string
+	// Experiment, if not empty, keeps the attempts in other files than those of other experiments.
+	Experiment string
 }
 
 // Commit stores attempts of distinct runs, durably: all of them or, on an error, none.
@@ -42,29 +48,27 @@ func (w *Warehouse) Commit(producer Producer, attempts []Attempt) error {
 	if err := w.create(); err != nil {
 		return err
 	}
-	metrics, records, hasSeries := map[string]bool{}, map[string][]columnar.Field{}, false
+	kept := make([][]keptFile, len(attempts))
+	generations := map[int][]string{}
 	for i := range attempts {
-		result := &attempts[i].Result
-		for name := range result.Metrics {
-			metrics[name] = true
+		attempt := &attempts[i]
+		files, err := w.keep(attempt.Files)
+		if err != nil {
+			return err
 		}
-		for name, rows := range result.Records {
-			records[name] = columnar.Union(records[name], rowsTable(rows).Fields())
-		}
-		hasSeries = hasSeries || len(result.Series) > 0
+		kept[i] = files
+		generations[attempt.Generation] = append(generations[attempt.Generation], attempt.RunID)
 	}
-	return w.store.Commit(producer.Study, nil, func(batch *store.Batch) error {
+	manifest := &store.Manifest{Study: producer.Study, Experiment: producer.Experiment, Runs: runSets(generations)}
+	return w.store.Commit(manifest, func(batch *store.Batch) error {
 		c := commit{batch, producer, attempts}
-		err := c.writeRuns(slices.Sorted(maps.Keys(metrics)))
-		if err == nil && hasSeries {
-			err = c.writeSeries()
+		if err := c.writeResults(); err != nil {
+			return err
 		}
-		for name, fields := range records {
-			if err == nil {
-				err = c.writeRecord(name, fields)
-			}
+		if slices.ContainsFunc(kept, func(files []keptFile) bool { return files != nil }) {
+			return c.writeFiles(kept)
 		}
-		return err
+		return nil
 	})
 }
 
@@ -82,10 +86,42 @@ func (c commit) write(name string, fields []columnar.Field, add func(columnar.Ta
 	}))
 }
 
-func (c commit) writeRuns(metrics []string) error {
+// writeResults writes the runs, and the other tables for which any has rows.
+func (c commit) writeResults() error {
+	metrics, texts := map[string]bool{}, map[string]bool{}
+	records, hasSeries := map[string][]columnar.Field{}, false
+	for i := range c.attempts {
+		result := &c.attempts[i].Result
+		for name := range result.Metrics {
+			metrics[name] = true
+		}
+		for name := range c.attempts[i].Texts {
+			texts[name] = true
+		}
+		for name, rows := range result.Records {
+			records[name] = columnar.Union(records[name], rowsTable(rows).Fields())
+		}
+		hasSeries = hasSeries || len(result.Series) > 0
+	}
+	err := c.writeRuns(slices.Sorted(maps.Keys(metrics)), slices.Sorted(maps.Keys(texts)))
+	if err == nil && hasSeries {
+		err = c.writeSeries()
+	}
+	for name, fields := range records {
+		if err == nil {
+			err = c.writeRecord(name, fields)
+		}
+	}
+	return err
+}
+
+func (c commit) writeRuns(metrics, texts []string) error {
 	fields := slices.Clone(runFields)
 	for _, name := range metrics {
 		fields = append(fields, field(metricPrefix+name, columnar.Double))
+	}
+	for _, name := range texts {
+		fields = append(fields, field(textPrefix+name, columnar.Varchar))
 	}
 	return c.write(runsTable, fields, func(table columnar.Table, a *Attempt) {
 		status := statusOK
@@ -107,6 +143,9 @@ func (c commit) writeRuns(metrics []string) error {
 				value = math.NaN()
 			}
 			row.numbers(value)
+		}
+		for _, name := range texts {
+			row.texts(a.Texts[name])
 		}
 	})
 }

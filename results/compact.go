@@ -17,78 +17,111 @@ const (
 	fanIn = 8
 	// maxMerge keeps one merge short when thousands of batches are waiting.
 	maxMerge = 64
-	// From this size, or this many runs, more merging would not speed a query.
-	largeBatch = 16 << 20
-	manyRuns   = 1 << 14
+	// From this size, or this many runs or bins, a merge would cost more than it saves in queries.
+	// A sweep at full speed commits batches larger than that, and so writes each run once.
+	largeBatch = 2 << 20
+	manyRuns   = 1 << 13
+	manyBins   = 1 << 18
 	// grace is how long replaced and unfinished files stay for those still using them.
 	grace = 10 * time.Minute
 )
 
-// Compact merges small batches of like size, then removes files that have been
-// out of use for ten minutes. It changes no view, whether it ends, fails or is killed.
+// Compact merges small batches of like size, then removes files that have been out of use for ten minutes.
+// It changes no view, whether it ends, fails or is killed. It leaves damaged batches as they are.
 func (w *Warehouse) Compact(ctx context.Context) error {
-	for merged := true; merged; {
-		err := w.withListing(func(live []*store.Manifest) error {
-			inputs := fullTier(live)
-			if merged = inputs != nil; !merged {
+	var err error
+	for merged := true; merged && err == nil; {
+		err = w.withListing(func(live []*store.Manifest) error {
+			inputs := w.fullTier(live)
+			merged = inputs != nil
+			if !merged {
 				return nil
 			}
-			return w.merge(ctx, inputs, nil)
+			return w.merge(ctx, inputs, nil, true)
 		})
-		if err != nil {
-			// On a full disk, removing what is out of use is what lets the next try succeed.
-			return errors.Join(err, w.store.Collect(grace))
-		}
 	}
-	return w.store.Collect(grace)
+	// On a full disk, removing what is out of use is what lets the next try succeed.
+	return errors.Join(err, w.Tidy())
 }
 
-// fullTier returns batches of one study and size that are enough to merge, or nil.
-func fullTier(live []*store.Manifest) []*store.Manifest {
+// Tidy removes the files that have been out of use for ten minutes. It changes no view.
+func (w *Warehouse) Tidy() error { return w.store.Collect(grace, grace) }
+
+// fullTier returns sound batches of one experiment and size that are enough to merge, or nil.
+// Experiments are kept apart so that neither a query nor damage reaches from one into another's runs.
+func (w *Warehouse) fullTier(live []*store.Manifest) []*store.Manifest {
 	type tier struct {
-		study string
-		size  int
+		study, experiment string
+		size              int
 	}
 	tiers := map[tier][]*store.Manifest{}
-	var full *tier
+	var order []tier
 	for _, batch := range live {
-		if batch.Bytes() >= largeBatch || batch.Tables[runsTable].Rows >= manyRuns {
+		large := batch.Bytes() >= largeBatch || batch.Tables[runsTable].Rows >= manyRuns || batch.Tables[seriesTable].Bins >= manyBins
+		if large || batch.Damage != nil {
 			continue
 		}
-		key := tier{batch.Study, (bits.Len64(uint64(batch.Bytes())>>18) + 2) / 3}
-		if tiers[key] = append(tiers[key], batch); len(tiers[key]) == fanIn {
-			full = cmp.Or(full, &key)
+		key := tier{batch.Study, batch.Experiment, (bits.Len64(uint64(batch.Bytes())>>18) + 2) / 3}
+		tiers[key] = append(tiers[key], batch)
+		if len(tiers[key]) == fanIn {
+			order = append(order, key)
 		}
 	}
-	if full == nil {
-		return nil
+	for _, key := range order {
+		// A batch that has been compacted elsewhere since the listing fails too, and is as well left out.
+		sound := slices.DeleteFunc(tiers[key][:min(len(tiers[key]), maxMerge)], w.unsound)
+		if len(sound) >= fanIn {
+			return sound
+		}
 	}
-	return tiers[*full][:min(len(tiers[*full]), maxMerge)]
+	return nil
 }
 
-// merge replaces inputs with one batch. Of a run's attempts it keeps the one that views would show, unless the run is dropped.
-func (w *Warehouse) merge(ctx context.Context, inputs []*store.Manifest, dropped map[string]bool) error {
+func (w *Warehouse) unsound(batch *store.Manifest) bool {
+	for table := range batch.Tables {
+		if w.store.Verify(batch, table) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// merge commits the runs of inputs, less the dropped ones, as one batch. Of a run's attempts it keeps the one that
+// views would show. With replace, the new batch hides the inputs; without, the caller must take them away.
+func (w *Warehouse) merge(ctx context.Context, inputs []*store.Manifest, dropped map[string]bool, replace bool) error {
 	best := map[string]storedAttempt{}
 	tables := map[string][]columnar.Field{}
-	var replaces []string
+	manifest := &store.Manifest{Study: inputs[0].Study, Experiment: inputs[0].Experiment}
 	for _, input := range inputs {
 		runs, err := w.readRuns(input, nil)
 		if err != nil {
 			return err
 		}
 		for row, id := range runs.ids {
-			if attempt := (storedAttempt{runs, row}); attempt.beats(best[id]) && !dropped[id] {
+			attempt := storedAttempt{runs, row}
+			if attempt.beats(best[id]) && !dropped[id] {
 				best[id] = attempt
 			}
 		}
 		for name, table := range input.Tables {
 			tables[name] = columnar.Union(tables[name], table.Fields)
 		}
-		replaces = append(replaces, input.ID)
+		if replace {
+			manifest.Replaces = append(manifest.Replaces, input.ID)
+		}
 	}
-	return w.store.Commit(inputs[0].Study, replaces, func(batch *store.Batch) error {
+	if len(best) == 0 && !replace {
+		return nil
+	}
+	generations := map[int][]string{}
+	for id, attempt := range best {
+		generations[attempt.generation()] = append(generations[attempt.generation()], id)
+	}
+	manifest.Runs = runSets(generations)
+	return w.store.Commit(manifest, func(batch *store.Batch) error {
+		m := merger{w.store, batch, inputs, best}
 		for name, fields := range tables {
-			if err := w.mergeTable(ctx, batch, name, fields, inputs, best); err != nil {
+			if err := m.mergeTable(ctx, name, fields); err != nil {
 				return err
 			}
 		}
@@ -96,39 +129,55 @@ func (w *Warehouse) merge(ctx context.Context, inputs []*store.Manifest, dropped
 	})
 }
 
-func (w *Warehouse) mergeTable(ctx context.Context, batch *store.Batch, name string, fields []columnar.Field, inputs []*store.Manifest, best map[string]storedAttempt) error {
-	type source struct {
-		input *store.Manifest
-		file  *columnar.Reader
-		group int
+func runSets(generations map[int][]string) map[int]store.RunSet {
+	sets := map[int]store.RunSet{}
+	for generation, ids := range generations {
+		sets[generation] = store.NewRunSet(ids)
 	}
-	var sources []source
-	for _, input := range inputs {
+	return sets
+}
+
+// A merger copies the rows of the best attempts from its inputs into a new batch.
+type merger struct {
+	store  *store.Store
+	batch  *store.Batch
+	inputs []*store.Manifest
+	best   map[string]storedAttempt
+}
+
+func (m merger) mergeTable(ctx context.Context, name string, fields []columnar.Field) error {
+	type rowGroup struct {
+		input *store.Manifest
+		file  *store.Reader
+		index int
+	}
+	var groups []rowGroup
+	for _, input := range m.inputs {
 		if _, ok := input.Tables[name]; !ok {
 			continue
 		}
-		file, err := columnar.Open(w.store.TablePath(input.ID, name))
+		file, err := m.store.Open(input, name)
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		for group := range file.Groups() {
-			sources = append(sources, source{input, file, group})
+		for index := range file.Groups() {
+			groups = append(groups, rowGroup{input, file, index})
 		}
 	}
-	return batch.Table(name, fields, inGroups(fields, len(sources), func(merged columnar.Table, i int) error {
-		table, err := sources[i].file.Group(sources[i].group)
-		if err != nil {
+	return m.batch.Table(name, fields, inGroups(fields, len(groups), func(merged columnar.Table, i int) error {
+		table, err := groups[i].file.Group(groups[i].index)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		var kept []int
 		for row, id := range table.Column("run_id").Texts {
-			if winner := best[id].batch; winner != nil && winner.manifest == sources[i].input {
+			if winner := m.best[id].batch; winner != nil && winner.manifest == groups[i].input {
 				kept = append(kept, row)
 			}
 		}
-		table.Column("batch_id").Texts = slices.Repeat([]string{batch.ID()}, table.Len())
+		table.Column("batch_id").Texts = slices.Repeat([]string{m.batch.ID()}, table.Len())
 		merged.AppendRows(table, kept)
-		return ctx.Err()
+		return nil
 	}))
 }

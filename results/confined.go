@@ -16,32 +16,28 @@ var harmless = []string{"range", "generate_series", "unnest", "json_each", "json
 // SELECT in at most 1 GB, which can write nothing and open no file but the warehouse's tables.
 func (w *Warehouse) QueryConfined(ctx context.Context, q Query, read func(*Rows) error) error {
 	return w.withViews(ctx, q, func(db *database) error {
-		if err := db.confine(ctx, q.SQL); err != nil {
+		if err := db.confine(ctx); err != nil {
 			return err
 		}
 		return db.read(ctx, "FROM query("+literal(q.SQL)+")", read)
 	})
 }
 
-func (db *database) confine(ctx context.Context, query string) error {
+func (db *database) confine(ctx context.Context) error {
 	var paths []string
-	for _, path := range db.catalog.files {
-		paths = append(paths, literal(path), literal(globEscaper.Replace(path)))
+	for path := range db.catalog.files {
+		paths = append(paths, literal(path))
 	}
-	_, err := db.ExecContext(ctx, fmt.Sprintf(`SET allowed_paths = [%s]::VARCHAR[]; SET temp_directory = ''; SET memory_limit = '1GB';
-		SET enable_external_access = false; SET lock_configuration = true`, strings.Join(paths, ", ")))
+	_, err := db.ExecContext(ctx, fmt.Sprintf(`SET allowed_paths = [%s]::VARCHAR[]; SET temp_directory = ''; SET memory_limit = '%dB';
+		SET enable_external_access = false; SET lock_configuration = true`, strings.Join(paths, ", "), min(db.limits.Memory, 1e9)))
 	if err != nil {
 		return err
-	}
-	var serialised string
-	if err := db.QueryRowContext(ctx, "SELECT json_serialize_sql("+literal(query)+")::VARCHAR").Scan(&serialised); err != nil {
-		return blameQuery(err)
 	}
 	var parsed struct {
 		Message    string `json:"error_message"`
 		Statements []any  `json:"statements"`
 	}
-	if err := json.Unmarshal([]byte(serialised), &parsed); err != nil {
+	if err := json.Unmarshal([]byte(db.tree), &parsed); err != nil {
 		return Invalidf("the query cannot be checked: %w", err)
 	}
 	if len(parsed.Statements) != 1 {

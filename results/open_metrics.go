@@ -1,6 +1,7 @@
 package results
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -14,7 +15,8 @@ func (w *Warehouse) withStoredMetrics(live []*store.Manifest, plan *Plan) (*Plan
 		return plan, nil
 	}
 	var names []string
-	for _, batch := range ofStudy(live, plan.Study) {
+	live = w.holding(live, plan.Study, plan.runSet())
+	for _, batch := range live {
 		for _, f := range batch.Tables[runsTable].Fields {
 			if name, ok := strings.CutPrefix(f.Name, metricPrefix); ok && plan.MetricIndex(name) < 0 {
 				names = append(names, name)
@@ -35,10 +37,46 @@ func (w *Warehouse) withStoredMetrics(live []*store.Manifest, plan *Plan) (*Plan
 				return err
 			}
 		}
-		return nil
+		texts, err := outcomes.storedTexts()
+		wide.texts = texts
+		return err
 	})
 	wide.Metrics = slices.DeleteFunc(wide.Metrics, func(m PlanMetric) bool { return !present[m.Name] && plan.MetricIndex(m.Name) < 0 })
+	// A name that some runs give a number stays a metric.
+	wide.texts = slices.DeleteFunc(wide.texts, func(name string) bool { return wide.MetricIndex(name) >= 0 || wide.ParamIndex(name) >= 0 })
 	return &wide, err
+}
+
+// storedTexts names, in order, the texts that any of the shown attempts has.
+func (o *Outcomes) storedTexts() ([]string, error) {
+	rows := map[*store.Manifest][]int{}
+	for _, attempt := range o.attempts {
+		if attempt.ok() {
+			rows[attempt.batch.manifest] = append(rows[attempt.batch.manifest], attempt.row)
+		}
+	}
+	present := map[string]bool{}
+	for batch, shown := range rows {
+		var unseen []string
+		for _, f := range batch.Tables[runsTable].Fields {
+			if name, ok := strings.CutPrefix(f.Name, textPrefix); ok && !present[name] {
+				unseen = append(unseen, f.Name)
+			}
+		}
+		if unseen == nil {
+			continue
+		}
+		table, err := o.warehouse.store.ReadTable(batch, runsTable, unseen...)
+		if err != nil {
+			return nil, err
+		}
+		for _, column := range table {
+			if slices.ContainsFunc(shown, func(row int) bool { return column.Texts[row] != "" }) {
+				present[strings.TrimPrefix(column.Name, textPrefix)] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(present)), nil
 }
 
 // noteMetrics marks the metrics that a scenario's runs have, and gives a weight to those with a series in its first finished run.

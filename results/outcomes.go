@@ -40,7 +40,7 @@ func (w *Warehouse) readFrom(live []*store.Manifest, plan *Plan, use func(*Outco
 			slot++
 		}
 	}
-	for _, manifest := range ofStudy(live, plan.Study) {
+	for _, manifest := range w.holding(live, plan.Study, plan.runSet()) {
 		runs, err := w.readRuns(manifest, plan.metricFields())
 		if err != nil {
 			return err
@@ -51,7 +51,7 @@ func (w *Warehouse) readFrom(live []*store.Manifest, plan *Plan, use func(*Outco
 			}
 		}
 	}
-	o.series = &seriesReader{outcomes: o}
+	o.series = &seriesReader{outcomes: o, budget: cachedBins}
 	defer o.series.close()
 	return use(o)
 }
@@ -96,7 +96,7 @@ func (o Outcome) Generation() int {
 	if o.attempt.batch == nil {
 		return -1
 	}
-	return int(o.attempt.batch.generations[o.attempt.row])
+	return o.attempt.generation()
 }
 
 // Records names the optional rows that are stored.

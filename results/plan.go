@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -38,6 +39,9 @@ type Plan struct {
 	Spec string `json:"spec"`
 
 	Scenarios []Scenario `json:"-"`
+
+	// texts names the columns of text that the runs have stored, where they name their own metrics.
+	texts []string
 }
 
 // A PlanParam is a parameter's column.
@@ -106,6 +110,16 @@ func (p *Plan) RunCount() (count int) {
 		count += len(p.Scenarios[i].Runs)
 	}
 	return count
+}
+
+func (p *Plan) runSet() store.RunSet {
+	ids := make([]string, 0, p.RunCount())
+	for i := range p.Scenarios {
+		for _, run := range p.Scenarios[i].Runs {
+			ids = append(ids, run.ID)
+		}
+	}
+	return store.NewRunSet(ids)
 }
 
 // Swept returns the indexes in Params of the swept parameters, in the spec's order.

@@ -1,11 +1,6 @@
 package results
 
-import (
-	"slices"
-
-	"github.com/gridsweep/gridsweep/results/internal/columnar"
-	"github.com/gridsweep/gridsweep/results/internal/store"
-)
+import "slices"
 
 // CheckPlan refuses a plan that clashes with what the warehouse holds: by the
 // name of a view, or by the type of a stored column.
@@ -13,18 +8,18 @@ func (w *Warehouse) CheckPlan(plan *Plan) error {
 	if err := CheckName(plan.Experiment); err != nil {
 		return err
 	}
-	experiments, err := w.Experiments()
+	names, err := w.Names()
 	if err != nil {
 		return err
 	}
+	names = append(names, plan.Experiment)
 	live, err := w.store.Live()
 	if err != nil {
 		return err
 	}
-	stored := recordFields(live, experiments)
-	names := []string{plan.Experiment}
-	for _, experiment := range experiments {
-		names = append(names, experiment.Plan.Experiment)
+	stored, err := w.recordFields(live)
+	if err != nil {
+		return err
 	}
 	if stored[plan.Experiment] != nil {
 		return Invalidf("the experiment name %q is taken by the view of a record", plan.Experiment)
@@ -42,22 +37,4 @@ func (w *Warehouse) CheckPlan(plan *Plan) error {
 		}
 	}
 	return nil
-}
-
-// recordFields gathers the columns of every record that is stored or planned, without the keys.
-func recordFields(live []*store.Manifest, experiments []*PlanVersion) map[string][]columnar.Field {
-	fields := map[string][]columnar.Field{"jobs": jobFields}
-	for _, experiment := range experiments {
-		for _, record := range experiment.Plan.Records {
-			fields[record.Name] = columnar.Union(fields[record.Name], record.fields())
-		}
-	}
-	for _, batch := range live {
-		for name, table := range batch.Tables {
-			if name != runsTable && name != seriesTable {
-				fields[name] = columnar.Union(fields[name], table.Fields[len(keyFields):])
-			}
-		}
-	}
-	return fields
 }

@@ -1,11 +1,7 @@
 package results
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +9,6 @@ import (
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/store"
-	"github.com/gridsweep/gridsweep/simcore"
 )
 
 // A PlanVersion is one of the plans that an experiment has had. The one with the highest number owns the name.
@@ -23,6 +18,8 @@ type PlanVersion struct {
 	SavedAt   time.Time `json:"saved_at"`
 	Scenarios int       `json:"scenarios"`
 	Runs      int       `json:"runs"`
+	// Checksum is the CRC-32C of the file of its runs. The first release recorded none.
+	Checksum string `json:"crc32c,omitempty"`
 	// Plan has no Scenarios: LoadPlan reads them.
 	Plan *Plan `json:"plan"`
 }
@@ -67,80 +64,95 @@ func (w *Warehouse) lastVersions(experiment string, count int) ([]*PlanVersion, 
 	return versions, nil
 }
 
-// Experiments returns the current plan of each experiment, in order of name.
-func (w *Warehouse) Experiments() ([]*PlanVersion, error) {
-	names, err := store.Names(filepath.Join(w.dir, "plans"))
-	if err != nil {
-		return nil, err
-	}
-	var current []*PlanVersion
-	for _, name := range names {
-		latest, err := w.lastVersions(name, 1)
+// Names lists the experiments in order. It reads no plan, and so is not stopped by a damaged one.
+func (w *Warehouse) Names() ([]string, error) {
+	folders, err := store.Names(filepath.Join(w.dir, "plans"))
+	var names []string
+	for _, name := range folders {
+		files, err := w.planFiles(name)
 		if err != nil {
 			return nil, err
 		}
-		current = append(current, latest...)
+		if len(files) > 0 {
+			names = append(names, name)
+		}
 	}
-	return current, nil
+	return names, err
 }
 
-// SavePlan makes plan the owner of its experiment's name, and returns the version
-// that it replaced, if any. Saving the current plan again changes nothing.
-func (w *Warehouse) SavePlan(plan *Plan) (replaced *PlanVersion, err error) {
-	if err := w.CheckPlan(plan); err != nil {
-		return nil, err
+// Experiments returns the current plan of each experiment, in order of name.
+// If some are damaged, it returns the others with the error.
+func (w *Warehouse) Experiments() ([]*PlanVersion, error) {
+	names, err := w.Names()
+	var current []*PlanVersion
+	for _, name := range names {
+		latest, readErr := w.lastVersions(name, 1)
+		current, err = append(current, latest...), errors.Join(err, readErr)
 	}
-	version := &PlanVersion{Scenarios: len(plan.Scenarios), Runs: plan.RunCount(), Plan: plan}
-	if version.Digest, err = plan.digest(); err != nil {
-		return nil, err
-	}
-	latest, err := w.lastVersions(plan.Experiment, 1)
+	return current, err
+}
+
+// plannedRecords returns the records that the current plans ask for, the assumed ones among them and the damaged not.
+func (w *Warehouse) plannedRecords() ([]PlanRecord, error) {
+	folders, err := store.Names(filepath.Join(w.dir, "plans"))
 	if err != nil {
 		return nil, err
 	}
-	if len(latest) > 0 {
-		if replaced = latest[0]; replaced.Digest == version.Digest {
-			return nil, nil
+	var all []PlanRecord
+	for _, name := range folders {
+		records, err := w.recordsOf(name)
+		if err != nil && !store.IsDamage(err) {
+			return nil, err
 		}
-		version.Number = replaced.Number
+		all = append(all, records...)
 	}
-	version.Number, version.SavedAt = version.Number+1, time.Now().UTC().Truncate(time.Second)
-	dir := w.planDir(plan.Experiment)
-	if err := cmp.Or(w.create(), os.MkdirAll(dir, 0o777)); err != nil {
-		return nil, err
+	if w.assumed != nil {
+		for _, plan := range *w.assumed {
+			all = append(all, plan.Records...)
+		}
 	}
-	if err := cmp.Or(w.writeSlots(version), store.SyncDir(filepath.Dir(dir))); err != nil {
-		return nil, err
-	}
-	return replaced, store.WriteJSON(filepath.Join(dir, fmt.Sprintf("%09d-%s.json", version.Number, version.Digest)), version)
+	return all, nil
 }
 
-func (w *Warehouse) writeSlots(version *PlanVersion) error {
-	path := w.slotsPath(version)
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
+func (w *Warehouse) recordsOf(experiment string) ([]PlanRecord, error) {
+	files, err := w.planFiles(experiment)
+	if err != nil || len(files) == 0 {
+		return nil, err
 	}
-	plan, temporary := version.Plan, path+"."+store.NewID()+".tmp"
-	defer os.Remove(temporary)
-	_, err := columnar.WriteFile(temporary, plan.fields(), inGroups(plan.fields(), len(plan.Scenarios), func(table columnar.Table, s int) error {
-		scenario := &plan.Scenarios[s]
-		for r, run := range scenario.Runs {
-			row := addRow(table).texts(run.ID).numbers(float64(s), float64(r+1), float64(run.Seed)).value(simcore.Bool(scenario.SteadyState))
-			for _, value := range scenario.Values {
-				row.value(value)
-			}
-		}
-		return nil
-	}))
+	latest := files[len(files)-1]
+	if known, ok := w.recordsRead.Load(latest); ok {
+		return known.([]PlanRecord), nil
+	}
+	version, err := w.readVersion(experiment, latest)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return os.Rename(temporary, path)
+	w.recordsRead.Store(latest, version.Plan.Records)
+	return version.Plan.Records, nil
+}
+
+// openSlots verifies and opens the file of a version's runs.
+func (w *Warehouse) openSlots(version *PlanVersion) (*store.Reader, error) {
+	return store.OpenFile(w.slotsPath(version), store.TableFile{Rows: version.Runs, Checksum: version.Checksum, Fields: version.Plan.fields()})
+}
+
+// plannedRuns returns the ids of a version's runs, at a fraction of the cost of LoadPlan.
+func (w *Warehouse) plannedRuns(version *PlanVersion) ([]string, error) {
+	file, err := w.openSlots(version)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	table, err := file.All("run_id")
+	if err != nil {
+		return nil, err
+	}
+	return table[0].Texts, nil
 }
 
 // LoadPlan reads the whole plan of a version.
 func (w *Warehouse) LoadPlan(version *PlanVersion) (*Plan, error) {
-	file, err := columnar.Open(w.slotsPath(version))
+	file, err := w.openSlots(version)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +166,7 @@ func (w *Warehouse) LoadPlan(version *PlanVersion) (*Plan, error) {
 		}
 		replications, seeds := table.Column("replication").Numbers, table.Column("seed").Numbers
 		for row, id := range table.Column("run_id").Texts {
-			if replications[row] == 1 {
+			if replications[row] == 1 || len(plan.Scenarios) == 0 {
 				plan.Scenarios = append(plan.Scenarios, readScenario(&plan, table, row))
 			}
 			scenario := &plan.Scenarios[len(plan.Scenarios)-1]
@@ -173,6 +185,17 @@ func readScenario(plan *Plan, table columnar.Table, row int) Scenario {
 }
 
 func (w *Warehouse) readVersion(experiment, file string) (*PlanVersion, error) {
-	version := &PlanVersion{Plan: &Plan{}}
-	return version, store.ReadJSON(filepath.Join(w.planDir(experiment), file), version)
+	version, path := &PlanVersion{}, filepath.Join(w.planDir(experiment), file)
+	wasSealed, err := store.ReadSealed(path, version)
+	switch {
+	case err != nil:
+	case !wasSealed && version.Checksum != "":
+		// Every plan that has a checksum was written with a seal.
+		err = store.ErrChecksum
+	case version.Plan == nil || version.Plan.Experiment != experiment:
+		err = errors.New("it holds no plan of this experiment")
+	default:
+		return version, nil
+	}
+	return nil, store.Damaged(path, err)
 }

@@ -1,12 +1,15 @@
 package results
 
 import (
-	"cmp"
 	"context"
+	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+
+	"github.com/duckdb/duckdb-go/v2"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
 )
@@ -19,17 +22,82 @@ type Query struct {
 	// ForFigure allows only one SELECT, and runs it on one thread so that its sums and its order never vary.
 	ForFigure bool
 
-	allSummaries bool
-	bindOnly     bool
+	// everything asks for every view, and bindOnly for views with no rows.
+	everything bool
+	bindOnly   bool
 }
 
 // Query runs q and passes its rows to read. An error in the SQL wraps ErrInvalid.
 func (w *Warehouse) Query(ctx context.Context, q Query, read func(*Rows) error) error {
-	text := q.SQL
-	if q.ForFigure {
-		text = "SET threads = 1; FROM query(" + literal(text) + ")"
+	return w.withViews(ctx, q, func(db *database) error {
+		text := q.SQL
+		if q.ForFigure {
+			text = "FROM query(" + literal(text) + ")"
+		}
+		if db.catalog.bulky && db.catalog.scope.OneSelect {
+			return db.readInPages(ctx, text, read)
+		}
+		return db.read(ctx, text, read)
+	})
+}
+
+// pageRows is how many rows of a large result are in memory at a time.
+const pageRows = 1 << 17
+
+// readInPages is read for a result of any size. The driver holds all of a result in memory, outside DuckDB's limit,
+// so the result goes into a table, which can spill, and comes back a page at a time.
+func (db *database) readInPages(ctx context.Context, query string, read func(*Rows) error) error {
+	names, err := db.columnNames(ctx, query)
+	if err != nil {
+		return blameQuery(err)
 	}
-	return w.withViews(ctx, q, func(db *database) error { return db.read(ctx, text, read) })
+	// The table's own names for the columns keep one that the user calls rowid out of the way.
+	columns := make([]string, len(names))
+	for i := range columns {
+		columns[i] = "c" + strconv.Itoa(i)
+	}
+	err = db.frugally(ctx, fmt.Sprintf(`CREATE TEMP TABLE "the result" (%s) AS FROM query(%s)`, strings.Join(columns, ", "), literal(query)))
+	if err != nil {
+		return blameQuery(err)
+	}
+	page := func(first int) (*sql.Rows, error) {
+		return db.QueryContext(ctx, fmt.Sprintf(`FROM "the result" WHERE rowid >= %d AND rowid < %d`, first, first+pageRows))
+	}
+	found, err := page(0)
+	if err != nil {
+		return err
+	}
+	rows, err := newRows(found)
+	defer rows.close()
+	if err != nil {
+		return err
+	}
+	rows.Columns, rows.page = names, page
+	return rows.readBy(read)
+}
+
+// columnNames binds one SELECT, and returns the names of its columns as they are, even if two are the same.
+func (db *database) columnNames(ctx context.Context, query string) (names []string, err error) {
+	connection, err := db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer connection.Close()
+	err = connection.Raw(func(raw any) error {
+		prepared, err := raw.(*duckdb.Conn).PrepareContext(ctx, query)
+		if err != nil {
+			return err
+		}
+		defer prepared.Close()
+		statement := prepared.(*duckdb.Stmt)
+		count, err := statement.ColumnCount()
+		for i := 0; i < count && err == nil; i++ {
+			names = append(names, "")
+			names[i], err = statement.ColumnName(i)
+		}
+		return err
+	})
+	return names, err
 }
 
 func (db *database) read(ctx context.Context, text string, read func(*Rows) error) error {
@@ -42,10 +110,7 @@ func (db *database) read(ctx context.Context, text string, read func(*Rows) erro
 	if err != nil {
 		return err
 	}
-	if err := read(rows); err != nil {
-		return err
-	}
-	return blameQuery(cmp.Or(rows.err, found.Err()))
+	return rows.readBy(read)
 }
 
 // WriteParquet runs q, a single statement, and writes its rows to a new Parquet file.
@@ -77,7 +142,11 @@ func copyToParquet(ctx context.Context, db *database, query, path string) error 
 	if err != nil {
 		return err
 	}
-	_, err = db.ExecContext(ctx, fmt.Sprintf("COPY (FROM query(%s)) TO %s (FORMAT parquet)", literal(query), literal(path)))
+	statement := fmt.Sprintf("COPY (FROM query(%s)) TO %s (FORMAT parquet)", literal(query), literal(path))
+	if db.catalog.bulky {
+		return blameQuery(db.frugally(ctx, statement))
+	}
+	_, err = db.ExecContext(ctx, statement)
 	return blameQuery(err)
 }
 

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/hex"
 	"fmt"
@@ -20,6 +21,10 @@ type Rows struct {
 	cells   []any
 	targets []any
 	err     error
+	// page, if not nil, returns the pageRows rows from that one on, of a result that comes in pages.
+	page func(first int) (*sql.Rows, error)
+	// count is the rows that have been returned.
+	count int
 }
 
 func newRows(found *sql.Rows) (*Rows, error) {
@@ -35,10 +40,12 @@ func newRows(found *sql.Rows) (*Rows, error) {
 // a bool, an integer (*big.Int if very large), a float, a string, a time.Time,
 // or a []any or map[string]any of those.
 func (r *Rows) Next() (cells []any, ok bool) {
-	if r.err != nil || !r.rows.Next() {
+	if r.err != nil || !r.advance() {
 		return nil, false
 	}
-	if r.err = r.rows.Scan(r.targets...); r.err != nil {
+	r.count++
+	r.err = r.rows.Scan(r.targets...)
+	if r.err != nil {
 		return nil, false
 	}
 	for i, cell := range r.cells {
@@ -46,6 +53,35 @@ func (r *Rows) Next() (cells []any, ok bool) {
 	}
 	return r.cells, true
 }
+
+// advance moves to the next row, which may be on the next page.
+func (r *Rows) advance() bool {
+	if r.rows.Next() {
+		return true
+	}
+	pageWasFull := r.page != nil && r.count > 0 && r.count%pageRows == 0
+	if !pageWasFull || r.rows.Err() != nil {
+		return false
+	}
+	r.close()
+	next, err := r.page(r.count)
+	if err != nil {
+		r.err = err
+		return false
+	}
+	r.rows = next
+	return r.rows.Next()
+}
+
+// readBy passes the rows to read, and returns its error or else any that cut them short.
+func (r *Rows) readBy(read func(*Rows) error) error {
+	if err := read(r); err != nil {
+		return err
+	}
+	return blameQuery(cmp.Or(r.err, r.rows.Err()))
+}
+
+func (r *Rows) close() { _ = r.rows.Close() } // Rows.Err has any error.
 
 var timeLayouts = map[string]string{"DATE": time.DateOnly, "TIME": "15:04:05.999999"}
 

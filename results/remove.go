@@ -3,9 +3,11 @@ package results
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/store"
 )
@@ -16,27 +18,24 @@ type Removal struct {
 	Deleted, Kept int
 }
 
-// Remove deletes an experiment's plans, summaries and figures, and the runs that no other
-// experiment has planned. With dryRun it only counts. If it is interrupted, call it again.
+// Remove deletes an experiment's plans, summaries and figures, and the runs that no other experiment
+// has planned, with the files that they kept. With dryRun it only counts. If it is interrupted, call it again.
 func (w *Warehouse) Remove(ctx context.Context, experiment string, dryRun bool) (removal Removal, err error) {
 	if err := CheckName(experiment); err != nil {
 		return removal, err
 	}
+	alone, err := w.plannedBy(experiment)
+	if err != nil {
+		return removal, err
+	}
+	released := map[string]bool{}
 	err = w.withListing(func(live []*store.Manifest) error {
-		alone, err := w.plannedBy(experiment)
-		if err != nil {
-			return err
-		}
 		affected, counted, err := w.batchesWith(live, alone)
-		if removal = counted; err != nil || dryRun {
+		removal = counted
+		if err != nil || dryRun {
 			return err
 		}
-		for _, batch := range affected {
-			if err := w.merge(ctx, []*store.Manifest{batch}, alone); err != nil {
-				return err
-			}
-		}
-		return nil
+		return w.dropRuns(ctx, affected, alone, released)
 	})
 	if err != nil || dryRun {
 		return removal, err
@@ -47,47 +46,92 @@ func (w *Warehouse) Remove(ctx context.Context, experiment string, dryRun bool) 
 		return removal, err
 	}
 	return removal, errors.Join(
-		os.RemoveAll(aside), os.RemoveAll(filepath.Join(w.dir, "derived", experiment)), os.RemoveAll(w.FigureDir(experiment)), w.store.Reclaim(grace))
+		os.RemoveAll(aside), os.RemoveAll(filepath.Join(w.dir, "derived", experiment)), w.removeFigures(experiment), w.collectKept(released))
 }
 
-// plannedBy maps each run in any of an experiment's plans to whether no other experiment has planned it.
-func (w *Warehouse) plannedBy(experiment string) (alone map[string]bool, err error) {
-	alone = map[string]bool{}
-	if err := w.eachPlannedRun(experiment, func(id string) { alone[id] = true }); err != nil {
-		return nil, err
+// dropRuns rewrites batches without the dropped runs, and adds to released the stored files that the batches named.
+//
+// A new batch does not name the old as replaced. If it did, it would hide the old one when a backup brought that back.
+func (w *Warehouse) dropRuns(ctx context.Context, batches []*store.Manifest, dropped, released map[string]bool) error {
+	// What these batches replace would show again once they were gone.
+	if err := w.store.Collect(0, grace); err != nil {
+		return err
 	}
-	others, err := w.Experiments()
-	for _, other := range others {
-		if err == nil && other.Plan.Experiment != experiment {
-			err = w.eachPlannedRun(other.Plan.Experiment, func(id string) {
-				if alone[id] {
-					alone[id] = false
-				}
-			})
-		}
-	}
-	return alone, err
-}
-
-func (w *Warehouse) eachPlannedRun(experiment string, visit func(id string)) error {
-	versions, err := w.History(experiment)
-	for _, version := range versions {
-		plan, err := w.LoadPlan(version)
+	for _, batch := range batches {
+		kept, err := w.keptIn(batch)
 		if err != nil {
 			return err
 		}
-		for _, scenario := range plan.Scenarios {
-			for _, run := range scenario.Runs {
-				visit(run.ID)
-			}
+		for path := range kept {
+			released[path] = true
+		}
+		if err := w.merge(ctx, []*store.Manifest{batch}, dropped, false); err != nil {
+			return err
+		}
+		if err := w.store.Delete(batch.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// removeFigures deletes the figures of the current plan and of earlier ones.
+func (w *Warehouse) removeFigures(experiment string) error {
+	parent := filepath.Dir(w.FigureDir(experiment))
+	names, err := store.Names(parent)
+	for _, name := range names {
+		if name == experiment || strings.HasPrefix(name, experiment+"@") {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(parent, name)))
 		}
 	}
 	return err
 }
 
+// plannedBy maps each run in any of an experiment's plans to whether no other experiment has planned it.
+func (w *Warehouse) plannedBy(experiment string) (map[string]bool, error) {
+	alone := map[string]bool{}
+	if err := w.eachPlannedRun(experiment, func(id string) { alone[id] = true }); err != nil {
+		return nil, err
+	}
+	names, err := w.Names()
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range slices.DeleteFunc(names, func(name string) bool { return name == experiment }) {
+		err := w.eachPlannedRun(other, func(id string) {
+			if alone[id] {
+				alone[id] = false
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return alone, nil
+}
+
+func (w *Warehouse) eachPlannedRun(experiment string, visit func(id string)) error {
+	versions, err := w.History(experiment)
+	for _, version := range versions {
+		ids, err := w.plannedRuns(version)
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			visit(id)
+		}
+	}
+	return err
+}
+
+// batchesWith counts the stored runs among the keys of alone, and returns the batches that have any to delete.
 func (w *Warehouse) batchesWith(live []*store.Manifest, alone map[string]bool) (affected []*store.Manifest, removal Removal, err error) {
 	counted := map[string]bool{}
+	planned := store.NewRunSet(slices.Collect(maps.Keys(alone)))
 	for _, batch := range live {
+		if !w.store.MayHold(batch, planned) {
+			continue
+		}
 		runs, err := w.readRuns(batch, nil)
 		if err != nil {
 			return nil, removal, err

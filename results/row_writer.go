@@ -85,7 +85,7 @@ func inGroups(fields []columnar.Field, n int, add func(table columnar.Table, i i
 				return err
 			}
 			if last := table[len(table)-1]; last.Type == columnar.Doubles {
-				bins += binCount(last.Lists[before:])
+				bins += sizeInBins(table, before)
 			}
 			if table.Len() >= groupRows || bins >= groupBins {
 				if err := write(table); err != nil {

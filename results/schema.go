@@ -10,9 +10,13 @@ import (
 const (
 	runsTable   = "runs"
 	seriesTable = "series"
+	// filesTable lists the files that runs keep. No record can have its name.
+	filesTable = "_files"
+	filesView  = "files"
 
 	// Prefixes keep a study's names apart from the fixed columns, present and future.
 	metricPrefix = "metric_"
+	textPrefix   = "text_"
 	paramPrefix  = "param_"
 
 	statusOK     = "ok"
@@ -28,7 +32,7 @@ var keyFields = []columnar.Field{
 	field("run_id", columnar.Varchar), field("attempt_id", columnar.Varchar), field("batch_id", columnar.Varchar),
 }
 
-// runFields are followed by a DOUBLE for each metric.
+// runFields are followed by a DOUBLE for each metric and a VARCHAR for each text.
 var runFields = columnar.Union(keyFields, []columnar.Field{
 	field("generation", columnar.Bigint),
 	field("status", columnar.Varchar),
@@ -51,6 +55,12 @@ var runFields = columnar.Union(keyFields, []columnar.Field{
 var seriesFields = columnar.Union(keyFields, []columnar.Field{
 	field("metric", columnar.Varchar),
 	field("time", columnar.Doubles), field("value", columnar.Doubles), field("weight", columnar.Doubles),
+})
+
+// fileFields describe a kept file. The last is its path under the warehouse's folder of files.
+var fileFields = columnar.Union(keyFields, []columnar.Field{
+	field("name", columnar.Varchar), field("bytes", columnar.Bigint),
+	field("sha256", columnar.Varchar), field("stored_as", columnar.Varchar),
 })
 
 // jobFields are in the jobs view even before any job is stored.

@@ -1,7 +1,10 @@
 package results
 
 import (
+	"slices"
+
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -12,53 +15,85 @@ const (
 	openFiles = 128
 )
 
-// A seriesReader finds each run's series, and keeps the row groups that it last decoded.
+// A seriesReader finds each run's series, in bounded memory and in time that does not depend on their order on disk.
+//
+// Parquet is decoded a row group at a time, and the groups that were last decoded are kept. That is enough where runs
+// are read much as they were written. In a sweep that was grown in steps, or whose axes were swapped, a group is
+// pushed out while most of its runs are still to be read. Such a group goes to a spill file, from which one run can
+// be read alone, so that it is not decoded over and over.
 type seriesReader struct {
 	outcomes *Outcomes
-	places   []seriesPlace // by slot; nil until the first read
-	metrics  map[string]int
-	files    map[*batchRuns]*columnar.Reader
+	// budget is cachedBins, but for tests.
+	budget  int
+	places  []seriesPlace // by slot; nil until the first read
+	metrics map[string]int
+	// files has the batches whose file has been verified, with its reader or, once that is closed, nil.
+	files map[*batchRuns]*store.Reader
+	open  int
 
-	cache      map[seriesGroup]columnar.Table
-	cacheOrder []seriesGroup
-	cacheSize  int
+	cached     []*seriesGroup // oldest first
+	cachedSize int
+	spill      seriesSpill
+	// decoded counts the times that a group was.
+	decoded int
 }
 
+// A seriesGroup is a row group that has series of the plan's runs.
 type seriesGroup struct {
 	batch *batchRuns
-	group int32
+	index int
+	slots []int32
+	// table is nil unless the group is cached.
+	table columnar.Table
 }
 
-// A seriesPlace is the adjacent rows that hold a run's series.
-type seriesPlace struct{ group, from, to int32 }
+// A seriesPlace is where a run's series are. A run with none has no group.
+type seriesPlace struct {
+	group *seriesGroup
+	// from and to are its adjacent rows there.
+	from, to int32
+	// read says that it has been read since the group was last decoded.
+	read    bool
+	spilled spillPlace
+}
 
 func (r *seriesReader) read(slot int) ([]simcore.Series, error) {
 	if r.places == nil {
 		if err := r.index(); err != nil {
+			r.places = nil
 			return nil, err
 		}
 	}
-	series := make([]simcore.Series, len(r.outcomes.plan.Metrics))
-	place := r.places[slot]
-	if place.from == place.to {
-		return series, nil
+	place, count := &r.places[slot], len(r.outcomes.plan.Metrics)
+	switch {
+	case place.group == nil:
+		return make([]simcore.Series, count), nil
+	case place.spilled.bytes > 0:
+		return r.spill.read(place.spilled, count)
+	case place.group.table == nil:
+		if err := r.decode(place.group); err != nil {
+			return nil, err
+		}
 	}
-	table, err := r.decode(seriesGroup{r.outcomes.attempts[slot].batch, place.group})
-	if err != nil {
-		return nil, err
-	}
+	place.read = true
+	return r.cachedSeries(place), nil
+}
+
+func (r *seriesReader) cachedSeries(place *seriesPlace) []simcore.Series {
+	series, table := make([]simcore.Series, len(r.outcomes.plan.Metrics)), place.group.table
 	names, times, values, weights := table.Column("metric"), table.Column("time"), table.Column("value"), table.Column("weight")
 	for row := place.from; row < place.to; row++ {
 		if metric, declared := r.metrics[names.Texts[row]]; declared {
 			series[metric] = simcore.Series{Time: times.Lists[row], Value: values.Lists[row], Weight: weights.Lists[row]}
 		}
 	}
-	return series, nil
+	return series
 }
 
 func (r *seriesReader) index() error {
+	r.close()
 	r.places = make([]seriesPlace, len(r.outcomes.attempts))
-	r.files, r.cache, r.metrics = map[*batchRuns]*columnar.Reader{}, map[seriesGroup]columnar.Table{}, map[string]int{}
+	r.files, r.metrics = map[*batchRuns]*store.Reader{}, map[string]int{}
 	for i, metric := range r.outcomes.plan.Metrics {
 		r.metrics[metric.Name] = i
 	}
@@ -79,76 +114,98 @@ func (r *seriesReader) index() error {
 }
 
 func (r *seriesReader) indexBatch(batch *batchRuns) error {
-	file, err := r.open(batch)
+	file, err := r.file(batch)
 	if err != nil {
 		return err
 	}
-	for group := range file.Groups() {
-		table, err := file.Group(group, "run_id")
+	for index := range file.Groups() {
+		table, err := file.Group(index, "run_id")
 		if err != nil {
 			return err
 		}
+		group := &seriesGroup{batch: batch, index: index}
 		for row, id := range table[0].Texts {
 			slot, planned := r.outcomes.slots[id]
 			if !planned || r.outcomes.attempts[slot].batch != batch {
 				continue
 			}
-			if place := &r.places[slot]; place.to == 0 {
-				*place = seriesPlace{int32(group), int32(row), int32(row + 1)}
-			} else {
-				place.to++
+			place := &r.places[slot]
+			if place.group != group {
+				*place = seriesPlace{group: group, from: int32(row)}
+				group.slots = append(group.slots, int32(slot))
 			}
+			place.to = int32(row + 1)
 		}
 	}
 	return nil
 }
 
-func (r *seriesReader) decode(key seriesGroup) (columnar.Table, error) {
-	if table, ok := r.cache[key]; ok {
-		return table, nil
-	}
-	file, err := r.open(key.batch)
+func (r *seriesReader) decode(group *seriesGroup) error {
+	file, err := r.file(group.batch)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	table, err := file.Group(int(key.group), "metric", "time", "value", "weight")
+	for r.cachedSize > r.budget {
+		r.evict(r.cached[0])
+		r.cached = r.cached[1:]
+	}
+	group.table, err = file.Group(group.index, "metric", "time", "value", "weight")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for r.cacheSize > cachedBins {
-		r.cacheSize -= binCount(r.cache[r.cacheOrder[0]].Column("time").Lists)
-		delete(r.cache, r.cacheOrder[0])
-		r.cacheOrder = r.cacheOrder[1:]
-	}
-	r.cache[key], r.cacheOrder, r.cacheSize = table, append(r.cacheOrder, key), r.cacheSize+binCount(table.Column("time").Lists)
-	return table, nil
+	r.cached = append(r.cached, group)
+	r.cachedSize += sizeInBins(group.table, 0)
+	r.decoded++
+	return nil
 }
 
-func binCount(lists [][]float64) (bins int) {
-	for _, list := range lists {
-		// A row itself takes as much memory as four bins.
-		bins += 4 + len(list)
+func (r *seriesReader) evict(group *seriesGroup) {
+	early := slices.ContainsFunc(group.slots, func(slot int32) bool { return !r.places[slot].read })
+	for _, slot := range group.slots {
+		place := &r.places[slot]
+		place.read = false
+		if early {
+			place.spilled = r.spill.add(r.cachedSeries(place))
+		}
 	}
-	return bins
+	r.cachedSize -= sizeInBins(group.table, 0)
+	group.table = nil
 }
 
-func (r *seriesReader) open(batch *batchRuns) (*columnar.Reader, error) {
-	if file, ok := r.files[batch]; ok {
+// sizeInBins measures a table of series from that row on. A row itself takes as much memory as four bins.
+func sizeInBins(table columnar.Table, from int) int { return table.Bins(from) + 4*(table.Len()-from) }
+
+func (r *seriesReader) file(batch *batchRuns) (file *store.Reader, err error) {
+	file, verified := r.files[batch]
+	if file != nil {
 		return file, nil
 	}
-	if len(r.files) == openFiles {
-		r.close()
+	if r.open == openFiles {
+		r.closeFiles()
 	}
-	file, err := columnar.Open(r.outcomes.warehouse.store.TablePath(batch.manifest.ID, seriesTable))
+	if verified {
+		file, err = r.outcomes.warehouse.store.Reopen(batch.manifest, seriesTable)
+	} else {
+		file, err = r.outcomes.warehouse.store.Open(batch.manifest, seriesTable)
+	}
 	if err == nil {
 		r.files[batch] = file
+		r.open++
 	}
 	return file, err
 }
 
-func (r *seriesReader) close() {
-	for _, file := range r.files {
-		_ = file.Close() // It was only read.
+func (r *seriesReader) closeFiles() {
+	for batch, file := range r.files {
+		if file != nil {
+			_ = file.Close() // It was only read.
+		}
+		r.files[batch] = nil
 	}
-	clear(r.files)
+	r.open = 0
+}
+
+func (r *seriesReader) close() {
+	r.closeFiles()
+	r.spill.close()
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -50,7 +51,7 @@ func (o Outcome) recordDifference(name string, rows *simcore.Rows) (string, erro
 		return "the record " + name + " is missing", nil
 	}
 	batch := o.attempt.batch
-	stored, err := readRowsOf(o.outcomes.warehouse.store.TablePath(batch.manifest.ID, name), batch.ids[o.attempt.row])
+	stored, err := o.outcomes.warehouse.readRowsOf(batch.manifest, name, batch.ids[o.attempt.row])
 	if err != nil {
 		return "", err
 	}
@@ -66,8 +67,8 @@ func (o Outcome) recordDifference(name string, rows *simcore.Rows) (string, erro
 }
 
 // readRowsOf returns one run's rows of a record's file, or nil if it has none.
-func readRowsOf(path, runID string) (found columnar.Table, err error) {
-	file, err := columnar.Open(path)
+func (w *Warehouse) readRowsOf(batch *store.Manifest, record, runID string) (found columnar.Table, err error) {
+	file, err := w.store.Open(batch, record)
 	if err != nil {
 		return nil, err
 	}

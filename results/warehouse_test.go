@@ -14,7 +14,7 @@ import (
 // newWarehouse has the experiment "e", which plans the runs r0, r1 and so on. Its folder's name is awkward for SQL and for globs.
 func newWarehouse(tb testing.TB, runs int) (*Warehouse, *Plan) {
 	tb.Helper()
-	w, err := Open(filepath.Join(tb.TempDir(), "it's [a] w*=1"))
+	w, err := Open(filepath.Join(tb.TempDir(), `it's [a] w*=1?\`))
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -39,6 +39,7 @@ func (a *app) admitCommand() *cobra.Command {
 	flags.StringVar(&job.State, "state", "", "the `folder` of histories and shares; jobs that give the same one share a budget (default ~/.local/state/gridsweep)")
 	flags.StringVar(&source, "history", "", "seed a job that has no history from this `source`: qacct, sacct, or a file of their output; with no command, replace its history")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
+		defer a.finishFirst()()
 		if job.Name == "" || len(args) == 0 && source == "" {
 			return badInput(errors.New("admit takes --name JOB, and a command after --"))
 		}

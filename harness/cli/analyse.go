@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
@@ -16,6 +15,9 @@ func (a *app) openWarehouse() (*results.Warehouse, error) {
 		return nil, results.Invalidf("--warehouse needs a folder")
 	}
 	warehouse, err := results.Open(a.warehouseDir)
+	if errors.Is(err, results.ErrDamaged) {
+		return nil, err
+	}
 	return warehouse, badInput(err)
 }
 
@@ -30,26 +32,27 @@ func (a *app) openExperiments(names ...string) (*results.Warehouse, []*results.P
 
 // experimentsNamed returns the current plans of the named experiments, or of all if none is named.
 func experimentsNamed(warehouse *results.Warehouse, names ...string) ([]*results.PlanVersion, error) {
-	all, err := warehouse.Experiments()
+	stored, err := warehouse.Names()
 	if err != nil {
 		return nil, err
 	}
-	if len(all) == 0 {
+	if len(stored) == 0 {
 		return nil, results.Invalidf("the warehouse %s has no experiment; run one, or name another with --warehouse", warehouse.Dir())
 	}
 	if len(names) == 0 {
-		return all, nil
-	}
-	var stored []string
-	for _, version := range all {
-		stored = append(stored, version.Plan.Experiment)
+		return warehouse.Experiments()
 	}
 	var named []*results.PlanVersion
 	for _, name := range names {
-		if name, err = suggest.Choose("experiment", name, stored); err != nil {
+		name, err := suggest.Choose("experiment", name, stored)
+		if err != nil {
 			return nil, badInput(err)
 		}
-		named = append(named, all[slices.Index(stored, name)])
+		version, err := warehouse.Version(name)
+		if err != nil {
+			return nil, err
+		}
+		named = append(named, version)
 	}
 	return named, nil
 }

@@ -10,7 +10,9 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"sync"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +40,26 @@ func Main(studies ...simcore.Study) {
 	// The first signal lets finished runs be stored; a second one kills.
 	context.AfterFunc(ctx, stop)
 	a := &app{studies: append(slices.Clip(studies), command.Study{}), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
-	os.Exit(a.execute(ctx, os.Args[1:]))
+	context.AfterFunc(ctx, func() {
+		// A command that is deep in a study or a statistic has nothing to lose, and is not waited for.
+		time.Sleep(interruptPatience)
+		a.finishing.Lock()
+		a.say("gridsweep: interrupted")
+		os.Exit(exitInterrupted)
+	})
+	status := a.execute(ctx, os.Args[1:])
+	a.finishing.RLock()
+	os.Exit(status)
+}
+
+// interruptPatience is how long a command has to end by itself after a signal.
+const interruptPatience = 600 * time.Millisecond
+
+// finishFirst keeps a signal from ending the process until release is called. It is for work that has something to
+// store or clean up, and that ends by itself when its context does.
+func (a *app) finishFirst() (release func()) {
+	a.finishing.RLock()
+	return a.finishing.RUnlock
 }
 
 // An app is one invocation of the program.
@@ -49,6 +70,8 @@ type app struct {
 	warehouseDir   string
 	// started is set once the arguments have been accepted: an error before that is one of usage.
 	started bool
+	// finishing is held to read by finishFirst, and to write by the process's exit on a signal.
+	finishing sync.RWMutex
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -74,6 +97,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.compareCommand(),
 		a.reportCommand(),
 		a.verifyCommand(),
+		a.checkCommand(),
 		a.exportCommand(),
 		a.removeCommand(),
 	)

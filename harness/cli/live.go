@@ -35,6 +35,7 @@ func (a *app) findSweep(name string) (*results.Warehouse, sweep.Folder, error) {
 func (a *app) internalCommand() *cobra.Command {
 	of := func(use string, count int, run func(context.Context, conduct.Host, sweep.Folder, []string) error) *cobra.Command {
 		return &cobra.Command{Use: use, Args: cobra.ExactArgs(count), RunE: a.action(func(ctx context.Context, args []string) error {
+			defer a.finishFirst()()
 			warehouse, folder, err := a.findSweep(args[0])
 			if err != nil {
 				return err

@@ -21,6 +21,9 @@ func catchUp(ctx context.Context, warehouse *results.Warehouse, e *experiment.Ex
 
 // sweepInStages sweeps once, or under [precision] until no scenario needs more replications.
 func (a *app) sweepInStages(ctx context.Context, warehouse *results.Warehouse, e *experiment.Experiment, f *runFlags) (failed int, err error) {
+	if _, _, err := catchUp(ctx, warehouse, e); err != nil {
+		return 0, err
+	}
 	flags := *f
 	for grew := true; grew; flags.rerun = false {
 		// Each stage tries the failed runs again, so the last count is the one that stands.

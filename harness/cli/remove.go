@@ -36,10 +36,10 @@ func (a *app) removeCommand() *cobra.Command {
 		out := table.NewWriter(a.stdout, *format, "experiment", "runs_deleted", "runs_kept")
 		for i, version := range versions {
 			var removal results.Removal
-			if slices.Contains(versions[:i], version) {
+			name := version.Plan.Experiment
+			if slices.ContainsFunc(versions[:i], func(earlier *results.PlanVersion) bool { return earlier.Plan.Experiment == name }) {
 				continue
 			}
-			name := version.Plan.Experiment
 			if !dryRun {
 				err = errors.Join(sweep.Forget(warehouse.Dir(), name), gate.Forget(warehouse.Dir(), name))
 			}

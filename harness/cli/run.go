@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,35 +79,46 @@ func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
 	if err != nil {
 		return badInput(err)
 	}
-	for _, e := range experiments {
-		if _, _, err := catchUp(ctx, warehouse, e); err != nil {
-			return err
-		}
-	}
 	if f.dryRun {
-		return a.dryRun(warehouse, experiments, f)
+		return a.dryRun(ctx, warehouse, experiments, f)
 	}
 	summaries := &summaryPrinter{app: a, format: *f.format, titled: len(experiments) > 1}
 	failed := 0
+	// What goes wrong with one experiment's files or analysis does not stop the next.
+	var setbacks []error
 	for _, e := range experiments {
 		count, err := a.sweepInStages(ctx, warehouse, e, f)
 		if errors.Is(err, errDetached) {
 			continue
 		}
-		if err != nil {
-			return err
+		if err != nil && !errors.Is(err, results.ErrDamaged) {
+			return errors.Join(append(setbacks, err)...)
 		}
-		if failed += count; failed > 0 && f.failFast {
+		failed += count
+		if failed > 0 && f.failFast {
 			break
 		}
-		if err := a.analyse(ctx, warehouse, e.Plan, summaries, !f.noPlots); err != nil {
-			return err
+		if err == nil {
+			err = a.analyse(ctx, warehouse, e.Plan, summaries, !f.noPlots)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			setbacks = append(setbacks, fmt.Errorf("%s: %w", e.Plan.Experiment, err))
 		}
 	}
-	if err := summaries.close(); err != nil || failed == 0 {
-		return err
+	// A sweep leaves the files that it has just replaced, and one with nothing to do does not compact.
+	if err := warehouse.Tidy(); err != nil {
+		a.warn("tidying up failed, which harms no result: " + err.Error())
 	}
-	return fmt.Errorf(`%d run(s) failed and will be tried again next time; see: gridsweep sql -w %s "select params, seed, error from runs where status = 'failed'"`, failed, shellWord(a.warehouseDir))
+	setbacks = append(setbacks, summaries.close())
+	if failed > 0 {
+		setbacks = append(setbacks, fmt.Errorf(
+			`%d run(s) failed and will be tried again next time; see: gridsweep sql -w %s "select params, seed, error from runs where status = 'failed'"`,
+			failed, shellWord(a.warehouseDir)))
+	}
+	return errors.Join(setbacks...)
 }
 
 // buildAll checks every spec and input before anything runs.
@@ -147,16 +159,19 @@ func (a *app) buildAll(ctx context.Context, warehouse *results.Warehouse, args [
 	return experiments, nil
 }
 
-func (a *app) dryRun(warehouse *results.Warehouse, experiments []*experiment.Experiment, f *runFlags) error {
+func (a *app) dryRun(ctx context.Context, warehouse *results.Warehouse, experiments []*experiment.Experiment, f *runFlags) error {
 	out := table.NewWriter(a.stdout, *f.format, "experiment", "scenarios", "planned", "done", "to_do")
+	var failures []error
 	for _, e := range experiments {
+		_, _, caughtUp := catchUp(ctx, warehouse, e)
 		tasks, err := e.Pending(warehouse, f.rerun)
-		if err != nil {
-			return err
+		if err := cmp.Or(caughtUp, err); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", e.Plan.Experiment, err))
+			continue
 		}
 		out.Row(e.Plan.Experiment, len(e.Plan.Scenarios), e.Plan.RunCount(), e.Plan.RunCount()-len(tasks), len(tasks))
 	}
-	return out.Close()
+	return errors.Join(append(failures, out.Close())...)
 }
 
 // shellWord quotes text for a command that a message suggests.

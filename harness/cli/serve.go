@@ -32,6 +32,7 @@ func (a *app) serveCommand() *cobra.Command {
 	command.Flags().Uint16Var(&port, "port", 0, "the `port` on 127.0.0.1 (default: any that is free)")
 	command.Flags().DurationVar(&options.QueryTime, "query-time", 10*time.Second, "the `limit` for one SQL query")
 	command.RunE = a.action(func(ctx context.Context, _ []string) error {
+		defer a.finishFirst()()
 		warehouse, err := a.openWarehouse()
 		if err != nil {
 			return err

@@ -51,6 +51,7 @@ func (a *app) sweep(ctx context.Context, warehouse *results.Warehouse, e *experi
 	if len(conductors) == 0 {
 		return 0, nil
 	}
+	defer a.finishFirst()()
 	if f.placement.detach {
 		return a.detach(ctx, conductors)
 	}

@@ -26,6 +26,8 @@ type Config struct {
 	// Argv may hold placeholders, and so may Inputs.
 	Argv   []string `json:"argv"`
 	Inputs []string `json:"inputs,omitempty"`
+	// Keep has the patterns of the files that a run leaves in its folder and that are stored with it.
+	Keep []string `json:"keep,omitempty"`
 	// Dir is the spec's folder, as an absolute path.
 	Dir     string            `json:"dir"`
 	Timeout time.Duration     `json:"timeout"`

@@ -32,7 +32,7 @@ func SQLName(key string) string {
 	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(key), "_"), "_")
 }
 
-// parseOutput reads a run's last line. Numbers and booleans are metrics, lists of numbers are series, and text is passed over.
+// parseOutput reads a run's last line. Numbers and booleans are metrics, lists of numbers are series, and strings are texts.
 func parseOutput(line []byte, params simcore.Params, seed string) (simcore.Result, error) {
 	line = bytes.TrimPrefix(line, []byte("\ufeff"))
 	if len(line) == 0 {
@@ -50,15 +50,19 @@ func parseOutput(line []byte, params simcore.Params, seed string) (simcore.Resul
 		return simcore.Result{}, fmt.Errorf("the last line of output is not a JSON object of up to %d MiB: %.200q", maxLineBytes>>20, line)
 	}
 	o := output{Result: simcore.Result{Metrics: map[string]float64{}, Series: map[string]simcore.Series{}}, keys: map[string]string{}}
+	o.texts = map[string]string{}
 	if err := o.addAll("", object, 0); err != nil {
 		return simcore.Result{}, err
 	}
-	return o.Result, o.check(params, seed)
+	err := o.check(params, seed)
+	attach(&o.Result, textsRecord, o.texts)
+	return o.Result, err
 }
 
 type output struct {
 	simcore.Result
-	keys map[string]string // by the name that they were converted to
+	keys  map[string]string // by the name that they were converted to
+	texts map[string]string // by name
 }
 
 // addAll joins the keys of nested objects, so {"wait": {"p95": 3}} gives wait_p95.
@@ -73,6 +77,8 @@ func (o *output) addAll(prefix string, object map[string]any, depth int) error {
 			err = o.addNumber(prefix+key, value)
 		case bool:
 			err = o.addNumber(prefix+key, simcore.Bool(value).Float())
+		case string:
+			o.addText(prefix+key, value)
 		case []any:
 			err = o.addSeries(prefix+key, map[string]any{"value": value})
 		case map[string]any:
@@ -99,6 +105,17 @@ func (o *output) addNumber(key string, value float64) error {
 	}
 	o.keys[name], o.Metrics[name] = key, value
 	return nil
+}
+
+// addText never fails a run, since programs print text that was not meant as a result.
+// Of two keys with one name the first is kept, and a name that no column can have is passed over.
+func (o *output) addText(key, value string) {
+	name := SQLName(key)
+	_, taken := o.texts[name]
+	usable := results.CheckStudy(simcore.Description{Name: Name, Metrics: []simcore.Metric{{Name: name}}}) == nil
+	if usable && !taken && len(o.texts) < maxMetrics {
+		o.texts[name] = value
+	}
 }
 
 // addSeries takes times 0, 1, ... and weights of 1 unless they are given. The whole-run metric is the weighted mean.
@@ -151,6 +168,11 @@ func numbers(value any) ([]float64, bool) {
 
 // check drops what only echoes a parameter or the seed, and refuses any other clash of names.
 func (o *output) check(params simcore.Params, seed string) error {
+	maps.DeleteFunc(o.texts, func(name, _ string) bool {
+		_, isParam := params[name]
+		_, isMetric := o.Metrics[name]
+		return isParam || isMetric
+	})
 	var metrics []simcore.Metric
 	for _, name := range slices.Sorted(maps.Keys(o.Metrics)) {
 		given, isParam := params[name]

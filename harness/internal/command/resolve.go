@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -48,7 +49,11 @@ func (s Study) resolve(params simcore.Params, shared *simcore.Shared) (*program,
 	if err := p.findProgram(fill(s.Argv[0])); err != nil {
 		return nil, err
 	}
-	var identity struct{ Args, Inputs []string }
+	// Runs that kept other files cannot serve, so the patterns count too.
+	identity := struct {
+		Args, Inputs []string
+		Keep         []string `json:",omitempty"`
+	}{Keep: slices.Compact(slices.Sorted(slices.Values(s.Keep)))}
 	for _, template := range s.Argv[1:] {
 		given, counted, err := p.argument(fill(template))
 		if err != nil {
@@ -118,6 +123,9 @@ func (p *program) argument(text string) (given, counted string, err error) {
 	return text, text, nil
 }
 
+// patternEscaper makes the spec's folder stand for itself in a pattern.
+var patternEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+
 // declare adds a file, every file under a folder, or those that match a pattern.
 func (p *program) declare(pattern string) error {
 	if strings.Contains(pattern, seedMark) {
@@ -125,7 +133,11 @@ func (p *program) declare(pattern string) error {
 	}
 	matches := []string{p.inDir(pattern)}
 	if _, err := os.Stat(matches[0]); err != nil {
-		if matches, _ = filepath.Glob(matches[0]); len(matches) == 0 {
+		if !filepath.IsAbs(pattern) {
+			pattern = filepath.Join(patternEscaper.Replace(p.Dir), pattern)
+		}
+		matches, _ = filepath.Glob(pattern) // A malformed pattern matches nothing.
+		if len(matches) == 0 {
 			return err
 		}
 	}

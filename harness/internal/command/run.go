@@ -62,6 +62,11 @@ func (p *program) try(ctx context.Context, seed string, ticket Ticket) (simcore.
 	if err == nil {
 		result, err = parseOutput(stdout.lastLine(), p.params, seed)
 	}
+	if err == nil {
+		var files map[string]string
+		files, err = keptFiles(dir, p.Keep)
+		attach(&result, filesRecord, files)
+	}
 	if complaint := strings.ToValidUTF8(string(bytes.TrimSpace(stderr.bytes())), "?"); err != nil && complaint != "" {
 		// The first line is all that run prints, and the last line of a traceback names the cause.
 		return result, fmt.Errorf("%w: %s\nThe end of its error output:\n%s", err, complaint[strings.LastIndexByte(complaint, '\n')+1:], complaint)
@@ -109,7 +114,7 @@ func (p *program) execute(ctx context.Context, dir, seed string, ticket Ticket, 
 	for _, arg := range p.args {
 		child.Args = append(child.Args, strings.ReplaceAll(arg, seedMark, seed))
 	}
-	child.Dir, child.SysProcAttr = dir, ownGroup()
+	child.Dir = dir
 	child.Stdin, child.Stdout, child.Stderr = std.in, std.out, std.err
 	child.Env = append(child.Environ(), "GRIDSWEEP_SEED="+seed, "GRIDSWEEP_PARAMS="+p.paramsJSON())
 	killGroup := func() error { return syscall.Kill(-child.Process.Pid, syscall.SIGKILL) }
@@ -119,9 +124,10 @@ func (p *program) execute(ctx context.Context, dir, seed string, ticket Ticket, 
 	// The signal on a parent's death comes when the starting thread ends, so keep that thread.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	if err := child.Start(); err != nil {
+	if err := children.start(child); err != nil {
 		return err
 	}
+	defer children.forget(child.Process.Pid)
 	ticket.Started(child.Process.Pid)
 	err := child.Wait()
 	_ = killGroup() // Usually nothing is left to kill.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/sweep"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore/estimate"
@@ -14,10 +13,14 @@ import (
 // runSeconds predicts a run of each scenario from the warehouse: by its own finished runs, else
 // by the experiment's other scenarios, else by the study's. It is nil if the study has never run.
 func runSeconds(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan) ([]float64, error) {
-	// All three are names, which need no escaping. The outside programs of other experiments say nothing of this one's.
-	query := fmt.Sprintf(`select experiment = '%[1]s', min(run_id), avg(wall_seconds) from runs
-		where study = '%[2]s' and status = 'ok' and (experiment = '%[1]s' or study <> '%[3]s')
-		group by experiment, params order by all`, plan.Experiment, plan.Study, command.Name)
+	// Both are names, which need no escaping.
+	similar := fmt.Sprintf("study = '%s'", plan.Study)
+	if plan.OpenMetrics {
+		// The outside programs of other experiments say nothing of this one's.
+		similar = fmt.Sprintf("experiment = '%s'", plan.Experiment)
+	}
+	query := fmt.Sprintf(`select experiment = '%s', min(run_id), avg(wall_seconds) from runs
+		where %s and status = 'ok' group by experiment, params order by all`, plan.Experiment, similar)
 	estimator, own, known := estimate.GAEMean(), map[string]float64{}, false
 	err := warehouse.Query(ctx, results.Query{SQL: query}, func(rows *results.Rows) error {
 		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
@@ -32,8 +35,9 @@ func runSeconds(ctx context.Context, warehouse *results.Warehouse, plan *results
 		}
 		return nil
 	})
+	// Damage to another experiment must not stop this one, which can do without a prediction.
 	if err != nil || !known {
-		return nil, err
+		return nil, ctx.Err()
 	}
 	job := func(scenario int) estimate.Job {
 		return estimate.Job{User: estimate.Name(plan.Experiment), Queue: estimate.Number(scenario)}

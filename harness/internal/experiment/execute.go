@@ -29,9 +29,17 @@ func (e *Experiment) Execute(ctx context.Context, task Task) results.Attempt {
 	if err != nil {
 		attempt.Error = cmp.Or(err.Error(), "the run failed and gave no reason")
 	} else {
+		if study, ok := e.study.(detacher); ok {
+			attempt.Texts, attempt.Files = study.Detach(&result)
+		}
 		attempt.Result = result
 	}
 	return attempt
+}
+
+// A detacher is a study whose results carry texts and files.
+type detacher interface {
+	Detach(*simcore.Result) (texts map[string]string, files map[string][]byte)
 }
 
 func runSafely(ctx context.Context, model simcore.Model, replication simcore.Replication) (result simcore.Result, err error) {
@@ -78,7 +86,7 @@ func (e *Experiment) check(result simcore.Result, records []string) error {
 func (e *Experiment) Producer() results.Producer {
 	host, _ := os.Hostname() // An unknown host is stored as NULL.
 	return results.Producer{
-		Study: e.Plan.Study, ModelVersion: e.Plan.ModelVersion,
+		Experiment: e.Plan.Experiment, Study: e.Plan.Study, ModelVersion: e.Plan.ModelVersion,
 		Host: host, Architecture: runtime.GOOS + "/" + runtime.GOARCH, BuildRevision: buildinfo.Revision(),
 	}
 }

@@ -23,6 +23,7 @@ type Experiment struct {
 	// Precision, if it has metrics, adds replications in stages.
 	Precision spec.Precision
 
+	study       simcore.Study
 	description simcore.Description
 	scenarios   []scenario // in the order of Plan.Scenarios
 }
@@ -102,6 +103,12 @@ func Revive(ctx context.Context, plan *results.Plan, studies []simcore.Study, sh
 }
 
 func (e *Experiment) prepare(ctx context.Context, study simcore.Study, shared *simcore.Shared) error {
+	e.study = study
+	_, err := Interruptibly(ctx, func() (*Experiment, error) { return e, e.prepareScenarios(ctx, study, shared) })
+	return err
+}
+
+func (e *Experiment) prepareScenarios(ctx context.Context, study simcore.Study, shared *simcore.Shared) error {
 	e.scenarios = make([]scenario, len(e.Plan.Scenarios))
 	warned := map[string]bool{}
 	for i := range e.scenarios {

@@ -112,5 +112,11 @@ func sizeOf(attempt *results.Attempt) int64 {
 	for _, rows := range attempt.Result.Records {
 		size += 16 * rows.Len() * len(rows.Columns())
 	}
+	for _, text := range attempt.Texts {
+		size += 64 + len(text)
+	}
+	for _, content := range attempt.Files {
+		size += 256 + len(content)
+	}
 	return int64(size)
 }

@@ -33,12 +33,18 @@ type Pool struct {
 	options    Options
 	buffer     *buffer
 	compactor  compactor
+	// outer is the context that the pool was given.
+	outer context.Context
 	// running ends on an interruption, a failed write, or the first failed run under FailFast.
 	running   context.Context
 	stop      context.CancelFunc
 	finished  chan struct{}
 	committer errgroup.Group
 	workers   sync.WaitGroup
+
+	// handover is held to read while a worker passes on a result. Close takes it to set closed.
+	handover sync.RWMutex
+	closed   bool
 
 	mu sync.Mutex
 	// queue has the batches with runs still to start, in the order that they will.
@@ -50,6 +56,7 @@ type Pool struct {
 func Start(ctx context.Context, warehouse *results.Warehouse, e *experiment.Experiment, options Options) *Pool {
 	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
 	p := &Pool{experiment: e, options: options, compactor: startCompactor(ctx, warehouse, options), finished: make(chan struct{})}
+	p.outer = ctx
 	p.running, p.stop = context.WithCancel(ctx)
 	producer := e.Producer()
 	p.buffer = newBuffer(func(attempts []results.Attempt) error {
@@ -70,10 +77,18 @@ func (p *Pool) Committed() <-chan struct{} { return p.buffer.committed }
 func (p *Pool) Stopped() bool { return p.running.Err() != nil }
 
 // Close interrupts the runs under way and stores those that have finished.
-// A failed run is no error; a failed write is.
+// A failed run is no error; a failed write is. After an interruption it does not wait for a study that takes no notice.
 func (p *Pool) Close() error {
 	p.stop()
-	p.workers.Wait()
+	idle := make(chan struct{})
+	go func() {
+		defer close(idle)
+		p.workers.Wait()
+	}()
+	experiment.Await(p.outer, idle)
+	p.handover.Lock()
+	p.closed = true
+	p.handover.Unlock()
 	close(p.finished)
 	err := p.committer.Wait()
 	p.compactor.finish()
@@ -84,20 +99,28 @@ func (p *Pool) Close() error {
 func (p *Pool) work() {
 	for batch, task := p.take(); batch != nil; batch, task = p.take() {
 		attempt := p.experiment.Execute(batch.ctx, task)
-		if attempt.Error != "" && batch.ctx.Err() != nil {
-			batch.end(nil, 0)
-			continue
-		}
-		place := p.buffer.add(attempt)
-		if p.options.Finished != nil {
-			p.options.Finished(task, &attempt)
-		}
-		if attempt.Error != "" && batch.failed != nil {
-			batch.failed(task, attempt.Error)
-		}
-		batch.end(&attempt, place)
-		if attempt.Error != "" && p.options.FailFast {
-			p.stop()
-		}
+		p.handOver(batch, task, &attempt)
+	}
+}
+
+// handOver passes a run that has ended to the buffer and to those who are told of it.
+func (p *Pool) handOver(batch *Batch, task experiment.Task, attempt *results.Attempt) {
+	p.handover.RLock()
+	defer p.handover.RUnlock()
+	failed := attempt.Error != ""
+	if p.closed || failed && batch.ctx.Err() != nil {
+		batch.end(nil, 0)
+		return
+	}
+	place := p.buffer.add(*attempt)
+	if p.options.Finished != nil {
+		p.options.Finished(task, attempt)
+	}
+	if failed && batch.failed != nil {
+		batch.failed(task, attempt.Error)
+	}
+	batch.end(attempt, place)
+	if failed && p.options.FailFast {
+		p.stop()
 	}
 }

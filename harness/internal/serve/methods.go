@@ -115,10 +115,9 @@ type figure struct {
 }
 
 func (s *server) figures(context.Context, arguments) (any, error) {
-	versions, err := s.warehouse.Experiments()
+	experiments, err := s.warehouse.Names()
 	found := []figure{}
-	for _, version := range versions {
-		experiment := version.Plan.Experiment
+	for _, experiment := range experiments {
 		files, _ := os.ReadDir(s.warehouse.FigureDir(experiment)) // It may have none yet.
 		for _, file := range files {
 			name, isPNG := strings.CutSuffix(file.Name(), ".png")

@@ -15,7 +15,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-var commandKeys = []string{"command", "inputs", "timeout", "retries", "units"}
+var commandKeys = []string{"command", "inputs", "keep", "timeout", "retries", "units"}
 
 func (r *resolver) isCommand() bool {
 	_, ok := r.Study.(command.Study)
@@ -37,6 +37,13 @@ func (r *resolver) readCommand(assignments []Assignment) {
 		Argv: r.templates(argv), Inputs: r.templates(r.root.Get("inputs")), Dir: dir, Units: map[string]string{},
 		Timeout: r.timeout(r.root.Get("timeout")), Retries: r.integer(r.root.Get("retries"), simcore.Between(0, 100)),
 	}}
+	for _, n := range r.root.Get("keep").Items() {
+		pattern := r.text(n)
+		if err := command.CheckKeep(pattern); err != nil {
+			r.fail(n, "keep: %w", err)
+		}
+		study.Keep = append(study.Keep, pattern)
+	}
 	for _, n := range r.entries(r.root.Get("units")) {
 		study.Units[command.SQLName(n.Key)] = r.text(n)
 	}

@@ -17,7 +17,6 @@ import (
 
 // A Reader reads a Parquet file by row group.
 type Reader struct {
-	path    string
 	parquet *file.Reader
 	arrow   *pqarrow.FileReader
 }
@@ -28,14 +27,48 @@ func Open(path string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{path: path}
-	if r.parquet, err = file.NewParquetReader(source); err == nil {
-		r.arrow, err = pqarrow.NewFileReader(r.parquet, pqarrow.ArrowReadProperties{BatchSize: 1 << 16}, memory.DefaultAllocator)
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("read %s: %w", path, err), source.Close())
+	r := &Reader{}
+	if err := r.readFooter(source); err != nil {
+		return nil, errors.Join(err, source.Close())
 	}
 	return r, nil
+}
+
+func (r *Reader) readFooter(source *os.File) (err error) {
+	defer catch(&err)
+	r.parquet, err = file.NewParquetReader(source)
+	if err != nil {
+		return err
+	}
+	r.arrow, err = pqarrow.NewFileReader(r.parquet, pqarrow.ArrowReadProperties{BatchSize: 1 << 16}, memory.DefaultAllocator)
+	return err
+}
+
+// catch turns into an error the panic with which the library meets some damaged files.
+func catch(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
+}
+
+// Expect returns an error unless the file has these columns and that many rows.
+func (r *Reader) Expect(fields []Field, rows int) error {
+	for _, field := range fields {
+		present := slices.ContainsFunc(r.arrow.Manifest.Fields, func(found pqarrow.SchemaField) bool {
+			return found.Field.Name == field.Name && found.Field.Type.ID() == arrowTypes[field.Type].ID()
+		})
+		if !present {
+			return fmt.Errorf("it has no column %s of the type %s", field.Name, field.Type)
+		}
+	}
+	found := 0
+	for _, group := range r.parquet.MetaData().RowGroups {
+		found += int(group.NumRows)
+	}
+	if found != rows {
+		return fmt.Errorf("it has %d rows, not %d", found, rows)
+	}
+	return nil
 }
 
 // Close releases the file.
@@ -50,15 +83,7 @@ func (r *Reader) Group(group int, names ...string) (Table, error) {
 }
 
 func (r *Reader) read(groups []int, names []string) (table Table, err error) {
-	defer func() {
-		// The library panics on some damaged pages.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-		if err != nil {
-			err = fmt.Errorf("read %s: %w", r.path, err)
-		}
-	}()
+	defer catch(&err)
 	var wanted []int
 	for i, field := range r.arrow.Manifest.Fields {
 		if len(names) == 0 || slices.Contains(names, field.Field.Name) {
@@ -66,10 +91,15 @@ func (r *Reader) read(groups []int, names []string) (table Table, err error) {
 			table = append(table, &Column{Field: Field{Name: field.Field.Name}})
 		}
 	}
+	rows := 0
 	for _, group := range groups {
+		rows += int(r.parquet.MetaData().RowGroup(group).NumRows())
 		for i, index := range wanted {
 			if err := r.appendChunk(table[i], group, index); err != nil {
 				return nil, err
+			}
+			if table[i].Len() != rows {
+				return nil, fmt.Errorf("the column %s has %d rows, not %d", table[i].Name, table[i].Len(), rows)
 			}
 		}
 	}
@@ -103,6 +133,11 @@ func ReadFile(path string, names ...string) (Table, error) {
 		return nil, err
 	}
 	defer r.Close()
+	return r.All(names...)
+}
+
+// All reads the named columns of every row group, or all columns if none is named.
+func (r *Reader) All(names ...string) (Table, error) {
 	groups := make([]int, r.Groups())
 	for i := range groups {
 		groups[i] = i

@@ -3,63 +3,74 @@ package store
 import (
 	"errors"
 	"os"
-	"path/filepath"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
 )
 
 // A Batch is being written. No reader sees it until Commit returns.
 type Batch struct {
-	store    Store
-	manifest Manifest
+	store    *Store
+	manifest *Manifest
 }
 
-// Commit makes a batch of what fill writes, or nothing if any step fails.
+// Commit makes a batch of what fill writes, or nothing if any step fails. It gives the manifest its ID and Tables.
 //
 // The manifest exists as a pending file before any data does. Whoever removes
 // that file aborts the batch for certain, because the rename then fails.
-func (s Store) Commit(study string, replaces []string, fill func(*Batch) error) error {
-	b := &Batch{store: s, manifest: Manifest{ID: NewID(), Study: study, Tables: map[string]TableFile{}, Replaces: replaces}}
+func (s *Store) Commit(manifest *Manifest, fill func(*Batch) error) error {
+	manifest.ID, manifest.Tables = NewID(), map[string]TableFile{}
 	if err := os.MkdirAll(s.manifests(), 0o777); err != nil {
 		return err
 	}
-	pending, err := createNew(s.manifestPath(b.ID(), pendingSuffix))
+	pending, err := createNew(s.manifestPath(manifest.ID, pendingSuffix))
 	if err != nil {
 		return err
 	}
-	var text []byte
-	if err = b.write(fill); err == nil {
-		text, err = sealed(&b.manifest)
-	}
+	text, err := (&Batch{s, manifest}).write(fill)
 	if err == nil {
-		err = publish(pending, s.manifestPath(b.ID(), committedSuffix), text)
+		err = publish(pending, s.manifestPath(manifest.ID, committedSuffix), text)
 	} else {
 		_ = pending.Close() // Nothing was written to it.
 	}
 	if err != nil {
-		return errors.Join(err, s.discard(b.ID()))
+		return errors.Join(err, s.discard(manifest.ID))
 	}
-	return SyncDir(s.manifests())
+	if err := SyncDir(s.manifests()); err != nil {
+		return err
+	}
+	// The batch is committed whether or not this succeeds. Without it, a lost manifest only goes unnoticed.
+	_ = os.WriteFile(s.witnessPath(manifest.ID), nil, 0o666)
+	return nil
 }
 
-func (b *Batch) write(fill func(*Batch) error) error {
-	dir := filepath.Join(b.store.batches(), b.ID())
+// write makes the batch's files durable, and returns the text of its manifest.
+func (b *Batch) write(fill func(*Batch) error) ([]byte, error) {
+	dir := b.store.batchDir(b.ID())
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
+		return nil, err
 	}
 	if err := fill(b); err != nil {
-		return err
+		return nil, err
 	}
-	return errors.Join(SyncDir(dir), SyncDir(b.store.batches()), SyncDir(b.store.Dir))
+	if err := errors.Join(SyncDir(dir), SyncDir(b.store.batches()), SyncDir(b.store.Dir)); err != nil {
+		return nil, err
+	}
+	return sealed(b.manifest)
 }
 
 // ID is the batch's unique name.
 func (b *Batch) ID() string { return b.manifest.ID }
 
 // Table adds a file, with a row group for each table that fill passes to write.
-func (b *Batch) Table(name string, fields []columnar.Field, fill func(write func(columnar.Table) error) error) error {
+func (b *Batch) Table(name string, fields []columnar.Field, fill func(write func(columnar.Table) error) error) (err error) {
 	path := b.store.TablePath(b.ID(), name)
-	rows, err := columnar.WriteFile(path, fields, fill)
+	file := TableFile{Fields: fields}
+	file.Rows, err = columnar.WriteFile(path, fields, func(write func(columnar.Table) error) error {
+		return fill(func(group columnar.Table) error {
+			file.Bins += group.Bins(0)
+			return write(group)
+		})
+	})
 	if err != nil {
 		return err
 	}
@@ -67,6 +78,8 @@ func (b *Batch) Table(name string, fields []columnar.Field, fill func(write func
 	if err != nil {
 		return err
 	}
-	b.manifest.Tables[name] = TableFile{Rows: rows, Bytes: info.Size(), Fields: fields}
-	return nil
+	file.Bytes = info.Size()
+	file.Checksum, err = Checksum(path)
+	b.manifest.Tables[name] = file
+	return err
 }

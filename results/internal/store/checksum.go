@@ -55,13 +55,13 @@ func sealed(value any) ([]byte, error) {
 	return append(sealLine(rest), rest...), nil
 }
 
-// WriteSealed is WriteJSON for an object that carries its own checksum.
+// WriteSealed replaces a file with a JSON object that carries its own checksum.
 func WriteSealed(path string, value any) error {
 	data, err := sealed(value)
 	if err != nil {
 		return err
 	}
-	return writeAtomically(path, data)
+	return WriteAtomically(path, data)
 }
 
 // ReadSealed decodes the file at path into value, and reports whether it had a seal. The first release wrote none.

@@ -2,65 +2,106 @@ package store
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 )
 
-// Collect removes batches that were replaced, or left unfinished, more than grace ago.
+// Collect removes the batches that were replaced more than replacedGrace ago, and those that a writer
+// left unfinished more than unfinishedGrace ago.
 //
-// The grace period only spares readers and writers some repeated work. With none,
+// A grace period only spares readers and writers some repeated work. With none,
 // or with a wrong clock, a reader lists again and a writer's commit fails whole.
-func (s Store) Collect(grace time.Duration) error { return s.collect(grace, grace) }
-
-// Reclaim is Collect with no grace for replaced batches.
-func (s Store) Reclaim(grace time.Duration) error { return s.collect(0, grace) }
-
-func (s Store) collect(replacedGrace, grace time.Duration) error {
+func (s *Store) Collect(replacedGrace, unfinishedGrace time.Duration) error {
 	manifests, err := s.committed()
 	if err != nil {
 		return err
 	}
-	kept := map[string]bool{}
+	committed := map[string]bool{}
 	for _, manifest := range manifests {
-		kept[manifest.ID] = true
+		committed[manifest.ID] = true
 	}
 	var failures []error
 	for _, manifest := range manifests {
-		if len(manifest.Replaces) == 0 || !IdleFor(replacedGrace, s.manifestPath(manifest.ID, committedSuffix)) {
+		inputs := slices.DeleteFunc(slices.Clone(manifest.Replaces), func(id string) bool { return !Exists(s.batchDir(id)) && !committed[id] })
+		due := len(inputs) > 0 && IdleFor(replacedGrace, s.manifestPath(manifest.ID, committedSuffix))
+		// The inputs of a damaged batch are what a repair will bring back.
+		if !due || s.damaged(manifest) {
 			continue
 		}
-		for _, id := range manifest.Replaces {
-			if kept[id] {
-				failures = append(failures, remove(s.manifestPath(id, committedSuffix)), s.discard(id))
-			}
+		for _, id := range inputs {
+			failures = append(failures, s.Delete(id))
 		}
 	}
 	folders, err := Names(s.batches())
 	pending, pendingErr := s.ids(pendingSuffix)
 	for _, id := range slices.Concat(folders, pending) {
-		if isID(id) && !kept[id] && IdleFor(grace, s.manifestPath(id, pendingSuffix), filepath.Join(s.batches(), id)) {
+		unfinished := isID(id) && !committed[id] && !Exists(s.witnessPath(id))
+		if unfinished && IdleFor(unfinishedGrace, s.manifestPath(id, pendingSuffix), s.batchDir(id)) {
 			failures = append(failures, s.discard(id))
 		}
 	}
 	return errors.Join(append(failures, err, pendingErr)...)
 }
 
+// damaged reports whether a batch that is still committed has a table that fails Verify.
+func (s *Store) damaged(batch *Manifest) bool {
+	for table := range batch.Tables {
+		if s.Verify(batch, table) != nil {
+			return !s.uncommitted(batch.ID)
+		}
+	}
+	return false
+}
+
+// Delete removes a committed batch.
+func (s *Store) Delete(id string) error {
+	if err := remove(s.witnessPath(id)); err != nil {
+		return err
+	}
+	if err := remove(s.manifestPath(id, committedSuffix)); err != nil {
+		return err
+	}
+	return s.discard(id)
+}
+
+// SetAside moves a batch and its manifest into a folder, where no reader looks.
+func (s *Store) SetAside(id, dir string) error {
+	// The files go first. If this is interrupted, a manifest with no files is still found as damage.
+	for _, path := range []string{s.batchDir(id), s.manifestPath(id, committedSuffix)} {
+		if err := MoveInto(dir, s.Dir, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// MoveInto moves a file or folder under root to the same place under dir. One that does not exist is no error.
+func MoveInto(dir, root, path string) error {
+	if !Exists(path) {
+		return nil
+	}
+	relative, err := filepath.Rel(root, path)
+	if err != nil {
+		return err
+	}
+	target := filepath.Join(dir, relative)
+	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+		return err
+	}
+	return os.Rename(path, target)
+}
+
 // discard aborts a batch and removes its files, unless it turns out to be committed.
-func (s Store) discard(id string) error {
+func (s *Store) discard(id string) error {
 	if err := remove(s.manifestPath(id, pendingSuffix)); err != nil {
 		return err
 	}
-	// Opening the folder makes an NFS client check its cached names with the server.
-	if dir, err := os.Open(s.manifests()); err == nil {
-		_ = dir.Close() // It was only read.
+	if !s.uncommitted(id) {
+		return nil
 	}
-	if _, err := os.Stat(s.manifestPath(id, committedSuffix)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return os.RemoveAll(filepath.Join(s.batches(), id))
+	return os.RemoveAll(s.batchDir(id))
 }
 
 func remove(path string) error {

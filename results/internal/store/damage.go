@@ -14,6 +14,9 @@ type Damage struct {
 	Cause error
 }
 
+// ErrDamaged is what every *Damage is.
+var ErrDamaged = errors.New("a file of the warehouse is missing or damaged")
+
 // notTheFilesFault are the errors that say nothing of a file's content, so that no repair may act on them.
 var notTheFilesFault = []error{fs.ErrPermission, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM}
 
@@ -28,6 +31,12 @@ func Damaged(path string, cause error) error {
 	return &Damage{path, cause}
 }
 
+// IsDamage reports whether err is or wraps a *Damage.
+func IsDamage(err error) bool {
+	_, is := errors.AsType[*Damage](err)
+	return is
+}
+
 // Problem says what is wrong, to follow the file's name.
 func (d *Damage) Problem() string {
 	if Vanished(d.Cause) {
@@ -40,5 +49,8 @@ func (d *Damage) Error() string {
 	return d.Path + " " + d.Problem() +
 		"; put it back from a backup, or set the damage aside with `gridsweep check --repair` and run the experiment again"
 }
+
+// Is makes errors.Is find ErrDamaged.
+func (d *Damage) Is(target error) bool { return target == ErrDamaged }
 
 func (d *Damage) Unwrap() error { return d.Cause }

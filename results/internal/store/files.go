@@ -3,9 +3,7 @@ package store
 import (
 	"crypto/rand"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -24,16 +22,8 @@ func isID(name string) bool {
 	return err == nil && len(decoded) == 12
 }
 
-// WriteJSON replaces the file at path in one step, and syncs it to disk.
-func WriteJSON(path string, value any) error {
-	data, err := json.MarshalIndent(value, "", "\t")
-	if err != nil {
-		return err
-	}
-	return writeAtomically(path, append(data, '\n'))
-}
-
-func writeAtomically(path string, data []byte) error {
+// WriteAtomically replaces the file at path in one step, and syncs it to disk.
+func WriteAtomically(path string, data []byte) error {
 	file, err := createNew(path + "." + NewID() + ".tmp")
 	if err != nil {
 		return err
@@ -56,18 +46,6 @@ func publish(file *os.File, path string, data []byte) error {
 		return err
 	}
 	return os.Rename(file.Name(), path)
-}
-
-// ReadJSON decodes the file at path into value.
-func ReadJSON(path string, value any) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(data, value); err != nil {
-		return fmt.Errorf("%s is damaged: %w", path, err)
-	}
-	return nil
 }
 
 // SyncDir makes the names in a folder durable, where the file system can.
@@ -94,6 +72,12 @@ func Names(dir string) ([]string, error) {
 		names[i] = entry.Name()
 	}
 	return names, err
+}
+
+// Exists reports whether a file can be seen.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // Vanished reports whether err says that a listed file has since been removed, here or by another host.

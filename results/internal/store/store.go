@@ -1,13 +1,21 @@
-// Package store commits batches of Parquet files, so that a reader sees all of a
-// batch or none. It relies on one thing only: that a rename is atomic.
-// docs/storage.md describes the protocol.
+// Package store commits batches of Parquet files, so that a reader sees all of a batch or none.
+// It relies on one thing only: that a rename is atomic. docs/storage.md describes the protocol.
+//
+// A batch is a folder of files that never change, and a manifest that lists them with their checksums.
+// Its life has four steps:
+//
+//   - Commit makes a pending manifest, writes the files, and renames the manifest into place.
+//   - Live shows the batch for as long as no other manifest names it as replaced.
+//   - A later batch with the same runs replaces it. Its files stay a while for readers that have listed it.
+//   - Collect removes it.
+//
+// Damage does not stop a listing. A batch whose manifest is damaged or lost is listed with its Damage, and
+// a damaged table is found when it is opened, so that only those who need the batch fail.
 package store
 
 import (
-	"errors"
 	"path/filepath"
-	"slices"
-	"strings"
+	"sync"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
 )
@@ -15,26 +23,49 @@ import (
 const (
 	committedSuffix = ".json"
 	pendingSuffix   = ".pending"
+	// witnessFile is an empty file in a batch's folder that exists only while the manifest does. It tells a
+	// batch that has lost its manifest from one that was never committed.
+	witnessFile = "committed"
 )
 
-// A Store is the batches of the warehouse in that folder.
-type Store struct{ Dir string }
+// A Store is the batches of one warehouse. It is safe for concurrent use.
+type Store struct {
+	Dir string
+	// manifestsRead has the sound manifests by id. They never change, so each is read once.
+	manifestsRead sync.Map
+}
 
-// A Manifest commits one batch.
+// A Manifest commits one batch. It is shared, and must not be changed once the batch is committed.
 type Manifest struct {
 	ID    string `json:"id"`
 	Study string `json:"study"`
+	// Experiment is the one whose sweep made the runs. Others may use them too.
+	Experiment string `json:"experiment,omitempty"`
 	// Tables has an entry for each file of the batch, by table name.
 	Tables map[string]TableFile `json:"tables"`
 	// Replaces lists the batches that compaction merged into this one.
 	Replaces []string `json:"replaces,omitempty"`
+	// Runs has the batch's runs by their generation, so that a reader need not open a batch to pass over it.
+	// It is nil in the manifests of the first release.
+	Runs map[int]RunSet `json:"runs,omitempty"`
+
+	// Damage is set, and nothing else but the ID, if the manifest cannot be read.
+	Damage error `json:"-"`
+	// recovered is what RunSets found in the files, where Runs is nil.
+	recovered struct {
+		sync.Mutex
+		runs RunSet
+	}
 }
 
-// A TableFile describes one Parquet file.
+// A TableFile describes one Parquet file. The first release wrote neither Bins nor Checksum.
 type TableFile struct {
-	Rows   int              `json:"rows"`
-	Bytes  int64            `json:"bytes"`
-	Fields []columnar.Field `json:"columns"`
+	Rows  int   `json:"rows"`
+	Bytes int64 `json:"bytes"`
+	// Bins counts the elements in one of its columns of lists.
+	Bins     int              `json:"bins,omitempty"`
+	Checksum string           `json:"crc32c,omitempty"`
+	Fields   []columnar.Field `json:"columns"`
 }
 
 // Bytes is the size of the batch on disk.
@@ -45,82 +76,18 @@ func (m *Manifest) Bytes() (total int64) {
 	return total
 }
 
-func (s Store) manifests() string { return filepath.Join(s.Dir, "manifests") }
-func (s Store) batches() string   { return filepath.Join(s.Dir, "batches") }
+func (s *Store) manifests() string { return filepath.Join(s.Dir, "manifests") }
+func (s *Store) batches() string   { return filepath.Join(s.Dir, "batches") }
 
-func (s Store) manifestPath(id, suffix string) string { return filepath.Join(s.manifests(), id+suffix) }
+func (s *Store) manifestPath(id, suffix string) string {
+	return filepath.Join(s.manifests(), id+suffix)
+}
+
+func (s *Store) batchDir(id string) string { return filepath.Join(s.batches(), id) }
+
+func (s *Store) witnessPath(id string) string { return filepath.Join(s.batchDir(id), witnessFile) }
 
 // TablePath is where a batch keeps a table.
-func (s Store) TablePath(batch, table string) string {
-	return filepath.Join(s.batches(), batch, table+".parquet")
-}
-
-// Live returns the committed batches that no other replaces, in order of id.
-func (s Store) Live() ([]*Manifest, error) {
-	all, err := s.committed()
-	replaced := map[string]bool{}
-	for _, manifest := range all {
-		for _, id := range manifest.Replaces {
-			replaced[id] = true
-		}
-	}
-	return slices.DeleteFunc(all, func(m *Manifest) bool { return replaced[m.ID] }), err
-}
-
-// committed reads every manifest. A listing is not atomic: it can miss both a
-// batch that is being removed and the one that replaced it. A second listing
-// would then show the replacement, so list until two agree or only add.
-func (s Store) committed() ([]*Manifest, error) {
-	read := map[string]*Manifest{}
-	for range 100 {
-		ids, err := s.ids(committedSuffix)
-		if err != nil {
-			return nil, err
-		}
-		settled, err := s.readNew(ids, read)
-		if err != nil {
-			return nil, err
-		}
-		if settled {
-			manifests := make([]*Manifest, len(ids))
-			for i, id := range ids {
-				manifests[i] = read[id]
-			}
-			return manifests, nil
-		}
-	}
-	return nil, errors.New("the warehouse keeps changing while it is listed; try again")
-}
-
-// readNew adds the manifests not yet read. It reports whether the listing can be
-// trusted: it is not the first, nothing in it vanished, and nothing new in it replaces anything.
-func (s Store) readNew(ids []string, read map[string]*Manifest) (settled bool, err error) {
-	settled = len(read) > 0 || len(ids) == 0
-	for _, id := range ids {
-		if read[id] != nil {
-			continue
-		}
-		manifest := &Manifest{}
-		switch err := ReadJSON(s.manifestPath(id, committedSuffix), manifest); {
-		case Vanished(err):
-			settled = false
-		case err != nil:
-			return false, err
-		default:
-			read[id] = manifest
-			settled = settled && len(manifest.Replaces) == 0
-		}
-	}
-	return settled, nil
-}
-
-func (s Store) ids(suffix string) ([]string, error) {
-	names, err := Names(s.manifests())
-	var ids []string
-	for _, name := range names {
-		if id, ok := strings.CutSuffix(name, suffix); ok && isID(id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids, err
+func (s *Store) TablePath(batch, table string) string {
+	return filepath.Join(s.batchDir(batch), table+".parquet")
 }

@@ -1,0 +1,233 @@
+package results
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/store"
+)
+
+// ErrDamaged is wrapped by errors that come from a missing or damaged file. Check lists all such files.
+var ErrDamaged = store.ErrDamaged
+
+// A Fault is a file that is missing, or is not as it was written.
+type Fault struct {
+	Path string
+	// Problem says what is wrong, to follow the file's name.
+	Problem string
+	// Experiments are those with a plan, present or past, that uses the file.
+	Experiments []string
+
+	// repair puts the warehouse in order again, and moves what it cannot use into the folder aside.
+	repair func(ctx context.Context, aside string) error
+}
+
+// A Checkup is what Check found.
+type Checkup struct {
+	// Files counts those that were read, and Unsealed those of them that are too old to have a checksum.
+	Files, Unsealed int
+	Faults          []Fault
+	// SetAside is the folder into which a repair moved files, or is empty.
+	SetAside string
+}
+
+// Check reads every file on which a result in the warehouse at dir depends, and changes nothing.
+// It takes a folder, since damage can keep a warehouse from opening.
+func Check(ctx context.Context, dir string) (Checkup, error) {
+	var c *checker
+	w := at(dir)
+	// A compaction, a new summary or a removal elsewhere makes files vanish. Those that are lost are missed twice.
+	var missedBefore []string
+	for range 10 {
+		c = &checker{warehouse: w, planned: map[string]store.RunSet{}, plannedIDs: map[string]bool{}}
+		if err := c.checkAll(ctx); err != nil {
+			return Checkup{}, err
+		}
+		if !slices.ContainsFunc(c.missed, func(path string) bool { return !slices.Contains(missedBefore, path) }) {
+			break
+		}
+		missedBefore = c.missed
+	}
+	return c.Checkup, nil
+}
+
+// A checker is one pass over a warehouse.
+type checker struct {
+	Checkup
+	warehouse *Warehouse
+	// planned has the runs of each experiment's sound plans, and plannedIDs those of all.
+	planned    map[string]store.RunSet
+	plannedIDs map[string]bool
+	// missed has the paths of the faults that are missing files.
+	missed []string
+}
+
+func (c *checker) checkAll(ctx context.Context) error {
+	for _, part := range []func(context.Context) error{c.checkMarker, c.checkPlans, c.checkBatches, c.checkSummaries} {
+		if err := part(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// note counts a file, and records it as a fault if err is damage. It returns any other error.
+func (c *checker) note(err error, sealed bool, experiments func() []string, repair func(context.Context, string) error) error {
+	c.Files++
+	if !sealed {
+		c.Unsealed++
+	}
+	damage, ok := errors.AsType[*store.Damage](err)
+	if !ok {
+		return err
+	}
+	if store.Vanished(damage) {
+		c.missed = append(c.missed, damage.Path)
+	}
+	c.Faults = append(c.Faults, Fault{damage.Path, damage.Problem(), experiments(), repair})
+	return nil
+}
+
+func only(experiments ...string) func() []string { return func() []string { return experiments } }
+
+// moving returns the repair that sets these files aside.
+func (c *checker) moving(paths ...string) func(context.Context, string) error {
+	return func(_ context.Context, aside string) (err error) {
+		for _, path := range paths {
+			err = errors.Join(err, store.MoveInto(aside, c.warehouse.dir, path))
+		}
+		return err
+	}
+}
+
+func (c *checker) checkMarker(context.Context) error {
+	w := c.warehouse
+	err := w.checkFormat()
+	names, _ := w.Names() // checkPlans meets the same error.
+	if err == nil && !store.Exists(w.markerPath()) {
+		if len(names) == 0 {
+			return nil
+		}
+		err = store.Damaged(w.markerPath(), fs.ErrNotExist)
+	}
+	return c.note(err, true, only(names...), func(ctx context.Context, aside string) error {
+		if err := c.moving(w.markerPath())(ctx, aside); err != nil {
+			return err
+		}
+		return w.create()
+	})
+}
+
+func (c *checker) checkPlans(ctx context.Context) error {
+	folders, err := store.Names(filepath.Join(c.warehouse.dir, "plans"))
+	for _, experiment := range folders {
+		if err == nil && namePattern.MatchString(experiment) {
+			err = errors.Join(c.checkPlansOf(experiment), ctx.Err())
+		}
+	}
+	return err
+}
+
+func (c *checker) checkPlansOf(experiment string) error {
+	w, dir := c.warehouse, c.warehouse.planDir(experiment)
+	names, err := store.Names(dir)
+	if err != nil {
+		return err
+	}
+	files, err := w.planFiles(experiment)
+	if err != nil {
+		return err
+	}
+	var runs []string
+	for i, file := range files {
+		// A plan's two files go together. The figures of the latest must not pass for those of the plan before it.
+		_, digest, _ := strings.Cut(strings.TrimSuffix(file, ".json"), "-")
+		parts := []string{filepath.Join(dir, file)}
+		if i == len(files)-1 {
+			parts = append(parts, w.FigureDir(experiment))
+		}
+		slots := filepath.Join(dir, digest+".parquet")
+		version, err := w.readVersion(experiment, file)
+		var ids []string
+		if err == nil {
+			c.Files++
+			ids, err = w.decodePlan(version)
+			parts = append(parts, slots)
+		}
+		runs = append(runs, ids...)
+		sealed := version == nil || version.Checksum != ""
+		if err := c.note(err, sealed, only(experiment), c.moving(parts...)); err != nil {
+			return err
+		}
+	}
+	c.planned[experiment] = store.NewRunSet(runs)
+	for _, id := range runs {
+		c.plannedIDs[id] = true
+	}
+	return c.checkUnclaimedSlots(experiment, names)
+}
+
+// decodePlan reads all of a plan's file of runs, and returns their ids.
+func (w *Warehouse) decodePlan(version *PlanVersion) ([]string, error) {
+	if _, err := w.LoadPlan(version); err != nil {
+		return nil, err
+	}
+	return w.plannedRuns(version)
+}
+
+// checkUnclaimedSlots finds, among the names in an experiment's folder of plans, the runs of a plan whose JSON is lost.
+func (c *checker) checkUnclaimedSlots(experiment string, names []string) error {
+	dir := c.warehouse.planDir(experiment)
+	for _, name := range names {
+		digest, isSlots := strings.CutSuffix(name, ".parquet")
+		claimed := slices.ContainsFunc(names, func(other string) bool {
+			return strings.HasSuffix(other, "-"+digest+".json") || strings.HasPrefix(other, name) && strings.HasSuffix(other, savingSuffix)
+		})
+		if !isSlots || claimed {
+			continue
+		}
+		missing := store.Damaged(filepath.Join(dir, "*-"+digest+".json"), fs.ErrNotExist)
+		repair := c.moving(filepath.Join(dir, name), c.warehouse.FigureDir(experiment))
+		if err := c.note(missing, true, only(experiment), repair); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *checker) checkSummaries(ctx context.Context) error {
+	root := filepath.Join(c.warehouse.dir, "derived")
+	for _, experiment := range slices.Sorted(maps.Keys(c.planned)) {
+		keys, err := store.Names(filepath.Join(root, experiment))
+		for _, key := range keys {
+			dir := filepath.Join(root, experiment, key)
+			if err != nil || strings.HasSuffix(key, ".tmp") {
+				continue
+			}
+			sealed := store.Exists(filepath.Join(dir, store.FolderSeal))
+			err = c.note(verifySummary(dir, sealed), sealed, only(experiment), c.moving(dir))
+		}
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func verifySummary(dir string, sealed bool) error {
+	if sealed {
+		return store.VerifyFolder(dir)
+	}
+	for _, path := range summaryFiles(dir) {
+		if _, err := columnar.ReadFile(path); err != nil {
+			return store.Damaged(path, err)
+		}
+	}
+	return nil
+}

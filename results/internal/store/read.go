@@ -1,0 +1,114 @@
+package store
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
+)
+
+// Verify returns a *Damage unless a batch's table is as its manifest says. A batch that has no such table passes.
+func (s *Store) Verify(batch *Manifest, table string) error {
+	described, has := batch.Tables[table]
+	if batch.Damage != nil || !has {
+		return batch.Damage
+	}
+	return verifyFile(s.TablePath(batch.ID, table), described)
+}
+
+// verifyFile checks as much as the description gives: the first release recorded no checksum, and for a plan no size.
+func verifyFile(path string, described TableFile) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+	case described.Bytes != 0 && info.Size() != described.Bytes:
+		err = fmt.Errorf("it has %d bytes, not %d", info.Size(), described.Bytes)
+	case described.Checksum != "":
+		err = VerifyChecksum(path, described.Checksum)
+	}
+	return Damaged(path, err)
+}
+
+// A Reader reads a table that has been verified. Its errors name the file as damaged.
+type Reader struct {
+	path string
+	file *columnar.Reader
+}
+
+// Open verifies a table of a batch and opens it. The caller must Close it.
+func (s *Store) Open(batch *Manifest, table string) (*Reader, error) {
+	if batch.Damage != nil {
+		return nil, batch.Damage
+	}
+	return OpenFile(s.TablePath(batch.ID, table), batch.Tables[table])
+}
+
+// Reopen is Open for a table that the caller has just had open, and does not read it through again.
+func (s *Store) Reopen(batch *Manifest, table string) (*Reader, error) {
+	described := batch.Tables[table]
+	described.Checksum = ""
+	return OpenFile(s.TablePath(batch.ID, table), described)
+}
+
+// OpenFile is Open for a Parquet file outside the batches.
+func OpenFile(path string, described TableFile) (*Reader, error) {
+	if err := verifyFile(path, described); err != nil {
+		return nil, err
+	}
+	file, err := columnar.Open(path)
+	if err != nil {
+		return nil, Damaged(path, err)
+	}
+	if err := file.Expect(described.Fields, described.Rows); err != nil {
+		_ = file.Close() // It was only read.
+		return nil, Damaged(path, err)
+	}
+	return &Reader{path, file}, nil
+}
+
+// Close releases the file.
+func (r *Reader) Close() error { return r.file.Close() }
+
+// Groups is the number of row groups.
+func (r *Reader) Groups() int { return r.file.Groups() }
+
+// Group reads one row group: the named columns that the file has, or all if none is named.
+func (r *Reader) Group(group int, names ...string) (columnar.Table, error) {
+	table, err := r.file.Group(group, names...)
+	return table, Damaged(r.path, err)
+}
+
+// All is Group for the whole file.
+func (r *Reader) All(names ...string) (columnar.Table, error) {
+	table, err := r.file.All(names...)
+	return table, Damaged(r.path, err)
+}
+
+// Decode reads every cell and keeps none. That finds damage that breaks the encoding, where there is no checksum.
+func (r *Reader) Decode() error {
+	for group := range r.Groups() {
+		if _, err := r.Group(group); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ReadTable reads the named columns of a batch's table.
+func (s *Store) ReadTable(batch *Manifest, table string, names ...string) (columnar.Table, error) {
+	file, err := s.Open(batch, table)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.All(names...)
+}
+
+// readRunSet returns the runs in a file that nothing vouches for, or nil if it cannot be read.
+func readRunSet(path string) RunSet {
+	table, err := columnar.ReadFile(path, "run_id")
+	if err != nil || len(table) == 0 {
+		return nil
+	}
+	return NewRunSet(table[0].Texts)
+}

@@ -1,0 +1,121 @@
+package results
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/store"
+)
+
+// guessedBins stands for the length of a series in a batch that does not count them.
+const guessedBins = 200
+
+// A source is Parquet files that are read as one table.
+type source struct {
+	paths []string
+	// stored has the columns that any of the files has.
+	stored []columnar.Field
+	// rows, if not 0, is the size that DuckDB's planner is to assume.
+	rows int
+}
+
+// scan selects fields from a source. A field that no file has is NULL, and no files make no rows.
+func (c *catalog) scan(from source, fields []columnar.Field) string {
+	empty := len(from.paths) == 0 || c.query.bindOnly
+	columns := make([]string, len(fields))
+	for i, f := range fields {
+		columns[i] = quote(f.Name)
+		if empty || !slices.Contains(from.stored, f) {
+			columns[i] = fmt.Sprintf("NULL::%s AS %s", f.Type, quote(f.Name))
+		}
+	}
+	if empty {
+		return "SELECT " + strings.Join(columns, ", ") + " WHERE false"
+	}
+	literals := make([]string, len(from.paths))
+	for i, path := range from.paths {
+		literals[i] = literal(c.enginePath(path))
+	}
+	options := "union_by_name = true, hive_partitioning = false"
+	if from.rows > 0 {
+		options += fmt.Sprintf(", explicit_cardinality = %d", from.rows)
+	}
+	return fmt.Sprintf("SELECT %s FROM read_parquet([%s], %s)", strings.Join(columns, ", "), strings.Join(literals, ", "), options)
+}
+
+// scanNothing selects no rows of these fields.
+func (c *catalog) scanNothing(fields []columnar.Field) string { return c.scan(source{}, fields) }
+
+// scanFile selects the fields of one file that has them all.
+func (c *catalog) scanFile(path string, fields []columnar.Field) string {
+	return c.scan(source{paths: []string{path}, stored: fields}, fields)
+}
+
+// enginePath returns the path by which DuckDB reaches a file of the warehouse or of the scratch folder.
+func (c *catalog) enginePath(path string) string {
+	reached := path
+	if !strings.HasPrefix(path, c.scratch) {
+		relative, _ := filepath.Rel(c.warehouse.dir, path) // The path was made from that folder.
+		reached = filepath.Join(c.root, relative)
+	}
+	c.files[reached] = path
+	return reached
+}
+
+// scanBatches verifies a table in each of the batches, and selects fields from them all.
+func (c *catalog) scanBatches(batches []*store.Manifest, table string, fields []columnar.Field) (string, error) {
+	var from source
+	for _, batch := range batches {
+		if err := c.verify(batch, table); err != nil {
+			return "", err
+		}
+		file := batch.Tables[table]
+		if file.Rows == 0 {
+			continue
+		}
+		from.paths = append(from.paths, c.warehouse.store.TablePath(batch.ID, table))
+		from.stored = columnar.Union(from.stored, file.Fields)
+		// The planner takes a row of lists for one row, even once it is unnested, and would then build a join's
+		// hash table of every bin. Told the count of bins, it streams them.
+		if table == seriesTable {
+			from.rows += max(file.Bins, file.Rows*guessedBins)
+		}
+	}
+	return c.scan(from, fields), nil
+}
+
+func (c *catalog) verify(batch *store.Manifest, table string) error {
+	path := c.warehouse.store.TablePath(batch.ID, table)
+	err, known := c.verified[path]
+	if !known {
+		err = c.warehouse.store.Verify(batch, table)
+		c.verified[path] = err
+	}
+	return err
+}
+
+// scanPlan selects a subject's runs, with their scenarios and parameters.
+func (c *catalog) scanPlan(s *subject) (string, error) {
+	if err := c.locate(s); err != nil {
+		return "", err
+	}
+	return c.scanFile(c.warehouse.slotsPath(s.version), s.version.Plan.fields()), nil
+}
+
+// scanAttempts selects, of each run in the batches, the attempt that every view shows.
+func (c *catalog) scanAttempts(batches []*store.Manifest, fields []columnar.Field) (string, error) {
+	all, err := c.scanBatches(batches, runsTable, columnar.Union(runFields, fields))
+	return fmt.Sprintf("SELECT * FROM (%s) QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY %s) = 1", all, attemptOrder), err
+}
+
+// scanSummary never reads a summary that was not checked to be current.
+func (c *catalog) scanSummary(s *subject, file string, fields []columnar.Field) string {
+	if s.summaryDir != "" {
+		return c.scanFile(filepath.Join(s.summaryDir, file), fields)
+	}
+	return strings.TrimSuffix(c.scanNothing(fields), "false") +
+		"error('a summary is brought up to date only for a query that spells out the name of its view')"
+}

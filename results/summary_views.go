@@ -1,0 +1,53 @@
+package results
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/results/internal/sqlscope"
+)
+
+func (c *catalog) steadyView(ctx context.Context, s *subject) (string, error) {
+	parts, err := c.partsOf(s)
+	if err != nil {
+		return "", err
+	}
+	c.bulky = true
+	err = c.refreshSummary(ctx, s, s.label+steadySuffix)
+	return fmt.Sprintf(`SELECT p.run_id, p.replication, p.seed %s %s, s.warmup_end, s.settled %s
+		FROM (%s) p JOIN (%s) m USING (run_id) JOIN (%s) s USING (scenario) JOIN (%s) a USING (run_id)
+		WHERE a.status = 'ok' ORDER BY p.scenario, p.replication`,
+		parts.params, parts.metrics, parts.texts, parts.slots, c.scanSummary(s, steadyFile, parts.plan.steadyFields()),
+		c.scanSummary(s, scenariosFile, scenarioFields), parts.attempts), err
+}
+
+func (c *catalog) summaryView(ctx context.Context, s *subject) (string, error) {
+	parts, err := c.partsOf(s)
+	if err != nil {
+		return "", err
+	}
+	err = c.refreshSummary(ctx, s, s.label+summarySuffix)
+	return fmt.Sprintf(`SELECT %s e.metric, e.mean, e.ci_low, e.ci_high, e.n, s.n_failed, s.n_planned,
+			if(e.has_series, s.warmup_method, 'none') AS warmup_method, if(e.has_series, s.warmup_end, 0) AS warmup_end, s.settled,
+			if(e.has_series, s.warmup_note, 'no series, so never cut') AS warmup_note
+		FROM (%s) p JOIN (%s) e USING (scenario) JOIN (%s) s USING (scenario) WHERE p.replication = 1 ORDER BY p.scenario, e.metric`,
+		strings.TrimPrefix(parts.params+",", ","), parts.slots,
+		c.scanSummary(s, estimatesFile, estimateFields), c.scanSummary(s, scenariosFile, scenarioFields)), err
+}
+
+func (c *catalog) claimsView(ctx context.Context, filter sqlscope.Filter) (string, error) {
+	subjects, err := c.subjectsIn(filter, func(plan *Plan) bool { return plan.HasClaims })
+	if err != nil {
+		return "", err
+	}
+	parts := []string{c.scanNothing(claimFields)}
+	for _, s := range subjects {
+		if err := c.refreshSummary(ctx, s, "claims"); err != nil {
+			return "", err
+		}
+		claims := c.scanSummary(s, claimsFile, claimFields)
+		parts = append(parts, fmt.Sprintf("SELECT * REPLACE (%s AS experiment) FROM (%s)", literal(s.label), claims))
+	}
+	return strings.Join(parts, " UNION ALL "), nil
+}
