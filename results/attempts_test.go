@@ -131,3 +131,52 @@ func TestANewerFormatIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// A snapshots is a context that copies the warehouse whenever it is asked for its error, as a merge does between row groups.
+type snapshots struct {
+	context.Context
+	take func()
+}
+
+func (s snapshots) Err() error {
+	s.take()
+	return nil
+}
+
+// copyOf returns the warehouse as a kill at this moment would leave it.
+func copyOf(t *testing.T, w *Warehouse) *Warehouse {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(w.Dir())); err != nil {
+		t.Fatal(err)
+	}
+	return at(dir)
+}
+
+func TestAKillDuringCompactionLosesNothing(t *testing.T) {
+	w, plan := newWarehouse(t, fanIn)
+	for run := range fanIn {
+		mustCommit(t, w, marked(run, float64(run), true))
+	}
+	want := shownInGo(t, w, plan)
+	var killed []*Warehouse
+	calls := 0
+	err := w.Compact(snapshots{t.Context(), func() {
+		calls++
+		if calls%fanIn == 1 {
+			killed = append(killed, copyOf(t, w))
+		}
+	}})
+	if err != nil || len(killed) != 3 {
+		t.Fatalf("%d copies were taken, want one for each table: %v", len(killed), err)
+	}
+	for _, left := range killed {
+		expect(t, left, shownInSQL, want)
+		if found, err := Check(t.Context(), left.Dir()); err != nil || len(found.Faults) > 0 {
+			t.Errorf("a kill counts as damage: %v (%v)", found.Faults, err)
+		}
+		if err := left.Compact(t.Context()); err != nil || shownInGo(t, left, plan) != want {
+			t.Errorf("the next compaction changes what is shown: %v", err)
+		}
+	}
+}

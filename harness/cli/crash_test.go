@@ -96,35 +96,6 @@ func TestAKilledSweepResumesToTheSameRows(t *testing.T) {
 	p.expectUndisturbed()
 }
 
-// A batch's series file is swapped for a pipe, which holds the merge still once it has begun to write.
-func TestAKillDuringCompactionLosesNothing(t *testing.T) {
-	p := newProbe(t)
-	// One task makes one batch. Two may be committed apart, which would bring the merge too early.
-	for replications := 1; replications <= 7; replications++ {
-		p.run("run", "p.toml", "--no-plots", "--runs-per-task", "2", "--replications", fmt.Sprint(replications))
-	}
-	held := p.matches("warehouse/batches/*/series.parquet")[0]
-	if err := os.Rename(held, held+".aside"); err != nil {
-		t.Fatal(err)
-	}
-	if err := syscall.Mkfifo(held, 0o666); err != nil {
-		t.Fatal(err)
-	}
-	sweep, _ := p.startSweep("--runs-per-task", "2", "--replications", "8")
-	for len(p.matches("warehouse/manifests/*.json")) < 8 {
-		time.Sleep(time.Millisecond)
-	}
-	p.waitFor("warehouse/manifests/*.pending")
-	_, _ = sweep.Process.Kill(), sweep.Wait()
-	if err := os.Rename(held+".aside", held); err != nil {
-		t.Fatal(err)
-	}
-	if kept := p.number("select count(*) from draws"); kept != 16*40 {
-		t.Fatalf("%v rows survive the kill, want those of 16 runs", kept)
-	}
-	p.expectUndisturbed()
-}
-
 func TestAFullDiskFailsTheSweepAndCommitsNothing(t *testing.T) {
 	p := newProbe(t)
 	// The plan fits in the limit on a file's size, and the series do not.
