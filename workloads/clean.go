@@ -26,6 +26,9 @@ type Workload struct {
 	// Overrun counts jobs that ran past their requested time.
 	Overrun  int
 	Warnings []string
+	// Revision belongs in the version of a run on these jobs. It is empty unless
+	// a correction since Version was last raised has changed them.
+	Revision string
 }
 
 // Dropped counts the records that became no job, by reason.
@@ -36,11 +39,12 @@ type Dropped struct {
 	NoRuntime int
 	NoSubmit  int
 	Parts     int // parts of a preempted job, which counts once
+	Remarks   int // totals and comments among the jobs
 }
 
 // Total is the number of records dropped for any reason.
 func (d Dropped) Total() int {
-	return d.Malformed + d.NoSize + d.TooLarge + d.NoRuntime + d.NoSubmit + d.Parts
+	return d.Malformed + d.NoSize + d.TooLarge + d.NoRuntime + d.NoSubmit + d.Parts + d.Remarks
 }
 
 // String lists the reasons that occur, with their counts.
@@ -57,6 +61,7 @@ func (d Dropped) String() string {
 	note(d.NoRuntime, "with no runtime")
 	note(d.NoSubmit, "with no submit time")
 	note(d.Parts, "folded into a preempted job")
+	note(d.Remarks, "total(s) or comment(s)")
 	return strings.Join(reasons, ", ")
 }
 
@@ -73,30 +78,31 @@ func (t *Trace) Clean(options CleanOptions) (*Workload, error) {
 	w := &Workload{
 		Jobs:       make([]Job, 0, len(t.Records)),
 		Processors: cmp.Or(options.Processors, t.Processors),
-		Dropped:    Dropped{Malformed: t.Malformed},
+		Dropped:    Dropped{Malformed: t.Malformed, Remarks: t.Rows.Remarks},
 		Warnings:   slices.Clone(t.Warnings),
 	}
+	if t.revised {
+		w.Revision = revision
+	}
 	if w.Processors == 0 {
-		for i := range t.Records {
-			w.Processors = max(w.Processors, t.Records[i].size())
-		}
-		warning := fmt.Sprintf("the log gives no machine size, so the largest job's %d processors are taken; set processors to choose", w.Processors)
-		if peak := t.peakUse(); peak > w.Processors {
-			warning += fmt.Sprintf(" (as recorded, up to %d were in use at once)", peak)
-		}
-		w.Warnings = append(w.Warnings, warning)
+		w.inferMachine(t)
 	}
 	folded, runtimes := t.foldParts()
 	w.Dropped.Parts = len(folded)
-	for i, record := range t.Records {
+	var changes changes
+	for i := range t.Records {
 		if folded[i] {
 			continue
 		}
-		if runtime, ok := runtimes[i]; ok {
-			record.Runtime = runtime
+		record := &t.Records[i]
+		runtime, hasParts := runtimes[i]
+		if !hasParts {
+			runtime = record.Runtime
 		}
-		w.admit(i, &record, options.AllowOverrun)
+		job := Job{Submit: record.Submit, Runtime: runtime, Estimate: record.RequestedTime, Size: record.size(), Record: i}
+		changes.add(job, w.admit(job, options.AllowOverrun))
 	}
+	w.Warnings = append(w.Warnings, changes.warnings(t, options.AllowOverrun)...)
 	if len(w.Jobs) == 0 {
 		return nil, fmt.Errorf("no job is left after cleaning: %s", w.Dropped)
 	}
@@ -107,8 +113,32 @@ func (t *Trace) Clean(options CleanOptions) (*Workload, error) {
 	return w, nil
 }
 
-func (w *Workload) admit(index int, r *Record, allowOverrun bool) {
-	job := Job{Submit: r.Submit, Runtime: r.Runtime, Estimate: r.RequestedTime, Size: r.size(), Record: index}
+// inferMachine takes the most processors that were in use at once, or with no starts in the log the largest job.
+func (w *Workload) inferMachine(t *Trace) {
+	largest, largestRun := 0, 0
+	for i := range t.Records {
+		r := &t.Records[i]
+		largest = max(largest, r.size())
+		if r.Runtime > 0 {
+			largestRun = max(largestRun, r.size())
+		}
+	}
+	w.Processors = largest
+	taken := "the largest job's %d processors are taken"
+	if peak := t.peakUse(); peak > 0 {
+		w.Processors = max(peak, largestRun)
+		if peak >= largestRun {
+			taken = "the %d processors that were in use at its peak are taken"
+		}
+	}
+	if w.Processors != largest {
+		w.Revision = revision
+	}
+	w.Warnings = append(w.Warnings, fmt.Sprintf("the log gives no machine size, so "+taken+"; set processors to choose", w.Processors))
+}
+
+// admit adds a job, or counts why not.
+func (w *Workload) admit(job Job, allowOverrun bool) (admitted bool) {
 	switch {
 	case job.Size <= 0:
 		w.Dropped.NoSize++
@@ -130,7 +160,9 @@ func (w *Workload) admit(index int, r *Record, allowOverrun bool) {
 			}
 		}
 		w.Jobs = append(w.Jobs, job)
+		return true
 	}
+	return false
 }
 
 // foldParts makes one job of a preempted job's records. The summary line stands

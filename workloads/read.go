@@ -2,146 +2,126 @@ package workloads
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 
-	"github.com/gridsweep/gridsweep/workloads/textfile"
+	"github.com/gridsweep/gridsweep/workloads/internal/batsim"
+	"github.com/gridsweep/gridsweep/workloads/internal/csvlog"
+	"github.com/gridsweep/gridsweep/workloads/internal/entry"
+	"github.com/gridsweep/gridsweep/workloads/internal/gridengine"
+	"github.com/gridsweep/gridsweep/workloads/internal/parquet"
+	"github.com/gridsweep/gridsweep/workloads/internal/plain"
+	"github.com/gridsweep/gridsweep/workloads/internal/sacct"
+	"github.com/gridsweep/gridsweep/workloads/internal/table"
 )
 
-const (
-	maxTraceBytes = 2 << 30
-	maxRecords    = 20_000_000
-	maxSeconds    = 1e12
-	// undecidedLines is how many lines that tell no format may open a file.
-	undecidedLines = 50
-)
+const maxTraceBytes = 2 << 30
 
 // ErrMalformed is wrapped by the error for a record that cannot be read.
-var ErrMalformed = errors.New("malformed record")
+var ErrMalformed = entry.ErrMalformed
 
 // ReadOptions adjust Read.
 type ReadOptions struct {
 	// SkipMalformed counts a record that cannot be read instead of failing on it.
 	SkipMalformed bool
+	Columns       Columns
 }
 
-// A reader takes the lines of one format, from the first. Its errors name the file and line.
-type reader interface {
-	line(number int, line []byte) error
-	finish() error
-}
-
-// Read parses a log, plain or gzipped, in the format that its content shows: SWF, Slurm's
-// sacct, Grid Engine's accounting file or qacct -j, or CSV with named columns. Errors
-// begin with name and the line.
+// Read parses a log, plain or gzipped, in the format that its content shows: SWF, Slurm's sacct,
+// Grid Engine's accounting or qacct -j, PBS's accounting, a Batsim workload, or a table with named
+// columns in CSV or Parquet. Errors begin with name and the line.
 func Read(name string, r io.Reader, options ReadOptions) (*Trace, error) {
-	d := &detector{builder: &builder{name: name, options: options, trace: &Trace{}}}
-	var failure error
-	err := textfile.Lines(name, r, maxTraceBytes, func(number int, line []byte) error {
-		failure = d.line(number, line)
-		return failure
-	})
-	switch {
-	case failure != nil:
-		return nil, failure
-	case err != nil:
+	text, err := plain.Open(name, r, maxTraceBytes)
+	if err != nil {
 		return nil, err
 	}
-	if err := d.finish(); err != nil {
+	trace := &Trace{}
+	jobs := &store{trace: trace, texts: map[string]string{}}
+	log := &entry.Log{Name: name, SkipMalformed: options.SkipMalformed, Store: jobs}
+	current := &reading{log: log, trace: trace, choices: options.Columns.chosen}
+	if err := current.read(text); err != nil {
 		return nil, err
 	}
-	if len(d.trace.Records) == 0 {
-		return nil, fmt.Errorf("%s: no job records in SWF, sacct, Grid Engine or CSV form", name)
+	if len(trace.Records) == 0 {
+		return nil, noJobs(trace.Format, log)
 	}
-	return d.trace, nil
+	if trace.Details != nil {
+		jobs.finish(log)
+	}
+	if options.Columns != (Columns{}) && trace.Columns == nil {
+		log.Warn("columns has no effect, since a log in the format %s is no table with a header", trace.Format)
+	}
+	log.Close()
+	trace.Processors, trace.Malformed, trace.Warnings, trace.revised = log.Processors, log.Malformed, log.Warnings, log.Revised
+	trace.Rows = Rows{Read: log.Rows, Steps: log.Steps, Repeats: log.Repeats, Events: log.Events, Remarks: log.Remarks}
+	return trace, nil
 }
 
-// A detector holds back the first lines until one shows the format, and then passes on all.
-type detector struct {
-	*builder
-	chosen  reader
-	held    []byte
-	strange int
-}
-
-func (d *detector) line(number int, line []byte) error {
-	if d.chosen != nil {
-		return d.chosen.line(number, line)
-	}
-	d.held = append(append(d.held, line...), '\n')
-	text := bytes.TrimSpace(line)
-	isComment := len(text) == 0 || text[0] == ';' || text[0] == '#'
-	if header, ok := findHeader(string(text)); ok && (!isComment || header.isComplete() && header.separator != " ") {
-		return d.choose(header.format(), &tableReader{builder: d.builder, header: header, headerLine: number})
-	}
-	if isComment {
-		return nil
-	}
-	_, notSWF := parseRecord(text)
+func noJobs(format string, log *entry.Log) error {
 	switch {
-	case notSWF == nil, d.strange == undecidedLines:
-		return d.choose("swf", &swfReader{builder: d.builder})
-	case bytes.Count(text, []byte(":")) >= accountingFields-1:
-		return d.choose("sge", &accountingReader{namedJobs: namedJobs{builder: d.builder}})
-	case bytes.HasPrefix(text, []byte("qname ")), bytes.HasPrefix(text, []byte("qname\t")):
-		return d.choose("qacct", &qacctReader{namedJobs: namedJobs{builder: d.builder}})
+	case log.Steps > 0:
+		return fmt.Errorf("%s: no job records: %d of its %d rows are steps of jobs, by their ids", log.Name, log.Steps, log.Rows)
+	case log.Events > 0:
+		return fmt.Errorf("%s: no job records: no job ends in this %s log", log.Name, format)
+	case log.Malformed > 0:
+		return fmt.Errorf("%s: no job records; %s", log.Name, log.Warnings[0])
 	}
-	d.strange++
-	return nil
+	return fmt.Errorf("%s: no job records", log.Name)
 }
 
-func (d *detector) choose(format string, chosen reader) error {
-	if format == "swf" && d.strange > 0 && bytes.Count(d.held, []byte("|")) >= 2*d.strange {
-		return fmt.Errorf("%s:1: this looks like sacct output with no header, which names no columns; run: %s", d.name, sacctCommand)
-	}
-	d.chosen, d.trace.Format = chosen, format
-	number := 0
-	for line := range bytes.Lines(d.held) {
-		if number++; len(line) > 0 {
-			if err := chosen.line(number, line[:len(line)-1]); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+// A reading is one call of Read.
+type reading struct {
+	log     *entry.Log
+	trace   *Trace
+	choices table.Choices
 }
 
-func (d *detector) finish() error {
-	if d.chosen == nil {
-		if err := d.choose("swf", &swfReader{builder: d.builder}); err != nil {
+// read takes the formats that are not made of lines whole, and leaves the others to a detector.
+func (r *reading) read(text *plain.Text) error {
+	head := text.Head()
+	isParquet := parquet.Recognize(head)
+	isDocument := bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && !gridengine.IsJSON(string(head))
+	if !isParquet && !isDocument {
+		lines := &detector{reading: r}
+		if err := text.Lines(lines.Line); err != nil {
 			return err
 		}
+		return lines.Finish()
 	}
-	return d.chosen.finish()
+	content, err := text.Bytes()
+	if err != nil {
+		return err
+	}
+	if isDocument {
+		r.trace.Format = "batsim"
+		return batsim.Read(r.log, content)
+	}
+	r.trace.Format = "parquet"
+	file, err := parquet.Open(r.log.Name, content)
+	if err != nil {
+		return err
+	}
+	header := table.NewHeader(",", file.Names(), r.choices)
+	if err := checkHeader(header); err != nil {
+		return fmt.Errorf("%s: %w", r.log.Name, err)
+	}
+	return r.readTable(header, file.Rows(header))
 }
 
-// A builder gathers the records of any format.
-type builder struct {
-	name    string
-	options ReadOptions
-	trace   *Trace
+// checkHeader names the columns that a replay cannot do without.
+func checkHeader(header *table.Header) error {
+	if header.IsSacct {
+		return sacct.Check(header)
+	}
+	return csvlog.Check(header)
 }
 
-func (b *builder) add(line int, record Record) error {
-	if len(b.trace.Records) == maxRecords {
-		return fmt.Errorf("%s:%d: the log has more than the limit of %d records", b.name, line, maxRecords)
+func (r *reading) readTable(header *table.Header, rows table.Source) error {
+	for role, name := range header.Taken() {
+		r.trace.Columns = append(r.trace.Columns, Column{Role: role, Name: name})
 	}
-	b.trace.Records = append(b.trace.Records, record)
-	return nil
-}
-
-// malformed counts a record that cannot be read, or returns the error for it.
-func (b *builder) malformed(line int, cause error) error {
-	if !b.options.SkipMalformed {
-		return fmt.Errorf("%s:%d: %w: %w", b.name, line, ErrMalformed, cause)
+	if header.IsSacct {
+		return table.Read(r.log, header, rows, sacct.New(r.log))
 	}
-	if b.trace.Malformed++; b.trace.Malformed == 1 {
-		b.warn("the first malformed record is on line %d: %v", line, cause)
-	}
-	return nil
-}
-
-func (b *builder) warn(format string, args ...any) {
-	b.trace.Warnings = append(b.trace.Warnings, fmt.Sprintf(format, args...))
+	return table.Read(r.log, header, rows, csvlog.New(r.log))
 }

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/gridsweep/gridsweep/workloads/datatest"
 )
 
 const cleanLog = `; MaxProcs: 8
@@ -164,7 +167,19 @@ func readsBackAsWritten(t *testing.T, text string) {
 	if again := mustRead(t, written.String()); !reflect.DeepEqual(again.Records, trace.Records) {
 		t.Fatalf("wrote %+v and read %+v", trace.Records, again.Records)
 	}
-	if w, err := trace.Clean(CleanOptions{}); err == nil && len(w.Jobs)+w.Dropped.Total() != len(trace.Records)+trace.Malformed {
-		t.Fatalf("%d records gave %d jobs and %+v", len(trace.Records), len(w.Jobs), w.Dropped)
+	if err := balance(trace); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func BenchmarkReadSWF(b *testing.B) {
+	packed, err := os.ReadFile(datatest.Path(b, "swf/CTC-SP2-1996-3.1-cln.swf.gz"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		if _, err := Read("log", bytes.NewReader(packed), ReadOptions{}); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -7,11 +7,17 @@ package workloads
 import (
 	"cmp"
 	"slices"
+
+	"github.com/gridsweep/gridsweep/workloads/internal/entry"
 )
 
 // Version is raised whenever reading, cleaning, resampling or generating gives
-// different jobs. A study that uses this package puts it in its own version.
+// different jobs for logs in general. A study that uses this package puts it in
+// its own version. A correction that bears on some logs only is a Workload's Revision.
 const Version = "1"
+
+// revision is that of the workloads which version 1 read or cleaned to other jobs.
+const revision = "job log 2"
 
 // A Trace is a job log before cleaning.
 type Trace struct {
@@ -21,7 +27,38 @@ type Trace struct {
 	Malformed  int      // records skipped because they could not be read
 	Warnings   []string
 
+	// Details has one for each record, in the same order. It is nil for SWF and for generated jobs.
+	Details []Detail
+	Rows    Rows
+	// Columns are those that were read, if the log is a table.
+	Columns []Column
+	// Origin is the date of time 0 in seconds since 1970, by the log's own clock. It is 0 if the log does not say.
+	Origin float64
+
 	preemption preemption
+	revised    bool
+}
+
+// Rows accounts for a file: Read = records + malformed + Steps + Repeats + Events + Remarks.
+// Headers, titles and empty lines are no rows.
+type Rows struct {
+	Read    int
+	Steps   int // steps of a job, and tasks of a parallel job
+	Repeats int // of a job in another row
+	Events  int // PBS's lines about anything but the end of a job
+	Remarks int // totals and comments among the jobs
+}
+
+// A Detail is what an accounting log tells of a job and SWF cannot. What it does not tell is empty or 0.
+type Detail struct {
+	User, Account, QOS string
+	// Partition is the queue, where the log has no partitions.
+	Partition string
+	// Constraints are the features that the job's nodes must have, as Slurm writes them.
+	Constraints string
+	GPUType     string  // if the job asked for one
+	Memory      float64 // KB set aside for the whole job
+	Nodes, GPUs int32   // of the whole job
 }
 
 // A Record is one line of a log. A negative field is unknown.
@@ -74,8 +111,12 @@ func (t *Trace) peakUse() (peak int) {
 	}
 	var changes []change
 	for i := range t.Records {
-		if r := &t.Records[i]; r.Submit >= 0 && r.Wait >= 0 && r.Runtime > 0 && r.size() > 0 {
-			changes = append(changes, change{r.Submit + r.Wait, r.size()}, change{r.Submit + r.Wait + r.Runtime, -r.size()})
+		r := &t.Records[i]
+		isCountedInSummary := t.preemption == partsAndSummary && r.isPart()
+		if r.Submit >= 0 && r.Wait >= 0 && r.Runtime > 0 && r.size() > 0 && !isCountedInSummary {
+			// Unrounded, a job that starts as another ends could overlap it by an error in the last bit.
+			start, end := entry.Microseconds(r.Submit+r.Wait), entry.Microseconds(r.Submit+r.Wait+r.Runtime)
+			changes = append(changes, change{start, r.size()}, change{end, -r.size()})
 		}
 	}
 	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.time, b.time), a.processors-b.processors) })

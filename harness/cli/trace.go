@@ -36,8 +36,25 @@ type traceOptions struct {
 func traceFlags(command *cobra.Command) *traceOptions {
 	options := &traceOptions{}
 	command.Flags().BoolVar(&options.read.SkipMalformed, "skip-malformed", false, "skip and count malformed records instead of refusing the file")
+	const usage = "what a column of a table is, as in processors=node_num or \"requested_time=time_limit (min)\"; may be repeated"
+	command.Flags().Var(columnFlag{&options.read.Columns}, "column", usage)
 	countFlag(command, &options.clean.Processors, "processors", math.MaxInt32, "the machine's size, in place of the header's")
 	return options
+}
+
+// A columnFlag takes ROLE=NAME.
+type columnFlag struct{ columns *workloads.Columns }
+
+func (columnFlag) String() string { return "" }
+
+func (columnFlag) Type() string { return "role=name" }
+
+func (f columnFlag) Set(text string) error {
+	role, name, ok := strings.Cut(text, "=")
+	if !ok {
+		return errors.New("write what the column is and then its name, as in processors=node_num")
+	}
+	return f.columns.Set(role, name)
 }
 
 func readTrace(path string, file io.Reader, options workloads.ReadOptions) (*workloads.Trace, error) {
@@ -80,8 +97,12 @@ func (a *app) traceConvertCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if a.warn(trace.Warnings...); trace.Malformed > 0 {
+		a.warn(trace.Warnings...)
+		if trace.Malformed > 0 {
 			a.warn(fmt.Sprintf("%d malformed record(s) are left out", trace.Malformed))
+		}
+		if trace.Rows.Remarks > 0 {
+			a.warn(fmt.Sprintf("%d total(s) or comment(s) among the jobs are left out", trace.Rows.Remarks))
 		}
 		trace.Processors = cmp.Or(options.clean.Processors, trace.Processors)
 		slices.SortStableFunc(trace.Records, func(x, y workloads.Record) int { return cmp.Compare(x.Submit, y.Submit) })

@@ -2,9 +2,12 @@ package cli
 
 import (
 	"context"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/harness/internal/traceplot"
@@ -96,12 +99,43 @@ func traceFacts(trace *workloads.Trace, w *workloads.Workload) []fact {
 		runtime, size = runtime+job.Runtime, size+float64(job.Size)
 	}
 	jobs := float64(len(w.Jobs))
-	return []fact{
-		{"format", trace.Format}, {"records", len(trace.Records) + trace.Malformed}, {"job_count", len(w.Jobs)},
+	facts := []fact{
+		{"format", trace.Format}, {"records", len(w.Jobs) + w.Dropped.Total()}, {"job_count", len(w.Jobs)},
 		{"dropped_count", w.Dropped.Total()}, {"processors", w.Processors}, {"users", len(users)},
 		{"days", workloads.Span(w.Jobs) / 86400}, {"offered_load", workloads.OfferedLoad(w.Jobs, w.Processors)},
 		{"mean_runtime", runtime / jobs}, {"mean_size", size / jobs}, {"no_estimate", w.Unestimated}, {"past_estimate", w.Overrun},
 		{"dropped_malformed", w.Dropped.Malformed}, {"dropped_no_size", w.Dropped.NoSize}, {"dropped_too_large", w.Dropped.TooLarge},
 		{"dropped_no_runtime", w.Dropped.NoRuntime}, {"dropped_no_submit", w.Dropped.NoSubmit}, {"dropped_parts", w.Dropped.Parts},
+		{"dropped_remarks", w.Dropped.Remarks},
+		{"rows", trace.Rows.Read}, {"steps", trace.Rows.Steps}, {"repeats", trace.Rows.Repeats}, {"events", trace.Rows.Events},
 	}
+	facts = append(facts, waitFacts(trace, w)...)
+	for _, column := range trace.Columns {
+		facts = append(facts, fact{"column_" + column.Role, column.Name})
+	}
+	return facts
+}
+
+// waitFacts are about the waits that the jobs had in the log itself.
+func waitFacts(trace *workloads.Trace, w *workloads.Workload) []fact {
+	var waits []float64
+	for _, job := range w.Jobs {
+		if wait := trace.Records[job.Record].Wait; wait >= 0 {
+			waits = append(waits, wait)
+		}
+	}
+	mean, median, p95 := math.NaN(), math.NaN(), math.NaN()
+	if len(waits) > 0 {
+		slices.Sort(waits)
+		mean = stat.Mean(waits, nil)
+		median, p95 = quantile(waits, 0.5), quantile(waits, 0.95)
+	}
+	return []fact{{"logged_wait_count", len(waits)}, {"logged_mean_wait", mean}, {"logged_median_wait", median}, {"logged_p95_wait", p95}}
+}
+
+// quantile lies between the two nearest ranks, as those of replay do.
+func quantile(sorted []float64, probability float64) float64 {
+	rank, fraction := math.Modf(probability * float64(len(sorted)-1))
+	below, above := sorted[int(rank)], sorted[min(int(rank)+1, len(sorted)-1)]
+	return below + fraction*(above-below)
 }

@@ -51,6 +51,9 @@ func (a *app) warmup(path, column, method string, cut int, format table.Format) 
 	if err != nil {
 		return badInput(err)
 	}
+	if series.Remarks > 0 {
+		a.warn(fmt.Sprintf("%s: %d row(s) are totals or comments, and are no observations", path, series.Remarks))
+	}
 	if series.Blanks > 0 {
 		a.warn(fmt.Sprintf("%s: %d row(s) have no value in the column, and are no observations", path, series.Blanks))
 	}

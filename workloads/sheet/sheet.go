@@ -31,6 +31,8 @@ type Sheet struct {
 	Separator  rune
 	// TooLong, if it is set, decides about a row with more cells than the header: Rows passes over it, or stops with the error returned.
 	TooLong func(line int, cause error) error
+	// KeepComments makes Rows visit the rows that start with "# " too, cut to the header's length.
+	KeepComments bool
 
 	name string
 	body string
@@ -103,8 +105,15 @@ func (s *Sheet) Rows(visit func(line int, cells []string) error) error {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 		line, _ := reader.FieldPos(0)
-		if cells = trim(cells); len(cells) == 0 || strings.HasPrefix(cells[0], "# ") || slices.Equal(cells, s.Header) {
+		cells = trim(cells)
+		if len(cells) == 0 || slices.Equal(cells, s.Header) {
 			continue
+		}
+		if strings.HasPrefix(cells[0], "# ") {
+			if !s.KeepComments {
+				continue
+			}
+			cells = cells[:min(len(cells), len(s.Header))]
 		}
 		if len(cells) > len(s.Header) {
 			err = fmt.Errorf("%d cells where the header has %d; a cell that holds %q needs quotes", len(cells), len(s.Header), s.Separator)

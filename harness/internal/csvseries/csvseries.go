@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/workloads/sheet"
@@ -16,6 +18,8 @@ type Series struct {
 	Values []float64
 	// Blanks counts the rows that have other cells but none in this column.
 	Blanks int
+	// Remarks counts the totals and comments among the rows.
+	Remarks int
 }
 
 // Read takes the named column, or with no name the only one. Errors begin with the file's name.
@@ -58,25 +62,45 @@ func readOnly(name string, s *sheet.Sheet) (Series, error) {
 }
 
 func readColumn(s *sheet.Sheet, index int) (series Series, err error) {
+	s.KeepComments = true
 	var notation sheet.Notation
-	err = s.Rows(func(_ int, cells []string) error {
+	// hasLabels says that the first column holds words, of which "sum" or "#3" could be one.
+	hasLabels := false
+	lastLine := 0
+	err = s.Rows(func(line int, cells []string) error {
 		notation.Observe(cells[index])
+		isWord := cells[0] != "" && !strings.ContainsAny(cells[0][:1], "0123456789+-.")
+		hasLabels = hasLabels || index > 0 && isWord && !isMarked(cells[0])
+		lastLine = line
 		return nil
 	})
 	if err != nil {
 		return series, err
 	}
-	err = s.Rows(func(_ int, cells []string) error {
-		if sheet.IsBlank(cells[index]) {
-			series.Blanks++
-			return nil
-		}
-		if index > 0 && sheet.IsTotal(cells[0]) {
-			return nil
-		}
+	var sum float64
+	err = s.Rows(func(line int, cells []string) error {
 		x, err := notation.Number(cells[index], s.Separator)
-		series.Values = append(series.Values, x)
-		return err
+		isSum := len(series.Values) > 1 && math.Abs(x-sum) <= 1e-6*math.Abs(sum)
+		isTotal := sheet.IsTotal(cells[0]) && (isSum || line == lastLine)
+		switch {
+		case sheet.IsBlank(cells[index]) && !isMarked(cells[0]), index == 0 && sheet.IsBlank(cells[0]):
+			series.Blanks++
+		case isMarked(cells[0]) && (!hasLabels || err != nil || isTotal):
+			series.Remarks++
+		case err != nil:
+			return err
+		default:
+			series.Values = append(series.Values, x)
+			sum += x
+		}
+		return nil
 	})
 	return series, err
+}
+
+// isMarked reports whether a row's first cell is like that of a total or a comment.
+func isMarked(cell string) bool {
+	// A spreadsheet's errors, such as #DIV/0!, are no comments.
+	isComment := strings.HasPrefix(cell, "#") && !strings.HasSuffix(cell, "!") && cell != "#NAME?"
+	return isComment || sheet.IsTotal(cell)
 }

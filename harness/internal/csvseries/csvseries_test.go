@@ -2,6 +2,7 @@ package csvseries
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +23,18 @@ func TestAColumnReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 	if got, err := Read("f", strings.NewReader("3\n4\n"), ""); err != nil || !slices.Equal(got.Values, []float64{3, 4}) {
 		t.Errorf("a bare column gives %v, %v", got, err)
+	}
+}
+
+func TestEveryRowIsAnObservationABlankOrARemark(t *testing.T) {
+	for text, want := range map[string]Series{
+		"task,wait\nsort,1\nsum,5\n# 3,2\n#4,1\nscan,\n# a remark\nTotal,9\n": {Values: []float64{1, 5, 2, 1}, Blanks: 1, Remarks: 2},
+		"t,wait\n1,1\n# 2,5\n3,2\nsum,3\n4,4\n":                               {Values: []float64{1, 2, 4}, Remarks: 2},
+		"wait\n1\n#N/A\n# a remark\n2\n":                                      {Values: []float64{1, 2}, Blanks: 1, Remarks: 1},
+	} {
+		if got, err := Read("f", strings.NewReader(text), "wait"); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gives %+v, %v", text, got, err)
+		}
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/workloads"
@@ -37,7 +39,27 @@ func Read(params simcore.Params, options workloads.CleanOptions, shared *simcore
 
 // ReadNamed reads a log as the parameters skip_malformed and columns say, where the study has them.
 func ReadNamed(file simcore.File, params simcore.Params, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
-	return ReadFile(file, workloads.ReadOptions{SkipMalformed: params["skip_malformed"].Bool()}, options, shared)
+	columns, err := columnsOf(params)
+	if err != nil {
+		return Log{}, err
+	}
+	return ReadFile(file, workloads.ReadOptions{SkipMalformed: params["skip_malformed"].Bool(), Columns: columns}, options, shared)
+}
+
+func columnsOf(params simcore.Params) (columns workloads.Columns, _ error) {
+	if !params["columns"].IsSet() {
+		return columns, nil
+	}
+	var names map[string]string
+	if err := params.Decode("columns", &names); err != nil {
+		return columns, err
+	}
+	for _, role := range slices.Sorted(maps.Keys(names)) {
+		if err := columns.Set(role, names[role]); err != nil {
+			return columns, simcore.Errorf("columns", "%v", err)
+		}
+	}
+	return columns, nil
 }
 
 // ReadFile parses a log once in a sweep, and cleans it once for each set of options.
@@ -65,5 +87,9 @@ func ReadFile(file simcore.File, readOptions workloads.ReadOptions, options work
 	if err != nil {
 		return Log{}, fmt.Errorf("%s: %w", file.Path, err)
 	}
-	return Log{Workload: workload, Records: trace.Records, Trace: trace}, nil
+	log := Log{Workload: workload, Records: trace.Records, Trace: trace}
+	if workload.Revision != "" {
+		log.Revisions = []string{workload.Revision}
+	}
+	return log, nil
 }

@@ -1,0 +1,133 @@
+// Package gridengine reads Grid Engine's accounting, in its three forms: lines with colons, lines of JSON, and qacct -j.
+//
+// Each form gives a job's fields under the names that qacct has for them, and add makes the entry.
+package gridengine
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/workloads/internal/entry"
+)
+
+// fields are a job's values as text, with the first failure to read one.
+type fields struct {
+	text    func(name string) string
+	failure error
+}
+
+func (f *fields) read(name string, parse func(string) (float64, error)) float64 {
+	x, err := parse(f.text(name))
+	if err != nil && f.failure == nil {
+		f.failure = fmt.Errorf("%s: %w", name, err)
+	}
+	return x
+}
+
+func add(log *entry.Log, line int, text func(name string) string) error {
+	// A task of a parallel job is already counted in that job's slots.
+	if task := text("pe_taskid"); task != "" && task != "NONE" {
+		log.Steps++
+		return nil
+	}
+	f := &fields{text: text}
+	e := entry.New()
+	e.ID, e.User, e.Group, e.Queue, e.Executable = text("jobnumber"), text("owner"), text("group"), text("qname"), text("jobname")
+	if project := text("project"); project != "NONE" {
+		e.Account = project
+	}
+	e.Submit, e.Start = f.read("qsub_time", readTime), f.read("start_time", readTime)
+	e.Runtime = f.read("ru_wallclock", func(text string) (float64, error) { return entry.Number(strings.TrimSuffix(text, "s")) })
+	e.Processors = f.read("slots", entry.Number)
+	hasFailed := firstWord(text("failed")) != "0"
+	e.Status = entry.StatusFailed
+	if !hasFailed && firstWord(text("exit_status")) == "0" {
+		e.Status = entry.StatusCompleted
+	}
+	// A job that failed may have no usage at all, though it held its slots from start to end.
+	if end, _ := readTime(text("end_time")); hasFailed && e.Runtime == 0 && end > e.Start {
+		e.Runtime = entry.Microseconds(end - e.Start)
+		log.Revised = true
+	}
+	// maxvmem is sampled, and can miss a short peak. Newer qacct prints ru_maxrss, which is KB, as though it were bytes.
+	used := f.read("maxvmem", entry.Bytes) / 1024
+	if resident := f.read("ru_maxrss", entry.Bytes); resident > used || !(used > 0) {
+		used = resident
+	}
+	e.UsedMemory = entry.Positive(used) / e.Processors
+	if f.failure != nil {
+		return log.Reject(line, f.failure)
+	}
+	readRequests(log, &e, text("category"), text("submit_cmd"))
+	_, err := log.Add(line, &e)
+	return err
+}
+
+func firstWord(text string) string {
+	word, _, _ := strings.Cut(text, " ")
+	return word
+}
+
+func readTime(text string) (float64, error) {
+	if x, err := entry.Number(text); err == nil {
+		return entry.EpochSeconds(x), nil
+	}
+	if text == "-/-" {
+		return math.NaN(), nil
+	}
+	// Univa's qacct puts the month first.
+	seconds, err := (&entry.Calendar{MonthFirst: true}).Parse(text)
+	if seconds < entry.EpochFloor {
+		// A job that was never queued shows the start of 1970, in local time.
+		seconds = math.NaN()
+	}
+	return seconds, err
+}
+
+var request = regexp.MustCompile(`\b(h_rt|s_rt|h_vmem|mem_free|m_mem_free|h_data|virtual_free|gpus?|ngpus)=([^,'"]+)`)
+
+// hardRequests finds the resources in qsub's options. Those between -soft and -hard are wishes, and bind nothing.
+func hardRequests(options string) (requests map[string]string, hasSoft bool) {
+	requests = map[string]string{}
+	isSoft := false
+	for word := range strings.FieldsSeq(options) {
+		if word == "-soft" || word == "-hard" {
+			isSoft = word == "-soft"
+		}
+		if !strings.Contains(word, "=") {
+			continue
+		}
+		for _, match := range request.FindAllStringSubmatch(word, -1) {
+			hasSoft = hasSoft || isSoft
+			if !isSoft {
+				requests[match[1]] = match[2]
+			}
+		}
+	}
+	return requests, hasSoft
+}
+
+// readRequests takes the time, the memory for each slot and the GPUs from a job's category, or with none from its
+// command line. What cannot be read, such as INFINITY, is no request.
+func readRequests(log *entry.Log, e *entry.Entry, category, command string) {
+	requests, hasSoft := hardRequests(category)
+	log.Revised = log.Revised || hasSoft
+	if len(requests) == 0 && command != "" {
+		requests, _ = hardRequests(command)
+		log.Revised = log.Revised || len(requests) > 0
+	}
+	limit := cmp.Or(requests["h_rt"], requests["s_rt"])
+	if x, err := entry.Number(limit); err == nil {
+		e.RequestedTime = x
+	} else if x, err := entry.Clock(limit, false); err == nil {
+		e.RequestedTime = x
+	}
+	memory := cmp.Or(requests["h_vmem"], requests["mem_free"], requests["m_mem_free"], requests["h_data"], requests["virtual_free"])
+	if x, err := entry.Bytes(memory); err == nil {
+		e.RequestedMemory = x / 1024
+	}
+	e.GPUs, _ = entry.Number(cmp.Or(requests["gpu"], requests["gpus"], requests["ngpus"]))
+}

@@ -1,0 +1,164 @@
+// Package swftext reads the lines of the Standard Workload Format.
+package swftext
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gridsweep/gridsweep/workloads/internal/entry"
+)
+
+// The fields of a line, in order.
+const (
+	ID = iota
+	Submit
+	Wait
+	Runtime
+	Processors
+	CPUTime
+	UsedMemory
+	RequestedProcessors
+	RequestedTime
+	RequestedMemory
+	Status
+	User
+	Group
+	Executable
+	Queue
+	Partition
+	PrecedingJob
+	ThinkTime
+	fieldCount
+)
+
+var fields = [fieldCount]struct {
+	name  string
+	limit float64
+	whole bool
+}{
+	{"job number", 1 << 53, true},
+	{"submit time", entry.MaxSeconds, false},
+	{"wait time", entry.MaxSeconds, false},
+	{"run time", entry.MaxSeconds, false},
+	{"allocated processors", math.MaxInt32, true},
+	{"CPU time", math.MaxFloat64, false},
+	{"used memory", math.MaxFloat64, false},
+	{"requested processors", math.MaxInt32, true},
+	{"requested time", entry.MaxSeconds, false},
+	{"requested memory", math.MaxFloat64, false},
+	{"status", math.MaxInt32, true},
+	{"user", math.MaxInt32, true},
+	{"group", math.MaxInt32, true},
+	{"executable", math.MaxInt32, true},
+	{"queue", math.MaxInt32, true},
+	{"partition", math.MaxInt32, true},
+	{"preceding job", math.MaxFloat64, false},
+	{"think time", math.MaxFloat64, false},
+}
+
+// A Line is one job.
+type Line struct {
+	Values [fieldCount]float64
+	// Names are the fields from User to Partition that hold a name or a very long number. Their Values are -1.
+	Names []Name
+}
+
+// A Name stands in a field that the format wants a number in.
+type Name struct {
+	Field int
+	Text  string
+}
+
+// Parse reads a line that is no comment.
+func (l *Line) Parse(text []byte) error {
+	l.Names = l.Names[:0]
+	at := 0
+	for field := range fieldCount {
+		for at < len(text) && text[at] <= ' ' {
+			at++
+		}
+		// Nearly all fields are short integers, which are within every limit and are read in this one scan.
+		start := at
+		sign := 1
+		if at < len(text) && text[at] == '-' {
+			sign = -1
+			at++
+		}
+		firstDigit, n := at, 0
+		for at < len(text) && text[at]-'0' <= 9 {
+			n = n*10 + int(text[at]-'0')
+			at++
+		}
+		endsHere := at == len(text) || text[at] <= ' '
+		if endsHere && at > firstDigit && at-firstDigit <= 9 {
+			l.Values[field] = float64(sign * n)
+			continue
+		}
+		for at < len(text) && text[at] > ' ' && text[at] != ';' {
+			at++
+		}
+		if err := l.parseField(field, text[start:at]); err != nil {
+			return l.reparse(text, err)
+		}
+	}
+	return nil
+}
+
+// typography undoes what pasting through a document does to a line of numbers.
+var typography = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2212", "-", "\u2013", "-")
+
+func (l *Line) parseField(i int, word []byte) error {
+	field := &fields[i]
+	text := string(word)
+	value, err := entry.Number(text)
+	var fault string
+	switch {
+	case err != nil, text == "":
+		fault = "not a number"
+	case math.Abs(value) > field.limit:
+		fault = fmt.Sprintf("past the limit of %g", field.limit)
+	case field.whole && value != math.Trunc(value):
+		fault = "not a whole number"
+	default:
+		l.Values[i] = value
+		return nil
+	}
+	if i >= User && i <= Partition && text != "" && typography.Replace(text) == text {
+		l.Values[i] = -1
+		l.Names = append(l.Names, Name{i, strings.TrimSuffix(text, ".0")})
+		return nil
+	}
+	return fmt.Errorf("field %d (%s) is %.40q, %s", i+1, field.name, text, fault)
+}
+
+// reparse is for a line that failed: it repairs typography, or names the likeliest cause.
+func (l *Line) reparse(text []byte, cause error) error {
+	if plain := typography.Replace(string(text)); utf8.Valid(text) && plain != string(text) {
+		return l.Parse([]byte(plain))
+	}
+	words := len(bytes.Fields(text))
+	switch {
+	case words >= fieldCount:
+		return cause
+	case bytes.Count(text, []byte(","))+bytes.Count(text, []byte(";")) >= fieldCount-1:
+		return errors.New("the fields are separated by commas or semicolons; SWF separates them by spaces or tabs, " +
+			"and CSV needs a header with submit, runtime and processors")
+	}
+	return fmt.Errorf("%d fields where SWF has %d (a comment starts with a semicolon)", words, fieldCount)
+}
+
+// Resembles reports whether a line that does not parse was meant as SWF: it has many words, and nearly all are numbers.
+func Resembles(line string) bool {
+	words := strings.FieldsFunc(line, func(r rune) bool { return r <= ' ' || r == ',' || r == ';' })
+	numbers := 0
+	for _, word := range words {
+		if _, err := entry.Number(word); err == nil {
+			numbers++
+		}
+	}
+	return len(words) >= fieldCount/2 && len(words) <= 2*fieldCount && 4*numbers >= 3*len(words)
+}

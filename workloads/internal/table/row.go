@@ -1,0 +1,194 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/workloads/internal/entry"
+	"github.com/gridsweep/gridsweep/workloads/sheet"
+)
+
+// A Row reads its cells by role. A quantity that is absent or blank is NaN.
+type Row struct {
+	*Header
+	Line int
+	// Failure is about the first cell that could not be read.
+	Failure error
+
+	cells    []string
+	notation sheet.Notation
+	calendar entry.Calendar
+}
+
+func (r *Row) load(record *Record) { r.Line, r.cells, r.Failure = record.Line, record.Cells, nil }
+
+// observe learns how the file spells numbers and dates.
+func (r *Row) observe() {
+	for role := Submit; role <= RequestedMemory; role++ {
+		text := r.Text(role)
+		if role <= End {
+			r.calendar.Observe(text)
+		}
+		if strings.ContainsAny(text, ".,") && !strings.Contains(text, ":") {
+			r.notation.Observe(text)
+		}
+	}
+}
+
+// Text returns a cell as it stands.
+func (r *Row) Text(of Role) string {
+	if i := r.columns[of].index; i > 0 {
+		return r.cells[i-1]
+	}
+	return ""
+}
+
+// noValue are the words of Slurm and pandas for a value that there is not, some as fixed width cuts them.
+var noValue = wordSet("unknown unlimited partition_limit partition+ invalid infinite nan nat <na>")
+
+// IsBlank reports whether a cell is empty, or a word for no value.
+func IsBlank(text string) bool {
+	if text != "" && text[0] >= '0' && text[0] <= '9' {
+		return false
+	}
+	return sheet.IsBlank(text) || noValue[strings.ToLower(text)]
+}
+
+// Parse reads a cell that is not blank with parse, and keeps the first failure.
+func (r *Row) Parse(of Role, parse func(string) (float64, error)) float64 {
+	text := r.Text(of)
+	if IsBlank(text) {
+		return math.NaN()
+	}
+	x, err := parse(text)
+	if err != nil && r.Failure == nil {
+		if strings.HasSuffix(text, "+") {
+			err = fmt.Errorf("%q was cut to fit its column; use --parsable2", text)
+		}
+		r.Failure = fmt.Errorf("%s: %w", r.Cells[r.columns[of].index-1], err)
+	}
+	return x
+}
+
+func (r *Row) number(text string) (float64, error) {
+	if n, ok := entry.Digits(text); ok {
+		return n, nil
+	}
+	isFromSpreadsheet := r.separator == "," || r.separator == ";" || r.separator == "\t"
+	if r.isVerbatim && !(isFromSpreadsheet && sheet.IsNumber(text)) {
+		return entry.Number(text)
+	}
+	return r.notation.Number(text, rune(r.separator[0]))
+}
+
+func (r *Row) unit(of Role) float64 { return cmp.Or(r.columns[of].unit, 1) }
+
+// Time reads a date, or seconds from 1970 or from the log's start.
+func (r *Row) Time(of Role) float64 {
+	return r.Parse(of, func(text string) (float64, error) {
+		if strings.Contains(text, ":") || !sheet.IsNumber(text) {
+			return r.calendar.Parse(text)
+		}
+		x, err := r.number(text)
+		x *= r.unit(of)
+		if r.isVerbatim && !r.HasUnit(of) && x > 0 && x < entry.EpochFloor {
+			return 0, errors.New("a number stands where sacct writes a date; a spreadsheet may have converted it")
+		}
+		if x > entry.EpochFloor {
+			x = entry.EpochSeconds(x)
+		}
+		return x, err
+	})
+}
+
+// Duration reads seconds.
+func (r *Row) Duration(of Role) float64 {
+	return r.Parse(of, func(text string) (float64, error) {
+		if strings.Contains(text, ":") {
+			return entry.Clock(text, r.IsSacct)
+		}
+		x, err := r.number(text)
+		return x * r.unit(of), err
+	})
+}
+
+// Amount reads a count, which sacct may write as 1.50K.
+func (r *Row) Amount(of Role) float64 {
+	return r.Parse(of, func(text string) (float64, error) {
+		if r.IsSacct && strings.HasSuffix(text, "K") {
+			x, err := entry.Bytes(text)
+			return math.Round(x), err
+		}
+		return r.number(text)
+	})
+}
+
+// Kilobytes reads a size with a suffix, or a bare number of units that have so many KB.
+func (r *Row) Kilobytes(text string, bare float64) (float64, error) {
+	hasSuffix := text != "" && text[len(text)-1] >= 'A'
+	if !hasSuffix && sheet.IsNumber(text) {
+		x, err := r.number(text)
+		return x * bare, err
+	}
+	x, err := entry.Bytes(strings.ToUpper(text))
+	return x / 1024, err
+}
+
+// Memory reads KB, or the column's own unit.
+func (r *Row) Memory(of Role) float64 {
+	return r.Parse(of, func(text string) (float64, error) { return r.Kilobytes(text, r.unit(of)) })
+}
+
+// Entry reads the cells that mean the same in every dialect, which are all but those of memory.
+func (r *Row) Entry() entry.Entry {
+	e := entry.New()
+	e.ID, e.User, e.Group, e.Queue, e.Executable = r.Text(ID), r.Text(User), r.Text(Group), r.Text(Queue), r.Text(Name)
+	e.Account, e.QOS, e.Partition, e.Constraints = r.Text(Account), r.Text(QOS), r.Text(Partition), r.Text(Constraints)
+	e.Submit, e.Start, e.End = r.Time(Submit), r.Time(Start), r.Time(End)
+	e.Wait, e.Runtime, e.RequestedTime = r.Duration(Wait), r.Duration(Runtime), r.Duration(Limit)
+	e.Processors, e.RequestedProcessors = r.Amount(Processors), r.Amount(RequestedProcessors)
+	e.Nodes, e.GPUs = r.optionalAmount(Nodes), r.optionalAmount(GPUs)
+	e.Status, e.Unfinished = readState(r.Text(State))
+	if eligible := r.Time(Eligible); eligible > e.Submit && e.Submit > 0 {
+		// A job that was held, or waited for another, arrives when the scheduler may start it.
+		e.Submit = eligible
+		if e.Start < eligible && e.Start > entry.FirstDay {
+			e.Submit = e.Start
+		}
+	}
+	return e
+}
+
+// optionalAmount is for a column that may hold something else under the same name, such as a list of nodes.
+func (r *Row) optionalAmount(of Role) float64 {
+	before := r.Failure
+	x := r.Amount(of)
+	if before == nil && r.Failure != nil && !r.IsChosen(of) {
+		r.Failure = nil
+		return math.NaN()
+	}
+	return x
+}
+
+// readState takes Slurm's states, which may be cut, and SWF's numbers.
+func readState(text string) (status int32, unfinished bool) {
+	text = strings.ToUpper(text)
+	starts := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+	}
+	switch {
+	case starts("PENDING", "RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING"):
+		return entry.StatusUnknown, true
+	case text == "", text == "-1":
+		return entry.StatusUnknown, false
+	case starts("COMPLETE", "DONE", "SUCCE", "FINISHED"), text == "1", text == "OK", text == "TRUE":
+		return entry.StatusCompleted, false
+	case starts("CANCEL"), text == "5":
+		return entry.StatusCancelled, false
+	}
+	return entry.StatusFailed, false
+}

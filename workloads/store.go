@@ -1,0 +1,153 @@
+package workloads
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/gridsweep/gridsweep/workloads/internal/entry"
+)
+
+// unknown is SWF's value for a field that a log does not have.
+const unknown = -1
+
+// A store makes records of entries. Names become numbers, in order of first appearance.
+type store struct {
+	trace                              *Trace
+	users, groups, queues, executables numbering
+	// texts has one copy of each text of the details, so that they do not keep the whole file in memory.
+	texts map[string]string
+	// renumber is set once an id is no number.
+	renumber bool
+}
+
+type numbering map[string]int32
+
+func (n *numbering) of(name string) int32 {
+	if name == "" || name == "-1" {
+		return unknown
+	}
+	if *n == nil {
+		*n = numbering{}
+	}
+	// An accent may be one character or two.
+	name = norm.NFC.String(name)
+	number := (*n)[name]
+	if number == 0 {
+		number = int32(len(*n) + 1)
+		(*n)[strings.Clone(name)] = number
+	}
+	return number
+}
+
+func (s *store) Len() int { return len(s.trace.Records) }
+
+func (s *store) Put(index int, e *entry.Entry) {
+	id, err := strconv.ParseInt(e.ID, 10, 53)
+	s.renumber = s.renumber || err != nil
+	record := Record{
+		ID: id, Submit: known(e.Submit), Wait: known(e.Wait), Runtime: known(e.Runtime), RequestedTime: known(e.RequestedTime),
+		UsedMemory: known(e.UsedMemory), RequestedMemory: known(e.RequestedMemory),
+		Processors: int32(known(e.Processors)), RequestedProcessors: int32(known(e.RequestedProcessors)), Status: e.Status,
+		User: s.users.of(e.User), Group: s.groups.of(e.Group), Executable: s.executables.of(e.Executable), Queue: s.queues.of(e.Queue),
+		Partition: unknown, PrecedingJob: unknown, ThinkTime: unknown,
+	}
+	detail := Detail{
+		User: s.text(e.User), Account: s.text(e.Account), QOS: s.text(e.QOS), Partition: s.text(cmp.Or(e.Partition, e.Queue)),
+		Constraints: s.text(e.Constraints), GPUType: s.text(e.GPUType), Nodes: count(e.Nodes), GPUs: count(e.GPUs),
+		Memory: max(0, known(entry.Positive(e.HeldMemory, max(0, record.RequestedMemory)*float64(record.size())))),
+	}
+	t := s.trace
+	if index < len(t.Records) {
+		t.Records[index], t.Details[index] = record, detail
+		return
+	}
+	t.Records, t.Details = append(t.Records, record), append(t.Details, detail)
+}
+
+func (s *store) RaiseMemory(index int, kb float64) {
+	record := &s.trace.Records[index]
+	if kb > 0 && record.size() > 0 {
+		record.UsedMemory = max(record.UsedMemory, known(kb/float64(record.size())))
+	}
+}
+
+func (s *store) text(text string) string {
+	kept, ok := s.texts[text]
+	if !ok {
+		kept = strings.Clone(text)
+		s.texts[kept] = kept
+	}
+	return kept
+}
+
+func known(x float64) float64 {
+	if x >= 0 && !math.IsInf(x, 1) {
+		return x
+	}
+	return unknown
+}
+
+// count rounds a share of a GPU up to a whole one, and takes what is no count for 0.
+func count(x float64) int32 {
+	if x > 0 && x <= math.MaxInt32 {
+		return int32(math.Ceil(x))
+	}
+	return 0
+}
+
+// finish starts a clock of dates at the first submission, and numbers the jobs unless their ids are distinct numbers.
+func (s *store) finish(log *entry.Log) {
+	records := s.trace.Records
+	dropUndated(records, log)
+	origin := math.Inf(1)
+	ids := make([]int64, len(records))
+	for i := range records {
+		ids[i] = records[i].ID
+		if records[i].Submit >= 0 {
+			origin = min(origin, records[i].Submit)
+		}
+	}
+	slices.Sort(ids)
+	renumber := s.renumber || len(slices.Compact(ids)) < len(records)
+	for i := range records {
+		r := &records[i]
+		if r.Submit >= 0 && origin > entry.EpochFloor {
+			s.trace.Origin = origin
+			r.Submit = entry.Microseconds(r.Submit - origin)
+		}
+		if renumber {
+			r.ID = int64(i + 1)
+		}
+	}
+}
+
+// dropUndated takes a submit time of 0 or 1970 for none, in a log whose other submit times are all decades later.
+func dropUndated(records []Record, log *entry.Log) {
+	const year1990 = 631_152_000
+	undated, dated := 0, 0
+	for i := range records {
+		switch submit := records[i].Submit; {
+		case submit > year1990:
+			dated++
+		case submit > entry.FirstDay:
+			return
+		case submit >= 0:
+			undated++
+		}
+	}
+	if undated == 0 || dated == 0 {
+		return
+	}
+	for i := range records {
+		if r := &records[i]; r.Submit <= entry.FirstDay {
+			r.Submit, r.Wait = unknown, unknown
+		}
+	}
+	log.Revised = true
+	log.Warn("%d of %d jobs have a submit time of 0 or 1970, which is read as none", undated, len(records))
+}
