@@ -6,6 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/analysis/internal/stats"
+	"github.com/gridsweep/gridsweep/analysis/internal/steady"
 )
 
 // A Method is a way to choose the cut.
@@ -34,48 +38,48 @@ type Result struct {
 	Settled bool
 }
 
-// Detect tests a series. The same series always gives the same result.
+// Detect tests a series. It has settled if the method finds a cut, and what is kept neither changes
+// at its end nor is short beside its own memory. The same series always gives the same result.
 func Detect(series []float64, method Method) (Result, error) {
+	result, _, err := Explain(series, method)
+	return result, err
+}
+
+// Explain is Detect, and says of a series that has not settled why, and what to do about it.
+func Explain(series []float64, method Method) (result Result, why string, err error) {
 	if len(series) < MinObservations {
-		return Result{}, fmt.Errorf("%w: %d, and the test needs %d", ErrTooShort, len(series), MinObservations)
+		return Result{}, "", fmt.Errorf("%w: %d, and the test needs %d", ErrTooShort, len(series), MinObservations)
 	}
 	for i, x := range series {
 		if math.IsNaN(x) || math.IsInf(x, 0) {
-			return Result{}, fmt.Errorf("observation %d is %v, not a finite number", i+1, x)
+			return Result{}, "", fmt.Errorf("observation %d is %v, not a finite number", i+1, x)
 		}
 	}
-	var result Result
-	switch method {
-	case Yucesan:
-		result = firstAccepted(series, acceptsAfterDropping)
-	case YucesanClassic:
-		result = firstAccepted(series, acceptsSplit)
-	case MSER5:
-		result = mser5(series)
-	default:
-		return Result{}, fmt.Errorf("unknown warm-up method %q", method)
+	found, err := poolOf(series).Find(steady.Method(method))
+	if err != nil {
+		return Result{}, "", err
 	}
-	if !result.Settled {
-		result.Cut = len(series) / 2
+	if found.Trouble != "" {
+		why = string(found.Trouble) + ": " + found.Trouble.Advice()
 	}
-	return result, nil
+	return Result{Cut: found.Cut, Settled: found.Trouble == ""}, why, nil
 }
 
-func mean(values []float64) float64 {
-	var sum float64
-	for _, x := range values {
-		sum += x
+// Interval is the batch-means interval for the mean of a series from the cut on, at a confidence such as 0.95.
+// Its ends are NaN if that part has fewer than ten observations, changes at its end, or is short beside its own memory.
+func Interval(series []float64, cut int, confidence float64) (low, high float64) {
+	if cut >= len(series) || !poolOf(series).Holds(cut) {
+		return math.NaN(), math.NaN()
 	}
-	return sum / float64(len(values))
+	kept := series[cut:]
+	interval := stats.Describe(stats.BatchValues(kept, ones(len(kept)))).Interval(confidence)
+	return interval.Low, interval.High
 }
 
-// flatness is the share of their magnitude within which values differ only by rounding.
-const flatness = 1e-12
-
-func isFlat(values []float64) bool {
-	low, high := values[0], values[0]
-	for _, x := range values {
-		low, high = min(low, x), max(high, x)
-	}
-	return high-low <= flatness*max(math.Abs(low), math.Abs(high))
+func poolOf(series []float64) *steady.Pool {
+	var pool steady.Pool
+	pool.Add(series, ones(len(series)))
+	return &pool
 }
+
+func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }

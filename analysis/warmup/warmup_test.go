@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 var seriesCount = flag.Int("series", 200, "series of each kind in the acceptance test; the documented figures use 1000")
@@ -54,7 +56,7 @@ func trial(t *testing.T, name string, generate generator) (r record) {
 		if !result.Settled {
 			r.unsettled++
 		}
-		r.mean += mean(series[result.Cut:])
+		r.mean += stat.Mean(series[result.Cut:], nil)
 	}
 	slices.Sort(cuts)
 	r = record{r.cut / n, r.unsettled / n, float64(cuts[len(cuts)/2]), r.mean / n}

@@ -1,8 +1,12 @@
-package warmup
+package steady
 
 import (
 	"math"
 	"math/rand/v2"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gridsweep/gridsweep/analysis/internal/stats"
 )
 
 const (
@@ -12,21 +16,24 @@ const (
 	enoughShuffles = 50
 )
 
+// An acceptance says whether the batch means are steady once some leading ones are dropped.
+type acceptance func(means []float64, dropped int, rng *rand.Rand) bool
+
 // firstAccepted cuts at the first number of leading batches, up to half, that the test accepts.
-func firstAccepted(series []float64, accepts func(means []float64, dropped int, rng *rand.Rand) bool) Result {
+func firstAccepted(series []float64, accepts acceptance) (cut int, accepted bool) {
 	edge := func(batch int) int { return batch * len(series) / batches }
 	means := make([]float64, batches)
 	for i := range means {
-		means[i] = mean(series[edge(i):edge(i+1)])
+		means[i] = stat.Mean(series[edge(i):edge(i+1)], nil)
 	}
 	// The shuffles have a stream of their own with a fixed seed.
 	rng := rand.New(rand.NewPCG(1993, batches))
 	for dropped := 0; dropped <= batches/2; dropped++ {
 		if accepts(means, dropped, rng) {
-			return Result{Cut: edge(dropped), Settled: true}
+			return edge(dropped), true
 		}
 	}
-	return Result{}
+	return 0, false
 }
 
 // acceptsAfterDropping asks whether any leading part of the remaining means differs from the rest.
@@ -50,15 +57,16 @@ func acceptsAfterDropping(means []float64, dropped int, rng *rand.Rand) bool {
 // acceptsSplit asks whether the batches up to and including the first one kept differ from the rest.
 // The difference of the two groups' means is a fixed multiple of the first group's centred mean.
 func acceptsSplit(means []float64, dropped int, rng *rand.Rand) bool {
-	return isUnremarkable(means, dropped+1, rng, func(leading []float64) float64 { return math.Abs(mean(leading)) })
+	return isUnremarkable(means, dropped+1, rng, func(leading []float64) float64 { return math.Abs(stat.Mean(leading, nil)) })
 }
 
 // isUnremarkable reports whether p > 0.05 for a statistic of the leading centred means.
 func isUnremarkable(means []float64, leading int, rng *rand.Rand, statistic func([]float64) float64) bool {
-	if isFlat(means) {
+	if stats.IsFlat(means) {
 		return true
 	}
-	centred, centre := make([]float64, len(means)), mean(means)
+	centre := stat.Mean(means, nil)
+	centred := make([]float64, len(means))
 	for i, x := range means {
 		centred[i] = x - centre
 	}
