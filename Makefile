@@ -7,7 +7,7 @@ DIST := gridsweep-$(shell go env GOOS)-$(shell go env GOARCH)
 # DuckDB is C++.
 export CGO_ENABLED := 1
 
-.PHONY: build demo install dist test race test-slurm test-sge fuzz bench bench-serve lint clean
+.PHONY: build demo install dist test race test-slurm test-sge fuzz calibrate bench bench-serve lint clean
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/gridsweep ./cmd/gridsweep
@@ -44,6 +44,10 @@ fuzz:
 	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "$$(dirname "$$file")" || exit 1; \
 	done
+
+# Measures the error rates in docs/statistics.md, in about ten CPU-minutes.
+calibrate:
+	go run ./analysis/internal/calibrate
 
 # BENCHFLAGS takes the peers' commands; see docs/performance.md.
 bench: build

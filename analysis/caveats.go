@@ -3,7 +3,11 @@ package analysis
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/gridsweep/gridsweep/analysis/internal/claims"
+	"github.com/gridsweep/gridsweep/analysis/internal/steady"
+	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
 )
 
@@ -14,10 +18,14 @@ type Caveat struct {
 	Scenarios []string
 }
 
-// Caveats returns those that apply to any scenario.
+// Caveats returns those that apply to any scenario. Scenarios that never settle have one for each cause, with its advice.
 func Caveats(outcomes *results.Outcomes, summary *results.Summary) []Caveat {
-	unsettled := Caveat{What: "never settle, and are reported over their second half"}
-	untested := Caveat{What: "could not be tested for warm-up"}
+	troubles := steady.Troubles()
+	unsettled := make([]Caveat, len(troubles))
+	for i, trouble := range troubles {
+		unsettled[i].What = fmt.Sprintf("never settle, and are reported over their second half (%s: %s)", trouble, trouble.Advice())
+	}
+	untested := Caveat{What: "could not be tested or cut for warm-up"}
 	stopped := Caveat{What: "have runs that were stopped at the horizon or left jobs undone, which count as they stood"}
 	missing := Caveat{What: "have runs that failed or are not done, which are in no mean"}
 	plan := outcomes.Plan()
@@ -25,18 +33,24 @@ func Caveats(outcomes *results.Outcomes, summary *results.Summary) []Caveat {
 		note := func(caveat *Caveat, detail string) {
 			caveat.Scenarios = append(caveat.Scenarios, ScenarioName(plan, s)+" ("+detail+")")
 		}
-		runs, finished := len(plan.Scenarios[s].Runs), outcomes.Finished(s)
-		if scenario.Warmup.Unsettled() {
-			note(&unsettled, scenario.Warmup.Note)
-		} else if scenario.Warmup.Note != "" && !scenario.Warmup.Settled.IsSet() {
-			note(&untested, scenario.Warmup.Note)
+		warmup := scenario.Warmup
+		if i := slices.Index(troubles, steady.Trouble(warmup.Reason)); i >= 0 {
+			note(&unsettled[i], strings.Replace(warmup.Note, " ("+troubles[i].Advice()+")", "", 1))
+		} else if warmup.Note != "" && !warmup.Settled.IsSet() {
+			note(&untested, warmup.Note)
 		}
-		if count := stoppedRuns(outcomes, s); count > 0 {
+		runs := len(plan.Scenarios[s].Runs)
+		if count := window.Stopped(window.Stored(outcomes), s); count > 0 {
 			note(&stopped, fmt.Sprintf("%d of %d runs", count, runs))
 		}
-		if finished < runs {
+		if finished := outcomes.Finished(s); finished < runs {
 			note(&missing, fmt.Sprintf("%d of %d runs", runs-finished, runs))
 		}
 	}
-	return slices.DeleteFunc([]Caveat{unsettled, untested, stopped, missing}, func(c Caveat) bool { return c.Scenarios == nil })
+	return slices.DeleteFunc(append(unsettled, untested, stopped, missing), func(c Caveat) bool { return c.Scenarios == nil })
+}
+
+// RestsOnOneRun reports whether a verdict compares scenarios with no randomness, such as a log as it stands, and so has no interval.
+func RestsOnOneRun(verdict results.Verdict) bool {
+	return strings.HasSuffix(verdict.Evidence, claims.OneRun)
 }

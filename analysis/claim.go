@@ -2,7 +2,11 @@ package analysis
 
 import (
 	"cmp"
-	"slices"
+	"math"
+
+	"github.com/gridsweep/gridsweep/analysis/internal/claims"
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
+	"github.com/gridsweep/gridsweep/analysis/internal/paired"
 )
 
 // A Claim is a statement with a test. It is judged once for each case: a
@@ -17,8 +21,8 @@ type Claim struct {
 	Tests []Test `json:"tests"`
 }
 
-// A Test passes when the 95% interval of its measure lies inside the bounds, for
-// every metric and every subject against every baseline.
+// A Test passes when the interval of its measure lies inside the bounds, for every metric and every
+// subject against every baseline. The intervals are widened so that the claim as a whole has the plan's confidence.
 type Test struct {
 	Metrics  []string `json:"metrics"`
 	Subject  Selector `json:"subject,omitempty"`
@@ -39,23 +43,41 @@ type Reading struct {
 	Name    string                       `json:"name"`
 	Metrics map[string]string            `json:"metrics,omitempty"`
 	Levels  map[string]map[string]string `json:"levels,omitempty"` // by parameter
+	// Where keeps every claim to some scenarios. A claim's own choice of a parameter's levels comes first.
+	Where Selector `json:"where,omitempty"`
 }
 
 // defaultReading names the only reading of a spec that declares none.
 const defaultReading = "default"
 
-func (r Reading) apply(claim Claim) Claim {
-	claim.Where, claim.Tests = r.selector(claim.Where), slices.Clone(claim.Tests)
-	for i := range claim.Tests {
-		test := &claim.Tests[i]
-		test.Metrics = substitute(test.Metrics, r.Metrics)
-		test.Subject, test.Baseline, test.RelativeTo = r.selector(test.Subject), r.selector(test.Baseline), r.selector(test.RelativeTo)
+func (s Settings) readings() []Reading {
+	if len(s.Readings) == 0 {
+		return []Reading{{Name: defaultReading}}
 	}
-	return claim
+	return s.Readings
 }
 
-func (r Reading) selector(original Selector) Selector {
-	read := Selector{}
+// apply returns the claim as it is judged under this reading.
+func (r Reading) apply(claim Claim) claims.Claim {
+	read := claims.Claim{Where: r.selector(claim.Where), AtLeast: claim.AtLeast}
+	for name, levels := range r.Where {
+		if read.Where[name] == nil {
+			read.Where[name] = levels
+		}
+	}
+	for _, test := range claim.Tests {
+		read.Tests = append(read.Tests, claims.Test{
+			Metrics: substitute(test.Metrics, r.Metrics), Average: test.Average,
+			Subject: r.selector(test.Subject), Baseline: r.selector(test.Baseline), RelativeTo: r.selector(test.RelativeTo),
+			Measure: paired.Measure(test.Measure), Negate: test.Negate,
+			Above: *cmp.Or(test.Above, new(math.Inf(-1))), Below: *cmp.Or(test.Below, new(math.Inf(1))),
+		})
+	}
+	return read
+}
+
+func (r Reading) selector(original Selector) design.Selector {
+	read := design.Selector{}
 	for name, levels := range original {
 		read[name] = substitute(levels, r.Levels[name])
 	}
@@ -68,9 +90,4 @@ func substitute(names []string, with map[string]string) []string {
 		changed[i] = cmp.Or(with[name], name)
 	}
 	return changed
-}
-
-// params lists the parameters that the test compares or averages over.
-func (t *Test) params() []string {
-	return slices.Concat(t.Subject.names(), t.Baseline.names(), t.RelativeTo.names(), t.Average)
 }

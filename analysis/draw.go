@@ -1,37 +1,28 @@
 package analysis
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gridsweep/gridsweep/analysis/internal/chart"
+	"github.com/gridsweep/gridsweep/analysis/internal/figure"
+	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
 )
 
-// Drawn lists the figures that Draw wrote, and says why it skipped any.
+// maxQueryRows keeps a figure's files to a size that can be opened.
+const maxQueryRows = 500_000
+
+// Drawn lists the figures that Draw wrote, and says why it skipped any, or any scenario.
 type Drawn struct {
 	Names    []string
 	Warnings []string
-}
-
-// errNothingToDraw is wrapped by the reason why a figure has no data.
-var errNothingToDraw = errors.New("nothing to draw")
-
-// A picture is a chart and the rows behind it.
-type picture struct {
-	chart *chart.Chart
-	rows  [][]string
 }
 
 // Draw writes the figures of the outcomes' plan into dir, each as NAME.png, .svg,
@@ -46,80 +37,82 @@ func Draw(ctx context.Context, outcomes *results.Outcomes, summary *results.Summ
 	if len(settings.Figures) == 0 {
 		settings.Figures = defaultFigures(plan)
 	}
+	e := experimentOf(outcomes, summary)
 	var drawn Drawn
 	var failures []error
 	var renderers errgroup.Group
 	renderers.SetLimit(min(4, runtime.GOMAXPROCS(0)))
-	for _, figure := range settings.Figures {
-		var p picture
-		if figure.Query.SQL == "" {
-			p, err = metricPicture(outcomes, summary, figure)
+	for _, f := range settings.Figures {
+		var p figure.Picture
+		if f.Query.SQL == "" {
+			p, err = figure.OfMetrics(e, f.spec(), settings.confidence())
 		} else {
-			figure.Query.SQL = strings.ReplaceAll(figure.Query.SQL, "{experiment}", plan.Experiment)
-			p, err = queryPicture(ctx, outcomes.Warehouse(), figure)
+			f.Query.SQL = f.Query.textFor(plan)
+			p, err = queryPicture(ctx, outcomes.Warehouse(), f)
 		}
 		switch {
 		case ctx.Err() != nil:
 			return drawn, cmp.Or(renderers.Wait(), ctx.Err())
-		case errors.Is(err, errUnevenBins), errors.Is(err, errNothingToDraw):
-			drawn.Warnings = append(drawn.Warnings, fmt.Sprintf("figure %s is not drawn: %v", figure.Name, err))
+		case errors.Is(err, window.ErrUnevenBins), errors.Is(err, figure.ErrNothingToDraw):
+			drawn.Warnings = append(drawn.Warnings, fmt.Sprintf("figure %s is not drawn: %v", f.Name, err))
 		case err != nil:
-			failures = append(failures, fmt.Errorf("figure %s: %w", figure.Name, err))
+			failures = append(failures, fmt.Errorf("figure %s: %w", f.Name, err))
 		default:
-			drawn.Names = append(drawn.Names, figure.Name)
-			renderers.Go(func() error { return p.write(filepath.Join(dir, filepath.Base(figure.Name))) })
+			drawn.Names = append(drawn.Names, f.Name)
+			for _, warning := range p.Warnings {
+				drawn.Warnings = append(drawn.Warnings, fmt.Sprintf("figure %s: %s", f.Name, warning))
+			}
+			renderers.Go(func() error { return p.Write(filepath.Join(dir, filepath.Base(f.Name))) })
 		}
 	}
 	return drawn, errors.Join(append(failures, renderers.Wait())...)
 }
 
-func metricPicture(outcomes *results.Outcomes, summary *results.Summary, figure Figure) (p picture, err error) {
-	d := &drawing{figure: figure, outcomes: outcomes, plan: outcomes.Plan(), summary: summary}
-	if i := slices.IndexFunc(figure.Metrics, func(name string) bool { return d.plan.MetricIndex(name) < 0 }); i >= 0 {
-		return p, fmt.Errorf("%w: the stored runs have no metric %s", errNothingToDraw, figure.Metrics[i])
-	}
-	scenarios := figure.Where.pick(d.plan)
-	if len(figure.Baseline) > 0 {
-		if scenarios, err = d.toBaseline(scenarios); err != nil {
-			return p, err
-		}
-	}
-	if len(scenarios) == 0 {
-		return p, fmt.Errorf("%w: the plan has none of its scenarios", errNothingToDraw)
-	}
-	d.arrangement = arrange(d.plan, figure, scenarios)
-	p.chart, err = d.chart()
-	p.rows = d.data.rows
-	return p, err
+func (q Query) textFor(plan *results.Plan) string {
+	return strings.ReplaceAll(q.SQL, "{experiment}", plan.Experiment)
 }
 
-// write makes a file for each format, by adding its extension to stem.
-func (p picture) write(stem string) error {
-	files, err := p.chart.Render()
+// DrawQuery draws the rows of f.Query into stem.png, .svg, .pdf and .csv.
+// An error in the query or its columns wraps results.ErrInvalid.
+func DrawQuery(ctx context.Context, warehouse *results.Warehouse, f Figure, stem string) error {
+	p, err := queryPicture(ctx, warehouse, f)
+	if errors.Is(err, figure.ErrNothingToDraw) {
+		return results.Invalidf("%w", err)
+	}
 	if err != nil {
-		return fmt.Errorf("figure %s: %w", filepath.Base(stem), err)
-	}
-	if files["csv"], err = csvText(p.rows); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(stem), 0o777); err != nil {
-		return err
-	}
-	for extension, content := range files {
-		err = cmp.Or(err, replaceFile(stem+"."+extension, content))
-	}
-	return err
+	return p.Write(stem)
 }
 
-// replaceFile never leaves half a file, and leaves an equal one untouched.
-func replaceFile(path string, content []byte) error {
-	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, content) {
-		return nil
+// DrawRows is DrawQuery for rows that are at hand. A cell is nil, a number, a boolean or text.
+func DrawRows(columns []string, rows [][]any, f Figure, stem string) error {
+	table := figure.NewTable(columns)
+	for _, cells := range rows {
+		table.Add(cells)
 	}
-	temporary := filepath.Join(filepath.Dir(path), "."+rand.Text()+".tmp")
-	defer os.Remove(temporary)
-	if err := os.WriteFile(temporary, content, 0o666); err != nil {
+	p, err := figure.OfTable(table, f.spec())
+	if err != nil {
 		return err
 	}
-	return os.Rename(temporary, path)
+	return p.Write(stem)
+}
+
+func queryPicture(ctx context.Context, warehouse *results.Warehouse, f Figure) (figure.Picture, error) {
+	var table figure.Table
+	query := results.Query{SQL: f.Query.SQL, Analyser: Analyser(), ForFigure: true}
+	err := warehouse.Query(ctx, query, func(rows *results.Rows) error {
+		table = figure.NewTable(rows.Columns)
+		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
+			if table.Len() == maxQueryRows {
+				return results.Invalidf("the query gives more than the limit of %d rows; aggregate them or add USING SAMPLE", maxQueryRows)
+			}
+			table.Add(cells)
+		}
+		return nil
+	})
+	if err != nil {
+		return figure.Picture{}, err
+	}
+	return figure.OfTable(table, f.spec())
 }

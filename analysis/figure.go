@@ -1,10 +1,10 @@
 package analysis
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
+	"github.com/gridsweep/gridsweep/analysis/internal/figure"
 	"github.com/gridsweep/gridsweep/results"
 )
 
@@ -19,8 +19,10 @@ type Figure struct {
 	X       string   `json:"x,omitempty"`
 	Group   string   `json:"group,omitempty"`
 	Where   Selector `json:"where,omitempty"`
-	// Baseline turns each value into its ratio, paired by replication, to the scenario that differs only in having these levels.
+	// Baseline turns each mean into its ratio, paired by replication, to the scenario that differs only in having these levels.
 	Baseline Selector `json:"baseline,omitempty"`
+	// Geometric takes the geometric mean of each replication's ratio, in place of the ratio of the means.
+	Geometric bool `json:"geometric,omitempty"`
 	// Query draws the rows of SQL in place of Metrics. X and Group then name its columns.
 	Query Query `json:"query,omitzero"`
 	// Scale and XScale are linear, log, or empty to choose by the data.
@@ -34,25 +36,51 @@ type Figure struct {
 	Width   float64 `json:"width,omitempty"` // inches
 }
 
-const (
-	kindBars         = "bars"
-	kindLines        = "lines"
-	kindDistribution = "distribution"
-	kindScatter      = "scatter"
-	kindHeatmap      = "heatmap"
-	kindRectangles   = "rectangles"
-	kindForest       = "forest"
-	// KindSeries is a metric's course over simulated time.
-	KindSeries = "series"
-)
+// A Query is the SQL of a figure, and which of its columns play which part.
+// In a spec, {experiment} in the SQL stands for the experiment's name.
+type Query struct {
+	SQL string `json:"sql"`
+	// Y is by default the column mean, with ci_low and ci_high as Low and High, or else the first number with no other part.
+	Y    string `json:"y,omitempty"`
+	Low  string `json:"low,omitempty"`
+	High string `json:"high,omitempty"`
+	// Value colours the cells of a heat map.
+	Value string `json:"value,omitempty"`
+	// XEnd and YEnd are the far corners of rectangles.
+	XEnd string `json:"x_end,omitempty"`
+	YEnd string `json:"y_end,omitempty"`
+	// Neutral is where a forest plot draws its line of no effect; by default 1 on a log scale, else 0.
+	Neutral *float64 `json:"neutral,omitempty"`
+	// Facet makes a panel for each of its values.
+	Facet  string `json:"facet,omitempty"`
+	XLabel string `json:"x_label,omitempty"`
+	YLabel string `json:"y_label,omitempty"`
+}
+
+// KindSeries is a metric's course over simulated time.
+const KindSeries = "series"
 
 // FigureKinds lists the values of Figure.Kind.
 func FigureKinds() []string {
-	return []string{kindBars, kindLines, kindDistribution, KindSeries, kindScatter}
+	return []string{figure.KindBars, figure.KindLines, figure.KindDistribution, KindSeries, figure.KindScatter}
 }
 
 // QueryKinds lists the values of Figure.Kind for a query.
-func QueryKinds() []string { return append(FigureKinds(), kindHeatmap, kindRectangles, kindForest) }
+func QueryKinds() []string {
+	return append(FigureKinds(), figure.KindHeatmap, figure.KindRectangles, figure.KindForest)
+}
+
+// spec returns the figure in the terms of the package that lays it out.
+func (f Figure) spec() figure.Spec {
+	return figure.Spec{
+		Kind: f.Kind, Metrics: f.Metrics, X: f.X, Group: f.Group, Where: design.Selector(f.Where),
+		Baseline: design.Selector(f.Baseline), Geometric: f.Geometric, Query: figure.Query(f.Query),
+		Scale: f.Scale, XScale: f.XScale, FreeY: f.FreeY, Title: f.Title, Note: f.Note, Columns: f.Columns, Width: f.Width,
+	}
+}
+
+// SpreadsheetText puts an apostrophe before text that a spreadsheet would run as a formula.
+func SpreadsheetText(text string) string { return figure.SpreadsheetText(text) }
 
 // Headlines returns the indexes of the metrics to show by default: those that the study marks, or else its first three.
 func Headlines(plan *results.Plan) []int {
@@ -77,18 +105,10 @@ func defaultFigures(plan *results.Plan) []Figure {
 	}
 	first := plan.Metrics[Headlines(plan)[0]]
 	if plan.RunCount() > len(plan.Scenarios) && len(plan.Scenarios) <= 500 {
-		figures = append(figures, Figure{Name: first.Name + "_distribution", Kind: kindDistribution, Metrics: []string{first.Name}})
+		figures = append(figures, Figure{Name: first.Name + "_distribution", Kind: figure.KindDistribution, Metrics: []string{first.Name}})
 	}
 	if first.Weight != "" {
 		figures = append(figures, Figure{Name: first.Name + "_series", Kind: KindSeries, Metrics: []string{first.Name}})
 	}
 	return figures
-}
-
-func label(name, label, unit string) string {
-	label = cmp.Or(label, strings.ReplaceAll(name, "_", " "))
-	if unit == "" {
-		return label
-	}
-	return label + " (" + unit + ")"
 }

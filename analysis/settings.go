@@ -1,13 +1,18 @@
 // Package analysis turns stored runs into estimates, verdicts and figures. It
 // reads only the warehouse, so changing any of its settings never simulates again.
+//
+// This package declares what a spec can ask for. The work is done below it: internal/stats is
+// arithmetic on slices, steady tests a series, window chooses each scenario's cuts, design finds which
+// scenarios can be compared, paired compares them, claims and precision decide by those
+// comparisons, figure lays a picture out and chart draws it.
 package analysis
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
 
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/warmup"
 	"github.com/gridsweep/gridsweep/results"
 )
@@ -18,6 +23,8 @@ type Settings struct {
 	Figures  []Figure  `json:"figures,omitempty"`
 	Claims   []Claim   `json:"claims,omitempty"`
 	Readings []Reading `json:"readings,omitempty"`
+	// Confidence is that of every interval and verdict; 0 is DefaultConfidence.
+	Confidence float64 `json:"confidence,omitempty"`
 }
 
 // Warmup says how each scenario's window is chosen.
@@ -26,7 +33,7 @@ type Warmup struct {
 	Method string `json:"method,omitempty"`
 	// Time is where the fixed method cuts, in simulated seconds.
 	Time float64 `json:"time,omitempty"`
-	// Metrics are the series to test; by default all.
+	// Metrics are the series to test; by default all. A series is cut only by those that have its bin edges.
 	Metrics []string `json:"metrics,omitempty"`
 }
 
@@ -46,44 +53,21 @@ type Selector map[string][]string
 
 // Matches reports whether the selector picks a scenario.
 func (s Selector) Matches(plan *results.Plan, scenario int) bool {
-	for name, levels := range s {
-		if p := plan.ParamIndex(name); p < 0 || !slices.Contains(levels, level(plan, scenario, p)) {
-			return false
-		}
-	}
-	return true
-}
-
-// pick returns the scenarios that match, in plan order.
-func (s Selector) pick(plan *results.Plan) []int {
-	var picked []int
-	for i := range plan.Scenarios {
-		if s.Matches(plan, i) {
-			picked = append(picked, i)
-		}
-	}
-	return picked
-}
-
-func level(plan *results.Plan, scenario, param int) string {
-	return plan.Params[param].Level(plan.Scenarios[scenario].Values[param])
-}
-
-// describe names a scenario by some of its parameters, as in "policy = easy, load = 0.7".
-func describe(plan *results.Plan, scenario int, params []int) string {
-	parts := make([]string, len(params))
-	for i, p := range params {
-		parts[i] = plan.Params[p].Name + " = " + level(plan, scenario, p)
-	}
-	return strings.Join(parts, ", ")
+	return design.Selector(s).Matches(plan, scenario)
 }
 
 // ScenarioName names a scenario by its swept parameters.
-func ScenarioName(plan *results.Plan, scenario int) string {
-	if swept := plan.Swept(); len(swept) > 0 {
-		return describe(plan, scenario, swept)
-	}
-	return plan.Experiment
+func ScenarioName(plan *results.Plan, scenario int) string { return design.Name(plan, scenario) }
+
+// DefaultConfidence is that of intervals and verdicts where a spec sets none.
+const DefaultConfidence = 0.95
+
+func (s Settings) confidence() float64 { return cmp.Or(s.Confidence, DefaultConfidence) }
+
+// ConfidenceOf returns the confidence of a plan's intervals.
+func ConfidenceOf(plan *results.Plan) float64 {
+	settings, _ := settingsOf(plan) // Settings that cannot be read give no intervals at all.
+	return settings.confidence()
 }
 
 // ApplyTo puts the settings into a plan.

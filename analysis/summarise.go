@@ -3,49 +3,44 @@ package analysis
 import (
 	"context"
 
+	"github.com/gridsweep/gridsweep/analysis/internal/claims"
+	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
 )
 
 // version is raised whenever a summary of the same runs and settings would differ.
-const version = "1"
+const version = "2"
 
-// Analyser derives each scenario's warm-up and estimates, by the settings in the plan.
+// Analyser derives each scenario's warm-up and estimates, and the verdicts, by the settings in the plan.
 func Analyser() results.Analyser { return results.Analyser{Version: version, Analyse: summarise} }
 
 func summarise(ctx context.Context, outcomes *results.Outcomes) (*results.Summary, error) {
-	plan := outcomes.Plan()
-	settings, err := settingsOf(plan)
+	settings, err := settingsOf(outcomes.Plan())
 	if err != nil {
 		return nil, err
 	}
-	summary := &results.Summary{Scenarios: make([]results.ScenarioSummary, len(plan.Scenarios))}
-	for s := range plan.Scenarios {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if summary.Scenarios[s], err = summariseScenario(outcomes, s, settings.Warmup); err != nil {
-			return nil, err
-		}
-	}
-	summary.Verdicts, err = judge(ctx, newComparer(outcomes, summary), settings)
-	return summary, err
-}
-
-func summariseScenario(outcomes *results.Outcomes, scenario int, settings Warmup) (summary results.ScenarioSummary, err error) {
-	if summary.Warmup, err = findWarmup(outcomes, scenario, settings); err != nil {
-		return summary, err
-	}
-	values, err := windowValues(outcomes, scenario, summary.Warmup.End)
+	summary, err := window.Summarise(ctx, window.Stored(outcomes), window.Rule(settings.Warmup), settings.confidence())
 	if err != nil {
-		return summary, err
+		return nil, err
 	}
-	for _, metric := range values {
-		summary.Estimates = append(summary.Estimates, estimate(metric))
-	}
-	for r := range outcomes.Plan().Scenarios[scenario].Runs {
-		if outcomes.Run(scenario, r).Failed() {
-			summary.Failed++
+	e := experimentOf(outcomes, summary)
+	for _, claim := range settings.Claims {
+		for _, reading := range settings.readings() {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			outcome, evidence, err := claims.Judge(e, reading.apply(claim), settings.confidence())
+			if err != nil {
+				return nil, err
+			}
+			summary.Verdicts = append(summary.Verdicts, results.Verdict{
+				Claim: claim.Name, Reading: reading.Name, Statement: claim.Statement, Verdict: outcome.String(), Evidence: evidence,
+			})
 		}
 	}
 	return summary, nil
+}
+
+func experimentOf(outcomes *results.Outcomes, summary *results.Summary) *window.Experiment {
+	return window.NewExperiment(window.Stored(outcomes), summary)
 }

@@ -28,21 +28,41 @@ type ScenarioSummary struct {
 	Warmup    Warmup
 	Failed    int
 	Estimates []Estimate // in the order of Plan.Metrics
+	// Cuts, in the same order, has each metric's own window. Series on different clocks are cut apart.
+	Cuts []Cut
+}
+
+// Cut returns where a metric's window begins. Without Cuts, all take the scenario's warm-up.
+func (s *ScenarioSummary) Cut(metric int) Cut {
+	if s.Cuts == nil {
+		return Cut{Method: s.Warmup.Method, End: s.Warmup.End, Note: s.Warmup.Note}
+	}
+	return s.Cuts[metric]
+}
+
+// A Cut is where one metric's window begins.
+type Cut struct {
+	Method string
+	// End is the start of the first bin kept, and Share the part of the bins that come before it. Both are 0 if none was cut.
+	End, Share float64
+	Note       string
 }
 
 // A Warmup is where a scenario's window begins.
 type Warmup struct {
 	Method string
-	End    float64 // the start of the first bin kept; 0 if none was cut
+	End    float64 // the latest of the metrics' cuts
 	// Settled is a boolean, and unset where no test was made.
 	Settled simcore.Value
-	Note    string
+	// Reason is the main cause of a scenario's not settling, in a few words. Note has them all, with advice.
+	Reason string
+	Note   string
 }
 
 // Unsettled reports whether a test found no steady state.
 func (w Warmup) Unsettled() bool { return w.Settled.IsSet() && !w.Settled.Bool() }
 
-// An Estimate is a metric's mean over replications, with its 95% interval. What is not known is NaN.
+// An Estimate is a metric's mean over replications, with its interval. What is not known is NaN.
 type Estimate struct {
 	Mean, Low, High float64
 	N               int

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
@@ -25,11 +24,13 @@ var (
 	scenarioFields = []columnar.Field{
 		field("scenario", columnar.Bigint), field("n_failed", columnar.Bigint), field("n_planned", columnar.Bigint),
 		field("warmup_end", columnar.Double), field("settled", columnar.Boolean),
-		field("warmup_method", columnar.Varchar), field("warmup_note", columnar.Varchar),
+		field("warmup_method", columnar.Varchar), field("warmup_note", columnar.Varchar), field("warmup_reason", columnar.Varchar),
 	}
 	estimateFields = []columnar.Field{
 		field("metric", columnar.Varchar), field("scenario", columnar.Bigint), field("has_series", columnar.Boolean),
 		field("mean", columnar.Double), field("ci_low", columnar.Double), field("ci_high", columnar.Double), field("n", columnar.Bigint),
+		field("warmup_end", columnar.Double), field("warmup_share", columnar.Double),
+		field("warmup_method", columnar.Varchar), field("warmup_note", columnar.Varchar),
 	}
 	claimFields = []columnar.Field{
 		field("experiment", columnar.Varchar), field("claim", columnar.Varchar), field("reading", columnar.Varchar),
@@ -75,12 +76,7 @@ func summaryFiles(dir string) []string {
 	return []string{filepath.Join(dir, scenariosFile), filepath.Join(dir, estimatesFile), filepath.Join(dir, steadyFile), filepath.Join(dir, claimsFile)}
 }
 
-func hasSummary(dir string) bool {
-	return !slices.ContainsFunc(summaryFiles(dir), func(path string) bool {
-		file, err := columnar.Open(path)
-		return err != nil || file.Close() != nil
-	})
-}
+func hasSummary(dir string) bool { return store.VerifyFolder(dir) == nil }
 
 func writeSummary(dir string, plan *Plan, summary *Summary) error {
 	err := os.MkdirAll(dir, 0o777)
@@ -95,12 +91,13 @@ func writeSummary(dir string, plan *Plan, summary *Summary) error {
 	write(scenariosFile, scenarioFields, len(plan.Scenarios), func(table columnar.Table, s int) {
 		warmup := summary.Scenarios[s].Warmup
 		addRow(table).numbers(float64(s), float64(summary.Scenarios[s].Failed), float64(len(plan.Scenarios[s].Runs)), warmup.End).
-			value(warmup.Settled).texts(warmup.Method, warmup.Note)
+			value(warmup.Settled).texts(warmup.Method, warmup.Note, warmup.Reason)
 	})
 	write(estimatesFile, estimateFields, len(plan.Scenarios), func(table columnar.Table, s int) {
 		for m, e := range summary.Scenarios[s].Estimates {
+			cut := summary.Scenarios[s].Cut(m)
 			addRow(table).texts(plan.Metrics[m].Name).numbers(float64(s)).value(simcore.Bool(plan.Metrics[m].Weight != "")).
-				numbers(e.Mean, e.Low, e.High, float64(e.N))
+				numbers(e.Mean, e.Low, e.High, float64(e.N), cut.End, cut.Share).texts(cut.Method, cut.Note)
 		}
 	})
 	write(steadyFile, plan.steadyFields(), len(plan.Scenarios), func(table columnar.Table, s int) {
@@ -115,10 +112,16 @@ func writeSummary(dir string, plan *Plan, summary *Summary) error {
 		v := summary.Verdicts[i]
 		addRow(table).texts(plan.Experiment, v.Claim, v.Reading, v.Statement, v.Verdict, v.Evidence)
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return store.SealFolder(dir)
 }
 
 func readSummary(dir string, plan *Plan) (*Summary, error) {
+	if err := store.VerifyFolder(dir); err != nil {
+		return nil, err
+	}
 	var tables []columnar.Table
 	for _, path := range summaryFiles(dir) {
 		table, err := columnar.ReadFile(path)
@@ -136,9 +139,15 @@ func readSummary(dir string, plan *Plan) (*Summary, error) {
 		scenario.Warmup = Warmup{
 			Method: scenarios.Column("warmup_method").Texts[s], End: scenarios.Column("warmup_end").Number(s),
 			Settled: cellValue(scenarios.Column("settled"), s), Note: scenarios.Column("warmup_note").Texts[s],
+			Reason: scenarios.Column("warmup_reason").Texts[s],
 		}
 		for m := range plan.Metrics {
-			number := func(name string) float64 { return estimates.Column(name).Number(s*len(plan.Metrics) + m) }
+			row := s*len(plan.Metrics) + m
+			number := func(name string) float64 { return estimates.Column(name).Number(row) }
+			scenario.Cuts = append(scenario.Cuts, Cut{
+				Method: estimates.Column("warmup_method").Texts[row], Note: estimates.Column("warmup_note").Texts[row],
+				End: number("warmup_end"), Share: number("warmup_share"),
+			})
 			scenario.Estimates = append(scenario.Estimates, Estimate{
 				Mean: number("mean"), Low: number("ci_low"), High: number("ci_high"), N: int(number("n")),
 				Values: steady[1+m].Numbers[firstRun : firstRun+runs],

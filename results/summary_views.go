@@ -29,8 +29,8 @@ func (c *catalog) summaryView(ctx context.Context, s *subject) (string, error) {
 	}
 	err = c.refreshSummary(ctx, s, s.label+summarySuffix)
 	return fmt.Sprintf(`SELECT %s e.metric, e.mean, e.ci_low, e.ci_high, e.n, s.n_failed, s.n_planned,
-			if(e.has_series, s.warmup_method, 'none') AS warmup_method, if(e.has_series, s.warmup_end, 0) AS warmup_end, s.settled,
-			if(e.has_series, s.warmup_note, 'no series, so never cut') AS warmup_note
+			if(e.has_series, e.warmup_method, 'none') AS warmup_method, if(e.has_series, e.warmup_end, 0) AS warmup_end, s.settled,
+			if(e.has_series, e.warmup_note, 'no series, so never cut') AS warmup_note
 		FROM (%s) p JOIN (%s) e USING (scenario) JOIN (%s) s USING (scenario) WHERE p.replication = 1 ORDER BY p.scenario, e.metric`,
 		strings.TrimPrefix(parts.params+",", ","), parts.slots,
 		c.scanSummary(s, estimatesFile, estimateFields), c.scanSummary(s, scenariosFile, scenarioFields)), err

@@ -1,206 +1,227 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"math"
-	"path/filepath"
+	"errors"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gridsweep/gridsweep/analysis"
-	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 )
 
 type compareFlags struct {
-	baseline, metrics []string
-	measure           analysis.Measure
-	noPlots           bool
-	format            *table.Format
+	baseline, metrics, within          []string
+	against                            string
+	measure                            analysis.Measure
+	confidence                         float64
+	geometric, best, maximise, noPlots bool
+	format                             *table.Format
 }
 
 func (a *app) compareCommand() *cobra.Command {
 	f := compareFlags{measure: analysis.Ratio}
 	command := &cobra.Command{
-		Use: "compare [EXPERIMENT]", Short: "Compare each level with a baseline, paired by replication",
-		Long: "Compare each level with a baseline, paired by replication, with 95% intervals and\np-values that Holm's method corrects for the whole table, and draw a forest plot.",
+		Use: "compare [EXPERIMENT]", Short: "Compare scenarios with a baseline, another experiment or the best",
+		Long: "Compare each level with a baseline, paired by replication, with intervals and\n" +
+			"p-values that Holm's method corrects for the whole table, and draw a forest plot.\n" +
+			"An EXPERIMENT may be NAME@N, an earlier plan.",
 		Example: `  gridsweep compare replay --baseline policy=fcfs --metric mean_wait
-  gridsweep compare replay --measure difference --format latex`,
+  gridsweep compare replay --measure difference --format latex
+  gridsweep compare mine --against mine@1
+  gridsweep compare replay --best --within load`,
 		Args: needs(0, 1, "at most one experiment"), ValidArgsFunction: a.completeExperiments,
 	}
+	flags := command.Flags()
 	f.format = formatFlag(command)
-	command.Flags().StringArrayVar(&f.baseline, "baseline", nil, "the level to compare with, as `key=value`; may be repeated (default: the first level of the first axis)")
-	command.Flags().StringSliceVar(&f.metrics, "metric", nil, "a metric's `name`; may be repeated (default: the headline metrics)")
+	flags.StringArrayVar(&f.baseline, "baseline", nil,
+		"the level to compare with, as `key=value`; may be repeated (default: the first level of the first axis that is no input file)")
+	flags.StringVar(&f.against, "against", "", "compare with the same scenarios of another `experiment`, or of NAME@N")
+	flags.BoolVar(&f.best, "best", false, "list the scenarios that cannot be told from the best, which has the lowest mean")
+	flags.BoolVar(&f.maximise, "maximise", false, "with --best, take the highest mean as the best")
+	flags.StringSliceVar(&f.within, "within", nil, "with --best, a `parameter` whose levels each have their own best, as input files do")
+	flags.StringSliceVar(&f.metrics, "metric", nil, "a metric's `name`; may be repeated (default: the headline metrics, or with --best the first)")
 	choiceFlag(command, &f.measure, "measure", "what to estimate", []string{string(analysis.Ratio), string(analysis.Difference)})
-	command.Flags().BoolVar(&f.noPlots, "no-plots", false, "draw no forest plot")
+	flags.BoolVar(&f.geometric, "geometric", false, "take the geometric mean of each replication's ratio, not the ratio of the means")
+	confidenceFlag(command, &f.confidence, "the spec's")
+	flags.BoolVar(&f.noPlots, "no-plots", false, "draw no forest plot")
+	command.MarkFlagsMutuallyExclusive("baseline", "against", "best")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
-		warehouse, versions, err := a.openExperiments(args...)
+		switch {
+		case f.geometric && f.measure != analysis.Ratio:
+			return results.Invalidf("--geometric goes only with ratios")
+		case !f.best && (f.maximise || f.within != nil):
+			return results.Invalidf("--maximise and --within go with --best")
+		}
+		warehouse, err := a.openWarehouse()
 		if err != nil {
 			return err
 		}
-		if len(versions) > 1 {
-			return results.Invalidf("the warehouse has several experiments; name one of those that gridsweep plans lists")
-		}
-		plan, err := warehouse.LoadPlan(versions[0])
+		plan, err := planToCompare(warehouse, args...)
 		if err != nil {
 			return err
 		}
 		return withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) error {
-			return a.compare(outcomes, summary, &f)
+			return a.compare(ctx, outcomes, summary, &f)
 		})
 	})
 	return command
 }
 
-func (a *app) compare(outcomes *results.Outcomes, summary *results.Summary, f *compareFlags) error {
-	plan := outcomes.Plan()
-	baseline, err := baselineOf(plan, f.baseline)
-	if err != nil {
-		return badInput(err)
+// planToCompare loads the plan of NAME or NAME@N, or with no name that of the only experiment.
+func planToCompare(warehouse *results.Warehouse, names ...string) (*results.Plan, error) {
+	if len(names) > 0 && strings.Contains(names[0], "@") {
+		return warehouse.PlanNamed(names[0])
 	}
+	versions, err := experimentsNamed(warehouse, names...)
+	if err != nil {
+		return nil, err
+	}
+	if len(versions) > 1 {
+		return nil, results.Invalidf("the warehouse has several experiments; name one of those that gridsweep plans lists")
+	}
+	return warehouse.LoadPlan(versions[0])
+}
+
+// A comparing is one use of the command.
+type comparing struct {
+	*app
+	*compareFlags
+	inquiry analysis.Inquiry
+	plan    *results.Plan
+}
+
+func (a *app) compare(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, f *compareFlags) error {
+	plan := outcomes.Plan()
 	metrics, err := metricsOf(plan, f.metrics)
 	if err != nil {
 		return badInput(err)
 	}
-	comparisons, err := analysis.Compare(outcomes, summary, baseline, metrics, f.measure)
+	c := comparing{app: a, compareFlags: f, plan: plan, inquiry: analysis.Inquiry{
+		Outcomes: outcomes, Summary: summary, Metrics: metrics, Measure: f.measure,
+		Confidence: cmp.Or(f.confidence, analysis.ConfidenceOf(plan)),
+	}}
+	if f.geometric {
+		c.inquiry.Measure = analysis.GeometricRatio
+	}
+	switch {
+	case len(metrics) == 0:
+		return fmt.Errorf("%s has no finished run, so the comparison has no data", plan.Experiment)
+	case f.best:
+		return c.toBest()
+	case f.against != "":
+		return c.toOther(ctx)
+	}
+	return c.toBaseline()
+}
+
+func (c comparing) toBaseline() error {
+	baseline, err := baselineOf(c.plan, c.baseline)
+	if err != nil {
+		return badInput(err)
+	}
+	answer, err := c.inquiry.ToBaseline(baseline)
 	if err != nil {
 		return err
 	}
-	if len(comparisons) == 0 {
-		return results.Invalidf("%s has nothing to compare with that baseline", plan.Experiment)
+	if len(answer.Comparisons) == 0 {
+		return results.Invalidf("%s has nothing to compare with that baseline", c.plan.Experiment)
 	}
 	var words []string
-	for _, p := range plan.Swept() {
-		if levels := baseline[plan.Params[p].Name]; levels != nil {
-			words = append(words, plan.Params[p].Name+" = "+levels[0])
+	for _, p := range c.plan.Swept() {
+		if levels := baseline[c.plan.Params[p].Name]; levels != nil {
+			words = append(words, c.plan.Params[p].Name+" = "+levels[0])
 		}
 	}
 	against := strings.Join(words, ", ")
-	a.say("%s: each scenario's %s to the one with %s", plan.Experiment, f.measure, against)
-	if err := a.printComparisons(plan, comparisons, against, f); err != nil || f.noPlots {
+	c.say("%s: each scenario's %s to the one with %s", c.plan.Experiment, c.inquiry.Measure, against)
+	return c.show(answer, against)
+}
+
+func (c comparing) toOther(ctx context.Context) error {
+	warehouse := c.inquiry.Outcomes.Warehouse()
+	other, err := planToCompare(warehouse, c.against)
+	if err != nil {
 		return err
 	}
-	return a.drawForest(outcomes, comparisons, against, f.measure)
+	var answer analysis.Answer
+	err = withSummary(ctx, warehouse, other, func(outcomes *results.Outcomes, summary *results.Summary) error {
+		other = outcomes.Plan()
+		if c.metrics == nil {
+			c.inquiry.Metrics = slices.DeleteFunc(c.inquiry.Metrics, func(m int) bool { return other.MetricIndex(c.plan.Metrics[m].Name) < 0 })
+		}
+		answer, err = c.inquiry.Against(outcomes, summary)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if len(answer.Comparisons) == 0 {
+		return results.Invalidf("%s and %s have no scenario and metric in common", c.plan.Experiment, c.against)
+	}
+	c.say("%s: each scenario's %s to the same one of %s", c.plan.Experiment, c.inquiry.Measure, c.against)
+	if changes := changesFrom(other, c.plan); len(changes) > 0 {
+		c.say("%s: what differs from %s: %s", c.plan.Experiment, c.against, strings.Join(changes, "; "))
+	}
+	c.warnUnmatched(other, c.against, answer.OtherUnmatched)
+	return c.show(answer, c.against)
 }
 
-func baselineOf(plan *results.Plan, assignments []string) (analysis.Selector, error) {
+// changesFrom lists what two plans fix differently.
+func changesFrom(old, plan *results.Plan) (changes []string) {
+	note := func(what, from, to string) {
+		if from != to {
+			changes = append(changes, fmt.Sprintf("%s, from %.60s to %.60s", what, from, to))
+		}
+	}
+	note("the study", old.Study, plan.Study)
+	note("the model's version", old.ModelVersion, plan.ModelVersion)
+	note("the seed", fmt.Sprint(old.Seed), fmt.Sprint(plan.Seed))
+	for p, param := range plan.Params {
+		q := old.ParamIndex(param.Name)
+		if q >= 0 && param.Axis == 0 && old.Params[q].Axis == 0 {
+			note(param.Name, old.Params[q].Level(old.Scenarios[0].Values[q]), param.Level(plan.Scenarios[0].Values[p]))
+		}
+	}
+	return changes
+}
+
+func (c comparing) warnUnmatched(plan *results.Plan, name string, scenarios []int) {
+	if len(scenarios) == 0 {
+		return
+	}
 	var names []string
-	for _, p := range plan.Swept() {
-		names = append(names, plan.Params[p].Name)
+	for _, s := range scenarios[:min(len(scenarios), maxListed)] {
+		names = append(names, analysis.ScenarioName(plan, s))
 	}
-	if len(names) == 0 {
-		return nil, results.Invalidf("%s sweeps no parameter, so there is nothing to compare", plan.Experiment)
-	}
-	if len(assignments) == 0 {
-		assignments = names[:1]
-	}
-	baseline := analysis.Selector{}
-	for _, assignment := range assignments {
-		key, level, given := strings.Cut(assignment, "=")
-		name, err := suggest.Choose("swept parameter", key, names)
-		if err != nil {
-			return nil, err
-		}
-		p := plan.ParamIndex(name)
-		var levels []string
-		for _, scenario := range plan.Scenarios {
-			if text := plan.Params[p].Level(scenario.Values[p]); !slices.Contains(levels, text) {
-				levels = append(levels, text)
-			}
-		}
-		if x, err := strconv.ParseFloat(strings.TrimSpace(level), 64); !given {
-			level = levels[0]
-		} else if err == nil && !slices.Contains(levels, level) {
-			level = strconv.FormatFloat(x, 'f', -1, 64)
-		}
-		if level, err = suggest.Choose("level of "+name, level, levels); err != nil {
-			return nil, err
-		}
-		baseline[name] = []string{level}
-	}
-	return baseline, nil
+	c.warn(fmt.Sprintf("%d scenario(s) of %s have nothing to be compared with:\n  %s", len(scenarios), name, strings.Join(names, "\n  ")))
 }
 
-func metricsOf(plan *results.Plan, asked []string) (metrics []int, err error) {
-	if len(asked) == 0 {
-		return analysis.Headlines(plan), nil
+// show prints and draws an answer. It fails if no comparison has data.
+func (c comparing) show(answer analysis.Answer, against string) error {
+	c.warnUnmatched(c.plan, c.plan.Experiment, answer.Unmatched)
+	if err := c.printComparisons(answer, against); err != nil {
+		return err
 	}
-	var names []string
-	for _, metric := range plan.Metrics {
-		names = append(names, metric.Name)
-	}
-	for _, name := range asked {
-		if name, err = suggest.Choose("metric", name, names); err != nil {
-			return nil, err
-		}
-		if m := plan.MetricIndex(name); !slices.Contains(metrics, m) {
-			metrics = append(metrics, m)
+	empty := 0
+	for _, comparison := range answer.Comparisons {
+		if comparison.N == 0 {
+			empty++
 		}
 	}
-	return metrics, nil
-}
-
-func (a *app) printComparisons(plan *results.Plan, comparisons []analysis.Comparison, against string, f *compareFlags) error {
-	var columns []string
-	for _, p := range plan.Swept() {
-		columns = append(columns, plan.Params[p].Name)
+	if empty == len(answer.Comparisons) {
+		return errors.New("the comparison has no data: no replication has a value on both sides")
 	}
-	if f.format.ForPrograms() {
-		columns = append(columns, "baseline")
+	if empty > 0 {
+		c.warn(fmt.Sprintf("%d comparison(s) have no data: no replication has a value on both sides", empty))
 	}
-	out := table.NewWriter(a.stdout, *f.format, append(columns, "metric", string(f.measure), "ci_low", "ci_high", "n", "p", "p_holm", "significant", "note")...)
-	for _, c := range comparisons {
-		var cells []any
-		for _, p := range plan.Swept() {
-			cells = append(cells, table.Cell(plan.Scenarios[c.Scenario].Values[p]))
-		}
-		var significant any
-		if !math.IsNaN(c.PHolm) {
-			significant = c.PHolm < 0.05
-		}
-		number := func(x float64, digits int) any {
-			if f.format.ForPrograms() || math.IsNaN(x) || math.Abs(x) >= 1000 {
-				return x
-			}
-			return table.Number(strconv.FormatFloat(x, 'g', digits, 64))
-		}
-		if f.format.ForPrograms() {
-			cells = append(cells, against)
-		}
-		out.Row(append(cells, plan.Metrics[c.Metric].Name, number(c.Mean, 4), number(c.Low, 4), number(c.High, 4), c.N,
-			number(c.P, 2), number(c.PHolm, 2), significant, orNull(c.Caveats()))...)
-	}
-	return out.Close()
-}
-
-func (a *app) drawForest(outcomes *results.Outcomes, comparisons []analysis.Comparison, against string, measure analysis.Measure) error {
-	plan := outcomes.Plan()
-	figure := analysis.Figure{
-		Kind: "forest", X: "scenario", FreeY: true, Columns: 1, Width: 6, Title: "Against " + against,
-		Note:  "Paired by replication. The 95% intervals are not corrected for their number.",
-		Query: analysis.Query{Facet: "metric", YLabel: string(measure), XLabel: " "},
-	}
-	if measure == analysis.Ratio {
-		figure.Scale = "log"
-	}
-	var rows [][]any
-	for _, c := range comparisons {
-		metric := plan.Metrics[c.Metric]
-		title := strings.ReplaceAll(metric.Name, "_", " ")
-		if measure == analysis.Difference && metric.Unit != "" {
-			title += " (" + metric.Unit + ")"
-		}
-		rows = append(rows, []any{analysis.ScenarioName(plan, c.Scenario), title, c.Mean, c.Low, c.High, c.PHolm, !c.FiniteHorizon})
-	}
-	stem := filepath.Join(outcomes.Warehouse().FigureDir(plan.Experiment), "compare")
-	if err := analysis.DrawRows([]string{"scenario", "metric", "mean", "ci_low", "ci_high", "p_holm", "settled"}, rows, figure, stem); err != nil {
-		a.warn("the forest plot is not drawn: " + err.Error())
-	} else {
-		a.say("%s: the forest plot is %s.png, .svg, .pdf and .csv", plan.Experiment, stem)
+	if !c.noPlots {
+		c.drawForest(answer.Comparisons, against)
 	}
 	return nil
 }

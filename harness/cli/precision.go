@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
@@ -9,11 +10,11 @@ import (
 )
 
 // catchUp passes through the stages of [precision] that stored runs already decide.
-func catchUp(ctx context.Context, warehouse *results.Warehouse, e *experiment.Experiment) (grew bool, short []string, err error) {
+func catchUp(ctx context.Context, warehouse *results.Warehouse, e *experiment.Experiment) (grew bool, last experiment.Stage, err error) {
 	for {
 		stage, err := e.Extend(ctx, warehouse)
 		if err != nil || !stage.Grew {
-			return grew, stage.Short, err
+			return grew, stage, err
 		}
 		grew = true
 	}
@@ -30,14 +31,28 @@ func (a *app) sweepInStages(ctx context.Context, warehouse *results.Warehouse, e
 		if failed, err = a.sweep(ctx, warehouse, e, &flags); err != nil || failed > 0 && f.failFast {
 			return failed, err
 		}
-		var short []string
-		if grew, short, err = catchUp(ctx, warehouse, e); err != nil {
+		var last experiment.Stage
+		grew, last, err = catchUp(ctx, warehouse, e)
+		if err != nil {
 			return failed, err
 		}
-		if !grew && len(short) > 0 {
-			a.say("%s: %d scenario(s) miss the precision at the maximum of %d replications:\n  %s",
-				e.Plan.Experiment, len(short), e.Precision.Max, strings.Join(short[:min(len(short), maxListed)], "\n  "))
+		if !grew {
+			a.sayImprecise(e, last)
 		}
 	}
 	return failed, nil
+}
+
+// sayImprecise names the scenarios that stopped without the precision, and why.
+func (a *app) sayImprecise(e *experiment.Experiment, last experiment.Stage) {
+	list := func(scenarios []string, what string) {
+		if len(scenarios) > 0 {
+			shown := strings.Join(scenarios[:min(len(scenarios), maxListed)], "\n  ")
+			a.say("%s: %d scenario(s) %s:\n  %s", e.Plan.Experiment, len(scenarios), what, shown)
+		}
+	}
+	list(last.Short, fmt.Sprintf("miss the precision at the maximum of %d replications", e.Precision.Max))
+	list(last.Unsettled, `get no more replications, which would only close in on a biased mean; lengthen the runs, `+
+		`or set warmup = "none" if runs of this length are what you study`)
+	list(last.Beaten, "are surely not the best, and get no more replications")
 }

@@ -60,6 +60,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.StringArrayVar(&f.set, "set", nil, "fix a parameter, even a swept one, as `key=value`; may be repeated")
 	flags.Int64Var(&seed, "seed", 0, "the seed, in place of the spec's")
 	flags.StringVar(&f.overrides.Name, "name", "", "the experiment's name, in place of the spec's")
+	confidenceFlag(command, &f.overrides.Confidence, "the spec's")
 	flags.BoolVar(&f.rerun, "rerun", false, "repeat finished runs too; the new results supersede the old")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "count the runs planned, done and to do, and write nothing")
 	flags.BoolVar(&f.noPlots, "no-plots", false, "draw no figures")

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/report"
@@ -26,6 +27,7 @@ type summaryPrinter struct {
 }
 
 func (p *summaryPrinter) print(plan *results.Plan, summary *results.Summary) error {
+	defer p.sayOneRun(plan, summary.Verdicts)
 	if p.format.ForPrograms() {
 		p.plans, p.summaries = append(p.plans, plan), append(p.summaries, summary)
 		for _, verdict := range summary.Verdicts {
@@ -84,6 +86,20 @@ func (p *summaryPrinter) printVerdicts(verdicts []results.Verdict) error {
 	return out.Close()
 }
 
+// sayOneRun names the claims whose verdicts have no interval behind them.
+func (p *summaryPrinter) sayOneRun(plan *results.Plan, verdicts []results.Verdict) {
+	var claims []string
+	for _, verdict := range verdicts {
+		if analysis.RestsOnOneRun(verdict) {
+			claims = append(claims, verdict.Claim)
+		}
+	}
+	if len(claims) > 0 {
+		p.app.say("%s: these verdicts rest on one run with no randomness, so they have no interval: %s",
+			plan.Experiment, strings.Join(slices.Compact(claims), ", "))
+	}
+}
+
 // close prints the table for programs, with a row for each scenario and metric as in the summary views.
 func (p *summaryPrinter) close() error {
 	if !p.format.ForPrograms() {
@@ -98,7 +114,7 @@ func (p *summaryPrinter) close() error {
 		}
 	}
 	out := table.NewWriter(p.app.stdout, p.format,
-		slices.Concat([]string{"experiment"}, params, []string{"metric", "mean", "ci_low", "ci_high", "n", "n_failed", "settled"})...)
+		slices.Concat([]string{"experiment"}, params, []string{"metric", "mean", "ci_low", "ci_high", "n", "n_failed", "settled", "warmup_end", "warmup_note"})...)
 	for i, plan := range p.plans {
 		for s, scenario := range p.summaries[i].Scenarios {
 			cells := []any{plan.Experiment}
@@ -111,7 +127,9 @@ func (p *summaryPrinter) close() error {
 			}
 			for _, m := range analysis.Headlines(plan) {
 				e := scenario.Estimates[m]
-				out.Row(append(cells, plan.Metrics[m].Name, e.Mean, e.Low, e.High, e.N, scenario.Failed, table.Cell(scenario.Warmup.Settled))...)
+				cut := scenario.Cut(m)
+				out.Row(append(cells, plan.Metrics[m].Name, e.Mean, e.Low, e.High, e.N, scenario.Failed,
+					table.Cell(scenario.Warmup.Settled), cut.End, orNull(cut.Note))...)
 			}
 		}
 	}

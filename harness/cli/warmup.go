@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -18,10 +19,11 @@ import (
 func (a *app) warmupCommand() *cobra.Command {
 	var column string
 	var cut int
+	var level float64
 	method := string(warmup.Yucesan)
 	command := &cobra.Command{
 		Use: "warmup FILE", Short: "Find where a series in a CSV file settles",
-		Long:    "Find where a series in a CSV file settles, and its mean from there on. A FILE of - is standard input.",
+		Long:    "Find where a series in a CSV file settles, and its mean from there on, with a batch-means\ninterval. A FILE of - is standard input.",
 		Example: "  gridsweep warmup waits.csv --column wait",
 		Args:    needs(1, 1, "one file"),
 	}
@@ -29,6 +31,7 @@ func (a *app) warmupCommand() *cobra.Command {
 	command.Flags().StringVar(&column, "column", "", "the `name` of the column; needless if the file has one")
 	choiceFlag(command, &method, "method", "the test", analysis.WarmupMethods())
 	countFlag(command, &cut, "cut", math.MaxInt32, "observations to drop, for the fixed method")
+	confidenceFlag(command, &level, "0.95")
 	command.RunE = a.action(func(context.Context, []string) error {
 		if cut > 0 && !command.Flags().Changed("method") {
 			method = analysis.FixedWarmup
@@ -36,12 +39,12 @@ func (a *app) warmupCommand() *cobra.Command {
 		if (cut > 0) != (method == analysis.FixedWarmup) {
 			return results.Invalidf("--cut and --method fixed go together")
 		}
-		return a.warmup(command.Flags().Arg(0), column, method, cut, *format)
+		return a.warmup(command.Flags().Arg(0), column, method, cut, cmp.Or(level, analysis.DefaultConfidence), *format)
 	})
 	return command
 }
 
-func (a *app) warmup(path, column, method string, cut int, format table.Format) error {
+func (a *app) warmup(path, column, method string, cut int, level float64, format table.Format) error {
 	file, err := a.open(path)
 	if err != nil {
 		return err
@@ -58,19 +61,28 @@ func (a *app) warmup(path, column, method string, cut int, format table.Format) 
 		a.warn(fmt.Sprintf("%s: %d row(s) have no value in the column, and are no observations", path, series.Blanks))
 	}
 	var settled any
+	var note string
 	if method != analysis.FixedWarmup && method != analysis.NoWarmup {
-		found, err := warmup.Detect(series.Values, warmup.Method(method))
+		found, why, err := warmup.Explain(series.Values, warmup.Method(method))
 		if err != nil {
 			return results.Invalidf("%s: %w", path, err)
 		}
-		if cut, settled = found.Cut, found.Settled; !found.Settled {
-			a.warn("the series never settles, so its second half is reported")
+		cut, settled, note = found.Cut, found.Settled, why
+		if !found.Settled {
+			a.warn("the series never settles, so its second half is reported, with no interval")
 		}
 	}
 	if cut >= len(series.Values) {
 		return results.Invalidf("%s: a cut of %d leaves none of the %d observations", path, cut, len(series.Values))
 	}
-	out := table.NewWriter(a.stdout, format, "method", "cut", "settled", "mean", "observations")
-	out.Row(method, cut, settled, stat.Mean(series.Values[cut:], nil), len(series.Values))
+	low, high := math.NaN(), math.NaN()
+	if note == "" {
+		low, high = warmup.Interval(series.Values, cut, level)
+	}
+	if note == "" && math.IsNaN(low) {
+		note = "no interval: what is kept is too short, or not steady"
+	}
+	out := table.NewWriter(a.stdout, format, "method", "cut", "settled", "mean", "observations", "ci_low", "ci_high", "note")
+	out.Row(method, cut, settled, stat.Mean(series.Values[cut:], nil), len(series.Values), low, high, orNull(note))
 	return out.Close()
 }

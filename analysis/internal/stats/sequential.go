@@ -35,12 +35,11 @@ type Need struct {
 }
 
 const (
-	// soundCount is the fewest values from which skew can be judged.
-	soundCount = 30
-	// farInside is the share of the allowed half-width at which fewer will do.
-	farInside = 0.25
-	// perSquaredSkew is Cochran's rule for a mean to be nearly normal: n > 25·skewness².
-	perSquaredSkew = 25
+	// soundCount is the fewest values at which to stop. A tail of one run in ten is missing from 1.5% of such samples.
+	soundCount = 40
+	// perSquaredSkew is twice Cochran's rule for a mean to be nearly normal, n > 25·skewness²,
+	// since a sample understates the skew of a long tail.
+	perSquaredSkew = 50
 	// varianceMargin is how many of its own standard errors are added to the variance.
 	varianceMargin = 2
 )
@@ -65,15 +64,13 @@ func NeedOf(values []float64, relative, confidence float64) Need {
 	skewness := stat.Moment(3, values, nil) / math.Pow(variance, 1.5)
 	kurtosis := max(3, stat.Moment(4, values, nil)/(variance*variance))
 	forWidth := share * share * (1 + varianceMargin*math.Sqrt((kurtosis-1)/n))
-	forSkew := perSquaredSkew * skewness * skewness / n
-	need.Growth = max(forWidth, forSkew)
-	if share > farInside {
-		need.Growth = max(need.Growth, soundCount/n)
-	}
+	// The skew is taken one standard error higher. Only what is there without that counts as a lack of symmetry.
+	highSkew := math.Abs(skewness) + math.Sqrt(6/n)
+	need.Growth = max(forWidth, soundCount/n, perSquaredSkew*highSkew*highSkew/n)
 	switch {
 	case share > 1:
 		need.Lack = LacksWidth
-	case forSkew > 1:
+	case n >= soundCount && perSquaredSkew*skewness*skewness > n:
 		need.Lack = LacksSymmetry
 	case need.Growth > 1:
 		need.Lack = LacksMargin

@@ -3,7 +3,6 @@ package experiment
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/results"
@@ -13,60 +12,33 @@ import (
 type Stage struct {
 	// Grew reports that some scenario has more replications than before.
 	Grew bool
-	// Short names the scenarios that are at the maximum and still not precise enough.
-	Short []string
+	analysis.Stage
 }
 
-// Extend adds replications to each scenario that has finished all its runs and is not
-// precise enough. A scenario's next count depends on nothing but its own results
-// so far, so workers, interruptions and other scenarios cannot change where it stops.
+// Extend adds the replications that the precision asks for, given the runs that are stored.
 func (e *Experiment) Extend(ctx context.Context, warehouse *results.Warehouse) (stage Stage, err error) {
 	if len(e.Precision.Metrics) == 0 {
 		return stage, nil
 	}
-	counts := make([]int, len(e.Plan.Scenarios))
 	err = warehouse.Read(e.Plan, func(outcomes *results.Outcomes) error {
 		summary, err := outcomes.Summary(ctx, analysis.Analyser())
 		if err != nil {
 			return err
 		}
-		stage.Short = nil
-		for s := range counts {
-			count := len(e.Plan.Scenarios[s].Runs)
-			if counts[s] = count; e.Plan.Scenarios[s].Deterministic() || outcomes.Finished(s) < count {
-				continue
-			}
-			if excess := e.excess(outcomes.Plan(), &summary.Scenarios[s]); excess > 1 {
-				if counts[s] = min(nextCount(count, excess), e.Available(s, e.Precision.Max)); counts[s] == count {
-					stage.Short = append(stage.Short, fmt.Sprintf("%s (±%.3g%%)", analysis.ScenarioName(e.Plan, s), 100*excess*e.Precision.Relative))
-				}
-			}
-		}
-		return nil
+		stage.Stage, err = e.Precision.Next(outcomes, summary)
+		return err
 	})
-	for s := 0; s < len(counts) && err == nil; s++ {
-		stage.Grew = stage.Grew || counts[s] > len(e.Plan.Scenarios[s].Runs)
-		e.Replicate(s, counts[s])
+	if err != nil {
+		return stage, err
 	}
-	return stage, err
-}
-
-// excess is the widest of a scenario's half-widths over the one allowed, and infinite where a metric has no interval.
-func (e *Experiment) excess(plan *results.Plan, summary *results.ScenarioSummary) (worst float64) {
-	for _, name := range e.Precision.Metrics {
-		m := plan.MetricIndex(name)
-		if m < 0 || summary.Estimates[m].N < 2 {
-			return math.Inf(1)
-		}
-		if estimate := summary.Estimates[m]; estimate.High > estimate.Low {
-			worst = max(worst, (estimate.High-estimate.Low)/2/(e.Precision.Relative*math.Abs(estimate.Mean)))
+	for s, count := range stage.Counts {
+		planned := len(e.Plan.Scenarios[s].Runs)
+		e.Replicate(s, count)
+		if len(e.Plan.Scenarios[s].Runs) > planned {
+			stage.Grew = true
+		} else if count > planned {
+			stage.Short = append(stage.Short, fmt.Sprintf("%s (it has only %d)", analysis.ScenarioName(e.Plan, s), planned))
 		}
 	}
-	return worst
-}
-
-// nextCount aims at the count that the interval so far asks for. It at most doubles, since an
-// early variance is rough, and adds at least a fifth, since every look is a chance to stop by luck.
-func nextCount(count int, excess float64) int {
-	return int(math.Ceil(float64(count) * min(max(excess*excess, 1.2), 2)))
+	return stage, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
@@ -35,7 +36,17 @@ func wide(plan *results.Plan, summary *results.Summary, metrics []int, limit int
 			columns = append(columns, metric.Name+" ("+metric.Unit+")")
 		}
 	}
-	for s, scenario := range summary.Scenarios[:min(len(summary.Scenarios), limit)] {
+	columns = append(columns, "n", "settled")
+	shown := summary.Scenarios[:min(len(summary.Scenarios), limit)]
+	anyCut := slices.ContainsFunc(shown, func(s results.ScenarioSummary) bool { return s.Warmup.End != 0 })
+	if anyCut {
+		columns = append(columns, "warmup_end")
+	}
+	anyUnsettled := slices.ContainsFunc(shown, func(s results.ScenarioSummary) bool { return s.Warmup.Unsettled() })
+	if anyUnsettled {
+		columns = append(columns, "why")
+	}
+	for s, scenario := range shown {
 		var cells []any
 		for _, p := range plan.Swept() {
 			cells = append(cells, shortened(plan.Params[p].Level(plan.Scenarios[s].Values[p])))
@@ -44,9 +55,32 @@ func wide(plan *results.Plan, summary *results.Summary, metrics []int, limit int
 		for _, m := range metrics {
 			cells, n = append(cells, withInterval(scenario.Estimates[m])), max(n, scenario.Estimates[m].N)
 		}
-		rows = append(rows, append(cells, n, table.Cell(scenario.Warmup.Settled)))
+		cells = append(cells, n, table.Cell(scenario.Warmup.Settled))
+		if anyCut {
+			cells = append(cells, cutsOf(&scenario, metrics))
+		}
+		if anyUnsettled {
+			cells = append(cells, scenario.Warmup.Reason)
+		}
+		rows = append(rows, cells)
 	}
-	return append(columns, "n", "settled"), rows
+	return columns, rows
+}
+
+// cutsOf gives the time from which a row's series are averaged: one for each metric, if their clocks were cut apart.
+func cutsOf(scenario *results.ScenarioSummary, metrics []int) table.Number {
+	var all, made []string
+	for _, m := range metrics {
+		cut := scenario.Cut(m)
+		all = append(all, table.Rounded(cut.End))
+		if cut.Method != analysis.NoWarmup {
+			made = append(made, table.Rounded(cut.End))
+		}
+	}
+	if len(slices.Compact(made)) > 1 {
+		return table.Number(strings.Join(all, " / "))
+	}
+	return table.Number(append(made, "0")[0])
 }
 
 // shortened keeps a long level's end, which for a path is the part that differs.

@@ -35,6 +35,7 @@ var page = template.Must(template.New("report").Funcs(template.FuncMap{
 
 type section struct {
 	*results.PlanVersion
+	Confidence                              string
 	Finished, Hidden                        int
 	Warnings                                []string
 	Caveats                                 []analysis.Caveat
@@ -82,6 +83,7 @@ func (s *section) fill(ctx context.Context, outcomes *results.Outcomes) error {
 		return err
 	}
 	s.Caveats, s.Verdicts, s.Hidden = analysis.Caveats(outcomes, summary), summary.Verdicts, max(0, len(plan.Scenarios)-maxRows)
+	s.Confidence = fmt.Sprintf("%.6g%%", 100*analysis.ConfidenceOf(plan))
 	all := make([]int, len(plan.Metrics))
 	for m := range all {
 		all[m] = m

@@ -9,7 +9,9 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-var testKeys = []string{"metric", "metrics", "subject", "baseline", "relative_to", "average", "value", "difference", "ratio", "negate"}
+var testKeys = []string{
+	"metric", "metrics", "subject", "baseline", "relative_to", "average", "value", "difference", "ratio", "geometric", "negate",
+}
 
 func (r *resolver) readClaims() {
 	for _, n := range r.entries(r.root.Get("readings")) {
@@ -58,6 +60,12 @@ func (r *resolver) test(n *tomltree.Node) analysis.Test {
 	case test.Measure == analysis.Value && (test.Baseline != nil || test.RelativeTo != nil):
 		r.fail(n, "a value is compared with no baseline; use difference or ratio")
 	}
+	if r.boolean(n.Get("geometric")) {
+		if test.Measure != analysis.Ratio {
+			r.fail(n.Get("geometric"), "geometric goes only with a ratio")
+		}
+		test.Measure = analysis.GeometricRatio
+	}
 	return test
 }
 
@@ -84,7 +92,9 @@ func (r *resolver) reading(table *tomltree.Node) analysis.Reading {
 		return &tomltree.Node{Kind: tomltree.Text, Place: n.Place, Key: n.Key, Text: n.Key}
 	}
 	for _, n := range r.entries(table) {
-		if n.IsScalar() {
+		if n.Key == "where" && !n.IsScalar() && !slices.Contains(r.paramNames(), n.Key) {
+			reading.Where = r.selector(n)
+		} else if n.IsScalar() {
 			reading.Metrics[r.metrics(key(n), false)[0]] = r.metrics(n, false)[0]
 		} else if param, ok := r.param(n); ok {
 			reading.Levels[param.Name] = map[string]string{}

@@ -57,11 +57,11 @@ func (r *resolver) metricsOf(n *tomltree.Node) *tomltree.Node {
 }
 
 func (r *resolver) metricFigure(n *tomltree.Node) analysis.Figure {
-	r.entries(n, append([]string{"metric", "metrics", "where", "baseline", "query"}, commonFigureKeys...)...)
+	r.entries(n, append([]string{"metric", "metrics", "where", "baseline", "geometric", "query"}, commonFigureKeys...)...)
 	figure := analysis.Figure{
 		Name: r.text(n.Get("name")), Kind: r.choice(n.Get("kind"), "kind of figure", analysis.FigureKinds()),
 		X: r.choice(n.Get("x"), "parameter", r.paramNames()), Group: r.choice(n.Get("group"), "parameter", r.paramNames()),
-		Where: r.selector(n.Get("where")), Baseline: r.selector(n.Get("baseline")),
+		Where: r.selector(n.Get("where")), Baseline: r.baseline(n.Get("baseline")), Geometric: r.boolean(n.Get("geometric")),
 	}
 	figure.Metrics = r.metrics(r.metricsOf(n), figure.Kind == analysis.KindSeries)
 	if n.Get("name") == nil && len(figure.Metrics) > 0 {
@@ -74,11 +74,8 @@ func (r *resolver) metricFigure(n *tomltree.Node) analysis.Figure {
 		r.fail(n.Get("x"), "a series has time on its x axis; leave x out")
 	case figure.Baseline != nil && figure.Kind == analysis.KindSeries:
 		r.fail(n.Get("baseline"), "a series takes no baseline")
-	}
-	for name, levels := range figure.Baseline {
-		if len(levels) > 1 {
-			r.fail(n.Get("baseline"), "a figure's baseline takes one level of %s", name)
-		}
+	case figure.Geometric && figure.Baseline == nil:
+		r.fail(n.Get("geometric"), "geometric goes with a baseline")
 	}
 	return figure
 }

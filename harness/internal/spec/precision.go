@@ -3,16 +3,12 @@ package spec
 import (
 	"cmp"
 
+	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// Precision adds replications to each scenario until its intervals are narrow enough.
-type Precision struct {
-	Metrics []string
-	// Relative is the widest half-width allowed, as a share of the mean.
-	Relative float64
-	Max      int
-}
+// Precision is the spec's [precision] table.
+type Precision = analysis.Precision
 
 // firstStage is enough replications that an interval is seldom narrow by luck.
 const firstStage = 10
@@ -22,11 +18,17 @@ func (r *resolver) readPrecision() {
 	if table == nil {
 		return
 	}
-	r.entries(table, "metric", "metrics", "relative", "max")
+	r.entries(table, "metric", "metrics", "relative", "max", "baseline", "best", "within")
 	r.Precision = Precision{
 		Metrics:  r.metrics(r.metricsOf(table), false),
 		Relative: r.number(r.required(table, "relative"), simcore.Inside(0, 1)),
 		Max:      cmp.Or(r.integer(table.Get("max"), simcore.Between(2, MaxRuns)), max(1000, r.Replications)),
+		Baseline: r.baseline(table.Get("baseline")),
+		Best:     analysis.Direction(r.choice(table.Get("best"), "direction", []string{string(analysis.Lowest), string(analysis.Highest)})),
+		Within:   r.choices(table.Get("within"), "parameter", r.paramNames()),
+	}
+	if r.Precision.Best == "" && table.Get("within") != nil {
+		r.fail(table.Get("within"), `within goes with best = "lowest" or "highest"`)
 	}
 	if r.Replications == 1 {
 		r.Replications = min(firstStage, r.Precision.Max)

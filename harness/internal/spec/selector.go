@@ -29,6 +29,17 @@ func (r *resolver) selector(table *tomltree.Node) analysis.Selector {
 	return selector
 }
 
+// baseline reads a selector that gives one level of each parameter.
+func (r *resolver) baseline(table *tomltree.Node) analysis.Selector {
+	selector := r.selector(table)
+	for name, levels := range selector {
+		if len(levels) > 1 {
+			r.fail(table, "this baseline takes one level of %s", name)
+		}
+	}
+	return selector
+}
+
 // level reads a value that the parameter must have in some scenario. A flag may
 // have taken that scenario away, which is no fault of the spec.
 func (r *resolver) level(param simcore.Param, n *tomltree.Node) string {

@@ -11,6 +11,9 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
+// Confidences are the levels that intervals can be asked to have.
+var Confidences = simcore.Between(0.5, 0.999999)
+
 func (r *resolver) readStudy(studies []simcore.Study) {
 	names := make([]string, len(studies))
 	for i, study := range studies {
@@ -57,6 +60,7 @@ func (r *resolver) readSettings(overrides Overrides) {
 		r.Seed = *overrides.Seed
 	}
 	r.Replications = cmp.Or(overrides.Replications, r.integer(r.root.Get("replications"), simcore.Between(1, MaxRuns)), 1)
+	r.Analysis.Confidence = cmp.Or(overrides.Confidence, r.number(r.root.Get("confidence"), Confidences))
 	var records []string
 	for _, record := range r.Description.Records {
 		records = append(records, record.Name)

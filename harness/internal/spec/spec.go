@@ -69,6 +69,7 @@ type Overrides struct {
 	Name         string
 	Seed         *int64
 	Replications int
+	Confidence   float64
 	Set          []Assignment
 	// SkipFiles leaves input files unread, for a spec that is wanted only for its analysis.
 	SkipFiles bool
@@ -105,7 +106,7 @@ func (d *Document) StudyName() string { return new(reader).text(d.root.Get("stud
 
 var topKeys = []string{
 	"name", "description", "study", "seed", "replications", "record", "fixed", "sweep", "pair",
-	"samples", "sample", "exclude", "precision", "warmup", "figure", "claim", "readings", "policies",
+	"samples", "sample", "exclude", "precision", "confidence", "warmup", "figure", "claim", "readings", "policies",
 }
 
 // Resolve checks the document against its study, and hashes the files that it names.

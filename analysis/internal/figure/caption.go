@@ -1,4 +1,4 @@
-package analysis
+package figure
 
 import (
 	"fmt"
@@ -7,24 +7,27 @@ import (
 	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/chart"
+	"github.com/gridsweep/gridsweep/analysis/internal/window"
 )
 
 // note says what the marks are, and what the figure leaves out.
 func (d *drawing) note(c *chart.Chart) string {
 	fewest, most, failed, stopped, cut, unsettled := math.MaxInt, 0, 0, 0, false, false
+	bounded := false
 	for _, scenarios := range d.panels {
 		for _, s := range scenarios {
 			summary := &d.summary.Scenarios[s]
 			failed, unsettled = failed+summary.Failed, unsettled || summary.Warmup.Unsettled()
-			stopped += stoppedRuns(d.outcomes, s)
+			stopped += window.Stopped(d.experiment, s)
 			for _, name := range d.figure.Metrics {
 				m := d.plan.MetricIndex(name)
 				fewest, most = min(fewest, summary.Estimates[m].N), max(most, summary.Estimates[m].N)
-				cut = cut || d.plan.Metrics[m].Weight != "" && summary.Warmup.Method != NoWarmup
+				bounded = bounded || !math.IsNaN(summary.Estimates[m].Low)
+				cut = cut || summary.Cut(m).Method != window.None
 			}
 		}
 	}
-	sentences := []string{d.figure.Note, marksSentence(d.kind, fewest, most, cut)}
+	sentences := []string{d.figure.Note, d.marksSentence(fewest, most, cut, bounded)}
 	if unsettled && cut {
 		sentences = append(sentences, "A scenario that never settles is averaged over its second half.")
 	}
@@ -37,33 +40,34 @@ func (d *drawing) note(c *chart.Chart) string {
 	if hidden := hiddenByLog(c); hidden > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d value(s) of zero or less have no place on a log axis.", hidden))
 	}
-	if d.omitted > 0 {
-		sentences = append(sentences, fmt.Sprintf("%d more scenario(s) do not fit; choose among them with where.", d.omitted))
-	}
-	return strings.Join(sentences, " ")
+	return strings.Join(append(sentences, d.leftOut()...), " ")
 }
 
-func marksSentence(kind string, fewest, most int, cut bool) string {
-	count, window := strconv.Itoa(most), ""
+func (d *drawing) marksSentence(fewest, most int, cut, bounded bool) string {
+	kind := d.kind
+	intervals := strconv.FormatFloat(100*d.confidence, 'g', 6, 64) + "% intervals"
+	count, span := strconv.Itoa(most), ""
 	if fewest != most {
 		count = strconv.Itoa(fewest) + " to " + count
 	}
 	if cut {
-		window = " after warm-up"
+		span = " after warm-up"
 	}
 	switch {
 	case most == 0:
 		return "No run has a value."
 	case most == 1 && kind == KindSeries:
 		return "One run for each scenario."
+	case most == 1 && bounded && kind != KindDistribution:
+		return "One run for each scenario" + span + ", with " + intervals + " from its batch means where it is steady."
 	case most == 1:
-		return "One run for each scenario" + window + ", so no intervals."
+		return "One run for each scenario" + span + ", so no intervals."
 	case kind == KindSeries:
 		return "Mean of " + count + " replications in each bin."
-	case kind == kindDistribution:
-		return "Median, quartiles and range of " + count + " replications" + window + "."
+	case kind == KindDistribution:
+		return "Median, quartiles and range of " + count + " replications" + span + "."
 	}
-	return "Mean of " + count + " replications" + window + ", with 95% t intervals."
+	return "Mean of " + count + " replications" + span + ", with " + intervals + "."
 }
 
 func hiddenByLog(c *chart.Chart) (hidden int) {

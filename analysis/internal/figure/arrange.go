@@ -1,10 +1,11 @@
-package analysis
+package figure
 
 import (
 	"path/filepath"
 	"slices"
 	"strconv"
 
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
@@ -29,7 +30,7 @@ func newAxis(plan *results.Plan, param int, scenarios []int) axis {
 	a := axis{param: plan.Params[param], index: param, places: map[string]int{}}
 	a.numeric = a.param.Kind == simcore.KindInt || a.param.Kind == simcore.KindFloat
 	for _, s := range scenarios {
-		name := level(plan, s, param)
+		name := design.Level(plan, s, param)
 		if _, seen := a.places[name]; !seen {
 			a.places[name], a.levels = len(a.levels), append(a.levels, name)
 			a.numeric = a.numeric && plan.Scenarios[s].Values[param].IsSet()
@@ -44,7 +45,7 @@ func (a axis) place(plan *results.Plan, scenario int) int {
 	if !a.exists() {
 		return 0
 	}
-	return a.places[level(plan, scenario, a.index)]
+	return a.places[design.Level(plan, scenario, a.index)]
 }
 
 // decides reports whether each level of a comes with only one level of other.
@@ -95,7 +96,7 @@ type arrangement struct {
 	omitted int
 }
 
-func arrange(plan *results.Plan, figure Figure, scenarios []int) arrangement {
+func arrange(plan *results.Plan, figure Spec, scenarios []int) arrangement {
 	a := arrangement{kind: figure.Kind}
 	named := func(name string) axis {
 		if p := plan.ParamIndex(name); p >= 0 {
@@ -122,13 +123,13 @@ func arrange(plan *results.Plan, figure Figure, scenarios []int) arrangement {
 		a.group = a.takeFacet(func(g axis) int { return bonus(len(g.levels) <= distinctColours) * (1 + bonus(!g.numeric)) })
 	}
 	if a.kind == "" {
-		if a.kind = kindBars; a.x.numeric && len(a.x.levels) > 1 {
-			a.kind = kindLines
+		if a.kind = KindBars; a.x.numeric && len(a.x.levels) > 1 {
+			a.kind = KindLines
 		}
 		// A line would suggest that nothing else changes along it.
 		moves := func(p results.PlanParam) bool { return p.Axis == a.x.param.Axis && p.Name != a.x.param.Name }
-		if a.kind == kindLines && slices.ContainsFunc(plan.Params, moves) {
-			a.kind = kindScatter
+		if a.kind == KindLines && slices.ContainsFunc(plan.Params, moves) {
+			a.kind = KindScatter
 		}
 	}
 	a.fillPanels(plan, scenarios)

@@ -1,20 +1,14 @@
-package analysis
+package figure
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/gridsweep/gridsweep/results"
 )
-
-// maxQueryRows keeps a figure's files to a size that can be opened.
-const maxQueryRows = 500_000
 
 // A column is a query's cells, as text and, if all are numbers or NULL, as numbers.
 type column struct {
@@ -24,30 +18,19 @@ type column struct {
 	numeric bool
 }
 
-type queryTable []*column
+// A Table is the result of a query, by column.
+type Table []*column
 
-func readQuery(ctx context.Context, warehouse *results.Warehouse, sql string) (table queryTable, err error) {
-	err = warehouse.Query(ctx, results.Query{SQL: sql, Analyser: Analyser(), ForFigure: true}, func(rows *results.Rows) error {
-		table = newQueryTable(rows.Columns)
-		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
-			if table.len() == maxQueryRows {
-				return results.Invalidf("the query gives more than the limit of %d rows; aggregate them or add USING SAMPLE", maxQueryRows)
-			}
-			table.add(cells)
-		}
-		return nil
-	})
-	return table, err
-}
-
-func newQueryTable(names []string) (table queryTable) {
+// NewTable makes a table with no rows.
+func NewTable(names []string) (table Table) {
 	for _, name := range names {
 		table = append(table, &column{name: name, numeric: true})
 	}
 	return table
 }
 
-func (t queryTable) add(cells []any) {
+// Add appends a row. A cell is nil, a number, a boolean or text.
+func (t Table) Add(cells []any) {
 	for i, cell := range cells {
 		t[i].add(cell)
 	}
@@ -115,16 +98,17 @@ func (c *column) title() string {
 	return label(c.name, "", "")
 }
 
-func (t queryTable) len() int { return len(t[0].texts) }
+// Len is the number of rows.
+func (t Table) Len() int { return len(t[0].texts) }
 
-func (t queryTable) find(name string) *column {
+func (t Table) find(name string) *column {
 	if i := slices.IndexFunc(t, func(c *column) bool { return strings.EqualFold(c.name, name) }); i >= 0 {
 		return t[i]
 	}
 	return nil
 }
 
-func (t queryTable) names() []string {
+func (t Table) names() []string {
 	names := make([]string, len(t))
 	for i, c := range t {
 		names[i] = c.name
@@ -132,8 +116,8 @@ func (t queryTable) names() []string {
 	return names
 }
 
-func (t queryTable) rows() [][]string {
-	rows := make([][]string, 1+t.len())
+func (t Table) rows() [][]string {
+	rows := make([][]string, 1+t.Len())
 	for _, c := range t {
 		rows[0] = append(rows[0], SpreadsheetText(c.name))
 		for row, text := range c.texts {

@@ -1,68 +1,34 @@
-package analysis
+package figure
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/chart"
+	"github.com/gridsweep/gridsweep/analysis/internal/stats"
 	"github.com/gridsweep/gridsweep/results"
 )
 
 // maxCategories is far more than can be told apart; it only bounds the work.
 const maxCategories = 2000
 
-// DrawQuery draws the rows of figure.Query into stem.png, .svg, .pdf and .csv.
-// An error in the query or its columns wraps results.ErrInvalid.
-func DrawQuery(ctx context.Context, warehouse *results.Warehouse, figure Figure, stem string) error {
-	p, err := queryPicture(ctx, warehouse, figure)
-	if errors.Is(err, errNothingToDraw) {
-		return results.Invalidf("%w", err)
-	}
-	if err != nil {
-		return err
-	}
-	return p.write(stem)
-}
-
-// DrawRows is DrawQuery for rows that are at hand. A cell is nil, a number, a boolean or text.
-func DrawRows(columns []string, rows [][]any, figure Figure, stem string) error {
-	table := newQueryTable(columns)
-	for _, cells := range rows {
-		table.add(cells)
-	}
-	p, err := tablePicture(table, figure)
-	if err != nil {
-		return err
-	}
-	return p.write(stem)
-}
-
-func queryPicture(ctx context.Context, warehouse *results.Warehouse, figure Figure) (picture, error) {
-	table, err := readQuery(ctx, warehouse, figure.Query.SQL)
-	if err != nil {
-		return picture{}, err
-	}
-	return tablePicture(table, figure)
-}
-
-func tablePicture(table queryTable, figure Figure) (picture, error) {
-	if table.len() == 0 {
-		return picture{}, fmt.Errorf("%w: the query gives no rows", errNothingToDraw)
+// OfTable lays out the rows of a table.
+func OfTable(table Table, figure Spec) (Picture, error) {
+	if table.Len() == 0 {
+		return Picture{}, fmt.Errorf("%w: the query gives no rows", ErrNothingToDraw)
 	}
 	r, err := assignRoles(table, figure)
 	if err != nil {
-		return picture{}, err
+		return Picture{}, err
 	}
 	c := &chart.Chart{
 		Kind: chartKinds[r.kind], Title: figure.Title, Note: figure.Note, Width: figure.Width, XScale: figure.XScale,
 		GroupTitle: r.group.title(), XLabel: cmp.Or(figure.Query.XLabel, r.x.title()), ValueLabel: r.value.title(),
 	}
-	if err := r.fill(c, table.len()); err != nil {
-		return picture{}, err
+	if err := r.fill(c, table.Len()); err != nil {
+		return Picture{}, err
 	}
 	if c.Columns = figure.Columns; c.Columns == 0 {
 		c.Columns = squarish(len(c.Panels))
@@ -70,7 +36,7 @@ func tablePicture(table queryTable, figure Figure) (picture, error) {
 	for i := range c.Panels {
 		panel := &c.Panels[i]
 		panel.YLabel, panel.Log = cmp.Or(figure.Query.YLabel, r.y.title()), figure.Scale == "log"
-		if panel.Log && r.kind != kindHeatmap {
+		if panel.Log && r.kind != KindHeatmap {
 			panel.YLabel, panel.Neutral = panel.YLabel+", log scale", 1
 		}
 		if neutral := figure.Query.Neutral; neutral != nil {
@@ -81,14 +47,14 @@ func tablePicture(table queryTable, figure Figure) (picture, error) {
 		}
 		for t := range panel.Traces {
 			if err := r.finish(&panel.Traces[t]); err != nil {
-				return picture{}, err
+				return Picture{}, err
 			}
 		}
 	}
-	if hidden := hiddenByLog(c); hidden > 0 && r.kind != kindHeatmap {
+	if hidden := hiddenByLog(c); hidden > 0 && r.kind != KindHeatmap {
 		c.Note += fmt.Sprintf(" %d value(s) of zero or less have no place on a log axis.", hidden)
 	}
-	return picture{c, table.rows()}, nil
+	return Picture{chart: c, rows: table.rows()}, nil
 }
 
 // fill gives each row its point, in its panel and group.
@@ -99,7 +65,7 @@ func (r *roles) fill(c *chart.Chart, rows int) error {
 	if r.categorical() {
 		c.Categories, xOf = r.x.levels(rows)
 	}
-	if r.kind == kindHeatmap {
+	if r.kind == KindHeatmap {
 		c.YCategories, yOf = r.y.levels(rows)
 	}
 	if len(facets) > maxPanels || len(c.Groups) > maxGroups || max(len(c.Categories), len(c.YCategories)) > maxCategories {
@@ -126,7 +92,7 @@ func (r *roles) fill(c *chart.Chart, rows int) error {
 		if yOf != nil {
 			point.Y = float64(yOf[row])
 		}
-		if math.IsNaN(point.X) || c.XScale == "log" && xOf == nil && point.X <= 0 || r.kind == kindRectangles && math.IsNaN(point.XEnd) {
+		if math.IsNaN(point.X) || c.XScale == "log" && xOf == nil && point.X <= 0 || r.kind == KindRectangles && math.IsNaN(point.XEnd) {
 			continue
 		}
 		trace := &c.Panels[facetOf[row]].Traces[groupOf[row]]
@@ -137,17 +103,17 @@ func (r *roles) fill(c *chart.Chart, rows int) error {
 
 // finish orders a trace, and makes boxes of its values or checks that no mark hides another.
 func (r *roles) finish(trace *chart.Trace) error {
-	if r.kind == kindRectangles || r.kind == kindScatter {
+	if r.kind == KindRectangles || r.kind == KindScatter {
 		return nil
 	}
 	order := func(a, b chart.Point) int {
-		if r.kind == kindHeatmap {
+		if r.kind == KindHeatmap {
 			return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y))
 		}
 		return cmp.Compare(a.X, b.X)
 	}
 	slices.SortStableFunc(trace.Points, order)
-	if r.kind == kindDistribution {
+	if r.kind == KindDistribution {
 		trace.Points = boxes(trace.Points)
 	}
 	for i := 1; i < len(trace.Points) && r.kind != KindSeries; i++ {
@@ -166,7 +132,7 @@ func boxes(points []chart.Point) (made []chart.Point) {
 		for ; len(points) > 0 && points[0].X == box.X; points = points[1:] {
 			values, box.Unsettled = append(values, points[0].Y), box.Unsettled || points[0].Unsettled
 		}
-		five := quartiles(values)
+		five := stats.Quartiles(values)
 		box.Low, box.Q1, box.Y, box.Q3, box.High = five[0], five[1], five[2], five[3], five[4]
 		made = append(made, box)
 	}

@@ -1,4 +1,4 @@
-package analysis
+package figure
 
 import (
 	"math"
@@ -47,7 +47,7 @@ func (d *drawing) chooseScales(c *chart.Chart) {
 		if free {
 			isWide = wide[-p]
 		}
-		if panel.Log = d.figure.Scale == "log" || d.figure.Scale == "" && d.kind != kindBars && isWide; panel.Log {
+		if panel.Log = d.figure.Scale == "log" || d.figure.Scale == "" && d.kind != KindBars && isWide; panel.Log {
 			panel.YLabel += ", log scale"
 		}
 	}

@@ -1,4 +1,4 @@
-package analysis
+package figure
 
 import (
 	"bytes"
@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/results"
 )
 
@@ -23,7 +24,7 @@ func (f *figureData) start(plan *results.Plan, kind string) {
 	}
 	numbers := []string{"mean", "ci_low", "ci_high", "reference"}
 	switch kind {
-	case kindDistribution:
+	case KindDistribution:
 		numbers = []string{"min", "q1", "median", "q3", "max", "reference"}
 	case KindSeries:
 		numbers = []string{"time", "value", "weight"}
@@ -34,13 +35,10 @@ func (f *figureData) start(plan *results.Plan, kind string) {
 func (f *figureData) add(scenario, metric int, summary *results.ScenarioSummary, numbers ...float64) {
 	var row []string
 	for _, p := range f.plan.Swept() {
-		row = append(row, SpreadsheetText(level(f.plan, scenario, p)))
+		row = append(row, SpreadsheetText(design.Level(f.plan, scenario, p)))
 	}
 	row = append(row, f.plan.Metrics[metric].Name)
-	warmupEnd := summary.Warmup.End
-	if f.plan.Metrics[metric].Weight == "" {
-		warmupEnd = 0
-	}
+	warmupEnd := summary.Cut(metric).End
 	for _, number := range append(numbers, float64(summary.Estimates[metric].N), float64(summary.Failed), warmupEnd) {
 		if math.IsNaN(number) {
 			row = append(row, "")

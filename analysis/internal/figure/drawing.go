@@ -1,4 +1,4 @@
-package analysis
+package figure
 
 import (
 	"cmp"
@@ -7,22 +7,30 @@ import (
 	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/chart"
+	"github.com/gridsweep/gridsweep/analysis/internal/stats"
+	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
 )
 
 // A drawing is a figure on its way to becoming a chart and the table behind it.
 type drawing struct {
 	arrangement
-	figure   Figure
-	outcomes *results.Outcomes
-	plan     *results.Plan
-	summary  *results.Summary
-	data     figureData
+	figure     Spec
+	experiment *window.Experiment
+	// confidence is that of the intervals.
+	confidence float64
+	// unmatched are the scenarios that a figure of ratios has no baseline for.
+	unmatched []int
+	// undefined counts its ratios that have no value.
+	undefined int
+	plan      *results.Plan
+	summary   *results.Summary
+	data      figureData
 }
 
 var chartKinds = map[string]chart.Kind{
-	kindBars: chart.Bars, kindLines: chart.Lines, kindDistribution: chart.Boxes, KindSeries: chart.Series,
-	kindScatter: chart.Scatter, kindHeatmap: chart.Heat, kindRectangles: chart.Rectangles, kindForest: chart.Forest,
+	KindBars: chart.Bars, KindLines: chart.Lines, KindDistribution: chart.Boxes, KindSeries: chart.Series,
+	KindScatter: chart.Scatter, KindHeatmap: chart.Heat, KindRectangles: chart.Rectangles, KindForest: chart.Forest,
 }
 
 func (d *drawing) chart() (*chart.Chart, error) {
@@ -59,7 +67,7 @@ func (d *drawing) chart() (*chart.Chart, error) {
 }
 
 func (d *drawing) categorical() bool {
-	return d.kind != KindSeries && (d.kind != kindLines && d.kind != kindScatter || !d.x.numeric)
+	return d.kind != KindSeries && (d.kind != KindLines && d.kind != KindScatter || !d.x.numeric)
 }
 
 func (d *drawing) columns() int {
@@ -119,35 +127,22 @@ func (d *drawing) point(scenario, metric int) chart.Point {
 		point.Reference = summary.Estimates[r].Mean
 	}
 	numbers := []float64{e.Mean, e.Low, e.High}
-	if d.kind == kindDistribution {
-		numbers = quartiles(e.Values)
+	if d.kind == KindDistribution {
+		five := stats.Quartiles(e.Values)
+		numbers = five[:]
 		point.Low, point.Q1, point.Y, point.Q3, point.High = numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]
 	}
 	d.data.add(scenario, metric, summary, append(numbers, point.Reference)...)
 	return point
 }
 
-// quartiles returns the least value, the three quartiles and the greatest, leaving out NaN.
-func quartiles(values []float64) []float64 {
-	sorted := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
-	slices.Sort(sorted)
-	five := slices.Repeat([]float64{math.NaN()}, 5)
-	for i := 0; i < len(five) && len(sorted) > 0; i++ {
-		rank, fraction := math.Modf(float64(i*(len(sorted)-1)) / 4)
-		if five[i] = sorted[int(rank)]; fraction > 0 {
-			five[i] += fraction * (sorted[int(rank)+1] - five[i])
-		}
-	}
-	return five
-}
-
 func (d *drawing) addSeries(trace *chart.Trace, scenario, metric int) error {
-	pooled, err := pooledSeries(d.outcomes, scenario)
+	series, err := window.MeanSeries(d.experiment, scenario, metric)
 	if err != nil {
 		return err
 	}
-	summary, series, nan := &d.summary.Scenarios[scenario], pooled[metric], math.NaN()
-	trace.Cut = summary.Warmup.End
+	summary, nan := &d.summary.Scenarios[scenario], math.NaN()
+	trace.Cut = summary.Cut(metric).End
 	for i, time := range series.Time {
 		d.data.add(scenario, metric, summary, time, series.Value[i], series.Weight[i])
 		if series.Weight[i] > 0 {

@@ -1,4 +1,4 @@
-package analysis
+package figure
 
 import (
 	"cmp"
@@ -8,34 +8,13 @@ import (
 	"github.com/gridsweep/gridsweep/results"
 )
 
-// A Query is the SQL of a figure, and which of its columns play which part.
-// In a spec, {experiment} in the SQL stands for the experiment's name.
-type Query struct {
-	SQL string `json:"sql"`
-	// Y is by default the column mean, with ci_low and ci_high as Low and High, or else the first number with no other part.
-	Y    string `json:"y,omitempty"`
-	Low  string `json:"low,omitempty"`
-	High string `json:"high,omitempty"`
-	// Value colours the cells of a heat map.
-	Value string `json:"value,omitempty"`
-	// XEnd and YEnd are the far corners of rectangles.
-	XEnd string `json:"x_end,omitempty"`
-	YEnd string `json:"y_end,omitempty"`
-	// Neutral is where a forest plot draws its line of no effect; by default 1 on a log scale, else 0.
-	Neutral *float64 `json:"neutral,omitempty"`
-	// Facet makes a panel for each of its values.
-	Facet  string `json:"facet,omitempty"`
-	XLabel string `json:"x_label,omitempty"`
-	YLabel string `json:"y_label,omitempty"`
-}
-
 // roles has the column for each part, or nil.
 type roles struct {
 	kind                                                      string
 	x, y, low, high, value, xEnd, yEnd, group, facet, settled *column
 }
 
-func assignRoles(table queryTable, figure Figure) (roles, error) {
+func assignRoles(table Table, figure Spec) (roles, error) {
 	var missing string
 	unused := slices.Clone(table)
 	take := func(c *column) *column {
@@ -63,21 +42,21 @@ func assignRoles(table queryTable, figure Figure) (roles, error) {
 		return r, results.Invalidf("the query has no column %.80q; it has %s", missing, strings.Join(table.names(), ", "))
 	}
 	measured := &r.y
-	if r.kind == kindHeatmap {
+	if r.kind == KindHeatmap {
 		measured = &r.value
 	}
 	if *measured = cmp.Or(*measured, take(unused.find("mean"))); *measured == table.find("mean") {
 		r.low, r.high = cmp.Or(r.low, take(table.find("ci_low"))), cmp.Or(r.high, take(table.find("ci_high")))
 	}
-	if r.kind != kindDistribution || r.y != nil || len(unused) > 1 {
+	if r.kind != KindDistribution || r.y != nil || len(unused) > 1 {
 		r.x = first(r.x, false)
 	}
-	if r.y = first(r.y, r.kind != kindHeatmap); r.kind == kindHeatmap {
+	if r.y = first(r.y, r.kind != KindHeatmap); r.kind == KindHeatmap {
 		r.value = first(r.value, true)
 	}
 	if r.kind == "" {
-		if r.kind = kindBars; r.x != nil && r.x.numeric {
-			r.kind = kindLines
+		if r.kind = KindBars; r.x != nil && r.x.numeric {
+			r.kind = KindLines
 		}
 	}
 	return r, r.check()
@@ -89,10 +68,10 @@ func (r *roles) check() error {
 		column          *column
 		needed, numeric bool
 	}{
-		{"x", r.x, r.kind != kindDistribution, r.kind == kindRectangles || r.kind == KindSeries},
-		{"y", r.y, true, r.kind != kindHeatmap},
-		{"value", r.value, r.kind == kindHeatmap, true},
-		{"x_end", r.xEnd, r.kind == kindRectangles, true}, {"y_end", r.yEnd, r.kind == kindRectangles, true},
+		{"x", r.x, r.kind != KindDistribution, r.kind == KindRectangles || r.kind == KindSeries},
+		{"y", r.y, true, r.kind != KindHeatmap},
+		{"value", r.value, r.kind == KindHeatmap, true},
+		{"x_end", r.xEnd, r.kind == KindRectangles, true}, {"y_end", r.yEnd, r.kind == KindRectangles, true},
 		{"low", r.low, r.high != nil, true}, {"high", r.high, r.low != nil, true},
 	} {
 		if part.column == nil && part.needed {
@@ -106,5 +85,5 @@ func (r *roles) check() error {
 }
 
 func (r *roles) categorical() bool {
-	return r.x == nil || !r.x.numeric || slices.Contains([]string{kindBars, kindDistribution, kindHeatmap, kindForest}, r.kind)
+	return r.x == nil || !r.x.numeric || slices.Contains([]string{KindBars, KindDistribution, KindHeatmap, KindForest}, r.kind)
 }

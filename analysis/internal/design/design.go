@@ -1,0 +1,147 @@
+// Package design reads the layout of a plan: what its scenarios are called, which of them
+// a selector picks, and which differ only in some parameters and so can be compared.
+// Scenarios and parameters are indexes into the plan.
+package design
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// A Selector picks scenarios: for each parameter it names, the levels allowed.
+type Selector map[string][]string
+
+// Matches reports whether the selector picks a scenario.
+func (s Selector) Matches(plan *results.Plan, scenario int) bool {
+	for name, levels := range s {
+		p := plan.ParamIndex(name)
+		if p < 0 || !slices.Contains(levels, Level(plan, scenario, p)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Pick returns the scenarios that match, in plan order.
+func (s Selector) Pick(plan *results.Plan) []int {
+	var picked []int
+	for i := range plan.Scenarios {
+		if s.Matches(plan, i) {
+			picked = append(picked, i)
+		}
+	}
+	return picked
+}
+
+// Names returns the selector's parameters in order of name.
+func (s Selector) Names() []string { return slices.Sorted(maps.Keys(s)) }
+
+// Level is a scenario's value of a parameter, as a user would type it.
+func Level(plan *results.Plan, scenario, param int) string {
+	return plan.Params[param].Level(plan.Scenarios[scenario].Values[param])
+}
+
+// Describe names a scenario by some of its parameters, as in "policy = easy, load = 0.7".
+func Describe(plan *results.Plan, scenario int, params []int) string {
+	parts := make([]string, len(params))
+	for i, p := range params {
+		parts[i] = plan.Params[p].Name + " = " + Level(plan, scenario, p)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Name names a scenario by its swept parameters.
+func Name(plan *results.Plan, scenario int) string {
+	if swept := plan.Swept(); len(swept) > 0 {
+		return Describe(plan, scenario, swept)
+	}
+	return plan.Experiment
+}
+
+// LevelWords names the parameter too, unless its level is a word that speaks for itself.
+func LevelWords(plan *results.Plan, name, level string) string {
+	if p := plan.ParamIndex(name); p >= 0 && plan.Params[p].Kind == simcore.KindText {
+		return level
+	}
+	return name + " " + level
+}
+
+// Others returns the swept parameters that neither are named nor move with a named one.
+func Others(plan *results.Plan, names []string) []int {
+	return slices.DeleteFunc(plan.Swept(), func(p int) bool {
+		return slices.ContainsFunc(plan.Params, func(named results.PlanParam) bool {
+			return named.Axis == plan.Params[p].Axis && slices.Contains(names, named.Name)
+		})
+	})
+}
+
+// Varying keeps the parameters that have more than one level among some scenarios.
+func Varying(plan *results.Plan, params, scenarios []int) []int {
+	return slices.DeleteFunc(slices.Clone(params), func(p int) bool {
+		differs := func(s int) bool { return Level(plan, s, p) != Level(plan, scenarios[0], p) }
+		return !slices.ContainsFunc(scenarios, differs)
+	})
+}
+
+// Group divides scenarios into those that are equal in some parameters, in order of first appearance.
+func Group(plan *results.Plan, scenarios, params []int) [][]int {
+	var groups [][]int
+	places := map[string]int{}
+	for _, s := range scenarios {
+		levels := key(plan, s, params)
+		place, seen := places[levels]
+		if !seen {
+			place = len(groups)
+			places[levels] = place
+			groups = append(groups, nil)
+		}
+		groups[place] = append(groups[place], s)
+	}
+	return groups
+}
+
+// key is equal for two scenarios just when their levels of the parameters are.
+func key(plan *results.Plan, scenario int, params []int) string {
+	var text strings.Builder
+	for _, p := range params {
+		text.WriteString(Level(plan, scenario, p))
+		text.WriteByte(0)
+	}
+	return text.String()
+}
+
+// Inputs returns the swept parameters that choose an input file, such as a log. Scenarios
+// that differ in one do different work, so that neither is the other's baseline or rival.
+func Inputs(plan *results.Plan) []int {
+	return slices.DeleteFunc(plan.Swept(), func(p int) bool { return !isInput(plan, p) })
+}
+
+// isInput also knows a command's input, which is text that names a file, by the file's extension.
+func isInput(plan *results.Plan, p int) bool {
+	param := plan.Params[p]
+	if param.Kind == simcore.KindFile {
+		return !strings.Contains(param.Name, "policy")
+	}
+	if !plan.OpenMetrics || param.Kind != simcore.KindText {
+		return false
+	}
+	return logExtension.MatchString(Level(plan, 0, p))
+}
+
+var logExtension = regexp.MustCompile(`(?i)\.(swf|csv|tsv|log|txt|parquet)(\.gz)?$`)
+
+// Fields divides the scenarios into those that can be rivals: equal in their inputs and in the named parameters.
+func Fields(plan *results.Plan, within []string) [][]int {
+	params := Inputs(plan)
+	for _, name := range within {
+		if p := plan.ParamIndex(name); p >= 0 {
+			params = append(params, p)
+		}
+	}
+	return Group(plan, Selector{}.Pick(plan), params)
+}

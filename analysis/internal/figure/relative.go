@@ -1,0 +1,106 @@
+package figure
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
+	"github.com/gridsweep/gridsweep/analysis/internal/paired"
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// match finds the baselines of some scenarios, which are in order, and notes those that have none.
+func (d *drawing) match(index *design.Index, scenarios []int) []design.Match {
+	isOutside := func(s int) bool {
+		_, found := slices.BinarySearch(scenarios, s)
+		return !found
+	}
+	matches, unmatched := index.Baselines(d.figure.Baseline)
+	d.unmatched = slices.DeleteFunc(unmatched, isOutside)
+	return slices.DeleteFunc(matches, func(match design.Match) bool { return isOutside(match.Scenario) })
+}
+
+// toBaseline makes the drawing show ratios, by giving it a plan and a summary whose
+// metrics are those ratios. It returns the scenarios that have a baseline other than themselves.
+func (d *drawing) toBaseline(scenarios []int) (kept []int, err error) {
+	d.summary = &results.Summary{Scenarios: slices.Clone(d.summary.Scenarios)}
+	matches := d.match(d.experiment.Index, scenarios)
+	for _, match := range matches {
+		kept = append(kept, match.Scenario)
+		if err := d.divide(match); err != nil {
+			return nil, err
+		}
+	}
+	d.nameRatios(matches)
+	return kept, nil
+}
+
+// divide replaces a scenario's estimates by their ratios to its baseline.
+func (d *drawing) divide(match design.Match) error {
+	measure := paired.Ratio
+	if d.figure.Geometric {
+		measure = paired.GeometricRatio
+	}
+	ratios := &d.summary.Scenarios[match.Scenario]
+	ratios.Estimates = slices.Clone(ratios.Estimates)
+	for _, name := range d.figure.Metrics {
+		result, err := paired.Pair(name, measure,
+			paired.Term{Of: d.experiment, Scenarios: []int{match.Scenario}, Sign: 1},
+			paired.Term{Of: d.experiment, Scenarios: []int{match.Baseline}, Sign: -1})
+		if err != nil {
+			return err
+		}
+		interval := result.Effect.Interval(d.confidence)
+		ratios.Estimates[d.plan.MetricIndex(name)] = results.Estimate{
+			Mean: result.Effect.Mean, Low: interval.Low, High: interval.High, N: result.N, Values: result.Values,
+		}
+		ratios.Failed = result.Failed
+		if result.FiniteHorizon {
+			ratios.Warmup.Settled = simcore.Bool(false)
+		}
+		if result.NoRatio || result.N == 0 {
+			d.undefined++
+		}
+	}
+	return nil
+}
+
+// nameRatios says on the axes and in the note what the ratios are.
+func (d *drawing) nameRatios(matches []design.Match) {
+	var levels []string
+	for _, name := range d.figure.Baseline.Names() {
+		levels = append(levels, design.LevelWords(d.plan, name, d.figure.Baseline[name][0]))
+	}
+	words := strings.Join(levels, ", ")
+	if len(levels) > 2 {
+		d.figure.Note += " The baseline has " + words + "."
+		words = "the baseline"
+	}
+	if i := slices.IndexFunc(matches, func(match design.Match) bool { return match.Ambiguous }); i >= 0 {
+		d.figure.Note += fmt.Sprintf(" Several scenarios have the baseline's levels: %s is against %s.",
+			design.Name(d.plan, matches[i].Scenario), design.Name(d.plan, matches[i].Baseline))
+	}
+	unit := "ratio to " + words
+	switch {
+	case d.figure.Kind == KindDistribution:
+		d.figure.Note += " Each value is the ratio within one replication."
+	case d.figure.Geometric:
+		unit = "geometric mean " + unit
+		d.figure.Note += " Ratios are paired by replication, and their mean is geometric."
+	default:
+		d.figure.Note += " Ratios of means, paired by replication."
+	}
+	if d.undefined > 0 {
+		d.figure.Note += fmt.Sprintf(" %d ratio(s) have no value, for want of data or of a baseline above 0.", d.undefined)
+	}
+	plan := *d.plan
+	plan.Metrics = slices.Clone(plan.Metrics)
+	for m, metric := range plan.Metrics {
+		plan.Metrics[m].Label = label(metric.Name, metric.Label, "")
+		plan.Metrics[m].Unit = unit
+		plan.Metrics[m].Reference = ""
+	}
+	d.plan = &plan
+}

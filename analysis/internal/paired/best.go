@@ -1,0 +1,67 @@
+package paired
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/analysis/internal/window"
+)
+
+// A Contest asks which of some scenarios may be the best in a metric.
+type Contest struct {
+	Metric string
+	// Highest says that more is better.
+	Highest bool
+	// Risk is the chance allowed that the truly best scenario is found to be beaten.
+	Risk float64
+}
+
+// A Standing is a scenario's place in a contest.
+type Standing struct {
+	Scenario int
+	// Leader has the best mean, if any scenario has a value.
+	Leader int
+	// Beaten says that some other scenario is surely better, or that this one has no value.
+	Beaten bool
+}
+
+// Standings returns the scenarios from the best mean to the worst. One is beaten if a one-sided paired t test finds
+// any other to be better. The truly best meets all its rivals, so the risk is divided among them (Bonferroni).
+func (c Contest) Standings(e *window.Experiment, scenarios []int) ([]Standing, error) {
+	m := e.Plan().MetricIndex(c.Metric)
+	sign := 1.0
+	if c.Highest {
+		sign = -1
+	}
+	cost := func(s int) float64 { return sign * e.Summary.Scenarios[s].Estimates[m].Mean }
+	ranked := slices.DeleteFunc(slices.Clone(scenarios), func(s int) bool { return math.IsNaN(cost(s)) })
+	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(cost(a), cost(b)) })
+	leader := scenarios[0]
+	if len(ranked) > 0 {
+		leader = ranked[0]
+	}
+	confidence := 1 - 2*c.Risk/float64(max(2, len(ranked))-1)
+
+	var standings []Standing
+	for place, s := range ranked {
+		standing := Standing{Scenario: s, Leader: leader}
+		for _, rival := range ranked[:place] {
+			gap, err := Pair(c.Metric, Difference, Term{e, []int{s}, sign}, Term{e, []int{rival}, -sign})
+			if err != nil {
+				return nil, err
+			}
+			standing.Beaten = gap.Effect.CautiousInterval(confidence).Low > 0 || gap.Exact && gap.Effect.Mean > 0
+			if standing.Beaten {
+				break
+			}
+		}
+		standings = append(standings, standing)
+	}
+	for _, s := range scenarios {
+		if math.IsNaN(cost(s)) {
+			standings = append(standings, Standing{Scenario: s, Leader: leader, Beaten: true})
+		}
+	}
+	return standings, nil
+}

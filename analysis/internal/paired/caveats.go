@@ -1,0 +1,49 @@
+package paired
+
+import "fmt"
+
+// Caveats is what qualifies a comparison.
+type Caveats struct {
+	// FiniteHorizon says that a side never settles, so the result describes runs of this length only.
+	FiniteHorizon bool
+	// Failed and Stopped count runs; the stopped ones are in the mean.
+	Failed, Stopped int
+	// Missing counts replications with no value on some side, and NotPositive those with no logarithm.
+	Missing, NotPositive int
+	// NoRatio says that a ratio would divide by a mean of 0.
+	NoRatio bool
+	// Batched says that the interval comes from the batches of one run.
+	Batched bool
+}
+
+// Worst takes the worse of each caveat.
+func (c Caveats) Worst(other Caveats) Caveats {
+	return Caveats{
+		FiniteHorizon: c.FiniteHorizon || other.FiniteHorizon,
+		Failed:        max(c.Failed, other.Failed),
+		Stopped:       max(c.Stopped, other.Stopped),
+		Missing:       max(c.Missing, other.Missing),
+		NotPositive:   max(c.NotPositive, other.NotPositive),
+		NoRatio:       c.NoRatio || other.NoRatio,
+		Batched:       c.Batched || other.Batched,
+	}
+}
+
+// Notes puts each caveat that applies into words.
+func (c Caveats) Notes() []string {
+	var notes []string
+	say := func(applies bool, what string) {
+		if applies {
+			notes = append(notes, what)
+		}
+	}
+	count := func(n int, what string) { say(n > 0, fmt.Sprintf("%d %s", n, what)) }
+	say(c.FiniteHorizon, "finite horizon")
+	count(c.Failed, "failed run(s)")
+	count(c.Stopped, "run(s) stopped at the horizon or with jobs undone")
+	count(c.Missing, "replication(s) with no value")
+	count(c.NotPositive, "replication(s) with a value of 0 or less, and so no ratio")
+	say(c.NoRatio, "the baseline's mean is 0, so there is no ratio")
+	say(c.Batched, "interval from the batch means of one run")
+	return notes
+}

@@ -1,0 +1,195 @@
+// Package precision decides how many replications each scenario gets, a stage at a time.
+//
+// The next counts depend on nothing but the results of the runs planned so far, so workers,
+// interruptions and runs that happen to be stored cannot change where a scenario stops. With a
+// plain goal each scenario goes its own way. A goal that compares scenarios waits for them all.
+package precision
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
+	"github.com/gridsweep/gridsweep/analysis/internal/paired"
+	"github.com/gridsweep/gridsweep/analysis/internal/stats"
+	"github.com/gridsweep/gridsweep/analysis/internal/window"
+)
+
+// A Goal is how precise the estimates must be; package analysis describes its parts.
+type Goal struct {
+	Metrics              []string
+	Relative, Confidence float64
+	Max                  int
+	Baseline             design.Selector
+	// Racing stops the scenarios that are surely beaten in the first metric, by rivals equal in the parameters Within.
+	Racing, Highest bool
+	Within          []string
+}
+
+// A Stage is the next number of replications of each scenario, and the scenarios that stop without the precision.
+type Stage struct {
+	Counts []int
+	// Short are at the maximum. Unsettled have no steady state to close in on. Beaten are surely not the best.
+	Short, Unsettled, Beaten []string
+}
+
+// A stager works out one stage.
+type stager struct {
+	Goal
+	*window.Experiment
+	Stage
+}
+
+// Next returns the stage that follows the experiment's plan.
+func (g Goal) Next(e *window.Experiment) (Stage, error) {
+	plan := e.Plan()
+	st := stager{Goal: g, Experiment: e}
+	for _, scenario := range plan.Scenarios {
+		st.Counts = append(st.Counts, len(scenario.Runs))
+	}
+	if (g.Racing || len(g.Baseline) > 0) && !st.allTried() {
+		return st.Stage, nil
+	}
+	beaten, err := st.beaten()
+	if err != nil {
+		return st.Stage, err
+	}
+	baselines, serves := st.baselines()
+	for s, scenario := range plan.Scenarios {
+		baseline, isPaired := baselines[s]
+		sides := []int{s}
+		if isPaired {
+			sides = append(sides, baseline)
+		}
+		switch {
+		case scenario.Deterministic() || window.Finished(e, s) < len(scenario.Runs) || serves[s] && !isPaired:
+		case st.unsettled(sides) != "":
+			st.Unsettled = append(st.Unsettled, fmt.Sprintf("%s (%s)", design.Name(plan, s), st.unsettled(sides)))
+		case beaten[s]:
+			st.Beaten = append(st.Beaten, design.Name(plan, s))
+		default:
+			if err := st.grow(sides); err != nil {
+				return st.Stage, err
+			}
+		}
+	}
+	return st.Stage, nil
+}
+
+func (st *stager) allTried() bool {
+	for s, scenario := range st.Plan().Scenarios {
+		if window.Finished(st.Experiment, s)+st.Summary.Scenarios[s].Failed < len(scenario.Runs) {
+			return false
+		}
+	}
+	return true
+}
+
+// unsettled gives the reason why one of the scenarios has not settled, or "".
+func (st *stager) unsettled(scenarios []int) string {
+	for _, s := range scenarios {
+		if warmup := st.Summary.Scenarios[s].Warmup; warmup.Unsettled() {
+			return warmup.Reason
+		}
+	}
+	return ""
+}
+
+// baselines returns the baseline of each scenario that has one, and the set of those baselines.
+func (st *stager) baselines() (of map[int]int, serves map[int]bool) {
+	if len(st.Baseline) == 0 {
+		return nil, nil
+	}
+	of, serves = map[int]int{}, map[int]bool{}
+	matches, _ := st.Baselines(st.Baseline)
+	for _, match := range matches {
+		of[match.Scenario] = match.Baseline
+		serves[match.Baseline] = true
+	}
+	return of, serves
+}
+
+// beaten finds the scenarios that are surely not the best. Every stage is another chance to be wrong, and takes a share of the risk.
+func (st *stager) beaten() (map[int]bool, error) {
+	if !st.Racing || st.Plan().MetricIndex(st.Metrics[0]) < 0 {
+		return nil, nil
+	}
+	looks := 1
+	for count := max(2, st.Plan().Replications); count < st.Max; count = stats.NextCount(count, 0) {
+		looks++
+	}
+	contest := paired.Contest{Metric: st.Metrics[0], Highest: st.Highest, Risk: (1 - st.Confidence) / float64(looks)}
+	beaten := map[int]bool{}
+	for _, field := range design.Fields(st.Plan(), st.Within) {
+		standings, err := contest.Standings(st.Experiment, field)
+		if err != nil {
+			return nil, err
+		}
+		for _, standing := range standings {
+			beaten[standing.Scenario] = standing.Beaten
+		}
+	}
+	return beaten, nil
+}
+
+// grow gives a scenario, and its baseline if it has one, the replications that its neediest metric asks for.
+func (st *stager) grow(sides []int) error {
+	var worst stats.Need
+	for _, metric := range st.Metrics {
+		values, err := st.values(metric, sides)
+		if err != nil {
+			return err
+		}
+		need := stats.NeedOf(values, st.Relative, st.Confidence)
+		worst = stats.Need{
+			Lack: max(worst.Lack, need.Lack), Growth: max(worst.Growth, need.Growth), Reached: max(worst.Reached, need.Reached),
+		}
+	}
+	if worst.Lack == stats.LacksNothing {
+		return nil
+	}
+	plan := st.Plan()
+	count := len(plan.Scenarios[sides[0]].Runs)
+	if count >= st.Max && worst.Lack != stats.LacksMargin {
+		st.Short = append(st.Short, fmt.Sprintf("%s (%s)", design.Name(plan, sides[0]), shortfall(worst)))
+	}
+	for _, s := range sides {
+		if !plan.Scenarios[s].Deterministic() {
+			st.Counts[s] = max(st.Counts[s], min(stats.NextCount(count, worst.Growth), st.Max))
+		}
+	}
+	return nil
+}
+
+// values returns what must be precise. Differences from a baseline are moved to that
+// baseline's mean, which is then what the precision is relative to: their own may well be 0.
+func (st *stager) values(metric string, sides []int) ([]float64, error) {
+	m := st.Plan().MetricIndex(metric)
+	if m < 0 {
+		return nil, nil
+	}
+	if len(sides) == 1 {
+		return st.Summary.Scenarios[sides[0]].Estimates[m].Values, nil
+	}
+	result, err := paired.Pair(metric, paired.Difference,
+		paired.Term{Of: st.Experiment, Scenarios: sides[:1], Sign: 1}, paired.Term{Of: st.Experiment, Scenarios: sides[1:], Sign: -1})
+	shift := st.Summary.Scenarios[sides[1]].Estimates[m].Mean - result.Effect.Mean
+	for r := range result.Values {
+		result.Values[r] += shift
+	}
+	return result.Values, err
+}
+
+func shortfall(need stats.Need) string {
+	switch {
+	case need.Lack == stats.LacksValues:
+		return "too few runs have a value"
+	case need.Lack == stats.LacksSpread:
+		return "every run gives the same value, which so few cannot show to be the rule"
+	case need.Lack == stats.LacksSymmetry:
+		return fmt.Sprintf("±%.3g%%, but too skewed for so few runs", 100*need.Reached)
+	case math.IsInf(need.Reached, 0):
+		return "the mean is 0"
+	}
+	return fmt.Sprintf("±%.3g%%", 100*need.Reached)
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/suggest"
+	"github.com/gridsweep/gridsweep/results"
+)
+
+func sweptNames(plan *results.Plan) (names []string) {
+	for _, p := range plan.Swept() {
+		names = append(names, plan.Params[p].Name)
+	}
+	return names
+}
+
+// baselineOf reads assignments such as policy=easy. A parameter with no level stands for its first.
+func baselineOf(plan *results.Plan, assignments []string) (analysis.Selector, error) {
+	names := sweptNames(plan)
+	if len(names) == 0 {
+		return nil, results.Invalidf("%s sweeps no parameter, so there is nothing to compare", plan.Experiment)
+	}
+	if len(assignments) == 0 {
+		baseline := analysis.DefaultBaseline(plan)
+		if baseline == nil {
+			return nil, results.Invalidf("%s sweeps only its inputs, and one is no baseline for another; "+
+				"to compare them all the same, say --baseline %s=FILE", plan.Experiment, names[0])
+		}
+		return baseline, nil
+	}
+	baseline := analysis.Selector{}
+	for _, assignment := range assignments {
+		key, level, given := strings.Cut(assignment, "=")
+		name, err := suggest.Choose("swept parameter", key, names)
+		if err != nil {
+			return nil, err
+		}
+		levels := levelsOf(plan, plan.ParamIndex(name))
+		number, notNumber := strconv.ParseFloat(strings.TrimSpace(level), 64)
+		switch {
+		case !given:
+			level = levels[0]
+		case notNumber == nil && !slices.Contains(levels, level):
+			level = strconv.FormatFloat(number, 'f', -1, 64)
+		}
+		level, err = suggest.Choose("level of "+name, level, levels)
+		if err != nil {
+			return nil, err
+		}
+		baseline[name] = []string{level}
+	}
+	return baseline, nil
+}
+
+// levelsOf lists a parameter's levels, each once, in plan order.
+func levelsOf(plan *results.Plan, param int) (levels []string) {
+	seen := map[string]bool{}
+	for _, scenario := range plan.Scenarios {
+		level := plan.Params[param].Level(scenario.Values[param])
+		if !seen[level] {
+			seen[level] = true
+			levels = append(levels, level)
+		}
+	}
+	return levels
+}
+
+func metricsOf(plan *results.Plan, asked []string) (metrics []int, err error) {
+	if len(asked) == 0 {
+		return analysis.Headlines(plan), nil
+	}
+	var names []string
+	for _, metric := range plan.Metrics {
+		names = append(names, metric.Name)
+	}
+	for _, text := range asked {
+		name, err := suggest.Choose("metric", text, names)
+		if err != nil {
+			return nil, err
+		}
+		if m := plan.MetricIndex(name); !slices.Contains(metrics, m) {
+			metrics = append(metrics, m)
+		}
+	}
+	return metrics, nil
+}
