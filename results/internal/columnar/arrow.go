@@ -3,7 +3,6 @@ package columnar
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -101,16 +100,6 @@ func (c *Column) appendArrow(cells arrow.Array) error {
 		c.Type, c.Numbers = Boolean, appendNumbers(c.Numbers, cells, bits)
 	case *array.String:
 		c.Type, c.Texts = Varchar, appendTexts(c.Texts, cells)
-	case *array.List:
-		var elements Column
-		if err := elements.appendArrow(cells.ListValues()); err != nil {
-			return err
-		}
-		c.Type, c.Lists = Doubles, slices.Grow(c.Lists, cells.Len())
-		for i := range cells.Len() {
-			from, to := cells.ValueOffsets(i)
-			c.Lists = append(c.Lists, elements.Numbers[from:to:to])
-		}
 	default:
 		return fmt.Errorf("column %s has the unexpected type %s", c.Name, cells.DataType())
 	}

@@ -19,6 +19,8 @@ import (
 type Reader struct {
 	parquet *file.Reader
 	arrow   *pqarrow.FileReader
+	// The levels of the last column of lists are kept for their memory.
+	definitions, repetitions []int16
 }
 
 // Open reads a file's footer. The caller must Close it.
@@ -107,6 +109,9 @@ func (r *Reader) read(groups []int, names []string) (table Table, err error) {
 }
 
 func (r *Reader) appendChunk(column *Column, group, index int) error {
+	if r.arrow.Manifest.Fields[index].Field.Type.ID() == arrow.LIST {
+		return r.appendListChunk(column, group, index)
+	}
 	// Each stored field has one leaf, so a field's index is also its leaf's.
 	reader, err := r.arrow.GetFieldReader(context.Background(), index, map[int]bool{index: true}, []int{group})
 	if err != nil {
