@@ -20,7 +20,9 @@ func opened(t *testing.T, w *Warehouse, sql string) (files []string, views []str
 	t.Helper()
 	err := w.withViews(t.Context(), Query{SQL: sql}, func(db *database) error {
 		for _, path := range db.catalog.files {
-			files = append(files, filepath.Base(path))
+			if strings.HasPrefix(path, w.Dir()) {
+				files = append(files, filepath.Base(path))
+			}
 		}
 		views = db.catalog.views
 		return nil
@@ -125,7 +127,7 @@ func long(run, bins int) Attempt {
 	return attempt
 }
 
-// A confined query cannot spill, so it fails if a join's hash table is built of the bins or of their lists.
+// With nowhere to spill, a query fails if a join's hash table is built of the bins or of their lists.
 func TestSeriesAreStreamedPastJoins(t *testing.T) {
 	const runs = 3000
 	w, _ := newWarehouse(t, runs)

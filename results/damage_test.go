@@ -123,12 +123,13 @@ func victimsIn(t *testing.T, w *Warehouse) []victim {
 	for _, name := range filesUnder(t, w.Dir()) {
 		content, _ := os.ReadFile(filepath.Join(w.Dir(), name))
 		switch {
-		case len(content) == 0, filepath.Base(name) == store.FolderSeal:
+		case len(content) == 0:
 		case strings.Contains(name, batch.ID):
 			victims = append(victims, victim{name, []int{0, 1}})
 		case string(content) == "run 2":
 			victims = append(victims, victim{name, []int{2}})
-		case strings.HasPrefix(name, "plans/a/"), strings.HasPrefix(name, "derived/a/") && strings.HasSuffix(name, steadyFile):
+		case strings.HasPrefix(name, "plans/a/"),
+			strings.HasPrefix(name, "derived/a/") && slices.Contains([]string{steadyFile, store.FolderSeal}, filepath.Base(name)):
 			victims = append(victims, victim{name: name})
 		}
 	}
@@ -144,7 +145,7 @@ func TestDamageToAnyFileIsFoundContainedAndRepaired(t *testing.T) {
 	complete(t, sound, b)
 	wantA, errA := allOf(sound, "a")
 	victims := victimsIn(t, sound)
-	if errA != nil || strings.Count(wantA, "[") != 4 || len(victims) != 9 {
+	if errA != nil || strings.Count(wantA, "[") != 4 || len(victims) != 10 {
 		t.Fatalf("the sound warehouse gives %s (%v) and the victims %v", wantA, errA, victims)
 	}
 	for i, victim := range victims {
@@ -168,7 +169,10 @@ func TestDamageToAnyFileIsFoundContainedAndRepaired(t *testing.T) {
 				if len(complete(t, w, b)) > 0 {
 					t.Error("the other experiment lost runs")
 				}
-				expectRepair(t, w, "a")
+				// A summary that has lost its checksums is like one of the first release: it is derived again.
+				if how != "delete" || filepath.Base(path) != store.FolderSeal {
+					expectRepair(t, w, "a")
+				}
 				if again := complete(t, w, a); !slices.Equal(again, victim.lost) {
 					t.Errorf("the runs %v were repeated, want %v", again, victim.lost)
 				}

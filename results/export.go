@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/store"
 )
@@ -18,19 +20,43 @@ func (w *Warehouse) Export(ctx context.Context, analyser Analyser, path string) 
 		if damaged := slices.Sorted(maps.Keys(db.catalog.damaged)); len(damaged) > 0 {
 			return db.catalog.damaged[damaged[0]]
 		}
-		dir, err := db.reach(filepath.Dir(path))
+		dir, err := filepath.Abs(filepath.Dir(path))
+		if err == nil {
+			dir, err = filepath.EvalSymlinks(dir)
+		}
 		if err != nil {
 			return err
 		}
-		// DuckDB may misread the name that was asked for.
+		// DuckDB follows links before it reads this path, so a file for an awkward folder is made elsewhere and copied.
+		direct := !strings.ContainsAny(dir, awkward)
+		if !direct {
+			dir = db.scratch
+		}
 		temporary := filepath.Join(dir, "."+store.NewID()+".duckdb")
 		defer os.Remove(temporary)
 		defer os.Remove(temporary + ".wal")
 		if err := db.exportTo(ctx, temporary); err != nil {
 			return err
 		}
-		return os.Rename(temporary, path)
+		if direct {
+			return os.Rename(temporary, path)
+		}
+		return copyFile(temporary, path)
 	})
+}
+
+func copyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return cmp.Or(err, target.Close())
 }
 
 func (db *database) exportTo(ctx context.Context, path string) error {

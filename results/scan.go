@@ -10,16 +10,11 @@ import (
 	"github.com/gridsweep/gridsweep/results/internal/store"
 )
 
-// guessedBins stands for the length of a series in a batch that does not count them.
-const guessedBins = 200
-
 // A source is Parquet files that are read as one table.
 type source struct {
 	paths []string
 	// stored has the columns that any of the files has.
 	stored []columnar.Field
-	// rows, if not 0, is the size that DuckDB's planner is to assume.
-	rows int
 }
 
 // scan selects fields from a source. A field that no file has is NULL, and no files make no rows.
@@ -39,11 +34,8 @@ func (c *catalog) scan(from source, fields []columnar.Field) string {
 	for i, path := range from.paths {
 		literals[i] = literal(c.enginePath(path))
 	}
-	options := "union_by_name = true, hive_partitioning = false"
-	if from.rows > 0 {
-		options += fmt.Sprintf(", explicit_cardinality = %d", from.rows)
-	}
-	return fmt.Sprintf("SELECT %s FROM read_parquet([%s], %s)", strings.Join(columns, ", "), strings.Join(literals, ", "), options)
+	return fmt.Sprintf("SELECT %s FROM read_parquet([%s], union_by_name = true, hive_partitioning = false)",
+		strings.Join(columns, ", "), strings.Join(literals, ", "))
 }
 
 // scanNothing selects no rows of these fields.
@@ -52,6 +44,19 @@ func (c *catalog) scanNothing(fields []columnar.Field) string { return c.scan(so
 // scanFile selects the fields of one file that has them all.
 func (c *catalog) scanFile(path string, fields []columnar.Field) string {
 	return c.scan(source{paths: []string{path}, stored: fields}, fields)
+}
+
+// weighted adds ballast to a SELECT of these fields: no rows, which DuckDB's planner takes for very many.
+//
+// The planner counts a row of lists as one even once it is unnested, and expects a join to leave few rows. It would
+// then build the hash table of the next join from every bin or job. With the ballast, it streams them past that table.
+func weighted(rows string, fields []columnar.Field) string {
+	// The planner would see through a plainer way to give no rows.
+	none := make([]string, len(fields))
+	for i, f := range fields {
+		none[i] = fmt.Sprintf("unnest([]::%s[])", f.Type)
+	}
+	return fmt.Sprintf("(%s) UNION ALL SELECT ballast.* FROM range(1000000000000), (SELECT %s) ballast", rows, strings.Join(none, ", "))
 }
 
 // enginePath returns the path by which DuckDB reaches a file of the warehouse or of the scratch folder.
@@ -78,11 +83,6 @@ func (c *catalog) scanBatches(batches []*store.Manifest, table string, fields []
 		}
 		from.paths = append(from.paths, c.warehouse.store.TablePath(batch.ID, table))
 		from.stored = columnar.Union(from.stored, file.Fields)
-		// The planner takes a row of lists for one row, even once it is unnested, and would then build a join's
-		// hash table of every bin. Told the count of bins, it streams them.
-		if table == seriesTable {
-			from.rows += max(file.Bins, file.Rows*guessedBins)
-		}
 	}
 	return c.scan(from, fields), nil
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/sqlscope"
 	"github.com/gridsweep/gridsweep/results/internal/store"
@@ -48,7 +49,9 @@ func (c *catalog) subject(label string) (*subject, error) {
 func (c *catalog) subjectsIn(filter sqlscope.Filter, wanted func(*Plan) bool) ([]*subject, error) {
 	var subjects []*subject
 	for _, label := range c.experiments {
-		if filter.Experiments != nil && !slices.Contains(filter.Experiments, label) {
+		// An earlier plan adds rows to the views that all share only for a query that has its name as text.
+		unasked := strings.Contains(label, "@") && !strings.Contains(c.query.SQL, "'"+label+"'")
+		if unasked || filter.Experiments != nil && !slices.Contains(filter.Experiments, label) {
 			continue
 		}
 		s, err := c.subject(label)

@@ -46,6 +46,7 @@ func (c *catalog) shownRows(table string, fields []columnar.Field, filter sqlsco
 		return "", err
 	}
 	rows, err := c.scanBatches(batches, table, columnar.Union(keyFields, fields))
+	rows = weighted(rows, columnar.Union(keyFields, fields))
 	c.bulky = true
 	// Were the runs not materialised, the planner could join the rows to a part of them first, and keep the result in memory.
 	return fmt.Sprintf(`WITH shown AS MATERIALIZED (SELECT experiment, run_id, batch_id FROM (%s))

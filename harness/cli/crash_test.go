@@ -3,10 +3,12 @@ package cli_test
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -122,10 +124,47 @@ func TestTwoSweepsMayShareAWarehouse(t *testing.T) {
 	p.expectUndisturbed()
 }
 
-func TestAnInterruptedSweepLeavesNoChildRunning(t *testing.T) {
+// The probe sleeps for an hour, and takes no notice of its context.
+func TestAnInterruptDoesNotWaitForADeafStudy(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, map[string]string{"p.toml": `study = "command"
-		command = ["sh", "-c", "trap '' INT TERM; (echo {seed} > \"$PIPE\"; exec sleep 600) 3> \"$PIPE\" & wait"]`})
+	for setting, sign := range map[string]string{"PROBE_PAUSE=1h": "warehouse/sweeps/p/1/journal/2", "PROBE_STALL=stalled": "stalled"} {
+		p := newProject(t, map[string]string{"p.toml": probeSpec})
+		p.env = []string{setting}
+		sweep, stderr := p.startSweep()
+		p.waitFor(sign)
+		_ = sweep.Process.Signal(os.Interrupt)
+		timeout := time.AfterFunc(time.Minute, func() { _ = sweep.Process.Kill() })
+		if status := exitStatus(sweep.Wait()); status != 130 {
+			t.Errorf("%s: exit status %d: %s", setting, status, stderr)
+		}
+		timeout.Stop()
+	}
+}
+
+func TestNoChildOutlivesItsSweep(t *testing.T) {
+	t.Parallel()
+	const holder = `sh -c 'echo > "$0"; exec sleep 600' "$1" 3> "$1"`
+	scripts := map[string]string{
+		"deaf":                "trap '' INT TERM; " + holder + " & wait",
+		"with no environment": "env -i " + holder + " & wait",
+	}
+	if runtime.GOOS == "linux" {
+		scripts["in its own session"] = "setsid " + holder + " & wait"
+	}
+	for name, script := range scripts {
+		for _, signal := range []os.Signal{os.Interrupt, os.Kill} {
+			t.Run(fmt.Sprint(name, " ", signal), func(t *testing.T) { expectNoOrphan(t, script, signal) })
+		}
+	}
+}
+
+// expectNoOrphan runs a script whose descendant holds a pipe, which ends only when that process is gone.
+func expectNoOrphan(t *testing.T, script string, signal os.Signal) {
+	t.Helper()
+	t.Parallel()
+	p := newProject(t, map[string]string{"run.sh": "set -- \"$PIPE\"\n" + script, "p.toml": `study = "command"
+		command = ["sh", "run.sh", "{seed}"]
+		replications = 1`})
 	pipe := filepath.Join(p.dir, "pipe")
 	if err := syscall.Mkfifo(pipe, 0o666); err != nil {
 		t.Fatal(err)
@@ -137,10 +176,15 @@ func TestAnInterruptedSweepLeavesNoChildRunning(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer reader.Close()
-	_ = sweep.Process.Signal(os.Interrupt)
 	_ = reader.SetReadDeadline(time.Now().Add(time.Minute))
-	// The pipe ends only when the grandchild that holds it is gone.
-	if _, err := new(bytes.Buffer).ReadFrom(reader); err != nil || exitStatus(sweep.Wait()) != 130 {
-		t.Errorf("the grandchild lives on, or the sweep did not stop: %v", err)
+	if _, err := reader.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	_ = sweep.Process.Signal(signal)
+	if _, err := io.Copy(io.Discard, reader); err != nil {
+		t.Errorf("the descendant lives on: %v", err)
+	}
+	if status := exitStatus(sweep.Wait()); signal == os.Interrupt && status != 130 {
+		t.Errorf("exit status %d", status)
 	}
 }

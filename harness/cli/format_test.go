@@ -37,6 +37,7 @@ func TestAWarehouseOfFormat1OpensWhole(t *testing.T) {
 			t.Errorf("%s prints no %s:\n%s", command, want, got)
 		}
 	}
+	p.run("check")
 	p.run("plot", "queue")
 	if len(p.matches("warehouse/figures/queue/waits.*")) != 4 {
 		t.Error("the stored spec's figure was not drawn")
@@ -44,5 +45,22 @@ func TestAWarehouseOfFormat1OpensWhole(t *testing.T) {
 	p.run("run", "queue.toml", "--replications", "9", "--no-plots")
 	if runs := p.number("select count(*) from queue"); runs != 18 {
 		t.Errorf("the grown experiment has %v runs, want 18", runs)
+	}
+}
+
+// This one has the files that were added to format 1: checksums, lists of runs, texts and kept files.
+// It too must never be made again.
+func TestAWarehouseOfFormat1WithChecksumsOpensWhole(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	if err := os.CopyFS(p.dir, os.DirFS("testdata/format1_checksums")); err != nil {
+		t.Fatal(err)
+	}
+	p.run("check")
+	query := `select level, height, verdict, name, bytes, (select count(*) from "own@1") as earlier, (select count(*) from series) as bins
+		from own_steady join files using (run_id) order by level`
+	want := "level,height,verdict,name,bytes,earlier,bins\n1,1,fine,out.csv,4,1,4\n2,2,fine,out.csv,4,1,4\n"
+	if got := p.run("sql", "--format", "csv", query); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }

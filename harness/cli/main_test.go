@@ -72,6 +72,11 @@ func (probe) Describe() simcore.Description {
 func (p probe) Prepare(_ context.Context, params simcore.Params, _ *simcore.Shared) (simcore.Model, error) {
 	level, noise := params["level"].Float(), params["noise"].Float()
 	pause, _ := time.ParseDuration(os.Getenv("PROBE_PAUSE"))
+	if stall := os.Getenv("PROBE_STALL"); stall != "" {
+		// The file tells a test that Prepare has begun.
+		_ = os.WriteFile(stall, nil, 0o666)
+		time.Sleep(time.Hour)
+	}
 	run := func(_ context.Context, replication simcore.Replication) (result simcore.Result, _ error) {
 		time.Sleep(pause)
 		if os.Getenv("PROBE_PANIC") == params["level"].String() {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/harness/internal/slurm"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
@@ -157,7 +158,23 @@ func (a *app) buildAll(ctx context.Context, warehouse *results.Warehouse, args [
 		experiments = append(experiments, e)
 	}
 	a.warn(warnings...)
-	return experiments, nil
+	return experiments, a.checkAnalyses(ctx, warehouse, specs, experiments)
+}
+
+// checkAnalyses tries each spec's figures and claims on the views that there will be once all have run.
+func (a *app) checkAnalyses(ctx context.Context, warehouse *results.Warehouse, specs []*spec.Spec, experiments []*experiment.Experiment) error {
+	for _, e := range experiments {
+		warehouse = warehouse.Assuming(e.Plan)
+	}
+	var failures []error
+	for i, e := range experiments {
+		warnings, err := analysis.Check(ctx, warehouse, e.Plan)
+		a.warn(warnings...)
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", specs[i].Source, err))
+		}
+	}
+	return errors.Join(failures...)
 }
 
 func (a *app) dryRun(ctx context.Context, warehouse *results.Warehouse, experiments []*experiment.Experiment, f *runFlags) error {

@@ -30,7 +30,7 @@ func run() (err error) {
 	b := &bench{}
 	flag.StringVar(&b.gridsweep, "gridsweep", "bin/gridsweep", "the program to measure")
 	flag.StringVar(&b.peer, "peer", os.Getenv("PEER"), "a shell command that replays the SWF file {swf} under EASY; it may write to {out} (default $PEER)")
-	only := flag.String("only", "", "run only the groups that match this pattern: replay, queues, ems, kernel, workers, harness, scale")
+	only := flag.String("only", "", "run only the groups that match this pattern: replay, queues, ems, kernel, workers, harness, scale, warehouse")
 	flag.Parse()
 	chosen, err := regexp.Compile(*only)
 	if err != nil {
@@ -47,7 +47,7 @@ func run() (err error) {
 	for _, group := range []struct {
 		name string
 		run  func() error
-	}{{"replay", b.replay}, {"queues", b.queues}, {"ems", b.ems}, {"kernel", b.kernel}, {"workers", b.workers}, {"harness", b.harness}, {"scale", b.scale}} {
+	}{{"replay", b.replay}, {"queues", b.queues}, {"ems", b.ems}, {"kernel", b.kernel}, {"workers", b.workers}, {"harness", b.harness}, {"scale", b.scale}, {"warehouse", b.warehouseCosts}} {
 		if !chosen.MatchString(group.name) {
 			continue
 		}
