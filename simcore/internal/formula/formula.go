@@ -76,6 +76,16 @@ func (f *Formula) Reads(variables ...Variable) bool {
 	return false
 }
 
+// Seen returns the values with 0 for those that the priority does not depend on.
+func (f *Formula) Seen(values Values) Values {
+	for v := range values {
+		if !f.Reads(Variable(v)) {
+			values[v] = 0
+		}
+	}
+	return values
+}
+
 // IsFixed reports whether a job keeps the priority that it had on arrival.
 func (f *Formula) IsFixed() bool { return f == nil || f.root.reads&changing == 0 }
 

@@ -53,12 +53,8 @@ func newCohorts(order *formula.Formula, shortestFirst bool) *cohorts {
 
 func (x *cohorts) traitsOf(c *Cluster, id int) traits {
 	j := &c.jobs[id]
-	t := traits{values: c.fixedValues(id), processors: j.need.Processors, memory: j.need.Memory}
-	for _, v := range [...]formula.Variable{formula.Submit, formula.LogSubmit, formula.Requested, formula.Memory, formula.Queue} {
-		if !x.order.Reads(v) {
-			t.values[v] = 0
-		}
-	}
+	t := traits{values: x.order.Seen(c.fixedValues(id)), processors: j.need.Processors, memory: j.need.Memory}
+	t.values[formula.Predicted] = j.predicted
 	if !x.order.FavoursAge() {
 		// Only jobs that came together are then alike.
 		t.values[formula.Wait] = j.submit

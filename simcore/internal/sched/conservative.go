@@ -1,40 +1,47 @@
 package sched
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"slices"
 )
 
 // conservative gives every job, on arrival, the earliest reservation that delays no other.
 // When a job ends, each waiting job in queue order moves to its earliest place, which is never later.
 // Only a running job that outlives its prediction can break a promise.
+//
+// A deep queue is mostly sweeps of like jobs, many of which have the same reservation. One waiter stands for all such.
 type conservative struct {
-	queue line
-	plan  plan
-	next  float64 // the earliest reservation
-	// batch is scratch: the waiters to place, in the order to place them.
-	batch []*waiter
+	queue     line
+	plan      plan
+	landmarks landmarks
+	next      float64 // the earliest reservation
+	// isLoose says that room was freed after some job was last placed. Otherwise none can move.
+	isLoose bool
+	// placed receives the waiters as they are placed.
+	placed []waiter
+	// The rest is scratch.
+	arrivals          []waiter
+	turns, spareTurns []turn
+	pieces            []span
 }
 
 func newConservative(c *Cluster) *conservative {
 	r := &conservative{queue: newLine(c.config.Order), next: math.Inf(1)}
-	r.plan.reset(0, c.config.Capacity)
+	r.plan.reset(0, c.config.Capacity, nil)
 	return r
 }
 
 func (r *conservative) pass(ctx context.Context, c *Cluster) {
-	r.queue.admit(c)
 	r.plan.advance(c.now)
 	if c.correct(true) {
 		r.replan(ctx, c)
 	} else {
 		for _, id := range c.ended {
-			r.plan.release(c.now, c.jobs[id].expected, c.jobs[id].need)
+			r.releaseEarly(&c.jobs[id], c.now)
 		}
 	}
 	if len(c.ended) > 0 {
+		r.queue.sort(c)
 		r.compress(ctx, c)
 	}
 	r.promise(ctx, c)
@@ -47,99 +54,124 @@ func (r *conservative) pass(ctx context.Context, c *Cluster) {
 	}
 }
 
-// placesPerLook is how many jobs are placed between two looks at the context.
-const placesPerLook = 64
-
-// placeBatch moves each job of the batch to its earliest place, or gives it its first.
-func (r *conservative) placeBatch(ctx context.Context, c *Cluster) {
-	var previous *waiter
-	for i, w := range r.batch {
-		if i%placesPerLook == 0 && c.interrupted(ctx) {
-			return
-		}
-		r.place(w, previous, c.now)
-		previous = w
-	}
-}
-
-// place takes the job that was placed just before, or nil.
-func (r *conservative) place(w, previous *waiter, now float64) {
-	from := now
-	old := w.reserved
-	// Sweeps submit thousands of like jobs in a row, and none can go where the one before could not.
-	if previous != nil && previous.need == w.need && previous.predicted == w.predicted && previous.reserved <= old {
-		from = previous.reserved
-	}
-	if from < old {
-		w.reserved = r.plan.earliest(w.need, w.predicted, from, old)
-	}
-	if w.reserved < old {
-		end := after(w.reserved, w.predicted)
-		r.plan.take(w.reserved, min(end, old), w.need)
-		r.plan.release(max(end, old), after(old, w.predicted), w.need)
-	}
-	r.next = min(r.next, w.reserved)
-}
-
-// batchReserved makes a batch of the jobs that have a reservation, in queue order.
-func (r *conservative) batchReserved(c *Cluster) {
-	r.batch = r.batch[:0]
-	for i := range r.queue.waiters {
-		w := &r.queue.waiters[i]
-		if w.job < c.firstNew {
-			r.batch = append(r.batch, w)
-		}
+// releaseEarly frees what was kept for a job that has ended.
+func (r *conservative) releaseEarly(j *job, now float64) {
+	if j.expected > now {
+		r.plan.unfold()
+		r.plan.release(now, j.expected, j.need)
+		r.isLoose = true
 	}
 }
 
 func (r *conservative) compress(ctx context.Context, c *Cluster) {
-	r.queue.sort(c)
-	r.batchReserved(c)
-	r.placeBatch(ctx, c)
+	if !r.isLoose {
+		return
+	}
+	r.isLoose = false
+	r.plan.unfold()
+	r.placeAll(ctx, c, r.queue.waiters)
+	r.queue.waiters, r.placed = r.placed, r.queue.waiters
 	r.plan.tidy()
 }
 
-// promise reserves for this instant's arrivals, the oldest first.
-func (r *conservative) promise(ctx context.Context, c *Cluster) {
-	r.batch = r.batch[:0]
-	arrivals := len(c.jobs) - c.firstNew
-	for i := len(r.queue.waiters) - 1; len(r.batch) < arrivals; i-- {
-		w := &r.queue.waiters[i]
-		if w.job >= c.firstNew {
-			r.batch = append(r.batch, w)
+// placesPerLook is how many waiters are placed between two looks at the context.
+const placesPerLook = 256
+
+// placeAll moves each job in turn to its earliest place, or gives it its first. It leaves the outcome in placed.
+func (r *conservative) placeAll(ctx context.Context, c *Cluster, waiters []waiter) {
+	r.placed = r.placed[:0]
+	r.landmarks.reset()
+	for i := range waiters {
+		if i%placesPerLook == 0 && c.interrupted(ctx) {
+			return
 		}
-	}
-	slices.SortFunc(r.batch, func(a, b *waiter) int { return a.job - b.job })
-	r.placeBatch(ctx, c)
-	for _, w := range r.batch {
-		c.promised = append(c.promised, w.reserved)
+		r.place(&waiters[i], c.now)
 	}
 }
 
-// replan makes the plan again after a correction. Jobs reserve in the order that they were due to start.
-func (r *conservative) replan(ctx context.Context, c *Cluster) {
-	r.plan.reset(c.now, c.free)
-	for _, next := range slices.Backward(c.running) {
-		r.plan.releaseForGood(next.time, next.freed)
+// place uses up the waiter.
+func (r *conservative) place(w *waiter, now float64) {
+	from := now
+	old := w.reserved
+	if len(r.placed) > 0 {
+		// No job can go where a like one just before it could not.
+		previous := &r.placed[len(r.placed)-1]
+		if previous.need == w.need && previous.predicted == w.predicted && previous.reserved <= old {
+			from = previous.reserved
+		} else {
+			r.landmarks.add(previous)
+			from = r.landmarks.bound(w, now)
+		}
 	}
-	r.next = math.Inf(1)
-	r.batchReserved(c)
-	slices.SortFunc(r.batch, func(a, b *waiter) int { return cmp.Or(cmp.Compare(a.reserved, b.reserved), a.job-b.job) })
-	for _, w := range r.batch {
-		w.reserved = math.Inf(1)
+	for from < old {
+		from = r.plan.earliest(w.need, w.predicted, from, old)
+		if from == old {
+			break
+		}
+		end := after(from, w.predicted)
+		moved := r.plan.take(from, sooner(end, old), w.need, w.count)
+		if old <= math.MaxFloat64 {
+			freedFrom := later(end, old)
+			r.plan.release(freedFrom, after(old, w.predicted), times(w.need, moved))
+			r.landmarks.freedFrom = sooner(r.landmarks.freedFrom, freedFrom)
+			r.isLoose = true
+		}
+		r.keep(w, moved, from)
+		w.job += moved
+		w.count -= moved
+		if w.count == 0 {
+			return
+		}
 	}
-	r.placeBatch(ctx, c)
+	r.keep(w, w.count, old)
+}
+
+// keep appends a waiter's first jobs to placed, as more of the last one there if they can be.
+func (r *conservative) keep(w *waiter, count int, reserved float64) {
+	if len(r.placed) > 0 {
+		last := &r.placed[len(r.placed)-1]
+		if last.reserved == reserved && r.queue.continues(last, w.job) {
+			last.count += count
+			return
+		}
+	}
+	r.placed = append(r.placed, *w)
+	kept := &r.placed[len(r.placed)-1]
+	kept.count = count
+	kept.reserved = reserved
+	r.next = sooner(r.next, reserved)
+}
+
+// promise reserves for this instant's arrivals, the oldest first, and puts them in the queue.
+func (r *conservative) promise(ctx context.Context, c *Cluster) {
+	r.arrivals = r.queue.appendArrivals(r.arrivals[:0], c, true)
+	r.placeAll(ctx, c, r.arrivals)
+	for _, w := range r.placed {
+		for range w.count {
+			c.promised = append(c.promised, w.reserved)
+		}
+	}
+	r.queue.add(r.placed)
 }
 
 func (r *conservative) startDue(c *Cluster) {
 	r.next = math.Inf(1)
-	for i := range r.queue.waiters {
-		w := &r.queue.waiters[i]
-		if w.reserved <= c.now {
-			c.start(w.job)
-		} else {
-			r.next = min(r.next, w.reserved)
+	waiters := r.queue.waiters
+	kept := 0
+	for i := range waiters {
+		w := &waiters[i]
+		if w.reserved > c.now {
+			r.next = sooner(r.next, w.reserved)
+			if kept < i {
+				waiters[kept] = *w
+			}
+			kept++
+			continue
+		}
+		for id := w.job; id < w.job+w.count; id++ {
+			c.start(id)
 		}
 	}
-	r.queue.dropStarted(c)
+	r.queue.waiters = waiters[:kept]
+	r.queue.forgetStarted(c)
 }

@@ -17,6 +17,7 @@ type custom struct {
 	isSorted bool
 	// These are reused from call to call.
 	waiting, running, arrived, backfilled []policy.Job
+	arrivals                              []waiter
 	ids                                   []int
 }
 
@@ -26,7 +27,8 @@ func newCustom(c *Cluster) *custom {
 }
 
 func (m *custom) pass(ctx context.Context, c *Cluster) {
-	m.queue.admit(c)
+	m.arrivals = m.queue.appendArrivals(m.arrivals[:0], c, false)
+	m.queue.add(m.arrivals)
 	if m.observer != nil {
 		for _, id := range c.ended {
 			m.observer.Finished(m.c.policyJob(id), c.now)

@@ -22,6 +22,9 @@
 //     (conservative.go) or a user's policy (custom.go). A rule keeps the queue in whatever it needs.
 //     It learns of arrivals and finishes from the Cluster, and only it starts jobs.
 //
+// The conservative rule keeps what will be free in a plan (plan.go, plan_tail.go), and makes that
+// again after a correction (replan.go). Landmarks (landmarks.go) shorten its searches.
+//
 // # What stays true
 //
 // Jobs are numbered from 0 in the order of arrival, and a tie in any order goes to the lower number.

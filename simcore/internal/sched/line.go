@@ -17,15 +17,17 @@ type line struct {
 	// ranks is set if the order's ranks change. Its rows are the waiting jobs, and rowOf has each job's.
 	ranks *ranking
 	rowOf []int
+	// isTwin says of each job that it is like the one before, and that no order can come between them.
+	isTwin []bool
 }
 
-// A waiter is a job in a line.
+// A waiter is a job in a line, or several twins with consecutive numbers.
 type waiter struct {
-	job       int
-	need      policy.Resources
-	predicted float64
-	priority  float64
-	reserved  float64 // its planned start, under the conservative rule
+	job, count int
+	need       policy.Resources
+	predicted  float64
+	priority   float64
+	reserved   float64 // its planned start, under the conservative rule
 }
 
 func newLine(order *formula.Formula) line {
@@ -40,39 +42,65 @@ func newLine(order *formula.Formula) line {
 	return l
 }
 
+func (w *waiter) isAhead(other *waiter) bool {
+	return w.priority > other.priority || w.priority == other.priority && w.job < other.job
+}
+
 func byPriority(a, b waiter) int {
-	switch {
-	case a.priority == b.priority:
-		return a.job - b.job
-	case a.priority > b.priority:
+	if a.isAhead(&b) {
 		return -1
 	}
 	return 1
 }
 
-// admit adds the jobs that arrived after the last pass.
-func (l *line) admit(c *Cluster) {
-	old := len(l.waiters)
+// appendArrivals appends, oldest first, the jobs that arrived after the last pass. They are then to be added.
+func (l *line) appendArrivals(waiters []waiter, c *Cluster, joinTwins bool) []waiter {
 	for id := c.firstNew; id < len(c.jobs); id++ {
 		j := &c.jobs[id]
-		w := waiter{job: id, need: j.need, predicted: j.predicted, reserved: math.Inf(1)}
+		w := waiter{job: id, count: 1, need: j.need, predicted: j.predicted, reserved: math.Inf(1)}
 		if l.ranks != nil {
 			l.rowOf = append(l.rowOf, len(l.ranks.jobs))
 			l.ranks.append(c, id)
+			w.priority = math.Inf(-1)
 		} else if l.order != nil {
 			values := c.fixedValues(id)
 			w.priority = l.order.Priority(&values)
 		}
-		l.waiters = append(l.waiters, w)
+		l.isTwin = append(l.isTwin, joinTwins && id > 0 && l.areTwins(c, id-1, id))
+		if id > c.firstNew && l.isTwin[id] {
+			waiters[len(waiters)-1].count++
+		} else {
+			waiters = append(waiters, w)
+		}
 	}
-	if l.order != nil && l.ranks == nil {
-		l.merge(old)
-	}
+	return waiters
 }
 
-// merge sorts the waiters from a place on in among the others, which are in order.
-func (l *line) merge(from int) {
-	arrivals := slices.Clone(l.waiters[from:])
+func (l *line) areTwins(c *Cluster, a, b int) bool {
+	first, second := &c.jobs[a], &c.jobs[b]
+	switch {
+	case first.need != second.need || first.predicted != second.predicted:
+		return false
+	case l.order == nil:
+		return true
+	case first.submit != second.submit && (c.config.Threshold != nil || l.order.Reads(formula.Wait)):
+		return false
+	case c.users != nil && c.users.of(a) != c.users.of(b):
+		return false
+	}
+	return l.order.Seen(c.fixedValues(a)) == l.order.Seen(c.fixedValues(b))
+}
+
+// continues reports whether a job can join a waiter as its last.
+func (l *line) continues(w *waiter, id int) bool { return w.job+w.count == id && l.isTwin[id] }
+
+// add puts arrivals in the line, and may reorder them.
+func (l *line) add(arrivals []waiter) {
+	from := len(l.waiters)
+	l.waiters = append(l.waiters, arrivals...)
+	if l.order == nil || l.ranks != nil {
+		return
+	}
 	slices.SortFunc(arrivals, byPriority)
 	for before, w := range slices.Backward(arrivals) {
 		place, _ := slices.BinarySearchFunc(l.waiters[:from], w, byPriority)
@@ -101,15 +129,41 @@ func (l *line) sort(c *Cluster) {
 			l.waiters[i].priority = math.Inf(1)
 		}
 	}
-	slices.SortFunc(l.waiters, byPriority)
+	resort(l.waiters)
 }
 
-// dropStarted removes the jobs that the current pass has started.
-func (l *line) dropStarted(c *Cluster) {
-	if len(c.started) == 0 {
-		return
+// resort sorts waiters of which mostly few are out of place, since priorities change little from pass to pass.
+func resort(waiters []waiter) {
+	// Past this much shifting, a real sort is cheaper.
+	budget := 16 * len(waiters)
+	for i := 1; i < len(waiters); i++ {
+		if waiters[i-1].isAhead(&waiters[i]) {
+			continue
+		}
+		w := waiters[i]
+		place := i
+		for ; place > 0 && w.isAhead(&waiters[place-1]); place-- {
+			waiters[place] = waiters[place-1]
+		}
+		waiters[place] = w
+		budget -= i - place
+		if budget < 0 {
+			slices.SortFunc(waiters, byPriority)
+			return
+		}
 	}
-	l.waiters = slices.DeleteFunc(l.waiters, func(w waiter) bool { return c.hasStarted(w.job) })
+}
+
+// dropStarted removes the jobs that the current pass has started, from a line in which no twins are joined.
+func (l *line) dropStarted(c *Cluster) {
+	if len(c.started) > 0 {
+		l.waiters = slices.DeleteFunc(l.waiters, func(w waiter) bool { return c.hasStarted(w.job) })
+		l.forgetStarted(c)
+	}
+}
+
+// forgetStarted drops the rows of the jobs that the current pass has started.
+func (l *line) forgetStarted(c *Cluster) {
 	if l.ranks == nil {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 type plan struct {
 	// steps rise in time. The first is now, and the last, at +Inf, only ends the one before.
 	steps []step
+	tail  tail
 	// A job's search and move touch places near those of the job before, so lookups start from these.
 	nearStart, nearEnd int
 }
@@ -21,12 +22,19 @@ type step struct {
 	free policy.Resources
 }
 
-func (p *plan) reset(now float64, free policy.Resources) {
+// reset leaves only the running jobs in the plan.
+func (p *plan) reset(now float64, free policy.Resources, running releases) {
 	p.steps = append(p.steps[:0], step{now, free}, step{time: math.Inf(1)})
+	p.tail.running = append(p.tail.running[:0], running...)
+	p.tail.reserved.Reset()
 }
+
+// last is the step that the tail follows.
+func (p *plan) last() *step { return &p.steps[len(p.steps)-2] }
 
 // advance forgets the past.
 func (p *plan) advance(now float64) {
+	p.extendTo(now)
 	p.steps = p.steps[p.holding(now, 0):]
 	p.steps[0].time = now
 }
@@ -66,14 +74,37 @@ func (p *plan) holding(time float64, guess int) int {
 
 // earliest finds the first time, not before from, when need is free for the duration. For
 // a job that holds a reservation only the time before that matters, and it is the latest answer.
-//
-// Each window is tested from its far end, so that one full step there skips the whole window.
 func (p *plan) earliest(need policy.Resources, duration, from, reserved float64) float64 {
+	start := p.search(need, duration, from, reserved)
+	if start <= math.MaxFloat64 {
+		return start
+	}
+	for !need.Within(p.last().free) {
+		p.extend()
+	}
+	return p.last().time
+}
+
+// search is earliest among the steps alone. Each window is tested from its far end,
+// so that one full step there skips the whole window.
+func (p *plan) search(need policy.Resources, duration, from, reserved float64) float64 {
 	steps := p.steps
 	first := p.holding(from, p.nearStart)
-	p.nearStart = first
-	for tested, start := first, from; start < reserved; start = steps[first].time {
-		end := min(after(start, duration), reserved)
+	// The steps from first up to, but not including, tested have room.
+	for tested := first; ; {
+		for steps[first].time < reserved && !need.Within(steps[first].free) {
+			first++
+		}
+		p.nearStart = first
+		start := later(from, steps[first].time)
+		if start >= reserved {
+			return reserved
+		}
+		tested = max(tested, first+1)
+		end := sooner(after(start, duration), reserved)
+		if steps[tested].time >= end {
+			return start
+		}
 		last := p.holding(end, tested)
 		if steps[last].time == end {
 			last--
@@ -87,7 +118,6 @@ func (p *plan) earliest(need policy.Resources, duration, from, reserved float64)
 		}
 		first, tested = full+1, last+1
 	}
-	return reserved
 }
 
 // add changes what is free between two times, looking for the first near *guess.
@@ -95,32 +125,81 @@ func (p *plan) add(from, to float64, change policy.Resources, guess *int) {
 	if from >= to {
 		return
 	}
-	i := p.split(p.holding(from, *guess), from)
-	for *guess = i; p.steps[i].time < to; i++ {
-		if p.steps[i+1].time > to {
-			p.split(i, to)
-		}
-		p.steps[i].free = p.steps[i].free.Plus(change)
+	i := p.holding(from, *guess)
+	if p.steps[i].time < from {
+		i = p.insertAfter(i, step{from, p.steps[i].free})
+	}
+	*guess = i
+	steps := p.steps
+	for ; steps[i].time < to; i++ {
+		steps[i].free = steps[i].free.Plus(change)
+	}
+	if steps[i].time > to {
+		p.insertAfter(i-1, step{to, steps[i-1].free.Minus(change)})
 	}
 }
 
-// split makes a step start at a time within step i, and returns it.
-func (p *plan) split(i int, time float64) int {
-	if p.steps[i].time == time {
-		return i
+// reach is how far back insertAfter looks for a step that it can do without.
+const reach = 8
+
+// insertAfter adds a step after step i, and returns its place.
+//
+// When a sweep's jobs move up one after another, each leaves behind a step that equals
+// the one before. Dropping such a one makes room without moving the rest of the plan.
+func (p *plan) insertAfter(i int, added step) int {
+	steps := p.steps
+	for spare := i; spare > max(0, i-reach); spare-- {
+		if steps[spare].free == steps[spare-1].free {
+			for ; spare < i; spare++ {
+				steps[spare] = steps[spare+1]
+			}
+			steps[i] = added
+			return i
+		}
 	}
-	p.steps = slices.Insert(p.steps, i+1, step{time, p.steps[i].free})
+	p.steps = slices.Insert(steps, i+1, added)
 	return i + 1
 }
 
-func (p *plan) take(from, to float64, need policy.Resources) {
-	p.add(from, to, policy.Resources{}.Minus(need), &p.nearStart)
+// take reserves a need between two times for as many jobs as fit, up to most, and returns how many. One must fit.
+func (p *plan) take(from, to float64, need policy.Resources, most int) int {
+	if most > 1 {
+		least := policy.Resources{Processors: need.Processors * most, Memory: math.MaxInt64}
+		for i := p.holding(from, p.nearStart); p.steps[i].time < to; i++ {
+			least.Processors = min(least.Processors, p.steps[i].free.Processors)
+			least.Memory = min(least.Memory, p.steps[i].free.Memory)
+		}
+		most = least.Processors / need.Processors
+		if need.Memory > 0 {
+			most = min(most, int(least.Memory/need.Memory))
+		}
+	}
+	if to > p.last().time {
+		p.tail.reserved.At(to, times(need, most))
+		to = math.Inf(1)
+	}
+	p.add(from, to, times(need, -most), &p.nearStart)
+	return most
 }
 
+// sooner and later are min and max for times, which are never NaN and so need less care.
+func sooner(a, b float64) float64 {
+	if a < b {
+		return a
+	}
+	return b
+}
+
+func later(a, b float64) float64 {
+	if a > b {
+		return a
+	}
+	return b
+}
+
+func times(need policy.Resources, count int) policy.Resources {
+	return policy.Resources{Processors: need.Processors * count, Memory: need.Memory * int64(count)}
+}
+
+// release needs an unfolded plan.
 func (p *plan) release(from, to float64, need policy.Resources) { p.add(from, to, need, &p.nearEnd) }
-
-// releaseForGood frees a need from a time that no step lies beyond.
-func (p *plan) releaseForGood(from float64, need policy.Resources) {
-	last := p.split(len(p.steps)-2, from)
-	p.steps[last].free = p.steps[last].free.Plus(need)
-}
