@@ -1,0 +1,28 @@
+"""Reads a problem, then writes a point and reads its cost for each run, and last writes the best point."""
+import json
+import sys
+
+import optuna
+
+optuna.logging.set_verbosity(optuna.logging.ERROR)
+
+
+def coordinate(trial, dimension, choices):
+    if choices == 0:
+        return trial.suggest_float(str(dimension), 0, 1)
+    return (trial.suggest_categorical(str(dimension), range(choices)) + 0.5) / choices
+
+
+def send(trial, problem):
+    point = [coordinate(trial, d, n) for d, n in enumerate(problem["choices"])]
+    print(json.dumps(point), flush=True)
+
+
+while line := sys.stdin.readline():
+    problem = json.loads(line)
+    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=problem["seed"]))
+    for _ in range(problem["budget"]):
+        trial = study.ask()
+        send(trial, problem)
+        study.tell(trial, float(sys.stdin.readline()))
+    send(study.best_trial, problem)
