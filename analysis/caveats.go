@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/claims"
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/steady"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
@@ -29,11 +30,11 @@ func Caveats(outcomes *results.Outcomes, summary *results.Summary) []Caveat {
 	stopped := Caveat{What: "have runs that were stopped at the horizon or left jobs undone, which count as they stood"}
 	missing := Caveat{What: "have runs that failed or are not done, which are in no mean"}
 	plan := outcomes.Plan()
-	for s, scenario := range summary.Scenarios {
+	for _, s := range (design.Selector{}).Pick(plan) {
 		note := func(caveat *Caveat, detail string) {
 			caveat.Scenarios = append(caveat.Scenarios, ScenarioName(plan, s)+" ("+detail+")")
 		}
-		warmup := scenario.Warmup
+		warmup := summary.Scenarios[s].Warmup
 		if i := slices.Index(troubles, steady.Trouble(warmup.Reason)); i >= 0 {
 			note(&unsettled[i], strings.Replace(warmup.Note, " ("+troubles[i].Advice()+")", "", 1))
 		} else if warmup.Note != "" && !warmup.Settled.IsSet() {

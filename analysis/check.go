@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/figure"
 	"github.com/gridsweep/gridsweep/results"
@@ -16,6 +17,11 @@ func Check(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan
 	settings, err := settingsOf(plan)
 	if err != nil {
 		return nil, err
+	}
+	if settings.Search != nil {
+		// Claims and figures of metrics are about the final tests, which are not planned yet.
+		settings.Claims = nil
+		settings.Figures = slices.DeleteFunc(settings.Figures, func(f Figure) bool { return f.Query.SQL == "" })
 	}
 	for _, f := range settings.Figures {
 		if f.Query.SQL == "" {

@@ -94,6 +94,10 @@ func (q Inquiry) compare(subjects, baselines *window.Experiment, matches []desig
 
 // DefaultBaseline is the first level of the first axis that does not choose an input file. It is nil if there is no such axis.
 func DefaultBaseline(plan *results.Plan) Selector {
+	if finals := Reported(plan); plan.Stage != "" && len(finals) > 1 {
+		// The winner comes first, and then its rivals.
+		return Selector{plan.Stage: {design.Level(plan, finals[1], plan.ParamIndex(plan.Stage))}}
+	}
 	var inputs []string
 	for _, p := range design.Inputs(plan) {
 		inputs = append(inputs, plan.Params[p].Name)

@@ -83,7 +83,11 @@ func (f Figure) spec() figure.Spec {
 func SpreadsheetText(text string) string { return figure.SpreadsheetText(text) }
 
 // Headlines returns the indexes of the metrics to show by default: those that the study marks, or else its first three.
+// A search or a study of sensitivity shows its own.
 func Headlines(plan *results.Plan) []int {
+	if asked := askedMetrics(plan); len(asked) > 0 {
+		return asked
+	}
 	marked := slices.ContainsFunc(plan.Metrics, func(m results.PlanMetric) bool { return m.Headline })
 	var headlines []int
 	for i, metric := range plan.Metrics {

@@ -25,6 +25,9 @@ type Settings struct {
 	Readings []Reading `json:"readings,omitempty"`
 	// Confidence is that of every interval and verdict; 0 is DefaultConfidence.
 	Confidence float64 `json:"confidence,omitempty"`
+	// At most one of these is set.
+	Search      *Search      `json:"search,omitempty"`
+	Sensitivity *Sensitivity `json:"sensitivity,omitempty"`
 }
 
 // Warmup says how each scenario's window is chosen.

@@ -9,7 +9,7 @@ import (
 )
 
 // version is raised whenever a summary of the same runs and settings would differ.
-const version = "2"
+const version = "3"
 
 // Analyser derives each scenario's warm-up and estimates, and the verdicts, by the settings in the plan.
 func Analyser() results.Analyser { return results.Analyser{Version: version, Analyse: summarise} }
@@ -24,6 +24,15 @@ func summarise(ctx context.Context, outcomes *results.Outcomes) (*results.Summar
 		return nil, err
 	}
 	e := experimentOf(outcomes, summary)
+	if settings.Search != nil {
+		summary.Optima, err = settings.Search.optima(e, settings.confidence())
+		if err != nil {
+			return nil, err
+		}
+	}
+	if settings.Sensitivity != nil {
+		summary.Influences = settings.Sensitivity.influences(e, settings.confidence())
+	}
 	for _, claim := range settings.Claims {
 		for _, reading := range settings.readings() {
 			if err := ctx.Err(); err != nil {

@@ -104,7 +104,9 @@ func (c *catalog) findExperiments() (err error) {
 
 // definitions has every view that could be made. It opens no batch, and the plans only if a record may be wanted.
 func (c *catalog) definitions() (map[string]definition, error) {
-	definitions := map[string]definition{runsTable: c.runsView, seriesTable: c.seriesView, "claims": c.claimsView}
+	definitions := c.findingViews()
+	definitions[runsTable] = c.runsView
+	definitions[seriesTable] = c.seriesView
 	for _, label := range c.experiments {
 		for suffix, define := range map[string]func(context.Context, *subject) (string, error){
 			"": c.experimentView, steadySuffix: c.steadyView, summarySuffix: c.summaryView,

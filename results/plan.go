@@ -33,6 +33,10 @@ type Plan struct {
 	Analysis json.RawMessage `json:"analysis,omitempty"`
 	// HasClaims says that the claims view needs this experiment's analysis.
 	HasClaims bool `json:"has_claims,omitempty"`
+	// Question says which view of answers needs it too.
+	Question Question `json:"question,omitempty"`
+	// Stage names the entry of Params that tells a search's trials from its final tests. It is no parameter of the study.
+	Stage string `json:"stage,omitempty"`
 	// Warnings are what the study said of its inputs.
 	Warnings []string `json:"warnings,omitempty"`
 	// Spec is the text of the spec, before any flag changed it.

@@ -21,6 +21,9 @@ type Analyser struct {
 type Summary struct {
 	Scenarios []ScenarioSummary // in plan order
 	Verdicts  []Verdict
+	// Optima and Influences answer the plan's Question.
+	Optima     []Optimum
+	Influences []Influence
 }
 
 // A ScenarioSummary is one scenario's warm-up and estimates.

@@ -72,8 +72,12 @@ func (o *Outcomes) KeepSummary(analyser Analyser, summary *Summary) error {
 	return err
 }
 
-func summaryFiles(dir string) []string {
-	return []string{filepath.Join(dir, scenariosFile), filepath.Join(dir, estimatesFile), filepath.Join(dir, steadyFile), filepath.Join(dir, claimsFile)}
+// summaryFiles are those that the summaries of every release have.
+func summaryFiles(dir string) (paths []string) {
+	for _, name := range []string{scenariosFile, estimatesFile, steadyFile, claimsFile} {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
 }
 
 func hasSummary(dir string) bool { return store.VerifyFolder(dir) == nil }
@@ -112,6 +116,12 @@ func writeSummary(dir string, plan *Plan, summary *Summary) error {
 		v := summary.Verdicts[i]
 		addRow(table).texts(plan.Experiment, v.Claim, v.Reading, v.Statement, v.Verdict, v.Evidence)
 	})
+	write(optimaFile, optimumFields, len(summary.Optima), func(table columnar.Table, i int) {
+		summary.Optima[i].addTo(table, plan.Experiment)
+	})
+	write(influencesFile, influenceFields, len(summary.Influences), func(table columnar.Table, i int) {
+		summary.Influences[i].addTo(table, plan.Experiment)
+	})
 	if err != nil {
 		return err
 	}
@@ -123,14 +133,15 @@ func readSummary(dir string, plan *Plan) (*Summary, error) {
 		return nil, err
 	}
 	var tables []columnar.Table
-	for _, path := range summaryFiles(dir) {
+	for _, path := range append(summaryFiles(dir), filepath.Join(dir, optimaFile), filepath.Join(dir, influencesFile)) {
 		table, err := columnar.ReadFile(path)
 		if err != nil {
 			return nil, err
 		}
 		tables = append(tables, table)
 	}
-	scenarios, estimates, steady, claims := tables[0], tables[1], tables[2], tables[3]
+	scenarios, estimates, steady := tables[0], tables[1], tables[2]
+	claims, optima, influences := tables[3], tables[4], tables[5]
 	summary := &Summary{Scenarios: make([]ScenarioSummary, len(plan.Scenarios))}
 	firstRun := 0
 	for s := range summary.Scenarios {
@@ -158,6 +169,12 @@ func readSummary(dir string, plan *Plan) (*Summary, error) {
 	for row := range claims.Len() {
 		text := func(name string) string { return claims.Column(name).Texts[row] }
 		summary.Verdicts = append(summary.Verdicts, Verdict{text("claim"), text("reading"), text("statement"), text("verdict"), text("evidence")})
+	}
+	for row := range optima.Len() {
+		summary.Optima = append(summary.Optima, readOptimum(optima, row))
+	}
+	for row := range influences.Len() {
+		summary.Influences = append(summary.Influences, readInfluence(influences, row))
 	}
 	return summary, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/sqlscope"
 )
 
@@ -36,18 +37,32 @@ func (c *catalog) summaryView(ctx context.Context, s *subject) (string, error) {
 		c.scanSummary(s, estimatesFile, estimateFields), c.scanSummary(s, scenariosFile, scenarioFields)), err
 }
 
-func (c *catalog) claimsView(ctx context.Context, filter sqlscope.Filter) (string, error) {
-	subjects, err := c.subjectsIn(filter, func(plan *Plan) bool { return plan.HasClaims })
-	if err != nil {
-		return "", err
+// findingViews are the views that gather one file from the summaries of several experiments.
+func (c *catalog) findingViews() map[string]definition {
+	asks := func(question Question) func(*Plan) bool {
+		return func(plan *Plan) bool { return plan.Question == question }
 	}
-	parts := []string{c.scanNothing(claimFields)}
-	for _, s := range subjects {
-		if err := c.refreshSummary(ctx, s, "claims"); err != nil {
+	return map[string]definition{
+		"claims":        c.findings("claims", claimsFile, claimFields, func(plan *Plan) bool { return plan.HasClaims }),
+		"optima":        c.findings("optima", optimaFile, optimumFields[:len(optimumFields)-1], asks(Search)),
+		"sensitivities": c.findings("sensitivities", influencesFile, influenceFields, asks(Sensitivity)),
+	}
+}
+
+func (c *catalog) findings(view, file string, fields []columnar.Field, has func(*Plan) bool) definition {
+	return func(ctx context.Context, filter sqlscope.Filter) (string, error) {
+		subjects, err := c.subjectsIn(filter, has)
+		if err != nil {
 			return "", err
 		}
-		claims := c.scanSummary(s, claimsFile, claimFields)
-		parts = append(parts, fmt.Sprintf("SELECT * REPLACE (%s AS experiment) FROM (%s)", literal(s.label), claims))
+		parts := []string{c.scanNothing(fields)}
+		for _, s := range subjects {
+			if err := c.refreshSummary(ctx, s, view); err != nil {
+				return "", err
+			}
+			rows := c.scanSummary(s, file, fields)
+			parts = append(parts, fmt.Sprintf("SELECT * REPLACE (%s AS experiment) FROM (%s)", literal(s.label), rows))
+		}
+		return strings.Join(parts, " UNION ALL "), nil
 	}
-	return strings.Join(parts, " UNION ALL "), nil
 }

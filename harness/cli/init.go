@@ -67,23 +67,24 @@ func paramGuide(study simcore.Description) string {
 		if notes := strings.Trim(p.Unit+"; "+allowedValues(p), "; "); notes != "" {
 			doc += " (" + notes + ")"
 		}
-		fmt.Fprintf(&guide, "#\n# %s\n# %s = %s\n", strings.Join(strings.Fields(doc), " "), p.Name, strings.ReplaceAll(defaultInTOML(p), "\n", "\n# "))
+		fmt.Fprintf(&guide, "#\n# %s\n# %s = %s\n", strings.Join(strings.Fields(doc), " "), p.Name, strings.ReplaceAll(inTOML(p.Default, p.Unset), "\n", "\n# "))
 	}
 	return guide.String()
 }
 
-func defaultInTOML(p simcore.Param) string {
-	switch p.Default.Kind() {
+// inTOML writes a parameter's value as a spec would.
+func inTOML(value simcore.Value, unset string) string {
+	switch value.Kind() {
 	case "":
-		return strconv.Quote(p.Unset)
-	case simcore.KindText:
-		return strconv.Quote(p.Default.String())
+		return strconv.Quote(unset)
+	case simcore.KindText, simcore.KindFile:
+		return strconv.Quote(value.String())
 	case simcore.KindData:
 		var data any
-		_ = json.Unmarshal([]byte(p.Default.String()), &data) // Data is always JSON.
+		_ = json.Unmarshal([]byte(value.String()), &data) // Data is always JSON.
 		return inlineTOML(data)
 	default:
-		return p.Default.String()
+		return value.String()
 	}
 }
 

@@ -38,6 +38,7 @@ func (a *app) sweepInStages(ctx context.Context, warehouse *results.Warehouse, e
 		}
 		if !grew {
 			a.sayImprecise(e, last)
+			failed = max(failed, last.Failed)
 		}
 	}
 	return failed, nil
@@ -54,5 +55,6 @@ func (a *app) sayImprecise(e *experiment.Experiment, last experiment.Stage) {
 	list(last.Short, fmt.Sprintf("miss the precision at the maximum of %d replications", e.Precision.Max))
 	list(last.Unsettled, `get no more replications, which would only close in on a biased mean; lengthen the runs, `+
 		`or set warmup = "none" if runs of this length are what you study`)
+	list(last.Winnerless, "have no winner, since every candidate failed or lacked a metric")
 	list(last.Beaten, "are surely not the best, and get no more replications")
 }

@@ -187,7 +187,8 @@ func (a *app) dryRun(ctx context.Context, warehouse *results.Warehouse, experime
 			failures = append(failures, fmt.Errorf("%s: %w", e.Plan.Experiment, err))
 			continue
 		}
-		out.Row(e.Plan.Experiment, len(e.Plan.Scenarios), e.Plan.RunCount(), e.Plan.RunCount()-len(tasks), len(tasks))
+		planned, toCome := e.Plan.RunCount(), e.RunsToCome()
+		out.Row(e.Plan.Experiment, len(e.Plan.Scenarios), planned+toCome, planned-len(tasks), len(tasks)+toCome)
 	}
 	return errors.Join(append(failures, out.Close())...)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,8 +39,14 @@ func (p *summaryPrinter) print(plan *results.Plan, summary *results.Summary) err
 	if p.titled {
 		fmt.Fprintf(p.app.stdout, "\n%s\n\n", plan.Experiment)
 	}
+	if plan.Question == results.Sensitivity {
+		return cmp.Or(p.app.printInfluences(summary.Influences, p.format), p.printVerdicts(summary.Verdicts))
+	}
 	if err := p.printWide(plan, summary); err != nil {
 		return err
+	}
+	if plan.Question == results.Search {
+		p.app.printWinners(plan, summary.Optima)
 	}
 	return p.printVerdicts(summary.Verdicts)
 }
@@ -53,7 +60,7 @@ func (p *summaryPrinter) printWide(plan *results.Plan, summary *results.Summary)
 	if err := out.Close(); err != nil {
 		return err
 	}
-	if more := len(summary.Scenarios) - len(rows); more > 0 {
+	if more := len(analysis.Reported(plan)) - len(rows); more > 0 {
 		p.app.say("%s: %d more scenarios are in %[1]s_summary", plan.Experiment, more)
 	}
 	return nil
@@ -116,7 +123,11 @@ func (p *summaryPrinter) close() error {
 	out := table.NewWriter(p.app.stdout, p.format,
 		slices.Concat([]string{"experiment"}, params, []string{"metric", "mean", "ci_low", "ci_high", "n", "n_failed", "settled", "warmup_end", "warmup_note"})...)
 	for i, plan := range p.plans {
+		headlines := analysis.Headlines(plan)
 		for s, scenario := range p.summaries[i].Scenarios {
+			if stage := plan.ParamIndex(plan.Stage); stage >= 0 && plan.Scenarios[s].Values[stage].String() == analysis.TrialStage {
+				continue
+			}
 			cells := []any{plan.Experiment}
 			for _, name := range params {
 				var value simcore.Value
@@ -125,7 +136,7 @@ func (p *summaryPrinter) close() error {
 				}
 				cells = append(cells, table.Cell(value))
 			}
-			for _, m := range analysis.Headlines(plan) {
+			for _, m := range headlines {
 				e := scenario.Estimates[m]
 				cut := scenario.Cut(m)
 				out.Row(append(cells, plan.Metrics[m].Name, e.Mean, e.Low, e.High, e.N, scenario.Failed,

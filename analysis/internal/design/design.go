@@ -27,11 +27,17 @@ func (s Selector) Matches(plan *results.Plan, scenario int) bool {
 	return true
 }
 
-// Pick returns the scenarios that match, in plan order.
+// TrialStage is the level of Plan.Stage for the candidates of a search.
+const TrialStage = "search"
+
+// Pick returns the scenarios that match, in plan order. It takes a search's trials only if it names their stage.
 func (s Selector) Pick(plan *results.Plan) []int {
+	trials := Selector{plan.Stage: {TrialStage}}
+	hidesTrials := plan.Stage != "" && s[plan.Stage] == nil
 	var picked []int
 	for i := range plan.Scenarios {
-		if s.Matches(plan, i) {
+		isHidden := hidesTrials && trials.Matches(plan, i)
+		if !isHidden && s.Matches(plan, i) {
 			picked = append(picked, i)
 		}
 	}

@@ -29,6 +29,7 @@ func NewIndex(plan *results.Plan) *Index {
 }
 
 // Family returns the scenarios that differ from one in the named parameters at most, or in those that move with them.
+// A trial of a search has no family.
 func (x *Index) Family(scenario int, names []string) []int {
 	list := strings.Join(names, " ")
 	if x.families[list] == nil {
@@ -45,6 +46,9 @@ func (x *Index) Family(scenario int, names []string) []int {
 // relatives returns the members of a scenario's family that the selector picks.
 func (x *Index) relatives(scenario int, selector Selector) []int {
 	family := x.Family(scenario, selector.Names())
+	if family == nil {
+		return nil
+	}
 	key := pickedKey{fmt.Sprintf("%q", selector), family[0]}
 	picked, known := x.picked[key]
 	if !known {

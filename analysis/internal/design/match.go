@@ -18,7 +18,7 @@ type Match struct {
 func (x *Index) Baselines(baseline Selector) (matches []Match, unmatched []int) {
 	serves := map[int]bool{}
 	var lookalikes []int
-	for s := range x.plan.Scenarios {
+	for _, s := range (Selector{}).Pick(x.plan) {
 		variants := x.Variants(s, baseline)
 		switch {
 		case len(variants) == 0:
@@ -53,18 +53,20 @@ func Across(plan, other *results.Plan) (matches []Match, unmatched, otherUnmatch
 	var ours, theirs []int
 	for p, param := range plan.Params {
 		q := other.ParamIndex(param.Name)
-		if q >= 0 && (param.Axis > 0 || other.Params[q].Axis > 0) {
+		// Two searches are compared by their winners, whatever those are.
+		isChosen := plan.Stage != "" && param.Name != plan.Stage && param.Axis == plan.Params[plan.ParamIndex(plan.Stage)].Axis
+		if q >= 0 && !isChosen && (param.Axis > 0 || other.Params[q].Axis > 0) {
 			ours = append(ours, p)
 			theirs = append(theirs, q)
 		}
 	}
 	counterparts := map[string][]int{}
-	for s := range other.Scenarios {
+	for _, s := range (Selector{}).Pick(other) {
 		levels := key(other, s, theirs)
 		counterparts[levels] = append(counterparts[levels], s)
 	}
 	used := make([]bool, len(other.Scenarios))
-	for s := range plan.Scenarios {
+	for _, s := range (Selector{}).Pick(plan) {
 		found := counterparts[key(plan, s, ours)]
 		if len(found) == 0 {
 			unmatched = append(unmatched, s)
@@ -74,7 +76,7 @@ func Across(plan, other *results.Plan) (matches []Match, unmatched, otherUnmatch
 			matches = append(matches, Match{s, counterpart, len(found) > 1})
 		}
 	}
-	for s := range used {
+	for _, s := range (Selector{}).Pick(other) {
 		if !used[s] {
 			otherUnmatched = append(otherUnmatched, s)
 		}

@@ -26,6 +26,8 @@ type Experiment struct {
 	study       simcore.Study
 	description simcore.Description
 	scenarios   []scenario // in the order of Plan.Scenarios
+	// designer is nil unless the experiment was built from a spec that asks a question.
+	designer *designer
 }
 
 type scenario struct {
@@ -48,7 +50,12 @@ func Build(ctx context.Context, s *spec.Spec, shared *simcore.Shared) (*Experime
 		return nil, err
 	}
 	e := &Experiment{Plan: plan, Warnings: slices.Clone(s.Warnings), Precision: s.Precision, description: s.Description}
-	if err := e.prepare(ctx, s.Study, shared); err != nil {
+	if plan.Question == "" {
+		err = e.prepare(ctx, s.Study, shared)
+	} else {
+		err = e.design(ctx, s, shared)
+	}
+	if err != nil {
 		if blamed, ok := errors.AsType[*simcore.ParamError](err); ok && s.Places[blamed.Param] != "" {
 			return nil, fmt.Errorf("%s: %w", s.Places[blamed.Param], err)
 		}
@@ -57,8 +64,10 @@ func Build(ctx context.Context, s *spec.Spec, shared *simcore.Shared) (*Experime
 	if err := e.checkIgnored(s); err != nil {
 		return nil, err
 	}
-	if err := e.planReplications(s); err != nil {
-		return nil, err
+	if plan.Question == "" {
+		if err := e.planReplications(s); err != nil {
+			return nil, err
+		}
 	}
 	plan.Warnings = e.Warnings[:min(len(e.Warnings), 100)]
 	return e, nil
@@ -76,9 +85,7 @@ func Revive(ctx context.Context, plan *results.Plan, studies []simcore.Study, sh
 		if err := json.Unmarshal(plan.Setup, &outside.Config); err != nil {
 			return nil, fmt.Errorf("the command of %s: %w", plan.Experiment, err)
 		}
-		for _, param := range plan.Params {
-			outside.Params = append(outside.Params, simcore.Param{Name: param.Name, Kind: param.Kind})
-		}
+		outside.Params = undeclared(plan, simcore.Description{})
 		study = outside
 	}
 	study, err := withPrograms(study, plan)
@@ -104,30 +111,43 @@ func Revive(ctx context.Context, plan *results.Plan, studies []simcore.Study, sh
 
 func (e *Experiment) prepare(ctx context.Context, study simcore.Study, shared *simcore.Shared) error {
 	e.study = study
-	_, err := Interruptibly(ctx, func() (*Experiment, error) { return e, e.prepareScenarios(ctx, study, shared) })
+	_, err := Interruptibly(ctx, func() (*Experiment, error) { return e, e.prepareScenarios(ctx, shared) })
 	return err
 }
 
-func (e *Experiment) prepareScenarios(ctx context.Context, study simcore.Study, shared *simcore.Shared) error {
+func (e *Experiment) prepareScenarios(ctx context.Context, shared *simcore.Shared) (err error) {
 	e.scenarios = make([]scenario, len(e.Plan.Scenarios))
+	for i := range e.scenarios {
+		e.scenarios[i], err = e.prepareOne(ctx, e.Plan.Scenarios[i].Values, shared)
+		if err != nil {
+			return err
+		}
+		e.Plan.Scenarios[i].SteadyState = e.scenarios[i].model.SteadyState
+	}
+	e.collectWarnings()
+	return nil
+}
+
+func (e *Experiment) prepareOne(ctx context.Context, values []simcore.Value, shared *simcore.Shared) (scenario, error) {
+	params := e.params(values)
+	model, err := prepareSafely(ctx, e.study, params, shared)
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return scenario{}, err
+	}
+	identity, err := identify(e.description, params, model)
+	return scenario{model, identity}, err
+}
+
+func (e *Experiment) collectWarnings() {
 	warned := map[string]bool{}
 	for i := range e.scenarios {
-		params := e.params(i)
-		model, err := prepareSafely(ctx, study, params, shared)
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return err
-		}
-		if e.scenarios[i].identity, err = identify(e.description, params, model); err != nil {
-			return err
-		}
-		e.scenarios[i].model, e.Plan.Scenarios[i].SteadyState = model, model.SteadyState
-		for _, warning := range model.Warnings {
+		for _, warning := range e.scenarios[i].model.Warnings {
 			if !warned[warning] {
-				warned[warning], e.Warnings = true, append(e.Warnings, warning)
+				warned[warning] = true
+				e.Warnings = append(e.Warnings, warning)
 			}
 		}
 	}
-	return nil
 }
 
 func prepareSafely(ctx context.Context, study simcore.Study, params simcore.Params, shared *simcore.Shared) (model simcore.Model, err error) {
@@ -136,14 +156,15 @@ func prepareSafely(ctx context.Context, study simcore.Study, params simcore.Para
 }
 
 // params gives a parameter that the plan is too old to have its default.
-func (e *Experiment) params(scenario int) simcore.Params {
+func (e *Experiment) params(values []simcore.Value) simcore.Params {
 	params := make(simcore.Params, len(e.description.Params))
 	for _, param := range e.description.Params {
 		params[param.Name] = param.Default
 	}
-	for i, value := range e.Plan.Scenarios[scenario].Values {
+	for i, value := range values {
 		params[e.Plan.Params[i].Name] = value
 	}
+	delete(params, e.Plan.Stage)
 	return params
 }
 

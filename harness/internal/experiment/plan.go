@@ -27,6 +27,7 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 		axis := 1 + slices.IndexFunc(s.Axes, func(a spec.Axis) bool { return slices.Contains(a.Params, p.Name) })
 		plan.Params = append(plan.Params, results.PlanParam{Name: p.Name, Label: p.Label, Kind: p.Kind, Unit: p.Unit, Unset: p.Unset, Axis: axis})
 	}
+	addChosenAxis(plan, s)
 	for _, m := range d.Metrics {
 		plan.Metrics = append(plan.Metrics, results.PlanMetric{
 			Name: m.Name, Label: m.Label, Unit: m.Unit, Weight: m.Weight,
@@ -56,6 +57,25 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 		return nil, err
 	}
 	return plan, s.Analysis.ApplyTo(plan)
+}
+
+// addChosenAxis puts the parameters that a search or a study of sensitivity chooses on one last axis, with all that a rival changes.
+func addChosenAxis(plan *results.Plan, s *spec.Spec) {
+	plan.Question = s.Question()
+	axis := len(s.Axes) + 1
+	for _, dimension := range s.Dimensions() {
+		plan.Params[plan.ParamIndex(dimension.Param)].Axis = axis
+	}
+	if s.Search == nil {
+		return
+	}
+	for _, rival := range s.Search.Rivals {
+		for name := range rival.Params {
+			plan.Params[plan.ParamIndex(name)].Axis = axis
+		}
+	}
+	plan.Stage = s.Search.Stage
+	plan.Params = slices.Insert(plan.Params, 0, results.PlanParam{Name: plan.Stage, Kind: simcore.KindText, Axis: axis})
 }
 
 // expand adds every combination of levels that is not excluded. The last axis moves fastest.
@@ -88,7 +108,7 @@ func expand(plan *results.Plan, s *spec.Spec) {
 func undeclared(plan *results.Plan, study simcore.Description) (params []simcore.Param) {
 	for _, planned := range plan.Params {
 		isDeclared := slices.ContainsFunc(study.Params, func(p simcore.Param) bool { return p.Name == planned.Name })
-		if !isDeclared {
+		if !isDeclared && planned.Name != plan.Stage {
 			params = append(params, simcore.Param{Name: planned.Name, Kind: planned.Kind})
 		}
 	}

@@ -10,13 +10,19 @@ import (
 
 // A Stage says what Extend found.
 type Stage struct {
-	// Grew reports that some scenario has more replications than before.
+	// Grew reports that the plan has changed.
 	Grew bool
 	analysis.Stage
+	// Failed counts a search's failed runs, and Winnerless names the scenarios in which all its candidates failed.
+	Failed     int
+	Winnerless []string
 }
 
-// Extend adds the replications that the precision asks for, given the runs that are stored.
+// Extend adds the runs that the precision or the search asks for next, given the runs that are stored.
 func (e *Experiment) Extend(ctx context.Context, warehouse *results.Warehouse) (stage Stage, err error) {
+	if e.Plan.Question == results.Search {
+		return Interruptibly(ctx, func() (Stage, error) { return e.designer.extendSearch(ctx, warehouse) })
+	}
 	if len(e.Precision.Metrics) == 0 {
 		return stage, nil
 	}

@@ -30,7 +30,8 @@ func (e *Experiment) Pending(warehouse *results.Warehouse, rerun bool) ([]Task, 
 			for s := range e.Plan.Scenarios {
 				count := len(e.Plan.Scenarios[s].Runs)
 				for r := ceilDiv(round*count, rounds); r < ceilDiv((round+1)*count, rounds); r++ {
-					if task, needed := e.task(outcomes.Run(s, r), asked, rerun); needed {
+					task, needed := e.task(outcomes.Run(s, r), asked, rerun)
+					if needed && !e.isRetry(e.Plan.Scenarios[s].Runs[r].ID, outcomes.Run(s, r)) {
 						task.Scenario, task.Run = s, r
 						tasks = append(tasks, task)
 					}

@@ -37,7 +37,8 @@ func wide(plan *results.Plan, summary *results.Summary, metrics []int, limit int
 		}
 	}
 	columns = append(columns, "n", "settled")
-	shown := summary.Scenarios[:min(len(summary.Scenarios), limit)]
+	// The scenarios that are reported come first in a plan.
+	shown := summary.Scenarios[:min(len(analysis.Reported(plan)), limit)]
 	anyCut := slices.ContainsFunc(shown, func(s results.ScenarioSummary) bool { return s.Warmup.End != 0 })
 	if anyCut {
 		columns = append(columns, "warmup_end")

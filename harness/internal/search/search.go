@@ -84,8 +84,12 @@ type Step struct {
 	Champion, Median float64
 }
 
-// maxIdle is how many generations in a row may ask for nothing new before a space is taken to be exhausted.
-const maxIdle = 30
+const (
+	// maxIdle is how many generations in a row may ask for nothing new before a space is taken to be exhausted.
+	maxIdle = 30
+	// maxHopeless is how many first rounds may fail altogether before the fault is taken to lie elsewhere than in the candidates.
+	maxHopeless = 3
+)
 
 // A searcher is the state of one search.
 type searcher struct {
@@ -116,6 +120,9 @@ func Run(problem Problem, evaluate Evaluator) Result {
 		}
 		if s.waiting {
 			return s.result
+		}
+		if s.result.Winner == nil && s.result.Runs >= maxHopeless*FirstRound(s.Batch) && len(s.result.Steps) == 0 {
+			break
 		}
 		idle++
 		if s.result.Runs > before {

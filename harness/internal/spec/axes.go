@@ -14,7 +14,9 @@ func (r *resolver) readAxes() {
 	for _, pair := range r.root.Get("pair").Items() {
 		r.addAxis(r.entries(pair), r.listed)
 	}
-	r.readSample()
+	if r.root.Get("sensitivity") == nil {
+		r.readSample()
+	}
 }
 
 // addAxis makes one axis of the parameters in nodes, less any that a flag has fixed.
@@ -89,17 +91,21 @@ func (r *resolver) dropRepeats(axis *Axis, n *tomltree.Node, quietly bool) {
 
 // checkSize multiplies in floating point, which cannot overflow here.
 func (r *resolver) checkSize() {
-	scenarios, replications := 1.0, max(r.Replications, r.Precision.Max)
+	scenarios, runs := r.sizeOfEach()
 	at := r.root
+	if scenarios > maxScenarios {
+		r.fail(at, "the plan has %.0f scenarios, past the limit of %d", scenarios, maxScenarios)
+	}
 	for _, axis := range r.Axes {
 		scenarios *= float64(len(axis.Levels))
+		runs *= float64(len(axis.Levels))
 		at = &tomltree.Node{Place: r.Places[axis.Params[0]]}
 		if scenarios > maxScenarios {
 			r.fail(at, "with %s the plan has %.0f scenarios, past the limit of %d", axis.Params[0], scenarios, maxScenarios)
 		}
 	}
-	if runs := scenarios * float64(replications); runs > MaxRuns {
-		r.fail(at, "the plan has %.0f runs (%.0f scenarios of %d replications), past the limit of %d", runs, scenarios, replications, MaxRuns)
+	if runs > MaxRuns {
+		r.fail(at, "the plan has %.0f runs (%.0f scenarios of %.0f replications), past the limit of %d", runs, scenarios, runs/scenarios, MaxRuns)
 	}
 }
 

@@ -88,20 +88,22 @@ func (r *resolver) bounds(n *tomltree.Node) (above, below *float64) {
 // reading reads what stands in for what: metric = "other", or parameter = {level = "other"}.
 func (r *resolver) reading(table *tomltree.Node) analysis.Reading {
 	reading := analysis.Reading{Name: table.Key, Metrics: map[string]string{}, Levels: map[string]map[string]string{}}
-	key := func(n *tomltree.Node) *tomltree.Node {
-		return &tomltree.Node{Kind: tomltree.Text, Place: n.Place, Key: n.Key, Text: n.Key}
-	}
 	for _, n := range r.entries(table) {
 		if n.Key == "where" && !n.IsScalar() && !slices.Contains(r.paramNames(), n.Key) {
 			reading.Where = r.selector(n)
 		} else if n.IsScalar() {
-			reading.Metrics[r.metrics(key(n), false)[0]] = r.metrics(n, false)[0]
+			reading.Metrics[r.metrics(keyOf(n), false)[0]] = r.metrics(n, false)[0]
 		} else if param, ok := r.param(n); ok {
 			reading.Levels[param.Name] = map[string]string{}
 			for _, swap := range r.entries(n) {
-				reading.Levels[param.Name][r.level(param, key(swap))] = r.level(param, swap)
+				reading.Levels[param.Name][r.level(param, keyOf(swap))] = r.level(param, swap)
 			}
 		}
 	}
 	return reading
+}
+
+// keyOf returns a node's key as if it were a value.
+func keyOf(n *tomltree.Node) *tomltree.Node {
+	return &tomltree.Node{Kind: tomltree.Text, Place: n.Place, Key: n.Key, Text: n.Key}
 }

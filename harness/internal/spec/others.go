@@ -15,7 +15,7 @@ import (
 // settings lists the nodes of the spec that set a parameter.
 func (r *resolver) settings() (nodes []*tomltree.Node) {
 	tables := []*tomltree.Node{r.root.Get("fixed"), r.root.Get("sweep"), r.root.Get("sample")}
-	for _, table := range append(tables, r.root.Get("pair").Items()...) {
+	for _, table := range slices.Concat(tables, r.root.Get("pair").Items(), r.searchSettings()) {
 		nodes = append(nodes, r.entries(table)...)
 	}
 	return nodes

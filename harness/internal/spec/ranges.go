@@ -138,5 +138,5 @@ func (r *resolver) quantile(param simcore.Param, n *tomltree.Node) func(float64)
 	if len(values) == 0 {
 		r.fail(n, "%s has no values", param.Name)
 	}
-	return func(u float64) simcore.Value { return values[min(int(u*float64(len(values))), len(values)-1)] }
+	return among(values)
 }

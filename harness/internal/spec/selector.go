@@ -16,6 +16,10 @@ func (r *resolver) selector(table *tomltree.Node) analysis.Selector {
 	}
 	selector := analysis.Selector{}
 	for _, n := range table.Children {
+		if r.Search != nil && n.Key == r.Search.Stage {
+			selector[n.Key] = r.choices(n, "stage", r.Search.stages())
+			continue
+		}
 		param, ok := r.param(n)
 		if len(n.Items()) == 0 {
 			r.fail(n, "%s has no values", n.Key)

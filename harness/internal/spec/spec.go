@@ -39,6 +39,9 @@ type Spec struct {
 	Exclude   []analysis.Selector
 	Analysis  analysis.Settings
 	Precision Precision
+	// At most one of these is set. The parameters that it chooses are neither fixed nor on an axis.
+	Search      *Search
+	Sensitivity *Sensitivity
 	// Places has, for each parameter that was set, where.
 	Places map[string]string
 	// HasReplications says that the spec or a flag gave their number.
@@ -107,6 +110,7 @@ func (d *Document) StudyName() string { return new(reader).text(d.root.Get("stud
 var topKeys = []string{
 	"name", "description", "study", "seed", "replications", "record", "fixed", "sweep", "pair",
 	"samples", "sample", "exclude", "precision", "confidence", "warmup", "figure", "claim", "readings", "policies",
+	"search", "sensitivity",
 }
 
 // Resolve checks the document against its study, and hashes the files that it names.
@@ -125,7 +129,7 @@ func (d *Document) Resolve(studies []simcore.Study, overrides Overrides) (*Spec,
 	for _, step := range []func(){
 		func() { r.readCommand(overrides.Set) }, r.checkTopKeys, func() { r.readSettings(overrides) },
 		r.readPrograms, func() { r.readOthers(overrides.Set) }, func() { r.readAssignments(overrides.Set) },
-		r.readFixed, r.readAxes, r.fillDefaults, r.checkProgramsAreUsed,
+		r.readFixed, r.readAxes, r.readSearch, r.readSensitivity, r.fillDefaults, r.checkProgramsAreUsed,
 		r.readPrecision, r.checkSize, r.readExclusions, r.readWarmup, r.readFigures, r.readClaims,
 	} {
 		step()
@@ -172,6 +176,9 @@ func (s *Spec) levels(param string) []simcore.Value {
 			}
 			return values
 		}
+	}
+	if dimension, ok := s.dimensionOf(param); ok {
+		return dimension.Choices
 	}
 	return []simcore.Value{s.Fixed[param]}
 }
