@@ -1,6 +1,9 @@
 package estimate
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // A precedent is an outcome with the logarithms that each later comparison would take again.
 type precedent struct {
@@ -8,10 +11,31 @@ type precedent struct {
 	logRuntime, logRequested, logSize float64
 	// before is the log runtime of the user's last job to end before this one was submitted, and pause the logTime since then.
 	before, pause float64
+	// These are the traits that are the same in every comparison.
+	length, hitLimit, surprise float64
 }
 
 // logTime is about 0 for seconds, 1.4 for an hour and 3 for a week.
 func logTime(seconds float64) float64 { return math.Log(1+max(0, seconds)/60) / 3 }
+
+// logTimes has the logTime of each whole second of three days. A log's times are whole, and each job needs hundreds of them.
+type logTimes [1 << 18]float64
+
+var sharedLogTimes = sync.OnceValue(func() *logTimes {
+	table := new(logTimes)
+	for seconds := range table {
+		table[seconds] = logTime(float64(seconds))
+	}
+	return table
+})
+
+func (table *logTimes) of(seconds float64) float64 {
+	place := int(seconds) & (len(table) - 1)
+	if float64(place) == seconds {
+		return table[place]
+	}
+	return logTime(seconds)
+}
 
 func newPrecedent(outcome Outcome, own []precedent) precedent {
 	p := precedent{
@@ -22,12 +46,16 @@ func newPrecedent(outcome Outcome, own []precedent) precedent {
 		last := &own[len(own)-1]
 		p.before, p.pause = last.logRuntime, logTime(outcome.Submit-last.End)
 	}
+	p.length = p.logRuntime/3 - 2
+	p.hitLimit = flag(p.Requested > 0 && p.Runtime >= 0.98*p.Requested)
+	p.surprise = apart(p.logRuntime, p.before)
 	return p
 }
 
 // A suggestion is a runtime that a job might have, with the reasons to trust it.
 type suggestion struct {
 	runtime, weight float64
+	closeness       float64 // to the real runtime, once that is known
 	kind            kind
 	traits          traits
 }
@@ -91,31 +119,52 @@ var logRank = func() (logs [ownJobs + 1]float64) {
 	return logs
 }()
 
-// suggest fills b.suggestions from the latest of the user's jobs and of anyone's.
-func (b *best) suggest(job Job, own, anyone []precedent) {
-	b.suggestions = b.suggestions[:0]
-	subject, alikeSeen := newPrecedent(Outcome{Job: job, Runtime: 1}, own), 0
+// mostSuggestions allows two for each of the user's jobs, one for each of the others, and the request.
+const mostSuggestions = 2*ownJobs + otherJobs + 1
+
+// A brief is the suggestions for one job.
+type brief struct {
+	suggestions []suggestion
+	room        [mostSuggestions]suggestion
+}
+
+// suggest fills the brief from the latest of the user's jobs and of anyone's.
+func (b *brief) suggest(job Job, own, anyone []precedent, logTimes *logTimes) {
+	b.suggestions = b.room[:0]
+	subject := newPrecedent(Outcome{Job: job, Runtime: 1}, own)
+	alikeSeen := 0
 	for age := range min(len(own), ownJobs) {
 		old := &own[len(own)-1-age]
-		t := compare(&subject, old, age)
+		t := b.add(repeated, capped(old.Runtime, job))
+		t.compare(&subject, old, age, logTimes)
 		if t[alike] == 1 {
 			t[likeRank] = logRank[alikeSeen]
 			alikeSeen++
 		}
-		b.suggestions = append(b.suggestions, suggestion{runtime: capped(old.Runtime, job), kind: repeated, traits: t})
 		if old.Requested > 0 && job.Requested > 0 && old.Requested != job.Requested {
-			b.suggestions = append(b.suggestions, suggestion{runtime: capped(old.Runtime*job.Requested/old.Requested, job), kind: scaled, traits: t})
+			*b.add(scaled, capped(old.Runtime*job.Requested/old.Requested, job)) = *t
 		}
 	}
 	for age := range min(len(anyone), otherJobs) {
-		if old := &anyone[len(anyone)-1-age]; old.User != job.User {
-			b.suggestions = append(b.suggestions, suggestion{runtime: capped(old.Runtime, job), kind: borrowed, traits: compare(&subject, old, age)})
+		old := &anyone[len(anyone)-1-age]
+		if old.User != job.User {
+			b.add(borrowed, capped(old.Runtime, job)).compare(&subject, old, age, logTimes)
 		}
 	}
 	if job.Requested > 0 {
-		t := traits{always: 1, likeRank: logRank[alikeSeen], alike: flag(alikeSeen > 0), length: subject.logRequested/3 - 2}
-		b.suggestions = append(b.suggestions, suggestion{runtime: job.Requested, kind: claimed, traits: t})
+		*b.add(claimed, job.Requested) = traits{
+			always: 1, likeRank: logRank[alikeSeen], alike: flag(alikeSeen > 0), length: subject.logRequested/3 - 2,
+		}
 	}
+}
+
+// add appends a suggestion, and returns its traits for the caller to fill.
+func (b *brief) add(kind kind, runtime float64) *traits {
+	b.suggestions = b.suggestions[:len(b.suggestions)+1]
+	added := &b.suggestions[len(b.suggestions)-1]
+	added.kind = kind
+	added.runtime = runtime
+	return &added.traits
 }
 
 // apart is the distance between two logarithms, beyond 3 of which all are simply far.
@@ -126,22 +175,32 @@ func apart(a, b float64) float64 {
 	return 3
 }
 
-func compare(job, old *precedent, age int) traits {
-	t := traits{
-		always: 1, rank: logRank[age],
-		sinceEnd:     logTime(job.Submit - old.End),
-		sinceSubmit:  logTime(job.Submit - old.Submit),
-		otherRequest: flag(job.Requested != old.Requested), otherSize: flag(job.Size != old.Size), otherQueue: flag(job.Queue != old.Queue),
-		otherProgram: flag(job.Executable != old.Executable), otherMemory: flag(job.Memory != old.Memory),
-		requestRatio: apart(job.logRequested, old.logRequested), sizeRatio: apart(job.logSize, old.logSize),
-		length:   old.logRuntime/3 - 2,
-		hitLimit: flag(old.Requested > 0 && old.Runtime >= 0.98*old.Requested), overLimit: flag(job.Requested > 0 && old.Runtime > 1.1*job.Requested),
-		surprise: apart(old.logRuntime, old.before), lastRatio: apart(old.logRuntime, job.before), beforeRatio: apart(old.before, job.before),
-		pauseRatio: apart(job.pause, old.pause),
-	}
-	t[alike] = flag(t[otherRequest]+t[otherSize]+t[otherQueue]+t[otherProgram]+t[otherMemory] == 0)
+// compare sets every trait.
+func (t *traits) compare(job, old *precedent, age int, logTimes *logTimes) {
+	t[always] = 1
+	t[rank] = logRank[age]
+	t[likeRank] = 0
+	t[sinceEnd] = logTimes.of(job.Submit - old.End)
+	t[sinceSubmit] = logTimes.of(job.Submit - old.Submit)
 	days := (job.Submit - old.Submit) / 86_400
 	t[timeOfDay] = 4 * math.Abs(days-math.RoundToEven(days))
-	t[lengthSinceEnd] = t[length] * t[sinceEnd]
-	return t
+
+	t[otherRequest] = flag(job.Requested != old.Requested)
+	t[otherSize] = flag(job.Size != old.Size)
+	t[otherQueue] = flag(job.Queue != old.Queue)
+	t[otherProgram] = flag(job.Executable != old.Executable)
+	t[otherMemory] = flag(job.Memory != old.Memory)
+	t[alike] = flag(t[otherRequest]+t[otherSize]+t[otherQueue]+t[otherProgram]+t[otherMemory] == 0)
+	t[hitLimit] = old.hitLimit
+	t[overLimit] = flag(job.Requested > 0 && old.Runtime > 1.1*job.Requested)
+
+	t[length] = old.length
+	t[lengthSinceEnd] = old.length * t[sinceEnd]
+
+	t[requestRatio] = apart(job.logRequested, old.logRequested)
+	t[sizeRatio] = apart(job.logSize, old.logSize)
+	t[pauseRatio] = apart(job.pause, old.pause)
+	t[surprise] = old.surprise
+	t[lastRatio] = apart(old.logRuntime, job.before)
+	t[beforeRatio] = apart(old.before, job.before)
 }
