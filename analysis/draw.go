@@ -1,16 +1,19 @@
 package analysis
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 
+	"github.com/google/renameio/v2"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gridsweep/gridsweep/analysis/internal/chart"
 	"github.com/gridsweep/gridsweep/analysis/internal/figure"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
@@ -19,100 +22,201 @@ import (
 // maxQueryRows keeps a figure's files to a size that can be opened.
 const maxQueryRows = 500_000
 
+// A Rendering is a figure that has been laid out, ready to be written in any format.
+type Rendering struct {
+	Name string
+	// Warnings say what the figure leaves out or cannot show.
+	Warnings []string
+
+	picture figure.Picture
+	drawing chart.Drawing
+}
+
+func newRendering(name string, p figure.Picture) *Rendering {
+	drawing := p.LayOut()
+	return &Rendering{Name: name, Warnings: append(p.Warnings, drawing.Warnings()...), picture: p, drawing: drawing}
+}
+
+// File returns the figure as png, svg or pdf, or its numbers as csv. The same outcomes always give the same bytes.
+func (r *Rendering) File(format string) ([]byte, error) {
+	switch format {
+	case "png":
+		return r.drawing.PNG()
+	case "svg":
+		return r.drawing.SVG()
+	case "pdf":
+		return r.drawing.PDF()
+	case "csv":
+		return r.picture.CSV()
+	}
+	return nil, results.Invalidf("a figure is png, svg, pdf or csv, not %.40q", format)
+}
+
+// Write makes stem.png, .svg, .pdf and .csv. It never leaves half a file, and leaves an equal one untouched.
+func (r *Rendering) Write(stem string) error {
+	err := os.MkdirAll(filepath.Dir(stem), 0o777)
+	if err != nil {
+		return err
+	}
+	for _, format := range []string{"png", "svg", "pdf", "csv"} {
+		content, err := r.File(format)
+		if err != nil {
+			return fmt.Errorf("figure %s: %w", filepath.Base(stem), err)
+		}
+		path := stem + "." + format
+		old, err := os.ReadFile(path)
+		if err == nil && bytes.Equal(old, content) {
+			continue
+		}
+		err = renameio.WriteFile(path, content, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ErrNothingToDraw is wrapped by the reason why a figure has no data.
+var ErrNothingToDraw = figure.ErrNothingToDraw
+
+// Render lays out one figure of the outcomes' plan. An error in its query wraps results.ErrInvalid.
+func Render(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, f Figure) (*Rendering, error) {
+	plan, e := outcomes.Plan(), experimentOf(outcomes, summary)
+	ask := asker(ctx, outcomes.Warehouse())
+	var p figure.Picture
+	var err error
+	switch {
+	case f.Query.SQL != "":
+		p, err = queryPicture(ask, f.Query.textFor(plan), f)
+		p.ColourAsLevels(plan)
+	case len(f.Metrics) == 0 && f.Kind != KindGantt:
+		err = results.Invalidf("a figure needs a metric or a query")
+	case figure.NeedsJobs(plan, f.spec()):
+		p, err = figure.OfJobs(e, f.spec(), ask)
+	default:
+		p, err = figure.OfMetrics(e, f.spec(), ConfidenceOf(plan))
+	}
+	if errors.Is(err, window.ErrUnevenBins) {
+		return nil, fmt.Errorf("%w: %w", ErrNothingToDraw, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newRendering(f.Name, p), nil
+}
+
 // Drawn lists the figures that Draw wrote, and says why it skipped any, or any scenario.
 type Drawn struct {
 	Names    []string
 	Warnings []string
 }
 
-// Draw writes the figures of the outcomes' plan into dir, each as NAME.png, .svg,
-// .pdf and .csv. The same outcomes always give the same bytes. A figure whose query
+// RenderAll passes each figure of the outcomes' plan to use. A figure whose query
 // is wrong does not keep the others from being drawn; the error wraps results.ErrInvalid.
-func Draw(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, dir string) (Drawn, error) {
-	plan := outcomes.Plan()
-	settings, err := settingsOf(plan)
+func RenderAll(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, use func(*Rendering)) (Drawn, error) {
+	settings, err := SettingsOf(outcomes.Plan())
 	if err != nil {
 		return Drawn{}, err
 	}
-	if len(settings.Figures) == 0 {
-		settings.Figures = defaultFigures(plan)
-	}
-	e := experimentOf(outcomes, summary)
 	var drawn Drawn
 	var failures []error
-	var renderers errgroup.Group
-	renderers.SetLimit(min(4, runtime.GOMAXPROCS(0)))
 	for _, f := range settings.Figures {
-		var p figure.Picture
-		if f.Query.SQL == "" {
-			p, err = figure.OfMetrics(e, f.spec(), settings.confidence())
-		} else {
-			f.Query.SQL = f.Query.textFor(plan)
-			p, err = queryPicture(ctx, outcomes.Warehouse(), f)
-		}
+		rendering, err := Render(ctx, outcomes, summary, f)
 		switch {
 		case ctx.Err() != nil:
-			return drawn, cmp.Or(renderers.Wait(), ctx.Err())
-		case errors.Is(err, window.ErrUnevenBins), errors.Is(err, figure.ErrNothingToDraw):
+			return drawn, ctx.Err()
+		case errors.Is(err, ErrNothingToDraw):
 			drawn.Warnings = append(drawn.Warnings, fmt.Sprintf("figure %s is not drawn: %v", f.Name, err))
 		case err != nil:
 			failures = append(failures, fmt.Errorf("figure %s: %w", f.Name, err))
 		default:
 			drawn.Names = append(drawn.Names, f.Name)
-			for _, warning := range p.Warnings {
+			for _, warning := range rendering.Warnings {
 				drawn.Warnings = append(drawn.Warnings, fmt.Sprintf("figure %s: %s", f.Name, warning))
 			}
-			renderers.Go(func() error { return p.Write(filepath.Join(dir, filepath.Base(f.Name))) })
+			use(rendering)
 		}
 	}
-	return drawn, errors.Join(append(failures, renderers.Wait())...)
+	return drawn, errors.Join(failures...)
+}
+
+// Draw is RenderAll into dir, each figure as NAME.png, .svg, .pdf and .csv.
+func Draw(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, dir string) (Drawn, error) {
+	var writers errgroup.Group
+	writers.SetLimit(min(4, runtime.GOMAXPROCS(0)))
+	drawn, err := RenderAll(ctx, outcomes, summary, func(r *Rendering) {
+		writers.Go(func() error { return r.Write(filepath.Join(dir, filepath.Base(r.Name))) })
+	})
+	return drawn, errors.Join(err, writers.Wait())
 }
 
 func (q Query) textFor(plan *results.Plan) string {
 	return strings.ReplaceAll(q.SQL, "{experiment}", plan.Experiment)
 }
 
-// DrawQuery draws the rows of f.Query into stem.png, .svg, .pdf and .csv.
-// An error in the query or its columns wraps results.ErrInvalid.
-func DrawQuery(ctx context.Context, warehouse *results.Warehouse, f Figure, stem string) error {
-	p, err := queryPicture(ctx, warehouse, f)
-	if errors.Is(err, figure.ErrNothingToDraw) {
-		return results.Invalidf("%w", err)
+// RenderQuery lays out the rows of f.Query. An error in the query or its columns wraps results.ErrInvalid.
+func RenderQuery(ctx context.Context, warehouse *results.Warehouse, f Figure) (*Rendering, error) {
+	p, err := queryPicture(asker(ctx, warehouse), f.Query.SQL, f)
+	if errors.Is(err, ErrNothingToDraw) {
+		return nil, results.Invalidf("%w", err)
 	}
+	if err != nil {
+		return nil, err
+	}
+	return newRendering(f.Name, p), nil
+}
+
+// DrawQuery is RenderQuery into stem.png, .svg, .pdf and .csv.
+func DrawQuery(ctx context.Context, warehouse *results.Warehouse, f Figure, stem string) error {
+	rendering, err := RenderQuery(ctx, warehouse, f)
 	if err != nil {
 		return err
 	}
-	return p.Write(stem)
+	return rendering.Write(stem)
 }
 
-// DrawRows is DrawQuery for rows that are at hand. A cell is nil, a number, a boolean or text.
-func DrawRows(columns []string, rows [][]any, f Figure, stem string) error {
+// RenderRows is RenderQuery for rows that are at hand. A cell is nil, a number, a boolean or text.
+func RenderRows(columns []string, rows [][]any, f Figure) (*Rendering, error) {
 	table := figure.NewTable(columns)
 	for _, cells := range rows {
 		table.Add(cells)
 	}
 	p, err := figure.OfTable(table, f.spec())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return p.Write(stem)
+	return newRendering(f.Name, p), nil
 }
 
-func queryPicture(ctx context.Context, warehouse *results.Warehouse, f Figure) (figure.Picture, error) {
-	var table figure.Table
-	query := results.Query{SQL: f.Query.SQL, Analyser: Analyser(), ForFigure: true}
-	err := warehouse.Query(ctx, query, func(rows *results.Rows) error {
-		table = figure.NewTable(rows.Columns)
-		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
-			if table.Len() == maxQueryRows {
-				return results.Invalidf("the query gives more than the limit of %d rows; aggregate them or add USING SAMPLE", maxQueryRows)
-			}
-			table.Add(cells)
-		}
-		return nil
-	})
+// DrawRows is RenderRows into stem.png, .svg, .pdf and .csv.
+func DrawRows(columns []string, rows [][]any, f Figure, stem string) error {
+	rendering, err := RenderRows(columns, rows, f)
+	if err != nil {
+		return err
+	}
+	return rendering.Write(stem)
+}
+
+func queryPicture(ask figure.Ask, sql string, f Figure) (figure.Picture, error) {
+	table, err := ask(sql)
 	if err != nil {
 		return figure.Picture{}, err
 	}
 	return figure.OfTable(table, f.spec())
+}
+
+func asker(ctx context.Context, warehouse *results.Warehouse) figure.Ask {
+	return func(sql string) (table figure.Table, err error) {
+		err = warehouse.Query(ctx, results.Query{SQL: sql, Analyser: Analyser(), ForFigure: true}, func(rows *results.Rows) error {
+			table = figure.NewTable(rows.Columns)
+			for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
+				if table.Len() == maxQueryRows {
+					return results.Invalidf("the query gives more than the limit of %d rows; aggregate them or add USING SAMPLE", maxQueryRows)
+				}
+				table.Add(cells)
+			}
+			return nil
+		})
+		return table, err
+	}
 }

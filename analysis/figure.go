@@ -34,6 +34,11 @@ type Figure struct {
 	Note    string  `json:"note,omitempty"`
 	Columns int     `json:"columns,omitempty"`
 	Width   float64 `json:"width,omitempty"` // inches
+	// From and Until bound the time of a Gantt chart, in seconds; 0 leaves an end to the figure.
+	From  float64 `json:"from,omitempty"`
+	Until float64 `json:"until,omitempty"`
+	// EqualAxes makes a unit as long on both axes of a query's figure.
+	EqualAxes bool `json:"equal_axes,omitempty"`
 }
 
 // A Query is the SQL of a figure, and which of its columns play which part.
@@ -55,19 +60,41 @@ type Query struct {
 	Facet  string `json:"facet,omitempty"`
 	XLabel string `json:"x_label,omitempty"`
 	YLabel string `json:"y_label,omitempty"`
+	// Band, if it is set, names the range from the column band_low to band_high, which is shaded in each panel that has one.
+	Band string `json:"band,omitempty"`
 }
 
-// KindSeries is a metric's course over simulated time.
-const KindSeries = "series"
+// The kinds of figure that have no parameter along their x axis.
+const (
+	// KindSeries is a metric's course over simulated time.
+	KindSeries = "series"
+	// KindCDF is the cumulative distribution of a metric over the replications, or of one of JobMeasures over the jobs.
+	KindCDF = figure.KindCDF
+	// KindGantt is a schedule, and KindClasses a heat map of one of JobMeasures by runtime and size.
+	KindGantt   = figure.KindGantt
+	KindClasses = figure.KindClasses
+)
+
+// JobMeasures lists what a figure can show of each row of the record jobs, in place of a metric.
+func JobMeasures() []string { return figure.JobMeasures() }
+
+// The values of Figure.Width that suit a paper of two columns.
+const (
+	OneColumn  = figure.OneColumn
+	TwoColumns = figure.TwoColumns
+)
 
 // FigureKinds lists the values of Figure.Kind.
 func FigureKinds() []string {
-	return []string{figure.KindBars, figure.KindLines, figure.KindDistribution, KindSeries, figure.KindScatter}
+	return []string{figure.KindBars, figure.KindLines, figure.KindDistribution, KindSeries, figure.KindScatter, KindCDF, KindGantt, KindClasses}
 }
 
 // QueryKinds lists the values of Figure.Kind for a query.
 func QueryKinds() []string {
-	return append(FigureKinds(), figure.KindHeatmap, figure.KindRectangles, figure.KindForest)
+	return []string{
+		figure.KindBars, figure.KindLines, figure.KindDistribution, KindSeries, figure.KindScatter,
+		figure.KindHeatmap, figure.KindRectangles, figure.KindForest, KindCDF,
+	}
 }
 
 // spec returns the figure in the terms of the package that lays it out.
@@ -76,6 +103,7 @@ func (f Figure) spec() figure.Spec {
 		Kind: f.Kind, Metrics: f.Metrics, X: f.X, Group: f.Group, Where: design.Selector(f.Where),
 		Baseline: design.Selector(f.Baseline), Geometric: f.Geometric, Query: figure.Query(f.Query),
 		Scale: f.Scale, XScale: f.XScale, FreeY: f.FreeY, Title: f.Title, Note: f.Note, Columns: f.Columns, Width: f.Width,
+		From: f.From, Until: f.Until, EqualAxes: f.EqualAxes,
 	}
 }
 

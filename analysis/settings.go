@@ -23,6 +23,9 @@ type Settings struct {
 	Figures  []Figure  `json:"figures,omitempty"`
 	Claims   []Claim   `json:"claims,omitempty"`
 	Readings []Reading `json:"readings,omitempty"`
+	Tables   []Table   `json:"tables,omitempty"`
+	// Names go into the plan itself, since its views show them too.
+	Names []results.PlanName `json:"-"`
 	// Confidence is that of every interval and verdict; 0 is DefaultConfidence.
 	Confidence float64 `json:"confidence,omitempty"`
 	// At most one of these is set.
@@ -75,9 +78,20 @@ func ConfidenceOf(plan *results.Plan) float64 {
 
 // ApplyTo puts the settings into a plan.
 func (s Settings) ApplyTo(plan *results.Plan) (err error) {
+	plan.Names = s.Names
 	plan.HasClaims = len(s.Claims) > 0
 	plan.Analysis, err = json.Marshal(s)
 	return err
+}
+
+// SettingsOf returns a plan's settings, with the figures that it gets by default if it declares none.
+func SettingsOf(plan *results.Plan) (Settings, error) {
+	settings, err := settingsOf(plan)
+	settings.Names = plan.Names
+	if len(settings.Figures) == 0 {
+		settings.Figures = defaultFigures(plan)
+	}
+	return settings, err
 }
 
 func settingsOf(plan *results.Plan) (Settings, error) {

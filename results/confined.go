@@ -16,14 +16,23 @@ var harmless = []string{"range", "generate_series", "unnest", "json_each", "json
 // SELECT in at most 1 GB, which can write nothing and open no file but the warehouse's tables.
 func (w *Warehouse) QueryConfined(ctx context.Context, q Query, read func(*Rows) error) error {
 	return w.withViews(ctx, q, func(db *database) error {
-		if err := db.confine(ctx); err != nil {
+		text, tree := "FROM query("+literal(q.SQL)+")", db.tree
+		if twin := withPivotsListed(q.SQL); twin != q.SQL {
+			// The function query takes no such PIVOT either.
+			text = q.SQL
+			err := db.QueryRowContext(ctx, "SELECT json_serialize_sql("+literal(twin)+")::VARCHAR").Scan(&tree)
+			if err != nil {
+				return blameQuery(err)
+			}
+		}
+		if err := db.confine(ctx, tree); err != nil {
 			return err
 		}
-		return db.read(ctx, "FROM query("+literal(q.SQL)+")", read)
+		return db.read(ctx, text, read)
 	})
 }
 
-func (db *database) confine(ctx context.Context) error {
+func (db *database) confine(ctx context.Context, tree string) error {
 	var paths []string
 	for path := range db.catalog.files {
 		paths = append(paths, literal(path))
@@ -34,11 +43,15 @@ func (db *database) confine(ctx context.Context) error {
 		return err
 	}
 	var parsed struct {
+		Kind       string `json:"error_type"`
 		Message    string `json:"error_message"`
 		Statements []any  `json:"statements"`
 	}
-	if err := json.Unmarshal([]byte(db.tree), &parsed); err != nil {
+	if err := json.Unmarshal([]byte(tree), &parsed); err != nil {
 		return Invalidf("the query cannot be checked: %w", err)
+	}
+	if parsed.Kind == "parser" {
+		return Invalidf("Parser Error: %s", parsed.Message)
 	}
 	if len(parsed.Statements) != 1 {
 		return Invalidf("%s", strings.TrimSuffix("only one SELECT is allowed here: "+parsed.Message, ": "))

@@ -37,6 +37,8 @@ type Plan struct {
 	Question Question `json:"question,omitempty"`
 	// Stage names the entry of Params that tells a search's trials from its final tests. It is no parameter of the study.
 	Stage string `json:"stage,omitempty"`
+	// Names are what the spec calls some of its levels and metrics.
+	Names []PlanName `json:"names,omitempty"`
 	// Warnings are what the study said of its inputs.
 	Warnings []string `json:"warnings,omitempty"`
 	// Spec is the text of the spec, before any flag changed it.

@@ -19,7 +19,7 @@ func (c *catalog) steadyView(ctx context.Context, s *subject) (string, error) {
 	return fmt.Sprintf(`SELECT p.run_id, p.replication, p.seed %s %s, s.warmup_end, s.settled %s
 		FROM (%s) p JOIN (%s) m USING (run_id) JOIN (%s) s USING (scenario) JOIN (%s) a USING (run_id)
 		WHERE a.status = 'ok' ORDER BY p.scenario, p.replication`,
-		parts.params, parts.metrics, parts.texts, parts.slots, c.scanSummary(s, steadyFile, parts.plan.steadyFields()),
+		parts.params, parts.metrics, parts.texts+parts.names, parts.slots, c.scanSummary(s, steadyFile, parts.plan.steadyFields()),
 		c.scanSummary(s, scenariosFile, scenarioFields), parts.attempts), err
 }
 
@@ -31,9 +31,9 @@ func (c *catalog) summaryView(ctx context.Context, s *subject) (string, error) {
 	err = c.refreshSummary(ctx, s, s.label+summarySuffix)
 	return fmt.Sprintf(`SELECT %s e.metric, e.mean, e.ci_low, e.ci_high, e.n, s.n_failed, s.n_planned,
 			if(e.has_series, e.warmup_method, 'none') AS warmup_method, if(e.has_series, e.warmup_end, 0) AS warmup_end, s.settled,
-			if(e.has_series, e.warmup_note, 'no series, so never cut') AS warmup_note
+			if(e.has_series, e.warmup_note, 'no series, so never cut') AS warmup_note %s
 		FROM (%s) p JOIN (%s) e USING (scenario) JOIN (%s) s USING (scenario) WHERE p.replication = 1 ORDER BY p.scenario, e.metric`,
-		strings.TrimPrefix(parts.params+",", ","), parts.slots,
+		strings.TrimPrefix(parts.params+",", ","), parts.names+parts.plan.metricNameColumn(), parts.slots,
 		c.scanSummary(s, estimatesFile, estimateFields), c.scanSummary(s, scenariosFile, scenarioFields)), err
 }
 

@@ -84,7 +84,9 @@ func (c *catalog) filesView(_ context.Context, filter sqlscope.Filter) (string, 
 
 // experimentParts are the pieces of SQL that an experiment's views share.
 type experimentParts struct {
-	plan *Plan
+	// names are the columns of the spec's names, as a list that is empty or starts with a comma.
+	names string
+	plan  *Plan
 	// slots and attempts are SELECTs.
 	slots, attempts string
 	// These lists of columns are empty or start with a comma. They are taken from the tables p, m and a.
@@ -115,6 +117,7 @@ func (c *catalog) partsOf(s *subject) (parts experimentParts, err error) {
 		parts.texts += fmt.Sprintf(", a.%s AS %s", quote(textPrefix+name), quote(name))
 		fields = append(fields, field(textPrefix+name, columnar.Varchar))
 	}
+	parts.names = parts.plan.nameColumns()
 	parts.attempts, err = c.scanAttempts(s.batches, fields)
 	return parts, err
 }
@@ -125,5 +128,5 @@ func (c *catalog) experimentView(_ context.Context, s *subject) (string, error) 
 	texts := strings.ReplaceAll(parts.texts, ", a.", ", m.")
 	return fmt.Sprintf(`SELECT p.run_id, p.replication, p.seed %s %s %s
 		FROM (%s) p JOIN (%s) m USING (run_id) WHERE m.status = 'ok' ORDER BY p.scenario, p.replication`,
-		parts.params, parts.metrics, texts, parts.slots, parts.attempts), err
+		parts.params, parts.metrics, texts+parts.names, parts.slots, parts.attempts), err
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
@@ -57,49 +56,28 @@ func experimentsNamed(warehouse *results.Warehouse, names ...string) ([]*results
 	return named, nil
 }
 
-// analyse stores and prints an experiment's summary, and draws its figures.
-func (a *app) analyse(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan, printer *summaryPrinter, draw bool) error {
-	printed := false
-	return warehouse.Read(plan, func(outcomes *results.Outcomes) error {
-		summary, err := outcomes.Summary(ctx, analysis.Analyser())
+// analyse stores an experiment's summary, adds it to the closing screen, and draws its figures.
+func (a *app) analyse(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan, screen *closing, draw bool) error {
+	// The warehouse reads again if a file goes meanwhile, and the summary must not be printed twice.
+	var e *ending
+	return withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) error {
+		err := outcomes.KeepSummary(analysis.Analyser(), summary)
 		if err != nil {
-			return err
-		}
-		if err := outcomes.KeepSummary(analysis.Analyser(), summary); err != nil {
 			a.warn("the summary could not be stored, so queries will derive it again: " + err.Error())
 		}
-		if !printed {
-			if err := printer.print(outcomes.Plan(), summary); err != nil {
+		if e == nil {
+			e, err = screen.add(outcomes, summary)
+			if err != nil {
 				return err
 			}
-			a.sayCaveats(outcomes, summary)
-			printed = true
 		}
 		if !draw {
 			return nil
 		}
-		return a.draw(ctx, outcomes, summary)
-	})
-}
-
-func (a *app) sayCaveats(outcomes *results.Outcomes, summary *results.Summary) {
-	plan := outcomes.Plan()
-	for _, caveat := range analysis.Caveats(outcomes, summary) {
-		names := caveat.Scenarios
-		a.say("%s: %d of %d scenarios %s:\n  %s", plan.Experiment, len(names), len(plan.Scenarios), caveat.What, strings.Join(names[:min(len(names), maxListed)], "\n  "))
-		if len(names) > maxListed {
-			a.say("  and %d more; %s_summary has them all", len(names)-maxListed, plan.Experiment)
+		e.figures, err = a.draw(ctx, outcomes, summary)
+		if err == nil || errors.Is(err, results.ErrInvalid) {
+			e.dir = warehouse.FigureDir(plan.Experiment)
 		}
-	}
-}
-
-func (a *app) draw(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary) error {
-	name := outcomes.Plan().Experiment
-	dir := outcomes.Warehouse().FigureDir(name)
-	drawn, err := analysis.Draw(ctx, outcomes, summary, dir)
-	a.warn(drawn.Warnings...)
-	if len(drawn.Names) > 0 && (err == nil || errors.Is(err, results.ErrInvalid)) {
-		a.say("%s: figures are in %s, as png, svg, pdf and csv: %s", name, dir, strings.Join(drawn.Names, ", "))
-	}
-	return err
+		return err
+	})
 }

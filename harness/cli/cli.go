@@ -29,6 +29,8 @@ const (
 	exitInterrupted = 130
 )
 
+const defaultWarehouse = "./warehouse"
+
 // Main runs the command in os.Args with these studies, and exits.
 func Main(studies ...simcore.Study) {
 	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
@@ -83,7 +85,7 @@ func (a *app) rootCommand() *cobra.Command {
   gridsweep sql "from replay_summary"  query the results`,
 		Version: buildinfo.Revision(), SilenceErrors: true, SilenceUsage: true,
 	}
-	root.PersistentFlags().StringVarP(&a.warehouseDir, "warehouse", "w", "./warehouse", "the `folder` of results")
+	root.PersistentFlags().StringVarP(&a.warehouseDir, "warehouse", "w", defaultWarehouse, "the `folder` of results")
 	root.AddCommand(
 		a.runCommand(),
 		a.sqlCommand(),
@@ -94,7 +96,9 @@ func (a *app) rootCommand() *cobra.Command {
 		a.traceCommand(),
 		a.warmupCommand(),
 		a.plansCommand(),
+		a.summaryCommand(),
 		a.compareCommand(),
+		a.tableCommand(),
 		a.reportCommand(),
 		a.verifyCommand(),
 		a.checkCommand(),

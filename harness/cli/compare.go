@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 )
@@ -94,6 +96,7 @@ type comparing struct {
 	*compareFlags
 	inquiry analysis.Inquiry
 	plan    *results.Plan
+	namer   *results.Namer
 }
 
 func (a *app) compare(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, f *compareFlags) error {
@@ -102,7 +105,7 @@ func (a *app) compare(ctx context.Context, outcomes *results.Outcomes, summary *
 	if err != nil {
 		return badInput(err)
 	}
-	c := comparing{app: a, compareFlags: f, plan: plan, inquiry: analysis.Inquiry{
+	c := comparing{app: a, compareFlags: f, plan: plan, namer: plan.Namer(), inquiry: analysis.Inquiry{
 		Outcomes: outcomes, Summary: summary, Metrics: metrics, Measure: f.measure,
 		Confidence: cmp.Or(f.confidence, analysis.ConfidenceOf(plan)),
 	}}
@@ -139,6 +142,11 @@ func (c comparing) toBaseline() error {
 		}
 	}
 	against := strings.Join(words, ", ")
+	for _, name := range c.plan.Names {
+		if maps.EqualFunc(spec.SelectorOf(name), baseline, slices.Equal) && !c.format.ForPrograms() {
+			against = name.Name
+		}
+	}
 	c.say("%s: each scenario's %s to the one with %s", c.plan.Experiment, c.inquiry.Measure, against)
 	return c.show(answer, against)
 }

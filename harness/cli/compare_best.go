@@ -39,7 +39,7 @@ func (c comparing) toBest() error {
 		}
 		kept++
 		mean := c.inquiry.Summary.Scenarios[row.Scenario].Estimates[row.Metric].Mean
-		out.Row(append(c.levelCells(row.Scenario), c.plan.Metrics[row.Metric].Name, c.number(mean, 4),
+		out.Row(append(c.levelCells(row.Scenario), c.metricCell(row.Metric), c.number(mean, 4),
 			c.number(row.Mean, 4), c.number(row.Low, 4), c.number(row.High, 4), row.N, orNull(row.Caveats()))...)
 	}
 	if err := out.Close(); err != nil {

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/results"
 )
@@ -34,11 +36,16 @@ func baselineOf(plan *results.Plan, assignments []string) (analysis.Selector, er
 	baseline := analysis.Selector{}
 	for _, assignment := range assignments {
 		key, level, given := strings.Cut(assignment, "=")
+		if named := namedLevels(plan, key, level, given); named != nil {
+			maps.Copy(baseline, named)
+			continue
+		}
 		name, err := suggest.Choose("swept parameter", key, names)
 		if err != nil {
 			return nil, err
 		}
 		levels := levelsOf(plan, plan.ParamIndex(name))
+		level = spec.FileLevel(plan.Params[plan.ParamIndex(name)].Kind, level, levels)
 		number, notNumber := strconv.ParseFloat(strings.TrimSpace(level), 64)
 		switch {
 		case !given:
@@ -53,6 +60,17 @@ func baselineOf(plan *results.Plan, assignments []string) (analysis.Selector, er
 		baseline[name] = []string{level}
 	}
 	return baseline, nil
+}
+
+// namedLevels finds the spec's name that is given alone, as in EASY++, or as a level, as in policy=EASY++.
+func namedLevels(plan *results.Plan, key, level string, given bool) analysis.Selector {
+	for _, name := range plan.Names {
+		_, ofKey := name.Levels[key]
+		if name.Levels != nil && (!given && name.Name == key || ofKey && name.Name == level) {
+			return spec.SelectorOf(name)
+		}
+	}
+	return nil
 }
 
 // levelsOf lists a parameter's levels, each once, in plan order.
@@ -77,6 +95,9 @@ func metricsOf(plan *results.Plan, asked []string) (metrics []int, err error) {
 		names = append(names, metric.Name)
 	}
 	for _, text := range asked {
+		if i := slices.IndexFunc(plan.Names, func(n results.PlanName) bool { return n.Name == text && n.Metric != "" }); i >= 0 {
+			text = plan.Names[i].Metric
+		}
 		name, err := suggest.Choose("metric", text, names)
 		if err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -12,12 +13,27 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 )
 
-// levelCells returns a scenario's swept levels.
+// levelCells returns a scenario's swept levels. People get their names, and programs their values.
 func (c comparing) levelCells(scenario int) (cells []any) {
 	for _, p := range c.plan.Swept() {
-		cells = append(cells, table.Cell(c.plan.Scenarios[scenario].Values[p]))
+		value := c.plan.Scenarios[scenario].Values[p]
+		name, _ := c.namer.Level(scenario, p)
+		if c.format.ForPrograms() || name == value.String() {
+			cells = append(cells, table.Cell(value))
+		} else {
+			cells = append(cells, name)
+		}
 	}
 	return cells
+}
+
+// metricCell is levelCells for a metric.
+func (c comparing) metricCell(metric int) string {
+	name := c.plan.Metrics[metric].Name
+	if c.format.ForPrograms() {
+		return name
+	}
+	return cmp.Or(c.plan.MetricName(name), name)
 }
 
 // number rounds for people, and not for programs.
@@ -45,13 +61,13 @@ func (c comparing) printComparisons(answer analysis.Answer, against string) erro
 			significant = row.PHolm < 1-c.inquiry.Confidence
 		}
 		out.Row(slices.Concat(c.levelCells(row.Scenario), baseline, []any{
-			c.plan.Metrics[row.Metric].Name, c.number(row.Mean, 4), c.number(row.Low, 4), c.number(row.High, 4), row.N,
+			c.metricCell(row.Metric), c.number(row.Mean, 4), c.number(row.Low, 4), c.number(row.High, 4), row.N,
 			c.number(row.P, 2), c.number(row.PHolm, 2), significant, orNull(row.Caveats()),
 		})...)
 	}
 	for _, m := range c.inquiry.Metrics {
 		for _, s := range answer.Unmatched {
-			blank := []any{c.plan.Metrics[m].Name, nil, nil, nil, 0, nil, nil, nil, "no scenario to compare with"}
+			blank := []any{c.metricCell(m), nil, nil, nil, 0, nil, nil, nil, "no scenario to compare with"}
 			out.Row(slices.Concat(c.levelCells(s), baseline, blank)...)
 		}
 	}
@@ -68,13 +84,14 @@ func (c comparing) drawForest(comparisons []analysis.Comparison, against string)
 		figure.Scale = "log"
 	}
 	var rows [][]any
+	label := analysis.Labeller(c.plan)
 	for i, row := range comparisons {
 		metric := c.plan.Metrics[row.Metric]
-		title := strings.ReplaceAll(metric.Name, "_", " ")
+		title := cmp.Or(c.plan.MetricName(metric.Name), strings.ReplaceAll(metric.Name, "_", " "))
 		if c.measure == analysis.Difference && metric.Unit != "" {
 			title += " (" + metric.Unit + ")"
 		}
-		name := analysis.ScenarioName(c.plan, row.Scenario)
+		name := label(row.Scenario)
 		if i > 0 && comparisons[i-1].Scenario == row.Scenario && comparisons[i-1].Metric == row.Metric {
 			// A scenario can meet several of another experiment.
 			name += fmt.Sprintf(" (against scenario %d)", row.Baseline+1)
@@ -82,7 +99,11 @@ func (c comparing) drawForest(comparisons []analysis.Comparison, against string)
 		rows = append(rows, []any{name, title, row.Mean, row.Low, row.High, row.PHolm, !row.FiniteHorizon})
 	}
 	stem := filepath.Join(c.inquiry.Outcomes.Warehouse().FigureDir(c.plan.Experiment), "compare")
-	err := analysis.DrawRows([]string{"scenario", "metric", "mean", "ci_low", "ci_high", "p_holm", "settled"}, rows, figure, stem)
+	rendering, err := analysis.RenderRows([]string{"scenario", "metric", "mean", "ci_low", "ci_high", "p_holm", "settled"}, rows, figure)
+	if err == nil {
+		c.warn(rendering.Warnings...)
+		err = rendering.Write(stem)
+	}
 	if err != nil {
 		c.warn("the forest plot is not drawn: " + err.Error())
 		return

@@ -39,7 +39,7 @@ func (a *app) exportCommand() *cobra.Command {
 func (a *app) reportCommand() *cobra.Command {
 	var output string
 	command := &cobra.Command{
-		Use: "report [EXPERIMENT...]", Short: "Write one HTML file with figures, summaries, claims, warnings, specs and provenance",
+		Use: "report [EXPERIMENT...]", Short: "Write one HTML file with conclusions, figures, tables and how to reproduce them",
 		ValidArgsFunction: a.completeExperiments,
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write (default WAREHOUSE/report.html)")
@@ -49,7 +49,11 @@ func (a *app) reportCommand() *cobra.Command {
 			return err
 		}
 		path := cmp.Or(output, filepath.Join(warehouse.Dir(), "report.html"))
-		if err := a.writeTo(path, func(w io.Writer) error { return report.Write(ctx, w, warehouse, versions) }); err != nil {
+		sections, err := a.composeReport(ctx, warehouse, versions)
+		if err != nil {
+			return err
+		}
+		if err := a.writeTo(path, func(w io.Writer) error { return report.Write(w, sections...) }); err != nil {
 			return err
 		}
 		a.say("the report is %s", path)

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,14 +47,14 @@ func (a *app) plotCommand() *cobra.Command {
 			return a.plotQuery(ctx, warehouse, figure, output)
 		}
 		flags.Visit(func(flag *pflag.Flag) {
-			if flag.Name != "spec" && flag.Name != "warehouse" {
+			if !slices.Contains([]string{"spec", "warehouse", "width"}, flag.Name) {
 				err = results.Invalidf("--%s goes with --query; an experiment's figures are declared in its spec", flag.Name)
 			}
 		})
 		if err != nil {
 			return err
 		}
-		return a.plot(ctx, warehouse, args, specPath)
+		return a.plot(ctx, warehouse, args, specPath, figure.Width)
 	})
 	return command
 }
@@ -77,6 +79,18 @@ func figureFlags(command *cobra.Command, figure *analysis.Figure) {
 	flags.StringVar(&figure.Query.XLabel, "x-label", "", "`text` for the x axis")
 	flags.StringVar(&figure.Query.YLabel, "y-label", "", "`text` for the y axis")
 	countFlag(command, &figure.Columns, "columns", 10, "panels in a row")
+	flags.BoolVar(&figure.EqualAxes, "equal-axes", false, "make a unit as long on both axes")
+	flags.StringVar(&figure.Query.Band, "band", "", "`text` for the range from the column band_low to band_high, which is shaded")
+	flags.Func("width", "one-column, two-column, or `inches`; it also goes with an experiment", func(text string) error {
+		figure.Width = spec.PaperWidths[text]
+		if figure.Width == 0 {
+			figure.Width, _ = strconv.ParseFloat(text, 64) // What is no number is 0, and so out of range.
+		}
+		if !spec.Widths.Contains(figure.Width) {
+			return fmt.Errorf("it must be one-column, two-column, or inches %s", spec.Widths)
+		}
+		return nil
+	})
 }
 
 func (a *app) plotQuery(ctx context.Context, warehouse *results.Warehouse, figure analysis.Figure, output string) (err error) {
@@ -87,14 +101,19 @@ func (a *app) plotQuery(ctx context.Context, warehouse *results.Warehouse, figur
 	if extension := filepath.Ext(stem); slices.Contains([]string{".png", ".svg", ".pdf", ".csv"}, strings.ToLower(extension)) {
 		stem = strings.TrimSuffix(stem, extension)
 	}
-	if err := analysis.DrawQuery(ctx, warehouse, figure, stem); err != nil {
+	rendering, err := analysis.RenderQuery(ctx, warehouse, figure)
+	if err != nil {
+		return err
+	}
+	a.warn(rendering.Warnings...)
+	if err := rendering.Write(stem); err != nil {
 		return err
 	}
 	a.say("the figure is %s.png, .svg, .pdf and .csv", stem)
 	return nil
 }
 
-func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []string, specPath string) error {
+func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []string, specPath string, width float64) error {
 	var other *spec.Spec
 	if specPath != "" {
 		specs, err := a.loadSpecs([]string{specPath}, spec.Overrides{SkipFiles: true})
@@ -119,12 +138,33 @@ func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []st
 		}
 		if err == nil {
 			err = withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) error {
-				return a.draw(ctx, outcomes, summary)
+				return a.redraw(ctx, outcomes, summary, width)
 			})
 		}
 		failures = append(failures, err)
 	}
 	return errors.Join(failures...)
+}
+
+// redraw gives every figure a width, unless that is 0.
+func (a *app) redraw(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, width float64) error {
+	plan := outcomes.Plan()
+	if width > 0 {
+		settings, err := analysis.SettingsOf(plan)
+		for i := range settings.Figures {
+			settings.Figures[i].Width = width
+		}
+		err = cmp.Or(err, settings.ApplyTo(plan))
+		if err != nil {
+			return err
+		}
+	}
+	names, err := a.draw(ctx, outcomes, summary)
+	if len(names) > 0 {
+		dir := outcomes.Warehouse().FigureDir(plan.Experiment)
+		a.say("%s: figures are in %s, as png, svg, pdf and csv: %s", plan.Experiment, dir, strings.Join(names, ", "))
+	}
+	return err
 }
 
 func withSummary(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan, use func(*results.Outcomes, *results.Summary) error) error {

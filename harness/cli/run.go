@@ -27,6 +27,7 @@ type runFlags struct {
 	workers                                         int
 	rerun, dryRun, noPlots, failFast, skipMalformed bool
 	format                                          *table.Format
+	formatGiven                                     bool
 	placement                                       placement
 }
 
@@ -47,6 +48,7 @@ func (a *app) runCommand() *cobra.Command {
 		},
 	}
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
+		f.formatGiven = command.Flags().Changed("format")
 		if command.Flags().Changed("seed") {
 			f.overrides.Seed = &seed
 		}
@@ -64,7 +66,7 @@ func (a *app) runCommand() *cobra.Command {
 	confidenceFlag(command, &f.overrides.Confidence, "the spec's")
 	flags.BoolVar(&f.rerun, "rerun", false, "repeat finished runs too; the new results supersede the old")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "count the runs planned, done and to do, and write nothing")
-	flags.BoolVar(&f.noPlots, "no-plots", false, "draw no figures")
+	flags.BoolVar(&f.noPlots, "no-plots", false, "draw no figures, and write no report")
 	flags.BoolVar(&f.failFast, "fail-fast", false, "stop at the first failed run")
 	flags.BoolVar(&f.skipMalformed, "skip-malformed", false, "skip and count a trace's malformed records instead of refusing it")
 	f.placement.addFlags(command)
@@ -84,7 +86,11 @@ func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
 	if f.dryRun {
 		return a.dryRun(ctx, warehouse, experiments, f)
 	}
-	summaries := &summaryPrinter{app: a, format: *f.format, titled: len(experiments) > 1}
+	var plans []*results.Plan
+	for _, e := range experiments {
+		plans = append(plans, e.Plan)
+	}
+	summaries := a.newClosing(plans, *f.format, f.formatGiven)
 	failed := 0
 	// What goes wrong with one experiment's files or analysis does not stop the next.
 	var setbacks []error

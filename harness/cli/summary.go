@@ -2,9 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/report"
@@ -13,10 +16,57 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// maxShownScenarios keeps the table that people read to a few screens.
-const maxShownScenarios = 100
+func (a *app) summaryCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "summary [EXPERIMENT...]", Short: "Print every scenario's headline metrics, every verdict and every warning",
+		ValidArgsFunction: a.completeExperiments,
+	}
+	format := formatFlag(command)
+	command.RunE = a.action(func(ctx context.Context, args []string) error {
+		warehouse, versions, err := a.openExperiments(args...)
+		if err != nil {
+			return err
+		}
+		printer := &summaryPrinter{app: a, format: *format, titled: len(versions) > 1}
+		for _, version := range versions {
+			plan, err := warehouse.LoadPlan(version)
+			if err != nil {
+				return err
+			}
+			a.warn(plan.Warnings...)
+			err = withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) error {
+				conclusions, err := report.Conclude(outcomes, summary)
+				if err != nil {
+					return err
+				}
+				defer a.sayDoubts(plan.Experiment, conclusions.Doubts, len(plan.Scenarios))
+				return printer.print(outcomes.Plan(), summary)
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return printer.close()
+	})
+	return command
+}
 
-// A summaryPrinter prints the headline metrics of each experiment that run ends.
+// sayDoubts names up to that many scenarios under each.
+func (a *app) sayDoubts(experiment string, doubts []report.Doubt, most int) {
+	for _, doubt := range doubts {
+		if doubt.Scenarios == nil {
+			a.say("%s: %s", experiment, doubt.Text)
+			continue
+		}
+		listed := doubt.Scenarios[:min(len(doubt.Scenarios), most)]
+		a.say("%s: %s:\n  %s", experiment, doubt.Text, strings.Join(listed, "\n  "))
+		if more := len(doubt.Scenarios) - len(listed); more > 0 {
+			a.say("  and %d more; %s_summary has them all", more, experiment)
+		}
+	}
+}
+
+// A summaryPrinter prints the headline metrics and the verdicts of experiments.
 // People get a table for each, at once; programs get one table for all, at the end.
 type summaryPrinter struct {
 	app    *app
@@ -28,7 +78,6 @@ type summaryPrinter struct {
 }
 
 func (p *summaryPrinter) print(plan *results.Plan, summary *results.Summary) error {
-	defer p.sayOneRun(plan, summary.Verdicts)
 	if p.format.ForPrograms() {
 		p.plans, p.summaries = append(p.plans, plan), append(p.summaries, summary)
 		for _, verdict := range summary.Verdicts {
@@ -52,18 +101,12 @@ func (p *summaryPrinter) print(plan *results.Plan, summary *results.Summary) err
 }
 
 func (p *summaryPrinter) printWide(plan *results.Plan, summary *results.Summary) error {
-	columns, rows := report.Headlines(plan, summary, maxShownScenarios)
+	columns, rows := report.Headlines(plan, summary)
 	out := table.NewWriter(p.app.stdout, p.format, columns...)
 	for _, cells := range rows {
 		out.Row(cells...)
 	}
-	if err := out.Close(); err != nil {
-		return err
-	}
-	if more := len(analysis.Reported(plan)) - len(rows); more > 0 {
-		p.app.say("%s: %d more scenarios are in %[1]s_summary", plan.Experiment, more)
-	}
-	return nil
+	return out.Close()
 }
 
 // printVerdicts has a row for each claim and a column for each reading.
@@ -91,20 +134,6 @@ func (p *summaryPrinter) printVerdicts(verdicts []results.Verdict) error {
 		out.Row(append(cells, claim[0].Statement)...)
 	}
 	return out.Close()
-}
-
-// sayOneRun names the claims whose verdicts have no interval behind them.
-func (p *summaryPrinter) sayOneRun(plan *results.Plan, verdicts []results.Verdict) {
-	var claims []string
-	for _, verdict := range verdicts {
-		if analysis.RestsOnOneRun(verdict) {
-			claims = append(claims, verdict.Claim)
-		}
-	}
-	if len(claims) > 0 {
-		p.app.say("%s: these verdicts rest on one run with no randomness, so they have no interval: %s",
-			plan.Experiment, strings.Join(slices.Compact(claims), ", "))
-	}
 }
 
 // close prints the table for programs, with a row for each scenario and metric as in the summary views.

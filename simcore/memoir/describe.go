@@ -110,7 +110,6 @@ var admissionRecord = simcore.Record{
 func ignored(given simcore.Params) []simcore.Ignored {
 	audit := param.Audit{Declared: Study{}.Describe().Params, Given: given}
 	audit.Note(!joblog.UsesTrace(given), "workload", "only the workload trace reads a log", "trace")
-	audit.Note(given["admission"].String() != string(admission.ByPaper), "admission", "it is for the rule paper", "m6")
 	audit.Note(given["admission"].String() != string(admission.ByProfile), "admission", "it is for the rule profile",
 		"margin", "overtakes", "in_step")
 	return audit.Ignored

@@ -2,10 +2,9 @@ package chart
 
 import (
 	"math"
+	"slices"
 	"strconv"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
+	"strings"
 )
 
 // An extent is the range of the values that an axis must show.
@@ -29,48 +28,83 @@ func (e *extent) include(values ...float64) {
 	}
 }
 
-// apply sets the axis to the extent, with that share of it as a margin at each end that is not zero.
-func (e extent) apply(axis *plot.Axis, margin float64) {
+// padded adds that share of the extent as a margin at each end that is not zero. The result is never a single value.
+func (e extent) padded(margin float64) extent {
 	if e.low > e.high {
 		e.low, e.high = 1, 1
 	}
+	size := math.Abs(e.high)
+	single := e.high-e.low <= 1e-9*size
 	if e.log {
-		pad := math.Pow(max(e.high/e.low, 4), margin)
-		// The axis is linear in the logarithm: on its own log scale the library misplaces the label and leaves a gap for it.
-		ticks := logTicks(e.low/pad, e.high*pad)
-		for i := range ticks {
-			ticks[i].Value = math.Log(ticks[i].Value)
+		if single {
+			margin = 0.25
 		}
-		axis.Min, axis.Max, axis.Tick.Marker = math.Log(e.low/pad), math.Log(e.high*pad), ticks
-		return
+		pad := math.Exp(min(10, margin*max(math.Log(e.high)-math.Log(e.low), math.Log(4))))
+		return extent{e.low / pad, e.high * pad, true}
 	}
 	pad := (e.high - e.low) * margin
-	if size := math.Abs(e.high); e.high-e.low <= 1e-9*size {
+	if single {
 		pad = max(size/10, math.SmallestNonzeroFloat32)
-		if size == 0 {
-			pad = 1
-		}
 	}
-	axis.Min, axis.Max = e.low-pad, e.high+pad
+	if single && size == 0 {
+		pad = 1
+	}
 	if e.low >= 0 {
-		axis.Min = max(0, axis.Min)
+		return extent{max(0, e.low-pad), e.high + pad, false}
 	}
-	axis.Tick.Marker = linearTicks(axis.Min, axis.Max)
+	return extent{e.low - pad, e.high + pad, false}
 }
 
-// placer turns a value into a place along an axis. An interval that reaches past its end stops there.
-func placer(axis *plot.Axis, log bool, transform func(float64) vg.Length) func(float64) vg.Length {
-	return func(value float64) vg.Length {
-		if log {
-			value = math.Log(max(value, math.SmallestNonzeroFloat64))
+// share is how far along the extent a value lies, from 0 to 1. A value beyond an end is at that end.
+func (e extent) share(value float64) float64 {
+	value = min(max(value, e.low), e.high)
+	switch {
+	case e.high <= e.low:
+		return 0.5
+	case e.log:
+		return (math.Log(value) - math.Log(e.low)) / (math.Log(e.high) - math.Log(e.low))
+	}
+	return (value - e.low) / (e.high - e.low)
+}
+
+// A tick without a label is a minor one.
+type tick struct {
+	value float64
+	label string
+}
+
+// mostSteps is the most intervals between labelled ticks.
+const mostSteps = 6.5
+
+// ticks has labels at about that many intervals, or fewer.
+func (e extent) ticks(steps float64) []tick {
+	if !e.log || e.high < 6*e.low {
+		return linearTicks(e.low, e.high, steps)
+	}
+	decades := math.Log10(e.high) - math.Log10(e.low)
+	stride := math.Ceil(decades / (steps + 1))
+	var ticks []tick
+	for power := stride * math.Floor(math.Log10(e.low)/stride); power <= math.Log10(e.high); power += stride {
+		unit := math.Pow(10, power)
+		for multiple := 1.0; multiple < 10 && (multiple == 1 || stride == 1); multiple++ {
+			t := tick{value: multiple * unit}
+			if multiple == 1 || decades < steps/3 && (multiple == 2 || multiple == 5) {
+				t.label = tickLabel(t.value, unit)
+			}
+			if t.value >= e.low && t.value <= e.high {
+				ticks = append(ticks, t)
+			}
 		}
-		return transform(min(max(value, axis.Min), axis.Max))
 	}
+	return ticks
 }
 
-// linearTicks are three to seven multiples of 1, 2 or 5 times a power of ten.
-func linearTicks(low, high float64) plot.ConstantTicks {
-	rough := (high - low) / 6.5
+// linearTicks are multiples of 1, 2 or 5 times a power of ten.
+func linearTicks(low, high, steps float64) (ticks []tick) {
+	rough := (high - low) / steps
+	if rough < 1e-305 {
+		return []tick{{low, tickLabel(low, low)}}
+	}
 	unit := math.Pow(10, math.Floor(math.Log10(rough)))
 	step := 10 * unit
 	for _, multiple := range []float64{5, 2, 1} {
@@ -78,42 +112,21 @@ func linearTicks(low, high float64) plot.ConstantTicks {
 			step = multiple * unit
 		}
 	}
-	var ticks plot.ConstantTicks
 	for i := math.Ceil(low / step); i*step <= high; i++ {
-		ticks = append(ticks, plot.Tick{Value: i * step, Label: tickLabel(i*step, step)})
+		ticks = append(ticks, tick{i * step, tickLabel(i*step, step)})
 	}
 	return ticks
 }
 
-func logTicks(low, high float64) plot.ConstantTicks {
-	decades := math.Log10(high / low)
-	if decades < 0.8 {
-		return linearTicks(low, high)
-	}
-	var ticks plot.ConstantTicks
-	stride := math.Ceil(decades / 8)
-	for power := math.Floor(math.Log10(low)); power <= math.Log10(high); power += stride {
-		unit := math.Pow(10, power)
-		for multiple := 1.0; multiple < 10 && (multiple == 1 || stride == 1); multiple++ {
-			tick := plot.Tick{Value: multiple * unit}
-			if multiple == 1 || decades < 2.2 && (multiple == 2 || multiple == 5) {
-				tick.Label = tickLabel(tick.Value, unit)
-			}
-			if tick.Value >= low && tick.Value <= high {
-				ticks = append(ticks, tick)
-			}
-		}
-	}
-	return ticks
-}
+var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−")
 
 // tickLabel writes as many decimals as the step needs, and groups thousands.
 func tickLabel(value, step float64) string {
 	if value == 0 {
 		return "0"
 	}
-	if size := math.Abs(value); size >= 1e10 || size < 1e-5 {
-		return strconv.FormatFloat(value, 'g', 6, 64)
+	if size := math.Abs(value); size >= 1e9 || size < 1e-5 {
+		return shortExponent.Replace(strconv.FormatFloat(value, 'g', digitsFor(size, step), 64))
 	}
 	decimals := max(0, -int(math.Floor(math.Log10(step)+1e-9)))
 	label := strconv.FormatFloat(math.Abs(value), 'f', decimals, 64)
@@ -126,4 +139,94 @@ func tickLabel(value, step float64) string {
 		return "−" + label
 	}
 	return label
+}
+
+// digitsFor is the significant digits that tell numbers of some size apart when they are a step apart.
+func digitsFor(size, step float64) int {
+	return max(1, 1+int(math.Floor(math.Log10(size)+1e-9)-math.Floor(math.Log10(math.Abs(step))+1e-9)))
+}
+
+// yExtent is the range of a panel's y axis, with its margins.
+func (c *Chart) yExtent(panel *Panel) extent {
+	e, negative := newExtent(panel.Log), false
+	for i := range c.Panels {
+		other := &c.Panels[i]
+		if other != panel && (panel.Scale == 0 || other.Scale != panel.Scale) {
+			continue
+		}
+		e.include(other.Band...)
+		for point := range other.Points() {
+			e.include(point.Y, point.Low, point.High, point.Reference)
+			negative = negative || point.Y < 0 || point.Reference < 0
+			if c.Kind == Rectangles {
+				e.include(point.YEnd)
+			}
+		}
+	}
+	if panel.Neutral != nil {
+		e.include(*panel.Neutral)
+	}
+	switch {
+	case c.Kind == Rectangles:
+		return e.padded(0)
+	case c.Kind == Forest:
+	case c.Kind == Bars && panel.Log:
+		e.include(e.low / 2)
+	case c.Kind == Bars && !negative:
+		// The bars stand on the axis. An interval that goes below it is drawn open.
+		e.include(0)
+		e.low = 0
+	case c.Kind == Bars, c.Kind == Series, e.low < e.high/3:
+		// A bar's length must be its value; and an axis that nearly reaches zero may as well.
+		e.include(0)
+	}
+	return e.padded(0.06)
+}
+
+// xExtent is by default logarithmic for levels that span two orders of magnitude.
+func (c *Chart) xExtent() extent {
+	if len(c.Categories) > 0 {
+		return extent{low: -0.5, high: float64(len(c.Categories)) - 0.5}
+	}
+	e := newExtent(c.XScale == "log")
+	for i := range c.Panels {
+		for point := range c.Panels[i].Points() {
+			e.include(point.X)
+			if c.Kind == Rectangles {
+				e.include(point.XEnd)
+			}
+		}
+	}
+	e.log = e.log || c.XScale == "" && (c.Kind == Lines || c.Kind == Scatter) && e.low > 0 && e.high >= 100*e.low
+	if c.Kind == Rectangles {
+		return e.padded(0)
+	}
+	if c.Kind == Series {
+		return e.padded(0.01)
+	}
+	return e.padded(0.05)
+}
+
+// levelTicks returns ticks at the markers of a chart of lines, if they are few, evenly spread and short to write.
+func (c *Chart) levelTicks(x extent) (ticks []tick) {
+	var levels []float64
+	many := c.Kind != Lines || c.hasPoint(func(_ Trace, p Point) bool {
+		if !slices.Contains(levels, p.X) {
+			levels = append(levels, p.X)
+		}
+		return len(levels) > 7
+	})
+	if many || len(levels) < 2 {
+		return nil
+	}
+	slices.Sort(levels)
+	for i, level := range levels {
+		label := strconv.FormatFloat(level, 'f', -1, 64)
+		crowded := i > 0 && x.share(level)-x.share(levels[i-1]) < 0.5/float64(len(levels))
+		if len(label) > 5 || crowded {
+			return nil
+		}
+		ticks = append(ticks, tick{level, label})
+	}
+	return ticks
 }

@@ -1,12 +1,24 @@
 // Package chart draws numbers that are already computed, as PNG, SVG and PDF.
 // The same chart always gives the same bytes.
+//
+// Drawing has two steps. page.go first lays the chart out: it measures every text, gives it a box
+// of its own (text.go), and leaves each panel a frame for its data. Nothing is drawn until all has
+// its place, so no text overlaps another or leaves the page, and the page grows until the data have
+// most of it. traces.go and heat.go then draw into the frames, once for each format.
 package chart
+
+import (
+	"iter"
+
+	"gonum.org/v1/plot/vg"
+)
 
 // Kind is how a chart shows its traces.
 type Kind int
 
 // The kinds of chart.
 const (
+	// Bars and Boxes lie on their side if the categories' names do not fit under them.
 	Bars Kind = iota
 	Lines
 	Boxes
@@ -24,23 +36,32 @@ type Chart struct {
 	Kind  Kind
 	Title string
 	Note  string // under the panels
-	// GroupTitle and Groups name the colours. A single unnamed group needs no legend.
+	// Groups name the colours, under GroupTitle. A single unnamed group needs no legend.
 	GroupTitle string
 	Groups     []string
-	// ReferenceLabel says in the legend what Point.Reference is.
-	ReferenceLabel string
-	XLabel         string
+	// Colours has each group's place in a palette of Palette colours. Without it the groups are numbered in order.
+	Colours []int
+	Palette int
+	// ReferenceLabel and BandLabel say in the legend what Point.Reference and Panel.Band are.
+	ReferenceLabel, BandLabel string
+	XLabel                    string
 	// Categories, if there are any, label the positions 0, 1, ... of the x axis.
 	Categories []string
 	// YCategories and ValueLabel belong to a heat map.
 	YCategories []string
 	ValueLabel  string
 	// XScale is linear, log, or empty to choose by the data.
-	XScale  string
-	Panels  []Panel
+	XScale string
+	// EqualAxes makes a unit as long on the y axis as on the x axis.
+	EqualAxes bool
+	Panels    []Panel
+	// Columns is the most panels in a row. There are fewer if the width leaves them too narrow.
 	Columns int
 	// Width is in inches; 0 chooses one.
 	Width float64
+
+	// numberWidth is that of the widest number in a heat map, once it has been measured.
+	numberWidth vg.Length
 }
 
 // A Panel is one pair of axes.
@@ -48,8 +69,10 @@ type Panel struct {
 	Title  string
 	YLabel string
 	Log    bool
-	// Neutral is where a forest plot draws its line of no effect.
-	Neutral float64
+	// Neutral, if there is one, is where a line of no effect is drawn.
+	Neutral *float64
+	// Band is a range of y to shade. It is nil, or has the two ends.
+	Band []float64
 	// Panels with the same nonzero Scale share the range of their y axes.
 	Scale  int
 	Traces []Trace
@@ -72,6 +95,19 @@ type Point struct {
 	Value      float64 // a cell's
 	Reference  float64
 	Unsettled  bool
+}
+
+// Points yields the points of all the panel's traces.
+func (p *Panel) Points() iter.Seq[Point] {
+	return func(yield func(Point) bool) {
+		for _, trace := range p.Traces {
+			for _, point := range trace.Points {
+				if !yield(point) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (c *Chart) hasPoint(test func(Trace, Point) bool) bool {

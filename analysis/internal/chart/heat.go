@@ -5,7 +5,6 @@ import (
 	"math"
 	"strconv"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -22,79 +21,120 @@ func heatColour(share float64) color.RGBA {
 // valueExtent is the range of the colours, which all panels share.
 func (c *Chart) valueExtent() extent {
 	e := newExtent(c.Panels[0].Log)
-	c.hasPoint(func(_ Trace, p Point) bool {
-		e.include(p.Value)
-		return false
-	})
+	for i := range c.Panels {
+		for point := range c.Panels[i].Points() {
+			e.include(point.Value)
+		}
+	}
 	return e
 }
 
-func (e extent) share(value float64) float64 {
+// cellText has three digits, or all of a whole part, and a star if the scenario never settles.
+func cellText(point Point) string {
+	text := shortExponent.Replace(strconv.FormatFloat(point.Value, 'g', 3, 64))
+	if size := math.Abs(point.Value); size >= 100 && size < 1e7 {
+		text = tickLabel(point.Value, 1)
+	}
+	if point.Unsettled {
+		text += "*"
+	}
+	return text
+}
+
+// widthOfCells is what a heat map's panel needs to hold its numbers level, and 0 for another kind.
+func (c *Chart) widthOfCells() vg.Length {
+	if c.Kind != Heat {
+		return 0
+	}
+	if c.numberWidth == 0 {
+		for i := range c.Panels {
+			for point := range c.Panels[i].Points() {
+				c.numberWidth = max(c.numberWidth, widthOf(cellText(point), smallSize)+3)
+			}
+		}
+	}
+	return c.numberWidth * vg.Length(len(c.Categories))
+}
+
+func (c *Chart) numbersFitLevel(width vg.Length) bool { return c.widthOfCells() <= width }
+
+// numbersFit reports whether the cells of a panel that wide can hold their numbers, level or upright.
+func (c *Chart) numbersFit(width vg.Length) bool {
+	return len(c.YCategories) <= maxRows && width/vg.Length(len(c.Categories)) > leading*smallSize
+}
+
+// cellHeight is what a cell of a panel that wide needs for its number.
+func (c *Chart) cellHeight(width vg.Length) vg.Length {
 	switch {
-	case e.high <= e.low:
-		return 0.5
-	case e.log:
-		return min(1, math.Log(value/e.low)/math.Log(e.high/e.low))
+	case !c.numbersFit(width):
+		return 0
+	case c.numbersFitLevel(width):
+		return 15
 	}
-	return (value - e.low) / (e.high - e.low)
+	return c.numberWidth
 }
 
-func shortNumber(x float64) string {
-	if size := math.Abs(x); size >= 100 && size < 1e10 {
-		return tickLabel(x, 1)
+func (f *frame) cellLabels() (labels []label) {
+	width := f.area.Size().X
+	if !f.chart.numbersFit(width) {
+		return nil
 	}
-	return strconv.FormatFloat(x, 'g', 3, 64)
-}
-
-func (c *Chart) heatLegend() []legendEntry {
-	entries, e := []legendEntry{{label: printable(c.ValueLabel, 60) + ":"}}, c.valueExtent()
-	for i := 0; i <= 4 && e.low <= e.high; i++ {
-		share := float64(i) / 4
-		value := e.low + share*(e.high-e.low)
-		if e.log {
-			value = e.low * math.Pow(e.high/e.low, share)
+	values, level := f.chart.valueExtent(), f.chart.numbersFitLevel(width)
+	for point := range f.panel.Points() {
+		if math.IsNaN(point.Value) {
+			continue
 		}
-		if i == 0 || e.low < e.high {
-			entries = append(entries, legendEntry{label: shortNumber(value), key: func(dc draw.Canvas, at vg.Point) {
-				dc.FillPolygon(heatColour(e.share(value)), corners(vg.Rectangle{Min: at.Sub(vg.Point{X: 5, Y: 4}), Max: at.Add(vg.Point{X: 8, Y: 4})}))
-			}})
+		text := wrap(cellText(point), smallSize, unbounded)
+		l := text.standing(f.at(point.X, point.Y), centred)
+		if level {
+			l = text.beside(f.at(point.X, point.Y), centred)
 		}
+		if drawable(point.Value, values.log) && values.share(point.Value) > 0.58 {
+			l.colour = white
+		}
+		labels = append(labels, l)
 	}
-	if c.hasPoint(func(_ Trace, p Point) bool { return p.Unsettled }) {
-		entries = append(entries, legendEntry{label: "* never settles"})
-	}
-	return entries
+	return labels
 }
 
-// cells is the plotter of a heat map. It writes each value in its cell where there is room.
-type cells struct {
-	chart *Chart
-	panel *Panel
-}
-
-// Plot implements plot.Plotter.
-func (h cells) Plot(c draw.Canvas, p *plot.Plot) {
-	toX, toY := p.Transforms(&c)
-	e := h.chart.valueExtent()
-	for _, trace := range h.panel.Traces {
-		for _, point := range trace.Points {
-			if !drawable(point.Value, e.log) {
-				continue
-			}
-			cell := vg.Rectangle{Min: vg.Point{X: toX(point.X - 0.5), Y: toY(point.Y - 0.5)}, Max: vg.Point{X: toX(point.X + 0.5), Y: toY(point.Y + 0.5)}}
-			c.FillPolygon(heatColour(e.share(point.Value)), corners(cell))
-			c.StrokeLines(stroke(white, 0.6), corners(cell))
-			style, label := textStyle(smallSize, ink), shortNumber(point.Value)
-			if style.XAlign, style.YAlign = draw.XCenter, draw.YCenter; e.share(point.Value) > 0.58 {
-				style.Color = white
-			}
-			if style.Width(label)+6 > cell.Size().X || cell.Size().Y < smallSize {
-				label = ""
-			}
-			if point.Unsettled {
-				label += "*"
-			}
-			c.FillText(style, vg.Point{X: toX(point.X), Y: toY(point.Y)}, label)
+func (f *frame) drawCells(c draw.Canvas) {
+	values := f.chart.valueExtent()
+	bordered := f.chart.numbersFit(f.area.Size().X)
+	for point := range f.panel.Points() {
+		if !drawable(point.Value, values.log) {
+			continue
+		}
+		cell := corners(between(f.at(point.X-0.5, point.Y-0.5), f.at(point.X+0.5, point.Y+0.5)))
+		c.FillPolygon(heatColour(values.share(point.Value)), cell)
+		if bordered {
+			c.StrokeLines(stroke(white, 0.6), cell)
 		}
 	}
+}
+
+// placeColourBar puts a heat map's scale under top, and returns the height that it takes.
+func (p *page) placeColourBar(top, width vg.Length) vg.Length {
+	values := p.chart.valueExtent()
+	title := wrap(p.chart.ValueLabel, labelSize, width)
+	p.add(title.at(vg.Point{X: margin, Y: top}, flushLeft))
+	if values.low > values.high {
+		return title.heightAnd(3)
+	}
+	const thickness, slices = 7, 64
+	corner := vg.Point{X: margin + overhang, Y: top - title.heightAnd(2) - thickness}
+	bar := frame{x: values, area: vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: min(width-2*overhang, 200), Y: thickness})}}
+	bar.bottomTicks = []tick{{values.low, cellText(Point{Value: values.low})}}
+	if values.high-values.low > 1e-9*math.Abs(values.high) {
+		bar.bottomTicks = fittingTicks(nil, values, bar.area.Size().X)
+	}
+	p.add(bar.bottomLabels(margin)...)
+	p.keys = append(p.keys, func(c draw.Canvas) {
+		for i := range slices {
+			// Each slice runs to the end, so that no seam shows between two.
+			from := vg.Point{X: bar.across(float64(i) / slices), Y: corner.Y}
+			c.FillPolygon(heatColour((float64(i)+0.5)/slices), corners(between(from, bar.area.Max)))
+		}
+		bar.drawAxes(c)
+	})
+	return top - corner.Y + tickGap + leading*smallSize + 3
 }

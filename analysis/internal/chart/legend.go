@@ -8,52 +8,63 @@ import (
 )
 
 const (
-	keyWidth     vg.Length = 18
-	legendGap    vg.Length = 10
-	legendHeight vg.Length = 13 // of one row
+	keyWidth  vg.Length = 16
+	legendGap vg.Length = 9
 )
 
-// A legendEntry is a label, and a key drawn around a point unless it is a heading.
+// A legendEntry is a text, and a key drawn around a point unless it is a heading.
 type legendEntry struct {
-	label  string
-	key    func(c draw.Canvas, at vg.Point)
-	offset vg.Point // from the legend's top left corner
+	text string
+	key  func(c draw.Canvas, at vg.Point)
 }
 
-// legend lays the entries out in rows of that width. It stands above the panels, so it never covers data.
-func (c *Chart) legend(width vg.Length) (entries []legendEntry, height vg.Length) {
-	entries = c.legendEntries()
-	var x vg.Length
-	for i := range entries {
-		needed := textStyle(labelSize, ink).Width(entries[i].label)
-		if entries[i].key != nil {
-			needed += keyWidth + 3
-		}
-		if i == 0 || x+needed > width {
-			x, height = 0, height+legendHeight
-		}
-		entries[i].offset = vg.Point{X: x, Y: legendHeight/2 - height}
-		x += needed + legendGap
+// placeLegend lays the entries out in rows under top, where they cover no data, and returns their height.
+func (p *page) placeLegend(top, width vg.Length) (height vg.Length) {
+	if p.chart.Kind == Heat {
+		height = p.placeColourBar(top, width)
 	}
-	return entries, height
+	var x, row vg.Length
+	for _, entry := range p.chart.legendEntries() {
+		var indent vg.Length
+		if entry.key != nil {
+			indent = keyWidth + 3
+		}
+		text := wrap(entry.text, labelSize, width-indent)
+		if x > 0 && x+indent+text.width > width {
+			height += row
+			x, row = 0, 0
+		}
+		corner := vg.Point{X: margin + x, Y: top - height}
+		p.add(text.at(corner.Add(vg.Point{X: indent}), flushLeft))
+		if entry.key != nil {
+			middle := corner.Add(vg.Point{X: keyWidth / 2, Y: -leading * labelSize / 2})
+			p.keys = append(p.keys, func(c draw.Canvas) { entry.key(c, middle) })
+		}
+		x += indent + text.width + legendGap
+		row = max(row, text.height()+2, leading*labelSize+2)
+	}
+	return height + row
 }
 
-func (c *Chart) legendEntries() []legendEntry {
-	var entries []legendEntry
-	add := func(label string, key func(draw.Canvas, vg.Point)) {
-		entries = append(entries, legendEntry{label: printable(label, 50), key: key})
-	}
+func (c *Chart) legendEntries() (entries []legendEntry) {
+	add := func(text string, key func(draw.Canvas, vg.Point)) { entries = append(entries, legendEntry{text, key}) }
+	unsettled := c.hasPoint(func(_ Trace, p Point) bool { return p.Unsettled })
 	if c.Kind == Heat {
-		return c.heatLegend()
+		if unsettled {
+			add("* never settles", nil)
+		}
+		return entries
 	}
 	if c.GroupTitle != "" {
 		add(c.GroupTitle+":", nil)
-		for group, name := range c.Groups {
-			add(name, func(dc draw.Canvas, at vg.Point) { c.drawKey(dc, at, group, false) })
+	}
+	for group, name := range c.Groups {
+		if c.GroupTitle != "" || name != "" {
+			add(name, func(dc draw.Canvas, at vg.Point) { c.drawKey(dc, at, c.lookOf(group), false) })
 		}
 	}
-	if c.hasPoint(func(_ Trace, p Point) bool { return p.Unsettled }) {
-		add("never settles", func(dc draw.Canvas, at vg.Point) { c.drawKey(dc, at, 0, true) })
+	if unsettled {
+		add("never settles", func(dc draw.Canvas, at vg.Point) { c.drawKey(dc, at, look{grey, markerShapes[0]}, true) })
 	}
 	if c.hasPoint(func(t Trace, p Point) bool { return c.Kind == Series && p.X < t.Cut }) {
 		add("warm-up cut", func(dc draw.Canvas, at vg.Point) {
@@ -64,37 +75,28 @@ func (c *Chart) legendEntries() []legendEntry {
 	if c.hasPoint(func(_ Trace, p Point) bool { return !math.IsNaN(p.Reference) }) {
 		add(c.ReferenceLabel, func(dc draw.Canvas, at vg.Point) { drawCross(dc, at.Add(vg.Point{X: 4}), grey) })
 	}
+	if c.BandLabel != "" {
+		add(c.BandLabel, func(dc draw.Canvas, at vg.Point) { drawBlock(dc, swatch(at), sand, false) })
+	}
 	return entries
 }
 
-// drawKey draws a group's key, or in grey the key for scenarios that never settle.
-func (c *Chart) drawKey(dc draw.Canvas, at vg.Point, group int, unsettled bool) {
-	colour := groupColour(group, len(c.Groups))
-	if unsettled {
-		colour = grey
-	}
-	switch c.Kind {
-	case Bars, Boxes, Rectangles, Heat:
-		drawBlock(dc, vg.Rectangle{Min: at.Sub(vg.Point{X: 5, Y: 4}), Max: at.Add(vg.Point{X: 8, Y: 4})}, colour, unsettled)
-	case Lines:
-		dc.StrokeLine2(stroke(colour, 1.2), at.X-keyWidth/2, at.Y, at.X+keyWidth/2, at.Y)
-		drawMarker(dc, at, group, colour, unsettled)
-	case Scatter, Forest:
-		drawMarker(dc, at.Add(vg.Point{X: 4}), group, colour, unsettled)
-	case Series:
-		dc.StrokeLine2(seriesLine(colour, unsettled), at.X-keyWidth/2, at.Y, at.X+keyWidth/2, at.Y)
-	}
+func swatch(at vg.Point) vg.Rectangle {
+	return between(at.Sub(vg.Point{X: 5, Y: 4}), at.Add(vg.Point{X: 8, Y: 4}))
 }
 
-func drawLegend(c draw.Canvas, corner vg.Point, entries []legendEntry) {
-	style := textStyle(labelSize, ink)
-	style.YAlign = draw.YCenter
-	for _, entry := range entries {
-		at := corner.Add(entry.offset)
-		if entry.key != nil {
-			entry.key(c, at.Add(vg.Point{X: keyWidth / 2}))
-			at.X += keyWidth + 3
-		}
-		c.FillText(style, at, entry.label)
+func (c *Chart) drawKey(dc draw.Canvas, at vg.Point, l look, unsettled bool) {
+	switch c.Kind {
+	case Bars, Boxes, Heat:
+		drawBlock(dc, swatch(at), l.colour, unsettled)
+	case Rectangles:
+		drawRectangle(dc, swatch(at), l.colour)
+	case Lines:
+		dc.StrokeLine2(stroke(l.colour, 1.2), at.X-keyWidth/2, at.Y, at.X+keyWidth/2, at.Y)
+		drawMarker(dc, at, l, 1, unsettled)
+	case Scatter, Forest:
+		drawMarker(dc, at.Add(vg.Point{X: 4}), l, 1, unsettled)
+	case Series:
+		dc.StrokeLine2(seriesLine(l.colour, 1.3, unsettled), at.X-keyWidth/2, at.Y, at.X+keyWidth/2, at.Y)
 	}
 }

@@ -14,41 +14,50 @@ func corners(r vg.Rectangle) []vg.Point {
 	return []vg.Point{r.Min, {X: r.Max.X, Y: r.Min.Y}, r.Max, {X: r.Min.X, Y: r.Max.Y}, r.Min}
 }
 
-// drawBlock fills a bar or box, or hatches it if its scenario never settles.
+// drawBlock fills a bar or box. If its scenario never settles it gets thin white stripes, which leave most of the colour.
 func drawBlock(c draw.Canvas, r vg.Rectangle, colour color.RGBA, unsettled bool) {
+	c.FillPolygon(colour, corners(r))
 	if !unsettled {
-		c.FillPolygon(colour, corners(r))
 		return
 	}
-	c.FillPolygon(blend(colour, white, 0.8), corners(r))
 	size := r.Size()
-	for offset := -size.X; offset < size.Y; offset += 3.5 {
+	for offset := -size.X; offset < size.Y; offset += 4.5 {
 		from, to := max(0, -offset), min(size.X, size.Y-offset)
-		c.StrokeLine2(stroke(colour, 0.8), r.Min.X+from, r.Min.Y+offset+from, r.Min.X+to, r.Min.Y+offset+to)
+		c.StrokeLine2(stroke(white, 0.6), r.Min.X+from, r.Min.Y+offset+from, r.Min.X+to, r.Min.Y+offset+to)
 	}
 	c.StrokeLines(stroke(colour, 0.6), corners(r))
 }
 
-// markerShapes are regular polygons, so that groups also differ in greyscale.
-var markerShapes = []struct {
+func drawRectangle(c draw.Canvas, r vg.Rectangle, colour color.RGBA) {
+	c.FillPolygon(blend(colour, white, 0.4), corners(r))
+	c.StrokeLines(stroke(colour, 0.3), corners(r))
+}
+
+// A markerShape is a regular polygon, so that groups also differ in greyscale.
+type markerShape struct {
 	sides        int
 	turn, radius float64
-}{{24, 0, 2.7}, {4, 0.125, 3.3}, {3, 0.25, 3.6}, {4, 0, 3.4}, {3, 0.75, 3.6}, {5, 0.25, 3.1}, {3, 0, 3.6}, {3, 0.5, 3.6}}
+}
 
-// drawMarker leaves the marker open if its scenario never settles.
-func drawMarker(c draw.Canvas, at vg.Point, group int, colour color.RGBA, unsettled bool) {
-	shape := markerShapes[group%len(markerShapes)]
-	outline := make([]vg.Point, shape.sides+2)
+var markerShapes = []markerShape{
+	{24, 0, 3}, {4, 0.125, 3.8}, {3, 0.25, 4.4}, {4, 0, 3.9}, {3, 0.75, 4.4}, {5, 0.25, 3.5}, {3, 0, 4.4}, {3, 0.5, 4.4},
+}
+
+func (s markerShape) outline(at vg.Point, scale vg.Length) []vg.Point {
+	outline := make([]vg.Point, s.sides)
 	for i := range outline {
-		sin, cos := math.Sincos(2 * math.Pi * (shape.turn + float64(i)/float64(shape.sides)))
-		outline[i] = at.Add(vg.Point{X: vg.Length(shape.radius * cos), Y: vg.Length(shape.radius * sin)})
+		sin, cos := math.Sincos(2 * math.Pi * (s.turn + float64(i)/float64(s.sides)))
+		outline[i] = at.Add(vg.Point{X: vg.Length(s.radius * cos), Y: vg.Length(s.radius * sin)}.Scale(scale))
 	}
-	fill := colour
+	return outline
+}
+
+// drawMarker gives the marker a white centre if its scenario never settles.
+func drawMarker(c draw.Canvas, at vg.Point, l look, scale vg.Length, unsettled bool) {
+	c.FillPolygon(l.colour, l.shape.outline(at, scale))
 	if unsettled {
-		fill = white
+		c.FillPolygon(white, l.shape.outline(at, 0.48*scale))
 	}
-	c.FillPolygon(fill, outline)
-	c.StrokeLines(stroke(colour, 0.9), outline)
 }
 
 func drawCross(c draw.Canvas, at vg.Point, colour color.RGBA) {
@@ -59,18 +68,11 @@ func drawCross(c draw.Canvas, at vg.Point, colour color.RGBA) {
 	}
 }
 
-func drawWhisker(c draw.Canvas, x, low, high, halfCap vg.Length, colour color.RGBA) {
-	line := stroke(colour, 0.7)
-	c.StrokeLine2(line, x, low, x, high)
-	c.StrokeLine2(line, x-halfCap, low, x+halfCap, low)
-	c.StrokeLine2(line, x-halfCap, high, x+halfCap, high)
-}
-
-func seriesLine(colour color.RGBA, unsettled bool) draw.LineStyle {
+func seriesLine(colour color.RGBA, width vg.Length, unsettled bool) draw.LineStyle {
 	if unsettled {
-		return stroke(colour, 1, 2.5, 1.2)
+		return stroke(colour, width, 4, 1.2)
 	}
-	return stroke(colour, 1)
+	return stroke(colour, width)
 }
 
 func cutLine(colour color.RGBA) draw.LineStyle { return stroke(colour, 0.9, 1, 1.8) }

@@ -1,83 +1,146 @@
 package chart
 
 import (
-	"strings"
+	"math"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
-const (
-	margin   vg.Length = 8
-	panelGap vg.Length = 12
-	// maxRows is how many labelled rows a panel grows to hold.
-	maxRows = 80
-)
+const margin vg.Length = 6
 
 // A page is a chart laid out: from the top its title, legend, panels and note.
+// Its top left corner is at (0, 0), so heights on it are negative.
 type page struct {
-	size        vg.Point
-	title, note string
-	legend      []legendEntry
-	plots       [][]*plot.Plot
-
-	titleHeight, legendHeight, noteHeight vg.Length
+	chart  *Chart
+	size   vg.Point
+	labels []label
+	keys   []func(draw.Canvas)
+	frames []frame
+	// prose is the height that the title and note take.
+	prose vg.Length
 }
 
-func joinLines(lines []string) string { return strings.Join(lines, "\n") }
+// width is the chart's own, or one that suits its columns.
+func (c *Chart) width(columns int) vg.Length {
+	if c.Width > 0 {
+		return vg.Length(c.Width) * vg.Inch
+	}
+	column := max(3.2*vg.Inch, 1.5*c.widthOfCells())
+	return min(max(5.5*vg.Inch, column*vg.Length(columns)), 20*vg.Inch)
+}
 
 func (c *Chart) layOut() *page {
 	columns := min(max(c.Columns, 1), len(c.Panels))
-	rows := (len(c.Panels) + columns - 1) / columns
-	width := vg.Length(c.Width) * vg.Inch
-	if c.Width == 0 {
-		width = vg.Length(max(5, 3.5*float64(columns))) * vg.Inch
-	}
-	inner := width - 2*margin
-	panelWidth := max(100, inner/vg.Length(columns))
+	p := &page{chart: c, size: vg.Point{X: c.width(columns)}}
+	inner := p.size.X - 2*margin
 
-	p := &page{plots: make([][]*plot.Plot, rows)}
-	block := func(s string, size vg.Length) (string, vg.Length) {
-		if s = joinLines(wrap(s, textStyle(size, ink), inner)); s == "" {
-			return "", 0
-		}
-		return s, textStyle(size, ink).Height(s) + 6
-	}
-	p.title, p.titleHeight = block(c.Title, titleSize)
-	p.note, p.noteHeight = block(c.Note, smallSize)
-	p.legend, p.legendHeight = c.legend(inner)
-	for row := range p.plots {
-		p.plots[row] = make([]*plot.Plot, columns)
-	}
-	for i := range c.Panels {
-		p.plots[i/columns][i%columns] = c.newPlot(&c.Panels[i], panelWidth)
-	}
-	panelHeight := min(max(170, panelWidth*0.66), 260)
-	if labelled := len(c.YCategories); c.Kind == Heat {
-		panelHeight = max(panelHeight, 50+11*vg.Length(min(labelled, maxRows)))
-	} else if c.Kind == Forest {
-		panelHeight = 60 + vg.Length(max(14, 6*len(c.Groups))*min(len(c.Categories), maxRows))
-	}
-	p.size = vg.Point{X: width, Y: 2*margin + p.titleHeight + p.legendHeight + vg.Length(rows)*(panelHeight+panelGap) + p.noteHeight}
+	title := balanced(c.Title, titleSize, inner)
+	p.add(title.at(vg.Point{X: margin, Y: -margin}, flushLeft))
+	top := -margin - title.heightAnd(5)
+
+	legend := p.placeLegend(top, inner)
+	g := c.newGrid(inner, columns)
+	g.grow(p.size.X, legend+2*margin)
+	top = p.placePanels(g, top-legend)
+
+	note := wrapProse(c.Note+p.remarks(), smallSize, inner).at(vg.Point{X: margin, Y: top}, flushLeft)
+	note.colour = grey
+	p.add(note)
+	p.prose = title.heightAnd(5) + note.height()
+	p.size.Y = vg.Length(math.Ceil(float64(margin - top + note.height())))
 	return p
+}
+
+func (p *page) add(labels ...label) {
+	for _, l := range labels {
+		if len(l.lines) > 0 {
+			p.labels = append(p.labels, l)
+		}
+	}
+}
+
+// remarks are sentences for the note on what the layout could not show in the usual way.
+func (p *page) remarks() (text string) {
+	open, blank := false, false
+	for _, f := range p.frames {
+		open = open || f.hasOpenInterval()
+		blank = blank || p.chart.Kind == Heat && !p.chart.numbersFit(f.area.Size().X)
+	}
+	if open {
+		text += " An arrow marks an interval that goes on past the axis, to zero or below."
+	}
+	if blank {
+		text += " The cells are too small for their numbers, which are in the figure's CSV file."
+	}
+	return text
+}
+
+// placePanels returns the height at which they end.
+func (p *page) placePanels(g *grid, top vg.Length) vg.Length {
+	for row, b := range g.bands() {
+		left := margin
+		for column := 0; column < g.columns && row*g.columns+column < len(g.texts); column++ {
+			corner := vg.Point{X: left + g.gutters[column], Y: top - b.above() - g.data.Y}
+			p.placePanel(g, row*g.columns+column, vg.Rectangle{Min: corner, Max: corner.Add(g.data)}, b)
+			left = corner.X + g.data.X + columnGap
+		}
+		top -= b.above() + g.data.Y + b.below
+	}
+	return top
+}
+
+func (p *page) placePanel(g *grid, panel int, area vg.Rectangle, b band) {
+	c, texts := p.chart, g.texts[panel]
+	f := frame{chart: c, panel: &c.Panels[panel], area: area, x: g.x, y: g.y[panel], sideways: g.sideways, nameHeight: g.nameHeight()}
+	if c.Kind == Heat {
+		f.y = extent{low: -0.5, high: float64(len(c.YCategories)) - 0.5}
+	}
+	left := area.Min.X - g.gutters[panel%g.columns]
+	middle := area.Min.Add(area.Size().Scale(0.5))
+	above := area.Max.Y + overhang
+	p.add(
+		texts.heading.at(vg.Point{X: middle.X, Y: above + b.captions + texts.heading.height()}, centred),
+		texts.caption.at(vg.Point{X: left, Y: above + texts.caption.height()}, flushLeft),
+		texts.side.standing(vg.Point{X: left + texts.side.height()/2, Y: middle.Y}, centred),
+		texts.foot.at(vg.Point{X: middle.X, Y: area.Min.Y - g.labelsDepth()}, centred),
+	)
+	if !texts.sharesEdge || g.namesInside {
+		p.add(f.rowLabels(g.rows)...)
+	}
+	if !g.hasRows() {
+		f.leftTicks = f.y.ticks(min(mostSteps, max(2, float64(area.Size().Y/16))))
+	}
+	if !texts.sharesEdge {
+		p.add(f.leftLabels()...)
+	}
+	switch {
+	case g.sideways:
+		f.bottomTicks = fittingTicks(nil, f.y, area.Size().X)
+	case len(c.Categories) == 0:
+		f.bottomTicks = fittingTicks(c.levelTicks(f.x), f.x, area.Size().X)
+	}
+	p.add(f.bottomLabels(left)...)
+	p.add(f.columnLabels(g.under)...)
+	if c.Kind == Heat {
+		p.add(f.cellLabels()...)
+	}
+	p.frames = append(p.frames, f)
 }
 
 func (p *page) draw(canvas vg.CanvasSizer) {
 	c := draw.New(canvas)
 	c.FillPolygon(white, corners(c.Rectangle))
-	c = draw.Crop(c, margin, -margin, margin, -margin)
-	c.FillText(textStyle(titleSize, ink), vg.Point{X: c.Min.X, Y: c.Max.Y}, p.title)
-	drawLegend(c, vg.Point{X: c.Min.X, Y: c.Max.Y - p.titleHeight}, p.legend)
-	c.FillText(textStyle(smallSize, grey), vg.Point{X: c.Min.X, Y: c.Min.Y + p.noteHeight - 6}, p.note)
-
-	tiles := draw.Tiles{Rows: len(p.plots), Cols: len(p.plots[0]), PadX: panelGap, PadY: panelGap, PadTop: 8, PadRight: 4}
-	cells := plot.Align(p.plots, tiles, draw.Crop(c, 0, 0, p.noteHeight, -p.titleHeight-p.legendHeight))
-	for row := range p.plots {
-		for column, panel := range p.plots[row] {
-			if panel != nil {
-				panel.Draw(cells[row][column])
-			}
-		}
+	c.Push()
+	defer c.Pop()
+	c.Translate(vg.Point{Y: p.size.Y})
+	for _, key := range p.keys {
+		key(c)
+	}
+	for i := range p.frames {
+		p.frames[i].draw(c)
+	}
+	for _, l := range p.labels {
+		l.draw(canvas)
 	}
 }

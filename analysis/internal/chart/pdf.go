@@ -121,7 +121,7 @@ func (c *pdfCanvas) FillString(face font.Face, at vg.Point, text string) {
 	c.doc.SetFillColor(c.rgb())
 	c.doc.SetTextColor(c.rgb())
 	x, y := c.place(at)
-	c.doc.Text(x, y, text)
+	c.doc.Text(x, y, withStandIns(text))
 }
 
 func (c *pdfCanvas) DrawImage(vg.Rectangle, image.Image) {

@@ -2,33 +2,73 @@ package chart
 
 import (
 	"bytes"
+	"fmt"
+	"math"
+	"slices"
 
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// Render returns the chart's files, by extension. The chart must have a panel.
-func (c *Chart) Render() (map[string][]byte, error) {
-	page := c.layOut()
-	var png, pdf bytes.Buffer
+// A Drawing is a chart that has been laid out, and can be written in each format.
+type Drawing struct{ page *page }
 
-	raster := vgimg.NewWith(vgimg.UseWH(page.size.X, page.size.Y), vgimg.UseDPI(200))
-	page.draw(raster)
-	if _, err := (vgimg.PngCanvas{Canvas: raster}).WriteTo(&png); err != nil {
-		return nil, err
-	}
+// LayOut places all of the chart, which must have a panel.
+func (c *Chart) LayOut() Drawing { return Drawing{c.layOut()} }
 
-	vector := &svgCanvas{Canvas: vgsvg.New(page.size.X, page.size.Y)}
-	page.draw(vector)
-	svg, err := vector.bytes()
-	if err != nil {
-		return nil, err
+// Warnings say which characters the font lacks.
+func (d Drawing) Warnings() []string {
+	var missing []rune
+	for _, l := range d.page.labels {
+		for _, line := range l.lines {
+			for _, r := range line {
+				if !hasGlyph(r) && !slices.Contains(missing, r) {
+					missing = append(missing, r)
+				}
+			}
+		}
 	}
+	if missing == nil {
+		return nil
+	}
+	const form = "the font has no glyph for %.40s, so the PNG and PDF show %c; the SVG has the text, in its viewer's fonts"
+	return []string{fmt.Sprintf(form, string(missing), standIn)}
+}
 
-	document := newPDFCanvas(page.size)
-	page.draw(document)
-	if err := document.doc.Output(&pdf); err != nil {
-		return nil, err
-	}
-	return map[string][]byte{"png": png.Bytes(), "svg": svg, "pdf": pdf.Bytes()}, nil
+// rasterCanvas shows where the font lacks a character.
+type rasterCanvas struct{ *vgimg.Canvas }
+
+// FillString implements vg.Canvas.
+func (c rasterCanvas) FillString(face font.Face, at vg.Point, text string) {
+	c.Canvas.FillString(face, at, withStandIns(text))
+}
+
+// PNG has 200 dots an inch, or fewer for a page so large that it would fill memory.
+func (d Drawing) PNG() ([]byte, error) {
+	const maxPixels = 40e6
+	size := d.page.size
+	dpi := min(200, math.Sqrt(maxPixels/float64(size.X/vg.Inch*size.Y/vg.Inch)))
+	raster := vgimg.NewWith(vgimg.UseWH(size.X, size.Y), vgimg.UseDPI(max(1, int(dpi))))
+	d.page.draw(rasterCanvas{raster})
+	var png bytes.Buffer
+	_, err := vgimg.PngCanvas{Canvas: raster}.WriteTo(&png)
+	return png.Bytes(), err
+}
+
+// SVG keeps its text as text.
+func (d Drawing) SVG() ([]byte, error) {
+	vector := &svgCanvas{Canvas: vgsvg.New(d.page.size.X, d.page.size.Y)}
+	d.page.draw(vector)
+	return vector.bytes()
+}
+
+// PDF has one page, and embeds its font.
+func (d Drawing) PDF() ([]byte, error) {
+	document := newPDFCanvas(d.page.size)
+	d.page.draw(document)
+	var pdf bytes.Buffer
+	err := document.doc.Output(&pdf)
+	return pdf.Bytes(), err
 }

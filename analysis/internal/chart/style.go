@@ -3,18 +3,14 @@ package chart
 import (
 	"image/color"
 	"math"
-	"strings"
-	"unicode"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
+// The type sizes are the same at every width, so a figure that is printed at its own size is readable.
 const (
-	titleSize vg.Length = 11
+	titleSize vg.Length = 10.5
 	labelSize vg.Length = 9
 	smallSize vg.Length = 8
 )
@@ -22,22 +18,37 @@ const (
 var (
 	ink   = color.RGBA{0x22, 0x22, 0x22, 0xff}
 	grey  = color.RGBA{0x66, 0x66, 0x66, 0xff}
-	faint = color.RGBA{0xe6, 0xe6, 0xe6, 0xff}
-	white = color.RGBA{0xff, 0xff, 0xff, 0xff}
+	faint = color.RGBA{0xe2, 0xe2, 0xe2, 0xff}
+	// stripe is behind every other row, and sand behind a band.
+	stripe = color.RGBA{0xf2, 0xf2, 0xf2, 0xff}
+	sand   = color.RGBA{0xf0, 0xe6, 0xc8, 0xff}
+	white  = color.RGBA{0xff, 0xff, 0xff, 0xff}
 
-	// okabeIto can be told apart under the common kinds of colour blindness.
-	okabeIto = []color.RGBA{
+	// The first eight of palette are Okabe and Ito's, which can be told apart under the common kinds of colour blindness.
+	palette = []color.RGBA{
 		{0x00, 0x72, 0xb2, 0xff}, {0xe6, 0x9f, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff}, {0xd5, 0x5e, 0x00, 0xff},
-		{0xcc, 0x79, 0xa7, 0xff}, {0x56, 0xb4, 0xe9, 0xff}, {0x00, 0x00, 0x00, 0xff}, {0xf0, 0xe4, 0x42, 0xff},
+		{0xcc, 0x79, 0xa7, 0xff}, {0x56, 0xb4, 0xe9, 0xff}, {0x44, 0x44, 0x44, 0xff}, {0xd8, 0xcc, 0x28, 0xff},
+		{0x33, 0x22, 0x88, 0xff}, {0x88, 0x22, 0x55, 0xff}, {0x6b, 0x6b, 0x10, 0xff}, {0x99, 0x99, 0x99, 0xff},
 	}
 )
 
-// groupColour falls back, for many groups, on a ramp from dark blue to yellow that rises in lightness.
-func groupColour(group, groups int) color.RGBA {
-	if groups <= len(okabeIto) {
-		return okabeIto[group]
+// A look is how one group is drawn.
+type look struct {
+	colour color.RGBA
+	shape  markerShape
+}
+
+// lookOf falls back, for many levels, on a ramp from dark blue to yellow that rises in lightness.
+func (c *Chart) lookOf(group int) look {
+	place, places := group, len(c.Groups)
+	if c.Colours != nil {
+		place, places = c.Colours[group], c.Palette
 	}
-	return blend(color.RGBA{0x00, 0x22, 0x6e, 0xff}, color.RGBA{0xe8, 0xc8, 0x30, 0xff}, float64(group)/float64(groups-1))
+	shape := markerShapes[place%len(markerShapes)]
+	if places <= len(palette) {
+		return look{palette[place], shape}
+	}
+	return look{blend(color.RGBA{0x00, 0x22, 0x6e, 0xff}, color.RGBA{0xe8, 0xc8, 0x30, 0xff}, float64(place)/float64(places-1)), shape}
 }
 
 func blend(from, to color.RGBA, share float64) color.RGBA {
@@ -49,38 +60,4 @@ func pale(colour color.RGBA) color.RGBA { return blend(colour, white, 0.65) }
 
 func stroke(colour color.Color, width vg.Length, dashes ...vg.Length) draw.LineStyle {
 	return draw.LineStyle{Color: colour, Width: width, Dashes: dashes}
-}
-
-func textStyle(size vg.Length, colour color.Color) text.Style {
-	return text.Style{
-		Color: colour, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
-		XAlign: draw.XLeft, YAlign: draw.YTop, Handler: plot.DefaultTextHandler,
-	}
-}
-
-// printable replaces what a font cannot draw or SVG cannot hold, and shortens text to limit characters.
-func printable(s string, limit int) string {
-	runes := []rune(strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) || r > 0xfffd {
-			return ' '
-		}
-		return r
-	}, s))
-	if len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return string(runes)
-}
-
-// wrap breaks text into lines no wider than width.
-func wrap(s string, style text.Style, width vg.Length) []string {
-	var lines []string
-	for word := range strings.FieldsSeq(printable(s, 2000)) {
-		if n := len(lines); n > 0 && style.Width(lines[n-1]+" "+word) <= width {
-			lines[n-1] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
 }

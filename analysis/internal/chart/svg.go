@@ -17,7 +17,7 @@ type svgCanvas struct {
 
 // FillString implements vg.Canvas.
 func (c *svgCanvas) FillString(face font.Face, at vg.Point, text string) {
-	c.widths = append(c.widths, face.Width(text))
+	c.widths = append(c.widths, widthOf(text, face.Font.Size))
 	c.Canvas.FillString(face, at, text)
 }
 

@@ -3,84 +3,111 @@ package chart
 import (
 	"image/color"
 	"math"
+	"slices"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// traces is the plotter of a panel's data.
-type traces struct {
-	chart *Chart
-	panel *Panel
+// A pen draws one trace into a frame.
+type pen struct {
+	draw.Canvas
+	*frame
+	look
+	// weight thickens a line and its markers, so that they show from under the same line of a later group.
+	weight vg.Length
 }
 
-// Plot implements plot.Plotter.
-func (t traces) Plot(c draw.Canvas, p *plot.Plot) {
-	toX, toY := p.Transforms(&c)
-	toX, toY = placer(&p.X, len(t.chart.Categories) == 0 && t.chart.xExtent().log, toX), placer(&p.Y, t.panel.Log, toY)
-	for _, trace := range t.panel.Traces {
-		pen := pen{Canvas: c, toX: toX, toY: toY, log: t.panel.Log, colour: groupColour(trace.Group, len(t.chart.Groups))}
-		switch t.chart.Kind {
-		case Bars, Boxes:
-			pen.blocks(trace, len(t.chart.Groups), t.chart.Kind)
-		case Lines:
-			pen.line(trace.Points, stroke(pen.colour, 1.2))
-			pen.markers(trace)
-		case Scatter:
-			pen.scatter(trace)
-		case Rectangles:
-			pen.rectangles(trace)
-		case Series:
-			pen.series(trace)
-		case Heat, Forest:
+func (f *frame) drawTrace(c draw.Canvas, index int) {
+	trace := f.panel.Traces[index]
+	p := pen{Canvas: c, frame: f, look: f.chart.lookOf(trace.Group), weight: 1}
+	for _, later := range f.panel.Traces[index+1:] {
+		if (f.chart.Kind == Lines || f.chart.Kind == Series) && f.coincide(trace, later) {
+			p.weight = min(p.weight+0.7, 3)
 		}
+	}
+	switch f.chart.Kind {
+	case Bars, Boxes:
+		p.blocks(trace)
+	case Lines:
+		p.line(trace.Points, stroke(p.colour, 1.2*p.weight*p.weight))
+		p.markers(trace)
+	case Scatter:
+		p.scatter(trace)
+	case Forest:
+		p.markers(trace)
+	case Rectangles:
+		p.rectangles(trace)
+	case Series:
+		p.series(trace)
+	case Heat:
 	}
 }
 
-// A pen draws one trace.
-type pen struct {
-	draw.Canvas
-	toX, toY func(float64) vg.Length
-	log      bool
-	colour   color.RGBA
+// coincide reports whether two traces would be drawn within a point of each other all along.
+func (f *frame) coincide(a, b Trace) bool {
+	return slices.EqualFunc(a.Points, b.Points, func(p, q Point) bool {
+		gap := f.at(p.X, p.Y).Sub(f.at(q.X, q.Y))
+		return gap.Dot(gap) < 1
+	})
 }
 
-func (p pen) at(point Point) vg.Point { return vg.Point{X: p.toX(point.X), Y: p.toY(point.Y)} }
+// slot is the share of a category that each group has, and offset the middle of one group's, from that of the category.
+func (p pen) slot(group int) (slot, offset float64) {
+	groups := float64(len(p.chart.Groups))
+	slot = min(0.8/groups, 0.55)
+	return slot, slot * (float64(group) - (groups-1)/2)
+}
 
 // blocks draws bars or boxes, side by side with those of the other groups.
-func (p pen) blocks(trace Trace, groups int, kind Kind) {
-	slot := min(0.8/float64(groups), 0.45)
+func (p pen) blocks(trace Trace) {
+	slot, offset := p.slot(trace.Group)
 	for _, point := range trace.Points {
-		centre := point.X + slot*(float64(trace.Group)-float64(groups-1)/2)
-		x, half := p.toX(centre), (p.toX(centre+slot/2)-p.toX(centre))*0.88
-		block := func(from, to float64, colour color.RGBA) {
-			r := vg.Rectangle{Min: vg.Point{X: x - half, Y: p.toY(min(from, to))}, Max: vg.Point{X: x + half, Y: p.toY(max(from, to))}}
-			drawBlock(p.Canvas, r, colour, point.Unsettled)
-		}
+		x := p.inCategory(point.X, offset)
+		from, to := p.inCategory(point.X, offset-0.44*slot), p.inCategory(point.X, offset+0.44*slot)
+		breadth := p.at(to, p.y.low).Sub(p.at(from, p.y.low))
+		halfCap := min(3, vg.Length(math.Hypot(float64(breadth.X), float64(breadth.Y)))/4)
 		switch {
 		case !drawable(point.Y, false):
-		case kind == Bars:
-			block(0, point.Y, p.colour)
-			p.interval(x, point, min(half/2, 3), ink)
+		case p.chart.Kind == Bars:
+			drawBlock(p.Canvas, between(p.at(from, 0), p.at(to, point.Y)), p.colour, point.Unsettled)
+			p.interval(x, point, halfCap, ink)
 		default:
-			p.interval(x, point, min(half/2, 3), p.colour)
-			block(point.Q1, point.Q3, p.colour)
-			p.StrokeLine2(stroke(ink, 1), x-half, p.toY(point.Y), x+half, p.toY(point.Y))
+			p.interval(x, point, halfCap, p.colour)
+			drawBlock(p.Canvas, between(p.at(from, point.Q1), p.at(to, point.Q3)), p.colour, point.Unsettled)
+			p.StrokeLines(stroke(ink, 1), []vg.Point{p.at(from, point.Y), p.at(to, point.Y)})
 		}
 		p.reference(x, point)
 	}
 }
 
-func (p pen) interval(x vg.Length, point Point, halfCap vg.Length, colour color.RGBA) {
-	if !math.IsNaN(point.Low) && !math.IsNaN(point.High) {
-		drawWhisker(p.Canvas, x, p.toY(point.Low), p.toY(point.High), halfCap, colour)
+// interval ends in a cap, or in an arrow where it goes on past the axis.
+func (p pen) interval(x float64, point Point, halfCap vg.Length, colour color.RGBA) {
+	if math.IsNaN(point.Low) || math.IsNaN(point.High) {
+		return
 	}
+	along, across := vg.Point{Y: 1}, vg.Point{X: 1}
+	if p.sideways {
+		along, across = across, along
+	}
+	line := stroke(colour, 0.8)
+	end := func(at, inwards vg.Point, open bool) {
+		if open {
+			base := at.Add(inwards.Scale(5))
+			p.FillPolygon(colour, []vg.Point{at, base.Add(across.Scale(2.4)), base.Sub(across.Scale(2.4))})
+		} else {
+			p.StrokeLines(line, []vg.Point{at.Sub(across.Scale(halfCap)), at.Add(across.Scale(halfCap))})
+		}
+	}
+	low, high := p.at(x, point.Low), p.at(x, point.High)
+	p.StrokeLines(line, []vg.Point{low, high})
+	end(low, along, point.Low < p.y.low)
+	end(high, along.Scale(-1), point.High > p.y.high)
 }
 
-func (p pen) reference(x vg.Length, point Point) {
-	if drawable(point.Reference, p.log) {
-		drawCross(p.Canvas, vg.Point{X: x, Y: p.toY(point.Reference)}, p.colour)
+func (p pen) reference(x float64, point Point) {
+	if drawable(point.Reference, p.y.log) {
+		drawCross(p.Canvas, p.at(x, point.Reference), p.colour)
 	}
 }
 
@@ -88,9 +115,9 @@ func (p pen) reference(x vg.Length, point Point) {
 func (p pen) line(points []Point, style draw.LineStyle) {
 	var stretch []vg.Point
 	for i, point := range points {
-		visible := drawable(point.Y, p.log)
+		visible := drawable(point.Y, p.y.log)
 		if visible {
-			stretch = append(stretch, p.at(point))
+			stretch = append(stretch, p.at(point.X, point.Y))
 		}
 		if len(stretch) > 0 && (!visible || i == len(points)-1) {
 			if len(stretch) == 1 {
@@ -104,10 +131,8 @@ func (p pen) line(points []Point, style draw.LineStyle) {
 
 func (p pen) rectangles(trace Trace) {
 	for _, point := range trace.Points {
-		if drawable(point.Y, p.log) && drawable(point.YEnd, p.log) {
-			outline := corners(vg.Rectangle{Min: p.at(point), Max: p.at(Point{X: point.XEnd, Y: point.YEnd})})
-			p.FillPolygon(blend(p.colour, white, 0.45), outline)
-			p.StrokeLines(stroke(p.colour, 0.4), outline)
+		if drawable(point.Y, p.y.log) && drawable(point.YEnd, p.y.log) {
+			drawRectangle(p.Canvas, between(p.at(point.X, point.Y), p.at(point.XEnd, point.YEnd)), p.colour)
 		}
 	}
 }
@@ -118,19 +143,26 @@ func (p pen) scatter(trace Trace) {
 		p.markers(trace)
 		return
 	}
+	half := vg.Point{X: 0.7, Y: 0.7}
 	for _, point := range trace.Points {
-		if half := (vg.Point{X: 0.7, Y: 0.7}); drawable(point.Y, p.log) {
-			p.FillPolygon(p.colour, corners(vg.Rectangle{Min: p.at(point).Sub(half), Max: p.at(point).Add(half)}))
+		if drawable(point.Y, p.y.log) {
+			middle := p.at(point.X, point.Y)
+			p.FillPolygon(p.colour, corners(between(middle.Sub(half), middle.Add(half))))
 		}
 	}
 }
 
 func (p pen) markers(trace Trace) {
+	_, offset := p.slot(trace.Group)
 	for _, point := range trace.Points {
-		p.reference(p.toX(point.X), point)
-		if drawable(point.Y, p.log) {
-			p.interval(p.toX(point.X), point, 3.5, p.colour)
-			drawMarker(p.Canvas, p.at(point), trace.Group, p.colour, point.Unsettled)
+		x := point.X
+		if p.chart.Kind == Forest {
+			x = p.inCategory(x, offset)
+		}
+		p.reference(x, point)
+		if drawable(point.Y, p.y.log) {
+			p.interval(x, point, 2.5, p.colour)
+			drawMarker(p.Canvas, p.at(x, point.Y), p.look, p.weight, point.Unsettled)
 		}
 	}
 }
@@ -141,10 +173,11 @@ func (p pen) series(trace Trace) {
 		kept++
 	}
 	p.line(trace.Points[:min(kept+1, len(trace.Points))], stroke(pale(p.colour), 1))
-	if kept < len(trace.Points) {
-		p.line(trace.Points[kept:], seriesLine(p.colour, trace.Points[kept].Unsettled))
-		if kept > 0 {
-			p.StrokeLine2(cutLine(p.colour), p.toX(trace.Cut), p.Min.Y, p.toX(trace.Cut), p.Max.Y)
-		}
+	if kept == len(trace.Points) {
+		return
+	}
+	p.line(trace.Points[kept:], seriesLine(p.colour, 1.1*p.weight*p.weight, trace.Points[kept].Unsettled))
+	if kept > 0 {
+		p.StrokeLines(cutLine(p.colour), []vg.Point{p.at(trace.Cut, p.y.low), p.at(trace.Cut, p.y.high)})
 	}
 }

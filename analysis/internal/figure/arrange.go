@@ -1,13 +1,12 @@
 package figure
 
 import (
-	"path/filepath"
+	"fmt"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/results"
-	"github.com/gridsweep/gridsweep/simcore"
 )
 
 const (
@@ -15,125 +14,85 @@ const (
 	maxGroups = 24
 	// distinctColours is how many groups a figure takes on by itself.
 	distinctColours = 8
+	// maxCombinations is how many levels of parameters that move together are spelt out along an axis.
+	maxCombinations = 12
 )
-
-// An axis is a parameter with the levels that it has among some scenarios. The zero axis has one blank level.
-type axis struct {
-	param   results.PlanParam
-	index   int
-	levels  []string
-	places  map[string]int
-	numeric bool
-}
-
-func newAxis(plan *results.Plan, param int, scenarios []int) axis {
-	a := axis{param: plan.Params[param], index: param, places: map[string]int{}}
-	a.numeric = a.param.Kind == simcore.KindInt || a.param.Kind == simcore.KindFloat
-	for _, s := range scenarios {
-		name := design.Level(plan, s, param)
-		if _, seen := a.places[name]; !seen {
-			a.places[name], a.levels = len(a.levels), append(a.levels, name)
-			a.numeric = a.numeric && plan.Scenarios[s].Values[param].IsSet()
-		}
-	}
-	return a
-}
-
-func (a axis) exists() bool { return a.places != nil }
-
-func (a axis) place(plan *results.Plan, scenario int) int {
-	if !a.exists() {
-		return 0
-	}
-	return a.places[design.Level(plan, scenario, a.index)]
-}
-
-// decides reports whether each level of a comes with only one level of other.
-func (a axis) decides(plan *results.Plan, other axis, scenarios []int) bool {
-	with := map[int]int{}
-	for _, s := range scenarios {
-		if place, seen := with[a.place(plan, s)]; seen && place != other.place(plan, s) {
-			return false
-		}
-		with[a.place(plan, s)] = other.place(plan, s)
-	}
-	return true
-}
-
-func (a axis) title() string { return label(a.param.Name, a.param.Label, a.param.Unit) }
-
-// labels shows files without their folders, if that still tells them apart.
-func (a axis) labels() []string {
-	if !a.exists() {
-		return []string{""}
-	}
-	if a.param.Kind == simcore.KindData {
-		numbers := make([]string, len(a.levels))
-		for i := range numbers {
-			numbers[i] = "#" + strconv.Itoa(i+1)
-		}
-		return numbers
-	}
-	if a.param.Kind != simcore.KindFile {
-		return a.levels
-	}
-	bases := make([]string, len(a.levels))
-	for i, path := range a.levels {
-		if bases[i] = filepath.Base(path); slices.Contains(bases[:i], bases[i]) {
-			return a.levels
-		}
-	}
-	return bases
-}
 
 // An arrangement gives each scenario of a figure its position, colour and panel.
 type arrangement struct {
 	kind     string
-	x, group axis
-	facets   []axis
+	x, group design.Dimension
+	facets   []design.Dimension
 	// panels holds the scenarios of each panel.
 	panels  [][]int
 	omitted int
+
+	// colours is the group's dimension over the whole plan, so that every figure gives a level the same one.
+	colours design.Dimension
+	// numbers puts x on a scale of numbers.
+	numbers bool
 }
 
 func arrange(plan *results.Plan, figure Spec, scenarios []int) arrangement {
+	namer := plan.Namer()
 	a := arrangement{kind: figure.Kind}
-	named := func(name string) axis {
-		if p := plan.ParamIndex(name); p >= 0 {
-			return newAxis(plan, p, scenarios)
-		}
-		return axis{}
+	x, group := plan.ParamIndex(figure.X), plan.ParamIndex(figure.Group)
+	a.x = chosen(plan, namer, x, scenarios, []int{group})
+	a.group = chosen(plan, namer, group, scenarios, a.x.Params)
+	a.facets = design.Dimensions(plan, namer, scenarios, slices.Concat(a.x.Params, a.group.Params))
+
+	// The x axis is best a number with many levels, and else the inputs; colours are best a few names.
+	inputs := design.Inputs(plan)
+	isInput := func(d design.Dimension) bool { return slices.Contains(inputs, d.Params[0]) }
+	if !a.x.Exists() && hasX(a.kind) {
+		a.x = a.takeFacet(func(x design.Dimension) int { return x.Len() + 2*bonus(x.Numeric()) + bonus(isInput(x)) })
 	}
-	a.x, a.group = named(figure.X), named(figure.Group)
-	for _, p := range plan.Swept() {
-		// Of parameters that move together one stands for all, if it tells their scenarios apart.
-		free := newAxis(plan, p, scenarios)
-		decides := func(other axis) bool {
-			return other.param.Axis == free.param.Axis && other.decides(plan, free, scenarios)
-		}
-		if len(free.levels) > 1 && !decides(a.x) && !decides(a.group) && !slices.ContainsFunc(a.facets, decides) {
-			a.facets = append(a.facets, free)
-		}
+	if !a.group.Exists() && a.kind != KindGantt && a.kind != KindClasses {
+		a.group = a.takeFacet(func(g design.Dimension) int {
+			return bonus(g.Len() <= distinctColours) * (1 + bonus(!g.Numeric()) + bonus(!isInput(g)))
+		})
 	}
-	// The x axis is best a number with many levels; colours are best a few names.
-	if !a.x.exists() && a.kind != KindSeries {
-		a.x = a.takeFacet(func(x axis) int { return len(x.levels) + bonus(x.numeric) })
+	if a.group.Exists() {
+		a.colours = design.NewDimension(plan, namer, a.group.Params, design.Selector{}.Pick(plan))
 	}
-	if !a.group.exists() {
-		a.group = a.takeFacet(func(g axis) int { return bonus(len(g.levels) <= distinctColours) * (1 + bonus(!g.numeric)) })
-	}
-	if a.kind == "" {
-		if a.kind = KindBars; a.x.numeric && len(a.x.levels) > 1 {
-			a.kind = KindLines
-		}
-		// A line would suggest that nothing else changes along it.
-		moves := func(p results.PlanParam) bool { return p.Axis == a.x.param.Axis && p.Name != a.x.param.Name }
-		if a.kind == KindLines && slices.ContainsFunc(plan.Params, moves) {
-			a.kind = KindScatter
-		}
-	}
-	a.fillPanels(plan, scenarios)
+	a.chooseKind()
+	a.fillPanels(scenarios)
 	return a
+}
+
+// hasX reports whether a kind of figure has a parameter along its x axis.
+func hasX(kind string) bool {
+	return !slices.Contains([]string{KindSeries, KindCDF, KindGantt, KindClasses}, kind)
+}
+
+// chosen is the dimension of a parameter that the figure names, or none for -1. It takes along those that
+// move with the parameter. A number takes them only if it decides them, since it is then still a place on an axis.
+func chosen(plan *results.Plan, namer *results.Namer, param int, scenarios, taken []int) design.Dimension {
+	if param < 0 {
+		return design.Dimension{}
+	}
+	alone := design.NewDimension(plan, namer, []int{param}, scenarios)
+	numeric := alone.Numeric()
+	params := slices.DeleteFunc(design.Linked(plan, namer, param), func(p int) bool {
+		return slices.Contains(taken, p) || numeric && len(design.Group(plan, scenarios, []int{param, p})) > alone.Len()
+	})
+	return design.NewDimension(plan, namer, params, scenarios)
+}
+
+func (a *arrangement) chooseKind() {
+	numeric := a.x.Numeric()
+	alone := len(a.x.Varying()) <= 1
+	switch {
+	case a.kind != "":
+	case numeric && alone && a.x.Len() > 1:
+		a.kind = KindLines
+	case numeric && a.x.Len() > maxCombinations:
+		// A line would suggest that nothing else changes along it.
+		a.kind = KindScatter
+	default:
+		a.kind = KindBars
+	}
+	a.numbers = numeric && (a.kind == KindLines || a.kind == KindScatter)
 }
 
 func bonus(earned bool) int {
@@ -144,7 +103,7 @@ func bonus(earned bool) int {
 }
 
 // takeFacet removes and returns the first facet with the highest score, if that is above 0.
-func (a *arrangement) takeFacet(score func(axis) int) axis {
+func (a *arrangement) takeFacet(score func(design.Dimension) int) design.Dimension {
 	best, highest := -1, 0
 	for i, facet := range a.facets {
 		if score(facet) > highest {
@@ -152,28 +111,88 @@ func (a *arrangement) takeFacet(score func(axis) int) axis {
 		}
 	}
 	if best < 0 {
-		return axis{}
+		return design.Dimension{}
 	}
 	taken := a.facets[best]
 	a.facets = slices.Delete(a.facets, best, best+1)
 	return taken
 }
 
-func (a *arrangement) fillPanels(plan *results.Plan, scenarios []int) {
+func (a *arrangement) fillPanels(scenarios []int) {
 	panels := map[int]int{}
 	for _, s := range scenarios {
 		key := 0
 		for _, facet := range a.facets {
-			key = key*len(facet.levels) + facet.place(plan, s)
+			key = key*facet.Len() + facet.Place(s)
 		}
 		panel, seen := panels[key]
-		if a.group.place(plan, s) >= maxGroups || !seen && len(a.panels) == maxPanels {
+		if a.group.Place(s) >= maxGroups || !seen && len(a.panels) == maxPanels {
 			a.omitted++
 			continue
 		}
 		if !seen {
-			panel, panels[key], a.panels = len(a.panels), len(a.panels), append(a.panels, nil)
+			panel = len(a.panels)
+			panels[key] = panel
+			a.panels = append(a.panels, nil)
 		}
 		a.panels[panel] = append(a.panels[panel], s)
 	}
+}
+
+// texts are an arrangement in words.
+type texts struct {
+	x, groups, panels []string
+	// sentences are for the note, on what those leave unsaid.
+	sentences []string
+}
+
+func (a *arrangement) texts(plan *results.Plan) (t texts) {
+	var sentence string
+	t.groups, sentence = a.group.Labels()
+	t.groups = t.groups[:min(len(t.groups), maxGroups)]
+	t.sentences = append(t.sentences, sentence)
+	if a.numbers {
+		sentence = a.alongX(plan)
+	} else {
+		t.x, sentence = a.x.Labels()
+	}
+	t.sentences = append(t.sentences, sentence)
+	t.panels = make([]string, len(a.panels))
+	for _, facet := range a.facets {
+		phrases, sentence := facet.Phrases()
+		t.sentences = append(t.sentences, sentence)
+		for i, scenarios := range a.panels {
+			t.panels[i] = strings.TrimPrefix(t.panels[i]+", "+phrases[facet.Place(scenarios[0])], ", ")
+		}
+	}
+	return t
+}
+
+// alongX names the parameters that change along an axis of numbers and have no place on it.
+func (a *arrangement) alongX(plan *results.Plan) string {
+	var names []string
+	for _, p := range a.x.Varying() {
+		if p != a.x.Params[0] {
+			names = append(names, plan.Params[p].Name)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return fmt.Sprintf("The points also differ in %s, which the figure's CSV file has.", strings.Join(names, ", "))
+}
+
+// palette returns the place of each group's colour, and the number of colours.
+func (a *arrangement) palette() (places []int, size int) {
+	for _, s := range a.group.Firsts[:min(len(a.group.Firsts), maxGroups)] {
+		places = append(places, a.colours.Place(s))
+	}
+	return places, a.colours.Len()
+}
+
+func (a *arrangement) columns() int {
+	if n := len(a.facets); n > 1 && a.facets[n-1].Len() <= 5 {
+		return a.facets[n-1].Len()
+	}
+	return squarish(len(a.panels))
 }

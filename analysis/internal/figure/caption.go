@@ -11,7 +11,7 @@ import (
 )
 
 // note says what the marks are, and what the figure leaves out.
-func (d *drawing) note(c *chart.Chart) string {
+func (d *drawing) note(c *chart.Chart, unsaid []string) string {
 	fewest, most, failed, stopped, cut, unsettled := math.MaxInt, 0, 0, 0, false, false
 	bounded := false
 	for _, scenarios := range d.panels {
@@ -27,7 +27,7 @@ func (d *drawing) note(c *chart.Chart) string {
 			}
 		}
 	}
-	sentences := []string{d.figure.Note, d.marksSentence(fewest, most, cut, bounded)}
+	sentences := append([]string{d.figure.Note, d.marksSentence(fewest, most, cut, bounded)}, unsaid...)
 	if unsettled && cut {
 		sentences = append(sentences, "A scenario that never settles is averaged over its second half.")
 	}
@@ -58,10 +58,12 @@ func (d *drawing) marksSentence(fewest, most int, cut, bounded bool) string {
 		return "No run has a value."
 	case most == 1 && kind == KindSeries:
 		return "One run for each scenario."
-	case most == 1 && bounded && kind != KindDistribution:
+	case most == 1 && bounded && kind != KindDistribution && kind != KindCDF:
 		return "One run for each scenario" + span + ", with " + intervals + " from its batch means where it is steady."
 	case most == 1:
 		return "One run for each scenario" + span + ", so no intervals."
+	case kind == KindCDF:
+		return "The values of " + count + " replications" + span + "."
 	case kind == KindSeries:
 		return "Mean of " + count + " replications in each bin."
 	case kind == KindDistribution:

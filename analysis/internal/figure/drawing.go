@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/chart"
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/stats"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
@@ -31,43 +31,50 @@ type drawing struct {
 var chartKinds = map[string]chart.Kind{
 	KindBars: chart.Bars, KindLines: chart.Lines, KindDistribution: chart.Boxes, KindSeries: chart.Series,
 	KindScatter: chart.Scatter, KindHeatmap: chart.Heat, KindRectangles: chart.Rectangles, KindForest: chart.Forest,
+	KindCDF: chart.Series,
 }
 
 func (d *drawing) chart() (*chart.Chart, error) {
-	groups := d.group.labels()
+	texts := d.texts(d.plan)
 	c := &chart.Chart{
 		Kind: chartKinds[d.kind], Title: d.figure.Title, Width: d.figure.Width, Columns: d.columns(),
-		GroupTitle: d.group.title(), Groups: groups[:min(len(groups), maxGroups)], XLabel: d.x.title(), XScale: d.figure.XScale,
+		GroupTitle: d.group.Title(), Groups: texts.groups, XLabel: d.x.Title(), XScale: d.figure.XScale,
 	}
-	if d.categorical() {
-		if c.Categories = d.x.labels(); !d.x.exists() {
+	c.Colours, c.Palette = d.palette()
+	if hasX(d.kind) && !d.numbers {
+		c.Categories = texts.x
+		if !d.x.Exists() {
 			c.Categories = []string{d.plan.Experiment}
 		}
 	}
 	d.data.start(d.plan, d.kind)
-	for _, scenarios := range d.panels {
+	for i, scenarios := range d.panels {
 		for _, name := range d.figure.Metrics {
 			m := d.plan.MetricIndex(name)
 			panel, err := d.panel(scenarios, m)
 			if err != nil {
 				return nil, err
 			}
+			panel.Title = texts.panels[i]
 			c.Panels = append(c.Panels, panel)
 			if r := d.plan.MetricIndex(d.plan.Metrics[m].Reference); r >= 0 {
-				c.ReferenceLabel = label(d.plan.Metrics[r].Name, d.plan.Metrics[r].Label, "")
+				c.ReferenceLabel = design.MetricWords(d.plan, r)
 			}
 		}
 	}
 	if d.kind == KindSeries {
 		convertTime(c)
 	}
-	d.chooseScales(c)
-	c.Note = d.note(c)
+	if d.kind == KindCDF {
+		c.XLabel = c.Panels[0].YLabel
+		for i := range c.Panels {
+			c.Panels[i].YLabel, c.Panels[i].Scale = "share of replications", 1
+		}
+	} else {
+		d.chooseScales(c)
+	}
+	c.Note = d.note(c, texts.sentences)
 	return c, nil
-}
-
-func (d *drawing) categorical() bool {
-	return d.kind != KindSeries && (d.kind != KindLines && d.kind != KindScatter || !d.x.numeric)
 }
 
 func (d *drawing) columns() int {
@@ -76,10 +83,8 @@ func (d *drawing) columns() int {
 		return d.figure.Columns
 	case len(d.figure.Metrics) > 1:
 		return min(len(d.figure.Metrics), 4)
-	case len(d.facets) > 1 && len(d.facets[len(d.facets)-1].levels) <= 5:
-		return len(d.facets[len(d.facets)-1].levels)
 	}
-	return squarish(len(d.panels))
+	return d.arrangement.columns()
 }
 
 // squarish is the number of columns for that many panels.
@@ -91,23 +96,27 @@ func squarish(panels int) int {
 }
 
 func (d *drawing) panel(scenarios []int, m int) (chart.Panel, error) {
-	metric := d.plan.Metrics[m]
-	panel := chart.Panel{YLabel: label(metric.Name, metric.Label, metric.Unit)}
-	var titles []string
-	for _, facet := range d.facets {
-		titles = append(titles, label(facet.param.Name, facet.param.Label, "")+" = "+facet.labels()[facet.place(d.plan, scenarios[0])])
+	panel := chart.Panel{YLabel: design.Titled("", design.MetricWords(d.plan, m), d.plan.Metrics[m].Unit)}
+	if len(d.figure.Baseline) > 0 && d.kind != KindCDF {
+		panel.Neutral = new(1.0)
 	}
-	panel.Title = strings.Join(titles, ", ")
 	for _, s := range scenarios {
-		group := d.group.place(d.plan, s)
+		group := d.group.Place(s)
 		i := slices.IndexFunc(panel.Traces, func(t chart.Trace) bool { return t.Group == group })
 		if i < 0 {
-			i, panel.Traces = len(panel.Traces), append(panel.Traces, chart.Trace{Group: group})
+			i = len(panel.Traces)
+			panel.Traces = append(panel.Traces, chart.Trace{Group: group})
 		}
-		if d.kind != KindSeries {
-			panel.Traces[i].Points = append(panel.Traces[i].Points, d.point(s, m))
-		} else if err := d.addSeries(&panel.Traces[i], s, m); err != nil {
-			return panel, err
+		switch trace := &panel.Traces[i]; d.kind {
+		case KindSeries:
+			err := d.addSeries(trace, s, m)
+			if err != nil {
+				return panel, err
+			}
+		case KindCDF:
+			d.addDistribution(trace, s, m)
+		default:
+			trace.Points = append(trace.Points, d.point(s, m))
 		}
 	}
 	for _, trace := range panel.Traces {
@@ -116,12 +125,22 @@ func (d *drawing) panel(scenarios []int, m int) (chart.Panel, error) {
 	return panel, nil
 }
 
+func (d *drawing) addDistribution(trace *chart.Trace, scenario, metric int) {
+	summary := &d.summary.Scenarios[scenario]
+	trace.Points = cumulative(summary.Estimates[metric].Values, summary.Warmup.Unsettled())
+	trace.Cut = math.Inf(-1)
+	for _, point := range trace.Points {
+		d.data.add(scenario, metric, summary, point.X, point.Y)
+	}
+}
+
 func (d *drawing) point(scenario, metric int) chart.Point {
 	summary := &d.summary.Scenarios[scenario]
 	e := summary.Estimates[metric]
 	point := chart.Point{Y: e.Mean, Low: e.Low, High: e.High, Reference: math.NaN(), Unsettled: summary.Warmup.Unsettled()}
-	if point.X = float64(d.x.place(d.plan, scenario)); !d.categorical() {
-		point.X = d.plan.Scenarios[scenario].Values[d.x.index].Float()
+	point.X = float64(d.x.Place(scenario))
+	if d.numbers {
+		point.X = d.plan.Scenarios[scenario].Values[d.x.Params[0]].Float()
 	}
 	if r := d.plan.MetricIndex(d.plan.Metrics[metric].Reference); r >= 0 {
 		point.Reference = summary.Estimates[r].Mean

@@ -3,12 +3,11 @@
 //
 // A picture comes either from an experiment's metrics ([OfMetrics]), where the swept
 // parameters are shared out among the axes, or from a [Table], whose columns are given roles.
+// A figure of jobs ([OfJobs]) shares out the parameters, asks for a table, and draws that.
 package figure
 
 import (
-	"cmp"
 	"errors"
-	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 )
@@ -25,6 +24,8 @@ type Spec struct {
 	Title, Note     string
 	Columns         int
 	Width           float64
+	From, Until     float64
+	EqualAxes       bool
 }
 
 // A Query says which columns play which part; analysis.Query describes them.
@@ -32,6 +33,7 @@ type Query struct {
 	SQL, Y, Low, High, Value, XEnd, YEnd string
 	Neutral                              *float64
 	Facet, XLabel, YLabel                string
+	Band                                 string
 }
 
 // The kinds of figure.
@@ -44,15 +46,16 @@ const (
 	KindHeatmap      = "heatmap"
 	KindRectangles   = "rectangles"
 	KindForest       = "forest"
+	KindCDF          = "cdf"
+	KindGantt        = "gantt"
+	KindClasses      = "classes"
 )
 
 // ErrNothingToDraw is wrapped by the reason why a figure has no data.
 var ErrNothingToDraw = errors.New("nothing to draw")
 
-func label(name, label, unit string) string {
-	label = cmp.Or(label, strings.ReplaceAll(name, "_", " "))
-	if unit == "" {
-		return label
-	}
-	return label + " (" + unit + ")"
-}
+// The widths of a paper's figures, in inches.
+const (
+	OneColumn  = 3.3
+	TwoColumns = 7
+)

@@ -26,6 +26,8 @@ func (f *figureData) start(plan *results.Plan, kind string) {
 	switch kind {
 	case KindDistribution:
 		numbers = []string{"min", "q1", "median", "q3", "max", "reference"}
+	case KindCDF:
+		numbers = []string{"value", "share"}
 	case KindSeries:
 		numbers = []string{"time", "value", "weight"}
 	}

@@ -1,16 +1,11 @@
 package figure
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/chart"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
+	"github.com/gridsweep/gridsweep/results"
 )
 
 // A Picture is a chart and the rows behind it.
@@ -19,6 +14,8 @@ type Picture struct {
 	rows  [][]string
 	// Warnings name the scenarios that the picture leaves out.
 	Warnings []string
+	// groupColumn is that of a table's groups.
+	groupColumn string
 }
 
 // OfMetrics lays out an experiment's estimates, whose intervals have that confidence.
@@ -46,30 +43,15 @@ func OfMetrics(e *window.Experiment, figure Spec, confidence float64) (p Picture
 	return p, err
 }
 
-// Write makes a file for each format, by adding its extension to stem.
-func (p Picture) Write(stem string) error {
-	files, err := p.chart.Render()
-	if err != nil {
-		return fmt.Errorf("figure %s: %w", filepath.Base(stem), err)
+// ColourAsLevels gives the groups of a table the colours that a plan's levels have.
+func (p Picture) ColourAsLevels(plan *results.Plan) {
+	if p.groupColumn != "" {
+		colourAsLevels(p.chart, plan, p.groupColumn)
 	}
-	files["csv"], err = csvText(p.rows)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(stem), 0o777); err != nil {
-		return err
-	}
-	for extension, content := range files {
-		err = cmp.Or(err, replaceFile(stem+"."+extension, content))
-	}
-	return err
 }
 
-// replaceFile never leaves half a file, and leaves an equal one untouched.
-func replaceFile(path string, content []byte) error {
-	old, err := os.ReadFile(path)
-	if err == nil && bytes.Equal(old, content) {
-		return nil
-	}
-	return renameio.WriteFile(path, content, 0o666, renameio.WithTempDir(filepath.Dir(path)))
-}
+// LayOut places the picture's parts on a page.
+func (p Picture) LayOut() chart.Drawing { return p.chart.LayOut() }
+
+// CSV has the rows behind the picture.
+func (p Picture) CSV() ([]byte, error) { return csvText(p.rows) }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/chart"
 	"github.com/gridsweep/gridsweep/analysis/internal/stats"
@@ -26,6 +27,7 @@ func OfTable(table Table, figure Spec) (Picture, error) {
 	c := &chart.Chart{
 		Kind: chartKinds[r.kind], Title: figure.Title, Note: figure.Note, Width: figure.Width, XScale: figure.XScale,
 		GroupTitle: r.group.title(), XLabel: cmp.Or(figure.Query.XLabel, r.x.title()), ValueLabel: r.value.title(),
+		BandLabel: figure.Query.Band, EqualAxes: figure.EqualAxes,
 	}
 	if err := r.fill(c, table.Len()); err != nil {
 		return Picture{}, err
@@ -34,27 +36,52 @@ func OfTable(table Table, figure Spec) (Picture, error) {
 		c.Columns = squarish(len(c.Panels))
 	}
 	for i := range c.Panels {
-		panel := &c.Panels[i]
-		panel.YLabel, panel.Log = cmp.Or(figure.Query.YLabel, r.y.title()), figure.Scale == "log"
-		if panel.Log && r.kind != KindHeatmap {
-			panel.YLabel, panel.Neutral = panel.YLabel+", log scale", 1
-		}
-		if neutral := figure.Query.Neutral; neutral != nil {
-			panel.Neutral = *neutral
-		}
-		if !figure.FreeY {
-			panel.Scale = 1
-		}
-		for t := range panel.Traces {
-			if err := r.finish(&panel.Traces[t]); err != nil {
+		for t := range c.Panels[i].Traces {
+			err := r.finish(&c.Panels[i].Traces[t])
+			if err != nil {
 				return Picture{}, err
 			}
 		}
 	}
+	r.scale(c, figure)
 	if hidden := hiddenByLog(c); hidden > 0 && r.kind != KindHeatmap {
 		c.Note += fmt.Sprintf(" %d value(s) of zero or less have no place on a log axis.", hidden)
 	}
-	return Picture{chart: c, rows: table.rows()}, nil
+	return Picture{chart: c, rows: table.rows(), groupColumn: figure.Group}, nil
+}
+
+// scale sets each panel's y axis, which for a heat map is its colours'.
+func (r *roles) scale(c *chart.Chart, figure Spec) {
+	values := make([][]float64, len(c.Panels))
+	for i := range c.Panels {
+		for point := range c.Panels[i].Points() {
+			if r.kind == KindHeatmap {
+				point.Y = point.Value
+			}
+			values[i] = append(values[i], point.Y)
+		}
+	}
+	mayChoose := figure.Scale == "" && !slices.Contains([]string{KindSeries, KindCDF, KindRectangles, KindForest}, r.kind)
+	log := figure.Scale == "log" || mayChoose && needsLog(values, figure.FreeY && r.kind != KindHeatmap)
+	label, neutral := cmp.Or(figure.Query.YLabel, r.y.title()), 0.0
+	switch {
+	case r.kind == KindCDF:
+		c.XLabel, label = cmp.Or(figure.Query.XLabel, r.y.title()), cmp.Or(figure.Query.YLabel, "share of rows")
+	case log && r.kind == KindHeatmap:
+		c.ValueLabel += logScale
+	case log:
+		label, neutral = strings.TrimPrefix(strings.TrimSpace(label)+logScale, ", "), 1
+	}
+	for i := range c.Panels {
+		panel := &c.Panels[i]
+		panel.YLabel, panel.Log, panel.Neutral = label, log, figure.Query.Neutral
+		if panel.Neutral == nil && r.kind == KindForest {
+			panel.Neutral = &neutral
+		}
+		if !figure.FreeY {
+			panel.Scale = 1
+		}
+	}
 }
 
 // fill gives each row its point, in its panel and group.
@@ -86,13 +113,19 @@ func (r *roles) fill(c *chart.Chart, rows int) error {
 			X: r.x.number(row), Y: r.y.number(row), Low: r.low.number(row), High: r.high.number(row), Value: r.value.number(row),
 			XEnd: r.xEnd.number(row), YEnd: r.yEnd.number(row), Reference: math.NaN(), Unsettled: r.settled != nil && r.settled.texts[row] == "false",
 		}
+		if low, high := r.bandLow.number(row), r.bandHigh.number(row); low <= high {
+			c.Panels[facetOf[row]].Band = []float64{low, high}
+		}
 		if xOf != nil {
 			point.X = float64(xOf[row])
 		}
 		if yOf != nil {
 			point.Y = float64(yOf[row])
 		}
-		if math.IsNaN(point.X) || c.XScale == "log" && xOf == nil && point.X <= 0 || r.kind == KindRectangles && math.IsNaN(point.XEnd) {
+		if r.kind == KindCDF {
+			point.X = point.Y
+		}
+		if math.IsNaN(point.X) || c.XScale == "log" && xOf == nil && point.X <= 0 && r.kind != KindCDF || r.kind == KindRectangles && math.IsNaN(point.XEnd) {
 			continue
 		}
 		trace := &c.Panels[facetOf[row]].Traces[groupOf[row]]
@@ -104,6 +137,14 @@ func (r *roles) fill(c *chart.Chart, rows int) error {
 // finish orders a trace, and makes boxes of its values or checks that no mark hides another.
 func (r *roles) finish(trace *chart.Trace) error {
 	if r.kind == KindRectangles || r.kind == KindScatter {
+		return nil
+	}
+	if r.kind == KindCDF {
+		var values []float64
+		for _, point := range trace.Points {
+			values = append(values, point.Y)
+		}
+		trace.Points = cumulative(values, false)
 		return nil
 	}
 	order := func(a, b chart.Point) int {

@@ -12,6 +12,7 @@ import (
 type roles struct {
 	kind                                                      string
 	x, y, low, high, value, xEnd, yEnd, group, facet, settled *column
+	bandLow, bandHigh                                         *column
 }
 
 func assignRoles(table Table, figure Spec) (roles, error) {
@@ -38,6 +39,9 @@ func assignRoles(table Table, figure Spec) (roles, error) {
 		kind: figure.Kind, x: named(figure.X), y: named(q.Y), low: named(q.Low), high: named(q.High), value: named(q.Value),
 		xEnd: named(q.XEnd), yEnd: named(q.YEnd), group: named(figure.Group), facet: named(q.Facet), settled: take(table.find("settled")),
 	}
+	if q.Band != "" {
+		r.bandLow, r.bandHigh = named("band_low"), named("band_high")
+	}
 	if missing != "" {
 		return r, results.Invalidf("the query has no column %.80q; it has %s", missing, strings.Join(table.names(), ", "))
 	}
@@ -48,7 +52,9 @@ func assignRoles(table Table, figure Spec) (roles, error) {
 	if *measured = cmp.Or(*measured, take(unused.find("mean"))); *measured == table.find("mean") {
 		r.low, r.high = cmp.Or(r.low, take(table.find("ci_low"))), cmp.Or(r.high, take(table.find("ci_high")))
 	}
-	if r.kind != KindDistribution || r.y != nil || len(unused) > 1 {
+	if r.kind == KindCDF {
+		r.x, r.y = nil, cmp.Or(r.x, r.y)
+	} else if r.kind != KindDistribution || r.y != nil || len(unused) > 1 {
 		r.x = first(r.x, false)
 	}
 	if r.y = first(r.y, r.kind != KindHeatmap); r.kind == KindHeatmap {
@@ -68,7 +74,7 @@ func (r *roles) check() error {
 		column          *column
 		needed, numeric bool
 	}{
-		{"x", r.x, r.kind != KindDistribution, r.kind == KindRectangles || r.kind == KindSeries},
+		{"x", r.x, r.kind != KindDistribution && r.kind != KindCDF, r.kind == KindRectangles || r.kind == KindSeries},
 		{"y", r.y, true, r.kind != KindHeatmap},
 		{"value", r.value, r.kind == KindHeatmap, true},
 		{"x_end", r.xEnd, r.kind == KindRectangles, true}, {"y_end", r.yEnd, r.kind == KindRectangles, true},
@@ -85,5 +91,8 @@ func (r *roles) check() error {
 }
 
 func (r *roles) categorical() bool {
+	if r.kind == KindCDF {
+		return false
+	}
 	return r.x == nil || !r.x.numeric || slices.Contains([]string{KindBars, KindDistribution, KindHeatmap, KindForest}, r.kind)
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
 )
 
 // A column is a query's cells, as text and, if all are numbers or NULL, as numbers.
@@ -16,6 +18,8 @@ type column struct {
 	texts   []string
 	numbers []float64
 	numeric bool
+	// ranks, if there are any, order its levels in place of its numbers.
+	ranks []float64
 }
 
 // A Table is the result of a query, by column.
@@ -73,8 +77,12 @@ func (c *column) levels(rows int) (labels []string, places []int) {
 			first[text], order = 0, append(order, row)
 		}
 	}
-	if c.numeric {
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(c.numbers[a], c.numbers[b]) })
+	ranks := c.ranks
+	if ranks == nil && c.numeric {
+		ranks = c.numbers
+	}
+	if ranks != nil {
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(ranks[a], ranks[b]) })
 	}
 	for place, row := range order {
 		label := c.texts[row]
@@ -95,7 +103,7 @@ func (c *column) title() string {
 	if c == nil {
 		return ""
 	}
-	return label(c.name, "", "")
+	return design.Titled(strings.TrimSuffix(c.name, "_name"), "", "")
 }
 
 // Len is the number of rows.

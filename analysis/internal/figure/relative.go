@@ -69,12 +69,8 @@ func (d *drawing) divide(match design.Match) error {
 
 // nameRatios says on the axes and in the note what the ratios are.
 func (d *drawing) nameRatios(matches []design.Match) {
-	var levels []string
-	for _, name := range d.figure.Baseline.Names() {
-		levels = append(levels, design.LevelWords(d.plan, name, d.figure.Baseline[name][0]))
-	}
-	words := strings.Join(levels, ", ")
-	if len(levels) > 2 {
+	words := design.SelectorWords(d.plan, d.figure.Baseline)
+	if strings.Count(words, ", ") > 1 {
 		d.figure.Note += " The baseline has " + words + "."
 		words = "the baseline"
 	}
@@ -97,8 +93,7 @@ func (d *drawing) nameRatios(matches []design.Match) {
 	}
 	plan := *d.plan
 	plan.Metrics = slices.Clone(plan.Metrics)
-	for m, metric := range plan.Metrics {
-		plan.Metrics[m].Label = label(metric.Name, metric.Label, "")
+	for m := range plan.Metrics {
 		plan.Metrics[m].Unit = unit
 		plan.Metrics[m].Reference = ""
 	}

@@ -5,72 +5,96 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/chart"
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/results"
 )
 
-// logRatio is how far apart means must be for a figure to choose a log axis.
+// logRatio is how far apart values must be for a figure to choose a log axis.
 const logRatio = 30
 
+// wide reports whether values need a log axis. That has no place for zero, so a few
+// zeros are given up only where a linear axis would flatten most of the rest.
+func wide(values []float64) bool {
+	values = slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	positive := slices.DeleteFunc(slices.Clone(values), func(value float64) bool { return value <= 0 })
+	if len(positive) == 0 || slices.Min(values) < 0 {
+		return false
+	}
+	slices.Sort(positive)
+	highest := positive[len(positive)-1]
+	if len(positive) == len(values) {
+		return highest > logRatio*positive[0]
+	}
+	return 5*len(positive) >= 4*len(values) && highest > logRatio*positive[len(positive)/2]
+}
+
+// needsLog decides for panels that show one quantity, so that they all have the same kind of axis.
+// Those with axes of their own need it only if one of them does, and all of them can have it.
+func needsLog(values [][]float64, free bool) bool {
+	all := slices.Concat(values...)
+	if !free {
+		return wide(all)
+	}
+	return slices.ContainsFunc(values, wide) && !slices.ContainsFunc(all, func(value float64) bool { return value <= 0 })
+}
+
 // chooseScales gives the panels of one unit one y axis, so that they can be
-// compared by eye. Series keep their own, since their shape is what matters.
+// compared by eye. Series keep their own ranges, since their shape is what matters.
 func (d *drawing) chooseScales(c *chart.Chart) {
 	metrics := make([]results.PlanMetric, len(d.figure.Metrics))
 	for i, name := range d.figure.Metrics {
 		metrics[i] = d.plan.Metrics[d.plan.MetricIndex(name)]
 	}
-	scaleOf := func(i int) int {
+	free := d.kind == KindSeries || d.figure.FreeY
+	scaleOf := func(panel int) int {
+		own := metrics[panel%len(metrics)]
 		return 1 + slices.IndexFunc(metrics, func(m results.PlanMetric) bool {
-			return m.Name == metrics[i].Name || m.Unit != "" && m.Unit == metrics[i].Unit
+			return m.Name == own.Name || !free && m.Unit != "" && m.Unit == own.Unit
 		})
 	}
-	free := d.kind == KindSeries || d.figure.FreeY
-	means := map[int][]float64{}
+	means := map[int][][]float64{}
 	for p := range c.Panels {
-		i, key := p%len(metrics), -p
-		if !free {
-			key = scaleOf(i)
-			c.Panels[p].Scale = key
-		}
+		var own []float64
 		for _, s := range d.panels[p/len(metrics)] {
-			if mean := d.summary.Scenarios[s].Estimates[d.plan.MetricIndex(metrics[i].Name)].Mean; !math.IsNaN(mean) {
-				means[key] = append(means[key], mean)
-			}
+			own = append(own, d.summary.Scenarios[s].Estimates[d.plan.MetricIndex(metrics[p%len(metrics)].Name)].Mean)
 		}
-	}
-	wide := map[int]bool{}
-	for key, values := range means {
-		wide[key] = slices.Min(values) > 0 && slices.Max(values) > logRatio*slices.Min(values)
+		means[scaleOf(p)] = append(means[scaleOf(p)], own)
 	}
 	for p := range c.Panels {
 		panel := &c.Panels[p]
-		isWide := wide[panel.Scale]
-		if free {
-			isWide = wide[-p]
+		if !free {
+			panel.Scale = scaleOf(p)
 		}
-		if panel.Log = d.figure.Scale == "log" || d.figure.Scale == "" && d.kind != KindBars && isWide; panel.Log {
-			panel.YLabel += ", log scale"
+		panel.Log = d.figure.Scale == "log" || d.figure.Scale == "" && needsLog(means[scaleOf(p)], free)
+		if panel.Log {
+			panel.YLabel += logScale
 		}
 	}
+}
+
+const logScale = ", log scale"
+
+// timeUnit suits a span of that many seconds.
+func timeUnit(span float64) (unit string, seconds float64) {
+	switch {
+	case span >= 10*86400:
+		return "days", 86400
+	case span >= 10*3600:
+		return "h", 3600
+	}
+	return "s", 1
 }
 
 // convertTime puts a chart of series in the unit that suits its length.
 func convertTime(c *chart.Chart) {
 	var last float64
 	for _, panel := range c.Panels {
-		for _, trace := range panel.Traces {
-			if n := len(trace.Points); n > 0 {
-				last = max(last, trace.Points[n-1].X)
-			}
+		for point := range panel.Points() {
+			last = max(last, point.X)
 		}
 	}
-	unit, seconds := "s", 1.0
-	switch {
-	case last >= 10*86400:
-		unit, seconds = "days", 86400
-	case last >= 10*3600:
-		unit, seconds = "h", 3600
-	}
-	c.XLabel = label("simulated time", "", unit)
+	unit, seconds := timeUnit(last)
+	c.XLabel = design.Titled("simulated time", "", unit)
 	for _, panel := range c.Panels {
 		for t := range panel.Traces {
 			trace := &panel.Traces[t]
@@ -80,4 +104,21 @@ func convertTime(c *chart.Chart) {
 			}
 		}
 	}
+}
+
+// cumulative is the staircase of some values' distribution.
+func cumulative(values []float64, unsettled bool) (points []chart.Point) {
+	values = slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	slices.Sort(values)
+	nan := math.NaN()
+	// More steps than this cannot be seen.
+	stride := 1 + len(values)/2000
+	for i := 0; i < len(values); i += stride {
+		last := min(i+stride, len(values))
+		foot := chart.Point{X: values[i], Y: float64(i) / float64(len(values)), Low: nan, High: nan, Reference: nan, Unsettled: unsettled}
+		top := foot
+		top.X, top.Y = values[last-1], float64(last)/float64(len(values))
+		points = append(points, foot, top)
+	}
+	return points
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-//go:embed specs/*.toml
+//go:embed specs/*.toml claims/*.toml
 var specs embed.FS
 
 // papers are the prefixes of the experiments that regenerate a paper.
@@ -25,10 +25,21 @@ func Names() []string {
 	return paths
 }
 
-// Text returns an experiment's spec.
+// include begins a spec's last line if that stands for a file of claims which several specs judge.
+const include = "#include "
+
+// Text returns an experiment's whole spec.
 func Text(name string) (string, bool) {
 	text, err := specs.ReadFile("specs/" + name + ".toml")
-	return string(text), err == nil
+	if err != nil {
+		return "", false
+	}
+	own, path, includes := strings.Cut(string(text), include)
+	if !includes {
+		return own, true
+	}
+	claims, err := specs.ReadFile(strings.TrimSpace(path))
+	return own + string(claims), err == nil
 }
 
 // A Group runs several experiments under one name.

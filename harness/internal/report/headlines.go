@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,34 +12,71 @@ import (
 	"github.com/gridsweep/gridsweep/results"
 )
 
-// Headlines is a table for people: a row for each of the first scenarios, and a column for each headline metric.
-func Headlines(plan *results.Plan, summary *results.Summary, limit int) (columns []string, rows [][]any) {
-	var metrics []int
+func hasValue(summary *results.Summary, metric int) bool {
+	return slices.ContainsFunc(summary.Scenarios, func(s results.ScenarioSummary) bool { return s.Estimates[metric].N > 0 })
+}
+
+// headlineMetrics has after each headline metric its reference, if that has a value.
+func headlineMetrics(plan *results.Plan, summary *results.Summary) (metrics []int) {
 	for _, m := range analysis.Headlines(plan) {
 		metrics = append(metrics, m)
 		r := plan.MetricIndex(plan.Metrics[m].Reference)
-		if r >= 0 && slices.ContainsFunc(summary.Scenarios, func(s results.ScenarioSummary) bool { return s.Estimates[r].N > 0 }) {
+		if r >= 0 && hasValue(summary, r) {
 			metrics = append(metrics, r)
 		}
 	}
-	return wide(plan, summary, metrics, limit)
+	return metrics
 }
 
-func wide(plan *results.Plan, summary *results.Summary, metrics []int, limit int) (columns []string, rows [][]any) {
+// heading leaves out a unit that is longer than a limit.
+func heading(plan *results.Plan, metric, longestUnit int) string {
+	m := plan.Metrics[metric]
+	name := cmp.Or(plan.MetricName(m.Name), m.Name)
+	if m.Unit == "" || len(m.Unit) > longestUnit {
+		return name
+	}
+	return name + " (" + m.Unit + ")"
+}
+
+// Overview is Headlines for a page, where the scenario is one column that can wrap.
+func Overview(plan *results.Plan, summary *results.Summary) Grid {
+	return byScenario(plan, summary, headlineMetrics(plan, summary), maxRows)
+}
+
+func byScenario(plan *results.Plan, summary *results.Summary, metrics []int, limit int) Grid {
+	g, label := Grid{Columns: []string{"scenario"}}, analysis.Labeller(plan)
+	for _, m := range metrics {
+		g.Columns = append(g.Columns, strings.ReplaceAll(heading(plan, m, math.MaxInt), "_", " "))
+	}
+	g.Columns = append(g.Columns, "n", "warm-up (s)")
+	for s, scenario := range summary.Scenarios[:min(len(analysis.Reported(plan)), limit)] {
+		name, n := label(s), 0
+		if scenario.Warmup.Unsettled() {
+			name += " †"
+		}
+		cells := []any{name}
+		for _, m := range metrics {
+			cells = append(cells, withInterval(scenario.Estimates[m]))
+			n = max(n, scenario.Estimates[m].N)
+		}
+		g.Rows = append(g.Rows, append(cells, fmt.Sprint(n), cutsOf(&scenario, metrics)))
+	}
+	return g
+}
+
+// Headlines is a table for people: a row for each scenario, and a column for each headline metric.
+func Headlines(plan *results.Plan, summary *results.Summary) (columns []string, rows [][]any) {
+	metrics, namer := headlineMetrics(plan, summary), plan.Namer()
 	for _, p := range plan.Swept() {
 		columns = append(columns, plan.Params[p].Name)
 	}
 	for _, m := range metrics {
 		// A long unit would widen the table past a terminal; describe and the figures give it.
-		if metric := plan.Metrics[m]; metric.Unit == "" || len(metric.Unit) > 4 {
-			columns = append(columns, metric.Name)
-		} else {
-			columns = append(columns, metric.Name+" ("+metric.Unit+")")
-		}
+		columns = append(columns, heading(plan, m, 4))
 	}
 	columns = append(columns, "n", "settled")
 	// The scenarios that are reported come first in a plan.
-	shown := summary.Scenarios[:min(len(analysis.Reported(plan)), limit)]
+	shown := summary.Scenarios[:len(analysis.Reported(plan))]
 	anyCut := slices.ContainsFunc(shown, func(s results.ScenarioSummary) bool { return s.Warmup.End != 0 })
 	if anyCut {
 		columns = append(columns, "warmup_end")
@@ -50,7 +88,8 @@ func wide(plan *results.Plan, summary *results.Summary, metrics []int, limit int
 	for s, scenario := range shown {
 		var cells []any
 		for _, p := range plan.Swept() {
-			cells = append(cells, shortened(plan.Params[p].Level(plan.Scenarios[s].Values[p])))
+			level, _ := namer.Level(s, p)
+			cells = append(cells, shortened(level))
 		}
 		n := 0
 		for _, m := range metrics {

@@ -1,4 +1,4 @@
-// Package report lays results out for people: as the table that run prints, and as one self-contained page.
+// Package report lays results out for people: the conclusions and tables that the commands print, and one self-contained page.
 package report
 
 import (
@@ -9,19 +9,19 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/buildinfo"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
 )
 
 const (
 	maxRows = 500
+	// metricsAcross is how many fit beside the scenarios on a printed page.
+	metricsAcross = 4
 	// maxSVG is the size past which a figure goes in as PNG, so that the page still scrolls.
 	maxSVG = 1 << 20
 )
@@ -30,66 +30,90 @@ const (
 var pageText string
 
 var page = template.Must(template.New("report").Funcs(template.FuncMap{
-	"cell": table.Rounded, "isNumber": table.IsNumber, "words": func(name string) []string { return strings.SplitAfter(name, "_") },
+	"cell": table.Rounded, "isNumber": table.IsNumber, "capitalised": capitalised,
+	"marked": func(cell any) table.Marked {
+		m, _ := cell.(table.Marked)
+		return m
+	},
 }).Parse(pageText))
 
-type section struct {
-	*results.PlanVersion
-	Confidence                              string
-	Finished, Hidden                        int
-	Warnings                                []string
-	Caveats                                 []analysis.Caveat
-	Figures                                 []figure
-	Verdicts                                []results.Verdict
-	Headlines, Metrics, Fixed, Runs, Errors grid
+// A Section is the part of the page about one experiment. Its fields are the template's.
+type Section struct {
+	Conclusions
+	Plan             *results.Plan
+	Confidence       string
+	Finished, Hidden int
+	Warnings         []string
+	Figures          []Image
+	// Grids are the spec's tables, and Tables the same as they are printed.
+	Grids  []*analysis.Grid
+	Tables []Paper
+	// Headlines and Others are the metrics, a few to a table.
+	Headlines, Others   []Grid
+	Fixed, Runs, Errors Grid
+	Recipe              recipe
 }
 
-type figure struct {
-	Name   string
-	Source template.URL
+// An Image is a figure as a page holds it.
+type Image struct {
+	Name   string       `json:"name"`
+	Source template.URL `json:"source"`
 }
 
-type grid struct {
-	Columns []string
-	Rows    [][]any
+// A Grid is a plain table.
+type Grid struct {
+	Columns []string `json:"columns"`
+	Rows    [][]any  `json:"rows"`
 }
 
-// Write makes the page for these experiments. It draws their figures afresh, and changes nothing in the warehouse.
-func Write(ctx context.Context, w io.Writer, warehouse *results.Warehouse, versions []*results.PlanVersion) error {
-	sections := make([]*section, len(versions))
-	for i, version := range versions {
-		plan, err := warehouse.LoadPlan(version)
-		if err != nil {
-			return err
-		}
-		err = warehouse.Read(plan, func(outcomes *results.Outcomes) error {
-			sections[i] = &section{PlanVersion: version, Warnings: slices.Clone(plan.Warnings)}
-			return sections[i].fill(ctx, outcomes)
-		})
-		if err != nil {
-			return fmt.Errorf("%s: %w", plan.Experiment, err)
-		}
-	}
+// Write makes the page.
+func Write(w io.Writer, sections ...*Section) error {
 	return page.Execute(w, struct {
 		Revision string
-		Sections []*section
+		Sections []*Section
 	}{buildinfo.Revision(), sections})
 }
 
-func (s *section) fill(ctx context.Context, outcomes *results.Outcomes) error {
-	plan := outcomes.Plan()
-	summary, err := outcomes.Summary(ctx, analysis.Analyser())
+// Compose makes an experiment's section, and passes each figure to use as well. It changes nothing in the warehouse.
+// If a figure's query is wrong it returns both that error and the section, which warns of it.
+func Compose(
+	ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, studies []simcore.Study, use func(*analysis.Rendering),
+) (*Section, analysis.Drawn, error) {
+	s, err := newSection(ctx, outcomes, summary, studies)
 	if err != nil {
-		return err
+		return nil, analysis.Drawn{}, err
 	}
-	s.Caveats, s.Verdicts, s.Hidden = analysis.Caveats(outcomes, summary), summary.Verdicts, max(0, len(plan.Scenarios)-maxRows)
-	s.Confidence = fmt.Sprintf("%.6g%%", 100*analysis.ConfidenceOf(plan))
-	all := make([]int, len(plan.Metrics))
-	for m := range all {
-		all[m] = m
+	var failures []error
+	drawn, wrong := analysis.RenderAll(ctx, outcomes, summary, func(r *analysis.Rendering) {
+		failures = append(failures, s.addFigure(r))
+		use(r)
+	})
+	drawn.Warnings = append(drawn.Warnings, s.addTables(outcomes, summary)...)
+	s.Warnings = append(s.Warnings, drawn.Warnings...)
+	if errors.Is(wrong, results.ErrInvalid) {
+		s.Warnings = append(s.Warnings, wrong.Error())
+	} else {
+		failures = append(failures, wrong)
 	}
-	s.Headlines.Columns, s.Headlines.Rows = Headlines(plan, summary, maxRows)
-	s.Metrics.Columns, s.Metrics.Rows = wide(plan, summary, all, maxRows)
+	err = errors.Join(failures...)
+	if err != nil {
+		return nil, drawn, err
+	}
+	return s, drawn, wrong
+}
+
+func newSection(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, studies []simcore.Study) (*Section, error) {
+	plan := outcomes.Plan()
+	s := &Section{
+		Plan: plan, Confidence: percent(analysis.ConfidenceOf(plan)), Hidden: len(plan.Scenarios) - min(len(analysis.Reported(plan)), maxRows),
+		Warnings: slices.Clone(plan.Warnings), Recipe: recipeOf(plan, studies),
+	}
+	var err error
+	s.Conclusions, err = Conclude(outcomes, summary)
+	if err != nil {
+		return nil, err
+	}
+	s.tabulateMetrics(summary)
 	s.Fixed.Columns = []string{"parameter", "value", "unit"}
 	for p, param := range plan.Params {
 		if param.Axis == 0 {
@@ -99,57 +123,86 @@ func (s *section) fill(ctx context.Context, outcomes *results.Outcomes) error {
 	for i := range plan.Scenarios {
 		s.Finished += outcomes.Finished(i)
 	}
-	return errors.Join(s.draw(ctx, outcomes, summary), s.askProvenance(ctx, outcomes.Warehouse()))
+	return s, s.askProvenance(ctx, outcomes)
 }
 
-func (s *section) draw(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary) error {
-	dir, err := os.MkdirTemp("", "gridsweep-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	drawn, err := analysis.Draw(ctx, outcomes, summary, dir)
-	if s.Warnings = append(s.Warnings, drawn.Warnings...); errors.Is(err, results.ErrInvalid) {
-		s.Warnings = append(s.Warnings, err.Error())
-	} else if err != nil {
-		return err
-	}
-	for _, name := range drawn.Names {
-		kind := "svg+xml"
-		image, err := os.ReadFile(filepath.Join(dir, name+".svg"))
-		if len(image) > maxSVG {
-			kind = "png"
-			image, err = os.ReadFile(filepath.Join(dir, name+".png"))
-		}
+// addTables fills in the spec's tables, and warns of any that the plan cannot give.
+func (s *Section) addTables(outcomes *results.Outcomes, summary *results.Summary) (warnings []string) {
+	settings, _ := analysis.SettingsOf(outcomes.Plan()) // Settings that cannot be read give no summary.
+	for _, t := range settings.Tables {
+		g, err := analysis.Tabulate(outcomes, summary, t)
 		if err != nil {
-			return err
+			warnings = append(warnings, fmt.Sprintf("table %s is not made: %v", t.Name, err))
+		} else {
+			s.Grids = append(s.Grids, g)
+			s.Tables = append(s.Tables, paperOf(s.Plan, g))
 		}
-		// Base64 cannot leave the attribute, and an SVG in an img element runs no script.
-		s.Figures = append(s.Figures, figure{name, template.URL("data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(image))})
 	}
-	return nil
+	return warnings
 }
 
-// askProvenance puts the experiment's name into SQL as it is: a stored name is only letters, digits and underscores.
-func (s *section) askProvenance(ctx context.Context, warehouse *results.Warehouse) error {
-	if err := results.CheckName(s.Plan.Experiment); err != nil {
+func (s *Section) tabulateMetrics(summary *results.Summary) {
+	headlines := headlineMetrics(s.Plan, summary)
+	var others []int
+	for m := range s.Plan.Metrics {
+		if !slices.Contains(headlines, m) && hasValue(summary, m) {
+			others = append(others, m)
+		}
+	}
+	for metrics := range slices.Chunk(headlines, metricsAcross) {
+		s.Headlines = append(s.Headlines, byScenario(s.Plan, summary, metrics, maxRows))
+	}
+	for metrics := range slices.Chunk(others, metricsAcross) {
+		s.Others = append(s.Others, byScenario(s.Plan, summary, metrics, maxRows))
+	}
+}
+
+func (s *Section) addFigure(rendering *analysis.Rendering) error {
+	kind := "svg+xml"
+	image, err := rendering.File("svg")
+	if len(image) > maxSVG {
+		kind = "png"
+		image, err = rendering.File("png")
+	}
+	// Base64 cannot leave the attribute, and an SVG in an img element runs no script.
+	source := template.URL("data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(image))
+	s.Figures = append(s.Figures, Image{rendering.Name, source})
+	return err
+}
+
+// ask runs a query with the experiment's name in it as it is: a stored name is only letters, digits and underscores.
+func ask(ctx context.Context, outcomes *results.Outcomes, query string) (g Grid, err error) {
+	name := outcomes.Plan().Experiment
+	err = results.CheckName(name)
+	if err != nil {
+		return g, err
+	}
+	err = outcomes.Warehouse().Query(ctx, results.Query{SQL: fmt.Sprintf(query, name)}, func(rows *results.Rows) error {
+		g = Grid{Columns: rows.Columns}
+		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
+			g.Rows = append(g.Rows, slices.Clone(cells))
+		}
+		return nil
+	})
+	return g, err
+}
+
+// FailedRuns lists the first runs that failed, with their parameters and errors.
+func FailedRuns(ctx context.Context, outcomes *results.Outcomes) (Grid, error) {
+	return ask(ctx, outcomes, `select left(params::varchar, 500) as parameters, replication, seed, error[:2000] as error
+		from runs where experiment = '%s' and status = 'failed' order by all limit 100`)
+}
+
+func (s *Section) askProvenance(ctx context.Context, outcomes *results.Outcomes) (err error) {
+	s.Runs, err = ask(ctx, outcomes, `select host, architecture, build_revision as build, model_version as model, count(*) as runs,
+		round(sum(wall_seconds), 2) as seconds,
+		strftime(min(finished_at) at time zone 'UTC', '%%Y-%%m-%%d %%H:%%M') as "first (UTC)",
+		strftime(max(finished_at) at time zone 'UTC', '%%Y-%%m-%%d %%H:%%M') as "last (UTC)"
+		from runs where experiment = '%s' group by all order by all limit 100`)
+	if err != nil || s.Finished == s.Plan.RunCount() {
 		return err
 	}
-	ask := func(into *grid, query string) error {
-		return warehouse.Query(ctx, results.Query{SQL: fmt.Sprintf(query, s.Plan.Experiment)}, func(rows *results.Rows) error {
-			*into = grid{Columns: rows.Columns}
-			for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
-				into.Rows = append(into.Rows, slices.Clone(cells))
-			}
-			return nil
-		})
-	}
-	return errors.Join(
-		ask(&s.Runs, `select host, architecture, build_revision, model_version, count(*) as runs, round(sum(wall_seconds), 2) as run_seconds,
-			strftime(min(finished_at) at time zone 'UTC', '%%Y-%%m-%%d %%H:%%M') as "first (UTC)",
-			strftime(max(finished_at) at time zone 'UTC', '%%Y-%%m-%%d %%H:%%M') as "last (UTC)",
-			string_agg(distinct nullif(input_hashes, '{}'), ' ' order by nullif(input_hashes, '{}'))[:2000] as input_hashes
-			from runs where experiment = '%s' group by all order by all limit 100`),
-		ask(&s.Errors, `select count(*) as runs, min(seed) as a_seed, split_part(error, chr(10), 1)[:300] as error
-			from runs where experiment = '%s' and status = 'failed' group by all order by 1 desc, 3 limit 20`))
+	s.Errors, err = ask(ctx, outcomes, `select count(*) as runs, min(seed) as "a seed", split_part(error, chr(10), 1)[:300] as error
+		from runs where experiment = '%s' and status = 'failed' group by all order by 1 desc, 3 limit 20`)
+	return err
 }

@@ -26,10 +26,13 @@ type method struct {
 // arguments has a field for each parameter of any method.
 type arguments struct {
 	sweep, site, to, sql string
-	task                 int
-	tasks                []int
-	bytes, bandwidth     float64
-	all, canSteer        bool
+	experiment           string
+	// figure has those of figureKeys that were given.
+	figure           map[string]string
+	task, offset     int
+	tasks            []int
+	bytes, bandwidth float64
+	all, canSteer    bool
 }
 
 // bind takes numbers as text too, since a query string has nothing else.
@@ -39,6 +42,7 @@ func (m *method) bind(given map[string]any) (args arguments, err error) {
 			return args, fmt.Errorf("%s is required", name)
 		}
 	}
+	args.figure = map[string]string{}
 	for name, value := range given {
 		if !slices.Contains(m.params, name) {
 			return args, suggest.Unknown("parameter", name, m.params)
@@ -75,7 +79,17 @@ func asText(value any, mayBeList bool) (_ string, err error) {
 }
 
 func (a *arguments) set(name, text string) (err error) {
+	if slices.Contains(figureKeys, name) {
+		a.figure[name] = text
+	}
 	switch name {
+	case "experiment":
+		a.experiment = text
+	case "offset":
+		a.offset, err = strconv.Atoi(text)
+		if err != nil || a.offset < 0 {
+			return errors.New("it must be a whole number from 0")
+		}
 	case "sweep":
 		a.sweep = text
 	case "site":

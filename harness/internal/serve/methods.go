@@ -44,7 +44,11 @@ func (s *server) allMethods() []method {
 		ofSweep("estimate.runtime", atSite, 2, func(v *watch.View, a arguments) (any, error) { return v.Runtime(a.task, a.site) }),
 		ofSweep("estimate.queue", atSite, 2, func(v *watch.View, a arguments) (any, error) { return v.Queue(a.task, a.site) }),
 		{name: "estimate.transfer", params: []string{"bytes", "bandwidth"}, required: 1, call: s.transfer},
-		{name: "results.sql", params: []string{"sql"}, required: 1, call: s.query},
+		{name: "results.sql", params: []string{"sql", "offset"}, required: 1, call: s.query},
+		{name: "results.tables", call: s.tables},
+		{name: "results.experiments", call: s.experiments},
+		{name: "results.summary", params: []string{"experiment"}, required: 1, call: s.overview},
+		{name: "results.figure", params: append([]string{"experiment"}, figureKeys...), required: 1, call: s.figure},
 		{name: "results.figures", call: s.figures},
 		{name: "system.access", call: func(_ context.Context, a arguments) (any, error) { return map[string]bool{"steer": a.canSteer}, nil }},
 		{name: "system.listMethods", call: func(context.Context, arguments) (any, error) { return s.methodNames(), nil }},
@@ -79,7 +83,11 @@ func (s *server) order(verb sweep.Verb, required int, params ...string) method {
 			return nil, err
 		}
 		defer s.cache.forget()
-		return conduct.Steer(ctx, view.Folder, sweep.Order{Verb: verb, Tasks: args.tasks, To: args.to})
+		steered, err := conduct.Steer(ctx, view.Folder, sweep.Order{Verb: verb, Tasks: args.tasks, To: args.to})
+		return struct {
+			Sweep string `json:"sweep"`
+			conduct.Steered
+		}{view.Folder.Name(), steered}, err
 	}}
 }
 

@@ -22,6 +22,9 @@ type answer struct {
 	// Rows is as sql --format json prints it.
 	Rows      json.RawMessage `json:"rows"`
 	Truncated bool            `json:"truncated"`
+
+	// offset is how many rows to pass over.
+	offset int
 }
 
 // A boundedBuffer refuses a write that would take it past maxAnswerBytes.
@@ -43,7 +46,7 @@ func (s *server) query(ctx context.Context, args arguments) (any, error) {
 	case <-ctx.Done():
 		return nil, failure{http.StatusServiceUnavailable, "other queries are running; try again"}
 	}
-	var result answer
+	result := answer{offset: args.offset}
 	// DuckDB cannot be interrupted inside every function, and the client need not wait for one that is slow to stop.
 	ended := make(chan error, 1)
 	go func() {
@@ -64,6 +67,9 @@ func (a *answer) read(rows *results.Rows) error {
 	var buffer boundedBuffer
 	out, count := table.NewWriter(&buffer, table.JSON, rows.Columns...), 0
 	cells, more := rows.Next()
+	for passed := 0; more && passed < a.offset; passed++ {
+		cells, more = rows.Next()
+	}
 	for ; more && count < maxRows && out.Err() == nil; cells, more = rows.Next() {
 		out.Row(cells...)
 		count++

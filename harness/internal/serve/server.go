@@ -39,7 +39,9 @@ type server struct {
 	cache     *cache
 	methods   []method
 	// queries has a token for each query that is running.
-	queries   chan struct{}
+	queries chan struct{}
+	// analyses has one for the experiment that is being analysed.
+	analyses  chan struct{}
 	bandwidth func() (float64, error)
 	responses responses
 }
@@ -67,10 +69,12 @@ func Serve(ctx context.Context, listener net.Listener, warehouse *results.Wareho
 
 func handler(ctx context.Context, warehouse *results.Warehouse, options Options) http.Handler {
 	s := &server{Options: options, warehouse: warehouse, cache: &cache{ctx: ctx, dir: warehouse.Dir()}, queries: make(chan struct{}, 2)}
+	s.analyses = make(chan struct{}, 1)
 	s.methods, s.bandwidth = s.allMethods(), sync.OnceValues(func() (float64, error) { return measureBandwidth(warehouse.Dir()) })
 	mux := http.NewServeMux()
 	// The page's own files hold no data, and a browser cannot send a token for them.
-	for route, name := range map[string]string{"/{$}": "index.html", "/page.js": "page.js", "/page.css": "page.css"} {
+	for _, name := range []string{"index.html", "page.css", "page.js", "sweeps.js", "experiments.js", "sql.js"} {
+		route := "/" + strings.Replace(name, "index.html", "{$}", 1)
 		mux.HandleFunc("GET "+route, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, "page/"+name) })
 	}
 	mux.Handle("GET /api/v1/{service}/{method}", s.authorised(s.serveJSON))

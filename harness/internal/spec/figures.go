@@ -2,8 +2,10 @@ package spec
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
@@ -33,7 +35,7 @@ func (r *resolver) readFigures() {
 		figure.Title, figure.Note = r.text(n.Get("title")), r.text(n.Get("note"))
 		figure.FreeY = r.boolean(n.Get("free_y"))
 		figure.Columns = r.integer(n.Get("columns"), simcore.Between(1, 10))
-		figure.Width = r.number(n.Get("width"), simcore.Between(2, 20))
+		figure.Width = r.width(n.Get("width"))
 		at := cmp.Or(n.Get("name"), n)
 		if !figureName.MatchString(figure.Name) {
 			r.fail(at, "the figure name %.80q must be letters, digits, hyphens and underscores", figure.Name)
@@ -43,6 +45,22 @@ func (r *resolver) readFigures() {
 		}
 		r.Analysis.Figures = append(r.Analysis.Figures, figure)
 	}
+}
+
+// Widths are the figures' widths in inches, and PaperWidths the words for two of them.
+var (
+	Widths      = simcore.Between(2, 20)
+	PaperWidths = map[string]float64{"one-column": analysis.OneColumn, "two-column": analysis.TwoColumns}
+)
+
+func (r *resolver) width(n *tomltree.Node) float64 {
+	if n == nil {
+		return 0
+	}
+	if _, isNumber := n.Number(); isNumber {
+		return r.number(n, Widths)
+	}
+	return PaperWidths[r.choice(n, "width, which may also be inches,", slices.Sorted(maps.Keys(PaperWidths)))]
 }
 
 // metricsOf returns a table's metric or metrics, which mean the same.
@@ -57,14 +75,18 @@ func (r *resolver) metricsOf(n *tomltree.Node) *tomltree.Node {
 }
 
 func (r *resolver) metricFigure(n *tomltree.Node) analysis.Figure {
-	r.entries(n, append([]string{"metric", "metrics", "where", "baseline", "geometric", "query"}, commonFigureKeys...)...)
+	r.entries(n, append([]string{"metric", "metrics", "where", "baseline", "geometric", "from", "until", "query"}, commonFigureKeys...)...)
 	figure := analysis.Figure{
 		Name: r.text(n.Get("name")), Kind: r.choice(n.Get("kind"), "kind of figure", analysis.FigureKinds()),
 		X: r.choice(n.Get("x"), "parameter", r.paramNames()), Group: r.choice(n.Get("group"), "parameter", r.paramNames()),
 		Where: r.selector(n.Get("where")), Baseline: r.baseline(n.Get("baseline")), Geometric: r.boolean(n.Get("geometric")),
 	}
-	figure.Metrics = r.metrics(r.metricsOf(n), figure.Kind == analysis.KindSeries)
-	if n.Get("name") == nil && len(figure.Metrics) > 0 {
+	if slices.Contains([]string{analysis.KindCDF, analysis.KindGantt, analysis.KindClasses}, figure.Kind) {
+		r.readJobFigure(n, &figure)
+	} else {
+		figure.Metrics = r.metrics(r.metricsOf(n), figure.Kind == analysis.KindSeries)
+	}
+	if n.Get("name") == nil && figure.Name == "" && len(figure.Metrics) > 0 {
 		figure.Name = figure.Metrics[0]
 	}
 	switch {
@@ -74,14 +96,61 @@ func (r *resolver) metricFigure(n *tomltree.Node) analysis.Figure {
 		r.fail(n.Get("x"), "a series has time on its x axis; leave x out")
 	case figure.Baseline != nil && figure.Kind == analysis.KindSeries:
 		r.fail(n.Get("baseline"), "a series takes no baseline")
+	case figure.Kind != analysis.KindGantt && cmp.Or(n.Get("from"), n.Get("until")) != nil:
+		r.fail(n, "from and until go with a Gantt chart")
 	case figure.Geometric && figure.Baseline == nil:
 		r.fail(n.Get("geometric"), "geometric goes with a baseline")
 	}
 	return figure
 }
 
+// readJobFigure reads the kinds that can show single jobs.
+func (r *resolver) readJobFigure(n *tomltree.Node, figure *analysis.Figure) {
+	refused := []string{"x", "metrics"}
+	ofJobs := true
+	switch figure.Kind {
+	case analysis.KindGantt:
+		refused = append(refused, "metric", "group")
+		figure.From = r.number(n.Get("from"), simcore.Between(0, 1e15))
+		figure.Until = r.number(n.Get("until"), simcore.Between(figure.From, 1e15))
+	case analysis.KindClasses:
+		refused = append(refused, "group")
+		figure.Metrics = []string{r.choice(r.required(n, "metric"), "measure of a job", analysis.JobMeasures())}
+	default:
+		figure.Metrics, ofJobs = r.distributed(r.required(n, "metric"))
+	}
+	if ofJobs {
+		refused = append(refused, "baseline")
+	}
+	for _, key := range refused {
+		if n.Get(key) != nil {
+			r.fail(n.Get(key), "this figure of kind %s takes no %s", figure.Kind, key)
+		}
+	}
+	if ofJobs && !slices.Contains(r.Records, "jobs") {
+		r.fail(n, `a figure of kind %s draws single jobs, so the spec needs record = ["jobs"], which the study replay has`, figure.Kind)
+	}
+	if figure.Name == "" {
+		figure.Name = strings.Join(append(slices.Clone(figure.Metrics), figure.Kind), "_")
+	}
+}
+
+// distributed reads what a cumulative distribution is of: a metric of the study, or else a measure of a job.
+func (r *resolver) distributed(n *tomltree.Node) (metrics []string, ofJobs bool) {
+	var own []string
+	for _, metric := range r.Description.Metrics {
+		own = append(own, metric.Name)
+	}
+	if r.isCommand() {
+		return r.metrics(n, false), false
+	}
+	name := r.choice(n, "metric or measure of a job", slices.Concat(analysis.JobMeasures(), own))
+	return []string{name}, !slices.Contains(own, name)
+}
+
 func (r *resolver) queryFigure(n *tomltree.Node) analysis.Figure {
-	r.entries(n, append([]string{"query", "y", "low", "high", "value", "x_end", "y_end", "facet", "neutral", "x_label", "y_label"}, commonFigureKeys...)...)
+	keys := []string{"query", "y", "low", "high", "value", "x_end", "y_end", "facet", "neutral", "band", "equal_axes", "x_label", "y_label"}
+	r.entries(n, append(keys, commonFigureKeys...)...)
 	text := func(key string) string { return r.text(n.Get(key)) }
 	var neutral *float64
 	if n.Get("neutral") != nil {
@@ -89,10 +158,11 @@ func (r *resolver) queryFigure(n *tomltree.Node) analysis.Figure {
 	}
 	return analysis.Figure{
 		Name: r.text(r.required(n, "name")), Kind: r.choice(n.Get("kind"), "kind of figure", analysis.QueryKinds()),
-		X: text("x"), Group: text("group"),
+		X: text("x"), Group: text("group"), EqualAxes: r.boolean(n.Get("equal_axes")),
 		Query: analysis.Query{
 			SQL: text("query"), Neutral: neutral, Y: text("y"), Low: text("low"), High: text("high"), Value: text("value"),
 			XEnd: text("x_end"), YEnd: text("y_end"), Facet: text("facet"), XLabel: text("x_label"), YLabel: text("y_label"),
+			Band: text("band"),
 		},
 	}
 }

@@ -9,8 +9,11 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// selector reads a table that gives, for some parameters, one level or a list of them.
+// selector reads a table that gives, for some parameters, one level or a list of them. One of the spec's names may stand for it.
 func (r *resolver) selector(table *tomltree.Node) analysis.Selector {
+	if table != nil && table.Kind == tomltree.Text {
+		return r.named(table)
+	}
 	if len(r.entries(table)) == 0 {
 		return nil
 	}
@@ -57,7 +60,7 @@ func (r *resolver) level(param simcore.Param, n *tomltree.Node) string {
 	for _, value := range r.levels(param.Name) {
 		levels = append(levels, word(value))
 	}
-	level := n.Text
+	level := FileLevel(param.Kind, n.Text, levels)
 	if param.Kind != simcore.KindFile {
 		level = word(r.value(param, n, r.dir))
 	} else if choice, err := suggest.Choose("", level, param.Choices); err == nil {

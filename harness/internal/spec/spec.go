@@ -111,6 +111,7 @@ var topKeys = []string{
 	"name", "description", "study", "seed", "replications", "record", "fixed", "sweep", "pair",
 	"samples", "sample", "exclude", "precision", "confidence", "warmup", "figure", "claim", "readings", "policies",
 	"search", "sensitivity",
+	"names", "table",
 }
 
 // Resolve checks the document against its study, and hashes the files that it names.
@@ -130,7 +131,8 @@ func (d *Document) Resolve(studies []simcore.Study, overrides Overrides) (*Spec,
 		func() { r.readCommand(overrides.Set) }, r.checkTopKeys, func() { r.readSettings(overrides) },
 		r.readPrograms, func() { r.readOthers(overrides.Set) }, func() { r.readAssignments(overrides.Set) },
 		r.readFixed, r.readAxes, r.readSearch, r.readSensitivity, r.fillDefaults, r.checkProgramsAreUsed,
-		r.readPrecision, r.checkSize, r.readExclusions, r.readWarmup, r.readFigures, r.readClaims,
+		r.readPrecision, r.checkSize, r.readNames, r.readExclusions, r.readWarmup,
+		r.readFigures, r.readTables, r.readClaims,
 	} {
 		step()
 		if r.err != nil {

@@ -50,6 +50,7 @@ var styles = map[Format]style{
 type aligned struct {
 	out *bufio.Writer
 	style
+	format  Format
 	columns []string
 	numeric []bool
 	held    [][]string
@@ -72,7 +73,7 @@ func (a *aligned) row(cells []any) error {
 	}
 	texts := make([]string, len(cells))
 	for i, cell := range cells {
-		texts[i] = a.escape.Replace(Printable(Rounded(cell)))
+		texts[i] = cellIn(a.format, cell)
 		a.numeric[i] = a.numeric[i] || a.widths == nil && IsNumber(cell)
 	}
 	if a.widths != nil {
@@ -92,7 +93,7 @@ func (a *aligned) release() error {
 	header := make([]string, len(a.columns))
 	a.widths = make([]int, len(a.columns))
 	for i, name := range a.columns {
-		header[i] = a.escape.Replace(Printable(name))
+		header[i] = Escaped(a.format, name)
 		a.widths[i] = max(len(a.between)-1, utf8.RuneCountInString(header[i]))
 		for _, texts := range a.held {
 			a.widths[i] = max(a.widths[i], min(widestPadding, utf8.RuneCountInString(texts[i])))

@@ -19,6 +19,8 @@ func exact(cell any) string {
 		return ""
 	case string:
 		return v
+	case Marked:
+		return v.Text
 	case float64:
 		return exactFloat(v, 64)
 	case float32:
@@ -56,7 +58,7 @@ func Rounded(cell any) string {
 // IsNumber reports whether a cell is aligned to the right.
 func IsNumber(cell any) bool {
 	switch cell.(type) {
-	case int, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64, *big.Int, json.Number, Number:
+	case int, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64, *big.Int, json.Number, Number, Marked:
 		return true
 	}
 	return false

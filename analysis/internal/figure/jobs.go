@@ -1,0 +1,234 @@
+package figure
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/analysis/internal/chart"
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
+	"github.com/gridsweep/gridsweep/analysis/internal/window"
+	"github.com/gridsweep/gridsweep/results"
+)
+
+// This file draws the rows of the record jobs: their distributions, and their means by class. gantt.go draws a schedule.
+
+// An Ask runs SQL over the warehouse.
+type Ask func(sql string) (Table, error)
+
+// A jobMeasure is a number that each job has.
+type jobMeasure struct{ name, unit, sql string }
+
+var jobMeasures = []jobMeasure{
+	{"wait", "s", "start - submit"},
+	{"response", "s", "finish - submit"},
+	{"bounded_slowdown", "", "greatest(1, (finish - submit) / greatest(finish - start, 10))"},
+	{"runtime", "s", "finish - start"},
+	{"job_size", "processors", "processors"},
+}
+
+// JobMeasures lists what a figure can show of each job.
+func JobMeasures() (names []string) {
+	for _, measure := range jobMeasures {
+		names = append(names, measure.name)
+	}
+	return names
+}
+
+// NeedsJobs reports whether a figure is of the record jobs. A study's own metric goes before a job's measure of the same name.
+func NeedsJobs(plan *results.Plan, figure Spec) bool {
+	if figure.Kind == KindCDF {
+		return plan.MetricIndex(figure.Metrics[0]) < 0
+	}
+	return figure.Kind == KindGantt || figure.Kind == KindClasses
+}
+
+// A jobDrawing is a figure of jobs on its way to becoming a table, which is then drawn as a query's is.
+type jobDrawing struct {
+	arrangement
+	texts   texts
+	figure  Spec
+	plan    *results.Plan
+	ask     Ask
+	measure jobMeasure
+}
+
+// OfJobs lays out a figure for which NeedsJobs holds.
+func OfJobs(e *window.Experiment, figure Spec, ask Ask) (Picture, error) {
+	plan := e.Plan()
+	scenarios := figure.Where.Pick(plan)
+	if len(scenarios) == 0 {
+		return Picture{}, fmt.Errorf("%w: the plan has none of its scenarios", ErrNothingToDraw)
+	}
+	if !slices.ContainsFunc(plan.Records, func(r results.PlanRecord) bool { return r.Name == "jobs" }) {
+		return Picture{}, fmt.Errorf(`%w: it needs record = ["jobs"] in the spec`, ErrNothingToDraw)
+	}
+	d := &jobDrawing{arrangement: arrange(plan, figure, scenarios), figure: figure, plan: plan, ask: ask}
+	d.texts = d.arrangement.texts(plan)
+	draw := d.gantt
+	if figure.Kind != KindGantt {
+		i := slices.Index(JobMeasures(), figure.Metrics[0])
+		if i < 0 {
+			return Picture{}, fmt.Errorf("%w: the stored runs have no metric %s", ErrNothingToDraw, figure.Metrics[0])
+		}
+		d.measure, draw = jobMeasures[i], d.classes
+	}
+	if figure.Kind == KindCDF {
+		draw = d.distributions
+	}
+	p, err := draw()
+	p.Warnings = (&drawing{arrangement: d.arrangement}).leftOut()
+	return p, err
+}
+
+// jobs is SQL for the jobs of the figure's scenarios, each with the index of its scenario, in the first few replications.
+func (d *jobDrawing) jobs(replications int) string {
+	var runs []string
+	for _, s := range slices.Concat(d.panels...) {
+		planned := d.plan.Scenarios[s].Runs
+		for _, run := range planned[:min(len(planned), replications)] {
+			runs = append(runs, fmt.Sprintf("(%s, %d)", literal(run.ID), s))
+		}
+	}
+	return fmt.Sprintf("jobs JOIN (VALUES %s) shown(run_id, scenario) USING (run_id) WHERE experiment = %s",
+		strings.Join(runs, ", "), literal(d.plan.Experiment))
+}
+
+func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// pooled is how many replications a figure takes the jobs of.
+const pooled = 20
+
+func (d *jobDrawing) pooledSentence() string {
+	most := 0
+	for _, s := range slices.Concat(d.panels...) {
+		most = max(most, len(d.plan.Scenarios[s].Runs))
+	}
+	switch {
+	case most == 1:
+		return "All jobs of one run, with no warm-up cut."
+	case most > pooled:
+		return fmt.Sprintf("All jobs of the first %d replications, with no warm-up cut.", pooled)
+	}
+	return fmt.Sprintf("All jobs of %d replications, with no warm-up cut.", most)
+}
+
+// panelTitles has the title of each scenario's panel.
+func (d *jobDrawing) panelTitles() map[int]string {
+	titles := map[int]string{}
+	for i, scenarios := range d.panels {
+		for _, s := range scenarios {
+			titles[s] = d.texts.panels[i]
+		}
+	}
+	return titles
+}
+
+// spec is the figure as one of a table, with a note.
+func (d *jobDrawing) spec(kind string, note ...string) Spec {
+	spec := d.figure
+	spec.Kind, spec.Group = kind, ""
+	spec.Note = strings.Join(slices.Concat([]string{spec.Note}, note, d.texts.sentences), " ")
+	if spec.Columns == 0 {
+		spec.Columns = d.columns()
+	}
+	if len(d.facets) > 0 {
+		spec.Query.Facet = "panel"
+	}
+	return spec
+}
+
+// distributions draws each scenario's quantiles, which are as exact as the page is.
+func (d *jobDrawing) distributions() (Picture, error) {
+	const steps = 500
+	shares := make([]string, steps+1)
+	for i := range shares {
+		shares[i] = fmt.Sprint(float64(i) / steps)
+	}
+	found, err := d.ask(fmt.Sprintf(`SELECT scenario, unnest(quantile_disc((%s)::DOUBLE, [%s]::DOUBLE[])), unnest([%[2]s]::DOUBLE[]) AS share
+		FROM %s GROUP BY scenario ORDER BY scenario, share`, d.measure.sql, strings.Join(shares, ", "), d.jobs(pooled)))
+	if err != nil {
+		return Picture{}, err
+	}
+	values := found[1].numbers
+	log := d.figure.XScale == "log" || d.figure.XScale == "" && len(values) > 0 && slices.Max(values) >= 1000*max(1, slices.Min(values))
+	note := []string{d.pooledSentence()}
+	if log && slices.ContainsFunc(values, func(value float64) bool { return value < 1 }) {
+		note = append(note, "Values under 1 are drawn at 1.")
+	}
+	table, titles := NewTable([]string{"panel", "group", d.measure.name, "share"}), d.panelTitles()
+	for row, value := range values {
+		s := int(found[0].number(row))
+		if log {
+			value = max(1, value)
+		}
+		table.Add([]any{titles[s], d.texts.groups[d.group.Place(s)], value, found[2].number(row)})
+	}
+	spec := d.spec(KindSeries, note...)
+	spec.X, spec.Query.Y = d.measure.name, "share"
+	spec.Query.XLabel, spec.Query.YLabel = design.Titled(d.measure.name, "", d.measure.unit), "share of jobs"
+	if log {
+		spec.XScale = "log"
+		spec.Query.XLabel += ", log scale"
+	}
+	if d.group.Exists() {
+		spec.Group = "group"
+	}
+	p, err := OfTable(table, spec)
+	if err == nil && d.group.Exists() {
+		d.colourGroups(p.chart)
+	}
+	return p, err
+}
+
+func (d *jobDrawing) colourGroups(c *chart.Chart) {
+	places, size := d.palette()
+	c.GroupTitle, c.Palette = d.group.Title(), size
+	for _, group := range c.Groups {
+		c.Colours = append(c.Colours, places[slices.Index(d.texts.groups, group)])
+	}
+}
+
+// runtimeClasses are named after their upper ends, in seconds.
+var runtimeClasses = []struct {
+	below float64
+	name  string
+}{
+	{60, "under 1 min"}, {600, "1–10 min"}, {3600, "10–60 min"}, {4 * 3600, "1–4 h"}, {12 * 3600, "4–12 h"}, {math.Inf(1), "12 h or more"},
+}
+
+// sizeClass names the jobs of more than 4^(class-1) processors, up to 4^class.
+func sizeClass(class int) string {
+	if class == 0 {
+		return "1"
+	}
+	return fmt.Sprintf("%d–%d", 1<<(2*class-2)+1, 1<<(2*class))
+}
+
+// classes draws the measure's mean over the jobs of each runtime and size.
+func (d *jobDrawing) classes() (Picture, error) {
+	runtime := "0"
+	for _, class := range runtimeClasses[:len(runtimeClasses)-1] {
+		runtime += fmt.Sprintf(" + (finish - start >= %v)::INT", class.below)
+	}
+	found, err := d.ask(fmt.Sprintf(`SELECT scenario, %s AS runtime, ceil(log2(greatest(1, processors)) / 2)::INT AS size, avg(%s), count(*)
+		FROM %s GROUP BY ALL ORDER BY ALL`, runtime, d.measure.sql, d.jobs(pooled)))
+	if err != nil {
+		return Picture{}, err
+	}
+	table, titles := NewTable([]string{"panel", "runtime", "processors", "mean", "jobs"}), d.panelTitles()
+	runtimes, sizes := table.find("runtime"), table.find("processors")
+	for row := range found.Len() {
+		runtime, size := int(found[1].number(row)), int(found[2].number(row))
+		table.Add([]any{titles[int(found[0].number(row))], runtimeClasses[runtime].name, sizeClass(size), found[3].number(row), found[4].number(row)})
+	}
+	runtimes.ranks, sizes.ranks = found[1].numbers, found[2].numbers
+	spec := d.spec(KindHeatmap, d.pooledSentence(), "A blank cell has no job; the figure's CSV file has the counts.")
+	spec.X, spec.Query.Y = "runtime", "processors"
+	p, err := OfTable(table, spec)
+	if err == nil {
+		p.chart.ValueLabel = design.Titled("mean_"+d.measure.name, "", d.measure.unit) + strings.TrimPrefix(p.chart.ValueLabel, "mean")
+	}
+	return p, err
+}

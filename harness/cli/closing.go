@@ -1,0 +1,214 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/report"
+	"github.com/gridsweep/gridsweep/harness/internal/table"
+	"github.com/gridsweep/gridsweep/results"
+)
+
+// These keep what run ends with to one screen.
+const (
+	// screenRows is the most scenarios and claims whose tables are printed unasked.
+	screenRows = 16
+	// screenClaims, screenDoubts and screenScenarios are the most claims that do not hold, doubts, and scenarios in doubt.
+	screenClaims, screenDoubts, screenScenarios = 4, 3, 3
+)
+
+// A closing is the screen that run ends on: what was found, what to distrust, and where the rest is.
+// The tables are data and go to standard output. The screen is about them, and goes to standard error.
+type closing struct {
+	*summaryPrinter
+	// whole prints the tables and every doubt, because --format asked for them. brief leaves the tables out.
+	whole, brief bool
+	endings      []*ending
+}
+
+// An ending is one experiment's part of it.
+type ending struct {
+	report.Conclusions
+	plan *results.Plan
+	// dir has its figures and report, and is empty if none were made.
+	dir     string
+	figures []string
+}
+
+func (a *app) newClosing(plans []*results.Plan, format table.Format, formatGiven bool) *closing {
+	rows := 0
+	for _, plan := range plans {
+		settings, _ := analysis.SettingsOf(plan) // The plan has just been made from them.
+		rows += len(analysis.Reported(plan)) + len(settings.Claims)*(1+len(settings.Readings)/4)
+	}
+	printer := &summaryPrinter{app: a, format: format, titled: len(plans) > 1}
+	return &closing{summaryPrinter: printer, whole: formatGiven, brief: !formatGiven && rows > screenRows}
+}
+
+func (c *closing) add(outcomes *results.Outcomes, summary *results.Summary) (*ending, error) {
+	conclusions, err := report.Conclude(outcomes, summary)
+	if err != nil {
+		return nil, err
+	}
+	e := &ending{Conclusions: conclusions, plan: outcomes.Plan()}
+	c.endings = append(c.endings, e)
+	if !c.brief {
+		err = c.print(e.plan, summary)
+	} else if c.showsVerdicts(e) {
+		err = c.printVerdicts(summary.Verdicts)
+	}
+	if c.whole {
+		c.app.sayDoubts(e.plan.Experiment, e.Doubts, maxListed)
+	}
+	return e, err
+}
+
+// showsVerdicts reports whether an experiment's table of claims is printed.
+func (c *closing) showsVerdicts(e *ending) bool {
+	few := len(e.Claims) <= screenClaims && (e.Claims == nil || len(e.Claims[0].Verdicts) <= 2)
+	return !c.brief || few && !c.titled
+}
+
+func (c *closing) close() error {
+	err := c.summaryPrinter.close()
+	switch {
+	case len(c.endings) == 0:
+	case len(c.endings) == 1:
+		c.sayOne(c.endings[0])
+	default:
+		c.saySeveral()
+	}
+	return err
+}
+
+// item says some lines beside a heading.
+func (c *closing) item(heading string, lines ...string) {
+	const indent = "          "
+	for _, line := range lines {
+		c.app.say("%s", report.Folded(fmt.Sprintf("%-*s%s", len(indent), heading, table.Printable(line)), indent+"  "))
+		heading = ""
+	}
+}
+
+// command is one that the user can paste.
+func (c *closing) command(words ...string) string {
+	if c.app.warehouseDir != defaultWarehouse {
+		words = append(words, "-w", shellWord(c.app.warehouseDir))
+	}
+	return "gridsweep " + strings.Join(words, " ")
+}
+
+func (c *closing) sayOne(e *ending) {
+	name := e.plan.Experiment
+	c.app.say("")
+	c.item("Found", c.found(e)...)
+	if !c.whole {
+		c.sayDistrusted(e)
+	}
+	if e.dir == "" {
+		c.item("Report", c.command("report", name))
+	} else {
+		c.item("Report", filepath.Join(e.dir, reportFile))
+	}
+	if len(e.figures) > 0 {
+		c.item("Figures", "beside it, as png, svg, pdf and csv: "+strings.Join(e.figures, ", "))
+	}
+	if c.brief || len(e.Doubts) > 0 && !c.whole {
+		c.item("The rest", c.command("summary", name))
+	}
+}
+
+func (c *closing) found(e *ending) (lines []string) {
+	if e.Tally != "" {
+		lines = append(lines, e.Tally)
+	}
+	if !c.showsVerdicts(e) {
+		lines = append(lines, claimLines(e.Claims)...)
+	}
+	findings := e.Findings
+	if !c.brief || e.Tally != "" {
+		findings = findings[:min(1, len(findings))]
+	}
+	if lines == nil && len(findings) == 0 {
+		return []string{"No run has given a value."}
+	}
+	return append(lines, findings...)
+}
+
+// claimLines has the first claims, which are those that do not hold.
+func claimLines(claims []report.Claim) (lines []string) {
+	for _, claim := range claims[:min(len(claims), screenClaims)] {
+		lines = append(lines, fmt.Sprintf("%s (%s): %s", claim.Standing, claim.Name, claim.Statement))
+	}
+	return lines
+}
+
+// sayDistrusted names the scenarios in doubt only if they are few.
+func (c *closing) sayDistrusted(e *ending) {
+	inDoubt := 0
+	for _, doubt := range e.Doubts {
+		inDoubt += len(doubt.Scenarios)
+	}
+	heading := "Distrust"
+	var lines []string
+	for _, doubt := range e.Doubts[:min(len(e.Doubts), screenDoubts)] {
+		if inDoubt > screenScenarios || doubt.Scenarios == nil {
+			lines = append(lines, doubt.Text+".")
+			continue
+		}
+		c.app.say("%-10s%s:\n  %s", heading, doubt.Text, strings.Join(doubt.Scenarios, "\n  "))
+		heading = ""
+	}
+	if more := len(e.Doubts) - screenDoubts; more > 0 {
+		lines = append(lines, fmt.Sprintf("There are %d more kinds of doubt.", more))
+	}
+	if count := len(e.plan.Warnings); count > 0 {
+		lines = append(lines, fmt.Sprintf("The inputs gave %d warning(s), which are above and in the report.", count))
+	}
+	c.item(heading, lines...)
+}
+
+// saySeveral has a line for each experiment.
+func (c *closing) saySeveral() {
+	width := 0
+	for _, e := range c.endings {
+		width = max(width, len(e.plan.Experiment))
+	}
+	c.app.say("")
+	var doubted []string
+	for _, e := range c.endings {
+		c.app.say("%-*s  %s", width, e.plan.Experiment, table.Printable(gist(e, max(40, 98-width))))
+		scenarios := map[string]bool{}
+		for _, doubt := range e.Doubts {
+			for _, scenario := range doubt.Scenarios {
+				name, _, _ := strings.Cut(scenario, " (")
+				scenarios[name] = true
+			}
+		}
+		if len(scenarios) > 0 {
+			doubted = append(doubted, fmt.Sprintf("%d of %d in %s", len(scenarios), len(e.plan.Scenarios), e.plan.Experiment))
+		}
+	}
+	if doubted != nil {
+		c.item("Distrust", "Scenarios that never settle, or have runs missing or cut short: "+strings.Join(doubted, ", ")+".")
+	}
+	if dir := c.endings[0].dir; dir != "" {
+		c.item("Reports", filepath.Join(filepath.Dir(dir), "NAME", reportFile)+", each beside its figures")
+	}
+	c.item("The rest", c.command("summary", "NAME")+", or for one report of all: "+c.command("report"))
+}
+
+// gist is an experiment's first conclusion, shortened to a width.
+func gist(e *ending, width int) string {
+	text := slices.Concat([]string{e.Tally}, e.Findings, []string{"No run has given a value."})
+	if e.Tally == "" {
+		text = text[1:]
+	}
+	if runes := []rune(text[0]); len(runes) > width {
+		return string(runes[:width-1]) + "…"
+	}
+	return text[0]
+}

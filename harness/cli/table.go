@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/report"
+	"github.com/gridsweep/gridsweep/harness/internal/suggest"
+	"github.com/gridsweep/gridsweep/harness/internal/table"
+	"github.com/gridsweep/gridsweep/results"
+)
+
+type tableFlags struct {
+	analysis.Table
+	baseline, where []string
+	format          *table.Format
+}
+
+func (a *app) tableCommand() *cobra.Command {
+	var f tableFlags
+	command := &cobra.Command{
+		Use: "table [EXPERIMENT]", Short: "Print a metric as the table that papers have, with the best cells marked",
+		Long: "Print a metric with some parameters down the side and others across the top: means with their\n" +
+			"intervals, or ratios to a baseline. Cells that cannot be told from the best are bold, and those\n" +
+			"that never settle have a dagger. With no --metric it prints the spec's tables, if that has any.",
+		Example: `  gridsweep table mine --metric mean_wait --rows trace --columns policy
+  gridsweep table mine --metric mean_wait --baseline policy=fcfs --format latex > waits.tex`,
+		Args: needs(0, 1, "at most one experiment"), ValidArgsFunction: a.completeExperiments,
+	}
+	flags := command.Flags()
+	f.format = formatFlag(command)
+	flags.StringVar(&f.Name, "name", "", "print only the spec's table of this `name`")
+	flags.StringVar(&f.Metric, "metric", "", "the metric's `name` (default: the first headline metric)")
+	flags.StringSliceVar(&f.Rows, "rows", nil, "the `parameters` down the side; any that is in neither list is added")
+	flags.StringSliceVar(&f.Columns, "columns", nil, "the `parameters` across the top (default: the last that has a few levels)")
+	flags.StringArrayVar(&f.baseline, "baseline", nil, "give ratios to this level, as `key=value` or one of the spec's names; may be repeated")
+	flags.StringArrayVar(&f.where, "where", nil, "keep the scenarios with this level, given as `key=value`; may be repeated")
+	flags.BoolVar(&f.Maximise, "maximise", false, "take the highest mean as the best")
+	choiceFlag(command, &f.BestIn, "best-in", "where a cell's rivals are (default: its row, unless the columns are files)", []string{"row", "column"})
+	flags.StringVar(&f.Title, "title", "", "`text` to begin the caption with")
+	command.RunE = a.action(func(ctx context.Context, args []string) error {
+		described := slices.ContainsFunc([]string{"metric", "rows", "columns", "baseline", "where", "maximise", "best-in", "title"}, flags.Changed)
+		if described && f.Name != "" {
+			return results.Invalidf("--name prints a table as the spec has it, and goes only with --format")
+		}
+		warehouse, err := a.openWarehouse()
+		if err != nil {
+			return err
+		}
+		plan, err := planToCompare(warehouse, args...)
+		if err != nil {
+			return err
+		}
+		return withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) error {
+			tables, err := f.tables(outcomes.Plan(), described)
+			if err != nil {
+				return badInput(err)
+			}
+			return a.printTables(outcomes, summary, tables, *f.format)
+		})
+	})
+	return command
+}
+
+// tables are those that the spec declares, unless the flags describe one.
+func (f *tableFlags) tables(plan *results.Plan, described bool) ([]analysis.Table, error) {
+	settings, err := analysis.SettingsOf(plan)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, t := range settings.Tables {
+		names = append(names, t.Name)
+	}
+	switch {
+	case f.Name != "" && !slices.Contains(names, f.Name):
+		return nil, suggest.Unknown("table", f.Name, names)
+	case f.Name != "":
+		return settings.Tables[slices.Index(names, f.Name):][:1], nil
+	case described || len(names) == 0:
+		t, err := f.described(plan)
+		return []analysis.Table{t}, err
+	case len(names) > 1 && f.format.ForPrograms():
+		return nil, fmt.Errorf("%s holds one table; choose with --name among %q", *f.format, names)
+	}
+	return settings.Tables, nil
+}
+
+func (f *tableFlags) described(plan *results.Plan) (analysis.Table, error) {
+	t := f.Table
+	var asked []string
+	if t.Metric != "" {
+		asked = []string{t.Metric}
+	}
+	metrics, err := metricsOf(plan, asked)
+	if err != nil {
+		return t, err
+	}
+	if len(metrics) == 0 {
+		return t, fmt.Errorf("%s has no finished run", plan.Experiment)
+	}
+	t.Metric = plan.Metrics[metrics[0]].Name
+	var params []string
+	for _, param := range plan.Params {
+		params = append(params, param.Name)
+	}
+	for _, side := range [][]string{t.Rows, t.Columns} {
+		for i := range side {
+			side[i], err = suggest.Choose("parameter", side[i], params)
+			if err != nil {
+				return t, err
+			}
+		}
+	}
+	if f.baseline != nil {
+		t.Baseline, err = baselineOf(plan, f.baseline)
+		if err != nil {
+			return t, err
+		}
+	}
+	t.Where = analysis.Selector{}
+	for _, assignment := range f.where {
+		levels, err := baselineOf(plan, []string{assignment})
+		if err != nil {
+			return t, err
+		}
+		for name := range levels {
+			t.Where[name] = append(t.Where[name], levels[name]...)
+		}
+	}
+	return t, nil
+}
+
+func (a *app) printTables(outcomes *results.Outcomes, summary *results.Summary, tables []analysis.Table, format table.Format) error {
+	for i, t := range tables {
+		grid, err := analysis.Tabulate(outcomes, summary, t)
+		if err != nil {
+			return err
+		}
+		if i > 0 {
+			fmt.Fprintln(a.stdout)
+		}
+		err = report.WriteGrid(a.stdout, format, outcomes.Plan(), grid)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/slurm"
+	"github.com/gridsweep/gridsweep/harness/internal/spec"
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// A recipe is a spec, and the command that makes a plan's runs from it.
+type recipe struct{ File, Spec, Command string }
+
+// recipeOf finds the flags that changed a plan by reading its spec again, and seeing where the two differ.
+// Input files get their whole paths, so that the spec can be saved anywhere.
+func recipeOf(plan *results.Plan, studies []simcore.Study) recipe {
+	r := recipe{File: plan.Experiment + ".toml", Spec: plan.Spec}
+	written := &spec.Spec{} // A spec that needs its flags to be read at all gets them all.
+	document, err := spec.Read(r.File, strings.NewReader(plan.Spec))
+	if err == nil {
+		resolved, err := document.Resolve(studies, spec.Overrides{SkipFiles: true})
+		if err == nil {
+			written = resolved
+		}
+	}
+	words := append([]string{"gridsweep", "run", r.File}, settingFlags(plan, written)...)
+	for p, param := range plan.Params {
+		value := plan.Scenarios[0].Values[p]
+		level := param.Level(value)
+		stated, isFixed := written.Fixed[param.Name]
+		unchanged := isFixed && param.Level(stated) == level || written.Fixed == nil && !value.IsSet()
+		if param.Axis > 0 || unchanged {
+			continue
+		}
+		if i := slices.IndexFunc(plan.Inputs, func(input results.PlanInput) bool { return input.Param == param.Name }); i >= 0 {
+			level = plan.Inputs[i].Path
+		} else if param.Kind == simcore.KindData && value.IsSet() {
+			level = asTOML(level)
+		}
+		words = append(words, "--set", shellWord(param.Name+"="+level))
+	}
+	r.Command = strings.Join(words, " ")
+	for _, input := range plan.Inputs {
+		path := strconv.Quote(input.Path)
+		r.Spec = strings.NewReplacer(`"`+input.Level+`"`, path, `'`+input.Level+`'`, path).Replace(r.Spec)
+	}
+	return r
+}
+
+func settingFlags(plan *results.Plan, written *spec.Spec) (words []string) {
+	if written.Name != plan.Experiment {
+		words = append(words, "--name", plan.Experiment)
+	}
+	if written.Seed != plan.Seed {
+		words = append(words, fmt.Sprint("--seed=", plan.Seed))
+	}
+	// A spec that gives no number takes all the windows of a log, so there one replication has to be asked for.
+	random := slices.ContainsFunc(plan.Scenarios, func(s results.Scenario) bool { return !s.Deterministic() })
+	justOne := !written.HasReplications && random && plan.RunCount() == len(plan.Scenarios)
+	if written.Replications != plan.Replications || justOne {
+		words = append(words, "--replications", fmt.Sprint(plan.Replications))
+	}
+	settings, _ := analysis.SettingsOf(plan) // Settings that cannot be read give no report.
+	if settings.Confidence != written.Analysis.Confidence {
+		words = append(words, "--confidence", fmt.Sprint(analysis.ConfidenceOf(plan)))
+	}
+	return words
+}
+
+var jsonTextOrColon = regexp.MustCompile(`"(\\.|[^"\\])*"|:`)
+
+// asTOML turns JSON into a TOML value, which differs only in what follows a key.
+func asTOML(json string) string {
+	return jsonTextOrColon.ReplaceAllStringFunc(json, func(match string) string {
+		if match == ":" {
+			return "="
+		}
+		return match
+	})
+}
+
+var plainWord = regexp.MustCompile(`^[\w./=+-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return slurm.Quote(text)
+}

@@ -1,0 +1,93 @@
+package spec
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/suggest"
+	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+const maxNameLength = 100
+
+// readNames reads what each name stands for: NAME = "metric", or NAME = {parameter = level, ...}.
+func (r *resolver) readNames() {
+	for _, n := range r.entries(r.root.Get("names")) {
+		name := results.PlanName{Name: n.Key}
+		if strings.TrimSpace(n.Key) == "" || len(n.Key) > maxNameLength {
+			r.fail(n, "a name needs from 1 to %d characters", maxNameLength)
+		}
+		if n.IsScalar() {
+			name.Metric = r.metrics(n, false)[0]
+		} else {
+			name.Levels = r.namedLevels(n)
+		}
+		for _, earlier := range r.Analysis.Names {
+			if earlier.Metric == name.Metric && maps.Equal(earlier.Levels, name.Levels) {
+				r.fail(n, "%q and %q name the same thing", earlier.Name, name.Name)
+			}
+		}
+		r.Analysis.Names = append(r.Analysis.Names, name)
+	}
+}
+
+func (r *resolver) namedLevels(n *tomltree.Node) map[string]string {
+	levels := map[string]string{}
+	for param, given := range r.selector(n) {
+		if len(given) > 1 {
+			r.fail(n, "the name %q takes one level of %s", n.Key, param)
+		}
+		levels[param] = given[0]
+	}
+	if len(levels) == 0 {
+		r.fail(n, `the name %q needs a metric or some levels, as in {policy = "easy"}`, n.Key)
+	}
+	return levels
+}
+
+// named reads a name of levels that stands in place of a selector.
+func (r *resolver) named(n *tomltree.Node) analysis.Selector {
+	var known []string
+	for _, name := range r.Analysis.Names {
+		if name.Levels != nil && name.Name == n.Text {
+			return SelectorOf(name)
+		}
+		if name.Levels != nil {
+			known = append(known, name.Name)
+		}
+	}
+	if known == nil {
+		r.fail(n, "%s must be a table, not %s", n.Key, n.Describe())
+	} else {
+		r.check(n, suggest.Unknown("name", n.Text, known))
+	}
+	return nil
+}
+
+// SelectorOf picks the scenarios that have a name.
+func SelectorOf(name results.PlanName) analysis.Selector {
+	selector := analysis.Selector{}
+	for param, level := range name.Levels {
+		selector[param] = []string{level}
+	}
+	return selector
+}
+
+// FileLevel finds the one level of a file parameter that a text is, or is the file's name or stem of. It is the text if there is none.
+func FileLevel(kind simcore.Kind, text string, levels []string) string {
+	if kind != simcore.KindFile || slices.Contains(levels, text) {
+		return text
+	}
+	levels = slices.Compact(slices.Sorted(slices.Values(levels)))
+	stems := results.Stems(levels)
+	levels = slices.DeleteFunc(levels, func(level string) bool { return stems[level] != text && filepath.Base(level) != text })
+	if len(levels) == 1 {
+		return levels[0]
+	}
+	return text
+}
