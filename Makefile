@@ -54,7 +54,7 @@ bench: build
 	go run ./harness/internal/bench -gridsweep bin/gridsweep $(BENCHFLAGS)
 
 bench-serve: build
-	go run ./harness/internal/serve/load -gridsweep bin/gridsweep -output bin/live-response
+	go run ./harness/internal/live/serve/load -gridsweep bin/gridsweep -output bin/live-response
 
 lint:
 	go vet ./...

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"regexp"
+	"strings"
 )
 
 // Assuming returns the warehouse as Bind would see it if these plans, which need not be saved, were the
@@ -55,6 +56,12 @@ func (w *Warehouse) Bind(ctx context.Context, plan *Plan, query string) ([]Resul
 	})
 	if err != nil && open && missingColumn.MatchString(err.Error()) {
 		return nil, nil
+	}
+	if err != nil {
+		// DuckDB may quote the statement around the query, which the user did not write.
+		if cause, _, wrapped := strings.Cut(err.Error(), "\n\nLINE 1: DESCRIBE"); wrapped {
+			return nil, Invalidf("%s", cause)
+		}
 	}
 	return columns, err
 }

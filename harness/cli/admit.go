@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/gate"
+	"github.com/gridsweep/gridsweep/harness/internal/live/gate"
 )
 
 // A childStatus is another program's exit status, to be passed on.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/results"
 )
@@ -56,28 +55,23 @@ func experimentsNamed(warehouse *results.Warehouse, names ...string) ([]*results
 	return named, nil
 }
 
-// analyse stores an experiment's summary, adds it to the closing screen, and draws its figures.
-func (a *app) analyse(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan, screen *closing, draw bool) error {
+// showing returns the function that adds an experiment's summary to the closing screen, and draws its figures.
+func (a *app) showing(ctx context.Context, screen *closing, draw bool) func(*results.Outcomes, *results.Summary) error {
 	// The warehouse reads again if a file goes meanwhile, and the summary must not be printed twice.
-	var e *ending
-	return withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) error {
-		err := outcomes.KeepSummary(analysis.Analyser(), summary)
-		if err != nil {
-			a.warn("the summary could not be stored, so queries will derive it again: " + err.Error())
+	endings := map[string]*ending{}
+	return func(outcomes *results.Outcomes, summary *results.Summary) (err error) {
+		name := outcomes.Plan().Experiment
+		if endings[name] == nil {
+			endings[name], err = screen.add(outcomes, summary)
 		}
-		if e == nil {
-			e, err = screen.add(outcomes, summary)
-			if err != nil {
-				return err
-			}
+		if err != nil || !draw {
+			return err
 		}
-		if !draw {
-			return nil
-		}
+		e := endings[name]
 		e.figures, err = a.draw(ctx, outcomes, summary)
 		if err == nil || errors.Is(err, results.ErrInvalid) {
-			e.dir = warehouse.FigureDir(plan.Experiment)
+			e.dir = outcomes.Warehouse().FigureDir(name)
 		}
 		return err
-	})
+	}
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/harness/internal/buildinfo"
 	"github.com/gridsweep/gridsweep/harness/internal/command"
+	"github.com/gridsweep/gridsweep/harness/internal/runner"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
@@ -110,7 +111,7 @@ func (a *app) rootCommand() *cobra.Command {
 }
 
 func (a *app) execute(ctx context.Context, args []string) int {
-	err := a.checkStudies()
+	err := runner.CheckStudies(a.studies)
 	root := a.rootCommand()
 	chosen := root
 	if err == nil {
@@ -137,21 +138,6 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		return exitBadInput
 	}
 	return exitFailed
-}
-
-func (a *app) checkStudies() error {
-	var names []string
-	for _, study := range a.studies {
-		description := study.Describe()
-		if slices.Contains(names, description.Name) {
-			return fmt.Errorf("two studies are named %s", description.Name)
-		}
-		if err := results.CheckStudy(description); err != nil {
-			return fmt.Errorf("the study %s: %w", description.Name, err)
-		}
-		names = append(names, description.Name)
-	}
-	return nil
 }
 
 // action is the body of a command.

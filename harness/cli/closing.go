@@ -8,6 +8,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/report"
+	"github.com/gridsweep/gridsweep/harness/internal/runner"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 )
@@ -96,7 +97,7 @@ func (c *closing) item(heading string, lines ...string) {
 // command is one that the user can paste.
 func (c *closing) command(words ...string) string {
 	if c.app.warehouseDir != defaultWarehouse {
-		words = append(words, "-w", shellWord(c.app.warehouseDir))
+		words = append(words, "-w", runner.ShellWord(c.app.warehouseDir))
 	}
 	return "gridsweep " + strings.Join(words, " ")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridsweep/gridsweep/harness/internal/builtin"
+	"github.com/gridsweep/gridsweep/harness/internal/runner"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/simcore"
@@ -23,7 +24,7 @@ func (a *app) listCommand() *cobra.Command {
 			out.Row("study", study.Describe().Name, study.Describe().Doc)
 		}
 		for _, name := range builtin.Names() {
-			document, err := builtinDocument(name)
+			document, err := runner.BuiltinDocument(name)
 			if err != nil {
 				return err
 			}
@@ -54,7 +55,7 @@ func (a *app) describable(argument string) (name string, study simcore.Descripti
 
 func (a *app) studyOf(name string) (simcore.Description, error) {
 	if !slices.Contains(a.studyNames(), name) && slices.Contains(builtin.Names(), name) {
-		document, err := builtinDocument(name)
+		document, err := runner.BuiltinDocument(name)
 		if err != nil {
 			return simcore.Description{}, err
 		}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/conduct"
-	"github.com/gridsweep/gridsweep/harness/internal/sweep"
-	"github.com/gridsweep/gridsweep/harness/internal/watch"
+	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
+	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
+	"github.com/gridsweep/gridsweep/harness/internal/live/watch"
 	"github.com/gridsweep/gridsweep/results"
 )
 
@@ -40,7 +40,7 @@ func (a *app) internalCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return run(ctx, conduct.Host{Warehouse: warehouse, Studies: a.studies, Say: func(line string) { a.say("%s", line) }}, folder, args[1:])
+			return run(ctx, a.runner(warehouse).Host(), folder, args[1:])
 		})}
 	}
 	internal := &cobra.Command{Use: "internal", Hidden: true}

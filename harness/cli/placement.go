@@ -12,10 +12,10 @@ import (
 	"github.com/docker/go-units"
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/conduct"
-	"github.com/gridsweep/gridsweep/harness/internal/slurm"
+	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
+	"github.com/gridsweep/gridsweep/harness/internal/live/slurm"
+	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
-	"github.com/gridsweep/gridsweep/harness/internal/sweep"
 )
 
 // placement is the options of run that say where and how a sweep is carried out.

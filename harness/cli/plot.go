@@ -116,7 +116,7 @@ func (a *app) plotQuery(ctx context.Context, warehouse *results.Warehouse, figur
 func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []string, specPath string, width float64) error {
 	var other *spec.Spec
 	if specPath != "" {
-		specs, err := a.loadSpecs([]string{specPath}, spec.Overrides{SkipFiles: true})
+		specs, err := a.runner(warehouse).Load([]string{specPath}, spec.Overrides{SkipFiles: true})
 		if err != nil {
 			return badInput(err)
 		}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/gate"
-	"github.com/gridsweep/gridsweep/harness/internal/sweep"
+	"github.com/gridsweep/gridsweep/harness/internal/live/gate"
+	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 )

@@ -1,23 +1,19 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
-	"github.com/gridsweep/gridsweep/harness/internal/slurm"
+	"github.com/gridsweep/gridsweep/harness/internal/runner"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
-	"github.com/gridsweep/gridsweep/simcore"
 )
 
 // runFlags are the options of run.
@@ -44,7 +40,7 @@ func (a *app) runCommand() *cobra.Command {
   gridsweep run mine.toml --backend slurm --time 2h --detach`,
 		Args: needs(1, math.MaxInt, "a spec file or the name of a built-in experiment; gridsweep list shows those"),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return a.runnableNames(), cobra.ShellCompDirectiveDefault
+			return runnableNames(), cobra.ShellCompDirectiveDefault
 		},
 	}
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
@@ -79,130 +75,62 @@ func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
 	if err != nil {
 		return err
 	}
-	experiments, err := a.buildAll(ctx, warehouse, args, f)
+	assignments, err := runner.ParseAssignments(f.set)
 	if err != nil {
-		return badInput(err)
+		return err
+	}
+	if f.skipMalformed {
+		f.overrides.Set = []spec.Assignment{{Key: "skip_malformed", Value: "true", Optional: true}}
+	}
+	f.overrides.Set = append(f.overrides.Set, assignments...)
+	r := a.runner(warehouse)
+	experiments, err := r.Build(ctx, args, f.overrides)
+	if err != nil {
+		return err
 	}
 	if f.dryRun {
-		return a.dryRun(ctx, warehouse, experiments, f)
+		return a.dryRun(ctx, r, experiments, f)
 	}
 	var plans []*results.Plan
 	for _, e := range experiments {
 		plans = append(plans, e.Plan)
 	}
 	summaries := a.newClosing(plans, *f.format, f.formatGiven)
-	failed := 0
-	// What goes wrong with one experiment's files or analysis does not stop the next.
-	var setbacks []error
-	for _, e := range experiments {
-		count, err := a.sweepInStages(ctx, warehouse, e, f)
-		if errors.Is(err, errDetached) {
-			continue
-		}
-		if err != nil && !errors.Is(err, results.ErrDamaged) {
-			return errors.Join(append(setbacks, err)...)
-		}
-		failed += count
-		if failed > 0 && f.failFast {
-			break
-		}
-		if err == nil {
-			err = a.analyse(ctx, warehouse, e.Plan, summaries, !f.noPlots)
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err != nil {
-			setbacks = append(setbacks, fmt.Errorf("%s: %w", e.Plan.Experiment, err))
-		}
+	options := runner.Options{
+		Request: f.placement.Request, Rerun: f.rerun, Detach: f.placement.detach, Analysed: a.showing(ctx, summaries, !f.noPlots),
 	}
-	// A sweep leaves the files that it has just replaced, and one with nothing to do does not compact.
-	if err := warehouse.Tidy(); err != nil {
-		a.warn("tidying up failed, which harms no result: " + err.Error())
+	options.Request.Settings.Workers, options.Request.Settings.FailFast = f.workers, f.failFast
+	err = r.Run(ctx, experiments, options)
+	if ctx.Err() != nil {
+		return err
 	}
-	setbacks = append(setbacks, summaries.close())
-	if failed > 0 {
-		setbacks = append(setbacks, fmt.Errorf(
-			`%d run(s) failed and will be tried again next time; see: gridsweep sql -w %s "select params, seed, error from runs where status = 'failed'"`,
-			failed, shellWord(a.warehouseDir)))
-	}
-	return errors.Join(setbacks...)
+	return errors.Join(err, summaries.close())
 }
 
-// buildAll checks every spec and input before anything runs.
-func (a *app) buildAll(ctx context.Context, warehouse *results.Warehouse, args []string, f *runFlags) ([]*experiment.Experiment, error) {
-	if f.skipMalformed {
-		f.overrides.Set = []spec.Assignment{{Key: "skip_malformed", Value: "true", Optional: true}}
-	}
-	for _, text := range f.set {
-		key, value, ok := strings.Cut(text, "=")
-		if !ok {
-			return nil, fmt.Errorf("--set takes key=value, not %q", text)
-		}
-		f.overrides.Set = append(f.overrides.Set, spec.Assignment{Key: strings.TrimSpace(key), Value: strings.TrimSpace(value)})
-	}
-	specs, err := a.loadSpecs(args, f.overrides)
-	if err != nil {
-		return nil, err
-	}
-	var shared simcore.Shared
-	var experiments []*experiment.Experiment
-	var warnings []string
-	for _, s := range specs {
-		e, err := experiment.Build(ctx, s, &shared)
-		if err != nil {
-			return nil, err
-		}
-		if err := warehouse.CheckPlan(e.Plan); err != nil {
-			return nil, fmt.Errorf("%s: %w", s.Source, err)
-		}
-		for _, warning := range e.Warnings {
-			if len(warnings) < maxListed && !slices.Contains(warnings, warning) {
-				warnings = append(warnings, warning)
-			}
-		}
-		experiments = append(experiments, e)
-	}
-	a.warn(warnings...)
-	return experiments, a.checkAnalyses(ctx, warehouse, specs, experiments)
-}
-
-// checkAnalyses tries each spec's figures and claims on the views that there will be once all have run.
-func (a *app) checkAnalyses(ctx context.Context, warehouse *results.Warehouse, specs []*spec.Spec, experiments []*experiment.Experiment) error {
-	for _, e := range experiments {
-		warehouse = warehouse.Assuming(e.Plan)
-	}
-	var failures []error
-	for i, e := range experiments {
-		warnings, err := analysis.Check(ctx, warehouse, e.Plan)
-		a.warn(warnings...)
-		if err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", specs[i].Source, err))
-		}
-	}
-	return errors.Join(failures...)
-}
-
-func (a *app) dryRun(ctx context.Context, warehouse *results.Warehouse, experiments []*experiment.Experiment, f *runFlags) error {
+func (a *app) dryRun(ctx context.Context, r *runner.Runner, experiments []*experiment.Experiment, f *runFlags) error {
 	out := table.NewWriter(a.stdout, *f.format, "experiment", "scenarios", "planned", "done", "to_do")
 	var failures []error
 	for _, e := range experiments {
-		_, _, caughtUp := catchUp(ctx, warehouse, e)
-		tasks, err := e.Pending(warehouse, f.rerun)
-		if err := cmp.Or(caughtUp, err); err != nil {
+		count, err := r.Count(ctx, e, f.rerun)
+		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", e.Plan.Experiment, err))
 			continue
 		}
-		planned, toCome := e.Plan.RunCount(), e.RunsToCome()
-		out.Row(e.Plan.Experiment, len(e.Plan.Scenarios), planned+toCome, planned-len(tasks), len(tasks)+toCome)
+		out.Row(e.Plan.Experiment, count.Scenarios, count.Planned, count.Done, count.ToDo)
 	}
 	return errors.Join(append(failures, out.Close())...)
 }
 
-// shellWord quotes text for a command that a message suggests.
-func shellWord(text string) string {
-	if text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-") == "" {
-		return text
+func (a *app) studyNames() []string {
+	names := make([]string, len(a.studies))
+	for i, study := range a.studies {
+		names[i] = study.Describe().Name
 	}
-	return slurm.Quote(text)
+	return names
+}
+
+// runnableNames are the built-in names and the spec files in this folder.
+func runnableNames() []string {
+	files, _ := filepath.Glob("*.toml") // The pattern is well formed.
+	return append(runner.BuiltinNames(), files...)
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/serve"
+	"github.com/gridsweep/gridsweep/harness/internal/live/serve"
 )
 
 func (a *app) serveCommand() *cobra.Command {

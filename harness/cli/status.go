@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/sweep"
+	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
+	"github.com/gridsweep/gridsweep/harness/internal/live/watch"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
-	"github.com/gridsweep/gridsweep/harness/internal/watch"
 )
 
 func (a *app) statusCommand() *cobra.Command {

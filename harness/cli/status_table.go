@@ -8,8 +8,8 @@ import (
 
 	"github.com/docker/go-units"
 
+	"github.com/gridsweep/gridsweep/harness/internal/live/watch"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
-	"github.com/gridsweep/gridsweep/harness/internal/watch"
 )
 
 // statusColumns has the API's names. A table for reading writes the unit in each cell instead.

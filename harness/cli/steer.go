@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/conduct"
+	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
+	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
-	"github.com/gridsweep/gridsweep/harness/internal/sweep"
 )
 
 func (a *app) steerCommand() *cobra.Command {

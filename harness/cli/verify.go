@@ -5,17 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
-	"runtime"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
-	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -37,72 +30,14 @@ func (a *app) verifyCommand() *cobra.Command {
 		var failures []error
 		out := table.NewWriter(a.stdout, *format, "experiment", "checked", "identical", "different")
 		for _, version := range versions {
-			checked, different, err := a.verify(ctx, warehouse, version, sample, &shared)
-			if out.Row(version.Plan.Experiment, checked, checked-different, different); different > 0 {
-				err = errors.Join(err, fmt.Errorf("%d run(s) of %s differ from what is stored", different, version.Plan.Experiment))
+			found, err := a.runner(warehouse).Verify(ctx, version, sample, &shared)
+			out.Row(version.Plan.Experiment, found.Checked, found.Checked-found.Different, found.Different)
+			if found.Different > 0 {
+				err = errors.Join(err, fmt.Errorf("%d run(s) of %s differ from what is stored", found.Different, version.Plan.Experiment))
 			}
 			failures = append(failures, err)
 		}
 		return errors.Join(append(failures, out.Close())...)
 	})
 	return command
-}
-
-func (a *app) verify(ctx context.Context, warehouse *results.Warehouse, version *results.PlanVersion, sample int, shared *simcore.Shared) (checked, different int, err error) {
-	plan, err := warehouse.LoadPlan(version)
-	if err != nil {
-		return 0, 0, err
-	}
-	e, err := experiment.Revive(ctx, plan, a.studies, shared)
-	if err != nil {
-		return 0, 0, fmt.Errorf("%s cannot be verified: %w", plan.Experiment, err)
-	}
-	err = warehouse.Read(plan, func(outcomes *results.Outcomes) error {
-		checked, different = 0, 0
-		// A few at a time bound the memory that recorded rows take.
-		for tasks := range slices.Chunk(sampleTasks(outcomes, sample), 2*runtime.GOMAXPROCS(0)) {
-			for i, attempt := range executeAll(ctx, e, tasks) {
-				difference, err := outcomes.Run(tasks[i].Scenario, tasks[i].Run).Difference(attempt.Result)
-				if err = errors.Join(err, ctx.Err()); err != nil {
-					return err
-				}
-				if cause, _, _ := strings.Cut(attempt.Error, "\n"); cause != "" {
-					difference = "it now fails: " + cause
-				}
-				if checked++; difference != "" {
-					different++
-					a.say("%s: %s: %s", plan.Experiment, e.Describe(tasks[i]), table.Printable(difference))
-				}
-			}
-		}
-		return nil
-	})
-	return checked, different, err
-}
-
-// sampleTasks draws finished runs, other ones each time.
-func sampleTasks(outcomes *results.Outcomes, count int) (tasks []experiment.Task) {
-	for s, scenario := range outcomes.Plan().Scenarios {
-		for r := range scenario.Runs {
-			if run := outcomes.Run(s, r); run.OK() {
-				tasks = append(tasks, experiment.Task{Scenario: s, Run: r, Records: run.Records()})
-			}
-		}
-	}
-	rand.Shuffle(len(tasks), func(i, j int) { tasks[i], tasks[j] = tasks[j], tasks[i] })
-	return tasks[:min(count, len(tasks))]
-}
-
-func executeAll(ctx context.Context, e *experiment.Experiment, tasks []experiment.Task) []results.Attempt {
-	attempts := make([]results.Attempt, len(tasks))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, task := range tasks {
-		workers.Go(func() error {
-			attempts[i] = e.Execute(ctx, task)
-			return nil
-		})
-	}
-	_ = workers.Wait() // A failure is in its attempt.
-	return attempts
 }

@@ -4,6 +4,7 @@ package command
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,6 +44,19 @@ func (s Study) Describe() simcore.Description {
 	}
 	return d
 }
+
+// Setup is the configuration as a plan stores it.
+func (s Study) Setup() json.RawMessage { return json.RawMessage(simcore.Data(s.Config).String()) }
+
+// WithSetup returns the study of a stored plan.
+func (Study) WithSetup(setup json.RawMessage, params []simcore.Param) (simcore.Study, error) {
+	made := Study{Params: params}
+	err := json.Unmarshal(setup, &made.Config)
+	return made, err
+}
+
+// AsksAdmission marks the study as one whose runs obey a Supervisor.
+func (Study) AsksAdmission() {}
 
 // Prepare implements simcore.Study.
 func (s Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {

@@ -16,15 +16,15 @@ import (
 )
 
 // Execute simulates one run. A panic or an error makes a failed attempt.
-func (e *Experiment) Execute(ctx context.Context, task Task) results.Attempt {
-	s, run := &e.scenarios[task.Scenario], e.Plan.Scenarios[task.Scenario].Runs[task.Run]
-	attempt := results.Attempt{RunID: run.ID, Generation: task.Generation, Seed: run.Seed, Params: s.params, InputHashes: s.inputHashes}
+func (e *Experiment) Execute(ctx context.Context, run Run) results.Attempt {
+	s, planned := &e.scenarios[run.Scenario], e.Plan.Scenarios[run.Scenario].Runs[run.Index]
+	attempt := results.Attempt{RunID: planned.ID, Generation: run.Generation, Seed: planned.Seed, Params: s.params, InputHashes: s.inputHashes}
 	start := time.Now()
-	result, err := runSafely(ctx, s.model, simcore.Replication{Seed: run.Seed, Records: task.Records, Number: s.number(task.Run)})
+	result, err := runSafely(ctx, s.model, simcore.Replication{Seed: planned.Seed, Records: run.Records, Number: s.number(run.Index)})
 	attempt.FinishedAt = time.Now()
 	attempt.Wall = attempt.FinishedAt.Sub(start)
 	if err == nil && !e.Plan.OpenMetrics {
-		err = e.check(result, task.Records)
+		err = e.check(result, run.Records)
 	}
 	if err != nil {
 		attempt.Error = cmp.Or(err.Error(), "the run failed and gave no reason")
@@ -35,11 +35,6 @@ func (e *Experiment) Execute(ctx context.Context, task Task) results.Attempt {
 		attempt.Result = result
 	}
 	return attempt
-}
-
-// A detacher is a study whose results carry texts and files.
-type detacher interface {
-	Detach(*simcore.Result) (texts map[string]string, files map[string][]byte)
 }
 
 func runSafely(ctx context.Context, model simcore.Model, replication simcore.Replication) (result simcore.Result, err error) {

@@ -3,13 +3,11 @@ package experiment
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis"
-	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
@@ -81,12 +79,12 @@ func Revive(ctx context.Context, plan *results.Plan, studies []simcore.Study, sh
 		return nil, fmt.Errorf("%s needs the study %s, which this program does not have", plan.Experiment, plan.Study)
 	}
 	study := studies[i]
-	if outside, ok := study.(command.Study); ok {
-		if err := json.Unmarshal(plan.Setup, &outside.Config); err != nil {
-			return nil, fmt.Errorf("the command of %s: %w", plan.Experiment, err)
+	if blank, ok := study.(madeBySpec); ok {
+		made, err := blank.WithSetup(plan.Setup, undeclared(plan, simcore.Description{}))
+		if err != nil {
+			return nil, fmt.Errorf("the %s of %s: %w", plan.Study, plan.Experiment, err)
 		}
-		outside.Params = undeclared(plan, simcore.Description{})
-		study = outside
+		study = made
 	}
 	study, err := withPrograms(study, plan)
 	if err != nil {
@@ -192,7 +190,7 @@ func (e *Experiment) Replicate(scenario, count int) {
 }
 
 // Describe names a run for a message, with all that is needed to repeat it.
-func (e *Experiment) Describe(task Task) string {
-	seed := e.Plan.Scenarios[task.Scenario].Runs[task.Run].Seed
-	return fmt.Sprintf("%s, replication %d, seed %d", analysis.ScenarioName(e.Plan, task.Scenario), task.Run+1, seed)
+func (e *Experiment) Describe(run Run) string {
+	seed := e.Plan.Scenarios[run.Scenario].Runs[run.Index].Seed
+	return fmt.Sprintf("%s, replication %d, seed %d", analysis.ScenarioName(e.Plan, run.Scenario), run.Index+1, seed)
 }

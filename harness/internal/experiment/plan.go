@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis"
-	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/outside"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
@@ -43,8 +42,8 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 			plan.Records = append(plan.Records, planned)
 		}
 	}
-	if study, ok := s.Study.(command.Study); ok {
-		plan.OpenMetrics, plan.Setup = true, json.RawMessage(simcore.Data(study.Config).String())
+	if study, ok := s.Study.(madeBySpec); ok {
+		plan.OpenMetrics, plan.Setup = true, study.Setup()
 	}
 	if len(s.Programs) > 0 {
 		plan.Setup = json.RawMessage(simcore.Data(s.Programs).String())

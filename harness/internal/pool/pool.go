@@ -22,12 +22,12 @@ type Options struct {
 	// NoCompaction leaves merging to another process.
 	NoCompaction bool
 	// Finished is called from the workers, for each run that ends without being interrupted.
-	Finished func(experiment.Task, *results.Attempt)
+	Finished func(experiment.Run, *results.Attempt)
 	// Warn is told of a failed compaction, which harms no result.
 	Warn func(error)
 }
 
-// A Pool has workers that take runs from its batches. It is safe for concurrent use.
+// A Pool has workers that take runs from its groups. It is safe for concurrent use.
 type Pool struct {
 	experiment *experiment.Experiment
 	options    Options
@@ -47,8 +47,8 @@ type Pool struct {
 	closed   bool
 
 	mu sync.Mutex
-	// queue has the batches with runs still to start, in the order that they will.
-	queue []*Batch
+	// queue has the groups with runs still to start, in the order that they will.
+	queue []*Group
 	busy  int // workers
 }
 
@@ -97,29 +97,29 @@ func (p *Pool) Close() error {
 
 // work executes runs for as long as there is one to start.
 func (p *Pool) work() {
-	for batch, task := p.take(); batch != nil; batch, task = p.take() {
-		attempt := p.experiment.Execute(batch.ctx, task)
-		p.handOver(batch, task, &attempt)
+	for group, run := p.take(); group != nil; group, run = p.take() {
+		attempt := p.experiment.Execute(group.ctx, run)
+		p.handOver(group, run, &attempt)
 	}
 }
 
 // handOver passes a run that has ended to the buffer and to those who are told of it.
-func (p *Pool) handOver(batch *Batch, task experiment.Task, attempt *results.Attempt) {
+func (p *Pool) handOver(group *Group, run experiment.Run, attempt *results.Attempt) {
 	p.handover.RLock()
 	defer p.handover.RUnlock()
 	failed := attempt.Error != ""
-	if p.closed || failed && batch.ctx.Err() != nil {
-		batch.end(nil, 0)
+	if p.closed || failed && group.ctx.Err() != nil {
+		group.end(nil, 0)
 		return
 	}
 	place := p.buffer.add(*attempt)
 	if p.options.Finished != nil {
-		p.options.Finished(task, attempt)
+		p.options.Finished(run, attempt)
 	}
-	if failed && batch.failed != nil {
-		batch.failed(task, attempt.Error)
+	if failed && group.failed != nil {
+		group.failed(run, attempt.Error)
 	}
-	batch.end(attempt, place)
+	group.end(attempt, place)
 	if failed && p.options.FailFast {
 		p.stop()
 	}

@@ -1,0 +1,203 @@
+package sweep
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/gridsweep/gridsweep/harness/internal/experiment"
+	"github.com/gridsweep/gridsweep/results"
+)
+
+// A span is consecutive replications of one scenario.
+type span struct {
+	Scenario   int      `json:"scenario"`
+	First      int      `json:"first"`
+	Count      int      `json:"count"`
+	Generation int      `json:"generation,omitempty"`
+	Records    []string `json:"records,omitempty"`
+}
+
+// Program is the sweep's own copy of gridsweep, which exists from Freeze until the sweep ends.
+func (f Folder) Program() string { return f.Path("gridsweep") }
+
+// Open reports whether the sweep is frozen and has not ended, without reading its journal.
+func (f Folder) Open() bool {
+	_, err := os.Stat(f.Program())
+	return err == nil
+}
+
+// Freeze stores the program, the plan's version and each task's runs, so that a later
+// build or edit changes nothing in the sweep. It returns the bytes that a node must
+// fetch, and the bytes a second at which the program was copied.
+func (f Folder) Freeze(warehouse *results.Warehouse, plan *results.Plan, work [][]experiment.Run) (payload int64, bandwidth float64, err error) {
+	version, err := versionOf(warehouse, plan)
+	if err != nil {
+		return 0, 0, err
+	}
+	if err := cmp.Or(os.MkdirAll(f.Path("work"), 0o777), writeJSON(f.Path("work", "plan.json"), version)); err != nil {
+		return 0, 0, err
+	}
+	for i, runs := range work {
+		if err := writeJSON(f.workPath(i+1), spans(runs)); err != nil {
+			return 0, 0, err
+		}
+	}
+	start := time.Now()
+	if payload, err = f.copyProgram(); err != nil {
+		return 0, 0, fmt.Errorf("copy the program: %w", err)
+	}
+	bandwidth = float64(payload) / max(time.Since(start).Seconds(), 1e-3)
+	for _, input := range plan.Inputs {
+		if info, err := os.Stat(input.Path); err == nil {
+			payload += info.Size()
+		}
+	}
+	return payload, bandwidth, nil
+}
+
+// versionOf finds the plan among the stored ones, of which another sweep may have added a newer.
+func versionOf(warehouse *results.Warehouse, plan *results.Plan) (*results.PlanVersion, error) {
+	versions, err := warehouse.History(plan.Experiment)
+	if err != nil {
+		return nil, err
+	}
+	for _, version := range slices.Backward(versions) {
+		if version.Runs != plan.RunCount() {
+			continue
+		}
+		stored, err := warehouse.LoadPlan(version)
+		if err != nil {
+			return nil, err
+		}
+		if slices.EqualFunc(stored.Scenarios, plan.Scenarios, func(a, b results.Scenario) bool { return slices.Equal(a.Runs, b.Runs) }) {
+			return version, nil
+		}
+	}
+	return nil, errors.New("the plan is no longer in the warehouse")
+}
+
+func (f Folder) copyProgram() (int64, error) {
+	// This name still leads to the running program after a new build has taken its place.
+	source, err := os.Open("/proc/self/exe")
+	if err != nil {
+		var path string
+		if path, err = os.Executable(); err == nil {
+			source, err = os.Open(path)
+		}
+	}
+	if err != nil {
+		return 0, err
+	}
+	defer source.Close()
+	target, err := renameio.NewPendingFile(f.Program(), renameio.WithTempDir(f.Path()), renameio.WithPermissions(0o755))
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = target.Cleanup() }() // The error that matters is the first.
+	size, err := io.Copy(target, source)
+	if err != nil {
+		return 0, err
+	}
+	return size, target.CloseAtomicallyReplace()
+}
+
+// Thaw removes what only an unfinished sweep needs.
+func (f Folder) Thaw() error {
+	return errors.Join(os.RemoveAll(f.Program()), os.RemoveAll(f.Path("work")))
+}
+
+func spans(runs []experiment.Run) []span {
+	var all []span
+	for _, run := range runs {
+		if n := len(all); n > 0 {
+			last := &all[n-1]
+			if last.Scenario == run.Scenario && last.First+last.Count == run.Index && last.Generation == run.Generation && slices.Equal(last.Records, run.Records) {
+				last.Count++
+				continue
+			}
+		}
+		all = append(all, span{run.Scenario, run.Index, 1, run.Generation, run.Records})
+	}
+	return all
+}
+
+// Plan reads the frozen plan.
+func (f Folder) Plan(warehouse *results.Warehouse) (*results.Plan, error) {
+	version := &results.PlanVersion{Plan: &results.Plan{}}
+	if err := readJSON(f.Path("work", "plan.json"), version); err != nil {
+		return nil, err
+	}
+	return warehouse.LoadPlan(version)
+}
+
+func (f Folder) workPath(task int) string { return f.Path("work", strconv.Itoa(task)+".json") }
+
+// Work reads a task's runs, which are of the frozen plan.
+func (f Folder) Work(plan *results.Plan, task int) ([]experiment.Run, error) {
+	var all []span
+	if err := readJSON(f.workPath(task), &all); err != nil {
+		return nil, err
+	}
+	var runs []experiment.Run
+	for _, s := range all {
+		if s.Scenario < 0 || s.Scenario >= len(plan.Scenarios) || s.First < 0 || s.Count > len(plan.Scenarios[s.Scenario].Runs)-s.First {
+			return nil, fmt.Errorf("%s is damaged: it names runs that are not in the plan", f.workPath(task))
+		}
+		for i := range s.Count {
+			runs = append(runs, experiment.Run{Scenario: s.Scenario, Index: s.First + i, Generation: s.Generation, Records: s.Records})
+		}
+	}
+	return runs, nil
+}
+
+// An Array tells the members of a Slurm job array what to do, so that they need not read the journal.
+type Array struct {
+	Settings Settings `json:"settings"`
+	// Tasks and Tries are by index in the array.
+	Tasks []int `json:"tasks"`
+	Tries []int `json:"tries"`
+}
+
+func (f Folder) arrayPath(name string) string { return f.Path("work", "array-"+name+".json") }
+
+// SaveArray must come before the array is submitted.
+func (f Folder) SaveArray(name string, array Array) error { return writeJSON(f.arrayPath(name), array) }
+
+// DropArray makes sure that an array runs nothing, even if Slurm has it after all.
+func (f Folder) DropArray(name string) error { return os.RemoveAll(f.arrayPath(name)) }
+
+// LoadArray reads what SaveArray wrote.
+func (f Folder) LoadArray(name string) (array Array, err error) {
+	refresh(f.Path("work"))
+	err = readJSON(f.arrayPath(name), &array)
+	return array, err
+}
+
+// writeJSON is for a new file that nobody reads until the journal or Slurm tells them to.
+func writeJSON(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o666)
+}
+
+func readJSON(path string, value any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, value); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/experiment"
+	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
+	"github.com/gridsweep/gridsweep/results"
+)
+
+// Options say how experiments are run.
+type Options struct {
+	// Request says where. Its settings also have the workers, and whether to stop at the first failed run.
+	Request conduct.Request
+	// Rerun repeats finished runs too.
+	Rerun bool
+	// Detach leaves each sweep to a process of its own, and skips what would need its results.
+	Detach bool
+	// Analysed, if not nil, is given each experiment's summary once that is stored, to show or to draw.
+	// If a compaction elsewhere removes a file meanwhile, it is called again.
+	Analysed func(*results.Outcomes, *results.Summary) error
+}
+
+// Run sweeps and analyses experiments in turn. What goes wrong with the files or the analysis of one does not stop
+// the next, and nor does a failed run; the error then tells of them all.
+func (r *Runner) Run(ctx context.Context, experiments []*experiment.Experiment, options Options) error {
+	failed := 0
+	var setbacks []error
+	for _, e := range experiments {
+		count, err := r.sweepInStages(ctx, e, options)
+		if errors.Is(err, errDetached) {
+			continue
+		}
+		if err != nil && !errors.Is(err, results.ErrDamaged) {
+			return errors.Join(append(setbacks, err)...)
+		}
+		failed += count
+		if failed > 0 && options.Request.Settings.FailFast {
+			break
+		}
+		if err == nil {
+			err = r.analyse(ctx, e.Plan, options)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			setbacks = append(setbacks, fmt.Errorf("%s: %w", e.Plan.Experiment, err))
+		}
+	}
+	// A sweep leaves the files that it has just replaced, and one with nothing to do does not compact.
+	if err := r.Warehouse.Tidy(); err != nil {
+		r.warn("tidying up failed, which harms no result: " + err.Error())
+	}
+	if failed > 0 {
+		const query = `"select params, seed, error from runs where status = 'failed'"`
+		setbacks = append(setbacks, fmt.Errorf("%d run(s) failed and will be tried again next time; see: gridsweep sql -w %s %s",
+			failed, ShellWord(r.Warehouse.Dir()), query))
+	}
+	return errors.Join(setbacks...)
+}
+
+func (r *Runner) analyse(ctx context.Context, plan *results.Plan, options Options) error {
+	return r.Warehouse.Read(plan, func(outcomes *results.Outcomes) error {
+		summary, err := outcomes.Summary(ctx, analysis.Analyser())
+		if err != nil {
+			return err
+		}
+		if err := outcomes.KeepSummary(analysis.Analyser(), summary); err != nil {
+			r.warn("the summary could not be stored, so queries will derive it again: " + err.Error())
+		}
+		if options.Analysed == nil {
+			return nil
+		}
+		return options.Analysed(outcomes, summary)
+	})
+}
+
+// A Count says how much of an experiment is left.
+type Count struct{ Scenarios, Planned, Done, ToDo int }
+
+// Count says what Run would do, and writes nothing.
+func (r *Runner) Count(ctx context.Context, e *experiment.Experiment, rerun bool) (Count, error) {
+	if _, _, err := r.catchUp(ctx, e); err != nil {
+		return Count{}, err
+	}
+	pending, err := e.Pending(r.Warehouse, rerun)
+	planned, toCome := e.Plan.RunCount(), e.RunsToCome()
+	return Count{len(e.Plan.Scenarios), planned + toCome, planned - len(pending), len(pending) + toCome}, err
+}
