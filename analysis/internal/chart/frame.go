@@ -103,9 +103,17 @@ func (f *frame) rowLabels(n names) (labels []label) {
 	return labels
 }
 
+// passesBelow reports whether a point's interval goes on past the axis by more than a line's width.
+func (f *frame) passesBelow(point Point) bool {
+	if f.y.log {
+		return point.Low < f.y.low
+	}
+	return point.Low < f.y.low-(f.y.high-f.y.low)/200
+}
+
 func (f *frame) hasOpenInterval() bool {
 	for point := range f.panel.Points() {
-		if f.chart.Kind != Heat && point.Low < f.y.low && drawable(point.Y, f.y.log) {
+		if f.chart.Kind != Heat && (f.passesBelow(point) || point.High > f.y.high) && drawable(point.Y, f.y.log) {
 			return true
 		}
 	}

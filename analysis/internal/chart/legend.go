@@ -43,7 +43,10 @@ func (p *page) placeLegend(top, width vg.Length) (height vg.Length) {
 		x += indent + text.width + legendGap
 		row = max(row, text.height()+2, leading*labelSize+2)
 	}
-	return height + row
+	if row > 0 {
+		height += row + 2
+	}
+	return height
 }
 
 func (c *Chart) legendEntries() (entries []legendEntry) {

@@ -68,7 +68,7 @@ func (p *page) remarks() (text string) {
 		blank = blank || p.chart.Kind == Heat && !p.chart.numbersFit(f.area.Size().X)
 	}
 	if open {
-		text += " An arrow marks an interval that goes on past the axis, to zero or below."
+		text += " An arrow marks an interval that goes on past the axis."
 	}
 	if blank {
 		text += " The cells are too small for their numbers, which are in the figure's CSV file."

@@ -23,14 +23,14 @@ func (f *frame) drawTrace(c draw.Canvas, index int) {
 	p := pen{Canvas: c, frame: f, look: f.chart.lookOf(trace.Group), weight: 1}
 	for _, later := range f.panel.Traces[index+1:] {
 		if (f.chart.Kind == Lines || f.chart.Kind == Series) && f.coincide(trace, later) {
-			p.weight = min(p.weight+0.7, 3)
+			p.weight = min(p.weight+0.5, 2)
 		}
 	}
 	switch f.chart.Kind {
 	case Bars, Boxes:
 		p.blocks(trace)
 	case Lines:
-		p.line(trace.Points, stroke(p.colour, 1.2*p.weight*p.weight))
+		p.line(trace.Points, stroke(p.colour, 1.2+3.2*(p.weight-1)))
 		p.markers(trace)
 	case Scatter:
 		p.scatter(trace)
@@ -101,7 +101,7 @@ func (p pen) interval(x float64, point Point, halfCap vg.Length, colour color.RG
 	}
 	low, high := p.at(x, point.Low), p.at(x, point.High)
 	p.StrokeLines(line, []vg.Point{low, high})
-	end(low, along, point.Low < p.y.low)
+	end(low, along, p.passesBelow(point))
 	end(high, along.Scale(-1), point.High > p.y.high)
 }
 
@@ -176,7 +176,7 @@ func (p pen) series(trace Trace) {
 	if kept == len(trace.Points) {
 		return
 	}
-	p.line(trace.Points[kept:], seriesLine(p.colour, 1.1*p.weight*p.weight, trace.Points[kept].Unsettled))
+	p.line(trace.Points[kept:], seriesLine(p.colour, 1.1+3*(p.weight-1), trace.Points[kept].Unsettled))
 	if kept > 0 {
 		p.StrokeLines(cutLine(p.colour), []vg.Point{p.at(trace.Cut, p.y.low), p.at(trace.Cut, p.y.high)})
 	}
