@@ -37,13 +37,15 @@ func (w *Weeks) Duration() float64 { return float64(len(w.bounds)-1) * week }
 // that starts at 0. Blocks are drawn with replacement and may start at any week.
 func (w *Weeks) Draw(dst []Job, rng *rand.Rand) []Job {
 	count := len(w.bounds) - 1
+	origin := w.jobs[0].Submit
 	for placed := 0; placed < count; placed += w.block {
 		first := rng.IntN(count - w.block + 1)
 		last := first + min(w.block, count-placed)
 		shift := float64(placed-first) * week
-		for _, job := range w.jobs[w.bounds[first]:w.bounds[last]] {
-			job.Submit = job.Submit - w.jobs[0].Submit + shift
-			dst = append(dst, job)
+		from := len(dst)
+		dst = append(dst, w.jobs[w.bounds[first]:w.bounds[last]]...)
+		for i := from; i < len(dst); i++ {
+			dst[i].Submit = dst[i].Submit - origin + shift
 		}
 	}
 	return dst

@@ -32,8 +32,13 @@ const (
 
 const defaultWarehouse = "./warehouse"
 
+// ballast is never touched, and so takes no memory. It only spares a small heap the
+// collections that Go would start at 4 MB, which cost a short command a twentieth of its time.
+var ballast []byte
+
 // Main runs the command in os.Args with these studies, and exits.
 func Main(studies ...simcore.Study) {
+	ballast = make([]byte, 32<<20)
 	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	// Under nohup a closed terminal must not end the sweep.
 	if !signal.Ignored(syscall.SIGHUP) {

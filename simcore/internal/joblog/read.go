@@ -62,7 +62,7 @@ func columnsOf(params simcore.Params) (columns workloads.Columns, _ error) {
 	return columns, nil
 }
 
-// ReadFile parses a log once in a sweep, and cleans it once for each set of options.
+// ReadFile parses a log once in a sweep, and cleans it once for each set of jobs that the options leave.
 func ReadFile(file simcore.File, readOptions workloads.ReadOptions, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
 	type reading struct {
 		content string
@@ -79,11 +79,7 @@ func ReadFile(file simcore.File, readOptions workloads.ReadOptions, options work
 	if err != nil {
 		return Log{}, err
 	}
-	type cleaning struct {
-		reading
-		options workloads.CleanOptions
-	}
-	workload, err := simcore.Share(shared, cleaning{read, options}, func() (*workloads.Workload, error) { return trace.Clean(options) })
+	workload, err := clean(trace, options, shared)
 	if err != nil {
 		return Log{}, fmt.Errorf("%s: %w", file.Path, err)
 	}

@@ -3,9 +3,11 @@ package swftext
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
@@ -78,9 +80,7 @@ func (l *Line) Parse(text []byte) error {
 	l.Names = l.Names[:0]
 	at := 0
 	for field := range fieldCount {
-		for at < len(text) && text[at] <= ' ' {
-			at++
-		}
+		at = skipBlanks(text, at)
 		// Nearly all fields are short integers, which are within every limit and are read in this one scan.
 		start := at
 		sign := 1
@@ -93,10 +93,17 @@ func (l *Line) Parse(text []byte) error {
 			n = n*10 + int(text[at]-'0')
 			at++
 		}
-		endsHere := at == len(text) || text[at] <= ' '
-		if endsHere && at > firstDigit && at-firstDigit <= 9 {
-			l.Values[field] = float64(sign * n)
-			continue
+		if at > firstDigit && at-firstDigit <= 9 {
+			if at == len(text) || text[at] <= ' ' {
+				l.Values[field] = float64(sign * n)
+				continue
+			}
+			value, end := withFraction(n, text, at)
+			if end > at && !fields[field].whole {
+				l.Values[field] = float64(sign) * value
+				at = end
+				continue
+			}
 		}
 		for at < len(text) && text[at] > ' ' && text[at] != ';' {
 			at++
@@ -106,6 +113,35 @@ func (l *Line) Parse(text []byte) error {
 		}
 	}
 	return nil
+}
+
+// skipBlanks passes over padding eight bytes at a time, since the archive's logs are mostly that.
+func skipBlanks(text []byte, at int) int {
+	const spaces = 0x2020202020202020
+	if at+8 <= len(text) {
+		at += bits.TrailingZeros64(binary.LittleEndian.Uint64(text[at:])^spaces) / 8
+	}
+	for at < len(text) && text[at] <= ' ' {
+		at++
+	}
+	return at
+}
+
+// withFraction reads a point and up to six digits that end a field, after a whole part of up to nine. It returns
+// where they end, or at if there is anything else. Both terms of its division are exact, so it rounds as ParseFloat does.
+func withFraction(whole int, text []byte, at int) (value float64, end int) {
+	if text[at] != '.' {
+		return 0, at
+	}
+	n, scale := whole, 1
+	for end = at + 1; end < len(text) && text[end] > ' '; end++ {
+		if text[end]-'0' > 9 || scale == 1e6 {
+			return 0, at
+		}
+		n = n*10 + int(text[end]-'0')
+		scale *= 10
+	}
+	return float64(n) / float64(scale), end
 }
 
 // typography undoes what pasting through a document does to a line of numbers.

@@ -64,7 +64,11 @@ func FindHeader(line string, choices Choices) *Header {
 	var best *Header
 	most := 1
 	for _, separator := range []string{";|;", "^|^", "|", ",", ";", "\t", fixedWidth} {
-		h := NewHeader(separator, headerCells(line, separator), choices)
+		cells := headerCells(line, separator)
+		if len(cells) == 1 {
+			continue
+		}
+		h := NewHeader(separator, cells, choices)
 		// Words between spaces are a header only as sacct spells them: a title is words too.
 		isTitle := h.IsFixedWidth() && (!h.IsSacct || 2*h.Count() <= len(h.Cells)-8)
 		if h.Count() > most && !isTitle {
