@@ -38,6 +38,7 @@ func (s *scenario) adjust(memory *scratch, drawn *sample, replication simcore.Re
 	if s.fModel.IsSet() {
 		memory.records = resample.FModel(memory.records, drawn.jobs, drawn.records, s.fModel.Float(), replication.Stream("f-model"))
 		drawn.records = memory.records
+		drawn.roster = newRoster(drawn.records)
 	}
 	if s.shakes() {
 		resample.Shake(drawn.jobs, s.shakeShare, s.shake, replication.Stream("shake"))

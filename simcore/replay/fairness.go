@@ -1,6 +1,9 @@
 package replay
 
-import "github.com/gridsweep/gridsweep/simcore"
+import (
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads"
+)
 
 func fairnessMetrics() []simcore.Metric {
 	return []simcore.Metric{
@@ -14,53 +17,49 @@ func fairnessMetrics() []simcore.Metric {
 	}
 }
 
-// userTotals has a total for each user. The zero value is ready for reset.
-type userTotals struct {
-	// totals are in the order of the users' first jobs, so that sums over them never vary.
-	totals []total
-	places map[int32]int
-	// recent saves asking the map for most jobs. It is indexed by the low bits of the user's number.
-	recent [1024]struct {
-		user  int32
-		place int32 // counted from 1
-	}
+// A roster numbers the users of some records from 1, with no gaps. Records with no user have 0.
+type roster struct {
+	ofRecord []int32
+	users    int
 }
 
-func (u *userTotals) reset() {
-	u.totals = u.totals[:0]
-	u.places = map[int32]int{}
-	clear(u.recent[:])
-}
-
-func (u *userTotals) add(user int32, wait, slowdown float64) {
-	if user < 0 {
-		return
-	}
-	recent := &u.recent[uint(user)%uint(len(u.recent))]
-	if recent.user != user || recent.place == 0 {
-		if u.places[user] == 0 {
-			u.totals = append(u.totals, total{})
-			u.places[user] = len(u.totals)
+func newRoster(records []workloads.Record) roster {
+	ofRecord := make([]int32, len(records))
+	numbers := map[int32]int32{}
+	for i := range records {
+		user := records[i].User
+		if user < 0 {
+			continue
 		}
-		recent.user = user
-		recent.place = int32(u.places[user])
+		number, seen := numbers[user]
+		if !seen {
+			number = int32(len(numbers) + 1)
+			numbers[user] = number
+		}
+		ofRecord[i] = number
 	}
-	u.totals[recent.place-1].add(wait, slowdown)
+	return roster{ofRecord: ofRecord, users: len(numbers)}
 }
 
-func (u *userTotals) report(metrics map[string]float64) {
-	users := float64(len(u.totals))
-	metrics["user_count"] = users
-	if users == 0 {
-		return
-	}
-	var sum, squares, worstWait, worstSlowdown float64
-	for _, t := range u.totals {
+// userTotals has a total for each number of a roster.
+type userTotals []total
+
+func (totals userTotals) report(metrics map[string]float64) {
+	var users, sum, squares, worstWait, worstSlowdown float64
+	for _, t := range totals[1:] {
+		if t.jobs == 0 {
+			continue
+		}
 		slowdown := t.slowdown / t.jobs
+		users++
 		sum += slowdown
 		squares += slowdown * slowdown
 		worstWait = max(worstWait, t.wait/t.jobs)
 		worstSlowdown = max(worstSlowdown, slowdown)
+	}
+	metrics["user_count"] = users
+	if users == 0 {
+		return
 	}
 	metrics["user_fairness"] = sum * sum / (users * squares)
 	metrics["worst_user_wait"] = worstWait

@@ -76,7 +76,7 @@ func (s *source) generatedSample(log joblog.Log, params simcore.Params) (sample,
 		}
 	}
 	_, stretch, err := scaling(log.Workload, params["load"])
-	return sample{jobs: log.Jobs, records: log.Records, stretch: stretch, dropped: log.Dropped.Total()}, err
+	return sample{jobs: log.Jobs, records: log.Records, roster: newRoster(log.Records), stretch: stretch, dropped: log.Dropped.Total()}, err
 }
 
 // fixedLog generates the one log of that size that no seed changes.

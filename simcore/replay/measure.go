@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -27,6 +28,16 @@ func newYardstick(params simcore.Params) yardstick {
 	}
 }
 
+// lesser and greater are min and max for numbers that are not negative, whose bits are in
+// the same order as they are. They take half the time of the built-in ones, which allow for NaN.
+func lesser(a, b float64) float64 {
+	return math.Float64frombits(min(math.Float64bits(a), math.Float64bits(b)))
+}
+
+func greater(a, b float64) float64 {
+	return math.Float64frombits(max(math.Float64bits(a), math.Float64bits(b)))
+}
+
 // jobsPerLook is how many jobs are measured or recorded between two looks at the context.
 const jobsPerLook = 1 << 16
 
@@ -45,23 +56,25 @@ func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, s
 	slowdowns := slices.Grow(memory.slowdowns[:0], len(jobs))[:len(jobs)]
 	memory.waits, memory.slowdowns = waits, slowdowns
 	var classes classTotals
-	users := &memory.users
-	users.reset()
+	users := make(userTotals, drawn.roster.users+1)
 	var lastFinish float64
 	for i := range jobs {
 		if i%jobsPerLook == 0 && ctx.Err() != nil {
 			return simcore.Result{}
 		}
 		job, start := &jobs[i], schedule.Start[i]
-		waits[i] = start - job.Submit
-		slowdowns[i] = max(1, (waits[i]+job.Runtime)/max(job.Runtime, s.slowdownBound))
-		wait.Observe(job.Submit, waits[i])
-		slowdown.Observe(job.Submit, slowdowns[i])
-		queue.Spread(job.Submit, min(start, last), 1, 0)
-		busy.Spread(start, min(start+job.Runtime, last), float64(job.Size)/processors, 0)
-		lastFinish = max(lastFinish, start+job.Runtime)
-		classes[s.classOf(job)].add(waits[i], slowdowns[i])
-		users.add(drawn.records[job.Record].User, waits[i], slowdowns[i])
+		waited := start - job.Submit
+		finish := start + job.Runtime
+		slowed := greater(1, (waited+job.Runtime)/greater(job.Runtime, s.slowdownBound))
+		waits[i] = waited
+		slowdowns[i] = slowed
+		wait.Observe(job.Submit, waited)
+		slowdown.Observe(job.Submit, slowed)
+		queue.Spread(job.Submit, lesser(start, last), 1, 0)
+		busy.Spread(start, lesser(finish, last), float64(job.Size)/processors, 0)
+		lastFinish = greater(lastFinish, finish)
+		classes[s.classOf(job)].add(waited, slowed)
+		users[drawn.roster.ofRecord[job.Record]].add(waited, slowed)
 	}
 
 	result := simcore.Result{Metrics: map[string]float64{

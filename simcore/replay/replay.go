@@ -58,7 +58,6 @@ type scratch struct {
 	records          []workloads.Record
 	simulation       sched.Simulation
 	waits, slowdowns []float64
-	users            userTotals
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}

@@ -24,6 +24,7 @@ type source struct {
 	replications int
 	// original is the cleaned log, or a typical generated workload.
 	original joblog.Log
+	roster   roster
 	// load is the offered load to expect, and stretch the factor on the original's submit times that gives it.
 	load, stretch float64
 	// memory is the machine's, in KB, and 0 where it is not a resource.
@@ -37,6 +38,7 @@ type source struct {
 type sample struct {
 	jobs    []workloads.Job
 	records []workloads.Record
+	roster  roster
 	// The jobs' times from origin to submission are yet to be multiplied by stretch.
 	origin, stretch float64
 	// links is nil unless jobs wait for others to end.
@@ -67,6 +69,7 @@ func prepareLog(log joblog.Log, params simcore.Params, shared *simcore.Shared) (
 	if err != nil {
 		return source{}, err
 	}
+	s.roster, _ = simcore.Share(shared, &log.Records[0], func() (roster, error) { return newRoster(log.Records), nil })
 	uncut := s.original.Workload
 	type part struct {
 		workload *workloads.Workload
@@ -134,7 +137,10 @@ func scaling(workload *workloads.Workload, target simcore.Value) (load, factor f
 
 // sampleOf makes a sample of jobs that were taken from the original and put on a clock that starts at 0.
 func (s *source) sampleOf(jobs []workloads.Job) sample {
-	return sample{jobs: jobs, records: s.original.Records, stretch: s.stretch, dropped: s.original.Dropped.Total(), renumber: true}
+	return sample{
+		jobs: jobs, records: s.original.Records, roster: s.roster,
+		stretch: s.stretch, dropped: s.original.Dropped.Total(), renumber: true,
+	}
 }
 
 // whole is the original as it stands, on its own clock.

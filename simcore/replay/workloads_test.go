@@ -133,17 +133,6 @@ func TestMetricsByClassAndByUser(t *testing.T) {
 	})
 }
 
-func TestUsersWhoseNumbersCollideStayApart(t *testing.T) {
-	var users userTotals
-	users.reset()
-	for _, user := range []int32{0, 1024, 0, 1 << 30, 1024, 0} {
-		users.add(user, 1, 1)
-	}
-	if want := []total{{3, 3, 3}, {2, 2, 2}, {1, 1, 1}}; !slices.Equal(users.totals, want) {
-		t.Errorf("got %v", users.totals)
-	}
-}
-
 func TestDependenciesAreHonouredOnlyOnRequest(t *testing.T) {
 	for honoured, want := range map[bool][]float64{false: {0, 0, 50, 105}, true: {0, 0, 105, 120}} {
 		jobs := studytest.Run(t, Study{}, simcore.Params{"trace": studytest.Log(t, fourJobs), "dependencies": simcore.Bool(honoured)}).Records["jobs"]

@@ -76,14 +76,13 @@ func (f *Formula) Reads(variables ...Variable) bool {
 	return false
 }
 
-// Seen returns the values with 0 for those that the priority does not depend on.
-func (f *Formula) Seen(values Values) Values {
+// ZeroUnread sets to 0 the values that the priority does not depend on.
+func (f *Formula) ZeroUnread(values *Values) {
 	for v := range values {
-		if !f.Reads(Variable(v)) {
+		if f.root.reads&(1<<v) == 0 {
 			values[v] = 0
 		}
 	}
-	return values
 }
 
 // IsFixed reports whether a job keeps the priority that it had on arrival.

@@ -114,7 +114,7 @@ func (op operation) apply(a, b float64) float64 {
 	case remainder:
 		return math.Mod(a, b)
 	case power:
-		return math.Pow(a, b)
+		return raise(a, b)
 	case square:
 		return a * a
 	case cube:
@@ -140,6 +140,15 @@ func (op operation) apply(a, b float64) float64 {
 		return 1
 	}
 	return 0
+}
+
+// raise is math.Pow, at half the cost for the fractional exponents that a search tries. It may differ in the last few bits.
+func raise(base, exponent float64) float64 {
+	isPlain := base > 0 && base <= math.MaxFloat64 && math.Abs(exponent) < 64
+	if isPlain && 2*exponent != math.Trunc(2*exponent) {
+		return math.Exp(exponent * math.Log(base))
+	}
+	return math.Pow(base, exponent)
 }
 
 // holds computes an operation that gives a truth.

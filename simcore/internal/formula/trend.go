@@ -176,5 +176,5 @@ func powerTrend(base, exponent trend) trend {
 	if exponent.low < 0 {
 		d = d.reversed()
 	}
-	return spanning(d, math.Pow(base.low, exponent.low), math.Pow(base.high, exponent.low))
+	return spanning(d, raise(base.low, exponent.low), raise(base.high, exponent.low))
 }

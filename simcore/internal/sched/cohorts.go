@@ -1,6 +1,10 @@
 package sched
 
-import "github.com/gridsweep/gridsweep/simcore/internal/formula"
+import (
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
+)
 
 // cohorts is the index for ranks that change while jobs wait.
 //
@@ -51,9 +55,13 @@ func newCohorts(order *formula.Formula, shortestFirst bool) *cohorts {
 	return &cohorts{order: order, shortestFirst: shortestFirst, fronts: newRanking(order)}
 }
 
-func (x *cohorts) traitsOf(c *Cluster, id int) traits {
+// describe sets t to a job's traits.
+func (x *cohorts) describe(t *traits, c *Cluster, id int) {
 	j := &c.jobs[id]
-	t := traits{values: x.order.Seen(c.fixedValues(id)), processors: j.need.Processors, memory: j.need.Memory}
+	t.values = c.fixedValues(id)
+	x.order.ZeroUnread(&t.values)
+	t.processors = j.need.Processors
+	t.memory = j.need.Memory
 	t.values[formula.Predicted] = j.predicted
 	if !x.order.FavoursAge() {
 		// Only jobs that came together are then alike.
@@ -62,7 +70,6 @@ func (x *cohorts) traitsOf(c *Cluster, id int) traits {
 	if x.fronts.readsUsers {
 		t.user = c.details[id].User
 	}
-	return t
 }
 
 // hash need not cover every trait: jobs that differ in the others seldom alternate.
@@ -73,7 +80,8 @@ func (t *traits) hash() uint64 {
 }
 
 func (x *cohorts) add(c *Cluster, id int) {
-	t := x.traitsOf(c, id)
+	var t traits
+	x.describe(&t, c, id)
 	slot := &x.recent[t.hash()]
 	if *slot != nil && (*slot).row != none && (*slot).traits == t {
 		x.members[(*slot).last].next = id
@@ -82,9 +90,7 @@ func (x *cohorts) add(c *Cluster, id int) {
 		(*slot).traits = t
 	}
 	(*slot).last = id
-	for len(x.members) <= id {
-		x.members = append(x.members, member{})
-	}
+	x.members = lengthened(x.members, c)
 	x.members[id] = member{cohort: *slot, next: none}
 }
 
@@ -131,7 +137,15 @@ func (x *cohorts) remove(c *Cluster, id int) {
 	x.spare = append(x.spare, from)
 }
 
+// anyWithin reports whether some job needs no more than room.
+func (x *cohorts) anyWithin(room amount) bool {
+	return slices.ContainsFunc(x.demands, func(d demand) bool { return d.within(room) })
+}
+
 func (x *cohorts) first(c *Cluster, o *opening) int {
+	if len(x.rows) == 1 && o == &everything {
+		return x.fronts.jobs[0]
+	}
 	best := rank{job: none}
 	var priorities []float64
 	for row, d := range x.demands {

@@ -14,9 +14,12 @@ type easy struct {
 	// The waiting jobs below indexed are in candidates. Many a job starts before it need be.
 	indexed int
 
-	// reserved is the reservation of the job reservedFor. It holds until a job ends, starts at the head or is corrected.
+	// reserved is the reservation of the job reservedFor. It holds until a job
+	// that it waits for last ends, or one that runs past it, or until one starts at the head or is corrected.
 	reserved    reservation
 	reservedFor int
+	// hasMoreRoom says that a job has ended since the candidates were last searched.
+	hasMoreRoom bool
 	opening     opening
 }
 
@@ -44,12 +47,25 @@ func (e *easy) reset(c *Cluster) {
 }
 
 func (e *easy) pass(ctx context.Context, c *Cluster) {
-	if len(c.ended) > 0 {
-		e.reservedFor = none
+	for _, id := range c.ended {
+		// A job that was to end before the shadow time changes nothing then, nor just before.
+		if c.jobs[id].expected >= e.reserved.shadow {
+			e.reservedFor = none
+		}
+		e.hasMoreRoom = true
 	}
 	if e.queue != nil {
+		isAlone := c.oldest == c.firstNew && c.oldest == len(c.jobs)-1
+		if isAlone && c.fits(c.oldest) {
+			c.start(c.oldest)
+			return
+		}
 		for id := c.firstNew; id < len(c.jobs); id++ {
 			e.queue.add(c, id)
+		}
+		if changing, ok := e.queue.(*cohorts); ok && !changing.anyWithin(c.amount(c.free)) {
+			// No job can start, whatever the order, and ranking is the dear part of a pass.
+			return
 		}
 	}
 	for c.hasWaiting() && c.free.Processors > 0 {
@@ -89,11 +105,13 @@ func (e *easy) dequeue(c *Cluster, id int) {
 func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 	corrected := c.correct(false)
 	// A reservation for the present waits on jobs that have outlived their limits, and moves with the clock.
-	mustSearch := corrected || head != e.reservedFor || e.reserved.shadow <= c.now
-	if mustSearch {
+	isStale := corrected || head != e.reservedFor || e.reserved.shadow <= c.now
+	if isStale {
 		e.reserved = c.reserve(head)
 		e.reservedFor = head
 	}
+	mustSearch := isStale || e.hasMoreRoom
+	e.hasMoreRoom = false
 	e.indexed = max(e.indexed, c.oldest)
 	if !e.inArrivalOrder && e.indexArrivals(c) {
 		mustSearch = true

@@ -25,6 +25,14 @@ func newIndex(order *formula.Formula, shortestFirst bool) index {
 	return newCohorts(order, shortestFirst)
 }
 
+// lengthened gives a slice an entry for each job, and some for those to come.
+func lengthened[E any](entries []E, c *Cluster) []E {
+	if len(entries) >= len(c.jobs) {
+		return entries
+	}
+	return append(entries, make([]E, min(cap(c.jobs), 8*len(c.jobs))-len(entries))...)
+}
+
 // A rank is a job's place in an order.
 type rank struct {
 	// length is the job's predicted runtime if the shortest go first, and otherwise 0.

@@ -88,7 +88,10 @@ func (l *line) areTwins(c *Cluster, a, b int) bool {
 	case c.users != nil && c.users.of(a) != c.users.of(b):
 		return false
 	}
-	return l.order.Seen(c.fixedValues(a)) == l.order.Seen(c.fixedValues(b))
+	ofFirst, ofSecond := c.fixedValues(a), c.fixedValues(b)
+	l.order.ZeroUnread(&ofFirst)
+	l.order.ZeroUnread(&ofSecond)
+	return ofFirst == ofSecond
 }
 
 // continues reports whether a job can join a waiter as its last.

@@ -38,9 +38,7 @@ func (t *rankTree) add(c *Cluster, id int) {
 	}
 	n := t.allocate()
 	t.nodes[n] = added
-	for len(t.nodeOf) <= id {
-		t.nodeOf = append(t.nodeOf, 0)
-	}
+	t.nodeOf = lengthened(t.nodeOf, c)
 	t.nodeOf[id] = n
 	if t.head != 0 && added.rank.before(t.nodes[t.head].rank) {
 		t.head = n

@@ -48,6 +48,7 @@ type Simulation struct {
 	finishes simcore.Events[int32]
 	// arrived counts the jobs of the schedule that were submitted, and total those that will be.
 	arrived, total int
+	nextArrival    float64
 	// records is nil if nothing reads them.
 	records      []workloads.Record
 	needsDetails bool
@@ -79,7 +80,7 @@ func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
 			return Schedule{}, err
 		}
 		idlePasses++
-		if s.finishes.Len() > 0 || !math.IsInf(s.nextArrival(), 1) {
+		if s.finishes.Len() > 0 || !math.IsInf(s.nextArrival, 1) {
 			idlePasses = 0
 		} else if idlePasses == maxIdlePasses {
 			return Schedule{}, fmt.Errorf("at time %.10g the policy %s has started nothing on an idle machine in %d passes",
@@ -116,23 +117,26 @@ func (s *Simulation) reset(setup Setup) {
 		s.dependents = newDependents(setup.Jobs, setup.Links)
 		s.schedule.Jobs = make([]workloads.Job, 0, n)
 	}
+	s.findNextArrival()
 }
 
-// nextArrival is +Inf if no job is known to come.
-func (s *Simulation) nextArrival() float64 {
-	if s.arrived < len(s.schedule.Jobs) {
-		return s.schedule.Jobs[s.arrived].Submit
+// findNextArrival gives +Inf if no job is known to come.
+func (s *Simulation) findNextArrival() {
+	switch {
+	case s.arrived < len(s.schedule.Jobs):
+		// Adding zero turns -0 into 0.
+		s.nextArrival = s.schedule.Jobs[s.arrived].Submit + 0
+	case s.dependents != nil:
+		s.nextArrival = s.dependents.due.NextTime()
+	default:
+		s.nextArrival = math.Inf(1)
 	}
-	if s.dependents != nil {
-		return s.dependents.due.NextTime()
-	}
-	return math.Inf(1)
 }
 
 // nextTime is that of the next instant at which anything happens, or +Inf.
 func (s *Simulation) nextTime() float64 {
 	// Times are never negative, so their bits are in the same order as they are, and the least takes no branch.
-	arrival := math.Float64bits(s.nextArrival() + 0)
+	arrival := math.Float64bits(s.nextArrival)
 	finish := math.Float64bits(s.finishes.NextTime())
 	wake := math.Float64bits(s.cluster.NextWake())
 	return math.Float64frombits(min(arrival, finish, wake))
@@ -146,15 +150,18 @@ func (s *Simulation) step(ctx context.Context, now float64) error {
 	}
 	if s.dependents != nil {
 		s.schedule.Jobs = s.dependents.appendDue(s.schedule.Jobs, now)
+		s.findNextArrival()
 	}
-	for jobs := s.schedule.Jobs; s.arrived < len(jobs) && jobs[s.arrived].Submit <= now; s.arrived++ {
-		job := &jobs[s.arrived]
+	for s.nextArrival <= now {
+		job := &s.schedule.Jobs[s.arrived]
 		if s.records == nil {
 			// With its estimate for a limit, a job that outlives that is expected to end now.
 			s.cluster.Submit(now, policy.Resources{Processors: job.Size}, job.Estimate, job.Estimate)
 		} else {
 			s.submitRecorded(job, &s.records[job.Record])
 		}
+		s.arrived++
+		s.findNextArrival()
 	}
 	started, err := s.cluster.Pass(ctx, now)
 	for _, id := range started {
