@@ -50,8 +50,16 @@ calibrate:
 	go run ./analysis/internal/calibrate
 
 # BENCHFLAGS takes the peers' commands; see docs/performance.md.
-bench: build
-	go run ./harness/internal/bench -gridsweep bin/gridsweep $(BENCHFLAGS)
+bench: build bin/released
+	go run ./harness/internal/bench -gridsweep bin/gridsweep -released bin/released $(BENCHFLAGS)
+
+# The release is the standing baseline of the benchmarks.
+RELEASE := de9f0ac
+bin/released:
+	mkdir -p bin/_released
+	git archive $(RELEASE) | tar -x -C bin/_released
+	cd bin/_released && go build -buildvcs=false -o ../released ./cmd/gridsweep
+	rm -rf bin/_released
 
 bench-serve: build
 	go run ./harness/internal/live/serve/load -gridsweep bin/gridsweep -output bin/live-response

@@ -48,7 +48,7 @@ func (b *bench) kernel() error {
 		hold(holds)
 		return cost{wall: time.Since(start).Seconds()}, nil
 	})
-	b.row("Event kernel, hold model with 1,000 pending", "level with std::priority_queue", "%.1f million events a second against %.1f; %.0f allocations",
+	b.row("Event kernel, hold model with 1,000 pending", "%.1f million events a second against %.1f; %.0f allocations",
 		holds/ours.wall/1e6, holds/theirs.wall/1e6, testing.AllocsPerRun(1, func() { hold(delays) }))
 	return nil
 }

@@ -2,9 +2,7 @@ package main
 
 import (
 	"bytes"
-	"compress/gzip"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -81,31 +79,6 @@ func (b *bench) number(query string) (float64, error) {
 }
 
 func (b *bench) logPath(name string) string { return filepath.Join(b.data, "swf", name+".swf.gz") }
-
-// runPeer gives the peer the log unpacked, which is to its advantage.
-func (b *bench) runPeer(name string) (cost, error) {
-	file, err := os.Open(b.logPath(name))
-	if err != nil {
-		return cost{}, err
-	}
-	defer file.Close()
-	unpacked, err := gzip.NewReader(file)
-	if err != nil {
-		return cost{}, err
-	}
-	text, err := io.ReadAll(unpacked)
-	if err != nil {
-		return cost{}, err
-	}
-	path := filepath.Join(b.scratch, "peer.swf")
-	if err := os.WriteFile(path, text, 0o666); err != nil {
-		return cost{}, err
-	}
-	script := strings.NewReplacer("{swf}", `"$1"`, "{out}", `"$2"`).Replace(b.peer)
-	return best(2, func() (cost, error) {
-		return measure("sh", "-c", script, "peer", path, filepath.Join(b.scratch, "peer.out"))
-	})
-}
 
 // goBenchmarks runs a package's Go benchmarks, and returns each figure by "NAME unit".
 func goBenchmarks(pkg, pattern, duration string) (map[string]float64, error) {

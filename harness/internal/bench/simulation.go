@@ -2,57 +2,157 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
+// The logs.
+const (
+	kth  = "KTH-SP2-1996-2"
+	ctc  = "CTC-SP2-1996-3.1-cln"
+	ricc = "RICC-2010-2"
+)
+
+func shortName(log string) string {
+	name, _, _ := strings.Cut(log, "-")
+	return name
+}
+
 func resampled(path string, replications int) string {
 	return fmt.Sprintf("study = 'replay'\nreplications = %d\n[fixed]\ntrace = %q\nresample = 'weeks'\n", replications, path)
+}
+
+// asRecorded is a spec for one run of a log, with further lines for its table of fixed parameters.
+func (b *bench) asRecorded(log string, fixed ...string) string {
+	return fmt.Sprintf("study = 'replay'\n[fixed]\ntrace = %q\n%s\n", b.logPath(log), strings.Join(fixed, "\n"))
+}
+
+// sweeping is the job of running a spec on one worker.
+func sweeping(spec string) func(*bench) (cost, error) {
+	return func(build *bench) (cost, error) { return build.sweep(spec, "--workers", "1") }
+}
+
+// perRun is the job of a sweep with that many runs, whose cost is shared among them.
+func perRun(spec string, runs int) func(*bench) (cost, error) {
+	return func(build *bench) (cost, error) {
+		whole, err := sweeping(spec)(build)
+		return cost{cpu: whole.cpu / float64(runs)}, err
+	}
 }
 
 func (b *bench) replay() error {
 	for _, log := range []struct {
 		name         string
 		replications int
-	}{{"KTH-SP2-1996-2", 1500}, {"CTC-SP2-1996-3.1-cln", 500}} {
-		ours, err := b.sweep(resampled(b.logPath(log.name), log.replications), "--workers", "1")
+	}{{kth, 400}, {ctc, 120}, {ricc, 12}} {
+		peers, err := b.peers(log.name)
 		if err != nil {
 			return err
 		}
-		jobs, err := b.number("select sum(job_count) from b")
+		builds := b.builds(perRun(resampled(b.logPath(log.name), log.replications), log.replications))
+		rounds := 3
+		if log.name == ricc {
+			rounds = 1
+		}
+		cpu, ratios, err := race(rounds, slices.Concat(builds, peers))
 		if err != nil {
 			return err
 		}
-		measured := fmt.Sprintf("%.2f million jobs per CPU-second", jobs/ours.cpu/1e6)
-		if b.peer != "" {
-			peer, err := b.runPeer(log.name)
-			if err != nil {
-				return err
-			}
-			measured += fmt.Sprintf("; %.0f times the peer's %.1f CPU-s a replay", peer.cpu/(ours.cpu/float64(log.replications)), peer.cpu)
-		}
-		b.row("EASY in a sweep with metrics and storage, "+strings.Split(log.name, "-1996")[0], "200 times pyss", "%s", measured)
+		b.row("An EASY run in a sweep, "+shortName(log.name), "%.3g CPU-ms%s", 1000*cpu, ratios)
 	}
-	return b.coldRun()
+	const machines = 300
+	sizes := b.asRecorded(kth, "[sweep]", fmt.Sprintf("processors = {from = 100, to = %d, step = 1}", 100+machines-1))
+	cpu, ratios, err := race(3, b.builds(perRun(sizes, machines)))
+	if err == nil {
+		b.row("The same in a sweep over `processors`, KTH", "%.3g CPU-ms%s", 1000*cpu, ratios)
+	}
+	return err
 }
 
 func (b *bench) coldRun() error {
-	const name = "LANL-CM5-1994-4.1-cln"
-	ours, err := best(3, func() (cost, error) {
-		return b.sweep(fmt.Sprintf("study = 'replay'\n[fixed]\ntrace = %q\n", b.logPath(name)))
-	})
-	if err != nil {
-		return err
-	}
-	measured := fmt.Sprintf("%.2f s", ours.wall)
-	if b.peer != "" {
-		peer, err := b.runPeer(name)
+	for _, log := range []string{kth, ctc} {
+		peers, err := b.peers(log)
 		if err != nil {
 			return err
 		}
-		measured += fmt.Sprintf("; %.0f times the peer's %.1f s", peer.wall/ours.wall, peer.wall)
+		cpu, ratios, err := race(15, slices.Concat(b.builds(sweeping(b.asRecorded(log))), peers))
+		if err != nil {
+			return err
+		}
+		b.row("One cold run from its gzip, "+shortName(log), "%.0f CPU-ms%s", 1000*cpu, ratios)
 	}
-	b.row("One cold run of LANL-CM5 from its gzip", "10 times pyss", "%s", measured)
 	return nil
+}
+
+// policies has those that the release can finish.
+func (b *bench) policies() error {
+	for _, fixed := range []string{
+		`policy = "easy-sjbf"`, `order = "wfp"`, `estimator = "last-two"`, `estimator = "best"`, `policy = "conservative"`,
+	} {
+		cpu, ratios, err := race(1, b.builds(sweeping(b.asRecorded(ricc, fixed))))
+		if err != nil {
+			return err
+		}
+		b.row("RICC with `"+fixed+"`", "%.3g CPU-s%s", cpu, ratios)
+	}
+	return nil
+}
+
+// deepQueues has those that take the release minutes.
+func (b *bench) deepQueues() error {
+	for _, row := range []struct {
+		policy, param string
+		levels        []string
+	}{
+		{"fcfs", "order", []string{"wfp"}},
+		{"conservative", "order", []string{"shortest", "longest", "smallest-area", "wfp"}},
+		{"conservative", "estimator", []string{"exact", "last-two", "best", "gae", "gae-mean"}},
+	} {
+		var times []string
+		for _, level := range row.levels {
+			spent, err := b.sweep(b.asRecorded(ricc, fmt.Sprintf("policy = %q\n%s = %q", row.policy, row.param, level)))
+			if err != nil {
+				return err
+			}
+			times = append(times, fmt.Sprintf("%.3g", spent.cpu))
+		}
+		what := fmt.Sprintf("RICC with `%s` and `%s`", row.policy, strings.Join(row.levels, "`, `"))
+		b.row(what, "%s CPU-s", strings.Join(times, ", "))
+	}
+	return nil
+}
+
+func (b *bench) formulas() error {
+	const priority = "(wait + predicted) / predicted * processors^alpha"
+	search, err := b.sweep("samples = 2000\n" + b.asRecorded(kth, fmt.Sprintf("priority = %q", priority),
+		"[sample]", "alpha = {from = 0, to = 2}", "threshold = {from = 3600, to = 360000, scale = 'log'}"))
+	if err != nil {
+		return err
+	}
+	b.row("2,000 runs of KTH, each with its own `alpha` and `threshold`", "%.0f CPU-s", search.cpu)
+
+	f, err := goBenchmarks("./simcore/internal/sched", "Order/./KTH", "1s")
+	if err != nil {
+		return err
+	}
+	var ratios []string
+	for _, order := range []string{"arrival", "shortest", "wfp", "exp"} {
+		rate := func(variant string) float64 { return f["Order/"+order+variant+"/"+kth+" jobs/s"] }
+		ratios = append(ratios, fmt.Sprintf("%.2f", rate("")/rate("-written")))
+	}
+	b.row("Another formula for `arrival`, `shortest`, `wfp`, `exp`", "%s times the time", strings.Join(ratios, ", "))
+
+	example, err := filepath.Abs("docs/examples/program/easy.py")
+	if err != nil {
+		return err
+	}
+	python, err := b.sweep(b.asRecorded(kth, "policy = 'own'", "[policies]", fmt.Sprintf("own = ['python3', %q]", example)))
+	if err == nil {
+		b.row("KTH under the example policy in Python", "%.1f CPU-s, the program's included", python.cpu)
+	}
+	return err
 }
 
 func (b *bench) queues() error {
@@ -60,24 +160,39 @@ func (b *bench) queues() error {
 	if err != nil {
 		return err
 	}
-	b.row("A deep queue: RICC", "10 times a plain scan", "%.0f times; %.0f ns a job", f["AgainstAPlainScan/deep times-plain"], f["AgainstAPlainScan/deep ns/job"])
-	b.row("A wide machine: 90,000 processors", "2 times a plain scan", "%.1f times; %.0f ns a job", f["AgainstAPlainScan/wide times-plain"], f["AgainstAPlainScan/wide ns/job"])
-	b.row("A queue that grows 100-fold, at load 2", "near flat", "%.0f ns a job at 20,000 jobs, %.0f at 2 million", f["Overload/short ns/job"], f["Overload/long ns/job"])
-	if f, err = goBenchmarks("./simcore/internal/sched", "Conservative/KTH", "2s"); err != nil {
-		return err
+	const form = "%.0f ns a job; %.1f times as fast as a plain scan"
+	b.row("A deep queue: RICC", form, f["AgainstAPlainScan/deep ns/job"], f["AgainstAPlainScan/deep times-plain"])
+	b.row("A wide machine: 90,000 processors", form, f["AgainstAPlainScan/wide ns/job"], f["AgainstAPlainScan/wide times-plain"])
+	b.row("A queue that grows 100-fold, at load 2", "%.0f ns a job at 20,000 jobs, %.0f at 2 million",
+		f["Overload/short ns/job"], f["Overload/long ns/job"])
+	return nil
+}
+
+// running is the job of `gridsweep run` with those arguments, into an empty warehouse.
+func running(args ...string) func(*bench) (cost, error) {
+	return func(build *bench) (cost, error) {
+		if err := os.RemoveAll(build.warehouse()); err != nil {
+			return cost{}, err
+		}
+		return measure(build.gridsweep, slices.Concat([]string{"run", "-w", build.warehouse()}, args)...)
 	}
-	b.row("Conservative on KTH-SP2", "300,000 jobs per CPU-second", "%.0f,000", f["Conservative/KTH-SP2-1996-2 jobs/s"]/1000)
-	ricc, err := b.sweep(fmt.Sprintf("study = 'replay'\n[fixed]\npolicy = 'conservative'\ntrace = %q\n", b.logPath("RICC-2010-2")))
+}
+
+func (b *bench) ems() error {
+	cpu, ratios, err := race(2, b.builds(running("ems", "--replications", "4", "--no-plots")))
 	if err == nil {
-		b.row("Conservative on RICC", "minutes", "%.0f s", ricc.wall)
+		b.row("`run ems --replications 4 --no-plots`", "%.1f CPU-s%s", cpu, ratios)
 	}
 	return err
 }
 
-func (b *bench) ems() error {
-	f, err := goBenchmarks("./simcore/ems", ".", "5x")
+// papers runs those of the papers' experiments that the release has too.
+func (b *bench) papers() error {
+	cpu, ratios, err := race(1, b.builds(running(
+		"ems", "ems_adaptive", "ems_arrival", "ems_outages", "ems_stale", "hrms", "hrms_ablation", "hrms_sensitivity",
+		"gae_decision", "gae_queue", "gae_runtime", "gae_steering", "gae_workload", "memoir")))
 	if err == nil {
-		b.row("EMS with the exact queue estimate", "a mean of 40 ms a run", "%.0f ms; the longest %.0f ms", f["ThePapersScenarios ms/run"], f["ThePapersScenarios worst-ms"])
+		b.row("The release's 14 experiments of `run papers`", "%.0f CPU-s%s", cpu, ratios)
 	}
 	return err
 }

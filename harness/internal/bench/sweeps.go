@@ -14,7 +14,7 @@ func (b *bench) workers() error {
 				return err
 			}
 		}
-		b.row("Two workers against one, "+sweep.name, "1.8 times", "%.2f times", walls[0]/walls[1])
+		b.row("Two workers against one, "+sweep.name, "%.2f times", walls[0]/walls[1])
 	}
 	return nil
 }
@@ -29,12 +29,12 @@ func (b *bench) harness() error {
 	if err != nil {
 		return err
 	}
-	b.row("Harness and storage, a million trivial runs", "100 µs a run, 1 GB", "%.0f µs of CPU, %.0f MB", million.cpu, million.memory)
+	b.row("Harness and storage, a million trivial runs", "%.0f µs of CPU, %.0f MB", million.cpu, million.memory)
 	tenth, err := b.sweep(trivial(100_000))
 	if err != nil {
 		return err
 	}
-	b.row("Ten times the runs", "12 times the CPU", "%.1f times", million.cpu/tenth.cpu)
+	b.row("Ten times the runs", "%.1f times", million.cpu/tenth.cpu)
 	// These runs have full series.
 	if _, err := b.sweep("study = 'mm1'\nreplications = 1000\n[fixed]\ncustomers = 200\n[sweep]\nutilization = {from = 0.005, to = 0.5, count = 100}"); err != nil {
 		return err
@@ -45,7 +45,7 @@ func (b *bench) harness() error {
 	}
 	query, err := best(3, func() (cost, error) { return b.sql("select utilization, avg(mean_wait) from b group by utilization") })
 	if err == nil {
-		b.row("A finished sweep of 100,000 runs: run again; GROUP BY", "2 s; 1 s", "%.2f s; %.2f s", idle.wall, query.wall)
+		b.row("A finished sweep of 100,000 runs: run again; GROUP BY", "%.2f s; %.2f s", idle.wall, query.wall)
 	}
 	return err
 }
@@ -62,6 +62,6 @@ func (b *bench) scale() error {
 			return err
 		}
 	}
-	b.row("Ten times the jobs, to 5 million", "12 times the CPU", "%.1f times, %.1f CPU-s; %.0f MB against %.0f", costs[1].cpu/costs[0].cpu, costs[1].cpu, costs[1].memory, costs[0].memory)
+	b.row("Ten times the jobs, to 5 million", "%.1f times, %.1f CPU-s; %.0f MB against %.0f", costs[1].cpu/costs[0].cpu, costs[1].cpu, costs[1].memory, costs[0].memory)
 	return nil
 }

@@ -55,9 +55,9 @@ func (b *bench) seriesCosts() error {
 			return err
 		}
 	}
-	b.row("10,000 and 100,000 runs with series", "11 times the CPU", "%.1f and %.1f CPU-s, %.1f times",
+	b.row("10,000 and 100,000 runs with series", "%.1f and %.1f CPU-s, %.1f times",
 		sweeps[0].cpu, sweeps[1].cpu, sweeps[1].cpu/sweeps[0].cpu)
-	b.row("Their `series`, `NAME_steady` and `export`", "500 MB", "%.0f and %.0f MB", memory[0], memory[1])
+	b.row("Their `series`, `NAME_steady` and `export`", "%.0f and %.0f MB", memory[0], memory[1])
 	run, err := b.sql("select run_id from b limit 1")
 	if err != nil {
 		return err
@@ -69,7 +69,7 @@ func (b *bench) seriesCosts() error {
 			return err
 		}
 	}
-	b.row("All their series; one run's; a metric that has none", "", "%.2f; %.2f; %.2f CPU-s", filtered[0].cpu, filtered[1].cpu, filtered[2].cpu)
+	b.row("All their series; one run's; a metric that has none", "%.2f; %.2f; %.2f CPU-s", filtered[0].cpu, filtered[1].cpu, filtered[2].cpu)
 	return nil
 }
 
@@ -85,7 +85,7 @@ func (b *bench) jobCosts() error {
 			return err
 		}
 	}
-	b.row("`jobs` and `export` at 10,000 and 100,000 runs", "500 MB", "%.0f and %.0f MB", memory[0], memory[1])
+	b.row("`jobs` and `export` at 10,000 and 100,000 runs", "%.0f and %.0f MB", memory[0], memory[1])
 	return nil
 }
 
@@ -108,7 +108,7 @@ func (b *bench) grownCosts() error {
 			}
 			seconds = append(seconds, c.cpu)
 		}
-		b.row(fmt.Sprintf("Analysis of %d runs grown by levels; by replications; with axes swapped", 64*levels), "as a fresh sweep's",
+		b.row(fmt.Sprintf("Analysis of %d runs grown by levels; by replications; with axes swapped", 64*levels),
 			"%.1f; %.1f; %.1f times its %.1f CPU-s", seconds[1]/seconds[0], seconds[2]/seconds[0], seconds[3]/seconds[0], seconds[0])
 	}
 	return nil
@@ -160,7 +160,7 @@ func (b *bench) manyExperiments() error {
 		seconds = append(seconds, c.cpu)
 	}
 	tables, err := b.sql("show tables")
-	b.row("A query of one experiment among 1, 20 and 200; `show tables`", "the same for each", "%.2f, %.2f and %.2f; %.2f CPU-s",
+	b.row("A query of one experiment among 1, 20 and 200; `show tables`", "%.2f, %.2f and %.2f; %.2f CPU-s",
 		seconds[0], seconds[1], seconds[2], tables.cpu)
 	return err
 }
@@ -178,6 +178,6 @@ func (b *bench) compareCosts() error {
 		}
 		seconds[i] = c.cpu
 	}
-	b.row("`compare` of 200 and 2,000 levels", "11 times the CPU", "%.2f and %.2f CPU-s", seconds[0], seconds[1])
+	b.row("`compare` of 200 and 2,000 levels", "%.2f and %.2f CPU-s", seconds[0], seconds[1])
 	return nil
 }
