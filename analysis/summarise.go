@@ -9,7 +9,7 @@ import (
 )
 
 // version is raised whenever a summary of the same runs and settings would differ.
-const version = "3"
+const version = "4"
 
 // Analyser derives each scenario's warm-up and estimates, and the verdicts, by the settings in the plan.
 func Analyser() results.Analyser { return results.Analyser{Version: version, Analyse: summarise} }

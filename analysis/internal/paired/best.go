@@ -26,7 +26,7 @@ type Standing struct {
 	Beaten bool
 }
 
-// Standings returns the scenarios from the best mean to the worst. One is beaten if a one-sided paired t test finds
+// Standings returns the scenarios from the best mean to the worst. One is beaten if a one-sided paired test finds
 // any other to be better. The truly best meets all its rivals, so the risk is divided among them (Bonferroni).
 func (c Contest) Standings(e *window.Experiment, scenarios []int) ([]Standing, error) {
 	m := e.Plan().MetricIndex(c.Metric)
@@ -41,7 +41,7 @@ func (c Contest) Standings(e *window.Experiment, scenarios []int) ([]Standing, e
 	if len(ranked) > 0 {
 		leader = ranked[0]
 	}
-	confidence := 1 - 2*c.Risk/float64(max(2, len(ranked))-1)
+	risk := c.Risk / float64(max(2, len(ranked))-1)
 
 	var standings []Standing
 	for place, s := range ranked {
@@ -51,7 +51,7 @@ func (c Contest) Standings(e *window.Experiment, scenarios []int) ([]Standing, e
 			if err != nil {
 				return nil, err
 			}
-			standing.Beaten = gap.Effect.CautiousInterval(confidence).Low > 0 || gap.Exact && gap.Effect.Mean > 0
+			standing.Beaten = surelyAboveZero(gap, risk)
 			if standing.Beaten {
 				break
 			}
@@ -65,3 +65,20 @@ func (c Contest) Standings(e *window.Experiment, scenarios []int) ([]Standing, e
 	}
 	return standings, nil
 }
+
+// surelyAboveZero is the t test, or the sign test where every replication is above 0. Without
+// that, a scenario that always loses would escape by losing hugely now and then, which widens its interval.
+func surelyAboveZero(gap Result, risk float64) bool {
+	always := gap.N > 0 && !slices.ContainsFunc(gap.Values, func(x float64) bool { return x <= 0 })
+	if always && (gap.Exact || math.Pow(0.5, float64(gap.N)) <= risk/signCaution) {
+		return true
+	}
+	// A constant gap between sides that vary is what common random numbers are for.
+	if gap.Effect.SidesVary() {
+		return gap.Effect.Interval(1-2*risk).Low > 0
+	}
+	return gap.Effect.CautiousInterval(1-2*risk).Low > 0
+}
+
+// signCaution keeps the sign test from adding much to the risk that the t test takes.
+const signCaution = 4

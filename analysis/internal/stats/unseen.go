@@ -54,12 +54,18 @@ func (e Effect) CautiousInterval(confidence float64) Interval {
 	return widened
 }
 
+// SidesVary reports whether every random side shows some spread.
+func (e Effect) SidesVary() bool {
+	return e.N > 1 && !slices.ContainsFunc(e.sides, func(side Side) bool { return !side.Fixed && IsFlat(side.Values) })
+}
+
 // Doubted reports whether CautiousInterval differs from Interval.
 func (e Effect) Doubted() bool { return len(e.doubtedSides()) > 0 }
 
 // doubtedSides lists the random sides that never vary. If all vary but the effect does not, the first random one stands for them.
 func (e Effect) doubtedSides() []int {
-	if e.N < 2 {
+	// An effect that varies has an interval of its own, and a side that stayed level through so many runs adds no doubt to it.
+	if e.N < 2 || !e.Flat && e.N >= EnoughEqualRuns {
 		return nil
 	}
 	var random, flat []int

@@ -94,10 +94,14 @@ func (p *Pool) Find(method Method) (Finding, error) {
 	if trouble := p.troubleFrom(bins[cut], accepted); trouble != "" {
 		return Finding{Cut: len(p.weights) / 2, Trouble: trouble}, nil
 	}
-	if cut == 0 {
-		return Finding{}, nil
+	first := 0
+	if cut > 0 {
+		first = bins[cut]
 	}
-	return Finding{Cut: bins[cut]}, nil
+	if method == Yucesan {
+		first = p.trim(first)
+	}
+	return Finding{Cut: first}, nil
 }
 
 // Holds reports whether the runs pass the checks from a bin on, which is what a cut that was given needs for a batch-means interval.

@@ -101,3 +101,18 @@ func TestSidesWithDifferentClocksAreComparedOverTheSameShare(t *testing.T) {
 		t.Errorf("got %+v, %v", result, err)
 	}
 }
+
+func TestManyRunsShowAStartThatIsOnlyOneBatchLong(t *testing.T) {
+	dips := noisy(1, func(share float64) float64 {
+		if share < 0.025 {
+			return -0.15
+		}
+		return 0
+	})
+	for seed := range 5 {
+		got := synthetic.New(seed, 200, synthetic.Scenario{Model: dips}).Summarise(window.Rule{}).Summary.Scenarios[0].Warmup
+		if got.End < 5 || got.Unsettled() {
+			t.Errorf("seed %d: %+v", seed, got)
+		}
+	}
+}

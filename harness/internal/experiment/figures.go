@@ -51,28 +51,26 @@ func (d *designer) panelSQL() string {
 func (d *designer) searchFigures(courses []*course) []analysis.Figure {
 	goal := d.spec.Analysis.Search
 	metric := strings.ReplaceAll(goal.Metric, "_", " ")
-	rows := func(x, stage string) string {
-		return fmt.Sprintf(`select "%s", mean, %s, %s from {experiment}_summary where metric = %s and "%s" %s %s and n > 0`,
-			x, map[string]string{"=": "n", "<>": "ci_low, ci_high, settled"}[stage], d.panelSQL(),
-			literal(goal.Metric), d.Plan.Stage, stage, literal(analysis.TrialStage))
-	}
+	finals := fmt.Sprintf(`select "%s", mean, ci_low, ci_high, settled, %s from {experiment}_summary where metric = %s and "%[1]s" <> %[4]s and n > 0`,
+		d.Plan.Stage, d.panelSQL(), literal(goal.Metric), literal(analysis.TrialStage))
 	figures := []analysis.Figure{d.panelled(analysis.Figure{
 		Name: "search_final", Kind: "bars", X: d.Plan.Stage, Title: "The final test",
 		Note:  "Means and intervals on seeds that the search never used.",
-		Query: analysis.Query{SQL: rows(d.Plan.Stage, "<>"), XLabel: " ", YLabel: metric},
+		Query: analysis.Query{SQL: finals, XLabel: " ", YLabel: metric},
 	})}
-	if progress := progressSQL(courses, costSign(goal)); progress != "" {
+	behind := metric + ", behind the best"
+	if progress := progressSQL(courses); progress != "" {
 		figures = append(figures, d.panelled(analysis.Figure{
 			Name: "search_progress", Kind: "lines", X: "runs", Group: "candidate", Title: "Progress of the search",
-			Note:  "Each generation has seeds of its own, so both lines share its luck. The champion was picked on these runs, and flatters itself.",
-			Query: analysis.Query{SQL: progress, Y: "value", XLabel: "runs spent", YLabel: metric},
+			Note:  "How far each generation's median and the champion were from its best, on the same seeds. The search has closed in once the gap stops falling.",
+			Query: analysis.Query{SQL: progress, Y: "gap", XLabel: "runs spent", YLabel: behind},
 		}))
 	}
 	for _, dimension := range d.spec.Search.Over {
 		figure := analysis.Figure{
 			Name: "search_by_" + dimension.Param, Kind: "scatter", X: dimension.Param,
-			Note:  "The mean of each candidate's runs. The other parameters and the seeds vary too, and later candidates gather near the winner.",
-			Query: analysis.Query{SQL: rows(dimension.Param, "="), YLabel: metric},
+			Note:  "How far each candidate was from the best on the same seeds. The other parameters vary too, and later candidates gather near the winner.",
+			Query: analysis.Query{SQL: d.effectSQL(dimension.Param), Y: "_gap", YLabel: behind},
 		}
 		if dimension.Choices != nil {
 			figure.Kind = "distribution"
@@ -85,13 +83,27 @@ func (d *designer) searchFigures(courses []*course) []analysis.Figure {
 	return figures
 }
 
+// effectSQL gives each candidate's level of a parameter, and its mean distance from the best run of the same seed.
+func (d *designer) effectSQL(param string) string {
+	goal := d.spec.Analysis.Search
+	best := "min"
+	if goal.Direction == analysis.Highest {
+		best = "max"
+	}
+	return fmt.Sprintf(`select "%s", avg(_gap) as _gap, _panel from (
+			select *, abs("%s" - %s("%[2]s") over (partition by seed, _panel)) as _gap
+			from (select *, %[4]s from {experiment} where "%s" = %s))
+		group by _panel, "%s" order by all`,
+		param, goal.Metric, best, d.panelSQL(), d.Plan.Stage, literal(analysis.TrialStage), strings.Join(goal.Over, `", "`))
+}
+
 // progressSQL lists the steps of the searches, which no view holds. It is empty if there are none yet.
-func progressSQL(courses []*course, sign float64) string {
+func progressSQL(courses []*course) string {
 	var rows []string
 	for _, c := range courses {
-		add := func(runs int, candidate string, cost float64) {
-			if !math.IsInf(cost, 0) && !math.IsNaN(cost) {
-				rows = append(rows, fmt.Sprintf("(%d, '%s', %.6e, %s)", runs, candidate, sign*cost, literal(c.name)))
+		add := func(runs int, candidate string, gap float64) {
+			if !math.IsInf(gap, 0) && !math.IsNaN(gap) {
+				rows = append(rows, fmt.Sprintf("(%d, '%s', %.6e, %s)", runs, candidate, gap, literal(c.name)))
 			}
 		}
 		for _, step := range c.Steps {
@@ -102,7 +114,7 @@ func progressSQL(courses []*course, sign float64) string {
 	if rows == nil {
 		return ""
 	}
-	return "from (values " + strings.Join(rows, ", ") + ") steps(runs, candidate, value, _panel)"
+	return "from (values " + strings.Join(rows, ", ") + ") steps(runs, candidate, gap, _panel)"
 }
 
 func (d *designer) sensitivityFigures() (figures []analysis.Figure) {

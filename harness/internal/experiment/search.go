@@ -269,19 +269,14 @@ func (d *designer) outcomeOf(plan *results.Plan, run results.Outcome) (outcome s
 		return x
 	}
 	goal := d.spec.Analysis.Search
-	outcome.Cost = costSign(goal) * value(goal.Metric)
+	outcome.Cost = value(goal.Metric)
+	if goal.Direction == analysis.Highest {
+		outcome.Cost = -outcome.Cost
+	}
 	for _, c := range goal.Constraints {
 		outcome.Excess = append(outcome.Excess, c.Excess(value(c.Metric))/cmp.Or(math.Abs(c.Bound), 1))
 	}
 	return outcome, err
-}
-
-// costSign turns the objective into a cost, and back.
-func costSign(goal *analysis.Search) float64 {
-	if goal.Direction == analysis.Highest {
-		return -1
-	}
-	return 1
 }
 
 // RunsToCome is the most runs that a search will yet add to the plan.

@@ -58,7 +58,7 @@ func (r *Runner) attend(ctx context.Context, name string, conductors []*conduct.
 	case ctx.Err() != nil && !open:
 		r.say("%s: %d finished runs are stored; run again for the other %d", name, finished, runs-finished)
 	case ctx.Err() == nil && err == nil:
-		r.say("%s: %d runs finished in %s", name, finished, elapsed.Round(10*time.Millisecond))
+		r.sayRoutine("%s: %d runs finished in %s", name, finished, elapsed.Round(10*time.Millisecond))
 	}
 	return failed, errors.Join(err, ctx.Err())
 }

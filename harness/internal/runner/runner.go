@@ -29,6 +29,9 @@ type Runner struct {
 	// Stdin is the spec that is named "-".
 	Stdin    io.Reader
 	Listener Listener
+
+	// isRound says that each sweep is one of the many of a search.
+	isRound bool
 }
 
 // A Listener is told what a runner does.

@@ -2,10 +2,12 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
+	"github.com/gridsweep/gridsweep/results"
 )
 
 // catchUp passes through the stages that stored runs already decide.
@@ -24,9 +26,23 @@ func (r *Runner) sweepInStages(ctx context.Context, e *experiment.Experiment, op
 	if _, _, err := r.catchUp(ctx, e); err != nil {
 		return 0, err
 	}
+	if toCome := e.RunsToCome(); toCome > 0 && !options.Detach {
+		done, err := r.finishedRuns(e)
+		if err != nil {
+			return 0, err
+		}
+		most := e.Plan.RunCount() + toCome
+		r.say("%s: a search of at most %d runs, %d already done", e.Plan.Experiment, most, done)
+		var stop func()
+		r, stop = r.inRounds(e.Plan.Experiment, most-done)
+		defer stop()
+	}
 	for {
 		// Each stage tries the failed runs again, so the last count is the one that stands.
 		failed, err = r.sweep(ctx, e, options)
+		if errors.Is(err, errDetached) && (e.RunsToCome() > 0 || len(e.Precision.Metrics) > 0) {
+			r.warn("only this round goes on in the background; to plan the next, run again, or leave run attached under nohup or tmux")
+		}
 		if err != nil || failed > 0 && options.Request.Settings.FailFast {
 			return failed, err
 		}
@@ -40,6 +56,17 @@ func (r *Runner) sweepInStages(ctx context.Context, e *experiment.Experiment, op
 		}
 		options.Rerun = false
 	}
+}
+
+func (r *Runner) finishedRuns(e *experiment.Experiment) (count int, err error) {
+	err = r.Warehouse.Read(e.Plan, func(outcomes *results.Outcomes) error {
+		count = 0
+		for s := range e.Plan.Scenarios {
+			count += outcomes.Finished(s)
+		}
+		return nil
+	})
+	return count, err
 }
 
 // sayImprecise names the scenarios that stopped without the precision, and why.

@@ -29,7 +29,7 @@ func (r *Runner) sweep(ctx context.Context, e *experiment.Experiment, options Op
 		return 0, err
 	}
 	planned := e.Plan.RunCount()
-	r.say("%s: %d runs planned, %d already done, %d to do", e.Plan.Experiment, planned, planned-len(pending), len(pending))
+	r.sayRoutine("%s: %d runs planned, %d already done, %d to do", e.Plan.Experiment, planned, planned-len(pending), len(pending))
 	var conductors []*conduct.Conductor
 	for _, folder := range covered.Open {
 		r.say("%s: attaching to %s, which keeps the options that it began with", e.Plan.Experiment, folder.Name())

@@ -33,11 +33,7 @@ func (s *searcher) generation(points [][]float64, centre *Candidate) [][]float64
 	field = slices.DeleteFunc(field, func(c *Candidate) bool { return !c.failed && !c.hasAll(first) })
 	s.noise.observe(finalists)
 	s.rank(field, first)
-	step := Step{Champion: math.NaN(), Median: math.NaN()}
-	if len(field) > 0 {
-		step.Median = field[len(field)/2].meanCost(first)
-	}
-	contenders, all := field, first
+	contenders, all := slices.Clone(field), first
 	if whole && seeds > 0 {
 		contenders = distinct(slices.Concat(finalists, field[:(len(field)+1)/2]))
 		all = slices.Concat(first, s.takeSeeds(len(first), secondHeat*seeds))
@@ -46,21 +42,27 @@ func (s *searcher) generation(points [][]float64, centre *Candidate) [][]float64
 			return nil
 		}
 		if !whole {
-			contenders, all = field, first
+			contenders, all = slices.Clone(field), first
 		}
 		s.noise.observe(finalists)
 		s.rank(contenders, all)
 	}
 	s.crown(contenders, centre, all)
-	if s.result.Winner != nil && s.result.Winner.hasAll(first) {
-		step.Runs = s.result.Runs
-		step.Champion = s.result.Winner.meanCost(first)
-		s.result.Steps = append(s.result.Steps, step)
-	}
+	s.recordStep(field, first)
 	if !whole {
 		return nil
 	}
 	return s.order(points, distinct(slices.Concat(contenders, field)))
+}
+
+// recordStep notes how a ranked field did on some replications.
+func (s *searcher) recordStep(field []*Candidate, replications []int) {
+	champion := s.result.Winner
+	if champion == nil || !champion.hasAll(replications) {
+		return
+	}
+	behind := func(c *Candidate) float64 { return c.meanCost(replications) - field[0].meanCost(replications) }
+	s.result.Steps = append(s.result.Steps, Step{s.result.Runs, behind(champion), behind(field[len(field)/2])})
 }
 
 // order sorts points as their candidates are ranked, and remembers the best of them for the next generation.

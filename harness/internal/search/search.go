@@ -78,7 +78,8 @@ type Result struct {
 	Steps  []Step
 }
 
-// A Step is the end of a generation: the runs spent, and the champion's and the median mean cost on that generation's first seeds.
+// A Step is the end of a generation: the runs spent, and how much more than its best candidate
+// the champion and the median one cost on its first seeds. Those seeds' luck cancels.
 type Step struct {
 	Runs             int
 	Champion, Median float64

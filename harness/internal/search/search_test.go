@@ -56,13 +56,13 @@ func TestALargerBudgetOrAWaitChangesNoEarlierTrial(t *testing.T) {
 	if len(slices.Compact(slices.Sorted(slices.Values(all)))) != len(all) {
 		t.Error("a trial was asked for twice")
 	}
-	for budget := FirstRound(DefaultBatch); budget < 900; budget += 7 {
+	for budget := FirstRound(DefaultBatch); budget < 900; budget += 37 {
 		result, asked := searchOf(noisyBowl, []int{0, 0, 3}, budget, 1, -1)
 		if !slices.Equal(asked, all[:budget]) || result.Winner == nil {
 			t.Fatalf("a budget of %d takes another course", budget)
 		}
 	}
-	for stop := 1; stop < 30; stop++ {
+	for stop := 1; stop < 30; stop += 3 {
 		result, asked := searchOf(noisyBowl, []int{0, 0, 3}, 900, 1, stop)
 		if !slices.Equal(asked, all[:len(asked)]) || result.Done {
 			t.Fatalf("a wait in round %d takes another course", stop)

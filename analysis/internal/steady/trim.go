@@ -1,0 +1,52 @@
+package steady
+
+import (
+	"math"
+
+	"github.com/gridsweep/gridsweep/analysis/internal/stats"
+)
+
+const (
+	// manyRuns is the number from which an interval is so narrow that one batch of start-up biases it.
+	manyRuns = 30
+	// maxTrims is how many more batches may go.
+	maxTrims = 4
+)
+
+// trim moves a cut past the batches that the runs agree are off their later level. Shuffling forty
+// batches can hardly single out one, however many runs are behind it; a t test over the runs can.
+func (p *Pool) trim(cut int) int {
+	step := len(p.weights) / batches
+	for range maxTrims {
+		if len(p.runs) < manyRuns || cut+step > len(p.weights)/2 || !p.standsOut(p.cellOf(cut), p.cellOf(cut+step)) {
+			break
+		}
+		cut += step
+	}
+	return cut
+}
+
+// standsOut tests whether some cells differ from those after them. Each run gives the weighted sum of their departures from its own later mean.
+func (p *Pool) standsOut(from, to int) bool {
+	departures := make([]float64, len(p.runs))
+	var size float64
+	for r, run := range p.runs {
+		sum, weight := run.total(from, to)
+		laterSum, laterWeight := run.total(to, len(run.weights))
+		departures[r] = sum - weight*laterSum/laterWeight
+		size = max(size, math.Abs(sum))
+	}
+	sample := stats.Describe(departures)
+	return math.Abs(sample.Mean) > stats.Rounding*size && sample.P() < 0.05
+}
+
+// total is the sum of value·weight, and of weight, over some cells.
+func (c cells) total(from, to int) (sum, weight float64) {
+	for i := from; i < to; i++ {
+		if c.weights[i] > 0 {
+			sum += c.values[i] * c.weights[i]
+			weight += c.weights[i]
+		}
+	}
+	return sum, weight
+}
