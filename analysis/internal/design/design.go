@@ -131,13 +131,16 @@ func Inputs(plan *results.Plan) []int {
 func isInput(plan *results.Plan, p int) bool {
 	param := plan.Params[p]
 	if param.Kind == simcore.KindFile {
-		return !strings.Contains(param.Name, "policy")
+		return !slices.Contains(siteFiles, param.Name)
 	}
 	if !plan.OpenMetrics || param.Kind != simcore.KindText {
 		return false
 	}
 	return logExtension.MatchString(Level(plan, 0, p))
 }
+
+// siteFiles describe a machine and its rules, not its work, so that one can be set against another.
+var siteFiles = []string{"machine", "accounts", "qos"}
 
 var logExtension = regexp.MustCompile(`(?i)\.(swf|csv|tsv|log|txt|parquet)(\.gz)?$`)
 
