@@ -19,8 +19,14 @@ demo: build
 install:
 	go install -ldflags '$(STAMP)' ./cmd/gridsweep
 
+# On Linux the program is linked statically, since clusters run older C libraries than the machines that build for them.
+# The C library's own look-up of users would load shared libraries all the same, so Go's is used.
+ifeq ($(shell go env GOOS),linux)
+STATIC := -linkmode external -extldflags -static
+endif
+TRIM := -trimpath
 dist:
-	go build -trimpath -ldflags '-s -w $(STAMP)' -o dist/$(DIST)/gridsweep ./cmd/gridsweep
+	go build $(TRIM) -tags osusergo -ldflags '-s -w $(STATIC) $(STAMP)' -o dist/$(DIST)/gridsweep ./cmd/gridsweep
 	cp -R LICENSE README.md docs dist/$(DIST)/
 	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
 
@@ -33,8 +39,9 @@ race:
 	GORACE=atexit_sleep_ms=0 go test -race -short ./analysis/... ./harness/... ./results/... ./simcore ./simcore/replay
 
 # These start a real scheduler in a private network namespace, and so need root and the packages that .ci/run installs.
-test-slurm:
-	go test -exec '$(CURDIR)/.ci/testbed/with slurm' -count=1 -parallel 8 -timeout 20m -run '^TestSlurm' ./harness/cli
+test-slurm: dist
+	GRIDSWEEP_DIST='$(CURDIR)/dist/$(DIST)/gridsweep' \
+		go test -exec '$(CURDIR)/.ci/testbed/with slurm' -count=1 -parallel 8 -timeout 20m -run '^TestSlurm' ./harness/cli
 
 test-sge:
 	go test -exec '$(CURDIR)/.ci/testbed/with sge' -count=1 -run '^TestGridEngine' ./harness/cli

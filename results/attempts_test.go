@@ -69,7 +69,8 @@ func TestEveryViewAndGoShowTheSameAttemptBeforeAndAfterCompaction(t *testing.T) 
 	})
 	before := shownInGo(t, w, plan)
 	expect(t, w, shownInSQL, before)
-	if err = errors.Join(err, w.Compact(context.Background()), w.store.Collect(0, 0)); err != nil {
+	err = errors.Join(err, w.Compact(context.Background()), w.store.Collect(0, 0))
+	if err != nil {
 		t.Fatal(err)
 	}
 	if batches, _ := store.Names(filepath.Join(w.Dir(), "batches")); len(batches) != 1 || shownInGo(t, w, plan) != before {

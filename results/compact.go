@@ -167,7 +167,8 @@ func (m merger) mergeTable(ctx context.Context, name string, fields []columnar.F
 	}
 	return m.batch.Table(name, fields, inGroups(fields, len(groups), func(merged columnar.Table, i int) error {
 		table, err := groups[i].file.Group(groups[i].index)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return err
 		}
 		var kept []int

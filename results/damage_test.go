@@ -155,7 +155,8 @@ func TestDamageToAnyFileIsFoundContainedAndRepaired(t *testing.T) {
 				w := copyOf(t, sound)
 				path := filepath.Join(w.Dir(), victim.name)
 				content, err := os.ReadFile(path)
-				if err = errors.Join(err, harm(path, content, rand.New(rand.NewPCG(uint64(i), 1)))); err != nil {
+				err = errors.Join(err, harm(path, content, rand.New(rand.NewPCG(uint64(i), 1))))
+				if err != nil {
 					t.Fatal(err)
 				}
 				// An experiment with no plan left is unknown. Any other answer is right, or names the file and the way back.
@@ -215,7 +216,8 @@ func TestADamagedMarkerIsWrittenAgain(t *testing.T) {
 	for how, harm := range harms {
 		w, _ := newWarehouse(t, 1)
 		content, err := os.ReadFile(w.markerPath())
-		if err = errors.Join(err, harm(w.markerPath(), content, rand.New(rand.NewPCG(1, 1)))); err != nil {
+		err = errors.Join(err, harm(w.markerPath(), content, rand.New(rand.NewPCG(1, 1))))
+		if err != nil {
 			t.Fatal(how, err)
 		}
 		expectRepair(t, w, "e")
@@ -264,7 +266,8 @@ func TestCompactionPassesOverADamagedBatch(t *testing.T) {
 	live, _ := w.store.Live()
 	path := w.store.TablePath(live[0].ID, seriesTable)
 	content, err := os.ReadFile(path)
-	if err = errors.Join(err, harms["flip"](path, content, rand.New(rand.NewPCG(1, 1))), w.Compact(t.Context())); err != nil {
+	err = errors.Join(err, harms["flip"](path, content, rand.New(rand.NewPCG(1, 1))), w.Compact(t.Context()))
+	if err != nil {
 		t.Fatal(err)
 	}
 	if after, _ := w.store.Live(); len(after) != 2 || !slices.Contains(after, live[0]) {
@@ -278,7 +281,8 @@ func overlay(t *testing.T, from, to *Warehouse) {
 	for _, name := range filesUnder(t, from.Dir()) {
 		content, err := os.ReadFile(filepath.Join(from.Dir(), name))
 		target := filepath.Join(to.Dir(), name)
-		if err = errors.Join(err, os.MkdirAll(filepath.Dir(target), 0o777), os.WriteFile(target, content, 0o666)); err != nil {
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(target), 0o777), os.WriteFile(target, content, 0o666))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

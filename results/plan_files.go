@@ -57,7 +57,8 @@ func (w *Warehouse) lastVersions(experiment string, count int) ([]*PlanVersion, 
 	}
 	versions := make([]*PlanVersion, len(names))
 	for i, name := range names {
-		if versions[i], err = w.readVersion(experiment, name); err != nil {
+		versions[i], err = w.readVersion(experiment, name)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -87,7 +87,8 @@ func (w *Warehouse) readRowsOf(batch *store.Manifest, record, runID string) (fou
 		if rows == nil {
 			continue
 		}
-		if table, err = file.Group(group); err != nil {
+		table, err = file.Group(group)
+		if err != nil {
 			return nil, err
 		}
 		if found == nil {

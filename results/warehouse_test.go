@@ -36,7 +36,8 @@ func marked(run int, mark float64, withRecord bool) Attempt {
 	tally := simcore.NewTally(0, 1, 1)
 	tally.Observe(0, mark)
 	attempt := Attempt{RunID: fmt.Sprint("r", run), FinishedAt: time.Now()}
-	if attempt.Result.AddSeries("m", tally); withRecord {
+	attempt.Result.AddSeries("m", tally)
+	if withRecord {
 		rows := simcore.NewRows(simcore.Record{Columns: []simcore.Column{{Name: "m", Kind: simcore.KindFloat}}}, 1)
 		rows.Append(simcore.Float(mark))
 		attempt.Result.Records = map[string]*simcore.Rows{"marks": rows}

@@ -71,7 +71,8 @@ func isAccountingTool(source string) bool { return source == "qacct" || source =
 func (a *app) seed(ctx context.Context, job *gate.Job, source string) (err error) {
 	var log io.Reader
 	if isAccountingTool(source) {
-		if log, err = job.Accounting(ctx, source); err != nil {
+		log, err = job.Accounting(ctx, source)
+		if err != nil {
 			return err
 		}
 	} else {
@@ -93,7 +94,8 @@ func (a *app) seed(ctx context.Context, job *gate.Job, source string) (err error
 func (a *app) admit(ctx context.Context, job *gate.Job, args []string) error {
 	// A command that cannot start need not wait to learn it.
 	if _, err := exec.LookPath(args[0]); err != nil {
-		if a.say("gridsweep: %v", err); errors.Is(err, fs.ErrPermission) {
+		a.say("gridsweep: %v", err)
+		if errors.Is(err, fs.ErrPermission) {
 			return childStatus(126)
 		}
 		return childStatus(127)

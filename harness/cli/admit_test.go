@@ -72,7 +72,8 @@ func (p *project) expectAtOnce(jobs, want int) {
 		now += map[rune]int{'+': 1, '-': -1}[event]
 		most = max(most, now)
 	}
-	if p.write("log", ""); most != want || strings.Count(log, "-") != jobs {
+	p.write("log", "")
+	if most != want || strings.Count(log, "-") != jobs {
 		p.Errorf("%d jobs ran at once, want %d of %d: %q", most, want, jobs, log)
 	}
 }
@@ -117,7 +118,8 @@ func TestLargeJobsTakeTurnsAndSmallOnesRunSideBySide(t *testing.T) {
 	args := p.admitted("large", "./hog", large, "0")
 	args[slices.Index(args, budget)] = "200M"
 	job, stderr := p.start(args)
-	if p.expectExit(job, stderr, 2); !strings.Contains(stderr.String(), "can never fit in 200MiB") || p.read("log") != "" {
+	p.expectExit(job, stderr, 2)
+	if !strings.Contains(stderr.String(), "can never fit in 200MiB") || p.read("log") != "" {
 		t.Errorf("the job that is too large gave %q", stderr)
 	}
 }
@@ -170,7 +172,8 @@ func TestThePoolGatesOutsideCommandsAndKeepsTheirProfiles(t *testing.T) {
 	p.expectExit(job, stderr, 0)
 	p.expectAtOnce(3, 3)
 	job, stderr = p.start(append(run, "--rerun", "--memory", "200M"))
-	if p.expectExit(job, stderr, 1); !strings.Contains(stderr.String(), "can never fit") {
+	p.expectExit(job, stderr, 1)
+	if !strings.Contains(stderr.String(), "can never fit") {
 		t.Errorf("the runs that are too large gave %q", stderr)
 	}
 }

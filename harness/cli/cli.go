@@ -47,7 +47,7 @@ func Main(studies ...simcore.Study) {
 	ctx, stop := signal.NotifyContext(context.Background(), stopping...)
 	// The first signal lets finished runs be stored; a second one kills.
 	context.AfterFunc(ctx, stop)
-	a := &app{studies: append(slices.Clip(studies), command.Study{}), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := newApp(studies, os.Stdin, os.Stdout, os.Stderr)
 	context.AfterFunc(ctx, func() {
 		// A command that is deep in a study or a statistic has nothing to lose, and is not waited for.
 		time.Sleep(interruptPatience)
@@ -80,6 +80,10 @@ type app struct {
 	started bool
 	// finishing is held to read by finishFirst, and to write by the process's exit on a signal.
 	finishing sync.RWMutex
+}
+
+func newApp(studies []simcore.Study, stdin io.Reader, stdout, stderr io.Writer) *app {
+	return &app{studies: append(slices.Clip(studies), command.Study{}), stdin: stdin, stdout: stdout, stderr: stderr}
 }
 
 func (a *app) rootCommand() *cobra.Command {

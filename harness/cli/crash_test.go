@@ -18,11 +18,11 @@ import (
 const probeSpec = "study = 'probe'\nreplications = 150\nrecord = ['draws']\n[sweep]\nlevel = [1, 2]\n"
 
 // contents is every table of the experiment p, to the last bit.
-func (p *project) contents() string {
+func (p *project) contents(record string) string {
 	p.Helper()
 	return p.run("sql", "--format", "csv", `select md5(string_agg(r, '' order by r)), count(*) from (
 		select p::varchar r from p union all select s::varchar from series s union all
-		select d::varchar from draws d union all select m::varchar from p_summary m)`)
+		select d::varchar from `+record+` d union all select m::varchar from p_summary m)`)
 }
 
 func newProbe(t *testing.T) *project {
@@ -38,7 +38,7 @@ func (p *project) expectUndisturbed() {
 	p.run("run", "p.toml", "--no-plots")
 	calm := newProject(p.T, map[string]string{"p.toml": probeSpec})
 	calm.run("run", "p.toml", "--no-plots", "--workers", "1")
-	if got, want := p.contents(), calm.contents(); got != want {
+	if got, want := p.contents("draws"), calm.contents("draws"); got != want {
 		p.Errorf("the warehouse holds %s and an undisturbed one %s", got, want)
 	}
 }

@@ -46,7 +46,8 @@ func (a *app) describableNames() []string {
 
 // describable resolves the name of a study or of a built-in experiment, and finds its study.
 func (a *app) describable(argument string) (name string, study simcore.Description, err error) {
-	if name, err = suggest.Choose("study or built-in experiment", argument, a.describableNames()); err != nil {
+	name, err = suggest.Choose("study or built-in experiment", argument, a.describableNames())
+	if err != nil {
 		return "", study, badInput(err)
 	}
 	study, err = a.studyOf(name)

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -75,7 +76,8 @@ func TestTheUsefulQueriesGiveRows(t *testing.T) {
 			t.Errorf("%s gives only %s", query, rows)
 		}
 	}
-	p.shell(blocks(t, "tables.md", "sh")[0])
+	exports := blocks(t, "tables.md", "sh")
+	p.shell(exports[slices.IndexFunc(exports, func(block string) bool { return strings.Contains(block, "gridsweep export") })])
 }
 
 func TestTheDocumentedGridRuns(t *testing.T) {

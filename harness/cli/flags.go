@@ -49,7 +49,8 @@ func (c count) String() string { return strconv.Itoa(*c.target) }
 func (c count) Type() string   { return "N" }
 
 func (c count) Set(text string) (err error) {
-	if *c.target, err = strconv.Atoi(text); err != nil || *c.target < 1 || *c.target > c.limit {
+	*c.target, err = strconv.Atoi(text)
+	if err != nil || *c.target < 1 || *c.target > c.limit {
 		return fmt.Errorf("it must be a whole number from 1 to %d", c.limit)
 	}
 	return nil

@@ -188,7 +188,8 @@ func TestKillingASweepKeepsItsFinishedRuns(t *testing.T) {
 	p.run("steer", "kill", "p")
 	p.expectExit(sweep, stderr, 1)
 	p.untilTasks("done killed killed")
-	if p.expectEachOnce(3); p.read("hook") != "killed\n" {
+	p.expectEachOnce(3)
+	if p.read("hook") != "killed\n" {
 		t.Errorf("the hook wrote %q", p.read("hook"))
 	}
 	p.open(6)
@@ -202,7 +203,8 @@ func TestAnExperimentIsRemovedWholeButNotWhileItRuns(t *testing.T) {
 	sweep, stderr := p.startSweep("--workers", "1")
 	p.untilBegun("2")
 	remove, refusal := p.start([]string{"remove", "p"})
-	if p.expectExit(remove, refusal, 2); !strings.Contains(refusal.String(), "p.1 has not ended") {
+	p.expectExit(remove, refusal, 2)
+	if !strings.Contains(refusal.String(), "p.1 has not ended") {
 		t.Errorf("remove said %q", refusal)
 	}
 	p.open(2)
@@ -226,7 +228,8 @@ func TestADetachedSweepIsAttachedToAndNothingRunsTwice(t *testing.T) {
 	p.expectExit(first, firstErrors, 0)
 	p.expectExit(second, secondErrors, 0)
 	p.until("the watchers to leave", func() bool { return len(p.watchers()) == 0 })
-	if p.expectEachOnce(6); p.read("hook") != "ended\n" || len(p.status("--all")) != 1 || len(p.matches("warehouse/sweeps/p/1/gridsweep")) > 0 {
+	p.expectEachOnce(6)
+	if p.read("hook") != "ended\n" || len(p.status("--all")) != 1 || len(p.matches("warehouse/sweeps/p/1/gridsweep")) > 0 {
 		t.Errorf("the hook wrote %q, and the sweeps are %+v", p.read("hook"), p.status("--all"))
 	}
 }

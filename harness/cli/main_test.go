@@ -2,12 +2,17 @@ package cli_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
+	"strings"
+	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -21,13 +26,23 @@ import (
 
 // TestMain puts this binary on the PATH as gridsweep, so tests start and kill real processes.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"gridsweep": func() { cli.Main(append(studies.Builtin(), probe{})...) }})
+	testscript.Main(m, map[string]func(){"gridsweep": func() { cli.Main(testStudies()...) }})
 }
 
+func testStudies() []simcore.Study { return append(studies.Builtin(), probe{}) }
+
 func TestScripts(t *testing.T) {
+	// A script that is being read must not depend on the folder that another has for its call.
+	dir, err := filepath.Abs("testdata/script")
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script", RequireExplicitExec: true,
+		Dir: dir, RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// [exits N] call ARGS... is exec gridsweep in this process.
+			"call":  func(ts *testscript.TestScript, _ bool, args []string) { call(ts, "0", args) },
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) { call(ts, args[0], args[2:]) },
 			// status N PROGRAM ARGS... is exec for a program that must exit with that status.
 			"status": func(ts *testscript.TestScript, _ bool, args []string) {
 				if got := exitStatus(ts.Exec(args[1], args[2:]...)); strconv.Itoa(got) != args[0] {
@@ -36,6 +51,28 @@ func TestScripts(t *testing.T) {
 			},
 		},
 	})
+}
+
+// calling lets one script at a time have the process's folder and environment. No other test runs beside the scripts.
+var calling sync.Mutex
+
+// call runs a command that must end with that status. It has no standard input, and of the script's environment
+// only the probe's settings.
+func call(ts *testscript.TestScript, status string, args []string) {
+	calling.Lock()
+	defer calling.Unlock()
+	home, err := os.Getwd()
+	ts.Check(err)
+	ts.Check(os.Chdir(ts.MkAbs(".")))
+	defer func() { ts.Check(os.Chdir(home)) }()
+	for _, name := range []string{"PROBE_GROWN", "PROBE_PANIC", "PROBE_PAUSE"} {
+		ts.Check(os.Setenv(name, ts.Getenv(name)))
+		defer os.Unsetenv(name)
+	}
+	got := cli.Execute(context.Background(), testStudies(), args, strings.NewReader(""), ts.Stdout(), ts.Stderr())
+	if strconv.Itoa(got) != status {
+		ts.Fatalf("exit status %d, want %s", got, status)
+	}
 }
 
 func exitStatus(err error) int {
@@ -89,7 +126,8 @@ func (p probe) Prepare(_ context.Context, params simcore.Params, _ *simcore.Shar
 			rows.Append(simcore.Float(x))
 		}
 		result.AddSeries("height", tally)
-		if result.Records = map[string]*simcore.Rows{"draws": rows}; os.Getenv("PROBE_GROWN") != "" {
+		result.Records = map[string]*simcore.Rows{"draws": rows}
+		if os.Getenv("PROBE_GROWN") != "" {
 			result.Metrics["width"] = 2
 		}
 		return result, nil
@@ -102,11 +140,17 @@ type project struct {
 	*testing.T
 	dir string
 	env []string
+	// program is what is run, and user by whom, if not by this process's.
+	program string
+	user    *syscall.Credential
 }
+
+// program is the test binary under the name gridsweep, unless make has given the build that it distributes.
+func program() string { return cmp.Or(os.Getenv("GRIDSWEEP_DIST"), "gridsweep") }
 
 func newProject(t *testing.T, files map[string]string) *project {
 	t.Helper()
-	p := &project{T: t, dir: t.TempDir()}
+	p := &project{T: t, dir: t.TempDir(), program: program()}
 	for name, content := range files {
 		if err := os.WriteFile(p.dir+"/"+name, []byte(content), 0o666); err != nil {
 			t.Fatal(err)
@@ -116,7 +160,8 @@ func newProject(t *testing.T, files map[string]string) *project {
 }
 
 func (p *project) command(args ...string) *exec.Cmd {
-	command := exec.Command("gridsweep", args...)
+	command := exec.Command(p.program, args...)
+	command.SysProcAttr = &syscall.SysProcAttr{Credential: p.user}
 	command.Dir, command.Env = p.dir, append(os.Environ(), p.env...)
 	return command
 }
@@ -138,8 +183,11 @@ func (p *project) run(args ...string) string {
 func (p *project) number(query string) float64 {
 	p.Helper()
 	var rows []struct{ N float64 }
-	if err := json.Unmarshal([]byte(p.run("sql", "--format", "json", "select ("+query+") as n")), &rows); err != nil {
-		p.Fatal(err)
+	var stdout, stderr bytes.Buffer
+	args := []string{"sql", "-w", filepath.Join(p.dir, "warehouse"), "--format", "json", "select (" + query + ") as n"}
+	status := cli.Execute(context.WithoutCancel(p.Context()), testStudies(), args, nil, &stdout, &stderr)
+	if err := json.Unmarshal(stdout.Bytes(), &rows); err != nil || status != 0 {
+		p.Fatalf("%s: %v\n%s", query, err, &stderr)
 	}
 	return rows[0].N
 }

@@ -14,6 +14,7 @@ import (
 )
 
 // replace calls write with a temporary path, and only if that succeeds puts the file in place.
+// It cannot use renameio, which gives an open file: DuckDB must be given a name that does not exist yet.
 func replace(path string, write func(temporary string) error) error {
 	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 		return results.Invalidf("%s: there is no folder %s", path, filepath.Dir(path))

@@ -72,7 +72,8 @@ func (p *placement) settle(dryRun bool) error {
 		start = p.Sites[i]
 		p.Sites = slices.Delete(p.Sites, i, i+1)
 	}
-	if p.Sites = slices.Insert(p.Sites, 0, start); p.Settings.Objective == "off" {
+	p.Sites = slices.Insert(p.Sites, 0, start)
+	if p.Settings.Objective == "off" {
 		p.Settings.Objective = ""
 	}
 	if p.Settings.Objective != "" && len(p.Sites) == 1 {

@@ -45,7 +45,8 @@ func (s site) expect(token, path, body string, status int, part string, headers 
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
 	for i := 0; i < len(headers); i += 2 {
-		if request.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+		request.Header.Set(headers[i], headers[i+1])
+		if headers[i] == "Host" {
 			request.Host = headers[i+1]
 		}
 	}
@@ -58,6 +59,9 @@ func (s site) expect(token, path, body string, status int, part string, headers 
 	if response.StatusCode != status || !strings.Contains(string(text), part) {
 		s.Errorf("%s %.200s gave %d %.400s; want %d with %q", path, body, response.StatusCode, text, status, part)
 	}
+	if path == "/RPC2" && status == http.StatusOK && response.ContentLength != int64(len(text)) {
+		s.Errorf("a reply of %d bytes gives its length as %d", len(text), response.ContentLength)
+	}
 	return string(text)
 }
 
@@ -65,6 +69,12 @@ func (s site) query(sql string, status int, part string) {
 	s.Helper()
 	body, _ := json.Marshal(map[string]string{"sql": sql})
 	s.expect(readToken, "/api/v1/results/sql", string(body), status, part)
+}
+
+func TestALargeXMLRPCReplyGivesItsLength(t *testing.T) {
+	t.Parallel()
+	call := `<methodCall><methodName>results.sql</methodName><params><param><value>from range(500)</value></param></params></methodCall>`
+	newProject(t, nil).serve().expect(readToken, "/RPC2", call, http.StatusOK, ">499<")
 }
 
 func TestServeRefusesWhatItShould(t *testing.T) {

@@ -46,7 +46,13 @@ func (p *project) job(id, format string) string {
 
 func TestSlurmRowsEqualALocalSweepsBitForBit(t *testing.T) {
 	needTestbed(t, "slurm")
-	p := newProbe(t)
+	t.Parallel()
+	files := map[string]string{
+		"p.toml": "study = 'replay'\nreplications = 150\nrecord = ['jobs']\n[fixed]\njobs = 20\nbins = 2\n[sweep]\npolicy = ['fcfs', 'easy']",
+	}
+	local := newProject(t, files)
+	local.run("run", "p.toml", "--no-plots")
+	p := newProject(t, files)
 	// Each of these means something to Slurm or to a shell.
 	for i, name := range []string{`it's 100%j $(x)`, `back\slash %a`} {
 		sweep, stderr := p.startSweep("--backend", "slurm", "--runs-per-task", strconv.Itoa(22+200*i), "-w", name)
@@ -61,7 +67,9 @@ func TestSlurmRowsEqualALocalSweepsBitForBit(t *testing.T) {
 		if err := os.Symlink(name, filepath.Join(p.dir, "warehouse")); err != nil || p.number("select count(*) from p") != 300 {
 			t.Fatal("some runs are missing", err)
 		}
-		p.expectUndisturbed()
+		if got, want := p.contents("jobs"), local.contents("jobs"); got != want {
+			t.Errorf("the warehouse holds %s and a local one %s", got, want)
+		}
 	}
 }
 
@@ -72,7 +80,8 @@ func TestSlurmsRefusalIsShownAsItIs(t *testing.T) {
 		"--partition=nowhere": "\nsbatch: error: invalid partition specified: nowhere\n", "--memory=1T": "\nsbatch: error: Memory specification can not be satisfied\n",
 	} {
 		sweep, stderr := p.startSweep("--backend", "slurm", option, "--hook", `echo "$GRIDSWEEP_STATE" >> hook`)
-		if p.expectExit(sweep, stderr, 1); !strings.Contains(stderr.String(), said) {
+		p.expectExit(sweep, stderr, 1)
+		if !strings.Contains(stderr.String(), said) {
 			t.Errorf("%s gave:\n%s", option, stderr)
 		}
 	}
@@ -94,7 +103,8 @@ func TestSlurmTasksThatTimeOutGoOnUpToTheLimit(t *testing.T) {
 		t.Errorf("the task is %+v", task)
 	}
 	p.tool("scancel", task.Job)
-	if p.expectExit(sweep, stderr, 1); !strings.Contains(stderr.String(), "try 2 was lost: Slurm ended it as cancelled; it is given up") {
+	p.expectExit(sweep, stderr, 1)
+	if !strings.Contains(stderr.String(), "try 2 was lost: Slurm ended it as cancelled; it is given up") {
 		t.Errorf("the sweep said:\n%s", stderr)
 	}
 	p.expectEachOnce(1)
@@ -163,7 +173,8 @@ func TestSlurmOptimiserTakesTheCheapSiteAndLeavesAFullOne(t *testing.T) {
 	p := onSlurm(t, 2, 2)
 	sites := func() string { return p.status()[0].Site }
 	common := []string{"run", "p.toml", "--no-plots", "--rerun", "--backend", "slurm", "--site", "first,price=1", "--site", "second,price=3"}
-	if p.run(append(common, "--partition", "second", "--optimise", "cheap")...); sites() != "first" {
+	p.run(append(common, "--partition", "second", "--optimise", "cheap")...)
+	if sites() != "first" {
 		t.Errorf("the cheap sweep ran at %s", sites())
 	}
 	hog := p.tool("sbatch", "--parsable", "--partition=first", "--cpus-per-task=4", "--time=60", "--output=/dev/null", "--wrap=sleep 600")

@@ -48,7 +48,8 @@ func (a *app) sqlCommand() *cobra.Command {
 func (a *app) queryText(argument string) (string, error) {
 	if argument == "-" {
 		var err error
-		if argument, err = textfile.ReadAll("standard input", a.stdin, 1<<20); err != nil {
+		argument, err = textfile.ReadAll("standard input", a.stdin, 1<<20)
+		if err != nil {
 			return "", badInput(err)
 		}
 	}

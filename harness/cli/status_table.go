@@ -46,7 +46,8 @@ func (a *app) printStatus(views []*watch.View, format table.Format, tasks bool) 
 		for _, row := range rows {
 			all, cells := statusCells(row), make([]any, len(kept))
 			for i, column := range kept {
-				if cells[i] = all[column]; !format.ForPrograms() {
+				cells[i] = all[column]
+				if !format.ForPrograms() {
 					cells[i] = forReading(cells[i])
 				}
 			}

@@ -50,7 +50,7 @@ func (b *bench) seriesCosts() error {
 		memory[i], err = b.peak(
 			"select count(*) from series", "select avg(mean_wait) from b_steady",
 			"select run_id, sum(value * weight) / sum(weight) from series join b using (run_id) where value > mean_wait group by all",
-			"select * from series order by value limit 1 offset 1000000")
+			"select max(place) from (select row_number() over (order by value, time) as place from series)")
 		if err != nil {
 			return err
 		}

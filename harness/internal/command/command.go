@@ -1,5 +1,12 @@
 // Package command is the study that sweeps any program. docs/command.md describes
 // what the program is given and what it must print.
+//
+// Preparing a scenario fills in the placeholders, and finds and hashes the program and its files, so that they count in
+// the runs' ids (resolve.go). A run then waits for a Supervisor's admission, starts the program in a new folder, and reads
+// metrics from its last line (output.go) and files from the folder (keep.go).
+//
+// Each program has a process group of its own, so that a timeout can kill all of it. That puts it out of reach of the
+// signals that this process gets, so guard.go passes on a pause, and sees that nothing outlives a kill.
 package command
 
 import (

@@ -98,11 +98,29 @@ func (d *Dialogue) release() error {
 	return os.RemoveAll(d.dir)
 }
 
+// limit makes reads and writes fail once the timeout has passed, less any pause, unless the function that it returns
+// is called first. An answer takes microseconds, so the clock that leaves out pauses starts only for a slow one.
+func (d *Dialogue) limit() (met func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	head := min(d.partner.timeout/2, 100*time.Millisecond)
+	slow := time.AfterFunc(head, func() {
+		limited, stop := withRunningTimeout(ctx, d.partner.timeout-head)
+		defer stop()
+		<-limited.Done()
+		if ctx.Err() == nil {
+			// Either may be closed already.
+			_ = errors.Join(d.input.SetDeadline(time.Now()), d.output.SetDeadline(time.Now()))
+		}
+	})
+	return func() {
+		slow.Stop()
+		cancel()
+	}
+}
+
 // Tell sends a line, which must end in a line feed.
 func (d *Dialogue) Tell(line []byte) error {
-	if err := d.input.SetWriteDeadline(time.Now().Add(d.partner.timeout)); err != nil {
-		return err
-	}
+	defer d.limit()()
 	if _, err := d.input.Write(line); err != nil {
 		return d.explain(err)
 	}
@@ -114,9 +132,7 @@ func (d *Dialogue) Ask(line []byte) ([]byte, error) {
 	if err := d.Tell(line); err != nil {
 		return nil, err
 	}
-	if err := d.output.SetReadDeadline(time.Now().Add(d.partner.timeout)); err != nil {
-		return nil, err
-	}
+	defer d.limit()()
 	if !d.lines.Scan() || d.lines.Err() != nil {
 		return nil, d.explain(d.lines.Err())
 	}
@@ -145,10 +161,12 @@ func (d *Dialogue) explain(cause error) error {
 }
 
 func (d *Dialogue) awaitExit(patience time.Duration) bool {
+	limited, cancel := withRunningTimeout(context.Background(), patience)
+	defer cancel()
 	select {
 	case <-d.exited:
 		return true
-	case <-time.After(patience):
+	case <-limited.Done():
 		return false
 	}
 }

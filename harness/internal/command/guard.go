@@ -10,19 +10,25 @@ import (
 	"syscall"
 )
 
+// signalMarked defines a shell function that sends a signal to every process with the mark, $1, in its environment.
+// A descendant can leave its process group, as the timeout command and daemons do, but it keeps that mark.
+// The function fails if there is none.
+const signalMarked = `
+mark=$1
+signal_marked() {
+	found=$(grep -lsxzF -e "$mark" /proc/[0-9]*/environ)
+	for path in $found; do path=${path%/*}; kill -s "$1" "${path##*/}"; done
+	[ -n "$found" ]
+}
+`
+
 // guardScript outlives this process, however that ends, and then kills what its runs have left.
-//
 // Each line that it reads has the process groups of the runs under way, so at the end of its input it knows the last.
-// A descendant can leave its group, as the timeout command and daemons do, but it keeps the mark, $1, in its
-// environment. Those may be starting others as they die, so they are looked for until none is left.
-const guardScript = `
+// Processes may be starting others as they die, so they are looked for until none is left.
+const guardScript = signalMarked + `
 while read -r line; do groups=$line; done
 [ -z "$groups" ] || kill -s KILL -- $groups
-for round in 1 2 3 4 5 6 7 8 9 10; do
-	found=$(grep -lsxzF -e "$1" /proc/[0-9]*/environ)
-	[ -n "$found" ] || break
-	for path in $found; do path=${path%/*}; kill -s KILL "${path##*/}"; done
-done`
+for round in 1 2 3 4 5 6 7 8 9 10; do signal_marked KILL || break; done`
 
 // children is the process groups of this process's runs, and the one guard that watches over them all.
 var children = family{mark: "GRIDSWEEP_PARENT_" + rand.Text() + "=1", groups: map[int]bool{}}
@@ -34,6 +40,7 @@ type family struct {
 	mu     sync.Mutex
 	groups map[int]bool
 	guard  io.Writer // nil until the first run
+	paused bool
 }
 
 // start starts a child in a process group of its own, which is killed if this process ends first. Forget must follow.
@@ -51,7 +58,36 @@ func (f *family) start(child *exec.Cmd) error {
 	}
 	f.groups[child.Process.Pid] = true
 	f.tellGuard()
+	if f.paused {
+		_ = syscall.Kill(-child.Process.Pid, syscall.SIGSTOP) // It may have ended already.
+	}
 	return nil
+}
+
+// SetPaused stops or continues every program that this process's runs have started, and their timeouts with them.
+func SetPaused(paused bool) { children.setPaused(paused) }
+
+func (f *family) setPaused(paused bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.paused = paused
+	signal, name := syscall.SIGCONT, "CONT"
+	if paused {
+		signal, name = syscall.SIGSTOP, "STOP"
+	}
+	// Each of these fails where there is nothing to signal.
+	for group := range f.groups {
+		_ = syscall.Kill(-group, signal)
+	}
+	if f.guard != nil {
+		_ = exec.Command("/bin/sh", "-c", signalMarked+"signal_marked "+name, "gridsweep-pause", f.mark).Run()
+	}
+}
+
+func (f *family) isPaused() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.paused
 }
 
 func (f *family) forget(group int) {

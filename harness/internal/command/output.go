@@ -157,7 +157,8 @@ func numbers(value any) ([]float64, bool) {
 	list, ok := value.([]any)
 	read := make([]float64, len(list))
 	for i, item := range list {
-		if read[i], ok = item.(float64); item == nil {
+		read[i], ok = item.(float64)
+		if item == nil {
 			read[i], ok = math.NaN(), true
 		} else if !ok {
 			return nil, false

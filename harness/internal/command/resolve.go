@@ -84,10 +84,12 @@ func (p *program) inDir(path string) string {
 
 // findProgram looks for a bare name on the PATH, as a shell does.
 func (p *program) findProgram(name string) (err error) {
-	if p.path = name; strings.Contains(name, "/") {
+	p.path = name
+	if strings.Contains(name, "/") {
 		p.path = p.inDir(name)
 	}
-	if p.path, err = exec.LookPath(p.path); err != nil {
+	p.path, err = exec.LookPath(p.path)
+	if err != nil {
 		advice := ""
 		if _, beside := os.Stat(p.inDir(name)); errors.Is(err, fs.ErrPermission) {
 			advice = "; make it executable, or put its interpreter first"
@@ -98,7 +100,8 @@ func (p *program) findProgram(name string) (err error) {
 		}
 		return fmt.Errorf("the program %q cannot be run: %w%s", name, errors.Unwrap(err), advice)
 	}
-	if p.path, err = filepath.Abs(p.path); err != nil {
+	p.path, err = filepath.Abs(p.path)
+	if err != nil {
 		return err
 	}
 	return p.add(p.path, "")
@@ -176,7 +179,8 @@ func (p *program) addTree(path string) error {
 // add hashes a file once in a sweep.
 func (p *program) add(path, link string) error {
 	found, err := simcore.Share(p.shared, path, func() (found input, err error) {
-		if found.info, err = os.Stat(path); err == nil {
+		found.info, err = os.Stat(path)
+		if err == nil {
 			found.File, err = simcore.HashFile(path)
 		}
 		return found, err

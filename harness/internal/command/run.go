@@ -55,7 +55,8 @@ func (p *program) try(ctx context.Context, seed string, ticket Ticket) (simcore.
 		return simcore.Result{}, err
 	}
 	stdout, stderr := &tail{limit: maxLineBytes}, &tail{limit: keptStderr}
-	if err = p.execute(ctx, dir, seed, ticket, streams{out: stdout, err: stderr}); err == nil {
+	err = p.execute(ctx, dir, seed, ticket, streams{out: stdout, err: stderr})
+	if err == nil {
 		err = p.checkUnchanged()
 	}
 	var result simcore.Result
@@ -93,7 +94,8 @@ func (p *program) linkInputs(dir string) error {
 func (p *program) paramsJSON() string {
 	values := map[string]any{}
 	for name, value := range p.params {
-		if values[name] = json.RawMessage(value.String()); value.Kind() == simcore.KindText {
+		values[name] = json.RawMessage(value.String())
+		if value.Kind() == simcore.KindText {
 			values[name] = value.String()
 		}
 	}
@@ -108,7 +110,7 @@ type streams struct {
 
 // execute runs the child in a process group of its own, and leaves nothing of that group running.
 func (p *program) execute(ctx context.Context, dir, seed string, ticket Ticket, std streams) error {
-	limited, cancel := context.WithTimeout(ctx, p.Timeout)
+	limited, cancel := withRunningTimeout(ctx, p.Timeout)
 	defer cancel()
 	child := exec.CommandContext(limited, p.path)
 	for _, arg := range p.args {
@@ -149,7 +151,8 @@ type tail struct {
 }
 
 func (t *tail) Write(p []byte) (int, error) {
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*t.limit {
+	t.kept = append(t.kept, p...)
+	if len(t.kept) > 2*t.limit {
 		t.kept = append(t.kept[:0], t.bytes()...)
 	}
 	return len(p), nil

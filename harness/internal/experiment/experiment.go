@@ -1,4 +1,11 @@
 // Package experiment turns a spec into a plan of content-addressed runs, and executes one run at a time.
+//
+// Build expands a spec's axes into scenarios, has the study prepare a model for each, and names each run by a hash of
+// all that its result depends on (identity.go). Pending compares those names with the warehouse, so a finished run is
+// never repeated. Extend lets the plan grow by what the stored runs show, under [precision] or a search.
+//
+// Revive goes the other way, from a stored plan to models, for a Slurm task or a verification. It fails unless it arrives at
+// the same run ids, which is how a changed program or input is caught before it can store a result under an old name.
 package experiment
 
 import (

@@ -50,7 +50,8 @@ func (b *buffer) add(attempt results.Attempt) int64 {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.attempts = append(b.attempts, attempt)
-	if b.bytes += size; b.bytes >= budget/2 {
+	b.bytes += size
+	if b.bytes >= budget/2 {
 		signal(b.full)
 	}
 	b.added++

@@ -105,13 +105,15 @@ func (p *Pool) take() (*Group, experiment.Run) {
 		}
 		run := g.waiting[0]
 		g.waiting = g.waiting[1:]
-		if g.progress.Active++; g.progress.Started.IsZero() {
+		g.progress.Active++
+		if g.progress.Started.IsZero() {
 			g.progress.Started = time.Now()
 		}
 		return g, run
 	}
 	// With nothing more to come, there is no reason to wait for the next regular commit.
-	if p.busy--; p.busy == 0 {
+	p.busy--
+	if p.busy == 0 {
 		signal(p.buffer.full)
 	}
 	return nil, experiment.Run{}
@@ -121,10 +123,12 @@ func (p *Pool) take() (*Group, experiment.Run) {
 func (g *Group) end(attempt *results.Attempt, place int64) {
 	g.pool.mu.Lock()
 	defer g.pool.mu.Unlock()
-	if g.progress.Active--; attempt == nil {
+	g.progress.Active--
+	if attempt == nil {
 		return
 	}
-	if g.progress.Ended++; attempt.Error != "" {
+	g.progress.Ended++
+	if attempt.Error != "" {
 		g.progress.Failed++
 	}
 	g.progress.Busy += attempt.Wall

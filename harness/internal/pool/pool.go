@@ -1,4 +1,11 @@
 // Package pool executes runs on every core and commits them as they finish, in bounded memory.
+//
+// Runs are added in groups, each of which can be held, reordered or stopped. Workers take runs from the foremost group,
+// and put the results in a buffer. One goroutine commits the buffer every few seconds, or sooner when it is half full,
+// and workers wait when it is full, so a slow disk slows the sweep and does not fill memory. Another goroutine compacts.
+//
+// A run counts as stored only once its commit has returned. A run that is interrupted leaves nothing, one that fails
+// is stored as failed, and a failed commit stops the pool.
 package pool
 
 import (

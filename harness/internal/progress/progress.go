@@ -47,7 +47,8 @@ func Start(w io.Writer, name string, total int) *Meter {
 
 // Add counts one run.
 func (m *Meter) Add(failed bool) {
-	if m.done.Add(1); failed {
+	m.done.Add(1)
+	if failed {
 		m.failed.Add(1)
 	}
 }

@@ -84,7 +84,8 @@ func (n *Node) Errorf(format string, args ...any) error {
 }
 
 func (n *Node) add(child *Node) *Node {
-	if n.Children = append(n.Children, child); n.Kind == Table {
+	n.Children = append(n.Children, child)
+	if n.Kind == Table {
 		if n.byKey == nil {
 			n.byKey = map[string]*Node{}
 		}

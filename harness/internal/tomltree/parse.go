@@ -77,15 +77,18 @@ func (b *builder) walk(table *Node, expression *unstable.Node, depth int) (paren
 			if table.Get(last.Key) == nil {
 				table.add(last)
 			}
-			if table = table.Get(last.Key); table.Kind == List && len(table.Children) > 0 {
+			table = table.Get(last.Key)
+			if table.Kind == List && len(table.Children) > 0 {
 				table = table.Children[len(table.Children)-1]
 			}
 		}
 		last = &Node{Kind: Table, Place: b.place(key.Node()), Key: string(key.Node().Data)}
-		if depth++; depth > maxDepth {
+		depth++
+		if depth > maxDepth {
 			return nil, nil, 0, tooDeep(last)
 		}
-		if b.keys++; b.keys > maxKeys {
+		b.keys++
+		if b.keys > maxKeys {
 			return nil, nil, 0, last.Errorf("more than the limit of %d keys", maxKeys)
 		}
 	}
@@ -131,7 +134,8 @@ func (b *builder) fill(node *Node, value *unstable.Node, depth int) error {
 	if depth > maxDepth {
 		return tooDeep(node)
 	}
-	if node.Kind = kinds[value.Kind]; node.Kind == "" {
+	node.Kind = kinds[value.Kind]
+	if node.Kind == "" {
 		node.Kind = Text
 	}
 	if node.IsScalar() {

@@ -39,7 +39,8 @@ func (r *Reader) appendListChunk(column *Column, group, index int) error {
 	r.repetitions = slices.Grow(r.repetitions[:0], int(count))[:count]
 	numbers := make([]float64, count)
 	levels, values, err := doubles.ReadBatch(count, numbers, r.definitions, r.repetitions)
-	if err = errors.Join(err, doubles.Err()); err != nil {
+	err = errors.Join(err, doubles.Err())
+	if err != nil {
 		return err
 	}
 	if levels != count {

@@ -98,7 +98,8 @@ func SealFolder(dir string) error {
 		if name == FolderSeal {
 			continue
 		}
-		if seal.Files[name], err = Checksum(filepath.Join(dir, name)); err != nil {
+		seal.Files[name], err = Checksum(filepath.Join(dir, name))
+		if err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/google/renameio/v2"
 )
 
 // NewID returns a name that no other process will choose.
@@ -24,12 +26,8 @@ func isID(name string) bool {
 
 // WriteAtomically replaces the file at path in one step, and syncs it to disk.
 func WriteAtomically(path string, data []byte) error {
-	file, err := createNew(path + "." + NewID() + ".tmp")
-	if err != nil {
-		return err
-	}
-	if err := publish(file, path, data); err != nil {
-		_ = os.Remove(file.Name()) // The error that matters is the first.
+	// A temporary file in any other folder could be on another file system.
+	if err := renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path))); err != nil {
 		return err
 	}
 	return SyncDir(filepath.Dir(path))

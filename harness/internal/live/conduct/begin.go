@@ -45,19 +45,23 @@ func Begin(ctx context.Context, host Host, e *experiment.Experiment, runs []expe
 		return nil, err
 	}
 	s := &sweep.State{Header: sweep.Header{Owner: owner(), Dir: dir, Settings: request.Settings, Sites: slices.Clone(request.Sites), Submitted: time.Now()}}
-	s.Settings.TaskWorkers, s.Settings.Workers = cmp.Or(s.Settings.Workers, 1), cmp.Or(s.Settings.Workers, runtime.GOMAXPROCS(0))
+	workers := request.Settings.Workers
+	s.Settings.TaskWorkers, s.Settings.FillCores = cmp.Or(workers, 1), workers == 0
+	s.Settings.Workers = cmp.Or(workers, runtime.GOMAXPROCS(0))
 	var seconds []float64
 	tasks := min(len(runs), localTasks)
 	if !s.UsesSlurm() {
 		seconds = lastPace(host.Warehouse, e.Plan)
 	} else {
-		if seconds, err = runSeconds(ctx, host.Warehouse, e.Plan); err != nil {
+		seconds, err = runSeconds(ctx, host.Warehouse, e.Plan)
+		if err != nil {
 			return nil, err
 		}
 		tasks = taskCount(s.Settings, resolve(ctx, s), runs, seconds)
 	}
 	weight := func(experiment.Run) float64 { return 1 }
-	if s.Informed = seconds != nil; s.Informed {
+	s.Informed = seconds != nil
+	if s.Informed {
 		weight = func(run experiment.Run) float64 { return seconds[run.Scenario] }
 	}
 	work := cut(runs, weight, tasks)
@@ -83,9 +87,11 @@ func owner() string {
 	return strconv.Itoa(os.Getuid())
 }
 
-// resolve names the default partition, and returns the sweep's partitions as one: their CPUs together, under the least time limit.
-func resolve(ctx context.Context, s *sweep.State) (all slurm.Partition) {
-	partitions, _ := slurm.Partitions(ctx) // sbatch will say what is wrong.
+// resolve names the default partition, and returns the sweep's partitions as one.
+func resolve(ctx context.Context, s *sweep.State) slurm.Partition {
+	// Of several clusters sbatch will choose one. Until it has, the first stands for them.
+	cluster, _, _ := strings.Cut(os.Getenv("SBATCH_CLUSTERS"), ",")
+	partitions, _ := slurm.Client{Cluster: cluster}.Partitions(ctx) // sbatch will say what is wrong.
 	if site := s.Site(""); site != nil {
 		name, _, _ := strings.Cut(os.Getenv("SBATCH_PARTITION"), ",")
 		if i := slices.IndexFunc(partitions, func(p slurm.Partition) bool { return p.Default }); i >= 0 {
@@ -96,12 +102,25 @@ func resolve(ctx context.Context, s *sweep.State) (all slurm.Partition) {
 		}
 		site.Name, site.Default = cmp.Or(name, "default"), true
 	}
+	return asOne(s, partitions)
+}
+
+// asOne adds up the CPUs of a sweep's partitions, and gives them the least time that a task would get
+// and the smallest node that it would get whole.
+func asOne(s *sweep.State, partitions []slurm.Partition) (all slurm.Partition) {
+	asked, _ := slurm.ParseTime(os.Getenv("SBATCH_TIMELIMIT")) // sbatch will refuse a bad one.
+	_, exclusive := os.LookupEnv("SBATCH_EXCLUSIVE")
 	for _, p := range partitions {
 		if s.Site(p.Name) == nil {
 			continue
 		}
-		if all.CPUs += p.CPUs; p.TimeLimit > 0 {
-			all.TimeLimit = min(cmp.Or(all.TimeLimit, p.TimeLimit), p.TimeLimit)
+		all.CPUs += p.CPUs
+		// A job that names no limit gets the partition's default, and only without one its maximum.
+		if limit := cmp.Or(asked, p.DefaultTime, p.TimeLimit); limit > 0 {
+			all.TimeLimit = min(cmp.Or(all.TimeLimit, limit), limit)
+		}
+		if p.Exclusive || exclusive {
+			all.Exclusive, all.NodeCPUs = true, min(cmp.Or(all.NodeCPUs, p.NodeCPUs), p.NodeCPUs)
 		}
 	}
 	return all
@@ -110,14 +129,19 @@ func resolve(ctx context.Context, s *sweep.State) (all slurm.Partition) {
 // taskCount aims at two tasks for each place, so that the last are not long alone, as far
 // as history says that they would be neither too short nor longer than half the time limit.
 func taskCount(settings sweep.Settings, partition slurm.Partition, runs []experiment.Run, seconds []float64) int {
-	places := max(1, cmp.Or(partition.CPUs, 32)/settings.TaskWorkers)
+	cores := settings.TaskWorkers
+	if partition.Exclusive {
+		cores = max(cores, partition.NodeCPUs)
+	}
+	workers := float64(settings.WorkersOn(cores))
+	places := max(1, cmp.Or(partition.CPUs, 32)/cores)
 	count := float64(2 * min(places, cmp.Or(settings.Throttle, places), 250))
 	if seconds != nil {
 		longest := min(longestTask, cmp.Or(settings.TimeLimit, partition.TimeLimit, 2*longestTask)/2)
-		work := total(runs, func(run experiment.Run) float64 { return seconds[run.Scenario] }) / float64(settings.TaskWorkers)
+		work := total(runs, func(run experiment.Run) float64 { return seconds[run.Scenario] }) / workers
 		count = math.Ceil(max(min(count, work/shortestTask.Seconds()), work/longest.Seconds()))
 	}
-	return int(max(1, min(count, sweep.MaxTasks, math.Ceil(float64(len(runs))/float64(settings.TaskWorkers)))))
+	return int(max(1, min(count, sweep.MaxTasks, math.Ceil(float64(len(runs))/workers))))
 }
 
 func total(runs []experiment.Run, weight func(experiment.Run) float64) (sum float64) {

@@ -31,6 +31,20 @@ func TestTasksAreSizedByEstimatedTime(t *testing.T) {
 	}
 }
 
+func TestTasksAreSizedByTheTimeAndCoresThatTheyWillGet(t *testing.T) {
+	runs, minute := make([]experiment.Run, 3600), []float64{60}
+	partitions := []slurm.Partition{
+		{Name: "brief", CPUs: 8, TimeLimit: 48 * time.Hour, DefaultTime: 10 * time.Minute},
+		{Name: "whole", CPUs: 8, Exclusive: true, NodeCPUs: 4},
+	}
+	for site, want := range map[string]int{"brief": 720, "whole": 30} {
+		s := &sweep.State{Header: sweep.Header{Sites: []sweep.Site{{Name: site}}}}
+		if got := taskCount(sweep.Settings{TaskWorkers: 1, FillCores: true}, asOne(s, partitions), runs, minute); got != want {
+			t.Errorf("%s: %d tasks, want %d", site, got, want)
+		}
+	}
+}
+
 func TestCuttingKeepsEveryRunOnceAndEvensTheWeight(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		weights, count := rapid.SliceOfN(rapid.Float64Range(0.001, 100), 1, 200).Draw(t, "weights"), rapid.IntRange(1, 40).Draw(t, "count")

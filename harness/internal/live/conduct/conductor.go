@@ -1,15 +1,27 @@
 // Package conduct carries a sweep to its end: it places tasks on the local pool and on
 // Slurm, passes on steering orders, and tries lost work again.
 //
-// A conductor keeps nothing that matters in memory. Any number may serve one sweep, one
-// after another or at once, because each decision enters the journal before it is acted on.
+// A sweep's runs are cut into tasks. Each try of a task has a runner, which is a conductor's own pool or a member of a
+// Slurm job array, and which says how far it has come in a report. A conductor repeats four steps:
+//
+//  1. Read the sweep's state from its journal.
+//  2. Observe: read the reports and, when that is due, ask Slurm (backend.go).
+//  3. Decide. The function decide is pure, and has every rule: follow.go for tries under way, place.go for new ones,
+//     admission.go for sites that refuse work, and cadence.go for when to look.
+//  4. Write the new state, and only then carry the decision out. If another process wrote first, start again.
+//
+// So any number of conductors may serve one sweep, one after another or at once, and any may be killed at any moment.
+// They keep two things true. A task has one try at a time: the next begins only after the last was revoked, and has
+// either reported its end or had time to. And a task is done only when a report says that all its runs are stored.
+// A runner that was cut off and comes back may still store runs a second time; the warehouse shows one attempt of each.
+//
+// The tests drive decide against a simulated cluster, by the scenarios in testdata and by seeded faults.
 package conduct
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"time"
 
@@ -44,15 +56,14 @@ type Conductor struct {
 	journal *sweep.Journal
 	work    *workload
 	local   *localSite
-	poller  watch.Poller
-	survey  watch.Survey
-	// surveyed is zero when something has changed that Slurm should be asked about at once.
-	surveyed, optimised, stirred time.Time
-	left                         float64
-	// since has when each thing that is being waited for was first seen.
-	since    map[string]time.Time
-	refusals map[string]refusal
-	said     map[string]bool
+	memory  memory
+	// These are kept from one observation to the next.
+	poller     watch.Poller
+	survey     watch.Survey
+	arrayLimit int
+	// answers are sbatch's, until a decision has recorded them.
+	answers []answer
+	said    map[string]bool
 	// leaving is set once the pool is closed, and launching while it is not to be used.
 	leaving, launching bool
 }
@@ -61,8 +72,7 @@ type Conductor struct {
 func Join(host Host, folder sweep.Folder) *Conductor {
 	return &Conductor{
 		Host: host, name: sweep.NewName(), journal: folder.Journal(), work: &workload{host: host, folder: folder},
-		survey: watch.Survey{Cluster: &watch.Cluster{}}, stirred: time.Now(), left: math.NaN(),
-		since: map[string]time.Time{}, refusals: map[string]refusal{}, said: map[string]bool{},
+		memory: memory{left: math.NaN()}, survey: watch.Survey{Cluster: &watch.Cluster{}}, said: map[string]bool{},
 	}
 }
 
@@ -75,7 +85,11 @@ func (c *Conductor) Run(ctx context.Context) (*sweep.State, error) {
 	_, err := c.journal.Update(func(s *sweep.State) error { s.Conductor = c.name; return nil })
 	for err == nil && ctx.Err() == nil && !c.local.stopped() {
 		var state *sweep.State
-		if state, err = c.step(ctx); err != nil || state.Outcome != "" || c.Watcher && state.Conductor != c.name && c.local.idle() {
+		state, err = c.settle(ctx)
+		if err != nil || state.Outcome != "" {
+			break
+		}
+		if c.Watcher && state.Conductor != c.name && c.local.idle() {
 			break
 		}
 		select {
@@ -92,107 +106,82 @@ func (c *Conductor) Launch(ctx context.Context) (*sweep.State, error) {
 	c.local, c.launching = openLocalSite(c.Host, c.Folder(), c.name), true
 	_, err := c.journal.Update(c.freeze)
 	if err == nil {
-		_, err = c.step(ctx)
+		_, err = c.settle(ctx)
+	}
+	// One look at the new jobs finds those that can never start, while there is still a user to tell.
+	if err == nil {
+		_, err = c.settle(ctx)
+	}
+	for err == nil && len(c.memory.barred) > 0 && ctx.Err() == nil {
+		var state *sweep.State
+		state, err = c.settle(ctx)
+		if err != nil || state.Outcome != "" || state.Note == "" {
+			break
+		}
+		time.Sleep(tick)
 	}
 	return c.leave(ctx, err)
 }
 
 // leave closes the pool and books its tasks.
 func (c *Conductor) leave(ctx context.Context, fault error) (*sweep.State, error) {
-	fault, c.leaving = cmp.Or(c.local.close(), fault), true
-	ended := false
-	state, err := c.journal.Update(func(s *sweep.State) error {
-		if ended = false; s.Outcome != "" {
-			return nil
-		}
-		for i := range s.Tasks {
-			if t := &s.Tasks[i]; t.Runner == c.name {
-				c.followLocal(s, t)
-			}
-		}
-		if failFast(s); !s.Frozen {
-			abandon(s, fault)
-		}
-		ended = conclude(s)
-		return nil
-	})
-	if err == nil && ended {
-		c.finish(ctx, state)
+	fault = cmp.Or(c.local.close(), fault)
+	c.leaving = true
+	d, err := c.record(ctx, fault)
+	if err == nil && d.ended {
+		c.finish(ctx, d.state)
 	}
-	return state, cmp.Or(fault, err)
+	return d.state, cmp.Or(fault, err)
 }
 
-// step looks at every task, decides what is next, records that, and then does it.
-func (c *Conductor) step(ctx context.Context) (*sweep.State, error) {
-	var next moves
-	ended := false
-	state, err := c.journal.Update(func(s *sweep.State) error {
-		if next, ended = (moves{}), false; s.Outcome != "" {
-			return nil
+// settle takes steps until none is urgent. That goes on after Ctrl-C only to record what sbatch has answered.
+func (c *Conductor) settle(ctx context.Context) (*sweep.State, error) {
+	for {
+		d, err := c.step(ctx)
+		if err != nil || !d.urgent() || ctx.Err() != nil && len(c.answers) == 0 {
+			return d.state, err
 		}
-		fresh := c.look(ctx, s)
-		for i := range s.Tasks {
-			if err := c.follow(s, &s.Tasks[i], fresh, &next); err != nil {
-				return err
-			}
-		}
-		failFast(s)
-		c.optimise(s, fresh)
-		ended = conclude(s)
-		return c.place(ctx, s, &next)
-	})
+	}
+}
+
+// step makes one decision, and carries it out.
+func (c *Conductor) step(ctx context.Context) (decision, error) {
+	d, err := c.record(ctx, nil)
 	if err != nil {
-		return state, err
+		return d, err
 	}
 	// What the journal now says must happen, even if the user has just pressed Ctrl-C.
-	if err := errors.Join(c.act(context.WithoutCancel(ctx), state, &next), c.local.obey(ctx, c.work, state)); err != nil {
-		return state, err
+	err = errors.Join(c.carryOut(context.WithoutCancel(ctx), &d), c.local.obey(ctx, c.work, d.state))
+	if err != nil {
+		return d, err
 	}
-	if _, done, failed := state.Counts(); c.Progress != nil && state.Frozen {
-		c.Progress(done, failed, c.left)
+	if c.Progress != nil && d.state.Frozen {
+		_, done, failed := d.state.Counts()
+		c.Progress(done, failed, c.memory.left)
 	}
-	if ended {
-		c.finish(ctx, state)
+	if d.ended {
+		c.finish(ctx, d.state)
 	}
-	if state.Obeyed < state.Orders {
-		_, err = c.journal.Update(func(s *sweep.State) error { s.Obeyed = max(s.Obeyed, state.Orders); return nil })
+	if d.obeys {
+		_, err = c.journal.Update(func(s *sweep.State) error { s.Obeyed = max(s.Obeyed, d.state.Orders); return nil })
 	}
-	return state, err
+	return d, err
 }
 
-// look asks Slurm about the tasks if that is due: every second after a submission or an order, slowing to twice a minute.
-func (c *Conductor) look(ctx context.Context, s *sweep.State) (fresh bool) {
-	if s.Obeyed < s.Orders {
-		c.stirred, c.surveyed, c.optimised = time.Now(), time.Time{}, time.Time{}
+// record observes and decides, as often as it takes to get a decision into the journal.
+func (c *Conductor) record(ctx context.Context, fault error) (d decision, err error) {
+	who := role{name: c.name, watcher: c.Watcher, launching: c.launching, leaving: c.leaving, fault: fault}
+	_, err = c.journal.Update(func(s *sweep.State) error {
+		seen := c.observe(ctx, s, time.Now())
+		who.interrupted = ctx.Err() != nil
+		d = decide(who, s, c.memory, seen, time.Now())
+		*s = *d.state
+		return nil
+	})
+	if err == nil {
+		c.memory, c.answers = d.memory, nil
 	}
-	pause := min(max(time.Since(c.stirred)/20, time.Second), 30*time.Second)
-	if !s.UsesSlurm() || time.Since(c.surveyed) < pause {
-		return false
-	}
-	if c.surveyed.IsZero() {
-		pause = 0
-	}
-	cluster := c.poller.Cluster(ctx, pause)
-	if cluster == c.survey.Cluster || ctx.Err() != nil {
-		return false
-	}
-	if cluster.Err != nil {
-		c.sayOnce("warning: Slurm cannot be asked about the tasks, which may well be running: " + cluster.Err.Error())
-	}
-	c.survey, c.surveyed = watch.Look(c.Folder(), s, cluster), time.Now()
-	return true
-}
-
-// waited reports whether that long has passed since it was first asked about this thing.
-func (c *Conductor) waited(thing string, patience time.Duration) bool {
-	if _, seen := c.since[thing]; !seen {
-		c.since[thing] = time.Now()
-	}
-	return time.Since(c.since[thing]) >= patience
-}
-
-func (c *Conductor) say(format string, args ...any) {
-	c.sayOnce(c.Folder().Experiment + ": " + fmt.Sprintf(format, args...))
+	return d, err
 }
 
 func (c *Conductor) sayOnce(line string) {

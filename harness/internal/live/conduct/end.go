@@ -31,7 +31,7 @@ func stopAll(s *sweep.State, why string) {
 }
 
 // abandon ends the tasks of a sweep that no process will carry on.
-func abandon(s *sweep.State, fault error) {
+func abandon(s *sweep.State, fault error, now time.Time) {
 	if fault != nil {
 		s.Note, _, _ = strings.Cut(fault.Error(), "\n")
 	}
@@ -40,14 +40,15 @@ func abandon(s *sweep.State, fault error) {
 		if t.Phase.Final() {
 			continue
 		}
-		if t.Runner, t.Phase, t.Ended = "", sweep.Interrupted, time.Now(); t.Killed {
+		t.Runner, t.Phase, t.Ended = "", sweep.Interrupted, now
+		if t.Killed {
 			t.Phase = sweep.Killed
 		}
 	}
 }
 
 // conclude gives the sweep its outcome if all its tasks have ended.
-func conclude(s *sweep.State) bool {
+func conclude(s *sweep.State, now time.Time) bool {
 	var phases []sweep.Phase
 	for i := range s.Tasks {
 		if !s.Tasks[i].Phase.Final() {
@@ -59,7 +60,8 @@ func conclude(s *sweep.State) bool {
 		phases = []sweep.Phase{sweep.Failed}
 	}
 	gravest := []sweep.Phase{sweep.Interrupted, sweep.Killed, sweep.Failed, sweep.Done}
-	s.Outcome, s.Ended = gravest[slices.IndexFunc(gravest, func(p sweep.Phase) bool { return slices.Contains(phases, p) })], time.Now()
+	first := slices.IndexFunc(gravest, func(p sweep.Phase) bool { return slices.Contains(phases, p) })
+	s.Outcome, s.Ended = gravest[first], now
 	return true
 }
 

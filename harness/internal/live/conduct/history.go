@@ -27,7 +27,8 @@ func runSeconds(ctx context.Context, warehouse *results.Warehouse, plan *results
 			same, _ := cells[0].(bool)
 			id, _ := cells[1].(string)
 			seconds, _ := cells[2].(float64)
-			if known = true; same {
+			known = true
+			if same {
 				own[id] = seconds
 			} else {
 				estimator.Observe(estimate.Outcome{Runtime: seconds})

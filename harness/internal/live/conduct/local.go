@@ -112,7 +112,8 @@ func (l *localSite) start(ctx context.Context, work *workload, s *sweep.State, t
 		lists[i], again = work.tasks[t.ID-1], again || t.Tries > 1
 	}
 	if again {
-		if lists, err = unstored(l.host.Warehouse, e.Plan, lists...); err != nil {
+		lists, err = unstored(l.host.Warehouse, e.Plan, lists...)
+		if err != nil {
 			return err
 		}
 	}
@@ -149,7 +150,8 @@ func logFailures(e *experiment.Experiment, log func(line string)) func(experimen
 	return func(run experiment.Run, cause string) {
 		mu.Lock()
 		defer mu.Unlock()
-		if logged++; logged <= maxLogged {
+		logged++
+		if logged <= maxLogged {
 			log(fmt.Sprintf("failed: %s: %s", e.Describe(run), cause))
 		}
 	}

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strconv"
+	"syscall"
 	"time"
 
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/live/usage"
 	"github.com/gridsweep/gridsweep/harness/internal/pool"
@@ -32,14 +35,22 @@ func RunMember(ctx context.Context, host Host, folder sweep.Folder, arrayName st
 		return errRevoked
 	}
 	m := member{Host: host, folder: folder, runner: runner, task: members.Tasks[index], settings: members.Settings}
-	m.progress = sweep.Progress{Number: members.Tries[index], Started: time.Now()}
+	// A partition that gives whole nodes, or whole cores of several threads, grants more than was asked for.
+	granted, _ := strconv.Atoi(os.Getenv("SLURM_CPUS_ON_NODE")) // Without it, what was asked for stands.
+	m.progress = sweep.Progress{Number: members.Tries[index], Started: time.Now(), Pausable: true}
+	m.progress.Cores = max(granted, m.settings.TaskWorkers)
+	m.pauses = make(chan os.Signal, 8)
+	signal.Notify(m.pauses, syscall.SIGTSTP, syscall.SIGCONT)
+	defer signal.Stop(m.pauses)
 	if err := m.publish(); err != nil {
 		return err
 	}
-	if err = errRevoked; !folder.Revoked(runner) {
+	err = errRevoked
+	if !folder.Revoked(runner) {
 		err = m.run(ctx, restarted || m.progress.Number > 1)
 	}
-	if m.progress.Over = true; err != nil && ctx.Err() == nil && !errors.Is(err, errRevoked) {
+	m.progress.Over = true
+	if err != nil && ctx.Err() == nil && !errors.Is(err, errRevoked) {
 		m.progress.Error = err.Error()
 	}
 	return cmp.Or(m.publish(), err)
@@ -53,6 +64,8 @@ type member struct {
 	settings sweep.Settings
 	group    *pool.Group // nil until the runs are ready
 	progress sweep.Progress
+	// pauses gets the signals that stop and continue the programs that its runs have started.
+	pauses chan os.Signal
 }
 
 func (m *member) run(ctx context.Context, again bool) error {
@@ -71,7 +84,8 @@ func (m *member) run(ctx context.Context, again bool) error {
 	supervised, unsupervise := supervise(ctx, m.Host, e, m.settings)
 	defer unsupervise()
 	workers := pool.Start(supervised, m.Warehouse, e, pool.Options{
-		Workers: m.settings.TaskWorkers, FailFast: m.settings.FailFast, CommitEvery: 2 * time.Minute, NoCompaction: true,
+		Workers: m.settings.WorkersOn(m.progress.Cores), FailFast: m.settings.FailFast,
+		CommitEvery: 2 * time.Minute, NoCompaction: true,
 	})
 	m.group = workers.Add(runs, 0, logFailures(e, m.Say))
 	revoked := m.await(ctx, workers)
@@ -89,6 +103,10 @@ func (m *member) await(ctx context.Context, workers *pool.Pool) error {
 		case <-ctx.Done():
 		case <-workers.Committed():
 		case <-time.After(time.Second):
+		case received := <-m.pauses:
+			m.progress.Held = received == syscall.SIGTSTP
+			command.SetPaused(m.progress.Held)
+			published = time.Time{}
 		}
 		// A node that Slurm has given up for dead cannot be signalled, but may still be running this.
 		if m.folder.Revoked(m.runner) {
@@ -110,5 +128,6 @@ func (m *member) publish() error {
 		p.Ran, p.Failed, p.Stored, p.Busy = now.Ended, now.Failed, now.Stored, now.Busy.Seconds()
 	}
 	p.Elapsed, p.Used = time.Since(p.Started).Seconds(), usage.Self().Plus(usage.Sample{Memory: p.Used.Memory})
-	return m.folder.Publish(m.runner, sweep.Report{Environment: sweep.Redact(os.Environ()), Tasks: map[int]sweep.Progress{m.task: *p}, Gone: p.Over})
+	report := sweep.Report{Environment: sweep.Redact(os.Environ()), Tasks: map[int]sweep.Progress{m.task: *p}, Gone: p.Over}
+	return m.folder.Publish(m.runner, report)
 }

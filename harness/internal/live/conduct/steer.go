@@ -25,13 +25,13 @@ type Steered struct {
 
 // Steer records an order, and waits a while for it to take effect. It stands even if it has not by then.
 func Steer(ctx context.Context, folder sweep.Folder, order sweep.Order) (Steered, error) {
+	journal := folder.Journal()
 	if order.Verb == sweep.Move {
-		if err := checkSite(ctx, order.To); err != nil {
+		if err := checkSite(ctx, journal, order.To); err != nil {
 			return Steered{}, err
 		}
 	}
 	var concerned []int
-	journal := folder.Journal()
 	state, err := journal.Update(func(s *sweep.State) (err error) {
 		gone := folder.Orphaned(s)
 		switch {
@@ -40,9 +40,10 @@ func Steer(ctx context.Context, folder sweep.Folder, order sweep.Order) (Steered
 		case gone && order.Verb != sweep.Kill:
 			return results.Invalidf("the process of %s is gone; run its spec again to go on", folder.Name())
 		}
-		if concerned, err = order.Apply(s); err == nil && gone {
-			abandon(s, nil)
-			conclude(s)
+		concerned, err = order.Apply(s)
+		if err == nil && gone {
+			abandon(s, nil, time.Now())
+			conclude(s, time.Now())
 		}
 		return err
 	})
@@ -50,14 +51,17 @@ func Steer(ctx context.Context, folder sweep.Folder, order sweep.Order) (Steered
 		return Steered{}, err
 	}
 	steered := Steered{Sweep: folder.Name(), Tasks: len(concerned), Pending: len(concerned)}
-	for number, start, revived := state.Orders, time.Now(), false; time.Since(start) < steerPatience && ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
-		if state, err = journal.Read(); err != nil {
+	number, start, revived := state.Orders, time.Now(), false
+	for ; time.Since(start) < steerPatience && ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+		state, err = journal.Read()
+		if err != nil {
 			return steered, err
 		}
 		if state.Obeyed >= number || state.Outcome != "" {
-			if steered.Pending = order.Pending(state, concerned); steered.Pending == 0 {
-				break
-			}
+			steered.Pending = order.Pending(state, concerned)
+		}
+		if steered.Pending == 0 {
+			break
 		}
 		// A conductor that was killed a moment ago is not yet silent, but it does not answer either.
 		absent := state.Obeyed < number && time.Since(start) > steerPatience/4 || folder.Silence(state) >= sweep.Patience
@@ -71,10 +75,17 @@ func Steer(ctx context.Context, folder sweep.Folder, order sweep.Order) (Steered
 	return steered, ctx.Err()
 }
 
-func checkSite(ctx context.Context, name string) error {
+func checkSite(ctx context.Context, journal *sweep.Journal, name string) error {
+	state, err := journal.Read()
+	if err != nil {
+		return err
+	}
+	if state.Settings.Embedded && name != sweep.Local {
+		return results.Invalidf("%s is run by a program that cannot be started on another site", journal.Name())
+	}
 	sites := []string{sweep.Local}
 	if name != sweep.Local && sweep.IsSiteName(name) && slurm.Installed() == nil {
-		partitions, err := slurm.Partitions(ctx)
+		partitions, err := slurm.Client{Cluster: state.Cluster}.Partitions(ctx)
 		if err != nil {
 			return err
 		}

@@ -62,19 +62,19 @@ func (ts *tries) ids() []int {
 	return slices.Collect(maps.Keys(ts.byTask))
 }
 
-// report is of one task, or nil.
-func (ts *tries) report(task int) *sweep.Report {
+// report has every try as it is now.
+func (ts *tries) report() *sweep.Report {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	t := ts.byTask[task]
-	if t == nil {
-		return nil
+	report := &sweep.Report{Host: ts.host, Tasks: map[int]sweep.Progress{}}
+	for task, t := range ts.byTask {
+		now := t.group.Progress()
+		if now.Over && now.Ended > t.measured.Ended {
+			ts.measure()
+		}
+		report.Tasks[task] = t.progress(now)
 	}
-	now := t.group.Progress()
-	if now.Over && now.Ended > t.measured.Ended {
-		ts.measure()
-	}
-	return &sweep.Report{Host: ts.host, Tasks: map[int]sweep.Progress{task: t.progress(now)}}
+	return report
 }
 
 func (ts *tries) publish(gone bool) error {
@@ -98,7 +98,8 @@ func (ts *tries) measure() {
 		now := t.group.Progress()
 		// A long run is counted while it is under way, so it must not count in full when it ends.
 		share := min(now.Busy-t.measured.Busy, time.Duration(now.Ended-t.measured.Ended)*interval) + time.Duration(now.Active)*interval/2
-		if t.measured = now; share > 0 {
+		t.measured = now
+		if share > 0 {
 			shares[t], total = share.Seconds(), total+share.Seconds()
 		}
 	}

@@ -29,7 +29,8 @@ func (w *workload) load(ctx context.Context, tasks int) error {
 	}
 	w.tasks = make([][]experiment.Run, tasks)
 	for i := range w.tasks {
-		if w.tasks[i], err = w.folder.Work(plan, i+1); err != nil {
+		w.tasks[i], err = w.folder.Work(plan, i+1)
+		if err != nil {
 			return err
 		}
 	}

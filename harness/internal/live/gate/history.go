@@ -93,7 +93,8 @@ func (r *recording) add(sample usage.Sample) {
 		r.points[n-1].Memory = max(r.points[n-1].Memory, point.Memory)
 		return
 	}
-	if r.points = append(r.points, point); len(r.points) > 1<<14 {
+	r.points = append(r.points, point)
+	if len(r.points) > 1<<14 {
 		r.points = admission.Envelope(r.points)
 	}
 }

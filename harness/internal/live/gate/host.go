@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
 
 	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
 )
@@ -70,13 +71,10 @@ func (s *seat) visit(use func([]*entry)) error {
 	}
 	use(entries)
 	data, err := json.Marshal(entries)
-	if err == nil {
-		err = os.WriteFile(path+".new", data, 0o666)
-	}
 	if err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path)
+	return renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(s.dir))
 }
 
 func (s *seat) dead(id string) bool {

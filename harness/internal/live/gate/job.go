@@ -84,7 +84,8 @@ func (j *Job) wait(ctx context.Context, seat *seat) error {
 		}
 		if !said {
 			need := "has no history, and so runs alone"
-			if said = true; len(seat.History) > 0 {
+			said = true
+			if len(seat.History) > 0 {
 				need = "has needed " + Size(peak)
 			}
 			j.Say(fmt.Sprintf("%s waits for memory: it %s", j.Name, need))
@@ -130,7 +131,8 @@ func (j *Job) watch(seat *seat, command *exec.Cmd, signals <-chan os.Signal) (*r
 			if !alive {
 				continue
 			}
-			if record.add(sample); !seat.inside && time.Since(told) > 200*time.Millisecond {
+			record.add(sample)
+			if !seat.inside && time.Since(told) > 200*time.Millisecond {
 				seat.Now, told = sample, time.Now()
 				_ = seat.visit(func([]*entry) {}) // The others then go by its history.
 			}

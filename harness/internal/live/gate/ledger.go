@@ -1,5 +1,9 @@
 // Package gate starts real processes only when their predicted memory fits, by the
 // profile rule of simcore/admission. It measures each, and keeps that for the next time.
+//
+// It has two users. A Supervisor gates the runs of one pool, and keeps their claims in memory. A Job gates any command
+// against the others on its host, through a ledger file. Both sample the running process tree, save a profile of memory
+// by CPU time when it ends, and predict the next run from the last few. A program with no history runs alone.
 package gate
 
 import (

@@ -22,7 +22,8 @@ func (s *Supervisor) sample() {
 		}
 		start := time.Now()
 		pause = s.sampleOnce()
-		if rest = min(9*time.Since(start), 250*time.Millisecond); time.Since(saved) > 10*time.Second {
+		rest = min(9*time.Since(start), 250*time.Millisecond)
+		if time.Since(saved) > 10*time.Second {
 			saved = time.Now()
 			s.save()
 		}

@@ -104,7 +104,8 @@ func (s *Supervisor) Admit(ctx context.Context, key string) (command.Ticket, err
 func (s *Supervisor) decide() {
 	var claims []*claim
 	for _, t := range s.tickets {
-		if claims = append(claims, &t.claim); !t.Admitted {
+		claims = append(claims, &t.claim)
+		if !t.Admitted {
 			t.History = s.predict(t.key)
 		}
 	}

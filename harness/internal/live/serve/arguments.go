@@ -102,11 +102,13 @@ func (a *arguments) set(name, text string) (err error) {
 		// An empty list is refused, so that a script that selects no task does not steer them all.
 		a.tasks, err = sweep.ParseTasks(text)
 	case "task":
-		if a.task, err = strconv.Atoi(text); err != nil {
+		a.task, err = strconv.Atoi(text)
+		if err != nil {
 			return errors.New("it must be a whole number")
 		}
 	case "all":
-		if a.all, err = strconv.ParseBool(text); err != nil {
+		a.all, err = strconv.ParseBool(text)
+		if err != nil {
 			return errors.New("it must be true or false")
 		}
 	case "bytes":

@@ -93,7 +93,8 @@ func (s *server) order(verb sweep.Verb, required int, params ...string) method {
 
 func (s *server) transfer(_ context.Context, args arguments) (_ any, err error) {
 	if args.bandwidth == 0 {
-		if args.bandwidth, err = s.bandwidth(); err != nil {
+		args.bandwidth, err = s.bandwidth()
+		if err != nil {
 			return nil, results.Invalidf("give a bandwidth, since the warehouse's cannot be measured: %w", err)
 		}
 	}

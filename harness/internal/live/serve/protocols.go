@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/harness/internal/live/xmlrpc"
@@ -125,6 +126,8 @@ func (s *server) serveXMLRPC(w http.ResponseWriter, r *http.Request) {
 		response = xmlrpc.EncodeFault(failureOf(err).status, err.Error())
 	}
 	w.Header().Set("Content-Type", "text/xml; charset=utf-8")
+	// XML-RPC requires the length, which net/http gives by itself only for a short reply.
+	w.Header().Set("Content-Length", strconv.Itoa(len(response)))
 	_, _ = w.Write(response) // The client may have gone.
 }
 

@@ -30,7 +30,8 @@ func (r *responses) encode(result []byte) ([]byte, error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.bytes += size; r.byJSON == nil || r.bytes > rememberedBytes {
+	r.bytes += size
+	if r.byJSON == nil || r.bytes > rememberedBytes {
 		r.byJSON, r.bytes = map[string][]byte{}, size
 	}
 	r.byJSON[string(result)] = response

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -29,7 +30,8 @@ func (j *Job) Held() bool { return j.Pending() && j.Reason == "JobHeldUser" }
 // Ended reports whether the job is over. A state that is not known here counts as running.
 func (j *Job) Ended() bool {
 	return slices.Contains([]string{
-		"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "NODE_FAIL", "PREEMPTED", "OUT_OF_MEMORY", "BOOT_FAIL", "DEADLINE", "REVOKED", "SPECIAL_EXIT",
+		"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "NODE_FAIL", "PREEMPTED", "OUT_OF_MEMORY",
+		"BOOT_FAIL", "DEADLINE", "REVOKED", "SPECIAL_EXIT",
 	}, j.State)
 }
 
@@ -42,14 +44,23 @@ type Partition struct {
 	// CPUs counts those on working nodes, and Idle those of them that no job has.
 	CPUs, Idle int
 	// Nodes is false if no node is up, or could be powered up.
-	Nodes     bool
-	TimeLimit time.Duration
+	Nodes bool
+	// TimeLimit is the most that a job may ask for, and DefaultTime what one gets that does not ask. Either is 0 if unset.
+	TimeLimit, DefaultTime time.Duration
+	// Exclusive says that each job gets whole nodes, the smallest of which has NodeCPUs.
+	Exclusive bool
+	NodeCPUs  int
 }
 
-// Jobs lists everyone's jobs, highest priority first, with those that ended in the last few minutes.
-func Jobs(ctx context.Context) ([]Job, error) {
+// Jobs lists everyone's jobs, or only this user's, highest priority first, with those that ended in the last few minutes.
+func (c Client) Jobs(ctx context.Context, own bool) ([]Job, error) {
 	// The name comes last because it is the one field that users choose.
-	text, err := call(ctx, time.Minute, "", "squeue", "--noheader", "--all", "--array", "--states=all", "--sort=i", "--format=%i|%T|%P|%Q|%y|%C|%M|%l|%N|%r|%j")
+	args := []string{"--noheader", "--all", "--array", "--states=all", "--sort=i", "--format=%i|%T|%P|%Q|%y|%C|%M|%l|%N|%r|%j"}
+	if own {
+		// For one user, squeue makes a request that costs the controller far less.
+		args = append(args, "--user="+strconv.Itoa(os.Getuid()))
+	}
+	text, err := c.call(ctx, time.Minute, "", "squeue", args...)
 	return parseJobs(text), err
 }
 
@@ -87,8 +98,8 @@ func number(text string) int {
 }
 
 // Partitions lists the cluster's partitions.
-func Partitions(ctx context.Context) ([]Partition, error) {
-	text, err := call(ctx, time.Minute, "", "sinfo", "--noheader", "--all", "--format=%P|%a|%T|%C|%l")
+func (c Client) Partitions(ctx context.Context) ([]Partition, error) {
+	text, err := c.call(ctx, time.Minute, "", "sinfo", "--noheader", "--all", "--format=%P|%a|%T|%C|%l|%L|%h|%c")
 	return parsePartitions(text), err
 }
 
@@ -97,19 +108,24 @@ func parsePartitions(text string) []Partition {
 	var partitions []Partition
 	for line := range strings.Lines(text) {
 		f := strings.Split(strings.TrimSpace(line), "|")
-		if len(f) != 5 {
+		if len(f) != 8 {
 			continue
 		}
 		name, isDefault := strings.CutSuffix(f[0], "*")
 		i := slices.IndexFunc(partitions, func(p Partition) bool { return p.Name == name })
 		if i < 0 {
-			limit, _ := ParseTime(f[4]) // "infinite" is none.
-			i, partitions = len(partitions), append(partitions, Partition{Name: name, Default: isDefault, State: f[1], TimeLimit: limit})
+			p := Partition{Name: name, Default: isDefault, State: f[1], Exclusive: f[6] == "EXCLUSIVE"}
+			p.TimeLimit, _ = ParseTime(f[4]) // "infinite" and "n/a" are none.
+			p.DefaultTime, _ = ParseTime(f[5])
+			i, partitions = len(partitions), append(partitions, p)
 		}
 		// A star marks a node that does not answer. The counts are allocated, idle, other and total.
 		if cpus := strings.Split(f[3], "/"); len(cpus) == 4 && !outOfService.MatchString(f[2]) {
 			p := &partitions[i]
 			p.Nodes, p.CPUs, p.Idle = true, p.CPUs+number(cpus[0])+number(cpus[1]), p.Idle+number(cpus[1])
+			// A plus follows the least of several sizes.
+			size := number(strings.TrimSuffix(f[7], "+"))
+			p.NodeCPUs = min(cmp.Or(p.NodeCPUs, size), size)
 		}
 	}
 	return partitions

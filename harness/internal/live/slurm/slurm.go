@@ -27,8 +27,17 @@ func Installed() error {
 
 var errNoAnswer = errors.New("gave no answer")
 
+// A Client talks to one cluster.
+type Client struct {
+	// Cluster is its name in a site that has several, or empty for the one that the environment gives.
+	Cluster string
+}
+
 // call runs a command. Its failure is told in its own words.
-func call(ctx context.Context, limit time.Duration, input, name string, args ...string) (string, error) {
+func (c Client) call(ctx context.Context, limit time.Duration, input, name string, args ...string) (string, error) {
+	if c.Cluster != "" {
+		args = append([]string{"--clusters=" + c.Cluster}, args...)
+	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var stderr bytes.Buffer
@@ -57,9 +66,11 @@ func call(ctx context.Context, limit time.Duration, input, name string, args ...
 type Action struct{ name, option, value string }
 
 // The actions. Ordinary users may not suspend a job, but may stop it with a signal.
+// Quieten is a signal that a job can catch, to prepare for that.
 var (
 	Cancel   = Action{name: "scancel"}
 	Stop     = Action{"scancel", "--full", "--signal=STOP"}
+	Quieten  = Action{"scancel", "--full", "--signal=TSTP"}
 	Continue = Action{"scancel", "--full", "--signal=CONT"}
 	Hold     = Action{name: "scontrol", option: "uhold"}
 	Release  = Action{name: "scontrol", option: "release"}
@@ -69,8 +80,9 @@ var (
 func Renice(nice int) Action { return Action{"scontrol", "update", "nice=" + strconv.Itoa(nice)} }
 
 // Apply acts on jobs. It may fail for some only, such as one that has just ended, so the caller must look again.
-func (a Action) Apply(ctx context.Context, jobs []string) error {
-	size, limit, signals := 500, 30*time.Second, a == Stop || a == Continue
+func (c Client) Apply(ctx context.Context, a Action, jobs []string) error {
+	size, limit := 500, 30*time.Second
+	signals := a.name == "scancel" && a != Cancel
 	// While an array has pending members, scancel delivers a signal at once, but is told that it
 	// failed and retries for a minute and a half, on up to ten jobs at a time. So it is cut short.
 	if signals {
@@ -80,14 +92,18 @@ func (a Action) Apply(ctx context.Context, jobs []string) error {
 	calls.SetLimit(8)
 	for ids := range slices.Chunk(jobs, size) {
 		calls.Go(func() error {
-			if _, err := call(ctx, limit, "", a.name, a.arguments(ids)...); !signals || !errors.Is(err, errNoAnswer) {
-				return err
+			_, err := c.call(ctx, limit, "", a.name, a.arguments(ids)...)
+			if signals && errors.Is(err, errNoAnswer) {
+				return nil
 			}
-			return nil
+			return err
 		})
 	}
 	return calls.Wait()
 }
+
+// String is the command, without the jobs.
+func (a Action) String() string { return strings.TrimSpace(a.name + " " + a.option + " " + a.value) }
 
 func (a Action) arguments(ids []string) []string {
 	switch list := strings.Join(ids, ","); {

@@ -15,7 +15,11 @@ const (
 lines
 7_0|RUNNING|main|90|0|4|1-02:03:04|UNLIMITED|n1|None|x
 `
-	sinfo = "main*|up|mixed|1/3/0/4|2:00:00\nmain*|up|idle*|0/4/0/4|2:00:00\nmain*|up|idle~|0/2/0/2|2:00:00\nold|up|drained|0/0/4/4|infinite\n"
+	sinfo = `main*|up|mixed|1/3/0/4|2:00:00|10:00|EXCLUSIVE|4
+main*|up|idle*|0/4/0/4|2:00:00|10:00|EXCLUSIVE|1
+main*|up|idle~|0/2/0/2|2:00:00|10:00|EXCLUSIVE|2+
+old|up|drained|0/0/4/4|infinite|n/a|NO|4
+`
 )
 
 func TestJobsComeInTheOrderThatTheyWillStart(t *testing.T) {
@@ -26,9 +30,41 @@ func TestJobsComeInTheOrderThatTheyWillStart(t *testing.T) {
 }
 
 func TestOnlyNodesInServiceCount(t *testing.T) {
-	want := []Partition{{Name: "main", Default: true, State: "up", CPUs: 6, Idle: 5, Nodes: true, TimeLimit: 2 * time.Hour}, {Name: "old", State: "up"}}
+	want := []Partition{{
+		Name: "main", Default: true, State: "up", CPUs: 6, Idle: 5, Nodes: true,
+		TimeLimit: 2 * time.Hour, DefaultTime: 10 * time.Minute, Exclusive: true, NodeCPUs: 2,
+	}, {Name: "old", State: "up"}}
 	if got := parsePartitions(sinfo); !slices.Equal(got, want) {
 		t.Errorf("the partitions are %+v", got)
+	}
+}
+
+func TestTheClusterThatSbatchNamesIsKept(t *testing.T) {
+	for output, want := range map[string]Submission{
+		"12\n": {"12", ""}, "a notice\n12;big-2\n": {"12", "big-2"}, "Submitted batch job 12 on cluster big\n": {"12", "big"},
+	} {
+		if got, err := parseSubmission(output); err != nil || got != want {
+			t.Errorf("%q gives %+v (%v)", output, got, err)
+		}
+	}
+}
+
+func TestReasonsTellAWaitThatEndsFromOneThatDoesNot(t *testing.T) {
+	for want, reasons := range map[string][]string{
+		"never": {"PartitionTimeLimit", "QOSMaxWallDurationPerJobLimit", "AssocMaxCpuPerJobLimit", "QOSMinGRES", "QOSMaxMemoryPerNode"},
+		"stuck": {"PartitionNodeLimit", "JobHeldAdmin", "AssocGrpCPUMinutesLimit", "ReqNodeNotAvail, UnavailableNodes:n1"},
+		"launch": {
+			"launch failed requeued held", "launch_failed_requeued_held",
+			"launch failure limit exceeded requeued held", "user env retrieval failed requeued held",
+		},
+		"": {"Resources", "Priority", "JobHeldUser", "QOSMaxJobsPerUserLimit", "QOSMaxCpuPerUserLimit", "AssocMaxJobsLimit", "Dependency"},
+	} {
+		for _, reason := range reasons {
+			job := Job{State: "PENDING", Reason: reason}
+			if job.NeverStarts() != (want == "never") || job.Stuck() != (want == "stuck") || job.LaunchFailed() != (want == "launch") {
+				t.Errorf("%s is not taken for %q alone", reason, want)
+			}
+		}
 	}
 }
 

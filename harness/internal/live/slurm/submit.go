@@ -28,21 +28,32 @@ type Array struct {
 	After []string
 }
 
-// Submit queues the array and returns its id. If sbatch refuses, the error is what it said.
-func (a *Array) Submit(ctx context.Context) (string, error) {
-	output, err := call(ctx, 2*time.Minute, a.script(), "sbatch", a.options()...)
-	if err != nil {
-		return "", err
-	}
-	// A cluster's own wrapper may print a notice first, and a federation adds the cluster's name.
-	match := submitted.FindStringSubmatch(output)
-	if match == nil {
-		return "", fmt.Errorf("sbatch gave no job id: %.200q", output)
-	}
-	return match[1], nil
+// A Submission is an array that sbatch has queued.
+type Submission struct {
+	ID string
+	// Cluster is where it went, if sbatch chose among several.
+	Cluster string
 }
 
-var submitted = regexp.MustCompile(`(?m)^(?:Submitted batch job )?(\d+)(?:;.*)?$`)
+// Submit queues an array. If sbatch refuses, the error is what it said.
+func (c Client) Submit(ctx context.Context, a *Array) (Submission, error) {
+	output, err := c.call(ctx, 2*time.Minute, a.script(), "sbatch", a.options()...)
+	if err != nil {
+		return Submission{}, err
+	}
+	return parseSubmission(output)
+}
+
+// submitted passes over any notice that a cluster's own wrapper prints. Such a wrapper may also drop --parsable.
+var submitted = regexp.MustCompile(`(?m)^(?:Submitted batch job )?(\d+)(?:(?:;| on cluster )([\w.-]*).*)?$`)
+
+func parseSubmission(output string) (Submission, error) {
+	match := submitted.FindStringSubmatch(output)
+	if match == nil {
+		return Submission{}, fmt.Errorf("sbatch gave no job id: %.200q", output)
+	}
+	return Submission{ID: match[1], Cluster: match[2]}, nil
+}
 
 // options are arguments and not #SBATCH lines, so that no value can be read as more than a value.
 func (a *Array) options() []string {
@@ -81,7 +92,8 @@ func (a *Array) script() string {
 	for _, word := range a.Command {
 		script += " " + Quote(word)
 	}
-	if script += ` "$SLURM_ARRAY_TASK_ID"`; a.redirects() {
+	script += ` "$SLURM_ARRAY_TASK_ID"`
+	if a.redirects() {
 		script += " >>" + Quote(a.Output) + `"$SLURM_ARRAY_TASK_ID".log 2>&1`
 	}
 	return script + "\n"
@@ -93,8 +105,8 @@ func Quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\'
 var arrayLimits = regexp.MustCompile(`(?im)(?:^MaxArraySize\s*|max_array_tasks)=\s*(\d+)`)
 
 // MaxArraySize is the most members that an array may have, or Slurm's default if it does not say.
-func MaxArraySize(ctx context.Context) int {
-	config, _ := call(ctx, time.Minute, "", "scontrol", "show", "config") // sbatch will say what is wrong.
+func (c Client) MaxArraySize(ctx context.Context) int {
+	config, _ := c.call(ctx, time.Minute, "", "scontrol", "show", "config") // sbatch will say what is wrong.
 	return arrayLimit(config)
 }
 

@@ -104,7 +104,8 @@ func Create(warehouse, experiment string, state *State) (Folder, error) {
 	if len(older) > 0 {
 		f.Number = older[len(older)-1].Number + 1
 	}
-	if f.Warehouse, err = filepath.Abs(warehouse); err != nil {
+	f.Warehouse, err = filepath.Abs(warehouse)
+	if err != nil {
 		return f, err
 	}
 	if err := os.MkdirAll(filepath.Dir(f.Path()), 0o777); err != nil {

@@ -52,7 +52,8 @@ func (f Folder) Freeze(warehouse *results.Warehouse, plan *results.Plan, work []
 		}
 	}
 	start := time.Now()
-	if payload, err = f.copyProgram(); err != nil {
+	payload, err = f.copyProgram()
+	if err != nil {
 		return 0, 0, fmt.Errorf("copy the program: %w", err)
 	}
 	bandwidth = float64(payload) / max(time.Since(start).Seconds(), 1e-3)
@@ -90,7 +91,8 @@ func (f Folder) copyProgram() (int64, error) {
 	source, err := os.Open("/proc/self/exe")
 	if err != nil {
 		var path string
-		if path, err = os.Executable(); err == nil {
+		path, err = os.Executable()
+		if err == nil {
 			source, err = os.Open(path)
 		}
 	}

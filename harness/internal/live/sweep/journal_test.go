@@ -39,7 +39,8 @@ func TestOnlyEndedSweepsAreForgotten(t *testing.T) {
 	dir := t.TempDir()
 	for i := range kept + 3 {
 		state := twoTasks()
-		if state.Frozen = true; i > 0 {
+		state.Frozen = true
+		if i > 0 {
 			state.Outcome = Done
 		}
 		if _, err := Create(dir, "p", state); err != nil {

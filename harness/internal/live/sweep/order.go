@@ -47,7 +47,8 @@ func (o Order) Apply(s *State) (concerned []int, err error) {
 	}
 	named := map[int]bool{}
 	for _, id := range o.Tasks {
-		if named[id] = true; id < 1 || id > len(s.Tasks) {
+		named[id] = true
+		if id < 1 || id > len(s.Tasks) {
 			return nil, results.Invalidf("there is no task %d; the tasks are 1 to %d", id, len(s.Tasks))
 		}
 	}
@@ -83,7 +84,8 @@ func (o Order) change(s *State) (func(*Task), error) {
 		return func(t *Task) { t.Pinned = true; t.MoveTo(o.To) }, nil
 	case Optimise:
 		objective, err := suggest.Choose("objective", o.To, Objectives())
-		if s.Settings.Objective = estimate.Objective(objective); objective == "off" {
+		s.Settings.Objective = estimate.Objective(objective)
+		if objective == "off" {
 			s.Settings.Objective = ""
 		}
 		return func(t *Task) { t.Pinned, t.Left = false, nil }, err

@@ -39,13 +39,19 @@ type Progress struct {
 	// Busy is the wall seconds of the runs that have ended.
 	Busy float64      `json:"busy,omitempty"`
 	Used usage.Sample `json:"used,omitzero"`
-	Held bool         `json:"held,omitempty"`
+	// Cores counts those that Slurm has granted.
+	Cores int `json:"cores,omitempty"`
+	// Held says that none of its runs goes on. In a Slurm task that is Pausable, SIGTSTP brings that about for
+	// the programs that the runs have started.
+	Held     bool `json:"held,omitempty"`
+	Pausable bool `json:"pausable,omitempty"`
 	// Over says that the try will store nothing more. Error is then why, if the fault was its own.
 	Over  bool   `json:"over,omitempty"`
 	Error string `json:"error,omitempty"`
 }
 
-// Publish replaces a runner's report. A crash may lose it, which costs only a wait.
+// Publish replaces a runner's report. A crash may lose it, which costs only a wait. So it does without renameio,
+// which would sync to a shared file system a file that thousands of runners write every few seconds.
 func (f Folder) Publish(runner string, report Report) error {
 	report.Beat = time.Now()
 	report.Host, _ = os.Hostname() // An unknown host is shown as none.

@@ -1,6 +1,11 @@
 // Package sweep keeps the state of sweeps in the warehouse, where any process on any
 // host can read and steer it. docs/live.md describes the files.
 //
+// A sweep's folder has three kinds of thing. The journal is the State: what is wanted of each task and what has become
+// of it. Anyone may append to it, but only in full knowledge of every entry before (journal.go). Reports are how far each
+// runner has come; only that runner writes its own, and nothing is lost if one is (reports.go). The frozen program,
+// plan and lists of runs let another process carry on, and exist only once the sweep may outlive its first (frozen.go).
+//
 // Like the rest of the warehouse it relies only on an atomic rename. Clocks decide
 // how long to wait for a silent process, and never what is stored.
 package sweep
@@ -64,6 +69,8 @@ type Header struct {
 	// Payload is the bytes that a node must fetch, and Bandwidth the file system's bytes a second.
 	Payload   int64   `json:"payload,omitempty"`
 	Bandwidth float64 `json:"bandwidth,omitempty"`
+	// Cluster is the one that sbatch named, as it does under SBATCH_CLUSTERS. Empty is this host's own.
+	Cluster string `json:"cluster,omitempty"`
 	// Conductor is the last process to take charge.
 	Conductor string `json:"conductor,omitempty"`
 	// Orders counts steering orders, and Obeyed those that a conductor has passed on to the sites.
@@ -90,8 +97,18 @@ type Settings struct {
 	Throttle    int                `json:"throttle,omitempty"`
 	Objective   estimate.Objective `json:"objective,omitempty"`
 	Hook        string             `json:"hook,omitempty"`
+	// FillCores has a task use all the cores that Slurm grants it, since the user named no number of workers.
+	FillCores bool `json:"fill_cores,omitempty"`
 	// Embedded says that the program is not one that can be started again for a task or a watcher.
 	Embedded bool `json:"embedded,omitempty"`
+}
+
+// WorkersOn is the runs at a time in a Slurm task that has that many cores.
+func (s Settings) WorkersOn(cores int) int {
+	if s.FillCores {
+		return max(cores, s.TaskWorkers)
+	}
+	return s.TaskWorkers
 }
 
 // A Site is a place where the sweep may run.
@@ -182,7 +199,7 @@ func (h *Header) CoreSeconds(t *Task) float64 {
 	if t.At == Local {
 		return t.Try.Busy
 	}
-	return t.Try.Elapsed * float64(h.Settings.TaskWorkers)
+	return t.Try.Elapsed * float64(max(t.Try.Cores, h.Settings.TaskWorkers))
 }
 
 // Counts returns how many runs the sweep has, how many have ended, and how many of those failed.

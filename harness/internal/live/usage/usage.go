@@ -103,7 +103,7 @@ func (s *Sample) add(process procfs.Proc, stat procfs.ProcStat) {
 
 // Self samples this process and its descendants. Without /proc it knows only their CPU time.
 func Self() Sample {
-	sample := Trees(os.Getpid())[os.Getpid()]
+	sample := ownTree()
 	sample.Read = max(0, sample.Read-ownReading.Load())
 	var cpu time.Duration
 	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
@@ -113,6 +113,24 @@ func Self() Sample {
 		}
 	}
 	sample.CPU = max(sample.CPU, cpu.Seconds())
+	return sample
+}
+
+// ownTree spares a process with no child the reading of every other on the host.
+func ownTree() (sample Sample) {
+	if !childless() {
+		return Trees(os.Getpid())[os.Getpid()]
+	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	defer func(before int64) { ownReading.Add(threadRead() - before) }(threadRead())
+	self, err := procfs.Self()
+	if err != nil {
+		return sample
+	}
+	if stat, err := self.Stat(); err == nil {
+		sample.add(self, stat)
+	}
 	return sample
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
@@ -71,7 +72,7 @@ func (v *View) Runtime(id int, site string) (Estimate, error) {
 	}
 	answer := Estimate{Site: v.state.Sites[at].Name}
 	if v.informed {
-		answer.Seconds = new(NewForecast(v.state, v.survey).runTime(&sweep.Task{ID: t.ID, Runs: t.Runs, Weight: t.Weight}, answer.Site))
+		answer.Seconds = new(NewForecast(v.state, v.survey, time.Now()).runTime(&sweep.Task{ID: t.ID, Runs: t.Runs, Weight: t.Weight}, answer.Site))
 	}
 	return answer, nil
 }

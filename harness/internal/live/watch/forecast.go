@@ -14,20 +14,27 @@ import (
 type Forecast struct {
 	state  *sweep.State
 	survey Survey
+	now    time.Time
 	// pace learns the seconds that a unit of weight takes.
 	pace estimate.Runtime
 	// Informed is false while no run has ended and there is no history, so that run times are guesses.
 	Informed bool
 	queues   map[string]*queue
+	// granted has the most cores that a try has had at each site.
+	granted map[string]int
 }
 
 // NewForecast learns from every try that has ended a run.
-func NewForecast(state *sweep.State, survey Survey) *Forecast {
-	f := &Forecast{state: state, survey: survey, pace: estimate.GAEMean(), queues: map[string]*queue{}}
+func NewForecast(state *sweep.State, survey Survey, now time.Time) *Forecast {
+	f := &Forecast{state: state, survey: survey, now: now, pace: estimate.GAEMean()}
+	f.queues, f.granted = map[string]*queue{}, map[string]int{}
 	for i := range state.Tasks {
-		if t := &state.Tasks[i]; t.Try.Ran > 0 && t.Weight > 0 {
+		t := &state.Tasks[i]
+		f.granted[t.At] = max(f.granted[t.At], t.Try.Cores)
+		if t.Try.Ran > 0 && t.Weight > 0 {
 			f.Informed = true
-			f.pace.Observe(estimate.Outcome{Job: similar(t, t.At), Runtime: t.Try.Busy / (t.Weight * float64(t.Try.Ran) / float64(t.Runs))})
+			weightDone := t.Weight * float64(t.Try.Ran) / float64(t.Runs)
+			f.pace.Observe(estimate.Outcome{Job: similar(t, t.At), Runtime: t.Try.Busy / weightDone})
 		}
 	}
 	if !f.Informed && state.Informed {
@@ -47,11 +54,24 @@ func (f *Forecast) work(t *sweep.Task, site string) float64 {
 	return f.pace.Predict(similar(t, site)) * t.Weight * float64(t.Runs-t.Finished()) / float64(t.Runs)
 }
 
+// cores is what a task holds at a site, and is charged for.
 func (f *Forecast) cores(site string) int {
 	if site == sweep.Local {
 		return f.state.Settings.Workers
 	}
-	return f.state.Settings.TaskWorkers
+	cores := max(f.state.Settings.TaskWorkers, f.granted[site])
+	if partition := f.survey.Cluster.Partition(site); partition != nil && partition.Exclusive {
+		cores = max(cores, partition.NodeCPUs)
+	}
+	return cores
+}
+
+// workers is how many of those cores a task uses.
+func (f *Forecast) workers(site string) int {
+	if site == sweep.Local {
+		return f.cores(site)
+	}
+	return f.state.Settings.WorkersOn(f.cores(site))
 }
 
 func underWay(t *sweep.Task, site string) bool {
@@ -61,7 +81,7 @@ func underWay(t *sweep.Task, site string) bool {
 // runTime gives credit for the runs that are under way, where the task stays.
 func (f *Forecast) runTime(t *sweep.Task, site string) float64 {
 	left := max(1, t.Runs-t.Finished())
-	work, width := f.work(t, site), float64(min(f.cores(site), left))
+	work, width := f.work(t, site), float64(min(f.workers(site), left))
 	if !underWay(t, site) {
 		return work / width
 	}
@@ -76,7 +96,8 @@ func (f *Forecast) Offer(t *sweep.Task, site *sweep.Site) estimate.Offer {
 	if underWay(t, site.Name) {
 		return offer
 	}
-	if offer.Queue = f.queue(site.Name).wait(); site.Name != sweep.Local && f.state.Bandwidth > 0 {
+	offer.Queue = f.queue(site.Name).wait()
+	if site.Name != sweep.Local && f.state.Bandwidth > 0 {
 		offer.Transfer = estimate.Transfer(float64(f.state.Payload), f.state.Bandwidth)
 	}
 	return offer

@@ -58,7 +58,7 @@ func (m *Monitor) View(ctx context.Context, f sweep.Folder, maxAge time.Duration
 	}
 	survey := Survey{Cluster: &Cluster{}}
 	if state.Outcome == "" && state.UsesSlurm() {
-		survey = Look(f, state, m.poller.Cluster(ctx, maxAge))
+		survey = Look(f, state, m.poller.Cluster(ctx, Question{Cluster: state.Cluster}, maxAge))
 	}
 	positions := observe(f, state, survey)
 	k.view = newView(f, state, survey, positions)
@@ -81,13 +81,15 @@ func observe(f sweep.Folder, state *sweep.State, survey Survey) map[int]int {
 				t.Try = progress
 			}
 		} else if t.Runner != "" {
-			if sight.Update(t); sight.Complete(t) {
-				EndTry(state, t)
+			sight.Update(t)
+			if sight.Complete(t) {
+				EndTry(state, t, time.Now())
 			} else if sight.Job != nil && sight.Job.Ended() {
 				t.Phase = sweep.Lost
 			}
 		}
-		if positions[t.ID] = sight.Position; t.Site == sweep.Local && t.Phase == sweep.Queued {
+		positions[t.ID] = sight.Position
+		if t.Site == sweep.Local && t.Phase == sweep.Queued {
 			local = append(local, t)
 		}
 	}

@@ -51,7 +51,7 @@ func TestTheOptimiserGoesByTimePriceQuotaAndTrouble(t *testing.T) {
 		for i := range state.Sites {
 			trouble[state.Sites[i].Name] = Trouble(state, cluster, &state.Sites[i])
 		}
-		NewForecast(state, Survey{Cluster: cluster}).Optimise(trouble)
+		NewForecast(state, Survey{Cluster: cluster}, time.Now()).Optimise(trouble)
 		var got strings.Builder
 		for _, task := range state.Tasks {
 			got.WriteString(task.Site)
@@ -64,18 +64,18 @@ func TestTheOptimiserGoesByTimePriceQuotaAndTrouble(t *testing.T) {
 
 func TestTimeLeftLearnsFromTheRunsThatHaveEnded(t *testing.T) {
 	state, cluster := grid("")
-	if _, all := NewForecast(state, Survey{Cluster: cluster}).Left(); all != 4*3600+60 {
+	if _, all := NewForecast(state, Survey{Cluster: cluster}, time.Now()).Left(); all != 4*3600+60 {
 		t.Errorf("by history, %v s are left", all)
 	}
 	// Half of the first task has taken what all of it was to.
 	first := &state.Tasks[0]
 	first.Runner, first.At, first.Try = "x_0", "a", sweep.Progress{Started: time.Now(), Ran: 5, Busy: 3600, Elapsed: 3600}
 	cluster.Jobs, cluster.Partitions[0].Idle = []slurm.Job{{State: "RUNNING", Partition: "a", CPUs: 1}}, 0
-	if tasks, all := NewForecast(state, Survey{cluster, map[string]Sight{"x_0": {Job: &cluster.Jobs[0]}}}).Left(); tasks[1] != 3600 || all != 3600+3*7200+60 {
+	if tasks, all := NewForecast(state, Survey{cluster, map[string]Sight{"x_0": {Job: &cluster.Jobs[0]}}}, time.Now()).Left(); tasks[1] != 3600 || all != 3600+3*7200+60 {
 		t.Errorf("at half the pace, %v s are left of the first and %v of all", tasks[1], all)
 	}
 	state.Informed, first.Try = false, sweep.Progress{}
-	if _, all := NewForecast(state, Survey{Cluster: cluster}).Left(); !math.IsNaN(all) {
+	if _, all := NewForecast(state, Survey{Cluster: cluster}, time.Now()).Left(); !math.IsNaN(all) {
 		t.Errorf("with nothing to go by, %v s are left", all)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gridsweep/gridsweep/harness/internal/live/slurm"
 	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
@@ -64,7 +63,7 @@ func (f *Forecast) lanes(site string) (lanes []float64) {
 		if t := &f.state.Tasks[i]; underWay(t, site) {
 			lanes = append(lanes, f.runTime(t, site))
 		} else if t.Runner != "" && t.At == site && t.Phase == sweep.Queued {
-			stalled = max(stalled, time.Since(t.Submitted).Seconds())
+			stalled = max(stalled, f.now.Sub(t.Submitted).Seconds())
 		}
 	}
 	if len(lanes) > 0 {

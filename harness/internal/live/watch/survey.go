@@ -1,5 +1,10 @@
 // Package watch is the GAE paper's monitoring service and optimiser: it asks the sites
 // about a sweep's tasks, forecasts when they will end, and says where they should run.
+//
+// A Poller asks Slurm, and Look pairs its answer with the runners' reports in a Survey. A Forecast is a pure function of
+// a sweep's state and a survey: it learns run times from the tries so far, replays each site's queue, and can then
+// Optimise, which changes only the state that it was given. A conductor writes that to the journal.
+// A Monitor does the same reading for status and the server, and writes nothing.
 package watch
 
 import (
@@ -19,6 +24,8 @@ type Cluster struct {
 	// Err is set if the jobs could not be listed, which has then been so for Outage.
 	Err    error
 	Outage time.Duration
+	// Took is how long Slurm took to answer.
+	Took time.Duration
 }
 
 // Partition returns the partition of that name, or nil.
@@ -31,32 +38,58 @@ func (c *Cluster) Partition(name string) *slurm.Partition {
 	return nil
 }
 
+// A Question is what to ask Slurm. The zero value asks this host's cluster for everything.
+type Question struct {
+	Cluster string
+	// Own leaves out other users' jobs.
+	Own bool
+	// PartitionsAge is how old the list of partitions may be.
+	PartitionsAge time.Duration
+}
+
 // A Poller shares answers from Slurm, whose controller serves a whole cluster. It is safe for concurrent use.
 type Poller struct {
-	mu       sync.Mutex
-	last     *Cluster
-	asked    time.Time
-	took     time.Duration
-	answered time.Time
+	mu    sync.Mutex
+	polls map[Question]*poll
+}
+
+// A poll is the last answer to a question.
+type poll struct {
+	last                        *Cluster
+	asked, answered, partitions time.Time
 }
 
 // Cluster returns an answer no older than maxAge, unless Slurm is so slow that asking that often would burden it.
-func (p *Poller) Cluster(ctx context.Context, maxAge time.Duration) *Cluster {
+func (p *Poller) Cluster(ctx context.Context, question Question, maxAge time.Duration) *Cluster {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.last != nil && maxAge > 0 && time.Since(p.asked) < max(maxAge, min(10*p.took, time.Minute)) {
-		return p.last
+	if p.polls == nil {
+		p.polls = map[Question]*poll{}
 	}
-	start := time.Now()
-	p.last = &Cluster{}
-	if p.last.Jobs, p.last.Err = slurm.Jobs(ctx); p.last.Err == nil {
-		p.last.Partitions, _ = slurm.Partitions(ctx) // Without them there is no forecast of queues.
+	known := p.polls[question]
+	if known == nil {
+		known = &poll{last: &Cluster{}, answered: time.Now()}
+		p.polls[question] = known
 	}
-	if p.asked, p.took = time.Now(), time.Since(start); p.last.Err == nil || p.answered.IsZero() {
+	if maxAge == 0 || time.Since(known.asked) >= max(maxAge, min(10*known.last.Took, time.Minute)) {
+		known.ask(ctx, question)
+	}
+	return known.last
+}
+
+func (p *poll) ask(ctx context.Context, question Question) {
+	client, start := slurm.Client{Cluster: question.Cluster}, time.Now()
+	answer := &Cluster{Partitions: p.last.Partitions}
+	answer.Jobs, answer.Err = client.Jobs(ctx, question.Own)
+	if answer.Err == nil {
 		p.answered = start
 	}
-	p.last.Outage = time.Since(p.answered)
-	return p.last
+	if answer.Err == nil && time.Since(p.partitions) >= question.PartitionsAge {
+		answer.Partitions, _ = client.Partitions(ctx) // Without them there is no forecast of queues.
+		p.partitions = start
+	}
+	answer.Took, answer.Outage = time.Since(start), time.Since(p.answered)
+	p.last, p.asked = answer, time.Now()
 }
 
 // A Sight is what a task's site says of its present try.
@@ -89,7 +122,12 @@ func JobName(f sweep.Folder, array string) string { return "gridsweep-" + f.Name
 // Look reads the reports of the tasks on Slurm. Since the cluster was asked first,
 // a job that it shows as ended has its last report here.
 func Look(f sweep.Folder, state *sweep.State, cluster *Cluster) Survey {
-	listed, waiting, prefix := map[string]Sight{}, map[string]int{}, JobName(f, "")
+	return NewSurvey(state, cluster, JobName(f, ""), f.Report)
+}
+
+// NewSurvey is Look for the jobs whose names have a prefix, and for any source of reports.
+func NewSurvey(state *sweep.State, cluster *Cluster, prefix string, report func(runner string) *sweep.Report) Survey {
+	listed, waiting := map[string]Sight{}, map[string]int{}
 	for i := range cluster.Jobs {
 		job := &cluster.Jobs[i]
 		sight := Sight{Job: job}
@@ -108,30 +146,42 @@ func Look(f sweep.Folder, state *sweep.State, cluster *Cluster) Survey {
 	for i := range state.Tasks {
 		if t := &state.Tasks[i]; t.Runner != "" && t.At != sweep.Local {
 			sight := listed[t.Runner]
-			sight.Report = f.Report(t.Runner)
+			sight.Report = report(t.Runner)
 			survey.Sights[t.Runner] = sight
 		}
 	}
 	return survey
 }
 
+// UpdateProgress brings a task up to its runner's report, and takes no notice of its job.
+func (s Sight) UpdateProgress(t *sweep.Task) {
+	progress, reported := s.Progress(t)
+	if !reported {
+		return
+	}
+	t.Try, t.Host = progress, s.Report.Host
+	if t.Started.IsZero() {
+		t.Started = progress.Started
+	}
+	if t.Phase == sweep.Queued && !progress.Started.IsZero() {
+		t.Phase = sweep.Running
+	}
+}
+
 // Update brings a task's progress and phase up to a sight. Only a conductor ends a try.
 func (s Sight) Update(t *sweep.Task) {
+	s.UpdateProgress(t)
 	progress, reported := s.Progress(t)
-	if reported {
-		if t.Try, t.Host = progress, s.Report.Host; t.Started.IsZero() {
-			t.Started = progress.Started
-		}
-	}
-	if s.Job != nil {
-		t.Job = s.Job.ID
+	job := s.Job
+	if job != nil {
+		t.Job = job.ID
 	}
 	switch {
-	case progress.Held, s.Job != nil && (s.Job.Held() || s.Job.State == "STOPPED" || s.Job.State == "SUSPENDED"):
+	case job == nil && progress.Held, job != nil && (job.Held() || job.State == "STOPPED" || job.State == "SUSPENDED"):
 		t.Phase = sweep.Paused
-	case s.Job != nil && s.Job.Pending():
+	case job != nil && job.Pending():
 		t.Phase = sweep.Queued
-	case s.Job != nil && !s.Job.Ended(), !progress.Started.IsZero():
+	case job != nil && !job.Ended(), !progress.Started.IsZero():
 		t.Phase = sweep.Running
 	case reported:
 		t.Phase = sweep.Queued
@@ -145,7 +195,7 @@ func (s Sight) Complete(t *sweep.Task) bool {
 }
 
 // EndTry books a try that is over, and ends the task if that leaves it no run to do.
-func EndTry(state *sweep.State, t *sweep.Task) {
+func EndTry(state *sweep.State, t *sweep.Task, now time.Time) {
 	if site := state.Site(t.At); site != nil {
 		site.Spent += state.CoreSeconds(t)
 	}
@@ -154,7 +204,8 @@ func EndTry(state *sweep.State, t *sweep.Task) {
 	if t.Try.Skipped+t.Try.Stored < t.Runs {
 		return
 	}
-	if t.Phase, t.Ended = sweep.Done, time.Now(); t.Try.Failed > 0 {
+	t.Phase, t.Ended = sweep.Done, now
+	if t.Try.Failed > 0 {
 		t.Phase = sweep.Failed
 	}
 	if !t.Try.Started.IsZero() {

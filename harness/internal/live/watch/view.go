@@ -63,7 +63,7 @@ type View struct {
 }
 
 func newView(f sweep.Folder, state *sweep.State, survey Survey, positions map[int]int) *View {
-	forecast := NewForecast(state, survey)
+	forecast := NewForecast(state, survey, time.Now())
 	v := &View{Folder: f, state: state, survey: survey, informed: forecast.Informed, outlook: forecast.Outlook()}
 	left, allLeft := forecast.Left()
 	silent := state.Outcome == "" && f.Silence(state) >= sweep.Patience
@@ -77,7 +77,8 @@ func newView(f sweep.Folder, state *sweep.State, survey Survey, positions map[in
 		}
 		v.Tasks = append(v.Tasks, row)
 	}
-	if v.Sweep = v.sweepStatus(); !math.IsNaN(allLeft) && !v.Sweep.State.Final() {
+	v.Sweep = v.sweepStatus()
+	if !math.IsNaN(allLeft) && !v.Sweep.State.Final() {
 		v.Sweep.Left = &allLeft
 	}
 	switch {
@@ -149,7 +150,8 @@ func (v *View) sweepStatus() Status {
 	}
 	foremost := []sweep.Phase{sweep.Running, sweep.Queued, sweep.Paused, sweep.Lost, sweep.Interrupted, sweep.Killed, sweep.Failed, sweep.Done}
 	row.State = cmp.Or(s.Outcome, foremost[max(0, slices.IndexFunc(foremost, func(p sweep.Phase) bool { return present[p] }))])
-	if row.Site = strings.Join(sites, ","); row.Started != nil {
+	row.Site = strings.Join(sites, ",")
+	if row.Started != nil {
 		row.Elapsed = max(0, v.lastAlive(row.State).Sub(*row.Started).Seconds())
 	}
 	return row

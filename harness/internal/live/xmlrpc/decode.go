@@ -41,7 +41,8 @@ func (s *shallow) Token() (xml.Token, error) {
 	token, err := s.Decoder.Token()
 	switch token.(type) {
 	case xml.StartElement:
-		if s.depth++; s.depth > maxDepth {
+		s.depth++
+		if s.depth > maxDepth {
 			return nil, fmt.Errorf("elements are nested more than %d deep", maxDepth)
 		}
 	case xml.EndElement:

@@ -46,7 +46,8 @@ func run(program string, each time.Duration, output string) error {
 	}
 	sweep, server := gridsweep("run", filepath.Join(dir, "load.toml"), "--workers", "2"), gridsweep("serve")
 	printed, err := server.StdoutPipe()
-	if err = errors.Join(err, os.WriteFile(filepath.Join(dir, "load.toml"), []byte(spec), 0o666)); err != nil {
+	err = errors.Join(err, os.WriteFile(filepath.Join(dir, "load.toml"), []byte(spec), 0o666))
+	if err != nil {
 		return err
 	}
 	for _, process := range []*exec.Cmd{sweep, server} {
@@ -98,7 +99,8 @@ func (c client) measure(protocol string, clients int, each time.Duration) (calls
 				err := c.call(protocol, turn)
 				took := 1000 * time.Since(start).Seconds()
 				mu.Lock()
-				if times, mean = append(times, took), mean+took; err != nil {
+				times, mean = append(times, took), mean+took
+				if err != nil {
 					failures++
 				}
 				mu.Unlock()

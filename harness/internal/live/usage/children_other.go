@@ -1,0 +1,5 @@
+//go:build !linux
+
+package usage
+
+func childless() bool { return false }
