@@ -7,7 +7,7 @@ DIST := gridsweep-$(shell go env GOOS)-$(shell go env GOARCH)
 # DuckDB is C++.
 export CGO_ENABLED := 1
 
-.PHONY: build demo install dist test race test-slurm test-sge fuzz calibrate bench bench-serve lint clean
+.PHONY: build demo install dist test race test-slurm test-sge fuzz calibrate bench bench-search bench-serve lint clean
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/gridsweep ./cmd/gridsweep
@@ -67,6 +67,10 @@ bin/released:
 	git archive $(RELEASE) | tar -x -C bin/_released
 	cd bin/_released && go build -buildvcs=false -o ../released ./cmd/gridsweep
 	rm -rf bin/_released
+
+# Sets [search] beside random search, and beside Optuna with BENCHFLAGS='-optuna PYTHON'.
+bench-search:
+	go run ./harness/internal/search/bench $(BENCHFLAGS)
 
 bench-serve: build
 	go run ./harness/internal/live/serve/load -gridsweep bin/gridsweep -output bin/live-response

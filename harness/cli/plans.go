@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -28,18 +29,21 @@ func (a *app) plansCommand() *cobra.Command {
 		if restore != 0 && len(args) == 0 {
 			return results.Invalidf("--restore needs the name of an experiment")
 		}
-		versions, err := warehouse.Experiments()
-		if err == nil && len(args) > 0 {
+		var versions []*results.PlanVersion
+		if len(args) == 0 {
+			// A damaged plan does not hide the others.
+			versions, err = warehouse.Experiments()
+		} else {
 			versions, err = history(warehouse, args[0], restore)
 		}
-		if err != nil {
+		if err != nil && len(versions) == 0 {
 			return err
 		}
 		out := table.NewWriter(a.stdout, *format, "experiment", "plan", "study", "scenarios", "runs", "saved_at")
 		for _, v := range versions {
 			out.Row(v.Plan.Experiment, v.Number, v.Plan.Study, v.Scenarios, v.Runs, v.SavedAt)
 		}
-		return out.Close()
+		return errors.Join(out.Close(), err)
 	})
 	return command
 }
