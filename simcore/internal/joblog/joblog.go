@@ -4,7 +4,6 @@ package joblog
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
@@ -88,12 +87,4 @@ func (s Source) Len() int {
 func UsesTrace(params simcore.Params) bool {
 	_, isFile := params["trace"].File()
 	return params["workload"].String() == "trace" || !params["workload"].IsSet() && isFile
-}
-
-// Unused warns of a file that is given to a workload which takes none.
-func Unused(params simcore.Params) []string {
-	if _, isFile := params["trace"].File(); !isFile {
-		return nil
-	}
-	return []string{fmt.Sprintf("%s: the workload %s does not use it", params["trace"], params["workload"])}
 }

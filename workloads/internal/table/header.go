@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/gridsweep/gridsweep/workloads/sheet"
 )
 
@@ -50,7 +52,8 @@ var (
 
 // splitUnit folds a column's name, and takes a unit off its end.
 func splitUnit(cell string) (name, unit string) {
-	if match := withUnit.FindStringSubmatch(cell); match != nil {
+	// An East Asian keyboard types brackets of full width.
+	if match := withUnit.FindStringSubmatch(width.Fold.String(cell)); match != nil {
 		unit = strings.ToLower(match[2])
 		if timeUnits[unit]+memoryUnits[unit] != 0 {
 			return sheet.Fold(match[1]), unit

@@ -176,7 +176,7 @@ func (r *Row) optionalAmount(of Role) float64 {
 
 // readState takes Slurm's states, which may be cut, and SWF's numbers.
 func readState(text string) (status int32, unfinished bool) {
-	text = strings.ToUpper(text)
+	text = strings.TrimSuffix(strings.ToUpper(text), ".0")
 	starts := func(prefixes ...string) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 	}
