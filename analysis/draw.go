@@ -121,6 +121,9 @@ func RenderAll(ctx context.Context, outcomes *results.Outcomes, summary *results
 	var drawn Drawn
 	var failures []error
 	for _, f := range settings.Figures {
+		if !f.applies(outcomes.Plan(), summary) {
+			continue
+		}
 		rendering, err := Render(ctx, outcomes, summary, f)
 		switch {
 		case ctx.Err() != nil:

@@ -25,6 +25,8 @@ type Figure struct {
 	Geometric bool `json:"geometric,omitempty"`
 	// Query draws the rows of SQL in place of Metrics. X and Group then name its columns.
 	Query Query `json:"query,omitzero"`
+	// OnlyWith names a metric. Unless some scenario has a value of it, the figure is left out, with no warning.
+	OnlyWith string `json:"only_with,omitempty"`
 	// Scale and XScale are linear, log, or empty to choose by the data.
 	Scale  string `json:"scale,omitempty"`
 	XScale string `json:"x_scale,omitempty"`
@@ -142,5 +144,5 @@ func defaultFigures(plan *results.Plan) []Figure {
 	if first.Weight != "" {
 		figures = append(figures, Figure{Name: first.Name + "_series", Kind: KindSeries, Metrics: []string{first.Name}})
 	}
-	return figures
+	return append(figures, loggedFigures(plan)...)
 }

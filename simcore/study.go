@@ -37,6 +37,8 @@ type Metric struct {
 	// Weight names what the bins of the metric's series are weighted by, such as
 	// "jobs". It is empty for a metric with no series, which is never cut for warm-up.
 	Weight string
+	// Aside marks a series that is kept only to be looked at. It takes no part in finding the warm-up, and is never cut.
+	Aside bool
 	// Count marks a whole number.
 	Count bool
 	// Headline puts the metric in the printed summary and the default figures.

@@ -59,7 +59,8 @@ func (s *store) Put(index int, e *entry.Entry) {
 	detail := Detail{
 		User: s.text(e.User), Account: s.text(e.Account), QOS: s.text(e.QOS), Partition: s.text(cmp.Or(e.Partition, e.Queue)),
 		Constraints: s.text(e.Constraints), GPUType: s.text(e.GPUType), Nodes: count(e.Nodes), GPUs: count(e.GPUs),
-		Memory: max(0, known(entry.Positive(e.HeldMemory, max(0, record.RequestedMemory)*float64(record.size())))),
+		RequestedProcessors: count(e.AskedProcessors),
+		Memory:              max(0, known(entry.Positive(e.HeldMemory, max(0, record.RequestedMemory)*float64(record.size())))),
 	}
 	t := s.trace
 	if index < len(t.Records) {

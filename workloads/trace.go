@@ -59,6 +59,8 @@ type Detail struct {
 	GPUType     string  // if the job asked for one
 	Memory      float64 // KB set aside for the whole job
 	Nodes, GPUs int32   // of the whole job
+	// RequestedProcessors is what the job asked for, where its size is the more that it held.
+	RequestedProcessors int32
 }
 
 // A Record is one line of a log. A negative field is unknown.

@@ -47,6 +47,8 @@ type Engine interface {
 	// that fits now and cannot delay it. Candidates that are not waiting, and head itself, are passed over.
 	// It returns the jobs that it started, on the terms of Waiting.
 	Backfill(head Job, candidates []Job) []Job
+	// Fits reports whether a waiting job could start now. On a machine of nodes that takes more than being within Free.
+	Fits(job Job) bool
 	// Fail ends the run when Schedule returns. The reason completes the sentence "the policy NAME ...".
 	Fail(reason error)
 }

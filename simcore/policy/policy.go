@@ -38,6 +38,7 @@ type Machine interface {
 	// Running lists the running jobs by expected end, on the same terms.
 	Running() []Job
 	// Start starts a waiting job now. The run fails if the job is not waiting or does not fit.
+	// On a machine of nodes, a job that is within Free but finds no nodes goes on waiting; Engine's Fits tells in advance.
 	Start(job Job)
 	// WakeAt asks for a pass at a later time, in place of any that was asked for before.
 	WakeAt(time float64)
@@ -52,6 +53,8 @@ type Job struct {
 	Requested   float64 // 0 where the log has none
 	Start       float64 // of a running job
 	User, Queue int     // negative where the log has none
+	// On a machine of nodes: the least number of them that it needs, its GPUs, and its partition's place among the machine's, from 0.
+	Nodes, GPUs, Partition int32
 }
 
 // Resources are what a job holds while it runs.

@@ -4,6 +4,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/resample"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -36,6 +37,13 @@ func (s *scenario) adjust(memory *scratch, drawn *sample, replication simcore.Re
 	}
 	// The requests are drawn before shaking reorders the jobs, so that it changes none of them.
 	if s.fModel.IsSet() {
+		if drawn.needs != nil {
+			// Each job is about to get a record of its own.
+			drawn.needs = make([]sched.NodeNeed, len(drawn.jobs))
+			for i, job := range drawn.jobs {
+				drawn.needs[i] = drawn.fitting.needs[job.Record]
+			}
+		}
 		memory.records = resample.FModel(memory.records, drawn.jobs, drawn.records, s.fModel.Float(), replication.Stream("f-model"))
 		drawn.records = memory.records
 		drawn.roster = newRoster(drawn.records)

@@ -15,7 +15,7 @@ func (st Study) Describe() simcore.Description {
 		Version: "1." + workloads.Version,
 		Params:  st.params(),
 		Metrics: metrics(),
-		Records: []simcore.Record{jobRecord()},
+		Records: []simcore.Record{jobRecord(), partitionRecord()},
 	}
 }
 
@@ -43,6 +43,8 @@ func metrics() []simcore.Metric {
 		},
 		classMetrics(),
 		fairnessMetrics(),
+		loggedMetrics(),
+		nodeMetrics(),
 	)
 }
 
@@ -59,8 +61,8 @@ func perJobMetrics(name, label, unit, definition string) []simcore.Metric {
 		})
 	}
 	return append(metrics, simcore.Metric{
-		Name: "recorded_mean_" + name, Label: "log in recorded order", Unit: unit,
-		Doc: "When resampling: the whole-run mean with the log's weeks in their recorded order.",
+		Name: "recorded_mean_" + name, Label: "simulated, weeks in recorded order", Unit: unit,
+		Doc: "When resampling: the simulated whole-run mean with the log's weeks in their recorded order. It is not what the log's jobs had.",
 	})
 }
 
@@ -82,6 +84,10 @@ func jobRecord() simcore.Record {
 			{Name: "backfilled", Kind: simcore.KindBool, Doc: "Started ahead of an older waiting job."},
 			{Name: "promised_start", Kind: simcore.KindFloat, Unit: "s", Doc: "Under conservative: the reservation made on arrival."},
 			{Name: "memory", Kind: simcore.KindFloat, Unit: "MB", Doc: "Held by the whole job, where memory is a resource."},
+			{Name: "logged_start", Kind: simcore.KindFloat, Unit: "s", Doc: "When the job really started, for a log replayed as it stands."},
+			{Name: "partition", Kind: simcore.KindText, Doc: "On a machine of nodes."},
+			{Name: "gpus", Kind: simcore.KindInt, Doc: "Held by the whole job, on a machine of nodes."},
+			{Name: "node_list", Kind: simcore.KindText, Doc: "The nodes that the job got, as a host list."},
 		},
 	}
 }

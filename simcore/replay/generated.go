@@ -18,8 +18,8 @@ type generator interface {
 	Generate(jobs int, rng *rand.Rand) *workloads.Trace
 }
 
-func prepareGenerated(ctx context.Context, params simcore.Params, shared *simcore.Shared) (source, error) {
-	name, processors := params["trace"].String(), cmp.Or(params["processors"].Int(), 128)
+func prepareGenerated(ctx context.Context, params simcore.Params, site *site, shared *simcore.Shared) (source, error) {
+	name, processors := params["trace"].String(), cmp.Or(site.processors(params), 128)
 	var model generator = workloads.Lublin{Processors: processors}
 	if name == "synthetic" {
 		model = workloads.Synthetic{Processors: processors}
@@ -30,13 +30,13 @@ func prepareGenerated(ctx context.Context, params simcore.Params, shared *simcor
 		if err != nil {
 			return source{}, err
 		}
-		return prepareLog(log, params, shared)
+		return prepareLog(log, params, site, shared)
 	}
 	typical, err := fixedLog(ctx, model, typicalJobs, shared)
 	if err != nil {
 		return source{}, err
 	}
-	s, err := newSource(typical, params, shared)
+	s, err := newSource(typical, params, site, shared)
 	if err != nil {
 		return source{}, err
 	}
@@ -64,6 +64,14 @@ func (s *source) generatedSample(log joblog.Log, params simcore.Params) (sample,
 	if err != nil {
 		return sample{}, err
 	}
+	var f *fitting
+	if s.site != nil {
+		f, err = s.site.fit(log)
+		if err != nil {
+			return sample{}, err
+		}
+		log = f.log
+	}
 	log, err = partOf(log, params)
 	if err != nil {
 		return sample{}, err
@@ -76,7 +84,8 @@ func (s *source) generatedSample(log joblog.Log, params simcore.Params) (sample,
 		}
 	}
 	_, stretch, err := scaling(log.Workload, params["load"])
-	return sample{jobs: log.Jobs, records: log.Records, roster: newRoster(log.Records), stretch: stretch, dropped: log.Dropped.Total()}, err
+	drawn := sample{jobs: log.Jobs, records: log.Records, roster: newRoster(log.Records), stretch: stretch, dropped: log.Dropped.Total()}
+	return drawn.on(f), err
 }
 
 // fixedLog generates the one log of that size that no seed changes.

@@ -130,6 +130,10 @@ func (s *scenario) jobRows(ctx context.Context, drawn sample, schedule sched.Sch
 		if schedule.Promised != nil {
 			promised = simcore.Float(schedule.Promised[i])
 		}
+		memory, partition, gpus, nodeList := nodeCells(drawn, i)
+		if s.memory > 0 {
+			memory = simcore.Float(float64(sched.Memory(&job, record)) / sched.KBPerMB)
+		}
 		rows.Append(
 			simcore.Int(id), simcore.Float(job.Submit), simcore.Float(start), simcore.Float(start+job.Runtime),
 			simcore.Int(job.Size), simcore.Int(int(record.ID)),
@@ -137,7 +141,8 @@ func (s *scenario) jobRows(ctx context.Context, drawn sample, schedule sched.Sch
 			joblog.Known(record.Queue >= 0, simcore.Int(int(record.Queue))),
 			joblog.Known(record.RequestedTime > 0, simcore.Float(record.RequestedTime)),
 			simcore.Float(job.Estimate), simcore.Bool(schedule.Backfilled[i]),
-			promised, joblog.Known(s.memory > 0, simcore.Float(float64(sched.Memory(&job, record))/sched.KBPerMB)),
+			promised, memory, joblog.Known(s.logged.asItStands && record.Wait >= 0, simcore.Float(record.Submit+record.Wait)),
+			partition, gpus, nodeList,
 		)
 	}
 	return rows

@@ -10,8 +10,15 @@ import (
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
-// newSource begins a source with the jobs of a log that fit the machine's memory.
-func newSource(log joblog.Log, params simcore.Params, shared *simcore.Shared) (s source, err error) {
+// newSource begins a source with the jobs of a log that fit the machine's nodes or memory.
+func newSource(log joblog.Log, params simcore.Params, site *site, shared *simcore.Shared) (s source, err error) {
+	if site != nil {
+		f, err := site.fitOnce(log, shared)
+		if err != nil {
+			return source{}, err
+		}
+		return source{original: f.log, site: site, fitting: f, notes: f.notes}, nil
+	}
 	each := params["memory_per_processor"]
 	if !each.IsSet() {
 		return source{original: log}, nil
@@ -22,11 +29,11 @@ func newSource(log joblog.Log, params simcore.Params, shared *simcore.Shared) (s
 		return source{}, err
 	}
 	s.memory = int64(math.Ceil(each.Float() * sched.KBPerMB * float64(log.Processors)))
-	type fitting struct {
+	type key struct {
 		workload *workloads.Workload
 		memory   int64
 	}
-	s.original, err = simcore.Share(shared, fitting{log.Workload, s.memory}, func() (joblog.Log, error) {
+	s.original, err = simcore.Share(shared, key{log.Workload, s.memory}, func() (joblog.Log, error) {
 		return withinMemory(log, s.memory)
 	})
 	return s, err
@@ -37,20 +44,20 @@ func withinMemory(log joblog.Log, memory int64) (joblog.Log, error) {
 	if memory == 0 {
 		return log, nil
 	}
-	fitting := *log.Workload
-	fitting.Jobs = slices.DeleteFunc(slices.Clone(log.Jobs), func(job workloads.Job) bool {
+	kept := *log.Workload
+	kept.Jobs = slices.DeleteFunc(slices.Clone(log.Jobs), func(job workloads.Job) bool {
 		record := &log.Records[job.Record]
 		tooLarge := sched.Memory(&job, record) > memory
 		if tooLarge && record.RequestedTime <= 0 {
-			fitting.Unestimated--
+			kept.Unestimated--
 		}
 		return tooLarge
 	})
-	if len(fitting.Jobs) == 0 {
+	if len(kept.Jobs) == 0 {
 		return log, simcore.Errorf("memory_per_processor", "every job needs more than the machine's %.6g MB", float64(memory)/sched.KBPerMB)
 	}
-	fitting.Dropped.TooLarge += len(log.Jobs) - len(fitting.Jobs)
-	log.Workload = &fitting
+	kept.Dropped.TooLarge += len(log.Jobs) - len(kept.Jobs)
+	log.Workload = &kept
 	return log, nil
 }
 

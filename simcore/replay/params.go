@@ -25,7 +25,7 @@ func (st Study) params() []simcore.Param {
 }
 
 func studyParams(policies []string) []simcore.Param {
-	return slices.Concat(basicParams(policies), orderParams(), workloadParams(), metricParams())
+	return slices.Concat(basicParams(policies), orderParams(), workloadParams(), metricParams(), machineParams(), slurmParams())
 }
 
 // declared has the study's own parameters by name.
@@ -55,15 +55,15 @@ func basicParams(policies []string) []simcore.Param {
 	return []simcore.Param{
 		{
 			Name: "trace", Kind: simcore.KindFile, Choices: []string{"lublin", "synthetic"}, Default: simcore.Text("lublin"),
-			Doc: "An SWF log, plain or gzipped, or generated jobs: lublin, or synthetic, which has users, requests and memory.",
+			Doc: "A job log, plain or gzipped, or generated jobs: lublin, or synthetic, which has users, requests and memory.",
 		},
 		{
 			Name: "processors", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(1, 1e9),
-			Doc: "The machine's size. Auto takes the log's header, or 128 for generated jobs.",
+			Doc: "The machine's size. Auto takes its nodes, the log's header or its peak in use, or 128 for generated jobs.",
 		},
 		{
 			Name: "policy", Kind: simcore.KindText, Choices: policies, Default: simcore.Text("easy"),
-			Doc: "No backfilling; EASY backfilling, in queue order or shortest job first; or a reservation for every job.",
+			Doc: "No backfilling; EASY backfilling, in queue order or shortest job first; a reservation for every job; or Slurm's rules.",
 		},
 		{
 			Name: "order", Label: "queue order", Kind: simcore.KindText, Default: simcore.Text("arrival"),

@@ -2,7 +2,8 @@
 // docs/replay.md, docs/policies.md and docs/workloads.md state its rules.
 //
 // A run draws its jobs from a source (source.go, windows.go, generated.go), adjusts them (adjust.go),
-// has package sched schedule them (rules.go, orders.go) and measures the outcome (measure.go).
+// has package sched schedule them (rules.go, orders.go) and measures the outcome (measure.go), also against
+// the log's own waits (logged.go). The files named site describe a machine of nodes, and fit the jobs to it.
 package replay
 
 import (
@@ -29,12 +30,24 @@ func (st Study) Prepare(ctx context.Context, params simcore.Params, shared *simc
 	if err != nil {
 		return simcore.Model{}, err
 	}
-	source, err := prepareSource(ctx, params, shared)
+	site, err := newSite(params, rules.config.Rule == sched.Slurm, shared)
+	if err != nil {
+		return simcore.Model{}, err
+	}
+	source, err := prepareSource(ctx, params, site, shared)
 	if err != nil {
 		return simcore.Model{}, err
 	}
 	s := &scenario{source: source, adjustments: newAdjustments(params), rules: rules, yardstick: newYardstick(params)}
+	s.logged, err = newLogged(s.original, params, shared)
+	if err != nil {
+		return simcore.Model{}, err
+	}
 	warnings, err := s.warnings(params)
+	if site != nil {
+		warnings = slices.Concat(site.notes, warnings)
+		s.inputs = slices.Concat(s.inputs, site.inputs)
+	}
 	return simcore.Model{
 		Run: s.run, Warnings: warnings, Ignored: s.ignored(params),
 		Deterministic: !s.random && !s.areRandom() && !s.isSeeded(), SteadyState: s.steady, Replications: s.replications,
@@ -47,6 +60,7 @@ type scenario struct {
 	adjustments
 	rules
 	yardstick
+	logged logged
 
 	recordedMu sync.Mutex
 	recorded   map[string]float64
@@ -80,19 +94,37 @@ func (s *scenario) run(ctx context.Context, replication simcore.Replication) (si
 func (s *scenario) simulate(ctx context.Context, memory *scratch, drawn sample, replication simcore.Replication) (simcore.Result, error) {
 	memory.jobs = drawn.jobs
 	s.adjust(memory, &drawn, replication)
+	recordsJobs := slices.Contains(replication.Records, "jobs")
+	if drawn.fitting != nil {
+		drawn.placements = newPlacements(drawn.fitting.machine, len(drawn.jobs), recordsJobs)
+	}
 	schedule, err := s.schedule(ctx, &memory.simulation, drawn, replication)
 	if err != nil {
 		return simcore.Result{}, err
 	}
 	drawn.jobs = schedule.Jobs
 	result := s.measure(ctx, memory, drawn, schedule)
-	if slices.Contains(replication.Records, "jobs") {
-		result.Records = map[string]*simcore.Rows{"jobs": s.jobRows(ctx, drawn, schedule)}
+	if ctx.Err() != nil {
+		return simcore.Result{}, ctx.Err()
+	}
+	s.compare(&result, drawn, schedule.Start)
+	partitions := simcore.NewRows(partitionRecord(), 0)
+	if drawn.fitting != nil {
+		partitions = measureNodes(result.Metrics, drawn, schedule.Start)
+	}
+	if len(replication.Records) > 0 {
+		result.Records = map[string]*simcore.Rows{}
+	}
+	if slices.Contains(replication.Records, "partitions") {
+		result.Records["partitions"] = partitions
+	}
+	if recordsJobs {
+		result.Records["jobs"] = s.jobRows(ctx, drawn, schedule)
 	}
 	return result, ctx.Err()
 }
 
-// addRecorded puts the means of the log itself beside those of a resampling, whose intervals describe
+// addRecorded puts the means of simulating the log in its own order beside those of a resampling, whose intervals describe
 // only the resampled model. The first replication computes them for all, so any randomness has a seed of its own.
 func (s *scenario) addRecorded(ctx context.Context, memory *scratch, metrics map[string]float64) error {
 	s.recordedMu.Lock()

@@ -12,6 +12,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/formula"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
+	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
@@ -25,6 +26,9 @@ var builtinPolicies = []struct {
 	{"conservative", sched.Config{Rule: sched.Conservative}},
 }
 
+// slurmPolicy is built in too, but came after users could name policies, so one of theirs with that name takes its place.
+const slurmPolicy = "slurm"
+
 var policyName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
 
 func (st Study) policyNames() []string {
@@ -34,6 +38,9 @@ func (st Study) policyNames() []string {
 	}
 	for _, own := range st.Policies {
 		names = append(names, own.Name())
+	}
+	if !slices.Contains(names, slurmPolicy) {
+		names = append(names, slurmPolicy)
 	}
 	return names
 }
@@ -74,6 +81,8 @@ func (st Study) rules(params simcore.Params) (rules, error) {
 		return rules{}, simcore.Errorf("policy", "there is no policy named %q", r.policy)
 	case i < len(builtinPolicies):
 		r.config = builtinPolicies[i].config
+	case i == len(builtinPolicies)+len(st.Policies):
+		r.config = sched.Config{Rule: sched.Slurm, PolicyName: slurmPolicy}
 	default:
 		if err := r.adopt(st.Policies[i-len(builtinPolicies)], params); err != nil {
 			return rules{}, err
@@ -112,7 +121,7 @@ func versionOf(own policy.Policy) string {
 
 func (r *rules) isSeeded() bool {
 	_, ok := r.config.Policy.(policy.Seeded)
-	return ok
+	return ok || r.config.Rule == sched.Slurm
 }
 
 func (r *rules) usesEstimates() bool {
@@ -125,6 +134,13 @@ func (s *scenario) schedule(
 ) (schedule sched.Schedule, err error) {
 	setup := sched.Setup{Config: s.config, Jobs: drawn.jobs, Records: drawn.records, Links: drawn.links}
 	setup.Capacity = policy.Resources{Processors: s.original.Processors, Memory: s.memory}
+	if drawn.fitting != nil {
+		setup.Machine, setup.NodeNeeds, setup.Placed = drawn.fitting.machine, drawn.needs, drawn.placements.add
+	}
+	if s.config.Rule == sched.Slurm {
+		phases := slurm.DrawPhases(replication.Stream("slurm timers"))
+		setup.Slurm = &slurm.Config{Settings: s.site.settings, Accounts: drawn.fitting.accounts, Phases: phases}
+	}
 	if s.estimator.Learns() {
 		setup.Estimator = &sched.Estimator{Runtime: s.estimator.New(), Known: joblog.Submitted}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/resample"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -29,6 +30,9 @@ type source struct {
 	load, stretch float64
 	// memory is the machine's, in KB, and 0 where it is not a resource.
 	memory int64
+	// site and fitting, which is that of the original, are nil on a count of processors.
+	site    *site
+	fitting *fitting
 	// start and end bound the bins that all replications share.
 	start, end float64
 	notes      []string
@@ -45,27 +49,36 @@ type sample struct {
 	links    []resample.Link
 	dropped  int
 	renumber bool
+	// These are nil on a count of processors. needs goes with records.
+	fitting    *fitting
+	needs      []sched.NodeNeed
+	placements *placements
 }
 
-func prepareSource(ctx context.Context, params simcore.Params, shared *simcore.Shared) (source, error) {
+func prepareSource(ctx context.Context, params simcore.Params, site *site, shared *simcore.Shared) (source, error) {
 	from, to := params["part_from"].Float(), params["part_to"].Float()
 	if from >= to {
 		return source{}, simcore.Errorf(partParam(params), "part_from (%v) must be below part_to (%v)", from, to)
 	}
-	if _, isFile := params["trace"].File(); !isFile {
-		return prepareGenerated(ctx, params, shared)
+	if params["infer_outages"].Bool() && (params["resample"].String() != "none" || params["load"].IsSet()) {
+		return source{}, simcore.Errorf("infer_outages", "they are at the log's own times, which resample and load would change")
 	}
-	options := workloads.CleanOptions{Processors: params["processors"].Int(), AllowOverrun: params["overrun"].String() == "allow"}
+	if _, isFile := params["trace"].File(); !isFile {
+		return prepareGenerated(ctx, params, site, shared)
+	}
+	options := workloads.CleanOptions{Processors: site.processors(params), AllowOverrun: params["overrun"].String() == "allow"}
+	// Under slurm a job runs for as long as the log says, since Slurm's own grace is in that.
+	options.AllowOverrun = options.AllowOverrun || site != nil && site.isSlurm
 	log, err := joblog.Read(params, options, shared)
 	if err != nil {
 		return source{}, err
 	}
-	return prepareLog(log, params, shared)
+	return prepareLog(log, params, site, shared)
 }
 
 // prepareLog makes a source of one log: as it stands, or resampled.
-func prepareLog(log joblog.Log, params simcore.Params, shared *simcore.Shared) (source, error) {
-	s, err := newSource(log, params, shared)
+func prepareLog(log joblog.Log, params simcore.Params, site *site, shared *simcore.Shared) (source, error) {
+	s, err := newSource(log, params, site, shared)
 	if err != nil {
 		return source{}, err
 	}
@@ -137,10 +150,19 @@ func scaling(workload *workloads.Workload, target simcore.Value) (load, factor f
 
 // sampleOf makes a sample of jobs that were taken from the original and put on a clock that starts at 0.
 func (s *source) sampleOf(jobs []workloads.Job) sample {
-	return sample{
+	drawn := sample{
 		jobs: jobs, records: s.original.Records, roster: s.roster,
 		stretch: s.stretch, dropped: s.original.Dropped.Total(), renumber: true,
 	}
+	return drawn.on(s.fitting)
+}
+
+// on returns the sample on a machine of nodes, if there is a fitting.
+func (drawn sample) on(f *fitting) sample {
+	if f != nil {
+		drawn.fitting, drawn.needs = f, f.needs
+	}
+	return drawn
 }
 
 // whole is the original as it stands, on its own clock.

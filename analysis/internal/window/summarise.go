@@ -38,6 +38,11 @@ func summariseScenario(source Source, s int, rule Rule, confidence float64) (sum
 		if err != nil {
 			return summary, err
 		}
+		for m, metric := range plan.Metrics {
+			if metric.Weight == "" {
+				c.pools[m] = pooled{} // Any series that it has is only to be looked at.
+			}
+		}
 	}
 	if c.method != None {
 		for _, clock := range clocks(c.pools) {

@@ -28,6 +28,9 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 	}
 	addChosenAxis(plan, s)
 	for _, m := range d.Metrics {
+		if m.Aside {
+			m.Weight = ""
+		}
 		plan.Metrics = append(plan.Metrics, results.PlanMetric{
 			Name: m.Name, Label: m.Label, Unit: m.Unit, Weight: m.Weight,
 			Count: m.Count, Headline: m.Headline, Reference: m.Reference, Horizon: m.Horizon,

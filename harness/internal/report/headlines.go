@@ -24,6 +24,11 @@ func headlineMetrics(plan *results.Plan, summary *results.Summary) (metrics []in
 		if r >= 0 && hasValue(summary, r) {
 			metrics = append(metrics, r)
 		}
+		// What really happened stands beside what was simulated.
+		logged := plan.MetricIndex("logged_" + plan.Metrics[m].Name)
+		if logged >= 0 && logged != r && hasValue(summary, logged) {
+			metrics = append(metrics, logged)
+		}
 	}
 	return metrics
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/gridsweep/gridsweep/simcore/internal/formula"
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
+	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
@@ -21,13 +23,19 @@ const (
 	Conservative
 	// Custom leaves the passes to Config.Policy.
 	Custom
+	// Slurm is a model of that scheduler. It needs a Machine.
+	Slurm
 )
 
 // A Config is a machine and how it is scheduled.
 type Config struct {
 	// Capacity has no memory where that is not a resource.
 	Capacity policy.Resources
-	Rule     Rule
+	// Machine, unless it is nil, divides the processors into nodes. Every submission must then be followed by Cluster.Locate.
+	Machine *machine.Machine
+	Rule    Rule
+	// Slurm has the settings of that rule.
+	Slurm *slurm.Config
 	// Policy serves this run alone. PolicyName names it in errors.
 	Policy     policy.Policy
 	PolicyName string
@@ -91,6 +99,8 @@ type Cluster struct {
 	details []Details
 	free    policy.Resources
 	running releases
+	// nodes is nil unless the configuration has a Machine.
+	nodes *nodes
 	// outlived is scratch for correct.
 	outlived []int
 	// users is nil unless an order reads usage or running jobs.
@@ -119,7 +129,12 @@ func (c *Cluster) Reset(config Config) {
 	if config.reads(formula.Usage, formula.RunningJobs) {
 		c.users = &users{halfLife: config.UsageHalfLife}
 	}
+	if config.Machine != nil {
+		c.nodes = newNodes(config.Machine)
+	}
 	switch config.Rule {
+	case Slurm:
+		c.rule = newSlurmRule(c)
 	case Conservative:
 		c.rule = newConservative(c)
 	case Custom:
@@ -168,6 +183,9 @@ func (c *Cluster) Pass(ctx context.Context, now float64) ([]int, error) {
 		c.wake = math.Inf(1)
 	}
 	c.rule.pass(ctx, c)
+	if c.nodes != nil {
+		c.nodes.outageEdge = c.nodes.state.NextOutageEdge(now, now)
+	}
 	c.firstNew = len(c.jobs)
 	c.ended = c.ended[:0]
 	if c.users != nil {
@@ -179,8 +197,13 @@ func (c *Cluster) Pass(ctx context.Context, now float64) ([]int, error) {
 	return c.started, c.err
 }
 
-// NextWake is when the rule wants a pass even if no job arrives or ends, or +Inf.
-func (c *Cluster) NextWake() float64 { return c.wake }
+// NextWake is when the rule wants a pass even if no job arrives or ends, or an outage begins or ends, or +Inf.
+func (c *Cluster) NextWake() float64 {
+	if c.nodes != nil && c.hasWaiting() {
+		return min(c.wake, c.nodes.outageEdge)
+	}
+	return c.wake
+}
 
 // start is how a rule starts a waiting job that fits.
 func (c *Cluster) start(id int) {

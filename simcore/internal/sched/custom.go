@@ -15,6 +15,9 @@ type custom struct {
 	queue    line
 	// isSorted says that the queue was sorted in this pass. A policy that keeps its own queue never asks.
 	isSorted bool
+	// refused is the last job in this pass that found no nodes. isStuck says that the policy tried it again at once.
+	refused int
+	isStuck bool
 	// These are reused from call to call.
 	waiting, running, arrived, backfilled []policy.Job
 	arrivals                              []waiter
@@ -39,6 +42,8 @@ func (m *custom) pass(ctx context.Context, c *Cluster) {
 	}
 	c.correct(false)
 	m.isSorted = false
+	m.refused = none
+	m.isStuck = false
 	c.config.Policy.Schedule(m)
 	m.queue.dropStarted(c)
 }
@@ -52,16 +57,30 @@ func (m *custom) Fail(reason error) {
 
 func (m *custom) Now() float64               { return m.c.now }
 func (m *custom) Capacity() policy.Resources { return m.c.config.Capacity }
-func (m *custom) Free() policy.Resources     { return m.c.free }
+
+// Free shows nothing to a policy that would try one job for as long as the count says that it fits.
+func (m *custom) Free() policy.Resources {
+	if m.isStuck {
+		return policy.Resources{}
+	}
+	return m.c.free
+}
+
+func (m *custom) Fits(job policy.Job) bool { return m.isWaiting(job.ID) && m.c.fits(job.ID) }
 
 // policyJob is a job as a policy sees it.
 func (c *Cluster) policyJob(id int) policy.Job {
 	j := &c.jobs[id]
 	details := &c.details[id]
-	return policy.Job{
+	job := policy.Job{
 		ID: id, Need: j.need, Submit: j.submit, Predicted: j.predicted, Requested: j.limit, Start: j.start,
 		User: int(details.User), Queue: int(details.Queue),
 	}
+	if c.nodes != nil {
+		request := c.nodes.jobs[id].Request
+		job.Nodes, job.GPUs, job.Partition = request.Nodes, request.Total.GPUs, request.Partition
+	}
+	return job
 }
 
 func (m *custom) Waiting() []policy.Job {
@@ -111,6 +130,10 @@ func (m *custom) Start(job policy.Job) {
 	switch {
 	case !m.isWaiting(job.ID):
 		m.Fail(fmt.Errorf("started job %d, which is not waiting", job.ID))
+	case !c.fits(job.ID) && c.jobs[job.ID].need.Within(c.free):
+		// The policy counted right, and could not know that no nodes suit the job.
+		m.isStuck = m.isStuck || m.refused == job.ID
+		m.refused = job.ID
 	case !c.fits(job.ID):
 		m.Fail(fmt.Errorf("started job %d, which does not fit: it needs %+v, and %+v is free", job.ID, c.jobs[job.ID].need, c.free))
 	default:

@@ -14,12 +14,14 @@
 //
 //   - The resources (resources.go). Whether a job fits, and what a reservation leaves, is decided
 //     there alone. The indexes compare only coarse needs, and ask there to confirm each hit.
+//     On a machine of nodes (nodes.go) it asks package machine in turn.
 //   - The order, which is a formula. An index (index.go) finds the first job in that order that
 //     an opening admits. There is one for the order of arrival (backlog.go), one for ranks that
 //     are fixed on arrival (ranktree.go), and one for ranks that change (cohorts.go). Rules that
 //     read the whole queue keep it in a line (line.go) instead.
 //   - The rule, which makes the passes: FCFS and EASY (easy.go), conservative backfilling
-//     (conservative.go) or a user's policy (custom.go). A rule keeps the queue in whatever it needs.
+//     (conservative.go), Slurm's (nodes.go, package slurm) or a user's policy (custom.go).
+//     A rule keeps the queue in whatever it needs.
 //     It learns of arrivals and finishes from the Cluster, and only it starts jobs.
 //
 // The conservative rule keeps what will be free in a plan (plan.go, plan_tail.go), and makes that

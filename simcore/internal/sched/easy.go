@@ -54,6 +54,10 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 		}
 		e.hasMoreRoom = true
 	}
+	// On nodes a reservation also depends on outages, and on where other jobs were put.
+	if c.nodes != nil {
+		e.reservedFor = none
+	}
 	if e.queue != nil {
 		isAlone := c.oldest == c.firstNew && c.oldest == len(c.jobs)-1
 		if isAlone && c.fits(c.oldest) {

@@ -22,18 +22,26 @@ func Memory(job *workloads.Job, record *workloads.Record) int64 {
 }
 
 // fits reports whether a job could start now.
-func (c *Cluster) fits(id int) bool { return c.jobs[id].need.Within(c.free) }
+func (c *Cluster) fits(id int) bool {
+	return c.jobs[id].need.Within(c.free) && (c.nodes == nil || c.fitsNodes(id))
+}
 
 // occupy gives a job its resources until its expected end.
 func (c *Cluster) occupy(id int) {
 	c.free = c.free.Minus(c.jobs[id].need)
 	c.expect(id)
+	if c.nodes != nil {
+		c.occupyNodes(id)
+	}
 }
 
 // release takes them back.
 func (c *Cluster) release(id int) {
 	c.free = c.free.Plus(c.jobs[id].need)
 	c.forget(id)
+	if c.nodes != nil {
+		c.nodes.state.Finish(id)
+	}
 }
 
 // A reservation is EASY's promise to the head of the queue.
@@ -44,6 +52,9 @@ type reservation struct {
 
 // reserve finds a job's reservation. A running job that is past its expected end is expected to end now.
 func (c *Cluster) reserve(id int) reservation {
+	if c.nodes != nil {
+		return c.reserveNodes(id)
+	}
 	need := c.jobs[id].need
 	shadow := c.now
 	free := c.free
@@ -63,7 +74,8 @@ func (c *Cluster) reserve(id int) reservation {
 // canBackfill is EASY's test: the job fits now, and either ends by the shadow time or uses only what is spare.
 func (c *Cluster) canBackfill(id int, r *reservation) bool {
 	j := &c.jobs[id]
-	return j.need.Within(c.free) && (c.now+j.predicted <= r.shadow || j.need.Within(r.spare))
+	hasProcessors := j.need.Within(c.free) && (c.now+j.predicted <= r.shadow || j.need.Within(r.spare))
+	return hasProcessors && (c.nodes == nil || c.canBackfillNodes(id, r))
 }
 
 // startBeside starts a job that canBackfill allows. Only one that runs past the shadow time uses up what is spare.
@@ -71,6 +83,9 @@ func (c *Cluster) startBeside(id int, r *reservation) {
 	j := &c.jobs[id]
 	if c.now+j.predicted > r.shadow {
 		r.spare = r.spare.Minus(j.need)
+		if c.nodes != nil {
+			c.placeBeside(id)
+		}
 	}
 	c.start(id)
 }
@@ -130,7 +145,7 @@ func (c *Cluster) open(o *opening, r *reservation) {
 	o.free = c.amount(c.free)
 	o.spare = c.amount(r.spare)
 	o.reserved = nil
-	if c.memoryShift > 0 {
+	if c.memoryShift > 0 || c.nodes != nil {
 		o.reserved = r
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 	"github.com/gridsweep/gridsweep/simcore/internal/resample"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/workloads"
@@ -23,6 +24,9 @@ type Setup struct {
 	Estimator *Estimator
 	// Links, unless it is nil, has for each job the one that must end before it is submitted.
 	Links []resample.Link
+	// On a Machine, NodeNeeds has one for each record, and Placed, unless it is nil, is told what each job gets.
+	NodeNeeds []NodeNeed
+	Placed    func(job int, shares []machine.Share)
 }
 
 // Plain is the setup of EASY in the order of arrival, on processors alone.
@@ -55,6 +59,8 @@ type Simulation struct {
 	estimator    *Estimator
 	// dependents, unless it is nil, adds jobs to the schedule as their times become known.
 	dependents *dependents
+	nodeNeeds  []NodeNeed
+	placed     func(job int, shares []machine.Share)
 }
 
 const (
@@ -107,9 +113,11 @@ func (s *Simulation) reset(setup Setup) {
 	s.arrived = 0
 	s.total = n
 	s.estimator = setup.Estimator
+	s.nodeNeeds = setup.NodeNeeds
+	s.placed = setup.Placed
 	s.needsDetails = setup.NeedsDetails()
 	s.records = nil
-	if s.needsDetails || s.estimator != nil || setup.Capacity.Memory > 0 || setup.Rule == Conservative {
+	if s.needsDetails || s.estimator != nil || setup.Capacity.Memory > 0 || setup.Rule == Conservative || setup.Machine != nil {
 		s.records = setup.Records
 	}
 	s.dependents = nil
@@ -168,6 +176,9 @@ func (s *Simulation) step(ctx context.Context, now float64) error {
 		s.schedule.Start[id] = now
 		s.schedule.Backfilled[id] = id > s.cluster.oldest
 		s.finishes.At(now+s.schedule.Jobs[id].Runtime, int32(id))
+		if s.placed != nil {
+			s.placed(id, s.cluster.Shares(id))
+		}
 	}
 	return err
 }
@@ -198,6 +209,9 @@ func (s *Simulation) submitRecorded(job *workloads.Job, record *workloads.Record
 		need.Memory = memory
 	}
 	s.cluster.Submit(job.Submit, need, job.Estimate, limit)
+	if s.nodeNeeds != nil {
+		s.cluster.Locate(s.nodeNeeds[job.Record], job.Runtime)
+	}
 	if s.needsDetails {
 		s.cluster.Describe(Details{LogSubmit: record.Submit, Memory: float64(memory) / KBPerMB, User: record.User, Queue: record.Queue})
 	}

@@ -34,6 +34,7 @@ type Entry struct {
 	Submit, Start, End, Wait, Runtime float64
 	RequestedTime                     float64
 	Processors, RequestedProcessors   float64
+	AskedProcessors                   float64 // the request, where the job's size is not that
 	Nodes, GPUs                       float64 // of the whole job
 	UsedMemory, RequestedMemory       float64 // KB for each processor
 	HeldMemory                        float64 // KB set aside for the whole job, where that is not the request

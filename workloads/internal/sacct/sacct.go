@@ -170,6 +170,9 @@ func (d *dialect) entry(row *table.Row) entry.Entry {
 	if math.IsNaN(e.Processors) && !(e.RequestedProcessors > 0) {
 		e.Processors = entry.Positive(asked.CPUs)
 	}
+	if requested := entry.Positive(e.RequestedProcessors, asked.CPUs); requested < e.Processors {
+		e.AskedProcessors = requested
+	}
 	// A job's size is what it held, which on exclusive nodes is far more than it asked for.
 	if e.Processors > 0 && e.RequestedProcessors > 0 && e.RequestedProcessors != e.Processors && !row.IsChosen(table.RequestedProcessors) {
 		e.RequestedProcessors = math.NaN()

@@ -1,0 +1,41 @@
+package machine
+
+import "slices"
+
+// PlainEarliest is the naive twin of earliest. It tries every time at which anything changes, a node at a time.
+func (p *Plan) PlainEarliest(job Job) (float64, bool) {
+	f := p.futureOf(int(job.Partition))
+	times := slices.Concat(p.times, f.starts)
+	for _, outage := range p.s.m.Outages {
+		times = append(times, outage.Start, outage.End)
+	}
+	slices.Sort(times)
+	for _, start := range times {
+		if start <= p.now || start > p.last {
+			continue
+		}
+		var ended float64
+		for k, from := range f.starts {
+			if from <= start {
+				ended = f.views[k].time
+			}
+		}
+		nodes := slices.Clone(job.pool.nodes)
+		p.s.avoidOutages(nodes, job, start, p.now)
+		for i, from := range p.times {
+			if from < start+job.Limit && (i+1 == len(p.times) || p.times[i+1] > start) {
+				nodes.Remove(p.reserved[i])
+			}
+		}
+		var units int32
+		for node := range nodes.All() {
+			if free := p.s.freeAt(node, ended); !job.needsIdle || free == p.s.m.Nodes[node].Has {
+				units += job.unitsIn(free)
+			}
+		}
+		if units >= job.units {
+			return start, true
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,164 @@
+// Package machine is a cluster of nodes: what it has, what a job asks of it, and where jobs go.
+// It knows no queue and no order of jobs. docs/cluster.md states its rules.
+//
+// # The parts
+//
+// A Machine describes nodes, partitions and outages, and does not change once it is sealed. A Matcher
+// turns what a log says of a job into a Request, or says why the job can never fit. A State is one run's
+// use of the machine: it tests whether a request fits, chooses its nodes and takes them back. A Shadow is
+// EASY's one reservation on a State, and a Plan is the many of a backfill cycle of Slurm.
+//
+// # What stays true
+//
+// A request needs a number of equal units. Either a unit is the job's share of one node, and a node
+// gives at most one, or it is one core, and a node gives as many as it has room for. So a job fits if the
+// units that its nodes can give add up, and only a job that starts or is reserved for needs nodes chosen.
+package machine
+
+import (
+	"cmp"
+	"slices"
+)
+
+// MaxNodes is the most that a machine may have.
+const MaxNodes = 200_000
+
+// An Amount is of the resources of one node, or of several together.
+type Amount struct {
+	Cores, GPUs int32
+	Memory      int64 // KB
+}
+
+// Plus adds b to a.
+func (a Amount) Plus(b Amount) Amount {
+	return Amount{a.Cores + b.Cores, a.GPUs + b.GPUs, a.Memory + b.Memory}
+}
+
+func (a Amount) minus(b Amount) Amount {
+	return Amount{a.Cores - b.Cores, a.GPUs - b.GPUs, a.Memory - b.Memory}
+}
+
+func (a Amount) within(room Amount) bool {
+	return a.Cores <= room.Cores && a.GPUs <= room.GPUs && a.Memory <= room.Memory
+}
+
+// A Node is one computer.
+type Node struct {
+	Name string
+	// Group is the name that it shares with nodes like it, such as gpu for gpu07.
+	Group string
+	// Has no memory if that is not a resource.
+	Has      Amount
+	GPUTypes []string
+	Features []string
+	// Weight orders the nodes: a job takes the lightest that it fits.
+	Weight int
+	// IdleWatts is drawn with no job, and BusyWatts with every core held.
+	IdleWatts, BusyWatts float64
+	// Partitions are those that it is in, by their index.
+	Partitions []int
+}
+
+// A Partition is a set of nodes that jobs are submitted to. Partitions may overlap.
+type Partition struct {
+	Name      string
+	IsDefault bool
+	// Exclusive gives each job whole nodes. LeastLoaded gives it the emptiest, in place of the best fit.
+	Exclusive, LeastLoaded bool
+	// MaxTime is its longest time limit in seconds, or 0 for none.
+	MaxTime float64
+
+	// These bear only on Slurm's rules.
+	Tier, PriorityFactor int
+	QOS                  string
+	Billing              *Weights
+
+	// Nodes and Has are worked out by Seal.
+	Nodes NodeSet
+	Has   Amount
+}
+
+// Weights put a price on resources.
+type Weights struct{ Core, GPU, MB, Node float64 }
+
+// An Outage keeps jobs off some nodes from Start until End.
+type Outage struct {
+	Start, End float64
+	Nodes      NodeSet
+	// Announced says that the scheduler knows of it, and starts no job whose time limit reaches into it.
+	Announced bool
+}
+
+// A Machine is a whole cluster.
+type Machine struct {
+	Nodes      []Node
+	Partitions []Partition
+	Outages    []Outage
+	// TakesAnyPartition says that the machine names none, so that its only one stands for all that a log names.
+	TakesAnyPartition bool
+
+	// Has is worked out by Seal, as is all below.
+	Has Amount
+	// CountsMemory is false if memory is no resource.
+	CountsMemory bool
+	// weights has the nodes of each weight, the lightest first.
+	weights []NodeSet
+}
+
+// Seal completes a machine whose nodes and partitions are given. Only its outages may be set afterwards.
+func (m *Machine) Seal() {
+	if len(m.Partitions) == 0 {
+		m.Partitions, m.TakesAnyPartition = []Partition{{Name: "all", IsDefault: true, Tier: 1, PriorityFactor: 1}}, true
+		for i := range m.Nodes {
+			m.Nodes[i].Partitions = []int{0}
+		}
+	}
+	m.CountsMemory = !slices.ContainsFunc(m.Nodes, func(n Node) bool { return n.Has.Memory == 0 })
+	for p := range m.Partitions {
+		m.Partitions[p].Nodes = m.NewSet()
+	}
+	var weights []int
+	for i := range m.Nodes {
+		node := &m.Nodes[i]
+		if !m.CountsMemory {
+			node.Has.Memory = 0
+		}
+		m.Has = m.Has.Plus(node.Has)
+		weights = append(weights, node.Weight)
+		for _, p := range node.Partitions {
+			m.Partitions[p].Nodes.Add(i)
+			m.Partitions[p].Has = m.Partitions[p].Has.Plus(node.Has)
+		}
+	}
+	slices.Sort(weights)
+	weights = slices.Compact(weights)
+	for range weights {
+		m.weights = append(m.weights, m.NewSet())
+	}
+	for i := range m.Nodes {
+		level, _ := slices.BinarySearch(weights, m.Nodes[i].Weight)
+		m.weights[level].Add(i)
+	}
+}
+
+// SetOutages gives a sealed machine its outages, in any order.
+func (m *Machine) SetOutages(outages []Outage) {
+	m.Outages = slices.SortedStableFunc(slices.Values(outages), func(a, b Outage) int { return cmp.Compare(a.Start, b.Start) })
+}
+
+// PartitionNamed returns a partition's index, or -1.
+func (m *Machine) PartitionNamed(name string) int {
+	return slices.IndexFunc(m.Partitions, func(p Partition) bool { return p.Name == name })
+}
+
+// NewSet returns a set with none of the machine's nodes.
+func (m *Machine) NewSet() NodeSet { return make(NodeSet, (len(m.Nodes)+63)/64) }
+
+// AllNodes returns a set with all of them.
+func (m *Machine) AllNodes() NodeSet {
+	all := m.NewSet()
+	for i := range m.Nodes {
+		all.Add(i)
+	}
+	return all
+}

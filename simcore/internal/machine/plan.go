@@ -1,0 +1,276 @@
+package machine
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"sort"
+)
+
+// A Plan is the reservations of one of Slurm's backfill cycles. Each takes whole nodes for a span of time.
+//
+// As in Slurm, a start is sought not at the end of each running job but at the last end in
+// each of some spans, which begin at the first end and double in length. So the running jobs give a
+// dozen views of the future, and a search is a few operations on sets of nodes for each.
+type Plan struct {
+	s         *State
+	now, last float64
+	// Slot i lasts from times[i] to times[i+1], or for ever, and has reserved[i].
+	times    []float64
+	reserved []NodeSet
+	// futures has a view for each partition.
+	futures []future
+	// bounds are what earlier searches found. They hold until the state changes, since reservations only take nodes away.
+	bounds        []bound
+	boundsChanges int
+	// nextChance is the earliest time past last at which a search gave up.
+	nextChance float64
+
+	spare           []NodeSet
+	nodes, withheld NodeSet
+}
+
+// A future is the views of one partition, from the present on.
+type future struct {
+	views []view
+	// starts has the time from which each view counts.
+	starts []float64
+	// isValid holds for one cycle, while the state's count of changes is as given.
+	isValid bool
+	changes int
+}
+
+// A bound says that no job which needs at least as much, for at least as long, can start before a time.
+type bound struct {
+	request *Request
+	limit   float64
+	time    float64
+}
+
+const (
+	// firstSpan is the length of the first span of running jobs' ends, in seconds.
+	firstSpan = 30
+	// grace is how soon a job that is past its limit is expected to end.
+	grace = 1
+	// maxBounds keeps the list of bounds quicker to read than a search.
+	maxBounds = 48
+)
+
+// NewPlan returns a plan that can be begun again and again. The state must still be empty.
+func NewPlan(s *State) *Plan {
+	s.ends = make([][]float64, len(s.m.Partitions))
+	return &Plan{s: s, futures: make([]future, len(s.m.Partitions)), nodes: s.m.NewSet(), withheld: s.m.NewSet()}
+}
+
+// Begin empties the plan. No reservation will start later than last.
+func (p *Plan) Begin(now, last float64) {
+	p.now, p.last, p.nextChance = now, last, math.Inf(1)
+	p.spare = append(p.spare, p.reserved...)
+	p.times, p.reserved, p.bounds = append(p.times[:0], now), append(p.reserved[:0], p.newSet()), p.bounds[:0]
+	clear(p.reserved[0])
+	for i := range p.futures {
+		p.futures[i].isValid = false
+	}
+}
+
+// newSet returns a set with any content.
+func (p *Plan) newSet() NodeSet {
+	if len(p.spare) == 0 {
+		return p.s.m.NewSet()
+	}
+	set := p.spare[len(p.spare)-1]
+	p.spare = p.spare[:len(p.spare)-1]
+	return set
+}
+
+// Slots counts the spans of time that the reservations make.
+func (p *Plan) Slots() int { return len(p.times) }
+
+// NextChance is the least last with which this plan could have had a further reservation, or +Inf.
+func (p *Plan) NextChance() float64 { return p.nextChance }
+
+// Withheld returns the nodes that are reserved at some time within a limit from now. It is good until the next call.
+func (p *Plan) Withheld(limit float64) NodeSet {
+	clear(p.withheld)
+	for i := 0; i < len(p.times) && p.times[i] < p.now+limit; i++ {
+		p.withheld.Unite(p.reserved[i])
+	}
+	return p.withheld
+}
+
+// Reserve finds the earliest start of a job that cannot start now, and if that is soon enough reserves nodes for it.
+// The reservation is widened to the ticks of a clock with that period, of which one is at time phase.
+func (p *Plan) Reserve(job Job, period, phase float64) (start float64, ok bool) {
+	start, v := p.earliest(job)
+	if v == nil {
+		p.nextChance = min(p.nextChance, start)
+		return 0, false
+	}
+	c := &p.s.chooser
+	c.pick(p.s, job.Request, v.time, p.nodes)
+	clear(p.nodes)
+	for _, taken := range c.taken {
+		p.nodes.Add(int(taken.node))
+	}
+	from := p.cut(max(p.now, phase+math.Floor((start-phase)/period)*period))
+	to := p.cut(phase + math.Ceil((start+job.Limit-phase)/period)*period)
+	for _, set := range p.reserved[from:to] {
+		set.Unite(p.nodes)
+	}
+	return start, true
+}
+
+// slotAt finds the slot that holds a time from now on.
+func (p *Plan) slotAt(time float64) int {
+	low, high := 0, len(p.times)
+	for high-low > 1 {
+		middle := (low + high) / 2
+		if p.times[middle] <= time {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return low
+}
+
+// cut makes a slot begin at a time, and returns it.
+func (p *Plan) cut(time float64) int {
+	i := p.slotAt(time)
+	if p.times[i] == time {
+		return i
+	}
+	set := p.newSet()
+	copy(set, p.reserved[i])
+	p.times, p.reserved = slices.Insert(p.times, i+1, time), slices.Insert(p.reserved, i+1, set)
+	return i + 1
+}
+
+// earliest returns a job's first start after now, with the view that holds then, and leaves the nodes
+// that it may take in p.nodes. If there is none by p.last it returns no view, and a time before which there is none.
+func (p *Plan) earliest(job Job) (float64, *view) {
+	f := p.futureOf(int(job.Partition))
+	start := p.knownBound(job)
+	from := start
+	var found *view
+	for k := 0; start <= p.last; {
+		for k+1 < len(f.starts) && f.starts[k+1] <= start {
+			k++
+		}
+		next, fits := p.try(job, &f.views[k], start)
+		if fits && start > p.now {
+			found = &f.views[k]
+			break
+		}
+		if k+1 < len(f.starts) {
+			next = min(next, f.starts[k+1])
+		}
+		start = min(next, p.s.NextOutageEdge(start, p.now))
+	}
+	if start > from && len(p.bounds) < maxBounds {
+		p.bounds = append(p.bounds, bound{job.Request, job.Limit, start})
+	}
+	return start, found
+}
+
+// try reports whether a job fits from a start on. If not, it cannot before next in this view.
+func (p *Plan) try(job Job, v *view, start float64) (next float64, fits bool) {
+	count := p.nodes.intersect(job.pool.nodes, v.usable(job.Request))
+	if count < int(job.Nodes) {
+		return math.Inf(1), false
+	}
+	first, last := p.slotAt(start), p.slotAt(start+job.Limit)
+	if last > first && p.times[last] == start+job.Limit {
+		last--
+	}
+	// Going backwards finds the latest slot from which too few nodes stay free. No start before its end can do.
+	blocker := first
+	for slot := last; slot >= first && count >= int(job.Nodes); slot-- {
+		count, blocker = p.nodes.Remove(p.reserved[slot]), slot
+	}
+	next = math.Inf(1)
+	if blocker+1 < len(p.times) {
+		next = p.times[blocker+1]
+	}
+	if count < int(job.Nodes) {
+		return next, false
+	}
+	p.s.avoidOutages(p.nodes, job, start, p.now)
+	return next, p.s.units(job.Request, v, p.nodes) >= job.units
+}
+
+func (p *Plan) knownBound(job Job) float64 {
+	if p.boundsChanges != p.s.changes {
+		p.bounds, p.boundsChanges = p.bounds[:0], p.s.changes
+	}
+	time := p.now
+	for i := range p.bounds {
+		b := &p.bounds[i]
+		if b.time <= time || b.limit > job.Limit {
+			continue
+		}
+		if r := b.request; r.pool == job.pool && r.units <= job.units && r.isSpread == job.isSpread && r.unit.within(job.unit) {
+			time = b.time
+		}
+	}
+	return time
+}
+
+// futureOf returns a partition's views.
+func (p *Plan) futureOf(partition int) *future {
+	f, s := &p.futures[partition], p.s
+	if f.isValid && f.changes == s.changes {
+		return f
+	}
+	f.isValid, f.changes = true, s.changes
+	for i := 1; i < len(f.views); i++ {
+		p.spare = append(p.spare, f.views[i].idle, f.views[i].open)
+	}
+	f.views, f.starts = append(f.views[:0], s.now()), append(f.starts[:0], p.now)
+	ends := s.ends[partition]
+	if len(ends) == 0 {
+		return f
+	}
+	// viewOf has the view of each span. One in which no job ends has none.
+	var viewOf [64]int
+	origin := max(ends[0], p.now+grace)
+	for len(ends) > 0 && f.starts[len(f.starts)-1] <= p.last {
+		span := spanOf(ends[0] - origin)
+		within := sort.Search(len(ends), func(i int) bool { return spanOf(ends[i]-origin) > span })
+		v := view{ends[within-1], p.newSet(), p.newSet()}
+		clear(v.idle)
+		clear(v.open)
+		viewOf[span] = len(f.views)
+		f.views, f.starts = append(f.views, v), append(f.starts, max(v.time, origin))
+		ends = ends[within:]
+	}
+	copy(p.nodes, s.m.Partitions[partition].Nodes)
+	p.nodes.Remove(s.idle)
+	for node := range p.nodes.All() {
+		if k := viewOf[spanOf(s.firstEnd[node]-origin)]; k > 0 {
+			f.views[k].open.Add(node)
+		}
+		if k := viewOf[spanOf(s.lastEnd[node]-origin)]; k > 0 {
+			f.views[k].idle.Add(node)
+		}
+	}
+	for k := 1; k < len(f.views); k++ {
+		f.views[k].idle.Unite(f.views[k-1].idle)
+		f.views[k].open.Unite(f.views[k-1].open)
+	}
+	return f
+}
+
+// spanOf numbers the span that holds an end so long after the first: 0 for under 30 s, 1 for under 60 s, 2 for under 120 s.
+func spanOf(delay float64) int { return bits.Len64(uint64(max(0, int64(delay)/firstSpan))) }
+
+// SteadyUntil is the time from which a running job is overdue, so that the views move with the clock. It may be +Inf.
+func (p *Plan) SteadyUntil() float64 {
+	first := math.Inf(1)
+	for _, ends := range p.s.ends {
+		if len(ends) > 0 {
+			first = min(first, ends[0]-grace)
+		}
+	}
+	return first
+}

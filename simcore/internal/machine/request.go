@@ -1,0 +1,281 @@
+package machine
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// An Ask is what a log says of a job's needs.
+type Ask struct {
+	// Total is for the whole job.
+	Total Amount
+	// Nodes is 0 if the job's cores may be anywhere.
+	Nodes int32
+	// Partition may be empty for the default, or a list of which the first that the machine has counts.
+	Partition   string
+	Constraints string
+	GPUType     string
+}
+
+// A Request is a job's needs in the terms of one machine, on which it fits when that is empty.
+type Request struct {
+	Total Amount
+	// unit is what the job needs units of: its share of a node, or if isSpread one core.
+	unit  Amount
+	units int32
+	// Nodes is how many it needs at least.
+	Nodes     int32
+	Partition int32
+	isSpread  bool
+	// needsIdle says that only a node with no other job can take it, and isExclusive that it then holds all of that.
+	needsIdle, isExclusive bool
+	pool                   *pool
+}
+
+// A pool is the nodes that could give a request a unit. Requests share them.
+type pool struct {
+	nodes     NodeSet
+	count     int
+	mostCores int32
+}
+
+// unitsIn is how many units a node can give when it has that much free.
+func (r *Request) unitsIn(free Amount) int32 {
+	switch {
+	case !r.unit.within(free):
+		return 0
+	case !r.isSpread:
+		return 1
+	case r.unit.Memory*int64(free.Cores) <= free.Memory:
+		return free.Cores
+	}
+	return int32(free.Memory / r.unit.Memory)
+}
+
+// Why a job can never fit.
+var (
+	ErrNoPartition = errors.New("in a partition that the machine lacks")
+	ErrNoFeatures  = errors.New("with constraints or a type of GPU that no node of their partition meets")
+	ErrTooLarge    = errors.New("needing more nodes, cores, memory or GPUs than their partition has")
+)
+
+// A Matcher makes requests for one sealed machine. It is not safe for concurrent use.
+type Matcher struct {
+	m *Machine
+	// kinds are the different amounts that nodes have.
+	kinds  []Amount
+	suited map[suitKey]NodeSet
+	pools  map[poolKey]*pool
+	// matched saves work on the many jobs that ask for the same.
+	matched map[Ask]*Request
+}
+
+type suitKey struct {
+	partition            int
+	constraints, gpuType string
+}
+
+type poolKey struct {
+	suitKey
+	// kinds has a byte for each kind of node, which says whether a unit fits it.
+	kinds string
+}
+
+// NewMatcher returns a matcher for the machine.
+func NewMatcher(m *Machine) *Matcher {
+	matcher := &Matcher{m: m, suited: map[suitKey]NodeSet{}, pools: map[poolKey]*pool{}, matched: map[Ask]*Request{}}
+	seen := map[Amount]bool{}
+	for i := range m.Nodes {
+		if has := m.Nodes[i].Has; !seen[has] {
+			seen[has] = true
+			matcher.kinds = append(matcher.kinds, has)
+		}
+	}
+	return matcher
+}
+
+// Match returns a request that nobody may change, or one of the errors above.
+func (t *Matcher) Match(ask Ask) (*Request, error) {
+	if !t.m.CountsMemory {
+		ask.Total.Memory = 0
+	}
+	if request := t.matched[ask]; request != nil {
+		return request, nil
+	}
+	key := suitKey{t.partitionOf(ask.Partition), ask.Constraints, ask.GPUType}
+	if key.partition < 0 {
+		return nil, ErrNoPartition
+	}
+	suited := t.suitedTo(key)
+	if suited.Len() == 0 && t.m.Partitions[key.partition].Nodes.Len() > 0 {
+		return nil, ErrNoFeatures
+	}
+	// A log can have more nodes than cores for a job, as where it counts whole nodes as processors.
+	nodes := min(ask.Nodes, ask.Total.Cores)
+	var request *Request
+	if nodes > 0 {
+		request = t.try(key, ask.Total, nodes)
+	}
+	// Slurm may give a job unequal parts of unequal nodes. Such a job is left free to choose its number of nodes.
+	if request == nil && (nodes == 0 || nodes > 1 && ask.Total.within(t.largest(suited, nodes))) {
+		request = t.tryAnyLayout(key, ask.Total, max(1, nodes))
+	}
+	if request == nil {
+		return nil, ErrTooLarge
+	}
+	t.matched[ask] = request
+	return request, nil
+}
+
+func (t *Matcher) partitionOf(list string) int {
+	if list == "" || t.m.TakesAnyPartition {
+		return max(0, slices.IndexFunc(t.m.Partitions, func(p Partition) bool { return p.IsDefault }))
+	}
+	for name := range strings.SplitSeq(list, ",") {
+		if p := t.m.PartitionNamed(name); p >= 0 {
+			return p
+		}
+	}
+	return -1
+}
+
+func (t *Matcher) suitedTo(key suitKey) NodeSet {
+	suited, ok := t.suited[key]
+	if ok {
+		return suited
+	}
+	suited = t.m.NewSet()
+	for i := range t.m.Partitions[key.partition].Nodes.All() {
+		node := &t.m.Nodes[i]
+		hasType := key.gpuType == "" || len(node.GPUTypes) == 0 || slices.Contains(node.GPUTypes, key.gpuType)
+		suited.put(i, hasType && meets(node.Features, key.constraints))
+	}
+	t.suited[key] = suited
+	return suited
+}
+
+// largest adds up that many of the nodes with most cores. It is nothing if there are fewer.
+func (t *Matcher) largest(nodes NodeSet, count int32) (sum Amount) {
+	var amounts []Amount
+	for i := range nodes.All() {
+		amounts = append(amounts, t.m.Nodes[i].Has)
+	}
+	if len(amounts) < int(count) {
+		return sum
+	}
+	slices.SortFunc(amounts, func(a, b Amount) int { return cmp.Or(cmp.Compare(b.Cores, a.Cores), cmp.Compare(b.Memory, a.Memory)) })
+	for _, has := range amounts[:count] {
+		sum = sum.Plus(has)
+	}
+	return sum
+}
+
+// tryAnyLayout spreads a job's cores, or if it has GPUs takes the fewest nodes that will do.
+func (t *Matcher) tryAnyLayout(key suitKey, total Amount, fewest int32) *Request {
+	if total.GPUs == 0 {
+		return t.try(key, total, 0)
+	}
+	for nodes := fewest; nodes <= min(total.Cores, int32(len(t.m.Nodes))); nodes++ {
+		if request := t.try(key, total, nodes); request != nil {
+			return request
+		}
+	}
+	return nil
+}
+
+// try returns the request for equal shares of that many nodes, or with 0 for cores anywhere, if it fits the empty machine.
+func (t *Matcher) try(key suitKey, total Amount, nodes int32) *Request {
+	r := &Request{Total: total, Nodes: nodes, units: nodes, Partition: int32(key.partition), isSpread: nodes == 0}
+	if r.isSpread {
+		r.units = total.Cores
+	}
+	r.unit = share(total, r.units)
+	r.pool = t.poolFor(key, r.unit)
+	if r.pool.count == 0 || !r.isSpread && r.pool.count < int(nodes) {
+		return nil
+	}
+	r.isExclusive = t.m.Partitions[key.partition].Exclusive
+	r.needsIdle = r.isExclusive || r.unit.Cores == r.pool.mostCores
+	if !r.isSpread {
+		return r
+	}
+	r.Nodes = divideUp(total.Cores, r.pool.mostCores)
+	var units int32
+	for i := range r.pool.nodes.All() {
+		units += r.unitsIn(t.m.Nodes[i].Has)
+		if units >= r.units {
+			return r
+		}
+	}
+	return nil
+}
+
+func divideUp[T int32 | int64](a, b T) T { return T((int64(a) + int64(b) - 1) / int64(b)) }
+
+// share is the largest of that many parts of a total, which are as equal as whole numbers allow.
+func share(total Amount, parts int32) Amount {
+	return Amount{divideUp(total.Cores, parts), divideUp(total.GPUs, parts), divideUp(total.Memory, int64(parts))}
+}
+
+func (t *Matcher) poolFor(suit suitKey, unit Amount) *pool {
+	kinds := make([]byte, len(t.kinds))
+	for i, has := range t.kinds {
+		if unit.within(has) {
+			kinds[i] = 1
+		}
+	}
+	key := poolKey{suit, string(kinds)}
+	p := t.pools[key]
+	if p != nil {
+		return p
+	}
+	p = &pool{nodes: t.m.NewSet()}
+	for i := range t.suitedTo(suit).All() {
+		if has := t.m.Nodes[i].Has; unit.within(has) {
+			p.nodes.Add(i)
+			p.count++
+			p.mostCores = max(p.mostCores, has.Cores)
+		}
+	}
+	t.pools[key] = p
+	return p
+}
+
+// meets reports whether features satisfy one of Slurm's constraints, such as "ib&(a100|v100)". As in Slurm, & and |
+// are taken from left to right. Where counts ask for several kinds of node, as in "[a*2&b*4]", any of them will do.
+func meets(features []string, constraints string) bool {
+	type level struct{ value, isOr bool }
+	levels := []level{{value: true}}
+	combine := func(operand bool) {
+		top := &levels[len(levels)-1]
+		if top.isOr {
+			top.value = top.value || operand
+		} else {
+			top.value = top.value && operand
+		}
+	}
+	hasCounts := strings.Contains(constraints, "*")
+	for rest := constraints + ")"; rest != ""; {
+		end := strings.IndexAny(rest, "&,|()[]")
+		name, _, _ := strings.Cut(strings.TrimSpace(rest[:end]), "*")
+		if name != "" && name != "null" {
+			combine(slices.Contains(features, name))
+		}
+		switch mark := rest[end]; mark {
+		case '(', '[':
+			levels = append(levels, level{value: true})
+		case ')', ']':
+			if inner := len(levels) - 1; inner > 0 {
+				value := levels[inner].value
+				levels = levels[:inner]
+				combine(value)
+			}
+		default:
+			levels[len(levels)-1].isOr = mark == '|' || hasCounts
+		}
+		rest = rest[end+1:]
+	}
+	return levels[0].value
+}

@@ -1,0 +1,108 @@
+package machine
+
+// A Shadow is EASY's reservation for the head of the queue. It names no nodes: another job may
+// run past the head's start so long as some nodes are left that can take the head then.
+//
+// Begin it, and then tell it of the running jobs' ends in order until the head Fits.
+type Shadow struct {
+	s    *State
+	head Job
+	// nodes are those that the head may use at the time last given to Fits, and units is what they can give.
+	nodes, scratch NodeSet
+	units          int32
+	// free is what each node will have by then.
+	free []Amount
+}
+
+// NewShadow returns a shadow that can be begun again and again.
+func NewShadow(s *State) *Shadow {
+	return &Shadow{s: s, nodes: s.m.NewSet(), scratch: s.m.NewSet(), free: make([]Amount, len(s.free))}
+}
+
+// Begin starts a reservation for a job.
+func (w *Shadow) Begin(head Job) {
+	w.head = head
+	copy(w.free, w.s.free)
+	copy(w.nodes, head.pool.nodes)
+	w.recount()
+}
+
+func (w *Shadow) recount() {
+	w.units = 0
+	for node := range w.nodes.All() {
+		w.units += w.unitsIn(node, w.free[node])
+	}
+}
+
+func (w *Shadow) unitsIn(node int, free Amount) int32 {
+	if w.head.needsIdle && free.Cores < w.s.m.Nodes[node].Has.Cores {
+		return 0
+	}
+	return w.head.unitsIn(free)
+}
+
+// gain is how many more units a node gives if it has free in place of what it has.
+func (w *Shadow) gain(node int, free Amount) int32 {
+	if !w.nodes.Has(node) {
+		return 0
+	}
+	return w.unitsIn(node, free) - w.unitsIn(node, w.free[node])
+}
+
+// Expect counts on a running job to have ended.
+func (w *Shadow) Expect(job int) {
+	for _, share := range w.s.Shares(job) {
+		free := w.free[share.Node].Plus(share.Amount)
+		w.units += w.gain(int(share.Node), free)
+		w.free[share.Node] = free
+	}
+}
+
+// Fits reports whether the head could start at a time by which the expected jobs have ended.
+func (w *Shadow) Fits(time, now float64) bool {
+	if len(w.s.m.Outages) > 0 {
+		copy(w.scratch, w.head.pool.nodes)
+		w.s.avoidOutages(w.scratch, w.head, time, now)
+		for i := range w.nodes {
+			if w.nodes[i] != w.scratch[i] {
+				copy(w.nodes, w.scratch)
+				w.recount()
+				break
+			}
+		}
+	}
+	return w.units >= w.head.units
+}
+
+// Place chooses shares for a job that fits now and will run past the head's start. It returns nil if they would delay the head.
+func (w *Shadow) Place(job Job, now float64) []Share {
+	if shares := w.s.Choose(job, now, nil); w.spares(shares) {
+		return shares
+	}
+	// The best fit is in the head's way, but nodes that are of no use to the head may do.
+	clear(w.scratch)
+	for node := range w.s.available(job, now, nil).All() {
+		w.scratch.put(node, w.gain(node, Amount{}) < 0)
+	}
+	if w.s.Fits(job, now, w.scratch) {
+		return w.s.Choose(job, now, w.scratch)
+	}
+	return nil
+}
+
+func (w *Shadow) spares(shares []Share) bool {
+	units := w.units
+	for _, share := range shares {
+		units += w.gain(int(share.Node), w.free[share.Node].minus(share.Amount))
+	}
+	return units >= w.head.units
+}
+
+// Deduct takes account of shares that Place chose, and that a job now holds.
+func (w *Shadow) Deduct(shares []Share) {
+	for _, share := range shares {
+		free := w.free[share.Node].minus(share.Amount)
+		w.units += w.gain(int(share.Node), free)
+		w.free[share.Node] = free
+	}
+}

@@ -1,0 +1,258 @@
+package machine
+
+import (
+	"math"
+	"slices"
+)
+
+// A Job is a request with the times that decide which outages it must keep clear of.
+type Job struct {
+	*Request
+	// Limit is how long the scheduler expects it to run.
+	Limit float64
+	// Runtime is how long it will. It serves only to keep the job out of outages.
+	Runtime float64
+}
+
+// A Share is what a job holds of one node.
+type Share struct {
+	Node int32
+	Amount
+}
+
+// A holding is a Share as its node keeps it.
+type holding struct {
+	job int
+	end float64 // as expected
+	Amount
+}
+
+// A State is what the running jobs hold. It has no clock.
+type State struct {
+	m    *Machine
+	free []Amount
+	// idle has the nodes with no job, and open those with a free core, idle or not.
+	idle, open NodeSet
+	freeCores  int32
+
+	// holdings has each node's jobs, by expected end. firstEnd and lastEnd are the ends of each list.
+	holdings          [][]holding
+	firstEnd, lastEnd []float64
+	running           map[int]*tenancy
+	// ends has for each partition the expected ends of the jobs on its nodes, in order. It is nil until a Plan is made.
+	ends [][]float64
+	// changes counts starts and finishes.
+	changes int
+
+	// released lists the latest nodes on which a job ended. releaseCount counts all that ever were.
+	released     [releasesKept]int32
+	releaseCount int
+
+	// pastOutages counts those at the head of the list that are over.
+	pastOutages int
+
+	chooser chooser
+	scratch NodeSet
+}
+
+// A tenancy is a running job.
+type tenancy struct {
+	shares     []Share
+	end        float64
+	partitions []int // those of its nodes
+}
+
+const releasesKept = 256
+
+// NewState returns an empty machine.
+func NewState(m *Machine) *State {
+	n := len(m.Nodes)
+	s := &State{
+		m: m, free: make([]Amount, n), idle: m.AllNodes(), open: m.AllNodes(), freeCores: m.Has.Cores,
+		holdings: make([][]holding, n), firstEnd: make([]float64, n), lastEnd: make([]float64, n),
+		running: map[int]*tenancy{}, scratch: m.NewSet(), chooser: chooser{m: m, level: m.NewSet()},
+	}
+	for i := range m.Nodes {
+		s.free[i] = m.Nodes[i].Has
+	}
+	return s
+}
+
+// IsFull reports whether no core is free.
+func (s *State) IsFull() bool { return s.freeCores == 0 }
+
+// Shares returns what a job holds, in the order of the nodes, or nil if it is not running.
+func (s *State) Shares(job int) []Share {
+	if t := s.running[job]; t != nil {
+		return t.shares
+	}
+	return nil
+}
+
+// present is the time at which no running job has ended, not even one that is overdue.
+var present = math.Inf(-1)
+
+// freeAt is what a node will have free once the jobs that are expected to end by a time have done so.
+func (s *State) freeAt(node int, time float64) Amount {
+	free := s.free[node]
+	if time < s.firstEnd[node] {
+		return free
+	}
+	for i := range s.holdings[node] {
+		h := &s.holdings[node][i]
+		if h.end > time {
+			break
+		}
+		free = free.Plus(h.Amount)
+	}
+	return free
+}
+
+// A view is the machine at a time, if running jobs end as expected and no others start.
+type view struct {
+	time float64
+	// idle has the nodes that are then idle, and open at least all that have a free core.
+	idle, open NodeSet
+}
+
+func (s *State) now() view { return view{present, s.idle, s.open} }
+
+// usable has at least all nodes that could give the request a unit.
+func (v *view) usable(r *Request) NodeSet {
+	if r.needsIdle {
+		return v.idle
+	}
+	return v.open
+}
+
+// units counts those that some usable nodes of the request's pool can give, but stops when there are enough.
+func (s *State) units(r *Request, v *view, nodes NodeSet) (units int32) {
+	if !r.isSpread {
+		// Any idle node of the pool gives its one unit.
+		units = int32(s.chooser.level.intersect(nodes, v.idle))
+		if units >= r.units || r.needsIdle {
+			return units
+		}
+	}
+	for node := range nodes.All() {
+		if r.isSpread || !v.idle.Has(node) {
+			units += r.unitsIn(s.freeAt(node, v.time))
+		}
+		if units >= r.units {
+			break
+		}
+	}
+	return units
+}
+
+// available makes scratch the nodes that a job may start on now, less those withheld, which may be nil.
+func (s *State) available(job Job, now float64, withheld NodeSet) NodeSet {
+	v := s.now()
+	s.scratch.intersect(job.pool.nodes, v.usable(job.Request))
+	if withheld != nil {
+		s.scratch.Remove(withheld)
+	}
+	s.avoidOutages(s.scratch, job, now, now)
+	return s.scratch
+}
+
+// Fits reports whether a job can start now without the nodes withheld, which may be nil.
+func (s *State) Fits(job Job, now float64, withheld NodeSet) bool {
+	if job.Total.Cores > s.freeCores {
+		return false
+	}
+	v := s.now()
+	return s.units(job.Request, &v, s.available(job, now, withheld)) >= job.units
+}
+
+// Choose returns the shares that a job which Fits would get. They are good until the next choice.
+func (s *State) Choose(job Job, now float64, withheld NodeSet) []Share {
+	return s.chooser.choose(s, job.Request, present, s.available(job, now, withheld))
+}
+
+// Start gives a job the shares that were chosen for it.
+func (s *State) Start(job int, shares []Share, expectedEnd float64) {
+	t := &tenancy{shares: slices.Clone(shares), end: expectedEnd}
+	s.running[job] = t
+	s.changes++
+	for _, share := range shares {
+		node := int(share.Node)
+		list := s.holdings[node]
+		at := len(list)
+		for at > 0 && list[at-1].end > expectedEnd {
+			at--
+		}
+		s.holdings[node] = slices.Insert(list, at, holding{job, expectedEnd, share.Amount})
+		s.setFree(node, s.free[node].minus(share.Amount))
+		for _, p := range s.m.Nodes[node].Partitions {
+			if s.ends != nil && !slices.Contains(t.partitions, p) {
+				t.partitions = append(t.partitions, p)
+			}
+		}
+	}
+	for _, p := range t.partitions {
+		at, _ := slices.BinarySearch(s.ends[p], expectedEnd)
+		s.ends[p] = slices.Insert(s.ends[p], at, expectedEnd)
+	}
+}
+
+// Finish takes back a job's shares.
+func (s *State) Finish(job int) {
+	t := s.running[job]
+	delete(s.running, job)
+	s.changes++
+	for _, share := range t.shares {
+		node := int(share.Node)
+		s.holdings[node] = slices.DeleteFunc(s.holdings[node], func(h holding) bool { return h.job == job })
+		s.setFree(node, s.free[node].Plus(share.Amount))
+		s.released[s.releaseCount%releasesKept] = share.Node
+		s.releaseCount++
+	}
+	for _, p := range t.partitions {
+		at, _ := slices.BinarySearch(s.ends[p], t.end)
+		s.ends[p] = slices.Delete(s.ends[p], at, at+1)
+	}
+}
+
+// setFree follows a change to the node's holdings.
+func (s *State) setFree(node int, free Amount) {
+	s.freeCores += free.Cores - s.free[node].Cores
+	s.free[node] = free
+	list := s.holdings[node]
+	s.idle.put(node, len(list) == 0)
+	s.open.put(node, free.Cores > 0)
+	s.firstEnd[node], s.lastEnd[node] = 0, 0
+	if len(list) > 0 {
+		s.firstEnd[node], s.lastEnd[node] = list[0].end, list[len(list)-1].end
+	}
+}
+
+// A Memo spares a waiting job most tests of whether there is room for it. The zero value is ready to use.
+type Memo struct {
+	// missing is at most how many units the job lacked when releaseCount was as given.
+	missing      int32
+	releaseCount int
+}
+
+// HasRoom is Fits with nothing withheld and no regard to outages. A job that lacked
+// room can have gained it only on the nodes where jobs have since ended.
+func (s *State) HasRoom(r *Request, memo *Memo) bool {
+	if r.Total.Cores > s.freeCores {
+		return false
+	}
+	// Counting afresh is quick for idle nodes.
+	if since := s.releaseCount - memo.releaseCount; memo.missing > 0 && since <= releasesKept && (since <= 4 || !r.needsIdle) {
+		for ; memo.releaseCount < s.releaseCount && memo.missing > 0; memo.releaseCount++ {
+			if node := int(s.released[memo.releaseCount%releasesKept]); r.pool.nodes.Has(node) {
+				memo.missing -= r.unitsIn(s.free[node])
+			}
+		}
+		if memo.missing > 0 {
+			return false
+		}
+	}
+	v := s.now()
+	s.scratch.intersect(r.pool.nodes, v.usable(r))
+	memo.missing, memo.releaseCount = r.units-s.units(r, &v, s.scratch), s.releaseCount
+	return memo.missing <= 0
+}

@@ -1,0 +1,98 @@
+package sched
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
+	"github.com/gridsweep/gridsweep/simcore/internal/machine/machinetest"
+	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
+	"github.com/gridsweep/gridsweep/simcore/policy"
+	"github.com/gridsweep/gridsweep/workloads"
+)
+
+// anyFit starts every job that fits, in order.
+type anyFit struct{}
+
+func (anyFit) Name() string { return "any-fit" }
+
+func (anyFit) Schedule(m policy.Machine) {
+	for _, job := range m.Waiting() {
+		if m.(policy.Engine).Fits(job) {
+			m.Start(job)
+		}
+	}
+}
+
+func nodeSetup(t *testing.T, rng *rand.Rand, rule Rule, m *machine.Machine, jobs []machinetest.Job) Setup {
+	t.Helper()
+	setup := Setup{Config: Config{Capacity: policy.Resources{Processors: int(m.Has.Cores)}, Machine: m, Rule: rule}}
+	var owners []*slurm.Owner
+	for i, job := range jobs {
+		setup.Jobs = append(setup.Jobs, workloads.Job{
+			Submit: job.Submit, Runtime: job.Runtime, Estimate: job.Limit, Size: int(job.Total.Cores), Record: i,
+		})
+		setup.Records = append(setup.Records, workloads.Record{RequestedTime: job.Limit})
+		owners = append(owners, &slurm.Owner{User: fmt.Sprint(rng.IntN(4)), Partition: int(job.Partition)})
+		setup.NodeNeeds = append(setup.NodeNeeds, NodeNeed{Request: job.Request, Owner: owners[i], RequestedCPUs: job.Total.Cores})
+	}
+	conf, err := (*slurm.Conf)(nil).With("test", "PriorityWeightFairshare=100\nPriorityWeightJobSize=100")
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings, _ := conf.Settings()
+	setup.Slurm = &slurm.Config{Settings: settings, Accounts: &slurm.Accounts{}, Phases: slurm.DrawPhases(rng)}
+	setup.Slurm.Accounts.Include(owners, m)
+	if rule == Custom {
+		setup.Policy = anyFit{}
+	}
+	return setup
+}
+
+func TestNoRuleOvercommitsANodeOrIgnoresAPartitionOrAnOutage(t *testing.T) {
+	for seed := range uint64(400) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		m := machinetest.Machine(rng)
+		jobs := machinetest.Jobs(rng, m, 60)
+		setup := nodeSetup(t, rng, []Rule{FCFS, EASY, Custom, Slurm}[seed%4], m, jobs)
+		shares := make([][]machine.Share, len(jobs))
+		setup.Placed = func(job int, held []machine.Share) { shares[job] = slices.Clone(held) }
+		schedule, err := new(Simulation).Run(t.Context(), setup)
+		if err == nil {
+			err = machinetest.Check(m, jobs, schedule.Start, shares)
+		}
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+}
+
+// With exact limits, the first job that has to wait starts under EASY just when it does with no later job at all.
+func TestBackfillingOnNodesNeverDelaysTheHead(t *testing.T) {
+	for seed := range uint64(300) {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		m := machinetest.Machine(rng)
+		jobs := machinetest.Jobs(rng, m, 40)
+		for i := range jobs {
+			jobs[i].Limit = jobs[i].Runtime
+		}
+		for i := range m.Outages {
+			m.Outages[i].Announced = true
+		}
+		strict, strictErr := new(Simulation).Run(t.Context(), nodeSetup(t, rng, FCFS, m, jobs))
+		easy, easyErr := new(Simulation).Run(t.Context(), nodeSetup(t, rng, EASY, m, jobs))
+		if strictErr != nil || easyErr != nil {
+			t.Fatal(strictErr, easyErr)
+		}
+		for i, job := range jobs {
+			if easy.Start[i] != strict.Start[i] {
+				t.Fatalf("seed %d: job %d starts at %v, not %v", seed, i, easy.Start[i], strict.Start[i])
+			}
+			if strict.Start[i] > job.Submit {
+				break
+			}
+		}
+	}
+}

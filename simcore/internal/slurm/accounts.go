@@ -1,0 +1,285 @@
+package slurm
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gridsweep/gridsweep/workloads/sheet"
+	"github.com/gridsweep/gridsweep/workloads/textfile"
+)
+
+// Accounts are what Slurm's accounting database holds of associations and QOS. The zero value has none.
+type Accounts struct {
+	associations []association
+	qos          []qos
+	// everyUser, unless it is nil, bounds each user's running jobs over all accounts.
+	everyUser *bounds
+	// Notes are for the user.
+	Notes []string
+}
+
+// An association is an account, or a user within one.
+type association struct {
+	account, user, partition string
+	// parent is the account above an account. It is empty for the root, and where the listing does not say.
+	parent string
+	terms
+}
+
+type qos struct {
+	name string
+	terms
+}
+
+// terms are what sacctmgr lists of an association or a QOS.
+type terms struct {
+	// shares is asParent for fairshare=parent.
+	shares, priority, usageFactor float64
+	defaultQOS                    string
+	overridesPartition            bool
+	// group bounds all running jobs together. perUser is an association's MaxJobs, or a QOS's limits for each user.
+	group, perUser, perAccount, perJob bounds
+}
+
+const (
+	asParent = -1
+	root     = "root"
+)
+
+func newTerms() terms {
+	return terms{shares: 1, usageFactor: 1, group: noBounds, perUser: noBounds, perAccount: noBounds, perJob: noBounds}
+}
+
+// unmodelledLimits are columns of sacctmgr that affect scheduling. Those on submission are not: a log has only jobs that were accepted.
+var unmodelledLimits = []string{"grpwall", "grptresmins", "grptresrunmins", "maxtresmins", "maxtrespernode", "preempt", "usagethres"}
+
+// set reads one column of sacctmgr, by its folded name. It reports whether the model has such a column.
+func (t *terms) set(g *reading, column string, v value) (isKnown bool) {
+	count := func() float64 {
+		if v.text == "-1" {
+			return math.Inf(1)
+		}
+		return g.number(v, 0, math.MaxUint32)
+	}
+	switch column {
+	case "share", "shares", "fairshare":
+		t.shares = asParent
+		if !v.is("parent") {
+			t.shares = g.number(v, 1, math.MaxUint32)
+		}
+	case "priority":
+		t.priority = g.number(v, 0, math.MaxUint32)
+	case "usagefactor":
+		t.usageFactor = g.number(v, 1, 1e9)
+	case "defqos", "defaultqos":
+		t.defaultQOS = v.text
+	case "flags":
+		t.overridesPartition = v.items().has("overpartqos")
+	case "grpjobs":
+		t.group[jobs] = count()
+	case "maxjobs", "maxjobspu", "maxjobsperuser":
+		t.perUser[jobs] = count()
+	case "maxjobspa", "maxjobsperaccount":
+		t.perAccount[jobs] = count()
+	case "maxwall", "maxwalldurationperjob":
+		t.perJob[seconds] = math.Inf(1)
+		if limit := g.duration(v, 0); limit > 0 {
+			t.perJob[seconds] = limit
+		}
+	case "grptres":
+		g.readBounds(&t.group, v)
+	case "maxtres", "maxtresperjob":
+		g.readBounds(&t.perJob, v)
+	case "maxtrespu", "maxtresperuser":
+		g.readBounds(&t.perUser, v)
+	case "maxtrespa", "maxtresperaccount":
+		g.readBounds(&t.perAccount, v)
+	default:
+		return false
+	}
+	return true
+}
+
+// readBounds reads a list such as "cpu=64,mem=1T,gres/gpu=4". Other resources are passed over.
+func (g *reading) readBounds(b *bounds, v value) {
+	items := v.items()
+	for _, key := range slices.Sorted(maps.Keys(items)) {
+		item := items[key]
+		measure, isKnown := map[string]int{"cpu": cpus, "node": nodes, "mem": memoryMB, "gres/gpu": gpus}[key]
+		switch {
+		case item.text == "":
+			g.fail(v, "this must be a list such as cpu=64,gres/gpu=4")
+		case !isKnown:
+		case item.text == "-1":
+			b[measure] = math.Inf(1)
+		case measure == memoryMB:
+			b[measure] = g.scaled(item, megabytes)
+		default:
+			b[measure] = g.scaled(item, 0)
+		}
+	}
+}
+
+// A listing is a table that sacctmgr wrote.
+type listing struct {
+	rows []record
+	// unmodelled are its columns that affect scheduling, are not modelled and are not empty.
+	unmodelled []string
+}
+
+// readListing reads a table that has the columns needed. Its records have folded keys.
+func readListing(name string, file io.Reader, command string, needed ...string) (*listing, error) {
+	text, err := textfile.ReadAll(name, file, maxFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	table, err := sheet.Read(name, strings.NewReader(text), func(cells []string) bool {
+		return !slices.ContainsFunc(needed, func(column string) bool {
+			return !slices.ContainsFunc(cells, func(cell string) bool { return sheet.Fold(cell) == column })
+		})
+	})
+	if errors.Is(err, sheet.ErrNoHeader) {
+		return nil, fmt.Errorf("%s:1: this is not the output of %s, with its header and bars", name, command)
+	}
+	if err != nil {
+		return nil, err
+	}
+	l := &listing{}
+	lines := strings.Split(text, "\n")
+	err = table.Rows(func(line int, cells []string) error {
+		r := record{}
+		for i, cell := range cells {
+			column := sheet.Fold(table.Header[i])
+			if cell == "" {
+				continue
+			}
+			r[column] = value{table.Header[i], cell, fmt.Sprintf("%s:%d", name, line)}
+			if slices.Contains(unmodelledLimits, column) && !slices.Contains(l.unmodelled, table.Header[i]) {
+				l.unmodelled = append(l.unmodelled, table.Header[i])
+			}
+			// The option tree shows an account's depth by spaces, which the cells have lost.
+			if raw := strings.Split(lines[line-1], string(table.Separator)); column == "account" && i < len(raw) {
+				r[indent] = value{text: raw[i][:len(raw[i])-len(strings.TrimLeft(raw[i], " "))]}
+			}
+		}
+		l.rows = append(l.rows, r)
+		return nil
+	})
+	return l, err
+}
+
+// indent is a key that no column folds to.
+const indent = " "
+
+func (g *reading) terms(r record) terms {
+	t := newTerms()
+	for _, column := range slices.Sorted(maps.Keys(r)) {
+		t.set(g, column, r[column])
+	}
+	return t
+}
+
+func (a *Accounts) noteUnmodelled(name string, l *listing) {
+	if len(l.unmodelled) > 0 {
+		a.Notes = append(a.Notes, fmt.Sprintf("%s: these affect scheduling and are not modelled: %s", name, strings.Join(l.unmodelled, ", ")))
+	}
+}
+
+// ReadAssociations takes the output of sacctmgr -P show assoc. Of several clusters it takes the one named.
+func (a *Accounts) ReadAssociations(name string, r io.Reader, cluster string) error {
+	l, err := readListing(name, r, "sacctmgr -P show assoc tree", "account", "user")
+	if err != nil {
+		return err
+	}
+	rows, err := rowsOfCluster(name, l.rows, cluster)
+	if err != nil {
+		return err
+	}
+	var g reading
+	// above has the latest account at each depth.
+	var above []string
+	for _, row := range rows {
+		one := association{account: row["account"].text, user: row["user"].text, partition: row["partition"].text, terms: g.terms(row)}
+		if one.account == "" {
+			continue
+		}
+		if depth := len(row[indent].text); one.user == "" && depth <= len(above) {
+			above = append(above[:depth], one.account)
+			if depth > 0 {
+				one.parent = above[depth-1]
+			}
+		}
+		for _, column := range []string{"parname", "parentname"} {
+			if row.has(column) {
+				one.parent = row[column].text
+			}
+		}
+		a.associations = append(a.associations, one)
+	}
+	if len(a.associations) == 0 {
+		return fmt.Errorf("%s: it lists no association", name)
+	}
+	a.noteUnmodelled(name, l)
+	if empty := a.accountThatMayHaveChildren(); empty != "" {
+		const form = "%s: it does not show which accounts are within others, so all are taken to be under root, though %s has no users; " +
+			"sacctmgr -P show assoc tree shows it"
+		a.Notes = append(a.Notes, fmt.Sprintf(form, name, empty))
+	}
+	return g.err
+}
+
+func rowsOfCluster(name string, rows []record, cluster string) ([]record, error) {
+	var clusters []string
+	for _, row := range rows {
+		if own := strings.ToLower(row["cluster"].text); own != "" && !slices.Contains(clusters, own) {
+			clusters = append(clusters, own)
+		}
+	}
+	if len(clusters) < 2 {
+		return rows, nil
+	}
+	if !slices.Contains(clusters, strings.ToLower(cluster)) {
+		const form = "%s: it lists the clusters %.200s, and the machine's ClusterName is none of them; add cluster=NAME to sacctmgr's command"
+		return nil, fmt.Errorf(form, name, strings.Join(clusters, ", "))
+	}
+	return slices.DeleteFunc(rows, func(row record) bool { return !row["cluster"].is(cluster) }), nil
+}
+
+// accountThatMayHaveChildren returns an account with no users, if no account's parent is known.
+func (a *Accounts) accountThatMayHaveChildren() string {
+	hasUsers := map[string]bool{root: true}
+	for _, one := range a.associations {
+		if one.parent != "" {
+			return ""
+		}
+		hasUsers[one.account] = hasUsers[one.account] || one.user != ""
+	}
+	for _, one := range a.associations {
+		if !hasUsers[one.account] {
+			return one.account
+		}
+	}
+	return ""
+}
+
+// ReadQOS takes the output of sacctmgr -P show qos.
+func (a *Accounts) ReadQOS(name string, r io.Reader) error {
+	l, err := readListing(name, r, "sacctmgr -P show qos", "name", "priority")
+	if err != nil {
+		return err
+	}
+	var g reading
+	for _, row := range l.rows {
+		a.qos = append(a.qos, qos{row["name"].text, g.terms(row)})
+	}
+	a.noteUnmodelled(name, l)
+	return g.err
+}
+
+// HasQOS reports whether any QOS is defined.
+func (a *Accounts) HasQOS() bool { return len(a.qos) > 0 }

@@ -1,0 +1,132 @@
+package slurm
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
+)
+
+// A cycle is the working memory of backfilling.
+type cycle struct {
+	plan *machine.Plan
+	// counts are of the jobs tested so far, and ahead is scratch for looking further.
+	counts, ahead counts
+	reservations  []int // for each partition
+	// hopefuls are the places in the queue of the jobs still to be tested that have room now, but for reservations.
+	hopefuls []int
+}
+
+// counts are what bounds the depth of a cycle.
+type counts struct {
+	tests           int
+	user, partition []int
+}
+
+func (c *counts) reset(users, partitions int) {
+	c.tests, c.user, c.partition = 0, zeros(c.user, users), zeros(c.partition, partitions)
+}
+
+func zeros(list []int, n int) []int {
+	list = slices.Grow(list[:0], n)[:n]
+	clear(list)
+	return list
+}
+
+func isReached(count, limit int) bool { return limit > 0 && count >= limit }
+
+// tests reports whether a job is tested, and if so counts it.
+func (s *Scheduler) tests(j *job, c *counts) bool {
+	if !j.allows(&j.size) || isReached(c.partition[j.Partition], s.MaxPartitionTests) {
+		return false
+	}
+	if s.MaxUserTests > 0 {
+		if c.user[j.standing.user] >= s.MaxUserTests {
+			return false
+		}
+		c.user[j.standing.user]++
+	}
+	c.partition[j.Partition]++
+	c.tests++
+	return true
+}
+
+// findHopefuls looks from a place in the queue to the cycle's depth.
+func (s *Scheduler) findHopefuls(from int) {
+	c := &s.cycle
+	c.ahead = counts{c.counts.tests, append(c.ahead.user[:0], c.counts.user...), append(c.ahead.partition[:0], c.counts.partition...)}
+	c.hopefuls = c.hopefuls[:0]
+	for i := from; i < len(s.queue) && !isReached(c.ahead.tests, s.MaxTests); i++ {
+		if j := s.queue[i].job; s.tests(j, &c.ahead) && s.state.HasRoom(j.Request, &j.memo) {
+			c.hopefuls = append(c.hopefuls, i)
+		}
+	}
+}
+
+func (s *Scheduler) fitsPlan(j *job) bool {
+	return s.state.Fits(j.Job.Job, s.now, s.cycle.plan.Withheld(j.Limit))
+}
+
+// hasHope reports whether a job from a place on could still start. Reservations only take nodes away, so one that cannot is forgotten.
+func (s *Scheduler) hasHope(from int) bool {
+	c := &s.cycle
+	for len(c.hopefuls) > 0 {
+		last := c.hopefuls[len(c.hopefuls)-1]
+		if last >= from && s.fitsPlan(s.queue[last].job) {
+			return true
+		}
+		c.hopefuls = c.hopefuls[:len(c.hopefuls)-1]
+	}
+	return false
+}
+
+// backfill makes one cycle: in order, each job starts if it can without touching a reservation, and otherwise gets one.
+func (s *Scheduler) backfill() {
+	c := &s.cycle
+	users := 0
+	if s.MaxUserTests > 0 {
+		users = len(s.ledger.users)
+	}
+	c.counts.reset(users, len(s.m.Partitions))
+	c.reservations = zeros(c.reservations, len(s.m.Partitions))
+	c.plan.Begin(s.now, s.gridPhase+math.Floor((s.now+s.Window-s.gridPhase)/s.Resolution)*s.Resolution)
+	s.findHopefuls(0)
+	hadRoom := len(c.hopefuls) > 0
+
+	starts := 0
+	for i := 0; i < len(s.queue) && s.goesOn(starts) && (s.thorough || s.hasHope(i)); i++ {
+		j := s.queue[i].job
+		if !s.tests(j, &c.counts) {
+			continue
+		}
+		if s.state.HasRoom(j.Request, &j.memo) && s.fitsPlan(j) {
+			s.start(j, c.plan.Withheld(j.Limit))
+			starts++
+			s.findHopefuls(i + 1)
+			continue
+		}
+		if s.mayReserve(j) && !isReached(c.reservations[j.Partition], s.MaxPartitionReservations) {
+			if _, isReserved := c.plan.Reserve(j.Job.Job, s.Resolution, s.gridPhase); isReserved {
+				c.reservations[j.Partition]++
+			}
+		}
+	}
+	s.dropStarted(starts)
+
+	// The next plan would be the same as this, until the window takes in another job or a running one is overdue.
+	switch {
+	case starts > 0:
+	case !hadRoom:
+		s.backfillFrom = math.Inf(1)
+	case !s.dependsOnClock():
+		s.backfillFrom = min(c.plan.NextChance()-s.Window, c.plan.SteadyUntil()-s.Resolution)
+	}
+}
+
+// goesOn reports whether the cycle is within its bounds.
+func (s *Scheduler) goesOn(starts int) bool {
+	// As in Slurm, a cycle ends when its plan is full, and by default a plan has a slot for each test.
+	slots := cmp.Or(s.MaxSlots, s.MaxTests)
+	return !isReached(s.cycle.counts.tests, s.MaxTests) && !isReached(starts, s.MaxStarts) && !isReached(s.cycle.plan.Slots()-1, slots)
+}

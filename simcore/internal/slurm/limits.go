@@ -1,0 +1,187 @@
+package slurm
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
+)
+
+// The measures that a limit can bound.
+const (
+	jobs = iota
+	cpus
+	nodes
+	gpus
+	memoryMB
+	// seconds is a job's time limit, and is bounded only for each job.
+	seconds
+	measureCount
+)
+
+// bounds has an amount of each measure. As a limit, +Inf is none.
+type bounds [measureCount]float64
+
+var noBounds = bounds{math.Inf(1), math.Inf(1), math.Inf(1), math.Inf(1), math.Inf(1), math.Inf(1)}
+
+func measure(r *machine.Request, limit float64) bounds {
+	return bounds{1, float64(r.Total.Cores), float64(r.Nodes), float64(r.Total.GPUs), float64(r.Total.Memory) / 1024, limit}
+}
+
+// orElse fills in from other the measures that b does not bound.
+func (b bounds) orElse(other bounds) bounds {
+	for i := range b {
+		if math.IsInf(b[i], 1) {
+			b[i] = other[i]
+		}
+	}
+	return b
+}
+
+// except lifts the measures that earlier bounds.
+func (b bounds) except(earlier bounds) bounds {
+	for i := range b {
+		if !math.IsInf(earlier[i], 1) {
+			b[i] = math.Inf(1)
+		}
+	}
+	return b
+}
+
+// A gate is one limit on a total of running jobs.
+type gate struct {
+	used    *bounds
+	measure int
+	most    float64
+}
+
+// A standing is all that follows from a job's owner.
+type standing struct {
+	leaf *branch
+	// user numbers the users from 0.
+	user int
+	qos  terms
+	// totals are those that the job counts in.
+	totals []*bounds
+	gates  []gate
+	perJob bounds
+}
+
+// A totalKey names the jobs of a QOS, or those among them of one user or account, or with no QOS those of a user.
+type totalKey struct{ qos, user, account string }
+
+// standingOf works out which limits hold. Those on groups all do. Of each other kind the first that
+// is defined wins: the partition's QOS, the job's, the user's association, and the accounts above it.
+func (t *tree) standingOf(owner *Owner) *standing {
+	if known := t.standings[owner]; known != nil {
+		return known
+	}
+	partition := &t.m.Partitions[owner.Partition]
+	s := &standing{leaf: t.branches[t.index.find(owner, partition.Name)], perJob: noBounds, qos: newTerms()}
+	t.standings[owner] = s
+	if _, isKnown := t.users[owner.User]; !isKnown {
+		t.users[owner.User] = len(t.users)
+	}
+	s.user = t.users[owner.User]
+
+	perUser, perAccount := noBounds, noBounds
+	for _, q := range t.qosOf(owner, s) {
+		s.watch(t.total(totalKey{qos: q.name}), q.group)
+		s.watch(t.total(totalKey{qos: q.name, user: owner.User}), q.perUser.except(perUser))
+		s.watch(t.total(totalKey{qos: q.name, account: s.leaf.account}), q.perAccount.except(perAccount))
+		perUser, perAccount, s.perJob = perUser.orElse(q.perUser), perAccount.orElse(q.perAccount), s.perJob.orElse(q.perJob)
+	}
+	own := noBounds
+	for b := s.leaf; b != nil; b = b.parent {
+		s.watch(&b.running, b.group)
+		own, s.perJob = own.orElse(b.perUser), s.perJob.orElse(b.perJob)
+	}
+	s.watch(&s.leaf.running, own.except(perUser))
+	if t.accounts.everyUser != nil {
+		s.watch(t.total(totalKey{user: owner.User}), *t.accounts.everyUser)
+	}
+	return s
+}
+
+// qosOf returns those that apply, the stronger first, and gives the standing the job's own.
+func (t *tree) qosOf(owner *Owner, s *standing) (list []*qos) {
+	name := owner.QOS
+	for b := s.leaf; b != nil && name == ""; b = b.parent {
+		name = b.defaultQOS
+	}
+	if name == "" {
+		name = "normal"
+	}
+	ofPartition, ofJob := t.qos[t.m.Partitions[owner.Partition].QOS], t.qos[name]
+	if ofPartition != nil && ofPartition != ofJob {
+		list = append(list, ofPartition)
+	}
+	if ofJob != nil {
+		s.qos = ofJob.terms
+		list = append(list, ofJob)
+		if ofJob.overridesPartition {
+			slices.Reverse(list)
+		}
+	}
+	return list
+}
+
+func (t *tree) total(key totalKey) *bounds {
+	if t.totals[key] == nil {
+		t.totals[key] = new(bounds)
+	}
+	return t.totals[key]
+}
+
+// watch counts the owner's jobs in a total, which other owners' limits may bound even where these do not.
+func (s *standing) watch(used *bounds, limit bounds) {
+	if !slices.Contains(s.totals, used) {
+		s.totals = append(s.totals, used)
+	}
+	for measure, most := range limit {
+		if !math.IsInf(most, 1) {
+			s.gates = append(s.gates, gate{used, measure, most})
+		}
+	}
+}
+
+// allows reports whether a job would keep within the limits on running jobs.
+func (s *standing) allows(job *bounds) bool {
+	for _, g := range s.gates {
+		if g.used[g.measure]+job[g.measure] > g.most+roundingMB {
+			return false
+		}
+	}
+	return true
+}
+
+// roundingMB is below any amount that a job can have, and above the error of adding and taking away such amounts.
+const roundingMB = 1e-4
+
+// count adds a job to the totals, or with sign -1 takes it out.
+func (s *standing) count(job *bounds, sign float64) {
+	for _, used := range s.totals {
+		for measure := range seconds {
+			used[measure] += sign * job[measure]
+		}
+	}
+}
+
+// A Gatekeeper tells the jobs that limits would hold back for ever.
+type Gatekeeper struct{ tree *tree }
+
+// NewGatekeeper takes accounts that Include every owner it will be asked about.
+func NewGatekeeper(m *machine.Machine, accounts *Accounts) Gatekeeper {
+	return Gatekeeper{newTree(m, accounts)}
+}
+
+// Admits reports whether a job with that requested time, which may be 0, could start if no other ran.
+func (g Gatekeeper) Admits(owner *Owner, r *machine.Request, requestedTime float64) bool {
+	s, job := g.tree.standingOf(owner), measure(r, requestedTime)
+	for i := range job {
+		if job[i] > s.perJob[i] {
+			return false
+		}
+	}
+	return s.allows(&job)
+}

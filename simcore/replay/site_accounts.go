@@ -1,0 +1,110 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
+)
+
+// addOwners gives each job that fits its association, and marks as unfit those that a limit would hold back for ever.
+func (s *site) addOwners(f *fitting, unfit []error) (err error) {
+	log := f.log
+	known := map[slurm.Owner]*slurm.Owner{}
+	var owners []*slurm.Owner
+	for i, job := range log.Jobs {
+		if unfit[i] != nil {
+			continue
+		}
+		need, record, detail := &f.needs[job.Record], log.Record(i), detailOf(log, i)
+		owner := slurm.Owner{User: detail.User, Account: detail.Account, QOS: detail.QOS, Partition: int(need.Request.Partition)}
+		// SWF has only numbers, and groups for accounts.
+		if owner.User == "" {
+			owner.User = strconv.Itoa(int(record.User))
+			if record.Group >= 0 {
+				owner.Account = cmp.Or(owner.Account, strconv.Itoa(int(record.Group)))
+			}
+		}
+		if known[owner] == nil {
+			known[owner] = new(owner)
+			owners = append(owners, known[owner])
+		}
+		need.Owner, need.RequestedCPUs = known[owner], cmp.Or(detail.RequestedProcessors, int32(job.Size))
+	}
+	f.accounts, err = s.readAccounts(f, owners)
+	if err != nil {
+		return err
+	}
+	gatekeeper := slurm.NewGatekeeper(f.machine, f.accounts)
+	for i, job := range log.Jobs {
+		need := &f.needs[job.Record]
+		if unfit[i] == nil && !gatekeeper.Admits(need.Owner, need.Request, max(0, log.Record(i).RequestedTime)) {
+			unfit[i] = errOverLimit
+		}
+	}
+	return nil
+}
+
+// readAccounts reads the files, adds the owners that they lack, and applies the parameters that override them.
+func (s *site) readAccounts(f *fitting, owners []*slurm.Owner) (*slurm.Accounts, error) {
+	accounts := &slurm.Accounts{}
+	if file, isFile := s.params["accounts"].File(); isFile {
+		if err := file.Read(func(r io.Reader) error { return accounts.ReadAssociations(file.Path, r, s.cluster) }); err != nil {
+			return nil, err
+		}
+	}
+	if file, isFile := s.params["qos"].File(); isFile {
+		if err := file.Read(func(r io.Reader) error { return accounts.ReadQOS(file.Path, r) }); err != nil {
+			return nil, err
+		}
+	}
+	f.notes = append(f.notes, accounts.Notes...)
+	if !s.settings.EnforcesLimits && accounts.LiftLimits() {
+		const form = "%s does not have limits in AccountingStorageEnforce, so those that sacctmgr lists do not hold"
+		f.notes = append(f.notes, fmt.Sprintf(form, s.params["machine"]))
+	}
+	if added := accounts.Include(owners, f.machine); added > 0 && s.params["accounts"].IsSet() {
+		const form = "%d pair(s) of user and account are not in %s, and get one share each"
+		f.notes = append(f.notes, fmt.Sprintf(form, added, s.params["accounts"]))
+	}
+	for _, l := range userLimits {
+		if most := s.params[l.name]; most.IsSet() {
+			accounts.LimitUsers(l.limit, most.Float())
+		}
+	}
+	if err := overrideAccounts(accounts, s.params); err != nil {
+		return nil, err
+	}
+	hasSeveralQOS := slices.ContainsFunc(owners, func(o *slurm.Owner) bool { return o.QOS != owners[0].QOS })
+	if hasSeveralQOS && !accounts.HasQOS() {
+		f.notes = append(f.notes, "the jobs have several QOS, whose priorities and limits are unknown; give qos the output of sacctmgr -P show qos")
+	}
+	return accounts, nil
+}
+
+func overrideAccounts(accounts *slurm.Accounts, params simcore.Params) error {
+	if !params["limits"].IsSet() {
+		return nil
+	}
+	var items []map[string]any
+	if err := params.Decode("limits", &items); err != nil {
+		return err
+	}
+	for i, item := range items {
+		changes := map[string]string{}
+		for key, value := range item {
+			changes[key] = fmt.Sprint(value)
+			if number, isNumber := value.(float64); isNumber {
+				changes[key] = simcore.Float(number).String()
+			}
+		}
+		if err := accounts.Override(fmt.Sprintf("item %d", i+1), changes); err != nil {
+			return simcore.Errorf("limits", "%v", err)
+		}
+	}
+	return nil
+}

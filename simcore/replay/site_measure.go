@@ -1,0 +1,171 @@
+package replay
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
+)
+
+func nodeMetrics() []simcore.Metric {
+	return []simcore.Metric{
+		{Name: "gpu_utilization", Label: "GPU utilization", Unit: "fraction", Doc: "GPUs held, between the first and last arrival."},
+		{Name: "mean_wait_gpu", Label: "mean wait of GPU jobs", Unit: "s", Doc: "On a machine with GPUs: over the jobs that ask for any."},
+		{Name: "mean_wait_cpu", Label: "mean wait of CPU jobs", Unit: "s", Doc: "On a machine with GPUs: over the jobs that ask for none."},
+		{Name: "energy", Unit: "kWh", Doc: "Drawn from the first arrival to the last finish, where nodes have watts."},
+	}
+}
+
+func partitionRecord() simcore.Record {
+	return simcore.Record{
+		Name: "partitions",
+		Doc:  "One row for each partition of a machine of nodes.",
+		Columns: []simcore.Column{
+			{Name: "partition", Kind: simcore.KindText},
+			{Name: "node_count", Kind: simcore.KindInt},
+			{Name: "job_count", Kind: simcore.KindInt},
+			{Name: "mean_wait", Kind: simcore.KindFloat, Unit: "s"},
+			{Name: "p95_wait", Kind: simcore.KindFloat, Unit: "s"},
+			{Name: "logged_mean_wait", Kind: simcore.KindFloat, Unit: "s", Doc: "What the same jobs waited in the log."},
+			{Name: "utilization", Kind: simcore.KindFloat, Unit: "fraction", Doc: "Of its cores, by its own jobs."},
+			{Name: "memory_utilization", Kind: simcore.KindFloat, Unit: "fraction"},
+			{Name: "gpu_utilization", Kind: simcore.KindFloat, Unit: "fraction"},
+		},
+	}
+}
+
+// placements are what each job of a run was given.
+type placements struct {
+	m    *machine.Machine
+	held []machine.Amount
+	// watts is what a job adds to its nodes' idle draw.
+	watts []float64
+	// nodeLists is nil unless jobs are recorded.
+	nodeLists []string
+	scratch   []int32
+}
+
+func newPlacements(m *machine.Machine, jobs int, listsNodes bool) *placements {
+	p := &placements{m: m, held: make([]machine.Amount, jobs), watts: make([]float64, jobs)}
+	if listsNodes {
+		p.nodeLists = make([]string, jobs)
+	}
+	return p
+}
+
+func (p *placements) add(job int, shares []machine.Share) {
+	p.scratch = p.scratch[:0]
+	for _, share := range shares {
+		node := &p.m.Nodes[share.Node]
+		p.held[job] = p.held[job].Plus(share.Amount)
+		p.watts[job] += (node.BusyWatts - node.IdleWatts) * float64(share.Cores) / float64(node.Has.Cores)
+		p.scratch = append(p.scratch, share.Node)
+	}
+	if p.nodeLists != nil {
+		p.nodeLists[job] = p.m.HostList(p.scratch)
+	}
+}
+
+// A use adds up some jobs. Resources are multiplied by the seconds for which they were held before the last arrival.
+type use struct {
+	cores, memory, gpus float64
+	waits               []float64
+	logged              mean
+}
+
+type mean struct{ sum, count float64 }
+
+func (m *mean) add(x float64) { m.sum, m.count = m.sum+x, m.count+1 }
+
+// value is NaN for no numbers.
+func (m mean) value() float64 { return m.sum / m.count }
+
+func (u *use) hold(held machine.Amount, seconds float64) {
+	u.cores += float64(held.Cores) * seconds
+	u.memory += float64(held.Memory) * seconds
+	u.gpus += float64(held.GPUs) * seconds
+}
+
+// shareOf is NaN where there is nothing to use.
+func shareOf[T int32 | int64](used float64, has T, seconds float64) float64 {
+	return min(1, used/(float64(has)*seconds))
+}
+
+const joulesPerKWh = 3.6e6
+
+// measureNodes adds the metrics of a machine of nodes, and returns the rows of its partitions.
+func measureNodes(metrics map[string]float64, drawn sample, starts []float64) *simcore.Rows {
+	p, m := drawn.placements, drawn.placements.m
+	first, last := drawn.jobs[0].Submit, drawn.jobs[len(drawn.jobs)-1].Submit
+	var whole use
+	partitions := make([]use, len(m.Partitions))
+	var gpuWait, cpuWait mean
+	var joules float64
+	for i, job := range drawn.jobs {
+		request, wait := drawn.needs[job.Record].Request, starts[i]-job.Submit
+		seconds := max(0, min(job.Runtime, last-starts[i]))
+		own := &partitions[request.Partition]
+		whole.hold(p.held[i], seconds)
+		own.hold(p.held[i], seconds)
+		own.waits = append(own.waits, wait)
+		if logged := drawn.records[job.Record].Wait; logged >= 0 {
+			own.logged.add(logged)
+		}
+		if request.Total.GPUs > 0 {
+			gpuWait.add(wait)
+		} else {
+			cpuWait.add(wait)
+		}
+		joules += p.watts[i] * job.Runtime
+	}
+	metrics["memory_utilization"] = shareOf(whole.memory, m.Has.Memory, last-first)
+	if m.Has.GPUs > 0 {
+		metrics["gpu_utilization"] = shareOf(whole.gpus, m.Has.GPUs, last-first)
+		metrics["mean_wait_gpu"], metrics["mean_wait_cpu"] = gpuWait.value(), cpuWait.value()
+	}
+	if slices.ContainsFunc(m.Nodes, func(n machine.Node) bool { return n.BusyWatts > 0 }) {
+		for i := range m.Nodes {
+			joules += m.Nodes[i].IdleWatts * metrics["makespan"]
+		}
+		metrics["energy"] = joules / joulesPerKWh
+	}
+	return partitionRows(m, partitions, last-first)
+}
+
+func number(x float64) simcore.Value { return joblog.Known(!math.IsNaN(x), simcore.Float(x)) }
+
+func partitionRows(m *machine.Machine, uses []use, seconds float64) *simcore.Rows {
+	rows := simcore.NewRows(partitionRecord(), len(uses))
+	for i, u := range uses {
+		partition := &m.Partitions[i]
+		var wait mean
+		for _, w := range u.waits {
+			wait.add(w)
+		}
+		tails := map[string]float64{"p95_wait": math.NaN()}
+		if len(u.waits) > 0 {
+			addTails(tails, "wait", u.waits)
+		}
+		rows.Append(
+			simcore.Text(partition.Name), simcore.Int(partition.Nodes.Len()), simcore.Int(len(u.waits)),
+			number(wait.value()), number(tails["p95_wait"]), number(u.logged.value()),
+			number(shareOf(u.cores, partition.Has.Cores, seconds)), number(shareOf(u.memory, partition.Has.Memory, seconds)),
+			number(shareOf(u.gpus, partition.Has.GPUs, seconds)),
+		)
+	}
+	return rows
+}
+
+// nodeCells are a job's memory, partition, GPUs and nodes in its row. They are NULL on a count of processors.
+func nodeCells(drawn sample, i int) (memory, partition, gpus, nodeList simcore.Value) {
+	p := drawn.placements
+	if p == nil {
+		return memory, partition, gpus, nodeList
+	}
+	request := drawn.needs[drawn.jobs[i].Record].Request
+	return joblog.Known(p.m.CountsMemory, simcore.Float(float64(p.held[i].Memory)/sched.KBPerMB)),
+		simcore.Text(p.m.Partitions[request.Partition].Name), simcore.Int(int(p.held[i].GPUs)), simcore.Text(p.nodeLists[i])
+}

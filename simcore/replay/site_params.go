@@ -1,0 +1,121 @@
+package replay
+
+import (
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
+	"github.com/gridsweep/gridsweep/simcore/internal/param"
+	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
+)
+
+func machineParams() []simcore.Param {
+	return []simcore.Param{
+		{
+			Name: "machine", Kind: simcore.KindFile, Unset: "none",
+			Doc: "A site's slurm.conf, which gives nodes and partitions, and to the policy slurm its settings.",
+		},
+		{
+			Name: "nodes", Kind: simcore.KindData, Unset: "auto",
+			Doc: `Groups of nodes, or changes to the file's, as in [{name = "gpu", count = 4, cores = 32, memory = 256000, gpus = 4}].`,
+		},
+		{
+			Name: "partitions", Kind: simcore.KindData, Unset: "auto",
+			Doc: `Partitions, or changes to the file's, as in [{name = "big", nodes = ["fat", "gpu"], exclusive = true}].`,
+		},
+		{
+			Name: "node_group", Kind: simcore.KindText, Unset: "auto",
+			Doc: "The nodes that node_count counts: a group such as gpu for gpu[01-08], a host list or a partition.",
+		},
+		{
+			Name: "node_count", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(0, machine.MaxNodes),
+			Doc: "How many nodes node_group has, in place of the machine's own number.",
+		},
+		{
+			Name: "outages", Kind: simcore.KindData, Unset: "none",
+			Doc: `Times when nodes take no jobs, as in [{start = "2024-03-04T08:00:00", end = "2024-03-04T18:00:00", nodes = ["gpu"]}].`,
+		},
+		{
+			Name: "infer_outages", Kind: simcore.KindBool, Default: simcore.Bool(false),
+			Doc: "Stops the whole machine wherever the log has nothing running while a job waits.",
+		},
+		param.Number("outage_gap", "s", 3600, 1, 1e9, "The shortest such time that infer_outages takes for an outage."),
+	}
+}
+
+// An override is a parameter that stands for a key of slurm.conf, in the unit that the key has there.
+type override struct {
+	key   string
+	param simcore.Param
+}
+
+func newOverride(name, key, unit string, low, high float64) override {
+	return override{key, simcore.Param{
+		Name: name, Kind: simcore.KindInt, Unit: unit, Unset: "auto", Range: simcore.Between(low, high),
+		Doc: "Under slurm: " + key + ", in place of the file's or Slurm's default.",
+	}}
+}
+
+// maxWeight is Slurm's own.
+const maxWeight = 1<<32 - 1
+
+var slurmOverrides = []override{
+	newOverride("priority_weight_age", "PriorityWeightAge", "", 0, maxWeight),
+	newOverride("priority_weight_fairshare", "PriorityWeightFairshare", "", 0, maxWeight),
+	newOverride("priority_weight_job_size", "PriorityWeightJobSize", "", 0, maxWeight),
+	newOverride("priority_weight_partition", "PriorityWeightPartition", "", 0, maxWeight),
+	newOverride("priority_weight_qos", "PriorityWeightQOS", "", 0, maxWeight),
+	newOverride("priority_weight_assoc", "PriorityWeightAssoc", "", 0, maxWeight),
+	newOverride("priority_decay_half_life", "PriorityDecayHalfLife", "min", 0, 1e9),
+	newOverride("priority_max_age", "PriorityMaxAge", "min", 1, 1e9),
+	newOverride("sched_interval", "sched_interval", "s", -1, 1e6),
+	newOverride("bf_interval", "bf_interval", "s", -1, 1e6),
+	newOverride("bf_window", "bf_window", "min", 1, 43200),
+	newOverride("bf_resolution", "bf_resolution", "s", 1, 1e6),
+	newOverride("bf_max_job_test", "bf_max_job_test", "", 1, 1e6),
+	newOverride("bf_max_job_user", "bf_max_job_user", "", 0, 1e6),
+}
+
+var userLimits = []struct {
+	name, what string
+	limit      slurm.UserLimit
+}{
+	{"max_jobs_per_user", "running jobs", slurm.UserJobs},
+	{"max_processors_per_user", "processors", slurm.UserCPUs},
+	{"max_gpus_per_user", "GPUs", slurm.UserGPUs},
+}
+
+// slurmParams are read by the policy slurm alone.
+func slurmParams() []simcore.Param {
+	params := []simcore.Param{
+		{
+			Name: "accounts", Kind: simcore.KindFile, Unset: "auto",
+			Doc: "Under slurm: the output of sacctmgr -P show assoc tree. Auto gives the log's accounts equal shares.",
+		},
+		{Name: "qos", Kind: simcore.KindFile, Unset: "none", Doc: "Under slurm: the output of sacctmgr -P show qos."},
+		{
+			Name: "limits", Kind: simcore.KindData, Unset: "auto",
+			Doc: `Under slurm: changes to limits and shares in sacctmgr's words, as in [{account = "bio", GrpTRES = "cpu=64", Share = 40}].`,
+		},
+		{
+			Name: "slurm_conf", Kind: simcore.KindText, Unset: "none",
+			Doc: `Under slurm: further lines of slurm.conf, such as "PriorityFlags=NO_FAIR_TREE", which override the file's.`,
+		},
+	}
+	for _, o := range slurmOverrides {
+		params = append(params, o.param)
+	}
+	for _, l := range userLimits {
+		params = append(params, simcore.Param{
+			Name: l.name, Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(0, 1e9),
+			Doc: "Under slurm: the most " + l.what + " that a user may have at once, in place of such limits in accounts and qos.",
+		})
+	}
+	return params
+}
+
+func namesOf(params []simcore.Param) []string {
+	names := make([]string, len(params))
+	for i, p := range params {
+		names[i] = p.Name
+	}
+	return names
+}
