@@ -67,6 +67,10 @@ func (s *store) Put(index int, e *entry.Entry) {
 		t.Records[index], t.Details[index] = record, detail
 		return
 	}
+	if index == cap(t.Records) {
+		// Doubling copies less than append's own growth would.
+		t.Records, t.Details = slices.Grow(t.Records, index), slices.Grow(t.Details, index)
+	}
 	t.Records, t.Details = append(t.Records, record), append(t.Details, detail)
 }
 

@@ -2,141 +2,218 @@ package machine
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
 // A chooser picks nodes as Slurm's select/cons_tres does: the lightest, and among equals by consecutive best fit.
-// Its fields are memory that one choice leaves to the next.
+//
+// Most nodes that a job could take are idle, and a run of those is measured without looking at
+// each. Only the others, the partial ones, are. All fields are memory that one choice leaves to the next.
 type chooser struct {
-	m          *Machine
-	level      NodeSet
-	candidates []candidate
-	runs       []run
-	taken      []candidate
-	shares     []Share
+	s *State
+	r *Request
+	// level has the candidates of one weight. Those in partial give what offers says.
+	level, partial NodeSet
+	offers         []offer
+	runs           []run
+	keys           []uint64
+
+	// taken is the choice. A job that is spread may need only lastUnits of the node last.
+	taken           NodeSet
+	last, lastUnits int32
+	shares          []Share
 }
 
-// A candidate is a node that can give units.
-type candidate struct{ node, units, freeCores int32 }
+// An offer is what a node can give, and how many free cores it counts as having.
+type offer struct{ units, cores int32 }
 
-// A run is adjacent candidates.
-type run struct{ from, to, units, freeCores int32 }
+// A run is the adjacent candidates from one node until another.
+type run struct {
+	from, to int32
+	offer
+}
 
-// choose returns the job's shares of some nodes that have enough for it at a time.
-func (c *chooser) choose(s *State, r *Request, time float64, nodes NodeSet) []Share {
-	c.pick(s, r, time, nodes)
-	slices.SortFunc(c.taken, func(a, b candidate) int { return cmp.Compare(a.node, b.node) })
+func newChooser(s *State) chooser {
+	return chooser{s: s, level: s.m.NewSet(), partial: s.m.NewSet(), taken: s.m.NewSet(), offers: make([]offer, len(s.m.Nodes))}
+}
+
+// choose returns the job's shares of some nodes that have enough for it now.
+func (c *chooser) choose(r *Request, nodes NodeSet) []Share {
+	v := c.s.now()
+	c.pick(r, &v, nodes)
 	c.shares = c.shares[:0]
-	rest := r.Total
-	for i, taken := range c.taken {
+	rest, unitsLeft := r.Total, r.units
+	for node := range c.taken.All() {
+		units := r.unitsIn(c.s.free[node])
+		if int32(node) == c.last {
+			units = c.lastUnits
+		}
 		var part Amount
 		switch {
 		case r.isExclusive:
-			part = c.m.Nodes[taken.node].Has
+			part = c.s.m.Nodes[node].Has
 		case r.isSpread:
-			part = Amount{Cores: taken.units, Memory: min(rest.Memory, int64(taken.units)*r.unit.Memory)}
+			part = Amount{Cores: units, Memory: min(rest.Memory, int64(units)*r.unit.Memory)}
 		default:
-			part = share(rest, int32(len(c.taken)-i))
+			part = share(rest, unitsLeft)
 		}
-		rest = rest.minus(part)
-		c.shares = append(c.shares, Share{taken.node, part})
+		rest, unitsLeft = rest.minus(part), unitsLeft-units
+		c.shares = append(c.shares, Share{int32(node), part})
 	}
 	return c.shares
 }
 
-// pick fills taken, in no order.
-func (c *chooser) pick(s *State, r *Request, time float64, nodes NodeSet) {
-	c.taken = c.taken[:0]
+// pick fills taken from usable nodes that have enough for the request in a view.
+func (c *chooser) pick(r *Request, v *view, nodes NodeSet) {
+	c.r, c.last = r, -1
+	clear(c.taken)
 	needed := r.units
-	for _, ofWeight := range c.m.weights {
-		if needed == 0 {
-			return
-		}
+	for _, ofWeight := range c.s.m.weights {
 		if c.level.intersect(nodes, ofWeight) == 0 {
 			continue
 		}
-		switch units := c.findRuns(s, r, time); {
+		c.examine(v)
+		units := c.findRuns()
+		switch {
 		case units <= needed:
-			needed = c.take(c.candidates, needed)
-		case c.m.Partitions[r.Partition].LeastLoaded:
-			slices.SortStableFunc(c.candidates, func(a, b candidate) int { return cmp.Compare(b.freeCores, a.freeCores) })
-			needed = c.take(c.candidates, needed)
+			c.taken.Unite(c.level)
+		case c.s.m.Partitions[r.Partition].LeastLoaded:
+			c.takeLeastLoaded(needed)
 		default:
 			c.takeBestFit(needed)
+		}
+		needed -= units
+		if needed <= 0 {
 			return
 		}
 	}
 }
 
-// findRuns lists the candidates in level, and returns their units.
-func (c *chooser) findRuns(s *State, r *Request, time float64) (units int32) {
-	candidates, runs := c.candidates[:0], c.runs[:0]
-	previous := -2
-	// Slurm counts only as many of a node's cores as a job with GPUs can use, so to such a job all nodes fit alike.
-	fitsAlike := r.Total.GPUs > 0 && !c.m.Partitions[r.Partition].LeastLoaded
-	for node := range c.level.All() {
-		free := s.freeAt(node, time)
-		gives := r.unitsIn(free)
-		if gives == 0 {
-			continue
-		}
-		if fitsAlike {
-			free.Cores = r.unit.Cores
-		}
-		if node != previous+1 {
-			runs = append(runs, run{from: int32(len(candidates))})
-		}
-		previous = node
-		candidates = append(candidates, candidate{int32(node), gives, free.Cores})
-		last := &runs[len(runs)-1]
-		last.to = int32(len(candidates))
-		last.units += gives
-		last.freeCores += free.Cores
-		units += gives
+// fitsAlike reports whether free cores make no difference to the choice. Slurm counts only as many as a job with GPUs can use.
+func (c *chooser) fitsAlike() bool {
+	return c.r.Total.GPUs > 0 && !c.s.m.Partitions[c.r.Partition].LeastLoaded
+}
+
+// examine takes the offers of the level's partial nodes, and drops those that give nothing.
+func (c *chooser) examine(v *view) {
+	r, fitsAlike := c.r, c.fitsAlike()
+	copy(c.partial, c.level)
+	if !r.isShortOfMemory && c.partial.Remove(v.idle) == 0 {
+		return
 	}
-	c.candidates, c.runs = candidates, runs
+	for node := range c.partial.All() {
+		free := c.s.freeAt(node, v.time)
+		o := offer{r.unitsIn(free), free.Cores}
+		if fitsAlike {
+			o.cores = 1
+		}
+		c.offers[node] = o
+		if o.units == 0 {
+			c.level.put(node, false)
+			c.partial.put(node, false)
+		}
+	}
+}
+
+// idleOffer is that of some adjacent nodes, were they all idle.
+func (c *chooser) idleOffer(from, to int) offer {
+	count, cores := int32(to-from), c.s.m.coresBefore[to]-c.s.m.coresBefore[from]
+	switch {
+	case c.r.isSpread:
+		return offer{cores, cores}
+	case c.fitsAlike():
+		return offer{count, count}
+	}
+	return offer{count, cores}
+}
+
+func (c *chooser) offerOf(node int) offer {
+	if c.partial.Has(node) {
+		return c.offers[node]
+	}
+	return c.idleOffer(node, node+1)
+}
+
+// findRuns lists those of the level, and returns their units.
+func (c *chooser) findRuns() (units int32) {
+	c.runs = c.runs[:0]
+	partial := c.partial.next(0, true)
+	for from := c.level.next(0, true); from < len(c.offers); {
+		to := c.level.next(from, false)
+		sum := c.idleOffer(from, to)
+		for ; partial < to; partial = c.partial.next(partial+1, true) {
+			idle := c.idleOffer(partial, partial+1)
+			sum.units += c.offers[partial].units - idle.units
+			sum.cores += c.offers[partial].cores - idle.cores
+		}
+		c.runs = append(c.runs, run{int32(from), int32(to), sum})
+		units += sum.units
+		from = c.level.next(to, true)
+	}
 	return units
 }
 
-// take takes candidates in order until nothing is needed, and returns what still is.
-func (c *chooser) take(candidates []candidate, needed int32) int32 {
-	for i := 0; i < len(candidates) && needed > 0; i++ {
-		taken := candidates[i]
-		taken.units = min(taken.units, needed)
-		needed -= taken.units
-		c.taken = append(c.taken, taken)
+// take takes as much of a node as is needed, and returns what still is.
+func (c *chooser) take(node int, needed int32) int32 {
+	c.taken.Add(node)
+	c.last, c.lastUnits = int32(node), min(needed, c.offerOf(node).units)
+	return needed - c.lastUnits
+}
+
+func (c *chooser) takeLeastLoaded(needed int32) {
+	emptiestFirst := func(a, b int) int { return cmp.Compare(c.offerOf(b).cores, c.offerOf(a).cores) }
+	nodes := slices.SortedStableFunc(c.level.All(), emptiestFirst)
+	for i := 0; needed > 0; i++ {
+		needed = c.take(nodes[i], needed)
+	}
+}
+
+// takeBestFit takes the runs with most cores until one suffices for the rest, and then of those that do the one with fewest.
+func (c *chooser) takeBestFit(needed int32) {
+	best := c.tightestRun(needed)
+	if best == nil {
+		needed = c.takeLargestRuns(needed)
+		best = c.tightestRun(needed)
+	}
+	first := int(best.from)
+	// If one node is enough, it is the fullest that is.
+	if needed == 1 || c.r.isSpread && needed <= c.r.pool.mostCores {
+		least := int32(math.MaxInt32)
+		for node := first; node < int(best.to); node++ {
+			if o := c.offerOf(node); o.units >= needed && o.cores < least {
+				first, least = node, o.cores
+			}
+		}
+	}
+	for node := first; needed > 0; node++ {
+		needed = c.take(node, needed)
+	}
+}
+
+// takeLargestRuns stops at the first that would suffice, and returns what is still needed. Those that it takes offer nothing more.
+func (c *chooser) takeLargestRuns(needed int32) int32 {
+	// Plain numbers sort fastest. Each has the cores that a run lacks above its place.
+	c.keys = c.keys[:0]
+	for i := range c.runs {
+		c.keys = append(c.keys, uint64(math.MaxInt32-c.runs[i].cores)<<32|uint64(i))
+	}
+	slices.Sort(c.keys)
+	for _, key := range c.keys {
+		r := &c.runs[uint32(key)]
+		if r.units >= needed {
+			break
+		}
+		c.taken.addRange(int(r.from), int(r.to))
+		needed, r.units = needed-r.units, 0
 	}
 	return needed
 }
 
-// takeBestFit takes the largest runs until one suffices for the rest, and then of those that do the one with fewest free cores.
-func (c *chooser) takeBestFit(needed int32) {
-	runs := c.runs
-	best := tightestRun(runs, needed)
-	if best == nil {
-		slices.SortFunc(runs, func(a, b run) int {
-			return cmp.Or(cmp.Compare(b.units, a.units), cmp.Compare(b.freeCores, a.freeCores), cmp.Compare(a.from, b.from))
-		})
-		for runs[0].units < needed {
-			needed = c.take(c.candidates[runs[0].from:runs[0].to], needed)
-			runs = runs[1:]
-		}
-		best = tightestRun(runs, needed)
-	}
-	within := c.candidates[best.from:best.to]
-	tightest := -1
-	for i, candidate := range within {
-		if candidate.units >= needed && (tightest < 0 || candidate.freeCores < within[tightest].freeCores) {
-			tightest = i
-		}
-	}
-	c.take(within[max(0, tightest):], needed)
-}
-
 // tightestRun returns nil if no run suffices.
-func tightestRun(runs []run, needed int32) (best *run) {
-	for i := range runs {
-		if r := &runs[i]; r.units >= needed && (best == nil || r.freeCores < best.freeCores) {
+func (c *chooser) tightestRun(needed int32) (best *run) {
+	for i := range c.runs {
+		if r := &c.runs[i]; r.units >= needed && (best == nil || r.cores < best.cores) {
 			best = r
 		}
 	}

@@ -103,6 +103,8 @@ type Machine struct {
 	CountsMemory bool
 	// weights has the nodes of each weight, the lightest first.
 	weights []NodeSet
+	// coresBefore has the sum over the nodes before each, and last over all.
+	coresBefore []int32
 }
 
 // Seal completes a machine whose nodes and partitions are given. Only its outages may be set afterwards.
@@ -118,12 +120,14 @@ func (m *Machine) Seal() {
 		m.Partitions[p].Nodes = m.NewSet()
 	}
 	var weights []int
+	m.coresBefore = []int32{0}
 	for i := range m.Nodes {
 		node := &m.Nodes[i]
 		if !m.CountsMemory {
 			node.Has.Memory = 0
 		}
 		m.Has = m.Has.Plus(node.Has)
+		m.coresBefore = append(m.coresBefore, m.Has.Cores)
 		weights = append(weights, node.Weight)
 		for _, p := range node.Partitions {
 			m.Partitions[p].Nodes.Add(i)

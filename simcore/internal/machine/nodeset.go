@@ -21,6 +21,30 @@ func (s NodeSet) put(node int, in bool) {
 	}
 }
 
+// addRange puts in the nodes from one until another.
+func (s NodeSet) addRange(from, to int) {
+	for from < to {
+		count := min(to-from, 64-from&63)
+		s[from>>6] |= (1<<count - 1) << (from & 63)
+		from += count
+	}
+}
+
+// next returns the first node from one on that is in the set, or with isIn false that is not. If there is none it is past all.
+func (s NodeSet) next(from int, isIn bool) int {
+	var flip uint64
+	if !isIn {
+		flip = ^flip
+	}
+	for i := from >> 6; i < len(s); i++ {
+		if word := (s[i] ^ flip) >> (from & 63); word != 0 {
+			return from + bits.TrailingZeros64(word)
+		}
+		from = (i + 1) << 6
+	}
+	return len(s) << 6
+}
+
 // Len counts the nodes.
 func (s NodeSet) Len() (n int) {
 	for _, word := range s {

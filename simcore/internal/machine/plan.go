@@ -2,9 +2,7 @@ package machine
 
 import (
 	"math"
-	"math/bits"
 	"slices"
-	"sort"
 )
 
 // A Plan is the reservations of one of Slurm's backfill cycles. Each takes whole nodes for a span of time.
@@ -30,16 +28,6 @@ type Plan struct {
 	nodes, withheld NodeSet
 }
 
-// A future is the views of one partition, from the present on.
-type future struct {
-	views []view
-	// starts has the time from which each view counts.
-	starts []float64
-	// isValid holds for one cycle, while the state's count of changes is as given.
-	isValid bool
-	changes int
-}
-
 // A bound says that no job which needs at least as much, for at least as long, can start before a time.
 type bound struct {
 	request *Request
@@ -47,18 +35,12 @@ type bound struct {
 	time    float64
 }
 
-const (
-	// firstSpan is the length of the first span of running jobs' ends, in seconds.
-	firstSpan = 30
-	// grace is how soon a job that is past its limit is expected to end.
-	grace = 1
-	// maxBounds keeps the list of bounds quicker to read than a search.
-	maxBounds = 48
-)
+// maxBounds keeps the list of bounds quicker to read than a search.
+const maxBounds = 48
 
 // NewPlan returns a plan that can be begun again and again. The state must still be empty.
 func NewPlan(s *State) *Plan {
-	s.ends = make([][]float64, len(s.m.Partitions))
+	s.departures = make([]departures, len(s.m.Partitions))
 	return &Plan{s: s, futures: make([]future, len(s.m.Partitions)), nodes: s.m.NewSet(), withheld: s.m.NewSet()}
 }
 
@@ -106,16 +88,11 @@ func (p *Plan) Reserve(job Job, period, phase float64) (start float64, ok bool) 
 		p.nextChance = min(p.nextChance, start)
 		return 0, false
 	}
-	c := &p.s.chooser
-	c.pick(p.s, job.Request, v.time, p.nodes)
-	clear(p.nodes)
-	for _, taken := range c.taken {
-		p.nodes.Add(int(taken.node))
-	}
+	p.s.chooser.pick(job.Request, v, p.nodes)
 	from := p.cut(max(p.now, phase+math.Floor((start-phase)/period)*period))
 	to := p.cut(phase + math.Ceil((start+job.Limit-phase)/period)*period)
 	for _, set := range p.reserved[from:to] {
-		set.Unite(p.nodes)
+		set.Unite(p.s.chooser.taken)
 	}
 	return start, true
 }
@@ -214,63 +191,4 @@ func (p *Plan) knownBound(job Job) float64 {
 		}
 	}
 	return time
-}
-
-// futureOf returns a partition's views.
-func (p *Plan) futureOf(partition int) *future {
-	f, s := &p.futures[partition], p.s
-	if f.isValid && f.changes == s.changes {
-		return f
-	}
-	f.isValid, f.changes = true, s.changes
-	for i := 1; i < len(f.views); i++ {
-		p.spare = append(p.spare, f.views[i].idle, f.views[i].open)
-	}
-	f.views, f.starts = append(f.views[:0], s.now()), append(f.starts[:0], p.now)
-	ends := s.ends[partition]
-	if len(ends) == 0 {
-		return f
-	}
-	// viewOf has the view of each span. One in which no job ends has none.
-	var viewOf [64]int
-	origin := max(ends[0], p.now+grace)
-	for len(ends) > 0 && f.starts[len(f.starts)-1] <= p.last {
-		span := spanOf(ends[0] - origin)
-		within := sort.Search(len(ends), func(i int) bool { return spanOf(ends[i]-origin) > span })
-		v := view{ends[within-1], p.newSet(), p.newSet()}
-		clear(v.idle)
-		clear(v.open)
-		viewOf[span] = len(f.views)
-		f.views, f.starts = append(f.views, v), append(f.starts, max(v.time, origin))
-		ends = ends[within:]
-	}
-	copy(p.nodes, s.m.Partitions[partition].Nodes)
-	p.nodes.Remove(s.idle)
-	for node := range p.nodes.All() {
-		if k := viewOf[spanOf(s.firstEnd[node]-origin)]; k > 0 {
-			f.views[k].open.Add(node)
-		}
-		if k := viewOf[spanOf(s.lastEnd[node]-origin)]; k > 0 {
-			f.views[k].idle.Add(node)
-		}
-	}
-	for k := 1; k < len(f.views); k++ {
-		f.views[k].idle.Unite(f.views[k-1].idle)
-		f.views[k].open.Unite(f.views[k-1].open)
-	}
-	return f
-}
-
-// spanOf numbers the span that holds an end so long after the first: 0 for under 30 s, 1 for under 60 s, 2 for under 120 s.
-func spanOf(delay float64) int { return bits.Len64(uint64(max(0, int64(delay)/firstSpan))) }
-
-// SteadyUntil is the time from which a running job is overdue, so that the views move with the clock. It may be +Inf.
-func (p *Plan) SteadyUntil() float64 {
-	first := math.Inf(1)
-	for _, ends := range p.s.ends {
-		if len(ends) > 0 {
-			first = min(first, ends[0]-grace)
-		}
-	}
-	return first
 }

@@ -3,6 +3,7 @@ package machine
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 )
@@ -28,7 +29,8 @@ type Request struct {
 	// Nodes is how many it needs at least.
 	Nodes     int32
 	Partition int32
-	isSpread  bool
+	// isShortOfMemory says that a job which is spread could not use all the cores of some idle node.
+	isSpread, isShortOfMemory bool
 	// needsIdle says that only a node with no other job can take it, and isExclusive that it then holds all of that.
 	needsIdle, isExclusive bool
 	pool                   *pool
@@ -39,6 +41,10 @@ type pool struct {
 	nodes     NodeSet
 	count     int
 	mostCores int32
+	// isUniform says that all have that many.
+	isUniform bool
+	// leastMemory is the least that any has for each of its cores.
+	leastMemory int64
 }
 
 // unitsIn is how many units a node can give when it has that much free.
@@ -202,6 +208,7 @@ func (t *Matcher) try(key suitKey, total Amount, nodes int32) *Request {
 		return r
 	}
 	r.Nodes = divideUp(total.Cores, r.pool.mostCores)
+	r.isShortOfMemory = r.unit.Memory > r.pool.leastMemory
 	var units int32
 	for i := range r.pool.nodes.All() {
 		units += r.unitsIn(t.m.Nodes[i].Has)
@@ -231,10 +238,12 @@ func (t *Matcher) poolFor(suit suitKey, unit Amount) *pool {
 	if p != nil {
 		return p
 	}
-	p = &pool{nodes: t.m.NewSet()}
+	p = &pool{nodes: t.m.NewSet(), isUniform: true, leastMemory: math.MaxInt64}
 	for i := range t.suitedTo(suit).All() {
 		if has := t.m.Nodes[i].Has; unit.within(has) {
 			p.nodes.Add(i)
+			p.isUniform = p.isUniform && (p.count == 0 || has.Cores == p.mostCores)
+			p.leastMemory = min(p.leastMemory, has.Memory/int64(has.Cores))
 			p.count++
 			p.mostCores = max(p.mostCores, has.Cores)
 		}

@@ -35,12 +35,13 @@ type State struct {
 	idle, open NodeSet
 	freeCores  int32
 
-	// holdings has each node's jobs, by expected end. firstEnd and lastEnd are the ends of each list.
-	holdings          [][]holding
-	firstEnd, lastEnd []float64
-	running           map[int]*tenancy
-	// ends has for each partition the expected ends of the jobs on its nodes, in order. It is nil until a Plan is made.
-	ends [][]float64
+	// holdings has each node's jobs, by expected end. firstEnd has the first end in each list.
+	holdings [][]holding
+	firstEnd []float64
+	running  map[int]*tenancy
+	// departures has those of each partition, and is nil until a Plan is made. leaving is scratch for it.
+	departures []departures
+	leaving    departures
 	// changes counts starts and finishes.
 	changes int
 
@@ -69,9 +70,10 @@ func NewState(m *Machine) *State {
 	n := len(m.Nodes)
 	s := &State{
 		m: m, free: make([]Amount, n), idle: m.AllNodes(), open: m.AllNodes(), freeCores: m.Has.Cores,
-		holdings: make([][]holding, n), firstEnd: make([]float64, n), lastEnd: make([]float64, n),
-		running: map[int]*tenancy{}, scratch: m.NewSet(), chooser: chooser{m: m, level: m.NewSet()},
+		holdings: make([][]holding, n), firstEnd: make([]float64, n),
+		running: map[int]*tenancy{}, scratch: m.NewSet(),
 	}
+	s.chooser = newChooser(s)
 	for i := range m.Nodes {
 		s.free[i] = m.Nodes[i].Has
 	}
@@ -127,17 +129,20 @@ func (v *view) usable(r *Request) NodeSet {
 
 // units counts those that some usable nodes of the request's pool can give, but stops when there are enough.
 func (s *State) units(r *Request, v *view, nodes NodeSet) (units int32) {
-	if !r.isSpread {
-		// Any idle node of the pool gives its one unit.
-		units = int32(s.chooser.level.intersect(nodes, v.idle))
-		if units >= r.units || r.needsIdle {
+	// What the idle nodes give is mostly known without looking at each.
+	rest := s.chooser.level
+	copy(rest, nodes)
+	if !r.isShortOfMemory && (!r.isSpread || r.pool.isUniform) {
+		units = int32(s.chooser.partial.intersect(nodes, v.idle))
+		if r.isSpread {
+			units *= r.pool.mostCores
+		}
+		if units >= r.units || rest.Remove(v.idle) == 0 {
 			return units
 		}
 	}
-	for node := range nodes.All() {
-		if r.isSpread || !v.idle.Has(node) {
-			units += r.unitsIn(s.freeAt(node, v.time))
-		}
+	for node := range rest.All() {
+		units += r.unitsIn(s.freeAt(node, v.time))
 		if units >= r.units {
 			break
 		}
@@ -167,7 +172,7 @@ func (s *State) Fits(job Job, now float64, withheld NodeSet) bool {
 
 // Choose returns the shares that a job which Fits would get. They are good until the next choice.
 func (s *State) Choose(job Job, now float64, withheld NodeSet) []Share {
-	return s.chooser.choose(s, job.Request, present, s.available(job, now, withheld))
+	return s.chooser.choose(job.Request, s.available(job, now, withheld))
 }
 
 // Start gives a job the shares that were chosen for it.
@@ -184,16 +189,8 @@ func (s *State) Start(job int, shares []Share, expectedEnd float64) {
 		}
 		s.holdings[node] = slices.Insert(list, at, holding{job, expectedEnd, share.Amount})
 		s.setFree(node, s.free[node].minus(share.Amount))
-		for _, p := range s.m.Nodes[node].Partitions {
-			if s.ends != nil && !slices.Contains(t.partitions, p) {
-				t.partitions = append(t.partitions, p)
-			}
-		}
 	}
-	for _, p := range t.partitions {
-		at, _ := slices.BinarySearch(s.ends[p], expectedEnd)
-		s.ends[p] = slices.Insert(s.ends[p], at, expectedEnd)
-	}
+	s.expect(job, t)
 }
 
 // Finish takes back a job's shares.
@@ -208,10 +205,7 @@ func (s *State) Finish(job int) {
 		s.released[s.releaseCount%releasesKept] = share.Node
 		s.releaseCount++
 	}
-	for _, p := range t.partitions {
-		at, _ := slices.BinarySearch(s.ends[p], t.end)
-		s.ends[p] = slices.Delete(s.ends[p], at, at+1)
-	}
+	s.forget(job, t)
 }
 
 // setFree follows a change to the node's holdings.
@@ -221,9 +215,9 @@ func (s *State) setFree(node int, free Amount) {
 	list := s.holdings[node]
 	s.idle.put(node, len(list) == 0)
 	s.open.put(node, free.Cores > 0)
-	s.firstEnd[node], s.lastEnd[node] = 0, 0
+	s.firstEnd[node] = 0
 	if len(list) > 0 {
-		s.firstEnd[node], s.lastEnd[node] = list[0].end, list[len(list)-1].end
+		s.firstEnd[node] = list[0].end
 	}
 }
 
