@@ -39,6 +39,8 @@ type Figure struct {
 	// From and Until bound the time of a Gantt chart, in seconds; 0 leaves an end to the figure.
 	From  float64 `json:"from,omitempty"`
 	Until float64 `json:"until,omitempty"`
+	// NoReference leaves out the crosses of a metric's reference, such as the log in its recorded order.
+	NoReference bool `json:"no_reference,omitempty"`
 	// EqualAxes makes a unit as long on both axes of a query's figure.
 	EqualAxes bool `json:"equal_axes,omitempty"`
 }
@@ -88,7 +90,8 @@ const (
 
 // FigureKinds lists the values of Figure.Kind.
 func FigureKinds() []string {
-	return []string{figure.KindBars, figure.KindLines, figure.KindDistribution, KindSeries, figure.KindScatter, KindCDF, KindGantt, KindClasses}
+	return []string{figure.KindBars, figure.KindLines, figure.KindDistribution, KindSeries, figure.KindScatter, KindCDF,
+		KindGantt, KindClasses}
 }
 
 // QueryKinds lists the values of Figure.Kind for a query.
@@ -105,7 +108,7 @@ func (f Figure) spec() figure.Spec {
 		Kind: f.Kind, Metrics: f.Metrics, X: f.X, Group: f.Group, Where: design.Selector(f.Where),
 		Baseline: design.Selector(f.Baseline), Geometric: f.Geometric, Query: figure.Query(f.Query),
 		Scale: f.Scale, XScale: f.XScale, FreeY: f.FreeY, Title: f.Title, Note: f.Note, Columns: f.Columns, Width: f.Width,
-		From: f.From, Until: f.Until, EqualAxes: f.EqualAxes,
+		From: f.From, Until: f.Until, EqualAxes: f.EqualAxes, NoReference: f.NoReference,
 	}
 }
 
@@ -139,7 +142,8 @@ func defaultFigures(plan *results.Plan) []Figure {
 	}
 	first := plan.Metrics[Headlines(plan)[0]]
 	if plan.RunCount() > len(plan.Scenarios) && len(plan.Scenarios) <= 500 {
-		figures = append(figures, Figure{Name: first.Name + "_distribution", Kind: figure.KindDistribution, Metrics: []string{first.Name}})
+		figures = append(figures, Figure{Name: first.Name + "_distribution", Kind: figure.KindDistribution,
+			Metrics: []string{first.Name}})
 	}
 	if first.Weight != "" {
 		figures = append(figures, Figure{Name: first.Name + "_series", Kind: KindSeries, Metrics: []string{first.Name}})

@@ -77,7 +77,7 @@ func (g *Grid) winner(quantity string) string {
 	if winner == 0 {
 		rival = len(wins) - 1
 	}
-	sentence := fmt.Sprintf("%s is lowest with %s in %d of %d cases", quantity, g.Headings[winner], most, len(g.Cells))
+	sentence := fmt.Sprintf("%s is lowest with %s in %d of %d cases", quantity, quoted(g.Headings[winner]), most, len(g.Cells))
 	var ratios []float64
 	for _, row := range g.Cells {
 		if row[winner] != nil && row[rival] != nil && row[winner].Mean > 0 && row[rival].Mean > 0 {
@@ -88,7 +88,15 @@ func (g *Grid) winner(quantity string) string {
 		return sentence + "."
 	}
 	ends := slices.Compact([]string{digits(slices.Min(ratios), 2), digits(slices.Max(ratios), 2)})
-	return fmt.Sprintf("%s; it is %s times that with %s.", sentence, strings.Join(ends, " to "), g.Headings[rival])
+	return fmt.Sprintf("%s; it is %s times that with %s.", sentence, strings.Join(ends, " to "), quoted(g.Headings[rival]))
+}
+
+// quoted sets off a heading of several parts from the sentence around it.
+func quoted(heading string) string {
+	if strings.Contains(heading, ",") {
+		return `"` + heading + `"`
+	}
+	return heading
 }
 
 func span(plan *results.Plan, summary *results.Summary, metric int) string {

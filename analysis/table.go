@@ -75,7 +75,8 @@ func Tabulate(outcomes *results.Outcomes, summary *results.Summary, t Table) (*G
 	cells := map[int]*Cell{}
 	for _, s := range scenarios {
 		e := summary.Scenarios[s].Estimates[m]
-		cells[s] = &Cell{Scenario: s, Mean: e.Mean, Low: e.Low, High: e.High, N: e.N, Unsettled: summary.Scenarios[s].Warmup.Unsettled()}
+		cells[s] = &Cell{Scenario: s, Mean: e.Mean, Low: e.Low, High: e.High, N: e.N,
+			Unsettled: summary.Scenarios[s].Warmup.Unsettled()}
 	}
 	rowGroups, columnGroups := g.place(plan, scenarios, cells, rows, columns)
 	if g.BestIn == "" {

@@ -11,7 +11,9 @@ func TestAConfinedQueryOnlyReadsTheViews(t *testing.T) {
 	mustCommit(t, w, marked(0, 7, true))
 	for sql, want := range map[string]string{
 		"select m from e; -- a comment": "[7]", "select value from series": "[7]", "select count(*) from range(3)": "[3]",
-		"select column_name from (describe marks) limit 1": "[experiment]",
+		"pivot (select m, 'a' as k from e) on k using sum(m) -- on, using":        "[7]",
+		"from (pivot (select m, 'a' k, 1 j from e) on k, j in (1) using max(m));": "[7]",
+		"select column_name from (describe marks) limit 1":                        "[experiment]",
 	} {
 		if got, err := ask(w.QueryConfined, sql); err != nil || got != want {
 			t.Errorf("%s gave %s (%v), want %s", sql, got, err, want)
@@ -24,6 +26,8 @@ func TestAConfinedQueryOnlyReadsTheViews(t *testing.T) {
 	for _, sql := range []string{
 		"from " + literal(private), "from read_text(" + literal(private) + ")", "from " + literal(filepath.Join(w.Dir(), "warehouse.json")),
 		"copy (select 1) to " + literal(made), "copy (select 1) to " + literal(made) + "; select 1", "set memory_limit = '9GB'",
+		"pivot e on m; copy (select 1) to " + literal(made), "copy (pivot e on m) to " + literal(made), "create table t as pivot e on m",
+		"pivot (from enable_logging(storage_path = " + literal(made) + ")) on Success", "pivot " + literal(private) + " on a",
 		"from query('select 1')", "select (from enable_logging(storage_path = " + literal(made) + "))", "drop view e", "",
 	} {
 		if got, err := ask(w.QueryConfined, sql); err == nil {

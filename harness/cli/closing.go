@@ -142,7 +142,11 @@ func (c *closing) found(e *ending) (lines []string) {
 // claimLines has the first claims, which are those that do not hold.
 func claimLines(claims []report.Claim) (lines []string) {
 	for _, claim := range claims[:min(len(claims), screenClaims)] {
-		lines = append(lines, fmt.Sprintf("%s (%s): %s", claim.Standing, claim.Name, claim.Statement))
+		standing := claim.Standing
+		if claim.Readings != "" && len(claim.Readings) <= 30 {
+			standing = claim.Readings
+		}
+		lines = append(lines, fmt.Sprintf("%s (%s): %s", claim.Name, standing, claim.Statement))
 	}
 	return lines
 }
@@ -153,10 +157,11 @@ func (c *closing) sayDistrusted(e *ending) {
 	for _, doubt := range e.Doubts {
 		inDoubt += len(doubt.Scenarios)
 	}
+	tooLong := func(scenario string) bool { return len(scenario) > 130 }
 	heading := "Distrust"
 	var lines []string
 	for _, doubt := range e.Doubts[:min(len(e.Doubts), screenDoubts)] {
-		if inDoubt > screenScenarios || doubt.Scenarios == nil {
+		if inDoubt > screenScenarios || doubt.Scenarios == nil || slices.ContainsFunc(doubt.Scenarios, tooLong) {
 			lines = append(lines, doubt.Text+".")
 			continue
 		}

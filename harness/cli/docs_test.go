@@ -71,7 +71,9 @@ func TestTheTutorialGoesFromSacctToAReport(t *testing.T) {
 func TestTheUsefulQueriesGiveRows(t *testing.T) {
 	p := tutorialProject(t, "record = ['jobs']\n")
 	p.run("run", "backfill.toml", "--replications", "2", "--no-plots")
+	page := p.serve()
 	for _, query := range blocks(t, "tables.md", "sql") {
+		page.query(query, 200, `"rows":[{`)
 		if rows := p.run("sql", "--format", "csv", query); strings.Count(rows, "\n") < 2 {
 			t.Errorf("%s gives only %s", query, rows)
 		}

@@ -39,7 +39,8 @@ func (a *app) draw(ctx context.Context, outcomes *results.Outcomes, summary *res
 	if section == nil || err != nil {
 		return nil, errors.Join(drawErr, err)
 	}
-	failures := []error{drawErr, a.writeTo(filepath.Join(dir, reportFile), func(w io.Writer) error { return report.Write(w, section) })}
+	failures := []error{drawErr, a.writeTo(filepath.Join(dir, reportFile),
+		func(w io.Writer) error { return report.Write(w, section) })}
 	for _, grid := range section.Grids {
 		for extension, format := range map[string]table.Format{".tex": table.LaTeX, ".md": table.Markdown, ".csv": table.CSV} {
 			path := filepath.Join(dir, filepath.Base(grid.Name)+".table"+extension)

@@ -17,6 +17,7 @@ const steerToken, readToken = "steer-0123456789abcdef", "read-0123456789abcdef"
 type site struct {
 	*project
 	address string
+	server  *os.Process
 }
 
 func (p *project) serve(args ...string) site {
@@ -33,7 +34,7 @@ func (p *project) serve(args ...string) site {
 	if !strings.HasPrefix(address, "http://127.0.0.1:") || token != steerToken {
 		p.Fatalf("the server printed %q", line)
 	}
-	return site{p, address}
+	return site{p, address, server.Process}
 }
 
 // expect posts a body, or with none gets, and checks the status and a part of the answer. headers are names and values.

@@ -37,13 +37,16 @@ func (a *app) tableCommand() *cobra.Command {
 	flags.StringVar(&f.Metric, "metric", "", "the metric's `name` (default: the first headline metric)")
 	flags.StringSliceVar(&f.Rows, "rows", nil, "the `parameters` down the side; any that is in neither list is added")
 	flags.StringSliceVar(&f.Columns, "columns", nil, "the `parameters` across the top (default: the last that has a few levels)")
-	flags.StringArrayVar(&f.baseline, "baseline", nil, "give ratios to this level, as `key=value` or one of the spec's names; may be repeated")
+	flags.StringArrayVar(&f.baseline, "baseline", nil,
+		"give ratios to this level, as `key=value` or one of the spec's names; may be repeated")
 	flags.StringArrayVar(&f.where, "where", nil, "keep the scenarios with this level, given as `key=value`; may be repeated")
 	flags.BoolVar(&f.Maximise, "maximise", false, "take the highest mean as the best")
-	choiceFlag(command, &f.BestIn, "best-in", "where a cell's rivals are (default: its row, unless the columns are files)", []string{"row", "column"})
+	choiceFlag(command, &f.BestIn, "best-in", "where a cell's rivals are (default: its row, unless the columns are files)",
+		[]string{"row", "column"})
 	flags.StringVar(&f.Title, "title", "", "`text` to begin the caption with")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
-		described := slices.ContainsFunc([]string{"metric", "rows", "columns", "baseline", "where", "maximise", "best-in", "title"}, flags.Changed)
+		described := slices.ContainsFunc([]string{"metric", "rows", "columns", "baseline", "where", "maximise", "best-in",
+			"title"}, flags.Changed)
 		if described && f.Name != "" {
 			return results.Invalidf("--name prints a table as the spec has it, and goes only with --format")
 		}

@@ -56,6 +56,17 @@ func TestLostWorkIsPaidFor(t *testing.T) {
 	studytest.Expect(t, studytest.Run(t, Study{}), 1e-9, map[string]float64{"cost": (20*2 + 283*3) / 3600.0, "lost_work": 20 / 303.0, "moves": 1})
 }
 
+// taskIDs gives a job's first task the job's id, and each further one a fraction more.
+func taskIDs(visits *simcore.Rows) []float64 {
+	ids := slices.Clone(studytest.Numbers(visits, "job_id"))
+	for i, number := range studytest.Numbers(visits, "task_number") {
+		if number > 1 {
+			ids[i] += number / 10
+		}
+	}
+	return ids
+}
+
 func TestAWorkloadKeepsItsBooks(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		const quota, slots = 5.0, 2
@@ -72,13 +83,8 @@ func TestAWorkloadKeepsItsBooks(t *testing.T) {
 		result := studytest.Run(t, Study{}, params)
 		visits := result.Records["visits"]
 		site, outcome := studytest.Texts(visits, "site"), studytest.Texts(visits, "outcome")
-		id, sent, start := studytest.Numbers(visits, "job_id"), studytest.Numbers(visits, "sent"), studytest.Numbers(visits, "start")
+		id, sent, start := taskIDs(visits), studytest.Numbers(visits, "sent"), studytest.Numbers(visits, "start")
 		finish, cpu := studytest.Numbers(visits, "finish"), studytest.Numbers(visits, "cpu_time")
-		for i, number := range studytest.Numbers(visits, "task_number") {
-			if number > 1 {
-				id[i] += number / 10
-			}
-		}
 		used, freeFrom, finished := map[string]float64{}, map[float64]float64{}, 0.0
 		for i := range site {
 			if sent[i] < freeFrom[id[i]] || start[i] < sent[i]+26 || cpu[i] > finish[i]-start[i]+1e-6 {

@@ -83,6 +83,8 @@ func (e extent) ticks(steps float64) []tick {
 	}
 	decades := math.Log10(e.high) - math.Log10(e.low)
 	stride := math.Ceil(decades / (steps + 1))
+	// Powers of ten are shorter than long rows of zeros.
+	powers := decades >= steps/3 && (e.high >= 1e5 || e.low <= 1e-4)
 	var ticks []tick
 	for power := stride * math.Floor(math.Log10(e.low)/stride); power <= math.Log10(e.high); power += stride {
 		unit := math.Pow(10, power)
@@ -90,6 +92,9 @@ func (e extent) ticks(steps float64) []tick {
 			t := tick{value: multiple * unit}
 			if multiple == 1 || decades < steps/3 && (multiple == 2 || multiple == 5) {
 				t.label = tickLabel(t.value, unit)
+			}
+			if t.label != "" && powers && power != 0 {
+				t.label = shortExponent.Replace("1e" + strconv.Itoa(int(power)))
 			}
 			if t.value >= e.low && t.value <= e.high {
 				ticks = append(ticks, t)

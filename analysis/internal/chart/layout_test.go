@@ -14,7 +14,8 @@ import (
 // anyText is from nothing to a sentence, of words that may be long, wide or missing from the font.
 var anyText = rapid.Custom(func(t *rapid.T) string {
 	word := rapid.SampledFrom([]string{
-		"a", "0.7", "EASY++", "easy-sjbf", "conservative", "KTH-SP2-1996-2.1-cln.swf.gz", "待ち時間", strings.Repeat("W", 30), "load = 0.9,",
+		"a", "0.7", "EASY++", "easy-sjbf", "conservative", "KTH-SP2-1996-2.1-cln.swf.gz", "待ち時間", strings.Repeat("W", 30),
+		"load = 0.9,",
 	})
 	return strings.Join(rapid.SliceOfN(word, 0, rapid.SampledFrom([]int{1, 1, 2, 8}).Draw(t, "most words")).Draw(t, "words"), " ")
 })
@@ -66,24 +67,10 @@ func TestTextNeverOverlapsOrIsCutAndTheDataGetMostOfTheArea(t *testing.T) {
 		c := drawChart(t)
 		p := c.layOut()
 		shown := map[string]bool{"": true}
-		for i, l := range p.labels {
+		for _, l := range p.labels {
 			shown[squeezed(l.lines...)] = true
-			// Boxes may touch, give or take rounding.
-			box := vg.Rectangle{Min: l.box.Min.Add(vg.Point{X: 1e-6, Y: 1e-6}), Max: l.box.Max.Sub(vg.Point{X: 1e-6, Y: 1e-6})}
-			if box.Min.X < 0 || box.Max.X > p.size.X || box.Max.Y > 0 || box.Min.Y < -p.size.Y {
-				t.Fatalf("%q at %v leaves the page of %v", l.lines, l.box, p.size)
-			}
-			for _, other := range p.labels[:i] {
-				if overlap(box, other.box) {
-					t.Fatalf("%q at %v overlaps %q at %v", l.lines, l.box, other.lines, other.box)
-				}
-			}
-			for _, f := range p.frames {
-				if overlap(box, f.area) && c.Kind != Heat && f.nameHeight == 0 {
-					t.Fatalf("%q covers data", l.lines)
-				}
-			}
 		}
+		checkBoxes(t, p)
 		wanted := []string{c.Title, c.XLabel}
 		for _, panel := range c.Panels {
 			wanted = append(wanted, panel.Title, panel.YLabel)
@@ -100,6 +87,26 @@ func TestTextNeverOverlapsOrIsCutAndTheDataGetMostOfTheArea(t *testing.T) {
 			t.Fatalf("the data have %.2f of a page of %v", share, p.size)
 		}
 	})
+}
+
+func checkBoxes(t *rapid.T, p *page) {
+	for i, l := range p.labels {
+		// Boxes may touch, give or take rounding.
+		box := vg.Rectangle{Min: l.box.Min.Add(vg.Point{X: 1e-6, Y: 1e-6}), Max: l.box.Max.Sub(vg.Point{X: 1e-6, Y: 1e-6})}
+		if box.Min.X < 0 || box.Max.X > p.size.X || box.Max.Y > 0 || box.Min.Y < -p.size.Y {
+			t.Fatalf("%q at %v leaves the page of %v", l.lines, l.box, p.size)
+		}
+		for _, other := range p.labels[:i] {
+			if overlap(box, other.box) {
+				t.Fatalf("%q at %v overlaps %q at %v", l.lines, l.box, other.lines, other.box)
+			}
+		}
+		for _, f := range p.frames {
+			if overlap(box, f.area) && p.chart.Kind != Heat && f.nameHeight == 0 {
+				t.Fatalf("%q covers data", l.lines)
+			}
+		}
+	}
 }
 
 // shareOfData counts an empty place in the last row as a panel, and leaves the title and note out of the page.

@@ -30,7 +30,7 @@ func drawBlock(c draw.Canvas, r vg.Rectangle, colour color.RGBA, unsettled bool)
 
 func drawRectangle(c draw.Canvas, r vg.Rectangle, colour color.RGBA) {
 	c.FillPolygon(blend(colour, white, 0.4), corners(r))
-	c.StrokeLines(stroke(colour, 0.3), corners(r))
+	c.StrokeLines(stroke(blend(colour, ink, 0.3), 0.3), corners(r))
 }
 
 // A markerShape is a regular polygon, so that groups also differ in greyscale.

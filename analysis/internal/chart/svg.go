@@ -27,7 +27,8 @@ func (c *svgCanvas) bytes() ([]byte, error) {
 		return nil, err
 	}
 	// These fonts have the same widths as Liberation Sans. The library escapes text, so only its own tags match below.
-	portable := bytes.ReplaceAll(plain.Bytes(), []byte(`"font-family:Liberation Sans;`), []byte(`"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`))
+	portable := bytes.ReplaceAll(plain.Bytes(), []byte(`"font-family:Liberation Sans;`),
+		[]byte(`"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`))
 	parts := bytes.Split(portable, []byte("<text "))
 	svg := parts[0]
 	for i, part := range parts[1:] {

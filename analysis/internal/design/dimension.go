@@ -149,7 +149,8 @@ func (d Dimension) Labels() (labels []string, sentence string) {
 func (d Dimension) words(scenario int, varying []int, usual map[int]int) (words, omitted []string) {
 	var covered []int
 	texts, hasName := map[int]string{}, map[int]bool{}
-	for _, p := range slices.DeleteFunc(append(d.plan.Swept(), d.Params[0]), func(p int) bool { return !slices.Contains(d.Params, p) }) {
+	for _, p := range slices.DeleteFunc(append(d.plan.Swept(), d.Params[0]),
+		func(p int) bool { return !slices.Contains(d.Params, p) }) {
 		if !slices.Contains(covered, p) {
 			text, named := d.namer.Level(scenario, p, d.Params...)
 			texts[p], hasName[p] = text, named != nil

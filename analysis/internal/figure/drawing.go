@@ -142,7 +142,7 @@ func (d *drawing) point(scenario, metric int) chart.Point {
 	if d.numbers {
 		point.X = d.plan.Scenarios[scenario].Values[d.x.Params[0]].Float()
 	}
-	if r := d.plan.MetricIndex(d.plan.Metrics[metric].Reference); r >= 0 {
+	if r := d.plan.MetricIndex(d.plan.Metrics[metric].Reference); r >= 0 && !d.figure.NoReference {
 		point.Reference = summary.Estimates[r].Mean
 	}
 	numbers := []float64{e.Mean, e.Low, e.High}
@@ -165,7 +165,8 @@ func (d *drawing) addSeries(trace *chart.Trace, scenario, metric int) error {
 	for i, time := range series.Time {
 		d.data.add(scenario, metric, summary, time, series.Value[i], series.Weight[i])
 		if series.Weight[i] > 0 {
-			trace.Points = append(trace.Points, chart.Point{X: time, Y: series.Value[i], Low: nan, High: nan, Reference: nan, Unsettled: summary.Warmup.Unsettled()})
+			trace.Points = append(trace.Points, chart.Point{X: time, Y: series.Value[i], Low: nan, High: nan, Reference: nan,
+				Unsettled: summary.Warmup.Unsettled()})
 		}
 	}
 	return nil

@@ -25,6 +25,7 @@ type Spec struct {
 	Columns         int
 	Width           float64
 	From, Until     float64
+	NoReference     bool
 	EqualAxes       bool
 }
 

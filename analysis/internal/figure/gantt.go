@@ -28,7 +28,8 @@ func (d *jobDrawing) gantt() (Picture, error) {
 		return Picture{}, err
 	}
 	unit, seconds := timeUnit(until - from)
-	table, titles := NewTable([]string{"panel", "job_id", "start", "finish", "first_processor", "last_processor", "started"}), d.panelTitles()
+	table, titles := NewTable([]string{"panel", "job_id", "start", "finish", "first_processor", "last_processor",
+		"started"}), d.panelTitles()
 	var m machine
 	for row := range found.Len() {
 		s := int(found[0].number(row))
@@ -44,7 +45,8 @@ func (d *jobDrawing) gantt() (Picture, error) {
 			started = "by backfilling"
 		}
 		for _, b := range m.take(start, finish, int(found[4].number(row))) {
-			table.Add([]any{titles[s], found[1].texts[row], max(start, from) / seconds, min(finish, until) / seconds, b.first, b.end, started})
+			table.Add([]any{titles[s], found[1].texts[row], max(start, from) / seconds, min(finish, until) / seconds, b.first,
+				b.end, started})
 		}
 	}
 	spec := d.spec(KindRectangles, "The first replication. The model counts processors, so each job is drawn on the lowest that are free.")
@@ -62,7 +64,8 @@ func (d *jobDrawing) gantt() (Picture, error) {
 // backfilled is SQL for that column, which another study's jobs may lack.
 func (d *jobDrawing) backfilled() string {
 	for _, record := range d.plan.Records {
-		if record.Name == "jobs" && slices.ContainsFunc(record.Columns, func(c results.PlanColumn) bool { return c.Name == "backfilled" }) {
+		if record.Name == "jobs" && slices.ContainsFunc(record.Columns,
+			func(c results.PlanColumn) bool { return c.Name == "backfilled" }) {
 			return "backfilled"
 		}
 	}

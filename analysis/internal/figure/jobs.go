@@ -152,7 +152,8 @@ func (d *jobDrawing) distributions() (Picture, error) {
 		return Picture{}, err
 	}
 	values := found[1].numbers
-	log := d.figure.XScale == "log" || d.figure.XScale == "" && len(values) > 0 && slices.Max(values) >= 1000*max(1, slices.Min(values))
+	log := d.figure.XScale == "log" || d.figure.XScale == "" && len(values) > 0 &&
+		slices.Max(values) >= 1000*max(1, slices.Min(values))
 	note := []string{d.pooledSentence()}
 	if log && slices.ContainsFunc(values, func(value float64) bool { return value < 1 }) {
 		note = append(note, "Values under 1 are drawn at 1.")
@@ -195,7 +196,8 @@ var runtimeClasses = []struct {
 	below float64
 	name  string
 }{
-	{60, "under 1 min"}, {600, "1–10 min"}, {3600, "10–60 min"}, {4 * 3600, "1–4 h"}, {12 * 3600, "4–12 h"}, {math.Inf(1), "12 h or more"},
+	{60, "under 1 min"}, {600, "1–10 min"}, {3600, "10–60 min"}, {4 * 3600, "1–4 h"}, {12 * 3600, "4–12 h"},
+	{math.Inf(1), "12 h or more"},
 }
 
 // sizeClass names the jobs of more than 4^(class-1) processors, up to 4^class.
@@ -221,7 +223,8 @@ func (d *jobDrawing) classes() (Picture, error) {
 	runtimes, sizes := table.find("runtime"), table.find("processors")
 	for row := range found.Len() {
 		runtime, size := int(found[1].number(row)), int(found[2].number(row))
-		table.Add([]any{titles[int(found[0].number(row))], runtimeClasses[runtime].name, sizeClass(size), found[3].number(row), found[4].number(row)})
+		table.Add([]any{titles[int(found[0].number(row))], runtimeClasses[runtime].name, sizeClass(size), found[3].number(row),
+			found[4].number(row)})
 	}
 	runtimes.ranks, sizes.ranks = found[1].numbers, found[2].numbers
 	spec := d.spec(KindHeatmap, d.pooledSentence(), "A blank cell has no job; the figure's CSV file has the counts.")

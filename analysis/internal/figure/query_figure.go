@@ -111,7 +111,8 @@ func (r *roles) fill(c *chart.Chart, rows int) error {
 	for row := range rows {
 		point := chart.Point{
 			X: r.x.number(row), Y: r.y.number(row), Low: r.low.number(row), High: r.high.number(row), Value: r.value.number(row),
-			XEnd: r.xEnd.number(row), YEnd: r.yEnd.number(row), Reference: math.NaN(), Unsettled: r.settled != nil && r.settled.texts[row] == "false",
+			XEnd: r.xEnd.number(row), YEnd: r.yEnd.number(row), Reference: math.NaN(), Unsettled: r.settled != nil &&
+				r.settled.texts[row] == "false",
 		}
 		if low, high := r.bandLow.number(row), r.bandHigh.number(row); low <= high {
 			c.Panels[facetOf[row]].Band = []float64{low, high}
@@ -125,7 +126,8 @@ func (r *roles) fill(c *chart.Chart, rows int) error {
 		if r.kind == KindCDF {
 			point.X = point.Y
 		}
-		if math.IsNaN(point.X) || c.XScale == "log" && xOf == nil && point.X <= 0 && r.kind != KindCDF || r.kind == KindRectangles && math.IsNaN(point.XEnd) {
+		if math.IsNaN(point.X) || c.XScale == "log" && xOf == nil && point.X <= 0 && r.kind != KindCDF ||
+			r.kind == KindRectangles && math.IsNaN(point.XEnd) {
 			continue
 		}
 		trace := &c.Panels[facetOf[row]].Traces[groupOf[row]]

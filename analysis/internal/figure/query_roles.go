@@ -37,7 +37,8 @@ func assignRoles(table Table, figure Spec) (roles, error) {
 	q := figure.Query
 	r := roles{
 		kind: figure.Kind, x: named(figure.X), y: named(q.Y), low: named(q.Low), high: named(q.High), value: named(q.Value),
-		xEnd: named(q.XEnd), yEnd: named(q.YEnd), group: named(figure.Group), facet: named(q.Facet), settled: take(table.find("settled")),
+		xEnd: named(q.XEnd), yEnd: named(q.YEnd), group: named(figure.Group), facet: named(q.Facet),
+		settled: take(table.find("settled")),
 	}
 	if q.Band != "" {
 		r.bandLow, r.bandHigh = named("band_low"), named("band_high")

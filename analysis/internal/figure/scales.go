@@ -115,7 +115,8 @@ func cumulative(values []float64, unsettled bool) (points []chart.Point) {
 	stride := 1 + len(values)/2000
 	for i := 0; i < len(values); i += stride {
 		last := min(i+stride, len(values))
-		foot := chart.Point{X: values[i], Y: float64(i) / float64(len(values)), Low: nan, High: nan, Reference: nan, Unsettled: unsettled}
+		foot := chart.Point{X: values[i], Y: float64(i) / float64(len(values)), Low: nan, High: nan, Reference: nan,
+			Unsettled: unsettled}
 		top := foot
 		top.X, top.Y = values[last-1], float64(last)/float64(len(values))
 		points = append(points, foot, top)

@@ -19,7 +19,9 @@ type Conclusions struct {
 	Claims []Claim `json:"claims"`
 	// Findings has one for each of the first headline metrics.
 	Findings []string `json:"findings"`
-	Doubts   []Doubt  `json:"doubts"`
+	// Winners has a search's, each with what its final test remarked.
+	Winners []string `json:"winners"`
+	Doubts  []Doubt  `json:"doubts"`
 }
 
 // A Claim is one claim under all its readings.
@@ -64,6 +66,10 @@ func Conclude(outcomes *results.Outcomes, summary *results.Summary) (Conclusions
 		text := fmt.Sprintf("%d of %d scenarios %s", len(caveat.Scenarios), len(plan.Scenarios), caveat.What)
 		c.Doubts = append(c.Doubts, Doubt{text, caveat.Scenarios})
 	}
+	for _, optimum := range summary.Optima {
+		c.Winners = append(c.Winners, strings.TrimSpace(fmt.Sprintf("The winner's parameters are %s. %s", optimum.Params,
+			optimum.Note)))
+	}
 	var exact []string
 	for _, verdict := range summary.Verdicts {
 		if analysis.RestsOnOneRun(verdict) {
@@ -103,7 +109,10 @@ func claimsOf(verdicts []results.Verdict) (claims []Claim) {
 			claims[i].Readings = exceptions(claims[i].Verdicts)
 		}
 	}
-	slices.SortStableFunc(claims, func(a, b Claim) int { return slices.Index(standings, a.Standing) - slices.Index(standings, b.Standing) })
+	slices.SortStableFunc(claims, func(a, b Claim) int {
+		return slices.Index(standings, a.Standing) - slices.Index(standings,
+			b.Standing)
+	})
 	return claims
 }
 

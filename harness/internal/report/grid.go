@@ -80,9 +80,11 @@ func caption(plan *results.Plan, g *analysis.Grid) string {
 	case !has(func(c *analysis.Cell) bool { return c.High > c.Low }):
 		sentences = append(sentences, quantity+", with no intervals.")
 	case g.Against != "":
-		sentences = append(sentences, fmt.Sprintf("%s: ratios of means over %s paired replication(s), with %s intervals.", quantity, count, confidence))
+		sentences = append(sentences, fmt.Sprintf("%s: ratios of means over %s paired replication(s), with %s intervals.",
+			quantity, count, confidence))
 	default:
-		sentences = append(sentences, fmt.Sprintf("%s: means of %s replication(s) ± half the %s interval.", quantity, count, confidence))
+		sentences = append(sentences, fmt.Sprintf("%s: means of %s replication(s) ± half the %s interval.", quantity, count,
+			confidence))
 	}
 	if has(func(c *analysis.Cell) bool { return c.Best }) {
 		end := map[bool]string{false: "lowest", true: "highest"}[g.Maximise]
@@ -131,7 +133,8 @@ func writeCells(w io.Writer, format table.Format, plan *results.Plan, g *analysi
 		columns = append(columns, plan.Params[p].Name)
 	}
 	value := map[bool]string{false: "mean", true: "ratio"}[g.Against != ""]
-	out := table.NewWriter(w, format, append(columns, "row", "column", "metric", value, "ci_low", "ci_high", "n", "best", "unsettled")...)
+	out := table.NewWriter(w, format, append(columns, "row", "column", "metric", value, "ci_low", "ci_high", "n", "best",
+		"unsettled")...)
 	for i, cells := range g.Cells {
 		for j, cell := range cells {
 			if cell == nil {

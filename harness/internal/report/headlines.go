@@ -45,7 +45,26 @@ func heading(plan *results.Plan, metric, longestUnit int) string {
 
 // Overview is Headlines for a page, where the scenario is one column that can wrap.
 func Overview(plan *results.Plan, summary *results.Summary) Grid {
+	if plan.Question == results.Sensitivity {
+		return influences(summary)
+	}
 	return byScenario(plan, summary, headlineMetrics(plan, summary), maxRows)
+}
+
+// influences stands in for the scenarios of a study of sensitivity, which are only samples.
+func influences(summary *results.Summary) Grid {
+	share := func(s results.Share) table.Number {
+		if math.IsNaN(s.Value) {
+			return ""
+		}
+		return table.Number(fmt.Sprintf("%.3f [%.3f, %.3f]", s.Value, s.Low, s.High))
+	}
+	g := Grid{Columns: []string{"metric and parameter", "first order", "total", "noise", "n"}}
+	for _, i := range summary.Influences {
+		name := strings.TrimPrefix(i.Scenario+": "+i.Metric+", "+i.Parameter, ": ")
+		g.Rows = append(g.Rows, []any{name, share(i.FirstOrder), share(i.Total), share(i.Noise), i.N})
+	}
+	return g
 }
 
 func byScenario(plan *results.Plan, summary *results.Summary, metrics []int, limit int) Grid {
@@ -64,7 +83,7 @@ func byScenario(plan *results.Plan, summary *results.Summary, metrics []int, lim
 			cells = append(cells, withInterval(scenario.Estimates[m]))
 			n = max(n, scenario.Estimates[m].N)
 		}
-		g.Rows = append(g.Rows, append(cells, fmt.Sprint(n), cutsOf(&scenario, metrics)))
+		g.Rows = append(g.Rows, append(cells, n, cutsOf(&scenario, metrics)))
 	}
 	return g
 }

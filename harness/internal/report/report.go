@@ -77,7 +77,8 @@ func Write(w io.Writer, sections ...*Section) error {
 // Compose makes an experiment's section, and passes each figure to use as well. It changes nothing in the warehouse.
 // If a figure's query is wrong it returns both that error and the section, which warns of it.
 func Compose(
-	ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, studies []simcore.Study, use func(*analysis.Rendering),
+	ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, studies []simcore.Study,
+	use func(*analysis.Rendering),
 ) (*Section, analysis.Drawn, error) {
 	s, err := newSection(ctx, outcomes, summary, studies)
 	if err != nil {
@@ -105,7 +106,8 @@ func Compose(
 func newSection(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, studies []simcore.Study) (*Section, error) {
 	plan := outcomes.Plan()
 	s := &Section{
-		Plan: plan, Confidence: percent(analysis.ConfidenceOf(plan)), Hidden: len(plan.Scenarios) - min(len(analysis.Reported(plan)), maxRows),
+		Plan: plan, Confidence: percent(analysis.ConfidenceOf(plan)),
+		Hidden:   len(plan.Scenarios) - min(len(analysis.Reported(plan)), maxRows),
 		Warnings: slices.Clone(plan.Warnings), Recipe: recipeOf(plan, studies),
 	}
 	var err error
@@ -142,6 +144,10 @@ func (s *Section) addTables(outcomes *results.Outcomes, summary *results.Summary
 }
 
 func (s *Section) tabulateMetrics(summary *results.Summary) {
+	if s.Plan.Question == results.Sensitivity {
+		s.Headlines = []Grid{influences(summary)}
+		return
+	}
 	headlines := headlineMetrics(s.Plan, summary)
 	var others []int
 	for m := range s.Plan.Metrics {

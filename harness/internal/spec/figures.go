@@ -75,12 +75,14 @@ func (r *resolver) metricsOf(n *tomltree.Node) *tomltree.Node {
 }
 
 func (r *resolver) metricFigure(n *tomltree.Node) analysis.Figure {
-	r.entries(n, append([]string{"metric", "metrics", "where", "baseline", "geometric", "from", "until", "query"}, commonFigureKeys...)...)
+	r.entries(n, append([]string{"metric", "metrics", "where", "baseline", "geometric", "reference", "from", "until",
+		"query"}, commonFigureKeys...)...)
 	figure := analysis.Figure{
 		Name: r.text(n.Get("name")), Kind: r.choice(n.Get("kind"), "kind of figure", analysis.FigureKinds()),
 		X: r.choice(n.Get("x"), "parameter", r.paramNames()), Group: r.choice(n.Get("group"), "parameter", r.paramNames()),
 		Where: r.selector(n.Get("where")), Baseline: r.baseline(n.Get("baseline")), Geometric: r.boolean(n.Get("geometric")),
 	}
+	figure.NoReference = n.Get("reference") != nil && !r.boolean(n.Get("reference"))
 	if slices.Contains([]string{analysis.KindCDF, analysis.KindGantt, analysis.KindClasses}, figure.Kind) {
 		r.readJobFigure(n, &figure)
 	} else {
@@ -149,7 +151,8 @@ func (r *resolver) distributed(n *tomltree.Node) (metrics []string, ofJobs bool)
 }
 
 func (r *resolver) queryFigure(n *tomltree.Node) analysis.Figure {
-	keys := []string{"query", "y", "low", "high", "value", "x_end", "y_end", "facet", "neutral", "band", "equal_axes", "x_label", "y_label"}
+	keys := []string{"query", "y", "low", "high", "value", "x_end", "y_end", "facet", "neutral", "band", "equal_axes",
+		"x_label", "y_label"}
 	r.entries(n, append(keys, commonFigureKeys...)...)
 	text := func(key string) string { return r.text(n.Get(key)) }
 	var neutral *float64

@@ -34,8 +34,10 @@ var styles = map[Format]style{
 		head: func(a *aligned) (string, string) { return "", a.rule(":") },
 	},
 	LaTeX: {
-		escape: strings.NewReplacer(`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`,
-			"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`, "[", "{[}", "*", "{*}"),
+		escape: strings.NewReplacer(`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`,
+			"}", `\}`,
+			"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`, "[",
+			"{[}", "*", "{*}"),
 		between: " & ", right: ` \\`, foot: "\\hline\n\\end{tabular}\n",
 		head: func(a *aligned) (string, string) {
 			var alignment strings.Builder

@@ -97,7 +97,8 @@ func WriteBooktabs(w io.Writer, caption string, columns []string, rows [][]any) 
 	}
 	caption = `\caption{` + Escaped(LaTeX, caption) + "}"
 	tabular := "\\begin{tabular}{" + alignment + "}\n" + head + body.String() + "\\bottomrule\n\\end{tabular}"
-	packages, text := "booktabs", ""
+	packages := "booktabs"
+	var text string
 	switch {
 	case len(rows) > pageRows:
 		packages += ",longtable"

@@ -75,8 +75,9 @@ type overview struct {
 	report.Conclusions
 	Finished int      `json:"finished"`
 	Warnings []string `json:"warnings"`
-	// Summary has the first scenarios, and Failures the first failed runs.
+	// Summary has the first scenarios, Hidden counts the others, and Failures the first failed runs.
 	Summary  report.Grid    `json:"summary"`
+	Hidden   int            `json:"hidden"`
 	Failures report.Grid    `json:"failures"`
 	Figures  []report.Image `json:"figures"`
 	// Metrics and Params are what a figure of one's own can show. The headline metrics come first.
@@ -93,7 +94,7 @@ func (s *server) overview(ctx context.Context, args arguments) (any, error) {
 		}
 		plan := outcomes.Plan()
 		o = overview{
-			Conclusions: section.Conclusions, Finished: section.Finished, Warnings: section.Warnings,
+			Conclusions: section.Conclusions, Finished: section.Finished, Hidden: section.Hidden, Warnings: section.Warnings,
 			Summary: report.Overview(plan, summary), Figures: section.Figures, Metrics: metricNames(plan), Params: sweptNames(plan),
 		}
 		o.Failures, err = report.FailedRuns(ctx, outcomes)
@@ -176,7 +177,8 @@ func figureAskedFor(plan *results.Plan, given map[string]string) (analysis.Figur
 		return chosen
 	}
 	f := analysis.Figure{
-		Metrics: []string{choose("metric", metricNames(plan))}, X: choose("x", sweptNames(plan)), Group: choose("group", sweptNames(plan)),
+		Metrics: []string{choose("metric", metricNames(plan))}, X: choose("x", sweptNames(plan)),
+		Group: choose("group", sweptNames(plan)),
 		Kind:  choose("kind", []string{"bars", "lines", "scatter", "distribution", analysis.KindCDF, analysis.KindSeries}),
 		Scale: choose("scale", []string{"linear", "log"}),
 	}
@@ -199,7 +201,8 @@ func figureAskedFor(plan *results.Plan, given map[string]string) (analysis.Figur
 // declaration needs no escapes: every value is a name of letters, digits and underscores.
 func declaration(f analysis.Figure) string {
 	text := "[[figure]]\n"
-	for _, line := range [][2]string{{"name", f.Name}, {"metric", f.Metrics[0]}, {"kind", f.Kind}, {"x", f.X}, {"group", f.Group}, {"scale", f.Scale}} {
+	for _, line := range [][2]string{{"name", f.Name}, {"metric", f.Metrics[0]}, {"kind", f.Kind}, {"x", f.X},
+		{"group", f.Group}, {"scale", f.Scale}} {
 		if line[1] != "" {
 			text += fmt.Sprintf("%s = %q\n", line[0], line[1])
 		}
