@@ -150,7 +150,7 @@ func tally(claims []Claim) string {
 	if len(claims) == 1 {
 		return "The claim " + words[claims[0].Standing][0] + "."
 	}
-	if len(parts) == 1 {
+	if len(parts) == 1 && len(claims) > 2 {
 		return fmt.Sprintf("All %d claims %s.", len(claims), words[claims[0].Standing][1])
 	}
 	return fmt.Sprintf("Of %d claims, %s.", len(claims), strings.Join(parts, ", "))
