@@ -98,7 +98,10 @@ type Cluster struct {
 	jobs    []job
 	details []Details
 	free    policy.Resources
-	running releases
+	// The running jobs are those in running and the newcomers. None is expected to end before soonest, which is a time's bits.
+	running   releases
+	newcomers []int32
+	soonest   uint64
 	// nodes is nil unless the configuration has a Machine.
 	nodes *nodes
 	// outlived is scratch for correct.
@@ -124,7 +127,8 @@ type Cluster struct {
 func (c *Cluster) Reset(config Config) {
 	*c = Cluster{
 		config: config, easy: c.easy, free: config.Capacity, wake: math.Inf(1), memoryShift: memoryShift(config.Capacity),
-		jobs: c.jobs[:0], details: c.details[:0], running: c.running[:0], ended: c.ended[:0], started: c.started[:0],
+		jobs: c.jobs[:0], details: c.details[:0], running: c.running[:0], newcomers: c.newcomers[:0],
+		ended: c.ended[:0], started: c.started[:0],
 	}
 	if config.reads(formula.Usage, formula.RunningJobs) {
 		c.users = &users{halfLife: config.UsageHalfLife}
@@ -257,5 +261,6 @@ func after(start, duration float64) float64 {
 	if end > start {
 		return end
 	}
-	return math.Nextafter(start, math.Inf(1))
+	// A time is never negative, so the next one up has the next bits.
+	return math.Float64frombits(math.Float64bits(start) + 1)
 }

@@ -49,8 +49,8 @@ func (r *conservative) pass(ctx context.Context, c *Cluster) {
 		r.startDue(c)
 	}
 	c.wake = r.next
-	if len(c.running) > 0 {
-		c.wake = min(c.wake, c.running[len(c.running)-1].time)
+	if running := c.settle(); len(running) > 0 {
+		c.wake = min(c.wake, running[len(running)-1].time)
 	}
 }
 

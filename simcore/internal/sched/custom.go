@@ -108,6 +108,7 @@ func (m *custom) Arrived() []policy.Job {
 
 func (m *custom) Running() []policy.Job {
 	m.running = m.running[:0]
+	m.c.settle()
 	for i := len(m.c.running) - 1; i >= 0; i-- {
 		next := &m.c.running[i]
 		m.ids = m.c.appendJobs(m.ids[:0], next)

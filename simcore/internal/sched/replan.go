@@ -17,7 +17,7 @@ type span struct{ from, to int }
 
 // replan makes the plan again after a correction. Jobs reserve in the order that they were due to start.
 func (r *conservative) replan(ctx context.Context, c *Cluster) {
-	r.plan.reset(c.now, c.free, c.running)
+	r.plan.reset(c.now, c.free, c.settle())
 	r.next = math.Inf(1)
 	r.isLoose = false
 	waiters := r.queue.waiters

@@ -52,6 +52,7 @@ type reservation struct {
 
 // reserve finds a job's reservation. A running job that is past its expected end is expected to end now.
 func (c *Cluster) reserve(id int) reservation {
+	c.settle()
 	if c.nodes != nil {
 		return c.reserveNodes(id)
 	}

@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"math"
 	"sort"
 
 	"github.com/gridsweep/gridsweep/simcore/estimate"
@@ -62,11 +63,29 @@ func (r *releases) remove(time float64, freed policy.Resources) *release {
 	return nil
 }
 
-// isOutlived reports whether some running job was expected to end by a time.
-func (r releases) isOutlived(time float64) bool { return len(r) > 0 && r[len(r)-1].time <= time }
+// unlisted marks, as a job's previous, that it is among the newcomers. Its next is then its place there.
+const unlisted = -2
 
-// expect enters a running job at its expected end.
+// expect notes that a job runs until its expected end. Half of all jobs end before
+// anything asks about that, so it stays a newcomer until settle is called.
 func (c *Cluster) expect(id int) {
+	j := &c.jobs[id]
+	j.previous = unlisted
+	j.next = int32(len(c.newcomers))
+	c.newcomers = append(c.newcomers, int32(id))
+	c.soonest = min(c.soonest, math.Float64bits(j.expected))
+}
+
+// settle brings the list of running jobs up to date, and returns it. Whatever reads the list must call it first.
+func (c *Cluster) settle() releases {
+	for _, id := range c.newcomers {
+		c.list(int(id))
+	}
+	c.newcomers = c.newcomers[:0]
+	return c.running
+}
+
+func (c *Cluster) list(id int) {
 	j := &c.jobs[id]
 	at := c.running.add(j.expected, j.need)
 	j.previous = none
@@ -80,6 +99,13 @@ func (c *Cluster) expect(id int) {
 // forget undoes expect.
 func (c *Cluster) forget(id int) {
 	j := &c.jobs[id]
+	if j.previous == unlisted {
+		last := c.newcomers[len(c.newcomers)-1]
+		c.newcomers[j.next] = last
+		c.jobs[last].next = j.next
+		c.newcomers = c.newcomers[:len(c.newcomers)-1]
+		return
+	}
 	at := c.running.remove(j.expected, j.need)
 	if at == nil {
 		return
@@ -105,9 +131,26 @@ func (c *Cluster) appendJobs(ids []int, r *release) []int {
 // correct extends the predictions that running jobs have outlived, and reports whether
 // there were any. Unless pastLimit is set, one that has reached the job's limit stays there.
 func (c *Cluster) correct(pastLimit bool) (corrected bool) {
-	if !c.running.isOutlived(c.now) {
+	return c.soonest <= math.Float64bits(c.now) && c.correctOutlived(pastLimit)
+}
+
+// findSoonest makes soonest exact.
+func (c *Cluster) findSoonest() {
+	c.soonest = math.MaxUint64
+	if len(c.running) > 0 {
+		c.soonest = math.Float64bits(c.running[len(c.running)-1].time)
+	}
+	for _, id := range c.newcomers {
+		c.soonest = min(c.soonest, math.Float64bits(c.jobs[id].expected))
+	}
+}
+
+func (c *Cluster) correctOutlived(pastLimit bool) (corrected bool) {
+	c.findSoonest()
+	if c.soonest > math.Float64bits(c.now) {
 		return false
 	}
+	c.settle()
 	c.outlived = c.outlived[:0]
 	for i := len(c.running) - 1; i >= 0 && c.running[i].time <= c.now; i-- {
 		c.outlived = c.appendJobs(c.outlived, &c.running[i])

@@ -74,7 +74,7 @@ const (
 func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
 	s.reset(setup)
 	idlePasses := 0
-	for instants := 0; s.cluster.oldest < s.total; instants++ {
+	for instants := uint(0); s.cluster.oldest < s.total; instants++ {
 		if instants%instantsPerLook == 0 && ctx.Err() != nil {
 			return Schedule{}, ctx.Err()
 		}
@@ -85,10 +85,12 @@ func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
 		if err := s.step(ctx, now); err != nil {
 			return Schedule{}, err
 		}
-		idlePasses++
-		if s.finishes.Len() > 0 || !math.IsInf(s.nextArrival, 1) {
+		if s.nextArrival <= math.MaxFloat64 || s.finishes.Len() > 0 {
 			idlePasses = 0
-		} else if idlePasses == maxIdlePasses {
+			continue
+		}
+		idlePasses++
+		if idlePasses == maxIdlePasses {
 			return Schedule{}, fmt.Errorf("at time %.10g the policy %s has started nothing on an idle machine in %d passes",
 				now, setup.PolicyName, maxIdlePasses)
 		}

@@ -126,7 +126,7 @@ func (s *Site) Available() int {
 	trial := &s.trial
 	trial.Reset(c.config)
 	trial.free = c.free
-	for _, next := range c.running {
+	for _, next := range c.settle() {
 		trial.running = append(trial.running, release{time: next.time, freed: next.freed, first: none})
 	}
 	trial.unhold(s.held, s.heldUntil)
