@@ -6,12 +6,23 @@ import (
 )
 
 // A backlog is the index for the order of arrival. Since jobs only ever join at the end, its trees are plain arrays.
+//
+// The youngest jobs are in a list instead, which is faster while it is short. Most start before they get to a tree.
 type backlog struct {
+	young []entry
 	lanes    [laneCount]lane
 	occupied laneSet
 }
 
+type entry struct {
+	demand
+	job int
+}
+
+const mostYoung = 48
+
 func (b *backlog) reset() {
+	b.young = b.young[:0]
 	for i := range b.lanes {
 		b.lanes[i] = lane{jobs: b.lanes[i].jobs[:0], tree: b.lanes[i].tree[:0]}
 	}
@@ -19,13 +30,27 @@ func (b *backlog) reset() {
 }
 
 func (b *backlog) add(c *Cluster, id int) {
-	d := c.demand(id)
-	i := laneOf(d.processors)
-	b.lanes[i].add(id, d)
-	b.occupied |= 1 << i
+	if len(b.young) == mostYoung {
+		for _, old := range b.young[:mostYoung/2] {
+			i := laneOf(old.processors)
+			b.lanes[i].add(old.job, old.demand)
+			b.occupied |= 1 << i
+		}
+		b.young = append(b.young[:0], b.young[mostYoung/2:]...)
+	}
+	b.young = append(b.young, entry{c.demand(id), id})
 }
 
 func (b *backlog) remove(c *Cluster, id int) {
+	if young := b.young; len(young) > 0 && young[0].job <= id {
+		place := len(young) - 1
+		for moved := young[place]; moved.job != id; {
+			place--
+			moved, young[place] = young[place], moved
+		}
+		b.young = young[:len(young)-1]
+		return
+	}
 	i := laneOf(c.demand(id).processors)
 	l := &b.lanes[i]
 	l.set(l.slotOf(id), nothing)
@@ -43,16 +68,22 @@ func (b *backlog) remove(c *Cluster, id int) {
 
 func (b *backlog) first(c *Cluster, o *opening) int {
 	earliest := len(c.jobs)
-	for lanes := b.occupied.upTo(o.free.processors); lanes != 0; lanes = lanes.withoutLowest() {
+	for lanes := b.occupied.admittedBy(o); lanes != 0; lanes = lanes.withoutLowest() {
 		l := &b.lanes[lanes.lowest()]
 		if o.admits(l.tree[1]) && l.jobs[l.oldest] < earliest {
 			earliest = l.first(c, o, earliest)
 		}
 	}
-	if earliest == len(c.jobs) {
-		return none
+	if earliest < len(c.jobs) {
+		return earliest
 	}
-	return earliest
+	for i := range b.young {
+		candidate := &b.young[i]
+		if o.admits(candidate.demand) && o.confirms(c, candidate.job) {
+			return candidate.job
+		}
+	}
+	return none
 }
 
 // A lane is a tournament tree over slots in the order of arrival. Node 1 is the root, the

@@ -18,9 +18,9 @@ type easy struct {
 	// that it waits for last ends, or one that runs past it, or until one starts at the head or is corrected.
 	reserved    reservation
 	reservedFor int
-	// hasMoreRoom says that a job has ended since the candidates were last searched.
-	hasMoreRoom bool
-	opening     opening
+	// No candidate of at most refused processors can start beside it.
+	refused int
+	opening opening
 }
 
 func (e *easy) reset(c *Cluster) {
@@ -52,7 +52,6 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 		if c.jobs[id].expected >= e.reserved.shadow {
 			e.reservedFor = none
 		}
-		e.hasMoreRoom = true
 	}
 	// On nodes a reservation also depends on outages, and on where other jobs were put.
 	if c.nodes != nil {
@@ -114,14 +113,15 @@ func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 		e.reserved = c.reserve(head)
 		e.reservedFor = head
 	}
-	mustSearch := isStale || e.hasMoreRoom
-	e.hasMoreRoom = false
 	e.indexed = max(e.indexed, c.oldest)
-	if !e.inArrivalOrder && e.indexArrivals(c) {
-		mustSearch = true
+	anyArrivalPasses := !e.inArrivalOrder && e.indexArrivals(c)
+	// Where memory counts too, a job may have been refused for that alone.
+	if isStale || anyArrivalPasses || c.config.Capacity.Memory > 0 {
+		e.refused = 0
 	}
-	for mustSearch && c.free.Processors > 0 {
+	for c.free.Processors > e.refused {
 		c.open(&e.opening, &e.reserved)
+		e.opening.refused = uint32(e.refused)
 		id := e.candidates.first(c, &e.opening)
 		if id == none || c.interrupted(ctx) {
 			break
@@ -140,6 +140,7 @@ func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 			e.backlog.add(c, id)
 		}
 	}
+	e.refused = c.free.Processors
 }
 
 // indexArrivals makes candidates of the waiting jobs that are not yet, and reports whether any of them could start.

@@ -61,8 +61,10 @@ func laneOf(processors uint32) int { return bits.Len32(processors - 1) }
 // A laneSet has a bit for each lane.
 type laneSet uint64
 
-// upTo keeps the lanes that may have a job of at most that many processors.
-func (s laneSet) upTo(processors uint32) laneSet { return s & (2<<laneOf(processors) - 1) }
+// admittedBy keeps the lanes that may have a job of a size that the opening takes.
+func (s laneSet) admittedBy(o *opening) laneSet {
+	return s & (2<<laneOf(o.free.processors) - 1<<laneOf(o.refused+1))
+}
 
 func (s laneSet) lowest() int { return bits.TrailingZeros64(uint64(s)) }
 

@@ -77,7 +77,7 @@ func (t *rankTree) first(c *Cluster, o *opening) int {
 		return t.nodes[t.head].rank.job
 	}
 	var best int32
-	for lanes := t.occupied.upTo(o.free.processors); lanes != 0; lanes = lanes.withoutLowest() {
+	for lanes := t.occupied.admittedBy(o); lanes != 0; lanes = lanes.withoutLowest() {
 		n := t.search(c, o, t.roots[lanes.lowest()])
 		if n != 0 && (best == 0 || t.nodes[n].rank.before(t.nodes[best].rank)) {
 			best = n

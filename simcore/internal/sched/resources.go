@@ -132,6 +132,8 @@ func least(a, b demand) demand {
 type opening struct {
 	now, shadow float64
 	free, spare amount
+	// No job of at most refused processors can use the opening. That is less than is free.
+	refused uint32
 	// reserved is what a hit is confirmed against. It is nil where the amounts are exact.
 	reserved *reservation
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 	"github.com/gridsweep/gridsweep/simcore/internal/resample"
 	"github.com/gridsweep/gridsweep/simcore/policy"
@@ -49,7 +48,7 @@ type Schedule struct {
 type Simulation struct {
 	cluster  Cluster
 	schedule Schedule
-	finishes simcore.Events[int32]
+	finishes finishes
 	// arrived counts the jobs of the schedule that were submitted, and total those that will be.
 	arrived, total int
 	nextArrival    float64
@@ -85,7 +84,7 @@ func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
 		if err := s.step(ctx, now); err != nil {
 			return Schedule{}, err
 		}
-		if s.nextArrival <= math.MaxFloat64 || s.finishes.Len() > 0 {
+		if s.nextArrival <= math.MaxFloat64 || s.finishes.next <= math.MaxFloat64 {
 			idlePasses = 0
 			continue
 		}
@@ -111,7 +110,7 @@ func (s *Simulation) reset(setup Setup) {
 		Start:      slices.Grow(s.schedule.Start[:0], n)[:n],
 		Backfilled: slices.Grow(s.schedule.Backfilled[:0], n)[:n],
 	}
-	s.finishes.Reset()
+	s.finishes.reset()
 	s.arrived = 0
 	s.total = n
 	s.estimator = setup.Estimator
@@ -147,16 +146,15 @@ func (s *Simulation) findNextArrival() {
 func (s *Simulation) nextTime() float64 {
 	// Times are never negative, so their bits are in the same order as they are, and the least takes no branch.
 	arrival := math.Float64bits(s.nextArrival)
-	finish := math.Float64bits(s.finishes.NextTime())
+	finish := math.Float64bits(s.finishes.next)
 	wake := math.Float64bits(s.cluster.NextWake())
 	return math.Float64frombits(min(arrival, finish, wake))
 }
 
 // step applies an instant's finishes, then its submissions, and makes one pass.
 func (s *Simulation) step(ctx context.Context, now float64) error {
-	for s.finishes.NextTime() <= now {
-		id, _ := s.finishes.Next()
-		s.finish(int(id), now)
+	for s.finishes.next <= now {
+		s.finish(s.finishes.pop(), now)
 	}
 	if s.dependents != nil {
 		s.schedule.Jobs = s.dependents.appendDue(s.schedule.Jobs, now)
@@ -177,7 +175,7 @@ func (s *Simulation) step(ctx context.Context, now float64) error {
 	for _, id := range started {
 		s.schedule.Start[id] = now
 		s.schedule.Backfilled[id] = id > s.cluster.oldest
-		s.finishes.At(now+s.schedule.Jobs[id].Runtime, int32(id))
+		s.finishes.add(now+s.schedule.Jobs[id].Runtime, id)
 		if s.placed != nil {
 			s.placed(id, s.cluster.Shares(id))
 		}
@@ -221,9 +219,9 @@ func (s *Simulation) submitRecorded(job *workloads.Job, record *workloads.Record
 
 // drain tells a policy of the jobs that end after the last one has started.
 func (s *Simulation) drain(observer policy.Observer) {
-	for s.finishes.Len() > 0 {
-		id, _ := s.finishes.Next()
-		observer.Finished(s.cluster.policyJob(int(id)), s.finishes.Now())
+	for s.finishes.next <= math.MaxFloat64 {
+		end := s.finishes.next
+		observer.Finished(s.cluster.policyJob(s.finishes.pop()), end)
 	}
 }
 

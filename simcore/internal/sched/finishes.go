@@ -1,0 +1,68 @@
+package sched
+
+import (
+	"math"
+
+	"github.com/gridsweep/gridsweep/simcore"
+)
+
+// finishes has the real ends of the running jobs. Of those at one time, the job that started first ends first.
+type finishes struct {
+	// few is in order, the latest first, after an entry at +Inf. Most jobs are short, and find their places in a few steps.
+	few []finish
+	// many takes over for good once there are too many for that.
+	many     simcore.Events[int32]
+	usesMany bool
+	// next is when the next job ends, or +Inf.
+	next float64
+}
+
+type finish struct {
+	time float64
+	job  int32
+}
+
+const mostFew = 256
+
+func (f *finishes) reset() {
+	f.next = math.Inf(1)
+	f.few = append(f.few[:0], finish{time: f.next})
+	f.many.Reset()
+	f.usesMany = false
+}
+
+func (f *finishes) add(time float64, job int) {
+	if f.usesMany {
+		f.many.At(time, int32(job))
+		f.next = f.many.NextTime()
+		return
+	}
+	few := append(f.few, finish{})
+	place := len(few) - 1
+	for ; place > 1 && few[place-1].time <= time; place-- {
+		few[place] = few[place-1]
+	}
+	few[place] = finish{time, int32(job)}
+	f.few = few
+	f.next = few[len(few)-1].time
+	if len(few) > mostFew {
+		f.usesMany = true
+		for i := len(few) - 1; i > 0; i-- {
+			f.many.At(few[i].time, few[i].job)
+		}
+	}
+}
+
+// pop takes out the job that ends next.
+func (f *finishes) pop() int {
+	if f.usesMany {
+		job, _ := f.many.Next()
+		f.next = f.many.NextTime()
+		return int(job)
+	}
+	last := len(f.few) - 1
+	job := f.few[last].job
+	f.next = f.few[last-1].time
+	f.few = f.few[:last]
+	return int(job)
+}
