@@ -18,6 +18,12 @@ func (t *total) add(wait, slowdown float64) {
 	t.slowdown += slowdown
 }
 
+func (t *total) merge(other total) {
+	t.jobs += other.jobs
+	t.wait += other.wait
+	t.slowdown += other.slowdown
+}
+
 // classNames are the classes of jobs, by real runtime and by size, as classOf numbers them.
 var classNames = [...]string{"short_narrow", "short_wide", "long_narrow", "long_wide"}
 
@@ -32,12 +38,16 @@ func (y *yardstick) classOf(job *workloads.Job) int {
 	return class
 }
 
-type classTotals [len(classNames)]total
+// groupTotals has a total for each number of a roster, and each class.
+type groupTotals [][len(classNames)]total
 
-// report leaves out the means of a class with no job.
-func (totals *classTotals) report(metrics map[string]float64) {
-	for class, t := range totals {
-		name := classNames[class]
+// reportClasses leaves out the means of a class with no job.
+func (groups groupTotals) reportClasses(metrics map[string]float64) {
+	for class, name := range classNames {
+		var t total
+		for user := range groups {
+			t.merge(groups[user][class])
+		}
 		metrics[name+"_count"] = t.jobs
 		if t.jobs > 0 {
 			metrics[name+"_wait"] = t.wait / t.jobs

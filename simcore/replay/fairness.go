@@ -41,12 +41,13 @@ func newRoster(records []workloads.Record) roster {
 	return roster{ofRecord: ofRecord, users: len(numbers)}
 }
 
-// userTotals has a total for each number of a roster.
-type userTotals []total
-
-func (totals userTotals) report(metrics map[string]float64) {
+func (groups groupTotals) reportUsers(metrics map[string]float64) {
 	var users, sum, squares, worstWait, worstSlowdown float64
-	for _, t := range totals[1:] {
+	for _, classes := range groups[1:] {
+		var t total
+		for _, class := range classes {
+			t.merge(class)
+		}
 		if t.jobs == 0 {
 			continue
 		}

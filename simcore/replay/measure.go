@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
@@ -41,61 +42,97 @@ func greater(a, b float64) float64 {
 // jobsPerLook is how many jobs are measured or recorded between two looks at the context.
 const jobsPerLook = 1 << 16
 
+// A census is the sums over the jobs of one run.
+type census struct {
+	*yardstick
+	wait, slowdown, queue, busy *simcore.Tally
+	processors                  float64
+	lastArrival, lastFinish     float64
+	userOf                      []int32
+	groups                      groupTotals
+	// waits and slowdowns are those of the jobs that waited at all.
+	waits, slowdowns []float64
+}
+
+// count takes jobs that were all submitted in one bin, and adds to the sums of their waits and slowdowns.
+func (c *census) count(jobs []workloads.Job, starts []float64, bin *total) {
+	for i := range jobs {
+		job, start := &jobs[i], starts[i]
+		wait := start - job.Submit
+		slowdown := 1.0
+		if wait > 0 {
+			slowdown = greater(1, (wait+job.Runtime)/greater(job.Runtime, c.slowdownBound))
+			c.waits = append(c.waits, wait)
+			c.slowdowns = append(c.slowdowns, slowdown)
+			c.queue.Spread(job.Submit, lesser(start, c.lastArrival), 1, 0)
+		}
+		bin.add(wait, slowdown)
+		c.groups[c.userOf[job.Record]][c.classOf(job)].add(wait, slowdown)
+		finish := start + job.Runtime
+		c.lastFinish = greater(c.lastFinish, finish)
+		c.busy.Spread(start, lesser(finish, c.lastArrival), float64(job.Size)/c.processors, 0)
+	}
+}
+
+// countAll stops short if the context is cancelled.
+func (c *census) countAll(ctx context.Context, jobs []workloads.Job, starts []float64) {
+	edges := c.wait.Series().Time
+	from := 0
+	for i, edge := range edges {
+		end := len(jobs)
+		if i+1 < len(edges) {
+			end = sort.Search(len(jobs), func(j int) bool { return jobs[j].Submit >= edges[i+1] })
+		}
+		var bin total
+		for from < end && ctx.Err() == nil {
+			to := min(end, from+jobsPerLook)
+			c.count(jobs[from:to], starts[from:to], &bin)
+			from = to
+		}
+		c.wait.Add(edge, bin.wait, bin.jobs)
+		c.slowdown.Add(edge, bin.slowdown, bin.jobs)
+	}
+}
+
 // measure gives a result that means nothing if the context is cancelled.
 func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, schedule sched.Schedule) simcore.Result {
 	jobs := drawn.jobs
-	newTally := func() *simcore.Tally { return simcore.NewTally(s.start, s.end, s.bins) }
-	wait, slowdown, queue, busy := newTally(), newTally(), newTally(), newTally()
-	// Levels stop at the last arrival: the drain after it would read as a change of state.
 	first, last := jobs[0].Submit, jobs[len(jobs)-1].Submit
-	queue.Spread(first, last, 0, 1)
-	busy.Spread(first, last, 0, 1)
-
-	processors := float64(s.original.Processors)
-	waits := slices.Grow(memory.waits[:0], len(jobs))[:len(jobs)]
-	slowdowns := slices.Grow(memory.slowdowns[:0], len(jobs))[:len(jobs)]
-	memory.waits, memory.slowdowns = waits, slowdowns
-	var classes classTotals
-	users := make(userTotals, drawn.roster.users+1)
-	var lastFinish float64
-	for i := range jobs {
-		if i%jobsPerLook == 0 && ctx.Err() != nil {
-			return simcore.Result{}
-		}
-		job, start := &jobs[i], schedule.Start[i]
-		waited := start - job.Submit
-		finish := start + job.Runtime
-		slowed := greater(1, (waited+job.Runtime)/greater(job.Runtime, s.slowdownBound))
-		waits[i] = waited
-		slowdowns[i] = slowed
-		wait.Observe(job.Submit, waited)
-		slowdown.Observe(job.Submit, slowed)
-		queue.Spread(job.Submit, lesser(start, last), 1, 0)
-		busy.Spread(start, lesser(finish, last), float64(job.Size)/processors, 0)
-		lastFinish = greater(lastFinish, finish)
-		classes[s.classOf(job)].add(waited, slowed)
-		users[drawn.roster.ofRecord[job.Record]].add(waited, slowed)
+	newTally := func() *simcore.Tally { return simcore.NewTally(s.start, s.end, s.bins) }
+	c := census{
+		yardstick: &s.yardstick, wait: newTally(), slowdown: newTally(), queue: newTally(), busy: newTally(),
+		processors: float64(s.original.Processors), lastArrival: last,
+		userOf: drawn.roster.ofRecord, groups: make(groupTotals, drawn.roster.users+1),
+		waits: slices.Grow(memory.waits[:0], len(jobs)), slowdowns: slices.Grow(memory.slowdowns[:0], len(jobs)),
+	}
+	// Levels stop at the last arrival: the drain after it would read as a change of state.
+	c.queue.Spread(first, last, 0, 1)
+	c.busy.Spread(first, last, 0, 1)
+	c.countAll(ctx, jobs, schedule.Start)
+	memory.waits, memory.slowdowns = c.waits, c.slowdowns
+	if ctx.Err() != nil {
+		return simcore.Result{}
 	}
 
 	result := simcore.Result{Metrics: map[string]float64{
 		"job_count":     float64(len(jobs)),
 		"dropped_count": float64(drawn.dropped),
 		"offered_load":  workloads.OfferedLoad(jobs, s.original.Processors),
-		"makespan":      lastFinish - first,
+		"makespan":      c.lastFinish - first,
 	}}
-	result.AddSeries("mean_wait", wait)
-	result.AddSeries("mean_bounded_slowdown", slowdown)
-	result.AddSeries("queue_length", queue)
-	result.AddSeries("utilization", busy)
+	result.AddSeries("mean_wait", c.wait)
+	result.AddSeries("mean_bounded_slowdown", c.slowdown)
+	result.AddSeries("queue_length", c.queue)
+	result.AddSeries("utilization", c.busy)
 	// The shares of a full machine can add up to a rounding error above 1.
 	result.Metrics["utilization"] = min(1, result.Metrics["utilization"])
 	for i, value := range result.Series["utilization"].Value {
 		result.Series["utilization"].Value[i] = min(1, value)
 	}
-	addTails(result.Metrics, "wait", waits)
-	addTails(result.Metrics, "bounded_slowdown", slowdowns)
-	classes.report(result.Metrics)
-	users.report(result.Metrics)
+	addTails(result.Metrics, "wait", c.waits, len(jobs), 0)
+	addTails(result.Metrics, "bounded_slowdown", c.slowdowns, len(jobs), 1)
+	c.groups.reportClasses(result.Metrics)
+	c.groups.reportUsers(result.Metrics)
 	if s.memory > 0 {
 		result.Metrics["memory_utilization"] = memoryUtilization(drawn, schedule.Start, s.memory)
 	}

@@ -1,6 +1,9 @@
 package replay
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // tails are the quantiles reported of each per-job quantity, rising.
 var tails = []struct {
@@ -13,17 +16,21 @@ var tails = []struct {
 	{"max_", "maximum", 1},
 }
 
-// addTails reorders values. A quantile lies between the two nearest ranks, as in
-// DuckDB's quantile_cont. Each one is sought only above the one before.
-func addTails(metrics map[string]float64, name string, values []float64) {
+// addTails takes count values: those given, which it reorders, and the rest at the least that any can be.
+// A quantile lies between the two nearest ranks, as in DuckDB's quantile_cont. Each one is sought only above the one before.
+func addTails(metrics map[string]float64, name string, values []float64, count int, least float64) {
 	done := 0
 	for _, tail := range tails {
-		position := tail.probability * float64(len(values)-1)
-		rank := int(position)
-		selectRank(values[done:], rank-done)
-		done = rank
-		quantile := values[rank]
-		if fraction := position - float64(rank); fraction > 0 {
+		position := tail.probability * float64(count-1)
+		fraction := position - math.Floor(position)
+		rank := int(position) - (count - len(values))
+		quantile := least
+		if rank >= 0 {
+			selectRank(values[done:], rank-done)
+			done = rank
+			quantile = values[rank]
+		}
+		if fraction > 0 && rank >= -1 {
 			quantile += fraction * (slices.Min(values[rank+1:]) - quantile)
 		}
 		metrics[tail.prefix+name] = quantile
@@ -41,7 +48,7 @@ func selectRank(values []float64, rank int) {
 			values = values[:below]
 			continue
 		}
-		// Most waits are 0 and most slowdowns 1: a least pivot sheds all its equals at once.
+		// Many slowdowns are 1: a least pivot sheds all its equals at once.
 		if below == 0 {
 			if below = partition(values, func(v float64) bool { return v == pivot }); rank < below {
 				return

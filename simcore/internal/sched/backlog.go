@@ -10,6 +10,8 @@ import (
 // The youngest jobs are in a list instead, which is faster while it is short. Most start before they get to a tree.
 type backlog struct {
 	young []entry
+	// found is the place in young that first last chose, or none.
+	found    int
 	lanes    [laneCount]lane
 	occupied laneSet
 }
@@ -42,13 +44,15 @@ func (b *backlog) add(c *Cluster, id int) {
 }
 
 func (b *backlog) remove(c *Cluster, id int) {
-	if young := b.young; len(young) > 0 && young[0].job <= id {
-		place := len(young) - 1
-		for moved := young[place]; moved.job != id; {
-			place--
-			moved, young[place] = young[place], moved
+	if len(b.young) > 0 && b.young[0].job <= id {
+		place := 0
+		if b.found != none && b.found < len(b.young) && b.young[b.found].job <= id {
+			place = b.found
 		}
-		b.young = young[:len(young)-1]
+		for b.young[place].job != id {
+			place++
+		}
+		b.young = append(b.young[:place], b.young[place+1:]...)
 		return
 	}
 	i := laneOf(c.demand(id).processors)
@@ -67,6 +71,33 @@ func (b *backlog) remove(c *Cluster, id int) {
 }
 
 func (b *backlog) first(c *Cluster, o *opening) int {
+	from := b.found
+	if !o.isResumed || from == none {
+		from = 0
+		b.found = none
+		id := b.firstInLanes(c, o)
+		if id != none {
+			return id
+		}
+	}
+	young := b.young
+	for i := from; ; i++ {
+		// Most jobs fail by their size alone. Below the smallest that can pass, the difference wraps around.
+		smallest, span := o.refused+1, o.free.processors-o.refused
+		for i < len(young) && young[i].processors-smallest >= span {
+			i++
+		}
+		if i >= len(young) {
+			return none
+		}
+		if o.admits(young[i].demand) && o.confirms(c, young[i].job) {
+			b.found = i
+			return young[i].job
+		}
+	}
+}
+
+func (b *backlog) firstInLanes(c *Cluster, o *opening) int {
 	earliest := len(c.jobs)
 	for lanes := b.occupied.admittedBy(o); lanes != 0; lanes = lanes.withoutLowest() {
 		l := &b.lanes[lanes.lowest()]
@@ -74,16 +105,10 @@ func (b *backlog) first(c *Cluster, o *opening) int {
 			earliest = l.first(c, o, earliest)
 		}
 	}
-	if earliest < len(c.jobs) {
-		return earliest
+	if earliest == len(c.jobs) {
+		return none
 	}
-	for i := range b.young {
-		candidate := &b.young[i]
-		if o.admits(candidate.demand) && o.confirms(c, candidate.job) {
-			return candidate.job
-		}
-	}
-	return none
+	return earliest
 }
 
 // A lane is a tournament tree over slots in the order of arrival. Node 1 is the root, the

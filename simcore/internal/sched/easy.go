@@ -101,6 +101,9 @@ func (e *easy) dequeue(c *Cluster, id int) {
 	}
 }
 
+// startsPerLook is how many jobs a pass backfills between two looks at the context.
+const startsPerLook = 16
+
 // backfill starts, in the backfill order, the jobs that cannot delay the head.
 //
 // Time and each start only tighten the test. So taking the first job that passes, again and again, is the
@@ -119,11 +122,12 @@ func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 	if isStale || anyArrivalPasses || c.config.Capacity.Memory > 0 {
 		e.refused = 0
 	}
-	for c.free.Processors > e.refused {
+	for isResumed := false; c.free.Processors > e.refused; isResumed = true {
 		c.open(&e.opening, &e.reserved)
 		e.opening.refused = uint32(e.refused)
+		e.opening.isResumed = isResumed
 		id := e.candidates.first(c, &e.opening)
-		if id == none || c.interrupted(ctx) {
+		if id == none || len(c.started)%startsPerLook == startsPerLook-1 && c.interrupted(ctx) {
 			break
 		}
 		c.startBeside(id, &e.reserved)

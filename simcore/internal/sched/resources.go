@@ -134,6 +134,8 @@ type opening struct {
 	free, spare amount
 	// No job of at most refused processors can use the opening. That is less than is free.
 	refused uint32
+	// isResumed says that only the start of the job that was last found has happened since the last search.
+	isResumed bool
 	// reserved is what a hit is confirmed against. It is nil where the amounts are exact.
 	reserved *reservation
 }
