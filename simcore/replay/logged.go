@@ -69,7 +69,7 @@ func measureLog(log joblog.Log, asItStands bool) logged {
 		return logged{}
 	}
 	tails := map[string]float64{}
-	addTails(tails, "wait", waits)
+	addTails(tails, "wait", waits, len(waits), 0)
 	l := logged{asItStands: asItStands, metrics: map[string]float64{
 		"logged_mean_wait": wait.value(), "logged_median_wait": tails["median_wait"], "logged_p95_wait": tails["p95_wait"],
 	}}

@@ -147,7 +147,7 @@ func partitionRows(m *machine.Machine, uses []use, seconds float64) *simcore.Row
 		}
 		tails := map[string]float64{"p95_wait": math.NaN()}
 		if len(u.waits) > 0 {
-			addTails(tails, "wait", u.waits)
+			addTails(tails, "wait", u.waits, len(u.waits), 0)
 		}
 		rows.Append(
 			simcore.Text(partition.Name), simcore.Int(partition.Nodes.Len()), simcore.Int(len(u.waits)),

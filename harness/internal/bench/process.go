@@ -69,15 +69,6 @@ func (b *bench) sql(query string) (cost, error) {
 	return measure(b.gridsweep, "sql", "--format", "csv", "-w", b.warehouse(), query)
 }
 
-func (b *bench) number(query string) (float64, error) {
-	result, err := b.sql(query)
-	if err != nil {
-		return 0, err
-	}
-	_, cell, _ := strings.Cut(result.output, "\n")
-	return strconv.ParseFloat(strings.TrimSpace(cell), 64)
-}
-
 func (b *bench) logPath(name string) string { return filepath.Join(b.data, "swf", name+".swf.gz") }
 
 // goBenchmarks runs a package's Go benchmarks, and returns each figure by "NAME unit".

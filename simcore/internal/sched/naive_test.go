@@ -130,7 +130,7 @@ func (n *naive) sort() {
 		}
 	}
 	slices.SortFunc(overdue, func(a, b *naiveJob) int { return a.id - b.id })
-	n.waiting = append(overdue, others...)
+	n.waiting = slices.Concat(overdue, others)
 }
 
 func (n *naive) start(j *naiveJob) {

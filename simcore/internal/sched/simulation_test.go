@@ -1,6 +1,7 @@
 package sched_test
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -60,6 +61,27 @@ func TestEASYsTieRules(t *testing.T) {
 		schedule, err := new(sched.Simulation).Run(t.Context(), sched.Plain(c.jobs, 4))
 		if err != nil || !slices.Equal(schedule.Start, c.want) {
 			t.Errorf("%s: starts are %v (%v), want %v", name, schedule.Start, err, c.want)
+		}
+	}
+}
+
+// The lists that serve a few jobs give way to trees and a heap only past the sizes that the other tests reach.
+func TestDeepQueuesOnWideMachinesEqualAPlainScan(t *testing.T) {
+	var reused sched.Simulation
+	for seed := range uint64(12) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		jobs := make([]workloads.Job, 3000)
+		for i := range jobs {
+			runtime := float64(1 + rng.IntN(400))
+			jobs[i] = workloads.Job{Submit: float64(i / 3), Runtime: runtime, Estimate: runtime + float64(rng.IntN(300)), Size: 1}
+			if rng.IntN(10) == 0 {
+				jobs[i].Size = 1 << rng.IntN(7)
+			}
+		}
+		processors := 64 << (seed % 6)
+		schedule, err := reused.Run(t.Context(), sched.Plain(jobs, processors))
+		if err != nil || !slices.Equal(schedule.Start, plainscan.Starts(jobs, processors, true)) {
+			t.Errorf("seed %d: the schedules differ (%v)", seed, err)
 		}
 	}
 }
