@@ -150,6 +150,9 @@ func TestDamageToAnyFileIsFoundContainedAndRepaired(t *testing.T) {
 	}
 	for i, victim := range victims {
 		for how, harm := range harms {
+			if testing.Short() && how != "flip" {
+				continue
+			}
 			t.Run(how+" "+victim.name, func(t *testing.T) {
 				t.Parallel()
 				w := copyOf(t, sound)

@@ -233,3 +233,22 @@ func TestADetachedSweepIsAttachedToAndNothingRunsTwice(t *testing.T) {
 		t.Errorf("the hook wrote %q, and the sweeps are %+v", p.read("hook"), p.status("--all"))
 	}
 }
+
+func TestRunsThatAnOpenSweepHasLostAreRepeated(t *testing.T) {
+	t.Parallel()
+	p := newTurnstile(t, 2, 1)
+	p.run("run", "p.toml", "--detach", "--workers", "1")
+	p.untilTasks("done running")
+	if err := os.Remove(p.matches("warehouse/batches/*/runs.parquet")[0]); err != nil {
+		t.Fatal(err)
+	}
+	p.run("check", "--repair")
+	watched := p.matches("warehouse/sweeps/p/1/reports/*.json")
+	sweep, stderr := p.startSweep()
+	p.until("the attachment", func() bool { return len(p.matches("warehouse/sweeps/p/1/reports/*.json")) > len(watched) })
+	p.open(2)
+	p.expectExit(sweep, stderr, 0)
+	if ran := p.read("ran"); ran != "1\n2\n1\n" || p.number("select count(*) from p") != 2 {
+		t.Errorf("the runs were %q:\n%s", ran, stderr)
+	}
+}

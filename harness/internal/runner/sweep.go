@@ -48,7 +48,17 @@ func (r *Runner) sweep(ctx context.Context, e *experiment.Experiment, options Op
 	case options.Detach:
 		return r.detach(ctx, conductors)
 	}
-	return r.attend(ctx, e.Plan.Experiment, conductors)
+	failed, err = r.attend(ctx, e.Plan.Experiment, conductors)
+	if err != nil || len(covered.Open) == 0 || failed > 0 && options.Request.Settings.FailFast {
+		return failed, err
+	}
+	// A sweep that was attached to may count as stored some runs that have been lost since, as in a repaired copy.
+	pending, err = e.Pending(r.Warehouse, false)
+	if err != nil || len(pending) <= failed {
+		return failed, err
+	}
+	options.Rerun = false
+	return r.sweep(ctx, e, options)
 }
 
 func (r *Runner) savePlan(plan *results.Plan) error {

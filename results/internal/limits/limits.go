@@ -18,8 +18,8 @@ type Limits struct {
 const (
 	// threadSpace is the address space that a worker and its reader of files reserve, for a stack and a malloc arena each.
 	threadSpace = 160 << 20
-	// leastMemory lets DuckDB start. If even that is not to be had, it says so itself.
-	leastMemory = 32 << 20
+	// leastMemory is what a small query reserves, though it touches far less.
+	leastMemory = 192 << 20
 	unlimited   = 1 << 50
 )
 
@@ -41,7 +41,7 @@ func OfProcess() Limits {
 func within(cores int, memory, addressSpace int64) Limits {
 	return Limits{
 		Threads: max(1, min(cores, int(addressSpace/4/threadSpace))),
-		Memory:  max(leastMemory, min(memory/5*4, addressSpace/2)),
+		Memory:  min(memory/5*4, max(leastMemory, addressSpace/2)),
 	}
 }
 

@@ -95,6 +95,9 @@ func (c chaos) calm() {
 }
 
 func TestEveryRunIsStoredOnceWhateverGoesWrong(t *testing.T) {
+	if testing.Short() {
+		t.Skip("has no goroutine, and so nothing for the race detector")
+	}
 	losses := 0
 	for seed := range *seeds {
 		c := chaos{newWorld(8, 4, 1000, "first"), rand.New(rand.NewPCG(seed, 1))}

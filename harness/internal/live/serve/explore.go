@@ -36,6 +36,10 @@ func (s *server) experiments(context.Context, arguments) (any, error) {
 	for _, v := range versions {
 		listed = append(listed, listedExperiment{v.Plan.Experiment, v.Plan.Study, v.Number, v.Scenarios, v.Runs})
 	}
+	// A damaged plan does not hide the others.
+	if len(listed) > 0 {
+		return listed, nil
+	}
 	return listed, err
 }
 
@@ -50,12 +54,9 @@ func (s *server) analysed(ctx context.Context, name string, use func(context.Con
 		return failure{http.StatusServiceUnavailable, "other experiments are being analysed; try again"}
 	}
 	versions, err := s.warehouse.Experiments()
-	if err != nil {
-		return err
-	}
 	i := slices.IndexFunc(versions, func(v *results.PlanVersion) bool { return v.Plan.Experiment == name })
 	if i < 0 {
-		return notFound(fmt.Errorf("there is no experiment %.80q", name))
+		return cmp.Or(err, notFound(fmt.Errorf("there is no experiment %.80q", name)))
 	}
 	plan, err := s.warehouse.LoadPlan(versions[i])
 	if err != nil {
