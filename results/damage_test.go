@@ -162,13 +162,7 @@ func TestDamageToAnyFileIsFoundContainedAndRepaired(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				// An experiment with no plan left is unknown. Any other answer is right, or names the file and the way back.
-				got, err := allOf(w, "a")
-				unknown := how == "delete" && strings.HasPrefix(victim.name, "plans") && errors.Is(err, ErrInvalid)
-				named := errors.Is(err, ErrDamaged) && strings.Contains(err.Error(), path) && strings.Contains(err.Error(), "check --repair")
-				if !unknown && !named && (err != nil || got != wantA) {
-					t.Errorf("the query gives %s (%v)", got, err)
-				}
+				expectRightOrNamed(t, w, path, wantA)
 				expect(t, w, "select sum(value), sum(m) from series join b using (run_id) where experiment = 'b'", "[9 9]")
 				if len(complete(t, w, b)) > 0 {
 					t.Error("the other experiment lost runs")
@@ -185,6 +179,18 @@ func TestDamageToAnyFileIsFoundContainedAndRepaired(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// expectRightOrNamed checks that a query of "a" gives the right answer, or names the damaged file and the way back.
+// An experiment with no plan left is unknown.
+func expectRightOrNamed(t *testing.T, w *Warehouse, path, want string) {
+	t.Helper()
+	got, err := allOf(w, "a")
+	unknown := filepath.Dir(path) == w.planDir("a") && !store.Exists(path) && errors.Is(err, ErrInvalid)
+	named := errors.Is(err, ErrDamaged) && strings.Contains(err.Error(), path) && strings.Contains(err.Error(), "check --repair")
+	if !unknown && !named && (err != nil || got != want) {
+		t.Errorf("the query gives %s (%v)", got, err)
 	}
 }
 

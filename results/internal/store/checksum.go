@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // ErrChecksum says that a file is not as it was written.
@@ -51,7 +52,7 @@ func sealed(value any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	rest := append(data[1:], '\n')
+	rest := slices.Concat(data[1:], []byte("\n"))
 	return append(sealLine(rest), rest...), nil
 }
 

@@ -30,9 +30,9 @@ func (c chaos) harmJobs() {
 		case !j.holdsNode() || j.process == nil:
 		case c.once(150):
 			c.crash(j, "NODE_FAIL")
-		case c.once(150):
+		case c.once(140):
 			c.requeue(j, "")
-		case c.once(150):
+		case c.once(160):
 			c.terminate(j, "PREEMPTED")
 		case c.once(200):
 			c.cutOff(j, 1+c.rng.IntN(200))
