@@ -23,7 +23,8 @@ type Param struct {
 	Choices []string
 	Range   Range
 	// Open says that the parameter's text can name others, as a formula does. A spec that sets it may also
-	// set parameters that the study does not declare. Prepare finds them among the rest, and lists as Ignored any that it does not read.
+	// set parameters that the study does not declare. Prepare finds them among the rest,
+	// and lists as Ignored any that it does not read.
 	Open bool
 }
 

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"sync"
 	"syscall"
@@ -32,13 +33,13 @@ const (
 
 const defaultWarehouse = "./warehouse"
 
-// ballast is never touched, and so takes no memory. It only spares a small heap the
+// ballast is bytes that are never touched, and so take no memory. They spare a small heap the
 // collections that Go would start at 4 MB, which cost a short command a twentieth of its time.
-var ballast []byte
+const ballast = 32 << 20
 
 // Main runs the command in os.Args with these studies, and exits.
 func Main(studies ...simcore.Study) {
-	ballast = make([]byte, 32<<20)
+	defer runtime.KeepAlive(make([]byte, ballast))
 	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	// Under nohup a closed terminal must not end the sweep.
 	if !signal.Ignored(syscall.SIGHUP) {

@@ -73,7 +73,8 @@ func startingAt(windows resample.Windows, params simcore.Params) ([]resample.Win
 	for i, start := range starts {
 		window, isWhole := windows.At(start)
 		if !isWhole {
-			return nil, simcore.Errorf("window_starts", "no whole window opens with job %d; the jobs are 0 to %d", start, len(windows.Jobs)-1)
+			last := len(windows.Jobs) - 1
+			return nil, simcore.Errorf("window_starts", "no whole window opens with job %d; the jobs are 0 to %d", start, last)
 		}
 		listed[i] = window
 	}

@@ -62,7 +62,8 @@ func (b *bench) sweep(spec string, args ...string) (cost, error) {
 }
 
 func (b *bench) again(args ...string) (cost, error) {
-	return measure(b.gridsweep, append([]string{"run", filepath.Join(b.scratch, "b.toml"), "--no-plots", "-w", b.warehouse()}, args...)...)
+	run := []string{"run", filepath.Join(b.scratch, "b.toml"), "--no-plots", "-w", b.warehouse()}
+	return measure(b.gridsweep, append(run, args...)...)
 }
 
 func (b *bench) sql(query string) (cost, error) {

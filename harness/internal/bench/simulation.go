@@ -66,7 +66,7 @@ func (b *bench) replay() error {
 	sizes := b.asRecorded(kth, "[sweep]", fmt.Sprintf("processors = {from = 100, to = %d, step = 1}", 100+machines-1))
 	cpu, ratios, err := race(3, b.builds(perRun(sizes, machines)))
 	if err == nil {
-		b.row("The same in a sweep over `processors`, KTH", "%.3g CPU-ms%s", 1000*cpu, ratios)
+		b.row("The same in a sweep over processors, KTH", "%.3g CPU-ms%s", 1000*cpu, ratios)
 	}
 	return err
 }
@@ -95,7 +95,7 @@ func (b *bench) policies() error {
 		if err != nil {
 			return err
 		}
-		b.row("RICC with `"+fixed+"`", "%.3g CPU-s%s", cpu, ratios)
+		b.row("RICC with "+fixed, "%.3g CPU-s%s", cpu, ratios)
 	}
 	return nil
 }
@@ -118,7 +118,7 @@ func (b *bench) deepQueues() error {
 			}
 			times = append(times, fmt.Sprintf("%.3g", spent.cpu))
 		}
-		what := fmt.Sprintf("RICC with `%s` and `%s`", row.policy, strings.Join(row.levels, "`, `"))
+		what := fmt.Sprintf("RICC with %s and %s", row.policy, strings.Join(row.levels, ", "))
 		b.row(what, "%s CPU-s", strings.Join(times, ", "))
 	}
 	return nil
@@ -131,7 +131,7 @@ func (b *bench) formulas() error {
 	if err != nil {
 		return err
 	}
-	b.row("2,000 runs of KTH, each with its own `alpha` and `threshold`", "%.0f CPU-s", search.cpu)
+	b.row("2,000 runs of KTH, each with its own alpha and threshold", "%.0f CPU-s", search.cpu)
 
 	f, err := goBenchmarks("./simcore/internal/sched", "Order/./KTH", "1s")
 	if err != nil {
@@ -142,7 +142,7 @@ func (b *bench) formulas() error {
 		rate := func(variant string) float64 { return f["Order/"+order+variant+"/"+kth+" jobs/s"] }
 		ratios = append(ratios, fmt.Sprintf("%.2f", rate("")/rate("-written")))
 	}
-	b.row("Another formula for `arrival`, `shortest`, `wfp`, `exp`", "%s times the time", strings.Join(ratios, ", "))
+	b.row("Another formula for arrival, shortest, wfp, exp", "%s times the time", strings.Join(ratios, ", "))
 
 	example, err := filepath.Abs("docs/examples/program/easy.py")
 	if err != nil {
@@ -181,7 +181,7 @@ func running(args ...string) func(*bench) (cost, error) {
 func (b *bench) ems() error {
 	cpu, ratios, err := race(2, b.builds(running("ems", "--replications", "4", "--no-plots")))
 	if err == nil {
-		b.row("`run ems --replications 4 --no-plots`", "%.1f CPU-s%s", cpu, ratios)
+		b.row("run ems --replications 4 --no-plots", "%.1f CPU-s%s", cpu, ratios)
 	}
 	return err
 }
@@ -192,7 +192,7 @@ func (b *bench) papers() error {
 		"ems", "ems_adaptive", "ems_arrival", "ems_outages", "ems_stale", "hrms", "hrms_ablation", "hrms_sensitivity",
 		"gae_decision", "gae_queue", "gae_runtime", "gae_steering", "gae_workload", "memoir")))
 	if err == nil {
-		b.row("The release's 14 experiments of `run papers`", "%.0f CPU-s%s", cpu, ratios)
+		b.row("The release's 14 experiments of run papers", "%.0f CPU-s%s", cpu, ratios)
 	}
 	return err
 }

@@ -64,7 +64,8 @@ func (d *declared) Configure(params simcore.Params) (policy.Policy, error) {
 	known := append(slices.Sorted(maps.Keys(given)), "seed")
 	for _, name := range command.Placeholders(slices.Concat(d.program.Argv, d.program.Inputs)) {
 		if !slices.Contains(known, name) {
-			return nil, simcore.Errorf(Blamed(d.Name()), "%w; for the text itself write {{%s}}", suggest.Unknown("placeholder", name, known), name)
+			unknown := suggest.Unknown("placeholder", name, known)
+			return nil, simcore.Errorf(Blamed(d.Name()), "%w; for the text itself write {{%s}}", unknown, name)
 		}
 	}
 	partner, err := command.NewPartner(d.program.Config, given, d.shared)

@@ -27,6 +27,8 @@
 // The conservative rule keeps what will be free in a plan (plan.go, plan_tail.go), and makes that
 // again after a correction (replan.go). Landmarks (landmarks.go) shorten its searches.
 //
+// The running jobs are listed by expected end (running.go), but only once something asks.
+//
 // # What stays true
 //
 // Jobs are numbered from 0 in the order of arrival, and a tie in any order goes to the lower number.

@@ -79,7 +79,7 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 			}
 			head = e.queue.first(c, &everything)
 		}
-		if !c.fits(head) {
+		if !c.hasRoomFor(head) || !c.fits(head) {
 			if e.candidates != nil {
 				e.backfill(ctx, c, head)
 			}
@@ -137,7 +137,7 @@ func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 	for ; e.indexed < len(c.jobs); e.indexed++ {
 		switch id := e.indexed; {
 		case c.hasStarted(id):
-		case c.canBackfill(id, &e.reserved):
+		case c.hasRoomFor(id) && c.canBackfill(id, &e.reserved):
 			c.startBeside(id, &e.reserved)
 			e.dequeue(c, id)
 		default:

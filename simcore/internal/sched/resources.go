@@ -21,6 +21,9 @@ func Memory(job *workloads.Job, record *workloads.Record) int64 {
 	return int64(min(math.Ceil(each*float64(job.Size)), 1<<62))
 }
 
+// hasRoomFor is the part of fits that costs no call. It settles most questions.
+func (c *Cluster) hasRoomFor(id int) bool { return c.jobs[id].need.Processors <= c.free.Processors }
+
 // fits reports whether a job could start now.
 func (c *Cluster) fits(id int) bool {
 	return c.jobs[id].need.Within(c.free) && (c.nodes == nil || c.fitsNodes(id))
@@ -37,8 +40,13 @@ func (c *Cluster) occupy(id int) {
 
 // release takes them back.
 func (c *Cluster) release(id int) {
-	c.free = c.free.Plus(c.jobs[id].need)
-	c.forget(id)
+	j := &c.jobs[id]
+	c.free = c.free.Plus(j.need)
+	if j.previous == unlisted {
+		c.forgetNewcomer(j)
+	} else {
+		c.forget(id)
+	}
 	if c.nodes != nil {
 		c.nodes.state.Finish(id)
 	}

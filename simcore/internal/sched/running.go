@@ -96,16 +96,17 @@ func (c *Cluster) list(id int) {
 	at.first = int32(id)
 }
 
-// forget undoes expect.
+// forgetNewcomer undoes expect.
+func (c *Cluster) forgetNewcomer(j *job) {
+	last := c.newcomers[len(c.newcomers)-1]
+	c.newcomers[j.next] = last
+	c.jobs[last].next = j.next
+	c.newcomers = c.newcomers[:len(c.newcomers)-1]
+}
+
+// forget takes a job out of the list.
 func (c *Cluster) forget(id int) {
 	j := &c.jobs[id]
-	if j.previous == unlisted {
-		last := c.newcomers[len(c.newcomers)-1]
-		c.newcomers[j.next] = last
-		c.jobs[last].next = j.next
-		c.newcomers = c.newcomers[:len(c.newcomers)-1]
-		return
-	}
 	at := c.running.remove(j.expected, j.need)
 	if at == nil {
 		return
