@@ -90,7 +90,8 @@ func plainCell(cell any, sqlType string) any {
 	case duckdb.Decimal:
 		return v.Float64()
 	case duckdb.Interval:
-		return strings.TrimPrefix(strings.TrimPrefix(fmt.Sprintf("%d months %d days %v", v.Months, v.Days, time.Duration(v.Micros)*time.Microsecond), "0 months "), "0 days ")
+		text := fmt.Sprintf("%d months %d days %v", v.Months, v.Days, time.Duration(v.Micros)*time.Microsecond)
+		return strings.TrimPrefix(strings.TrimPrefix(text, "0 months "), "0 days ")
 	case duckdb.Union:
 		return plainCell(v.Value, "")
 	case duckdb.OrderedMap:

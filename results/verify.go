@@ -29,7 +29,8 @@ func (o Outcome) Difference(result simcore.Result) (string, error) {
 			return fmt.Sprintf("%s is %v, and was %v", metric.Name, value, o.Metric(m)), nil
 		}
 		stored, series := all[m], result.Series[metric.Name]
-		if !slices.EqualFunc(slices.Concat(stored.Time, stored.Value, stored.Weight), slices.Concat(series.Time, series.Value, series.Weight), sameBits) {
+		before, now := slices.Concat(stored.Time, stored.Value, stored.Weight), slices.Concat(series.Time, series.Value, series.Weight)
+		if !slices.EqualFunc(before, now, sameBits) {
 			return "the series of " + metric.Name + " differs", nil
 		}
 	}
@@ -59,7 +60,8 @@ func (o Outcome) recordDifference(name string, rows *simcore.Rows) (string, erro
 		return fmt.Sprintf("%s has %d rows, and had %d", name, rows.Len(), stored.Len()), nil
 	}
 	for _, column := range rowsTable(rows) {
-		if old := stored.Column(column.Name); old != nil && (!slices.EqualFunc(old.Numbers, column.Numbers, sameBits) || !slices.Equal(old.Texts, column.Texts)) {
+		old := stored.Column(column.Name)
+		if old != nil && (!slices.EqualFunc(old.Numbers, column.Numbers, sameBits) || !slices.Equal(old.Texts, column.Texts)) {
 			return name + "." + column.Name + " differs", nil
 		}
 	}

@@ -36,8 +36,10 @@ func (a *app) admitCommand() *cobra.Command {
 	flags.SetInterspersed(false)
 	flags.StringVar(&job.Name, "name", "", "the `name` that the job's history goes by")
 	memoryFlag(command, &job.Budget, "the `size` that admitted jobs may use together (default: what is free)")
-	flags.StringVar(&job.State, "state", "", "the `folder` of histories and shares; jobs that give the same one share a budget (default ~/.local/state/gridsweep)")
-	flags.StringVar(&source, "history", "", "seed a job that has no history from this `source`: qacct, sacct, or a file of their output; with no command, replace its history")
+	flags.StringVar(&job.State, "state", "", "the `folder` of histories and shares; "+
+		"jobs that give the same one share a budget (default ~/.local/state/gridsweep)")
+	flags.StringVar(&source, "history", "", "seed a job that has no history from this `source`: "+
+		"qacct, sacct, or a file of their output; with no command, replace its history")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
 		defer a.finishFirst()()
 		if job.Name == "" || len(args) == 0 && source == "" {

@@ -67,7 +67,8 @@ func paramGuide(study simcore.Description) string {
 		if notes := strings.Trim(p.Unit+"; "+allowedValues(p), "; "); notes != "" {
 			doc += " (" + notes + ")"
 		}
-		fmt.Fprintf(&guide, "#\n# %s\n# %s = %s\n", strings.Join(strings.Fields(doc), " "), p.Name, strings.ReplaceAll(inTOML(p.Default, p.Unset), "\n", "\n# "))
+		fmt.Fprintf(&guide, "#\n# %s\n# %s = %s\n", strings.Join(strings.Fields(doc), " "), p.Name,
+			strings.ReplaceAll(inTOML(p.Default, p.Unset), "\n", "\n# "))
 	}
 	return guide.String()
 }

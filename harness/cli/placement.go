@@ -37,10 +37,12 @@ func (p *placement) addFlags(command *cobra.Command) {
 		settings.TimeLimit, err = parseTimeLimit(text)
 		return err
 	})
-	memoryFlag(command, &settings.Memory, "the `size` that outside commands may use together (default: what is free), and on Slurm what each task asks for")
+	memoryFlag(command, &settings.Memory, "the `size` that outside commands may use together (default: what is free), "+
+		"and on Slurm what each task asks for")
 	countFlag(command, &settings.Throttle, "throttle", math.MaxInt32, "the most tasks at a time in each partition")
 	flags.IntVar(&settings.Retries, "retries", 3, "submit a lost task again this many `times` in a row")
-	flags.Func("site", "a further `site` to use, local or a partition, as NAME[,price=P][,quota=CORE_HOURS]; may be repeated", func(text string) error {
+	const siteUsage = "a further `site` to use, local or a partition, as NAME[,price=P][,quota=CORE_HOURS]; may be repeated"
+	flags.Func("site", siteUsage, func(text string) error {
 		site, err := parseSite(text)
 		if err == nil && slices.ContainsFunc(p.Sites, func(other sweep.Site) bool { return other.Name == site.Name }) {
 			return fmt.Errorf("%s is given twice", site.Name)

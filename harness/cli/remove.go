@@ -18,7 +18,8 @@ func (a *app) removeCommand() *cobra.Command {
 	var dryRun bool
 	command := &cobra.Command{
 		Use: "remove EXPERIMENT...", Short: "Delete experiments, and the runs that no other one uses",
-		Long: "Delete an experiment's plans, sweeps, summaries and figures, and reclaim the space of every run\nthat is in no plan, present or past, of another experiment. It cannot be undone.",
+		Long: "Delete an experiment's plans, sweeps, summaries and figures, and reclaim the space of every run\n" +
+			"that is in no plan, present or past, of another experiment. It cannot be undone.",
 		Args: needs(1, math.MaxInt, "the name of an experiment"), ValidArgsFunction: a.completeExperiments,
 	}
 	format := formatFlag(command)

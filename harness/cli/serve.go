@@ -40,7 +40,8 @@ func (a *app) serveCommand() *cobra.Command {
 		options.Token, options.ReadToken = cmp.Or(os.Getenv("GRIDSWEEP_TOKEN"), rand.Text()), cmp.Or(os.Getenv("GRIDSWEEP_READ_TOKEN"), rand.Text())
 		switch valid := regexp.MustCompile(`^[\w.~-]{16,256}$`).MatchString; {
 		case !valid(options.Token) || !valid(options.ReadToken) || options.Token == options.ReadToken:
-			return badInput(errors.New("GRIDSWEEP_TOKEN and GRIDSWEEP_READ_TOKEN must differ, and each have 16 to 256 letters, digits or characters of _.~-"))
+			return badInput(errors.New("GRIDSWEEP_TOKEN and GRIDSWEEP_READ_TOKEN must differ, " +
+				"and each have 16 to 256 letters, digits or characters of _.~-"))
 		case options.QueryTime <= 0:
 			return badInput(errors.New("--query-time must be positive"))
 		}
@@ -52,7 +53,8 @@ func (a *app) serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(a.stdout, "steer:     http://%s/#token=%s\nread-only: http://%[1]s/#token=%[3]s\n", listener.Addr(), options.Token, options.ReadToken)
+		fmt.Fprintf(a.stdout, "steer:     http://%s/#token=%s\nread-only: http://%[1]s/#token=%[3]s\n",
+			listener.Addr(), options.Token, options.ReadToken)
 		return cmp.Or(serve.Serve(ctx, listener, warehouse, options), ctx.Err())
 	})
 	return command

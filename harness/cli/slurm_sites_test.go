@@ -67,7 +67,7 @@ func TestSlurmTaskUsesAndPaysForAWholeNode(t *testing.T) {
 	p.open(5)
 	p.expectExit(sweep, stderr, 0)
 	tasks := p.status("--tasks")
-	booked, err := strconv.ParseFloat(strings.Split(strings.Fields(p.run("status", "p", "--sites", "--format", "csv"))[1], ",")[4], 64)
+	booked, err := strconv.ParseFloat(strings.Split(strings.Fields(p.run("status", "p", "--sites", "--format", "csv"))[1], ",")[5], 64)
 	granted := p.job(tasks[0].Job, "%C")
 	if err != nil || len(tasks) != 1 || granted != "4" || math.Abs(3600*booked-4*tasks[0].Elapsed) > 0.01 {
 		t.Errorf("%v core-hours are booked for %s cores and the tasks %+v (%v)", booked, granted, tasks, err)

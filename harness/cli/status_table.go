@@ -21,7 +21,8 @@ var statusColumns = []string{
 func statusCells(s watch.Status) []any {
 	return []any{
 		s.Sweep, s.Task, string(s.State), s.Owner, s.Site, s.Priority, orNil(s.QueuePosition), s.Runs, s.Finished, s.Failed,
-		orNil(s.Submitted), orNil(s.Started), orNil(s.Ended), s.Elapsed, s.CPU, s.Read, s.Written, s.Memory, orNil(s.Left), s.Tries, s.Job, s.Host, s.Note,
+		orNil(s.Submitted), orNil(s.Started), orNil(s.Ended), s.Elapsed, s.CPU, s.Read, s.Written, s.Memory,
+		orNil(s.Left), s.Tries, s.Job, s.Host, s.Note,
 	}
 }
 

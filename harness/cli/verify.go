@@ -16,7 +16,8 @@ func (a *app) verifyCommand() *cobra.Command {
 	sample := 20
 	command := &cobra.Command{
 		Use: "verify [EXPERIMENT...]", Short: "Run a sample of stored runs again and compare them bit for bit",
-		Long:              "Run a random sample of stored runs again, and compare every metric, bin and recorded row\nbit for bit. It writes nothing, and exits 1 if any differs or cannot be run.",
+		Long: "Run a random sample of stored runs again, and compare every metric, bin and recorded row\n" +
+			"bit for bit. It writes nothing, and exits 1 if any differs or cannot be run.",
 		ValidArgsFunction: a.completeExperiments,
 	}
 	format := formatFlag(command)

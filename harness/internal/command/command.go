@@ -45,7 +45,8 @@ type Config struct {
 
 // Describe implements simcore.Study.
 func (s Study) Describe() simcore.Description {
-	d := simcore.Description{Name: Name, Version: "1", Params: s.Params, Doc: "Any program that prints its metrics as a JSON object on its last line."}
+	const doc = "Any program that prints its metrics as a JSON object on its last line."
+	d := simcore.Description{Name: Name, Version: "1", Params: s.Params, Doc: doc}
 	for _, name := range slices.Sorted(maps.Keys(s.Units)) {
 		d.Metrics = append(d.Metrics, simcore.Metric{Name: name, Unit: s.Units[name], Headline: true})
 	}
@@ -78,7 +79,8 @@ func (s Study) Prepare(_ context.Context, params simcore.Params, shared *simcore
 	}
 	for _, param := range s.Params {
 		if !slices.Contains(used, param.Name) {
-			model.Warnings = append(model.Warnings, fmt.Sprintf("the command has no {%s}; it can find that parameter only in GRIDSWEEP_PARAMS", param.Name))
+			model.Warnings = append(model.Warnings,
+				fmt.Sprintf("the command has no {%s}; it can find that parameter only in GRIDSWEEP_PARAMS", param.Name))
 		}
 	}
 	return model, nil

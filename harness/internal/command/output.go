@@ -178,8 +178,10 @@ func (o *output) check(params simcore.Params, seed string) error {
 	for _, name := range slices.Sorted(maps.Keys(o.Metrics)) {
 		given, isParam := params[name]
 		_, isSeries := o.Series[name]
+		echoesParam := isParam && given.Float() == o.Metrics[name]
+		echoesSeed := name == seedName && strconv.FormatFloat(o.Metrics[name], 'f', -1, 64) == seed
 		switch {
-		case !isSeries && (isParam && given.Float() == o.Metrics[name] || name == seedName && strconv.FormatFloat(o.Metrics[name], 'f', -1, 64) == seed):
+		case !isSeries && (echoesParam || echoesSeed):
 			delete(o.Metrics, name)
 		case isParam:
 			return fmt.Errorf("the output's %s is also a parameter, with another value; rename one", name)

@@ -205,7 +205,8 @@ func (p *program) checkUnchanged() error {
 			continue
 		}
 		if now, err := simcore.HashFile(found.Path); err != nil || now != found.File {
-			return fmt.Errorf("%s changed during the sweep; if it is the program's output, remove it, since each run writes in a folder of its own", found.Path)
+			return fmt.Errorf("%s changed during the sweep; "+
+				"if it is the program's output, remove it, since each run writes in a folder of its own", found.Path)
 		}
 	}
 	return nil

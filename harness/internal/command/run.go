@@ -28,7 +28,8 @@ const (
 
 func (p *program) run(ctx context.Context, replication simcore.Replication) (simcore.Result, error) {
 	seed := strconv.FormatUint(replication.Seed, 10)
-	key := fmt.Sprintf("%s-%x", filepath.Base(p.path), sha256.Sum256(fmt.Appendf(nil, "%q %s", p.args, p.paramsJSON())))[:len(filepath.Base(p.path))+17]
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %s", p.args, p.paramsJSON()))
+	key := fmt.Sprintf("%s-%x", filepath.Base(p.path), digest[:8])
 	for try := 0; ; try++ {
 		ticket, err := admit(ctx, key)
 		if err != nil {

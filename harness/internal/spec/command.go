@@ -63,7 +63,8 @@ func (r *resolver) readCommand(assignments []Assignment) {
 
 func (r *resolver) templates(list *tomltree.Node) (templates []string) {
 	for _, n := range list.Items() {
-		if templates = append(templates, r.text(n)); strings.Contains(n.Text, "\x00") {
+		templates = append(templates, r.text(n))
+		if strings.Contains(n.Text, "\x00") {
 			r.fail(n, "%s holds a NUL character", n.Key)
 		}
 	}

@@ -38,13 +38,16 @@ type Request struct {
 // Begin cuts runs into tasks and records them as a new sweep. The experiment's plan must be stored.
 func Begin(ctx context.Context, host Host, e *experiment.Experiment, runs []experiment.Run, request Request) (*Conductor, error) {
 	if least := (len(runs) + sweep.MaxTasks - 1) / sweep.MaxTasks; request.RunsPerTask > 0 && request.RunsPerTask < least {
-		return nil, results.Invalidf("--runs-per-task %d would make more than %d tasks of %d runs; give at least %d", request.RunsPerTask, sweep.MaxTasks, len(runs), least)
+		return nil, results.Invalidf("--runs-per-task %d would make more than %d tasks of %d runs; give at least %d",
+			request.RunsPerTask, sweep.MaxTasks, len(runs), least)
 	}
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
-	s := &sweep.State{Header: sweep.Header{Owner: owner(), Dir: dir, Settings: request.Settings, Sites: slices.Clone(request.Sites), Submitted: time.Now()}}
+	s := &sweep.State{Header: sweep.Header{
+		Owner: owner(), Dir: dir, Settings: request.Settings, Sites: slices.Clone(request.Sites), Submitted: time.Now(),
+	}}
 	workers := request.Settings.Workers
 	s.Settings.TaskWorkers, s.Settings.FillCores = cmp.Or(workers, 1), workers == 0
 	s.Settings.Workers = cmp.Or(workers, runtime.GOMAXPROCS(0))

@@ -20,6 +20,11 @@ import (
 // insideVariable has the id of the admitted job that a process is part of.
 const insideVariable = "GRIDSWEEP_ADMITTED"
 
+// passedOn are the signals that reach the command.
+var passedOn = []os.Signal{
+	os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGXCPU, syscall.SIGALRM,
+}
+
 // A Job is any command, gated against the other jobs of its host that share its state folder.
 type Job struct {
 	Name, State string
@@ -42,7 +47,7 @@ func (j *Job) Run(ctx context.Context, command *exec.Cmd) error {
 		return err
 	}
 	signals := make(chan os.Signal, 8)
-	for _, passed := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGXCPU, syscall.SIGALRM} {
+	for _, passed := range passedOn {
 		// One that is ignored, as under nohup, stays so for the command.
 		if !signal.Ignored(passed) {
 			signal.Notify(signals, passed)

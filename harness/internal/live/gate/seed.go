@@ -24,7 +24,8 @@ func (j *Job) Accounting(ctx context.Context, tool string) (io.Reader, error) {
 	defer cancel()
 	args := []string{"-j", j.Name}
 	if tool == "sacct" {
-		args = []string{"--parsable2", "--name=" + j.Name, "--starttime=now-30days", "--format=JobID,JobName,User,Partition,State,Submit,Start,End,Elapsed,AllocCPUS,NTasks,MaxRSS"}
+		args = []string{"--parsable2", "--name=" + j.Name, "--starttime=now-30days",
+			"--format=JobID,JobName,User,Partition,State,Submit,Start,End,Elapsed,AllocCPUS,NTasks,MaxRSS"}
 	}
 	query := exec.CommandContext(ctx, tool, args...)
 	query.Env = append(os.Environ(), "SLURM_TIME_FORMAT=standard")

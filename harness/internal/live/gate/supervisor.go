@@ -117,7 +117,8 @@ func (s *Supervisor) decide() {
 			t.answer <- nil
 		case admission.Never:
 			select {
-			case t.answer <- fmt.Errorf("not started: %w; raise --memory, or remove %s to measure it anew", &TooLarge{int64(t.History.Peak()), s.limit}, historyPath(s.dir, t.key)):
+			case t.answer <- fmt.Errorf("not started: %w; raise --memory, or remove %s to measure it anew",
+				&TooLarge{int64(t.History.Peak()), s.limit}, historyPath(s.dir, t.key)):
 			default:
 			}
 		case admission.Wait:

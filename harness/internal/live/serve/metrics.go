@@ -31,7 +31,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 				labels[label[0]] = label[1]
 			}
 			// A name that is not text is left out.
-			if metric, err := prometheus.NewConstMetric(prometheus.NewDesc("gridsweep_"+name, help, nil, labels), prometheus.GaugeValue, value); err == nil {
+			described := prometheus.NewDesc("gridsweep_"+name, help, nil, labels)
+			if metric, err := prometheus.NewConstMetric(described, prometheus.GaugeValue, value); err == nil {
 				out <- metric
 			}
 		})
@@ -44,7 +45,8 @@ func collect(view *watch.View, gauge func(name, help string, value float64, labe
 		tasks[task.State]++
 	}
 	for _, phase := range sweep.Phases() {
-		gauge("sweep_state", "1 for the sweep's state, and 0 for the others.", map[bool]float64{true: 1}[phase == row.State], "state", string(phase))
+		gauge("sweep_state", "1 for the sweep's state, and 0 for the others.",
+			map[bool]float64{true: 1}[phase == row.State], "state", string(phase))
 		gauge("tasks", "Tasks in each state.", tasks[phase], "state", string(phase))
 	}
 	for state, count := range map[string]int{"finished": row.Finished, "failed": row.Failed, "left": row.Runs - row.Finished - row.Failed} {

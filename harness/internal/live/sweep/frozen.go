@@ -38,7 +38,9 @@ func (f Folder) Open() bool {
 // Freeze stores the program, the plan's version and each task's runs, so that a later
 // build or edit changes nothing in the sweep. It returns the bytes that a node must
 // fetch, and the bytes a second at which the program was copied.
-func (f Folder) Freeze(warehouse *results.Warehouse, plan *results.Plan, work [][]experiment.Run) (payload int64, bandwidth float64, err error) {
+func (f Folder) Freeze(
+	warehouse *results.Warehouse, plan *results.Plan, work [][]experiment.Run,
+) (payload int64, bandwidth float64, err error) {
 	version, err := versionOf(warehouse, plan)
 	if err != nil {
 		return 0, 0, err
@@ -122,7 +124,8 @@ func spans(runs []experiment.Run) []span {
 	for _, run := range runs {
 		if n := len(all); n > 0 {
 			last := &all[n-1]
-			if last.Scenario == run.Scenario && last.First+last.Count == run.Index && last.Generation == run.Generation && slices.Equal(last.Records, run.Records) {
+			follows := last.Scenario == run.Scenario && last.First+last.Count == run.Index
+			if follows && last.Generation == run.Generation && slices.Equal(last.Records, run.Records) {
 				last.Count++
 				continue
 			}

@@ -131,7 +131,8 @@ func moment(t time.Time) *time.Time {
 // sweepStatus adds up the tasks. Its priority, queue position and memory are the foremost's.
 func (v *View) sweepStatus() Status {
 	s := v.state
-	row := Status{Sweep: v.Folder.Name(), Owner: s.Owner, Priority: -sweep.MaxPriority, Submitted: moment(s.Submitted), Ended: moment(s.Ended), Note: s.Note}
+	row := Status{Sweep: v.Folder.Name(), Owner: s.Owner, Priority: -sweep.MaxPriority,
+		Submitted: moment(s.Submitted), Ended: moment(s.Ended), Note: s.Note}
 	var sites []string
 	present := map[sweep.Phase]bool{}
 	for _, t := range v.Tasks {
@@ -172,7 +173,8 @@ func (v *View) lastAlive(state sweep.Phase) time.Time {
 
 func (v *View) siteStatus(site *sweep.Site) SiteStatus {
 	hours := Spent(v.state, site.Name) / 3600
-	row := SiteStatus{Site: site.Name, Price: site.Price, Used: hours, Cost: hours * site.Price, Trouble: Trouble(v.state, v.survey.Cluster, site)}
+	row := SiteStatus{Site: site.Name, Price: site.Price, Used: hours, Cost: hours * site.Price}
+	row.Trouble = Trouble(v.state, v.survey.Cluster, site)
 	if site.Quota > 0 {
 		row.Quota = &site.Quota
 	}

@@ -76,7 +76,8 @@ func run(program string, each time.Duration, output string) error {
 	plot := gridsweep("plot", "--query", "from (values "+strings.Join(points, ", ")+") t(clients, ms, statistic, protocol)", "--output", output,
 		"--x", "clients", "--y", "ms", "--group", "statistic", "--facet", "protocol", "--scale", "log", "--x-scale", "log",
 		"--x-label", "Clients", "--y-label", "Response time (ms)", "--title", "Response time of the monitoring service (GAE, Figure 6)",
-		"--note", "Each client calls five monitor methods in turn, without a pause, during a sweep of 32 tasks. Clients and server share one machine.")
+		"--note", "Each client calls five monitor methods in turn, without a pause, during a sweep of 32 tasks. "+
+			"Clients and server share one machine.")
 	plot.Stderr = os.Stderr
 	return plot.Run()
 }
@@ -134,7 +135,8 @@ func (c client) call(protocol string, turn int) error {
 	}
 	defer response.Body.Close()
 	start := make([]byte, 80)
-	if _, err := io.ReadFull(response.Body, start); err != nil || response.StatusCode != http.StatusOK || strings.Contains(string(start), "<fault>") {
+	_, err = io.ReadFull(response.Body, start)
+	if err != nil || response.StatusCode != http.StatusOK || strings.Contains(string(start), "<fault>") {
 		return fmt.Errorf("%s: %s", response.Status, start)
 	}
 	_, err = io.Copy(io.Discard, response.Body)
