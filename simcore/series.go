@@ -57,7 +57,8 @@ func (t *Tally) seek(time float64) {
 	} else if bin < last && time >= t.edge(bin+1) {
 		bin++
 	}
-	if t.recent, t.from, t.to = bin, t.edge(bin), t.edge(bin+1); bin == last {
+	t.recent, t.from, t.to = bin, t.edge(bin), t.edge(bin+1)
+	if bin == last {
 		t.to = math.Inf(1)
 	}
 }

@@ -13,7 +13,8 @@ func Corrected(predicted, elapsed, limit float64) float64 {
 	}
 	var extension float64
 	for step := 0; predicted+extension <= elapsed; step++ {
-		if extension *= 2; step < len(extensions) {
+		extension *= 2
+		if step < len(extensions) {
 			extension = extensions[step]
 		}
 	}

@@ -50,7 +50,8 @@ func selectRank(values []float64, rank int) {
 		}
 		// Many slowdowns are 1: a least pivot sheds all its equals at once.
 		if below == 0 {
-			if below = partition(values, func(v float64) bool { return v == pivot }); rank < below {
+			below = partition(values, func(v float64) bool { return v == pivot })
+			if rank < below {
 				return
 			}
 		}

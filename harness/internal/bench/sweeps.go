@@ -10,7 +10,8 @@ func (b *bench) workers() error {
 		var walls [2]float64
 		for i := range walls {
 			c, err := best(2, func() (cost, error) { return b.sweep(sweep.spec, "--workers", fmt.Sprint(i+1)) })
-			if walls[i] = c.wall; err != nil {
+			walls[i] = c.wall
+			if err != nil {
 				return err
 			}
 		}
@@ -58,7 +59,8 @@ func (b *bench) scale() error {
 			return err
 		}
 		var err error
-		if costs[i], err = best(2, func() (cost, error) { return b.sweep(fmt.Sprintf("study = 'replay'\n[fixed]\ntrace = %q\n", path)) }); err != nil {
+		costs[i], err = best(2, func() (cost, error) { return b.sweep(fmt.Sprintf("study = 'replay'\n[fixed]\ntrace = %q\n", path)) })
+		if err != nil {
 			return err
 		}
 	}

@@ -169,7 +169,8 @@ func (r *resolver) file(param simcore.Param, n *tomltree.Node, dir string) simco
 	file, hashed := r.files[path]
 	if !hashed && r.err == nil {
 		var err error
-		if file, err = simcore.HashFile(path); errors.Is(err, fs.ErrNotExist) && len(param.Choices) > 0 {
+		file, err = simcore.HashFile(path)
+		if errors.Is(err, fs.ErrNotExist) && len(param.Choices) > 0 {
 			r.fail(n, "%s: there is no file %s, and it is not one of the words %s", param.Name, path, strings.Join(param.Choices, ", "))
 		} else if err != nil {
 			r.fail(n, "%s: %w", param.Name, err)

@@ -58,7 +58,8 @@ func (n *naive) nextInstant(arrived int) float64 {
 		next = n.Jobs[arrived].Submit
 	}
 	for _, j := range n.running {
-		if next = min(next, j.start+j.runtime); n.Rule == sched.Conservative {
+		next = min(next, j.start+j.runtime)
+		if n.Rule == sched.Conservative {
 			next = min(next, j.start+j.predicted)
 		}
 	}
@@ -82,7 +83,8 @@ func (n *naive) finish() bool {
 func (n *naive) submit(id int) *naiveJob {
 	job, record := &n.Jobs[id], &n.Records[n.Jobs[id].Record]
 	j := &naiveJob{id: id, limit: record.RequestedTime, runtime: job.Runtime, first: job.Estimate, reserved: math.Inf(1)}
-	if j.need.Processors = job.Size; n.Capacity.Memory > 0 {
+	j.need.Processors = job.Size
+	if n.Capacity.Memory > 0 {
 		j.need.Memory = int64(record.RequestedMemory) * int64(job.Size)
 	}
 	if n.Estimator != nil {
@@ -217,7 +219,8 @@ func (n *naive) conserve(ended bool, arrivals []*naiveJob) {
 		}
 		reserve(n.waiting)
 	}
-	if n.sort(); ended {
+	n.sort()
+	if ended {
 		reserve(n.waiting)
 	}
 	n.waiting = append(n.waiting, arrivals...)
