@@ -47,7 +47,12 @@ func (p *project) shell(script string) string {
 func tutorialProject(t *testing.T, specPrefix string) *project {
 	t.Helper()
 	t.Parallel()
-	return newProject(t, map[string]string{"jobs.txt": readFile(t, docs+"examples/jobs.txt"), "backfill.toml": specPrefix + blocks(t, "tutorial.md", "toml")[0]})
+	specs := blocks(t, "tutorial.md", "toml")
+	files := map[string]string{"backfill.toml": specPrefix + specs[0], "site.toml": specs[1], "more_gpus.toml": specs[2]}
+	for _, name := range []string{"jobs.txt", "cluster/sacct.txt", "cluster/slurm.conf", "cluster/assoc.txt"} {
+		files[strings.TrimPrefix(name, "cluster/")] = readFile(t, docs+"examples/"+name)
+	}
+	return newProject(t, files)
 }
 
 func TestTheTutorialGoesFromSacctToAReport(t *testing.T) {
@@ -56,12 +61,12 @@ func TestTheTutorialGoesFromSacctToAReport(t *testing.T) {
 	}
 	p := tutorialProject(t, "")
 	output := p.shell(strings.Join(blocks(t, "tutorial.md", "sh"), ""))
-	for _, want := range []string{`format +sacct`, `450 runs planned, 270 already done`, `\n1 +holds +Either kind`, `backfill +20 +20 +0`} {
+	for _, want := range []string{`format +sacct`, `450 runs planned, 270 already done`, `\n1 +holds +Either kind`, `backfill +20 +20 +0`, `\nslurm +1\.1\d* +0\.(79|80)`} {
 		if !regexp.MustCompile(want).MatchString(output) {
 			t.Errorf("the output lacks %s:\n%s", want, output)
 		}
 	}
-	for _, made := range []string{"look/sizes.png", "tails.pdf", "warehouse/report.html", "warehouse/results.duckdb", "jobs.swf.gz"} {
+	for _, made := range []string{"look/sizes.png", "tails.pdf", "warehouse/figures/site/logged_waits.png", "warehouse/report.html", "warehouse/results.duckdb", "jobs.swf.gz"} {
 		if len(p.matches(made)) == 0 {
 			t.Errorf("there is no %s", made)
 		}

@@ -3,7 +3,6 @@ package replay
 import (
 	"cmp"
 	"context"
-	"math/rand/v2"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
@@ -13,14 +12,9 @@ import (
 // typicalJobs is the size of the sample that tells how long a generated workload lasts.
 const typicalJobs = 50_000
 
-// A generator is a comparable model of jobs.
-type generator interface {
-	Generate(jobs int, rng *rand.Rand) *workloads.Trace
-}
-
 func prepareGenerated(ctx context.Context, params simcore.Params, site *site, shared *simcore.Shared) (source, error) {
 	name, processors := params["trace"].String(), cmp.Or(site.processors(params), 128)
-	var model generator = workloads.Lublin{Processors: processors}
+	var model joblog.Generator = workloads.Lublin{Processors: processors}
 	if name == "synthetic" {
 		model = workloads.Synthetic{Processors: processors}
 	}
@@ -49,7 +43,7 @@ func prepareGenerated(ctx context.Context, params simcore.Params, site *site, sh
 	duration := workloads.Span(typical.Jobs) * s.stretch * float64(jobs) / typicalJobs
 	s.end = duration * (params["part_to"].Float() - params["part_from"].Float())
 	s.draw = func(ctx context.Context, _ []workloads.Job, replication simcore.Replication) (sample, error) {
-		log, err := generate(ctx, model, jobs, replication.Stream(name))
+		log, err := joblog.Generate(ctx, model, jobs, replication.Stream(name))
 		if err != nil {
 			return sample{}, err
 		}
@@ -89,43 +83,12 @@ func (s *source) generatedSample(log joblog.Log, params simcore.Params) (sample,
 }
 
 // fixedLog generates the one log of that size that no seed changes.
-func fixedLog(ctx context.Context, model generator, jobs int, shared *simcore.Shared) (joblog.Log, error) {
+func fixedLog(ctx context.Context, model joblog.Generator, jobs int, shared *simcore.Shared) (joblog.Log, error) {
 	type key struct {
-		model generator
+		model joblog.Generator
 		jobs  int
 	}
 	return simcore.Share(shared, key{model, jobs}, func() (joblog.Log, error) {
-		return generate(ctx, model, jobs, simcore.Replication{}.Stream("typical"))
+		return joblog.Generate(ctx, model, jobs, simcore.Replication{}.Stream("typical"))
 	})
-}
-
-// generate can take a minute, and generators know of no context. So their random source watches it.
-func generate(ctx context.Context, model generator, jobs int, rng *rand.Rand) (log joblog.Log, err error) {
-	source := &watchfulSource{ctx: ctx, rng: rng}
-	defer func() {
-		if source.cancelled {
-			_ = recover() // It is the source's own panic.
-			err = ctx.Err()
-		}
-	}()
-	trace := model.Generate(jobs, rand.New(source))
-	workload, err := trace.Clean(workloads.CleanOptions{})
-	return joblog.Log{Workload: workload, Records: trace.Records}, err
-}
-
-// A watchfulSource passes on a stream's numbers, and panics once its context is cancelled.
-type watchfulSource struct {
-	ctx       context.Context
-	rng       *rand.Rand
-	draws     uint16
-	cancelled bool
-}
-
-func (w *watchfulSource) Uint64() uint64 {
-	w.draws++
-	if w.draws == 0 && w.ctx.Err() != nil {
-		w.cancelled = true
-		panic(w.ctx.Err())
-	}
-	return w.rng.Uint64()
 }

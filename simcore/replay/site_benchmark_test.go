@@ -66,25 +66,22 @@ func largeLog(load float64) string {
 	return text.String()
 }
 
+// BenchmarkAYearOnTwoThousandNodes takes in reading the log.
 func BenchmarkAYearOnTwoThousandNodes(b *testing.B) {
-	for _, load := range []float64{0.8, 0.9} {
-		for _, policy := range []string{"slurm", "easy"} {
-			b.Run(fmt.Sprintf("%s/load=%v", policy, load), func(b *testing.B) {
-				model, err := studytest.Prepare(b, replay.Study{}, simcore.Params{
-					"trace": studytest.Log(b, largeLog(load)), "machine": studytest.Log(b, largeSite), "policy": simcore.Text(policy),
-				})
+	params := simcore.Params{"trace": studytest.Log(b, largeLog(0.9)), "machine": studytest.Log(b, largeSite)}
+	for _, policy := range []string{"slurm", "easy"} {
+		b.Run(policy, func(b *testing.B) {
+			for b.Loop() {
+				model, err := studytest.Prepare(b, replay.Study{}, params, simcore.Params{"policy": simcore.Text(policy)})
 				if err != nil {
 					b.Fatal(err)
 				}
-				for b.Loop() {
-					result, err := model.Run(b.Context(), simcore.Replication{Seed: 1})
-					if err != nil {
-						b.Fatal(err)
-					}
-					b.ReportMetric(result.Metrics["queue_length"], "waiting")
-					b.ReportMetric(result.Metrics["utilization"], "utilization")
+				result, err := model.Run(b.Context(), simcore.Replication{Seed: 1})
+				if err != nil {
+					b.Fatal(err)
 				}
-			})
-		}
+				b.ReportMetric(result.Metrics["queue_length"], "waiting")
+			}
+		})
 	}
 }

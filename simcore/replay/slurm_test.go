@@ -14,9 +14,13 @@ import (
 // recordedRun is the parameters that replay a run of real Slurm by its own files.
 func recordedRun(t *testing.T, name string) simcore.Params {
 	t.Helper()
+	dir := filepath.Join("testdata", "slurm", name)
+	if name == "a1" {
+		dir = filepath.Join("..", "..", "docs", "examples", "cluster")
+	}
 	params := simcore.Params{"policy": simcore.Text("slurm")}
 	for param, base := range map[string]string{"trace": "sacct.txt", "machine": "slurm.conf", "accounts": "assoc.txt", "qos": "qos.txt"} {
-		file, err := simcore.HashFile(filepath.Join("testdata", "slurm", name, base))
+		file, err := simcore.HashFile(filepath.Join(dir, base))
 		if err == nil {
 			params[param] = simcore.FileValue(base, file)
 		} else if !os.IsNotExist(err) {

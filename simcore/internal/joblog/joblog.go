@@ -60,16 +60,15 @@ func (s Source) Log(ctx context.Context, replication simcore.Replication) (Log, 
 	if !s.Generated {
 		return s.file, nil
 	}
-	trace := workloads.Synthetic{Processors: 128}.Generate(s.jobs, replication.Stream("synthetic"))
-	workload, err := trace.Clean(workloads.CleanOptions{})
+	log, err := Generate(ctx, workloads.Synthetic{Processors: 128}, s.jobs, replication.Stream("synthetic"))
 	if err != nil {
 		return Log{}, err
 	}
-	schedule, err := new(sched.Simulation).Run(ctx, sched.Plain(workload.Jobs, workload.Processors))
+	schedule, err := new(sched.Simulation).Run(ctx, sched.Plain(log.Jobs, log.Processors))
 	for i, start := range schedule.Start {
-		trace.Records[workload.Jobs[i].Record].Wait = start - workload.Jobs[i].Submit
+		log.Records[log.Jobs[i].Record].Wait = start - log.Jobs[i].Submit
 	}
-	return Log{Workload: workload, Records: trace.Records}, err
+	return log, err
 }
 
 // Revisions belong in the model's Extensions, as those of a Log do.

@@ -1,5 +1,10 @@
 package machine
 
+import (
+	"math"
+	"slices"
+)
+
 // A Shadow is EASY's reservation for the head of the queue. It names no nodes: another job may
 // run past the head's start so long as some nodes are left that can take the head then.
 //
@@ -24,7 +29,9 @@ func (w *Shadow) Begin(head Job) {
 	w.head = head
 	copy(w.free, w.s.free)
 	copy(w.nodes, head.pool.nodes)
-	w.recount()
+	v := w.s.now()
+	w.scratch.intersect(w.nodes, v.usable(head.Request))
+	w.units = w.s.unitsUpTo(math.MaxInt32, head.Request, &v, w.scratch)
 }
 
 func (w *Shadow) recount() {
@@ -63,12 +70,9 @@ func (w *Shadow) Fits(time, now float64) bool {
 	if len(w.s.m.Outages) > 0 {
 		copy(w.scratch, w.head.pool.nodes)
 		w.s.avoidOutages(w.scratch, w.head, time, now)
-		for i := range w.nodes {
-			if w.nodes[i] != w.scratch[i] {
-				copy(w.nodes, w.scratch)
-				w.recount()
-				break
-			}
+		if !slices.Equal(w.nodes, w.scratch) {
+			copy(w.nodes, w.scratch)
+			w.recount()
 		}
 	}
 	return w.units >= w.head.units
@@ -80,9 +84,9 @@ func (w *Shadow) Place(job Job, now float64) []Share {
 		return shares
 	}
 	// The best fit is in the head's way, but nodes that are of no use to the head may do.
-	clear(w.scratch)
-	for node := range w.s.available(job, now, nil).All() {
-		w.scratch.put(node, w.gain(node, Amount{}) < 0)
+	w.scratch.intersect(w.nodes, w.s.available(job, now, nil))
+	for node := range w.scratch.All() {
+		w.scratch.put(node, w.unitsIn(node, w.free[node]) > 0)
 	}
 	if w.s.Fits(job, now, w.scratch) {
 		return w.s.Choose(job, now, w.scratch)

@@ -128,7 +128,11 @@ func (v *view) usable(r *Request) NodeSet {
 }
 
 // units counts those that some usable nodes of the request's pool can give, but stops when there are enough.
-func (s *State) units(r *Request, v *view, nodes NodeSet) (units int32) {
+func (s *State) units(r *Request, v *view, nodes NodeSet) int32 {
+	return s.unitsUpTo(r.units, r, v, nodes)
+}
+
+func (s *State) unitsUpTo(enough int32, r *Request, v *view, nodes NodeSet) (units int32) {
 	// What the idle nodes give is mostly known without looking at each.
 	rest := s.chooser.level
 	copy(rest, nodes)
@@ -137,13 +141,13 @@ func (s *State) units(r *Request, v *view, nodes NodeSet) (units int32) {
 		if r.isSpread {
 			units *= r.pool.mostCores
 		}
-		if units >= r.units || rest.Remove(v.idle) == 0 {
+		if units >= enough || rest.Remove(v.idle) == 0 {
 			return units
 		}
 	}
 	for node := range rest.All() {
 		units += r.unitsIn(s.freeAt(node, v.time))
-		if units >= r.units {
+		if units >= enough {
 			break
 		}
 	}
