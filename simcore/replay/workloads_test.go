@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/studytest"
 	"github.com/gridsweep/gridsweep/workloads"
 )
@@ -167,7 +168,7 @@ func TestGeneratingJobsStopsWhenCancelled(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, generated := generate(ctx, workloads.Lublin{Processors: 128}, 100_000, simcore.Replication{}.Stream("any"))
+	_, generated := joblog.Generate(ctx, workloads.Lublin{Processors: 128}, 100_000, simcore.Replication{}.Stream("any"))
 	_, ran := model.Run(ctx, simcore.Replication{Seed: 1})
 	if !errors.Is(generated, context.Canceled) || !errors.Is(ran, context.Canceled) {
 		t.Errorf("got %v and %v", generated, ran)
