@@ -40,19 +40,25 @@ func loggedFigures(plan *results.Plan) []Figure {
 				where experiment = '{experiment}' and metric in ('%[2]s', 'logged_%[2]s') and weight > 0
 				qualify count(distinct metric) over (partition by run_id) = 2),
 			means as (select place, scenario, metric, time, avg(value) as y from bins group by all)
-			select %s as x, y, if(metric = '%[2]s', 'simulated', 'logged') as source, scenario from means order by place, source, time`,
+			select %s as x, y, if(metric = '%[2]s', 'simulated', 'logged') as source, scenario
+			from means order by place, source, time`,
 			strings.Join(runs, ", "), metric, x)
 	}
 	figure := func(name string, q Query) Figure {
 		q.Y, q.Facet = "y", "scenario"
-		return Figure{Name: name, Kind: KindSeries, X: "x", Group: "source", Query: q, OnlyWith: needed, Note: note, Scale: "linear"}
+		return Figure{
+			Name: name, Kind: KindSeries, X: "x", Group: "source", Query: q, OnlyWith: needed, Note: note, Scale: "linear",
+		}
 	}
-	waits := figure("logged_waits", Query{SQL: query("ranked_wait", "time + 0.5"), XLabel: "percentile of jobs", YLabel: "wait (s)"})
+	waits := figure("logged_waits", Query{
+		SQL: query("ranked_wait", "time + 0.5"), XLabel: "percentile of jobs", YLabel: "wait (s)",
+	})
 	// Waits span several powers of ten. Those under a second, which a log cannot tell from none, are drawn as one.
 	waits.Query.SQL = strings.Replace(waits.Query.SQL, "avg(value)", "greatest(1, avg(value))", 1)
 	waits.Scale, waits.Note = "log", strings.TrimSpace(note+" Waits under 1 s are drawn as 1 s.")
 	queues := figure("logged_queue", Query{
-		SQL: query("queue_length", "(time - min(time) over (partition by place)) / 3600"), XLabel: "time (h)", YLabel: "jobs waiting",
+		SQL: query("queue_length", "(time - min(time) over (partition by place)) / 3600"), XLabel: "time (h)",
+		YLabel: "jobs waiting",
 	})
 	return []Figure{waits, queues}
 }

@@ -71,7 +71,8 @@ func (c *changes) warnings(t *Trace, allowOverrun bool) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf(form, c.dropped, c.jobs, percent(c.droppedWork)))
 	}
 	if c.ancient > 0 {
-		const form = "%d of %d jobs ran for over ten years (%s of the work), as happens when a start of 0 or 1970 is taken from the end"
+		const form = "%d of %d jobs ran for over ten years (%s of the work), " +
+			"as happens when a start of 0 or 1970 is taken from the end"
 		warnings = append(warnings, fmt.Sprintf(form, c.ancient, c.jobs, percent(c.ancientWork)))
 	}
 	looksLikeMinutes := 3*c.halved > c.requested && 10*c.fitMinutes >= 9*c.halved
@@ -87,7 +88,8 @@ func (c *changes) warnings(t *Trace, allowOverrun bool) (warnings []string) {
 	limit := slices.IndexFunc(t.Columns, func(column Column) bool { return column.Role == "requested_time" })
 	switch {
 	case looksLikeMinutes && limit >= 0:
-		warning += fmt.Sprintf("; if the limits are in minutes, set columns = {requested_time = %q}", t.Columns[limit].Name+" (min)")
+		warning += fmt.Sprintf("; if the limits are in minutes, set columns = {requested_time = %q}",
+			t.Columns[limit].Name+" (min)")
 	case looksLikeMinutes:
 		warning += "; the limits may be in minutes, where seconds are expected"
 	default:

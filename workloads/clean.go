@@ -134,7 +134,8 @@ func (w *Workload) inferMachine(t *Trace) {
 	if w.Processors != largest {
 		w.Revision = revision
 	}
-	w.Warnings = append(w.Warnings, fmt.Sprintf("the log gives no machine size, so "+taken+"; set processors to choose", w.Processors))
+	w.Warnings = append(w.Warnings,
+		fmt.Sprintf("the log gives no machine size, so "+taken+"; set processors to choose", w.Processors))
 }
 
 // admit adds a job, or counts why not.

@@ -116,7 +116,8 @@ var otherFormats = []struct {
 	{"a list in JSON", regexp.MustCompile(`^\[\s*(\{|$)`)},
 }
 
-// giveUp says what a file of no known format seems to be. Only one that looks like SWF is left to that reader to find fault with.
+// giveUp says what a file of no known format seems to be.
+// Only one that looks like SWF is left to that reader to find fault with.
 func (d *detector) giveUp() error {
 	if len(d.strange) == 0 {
 		return d.chooseSWF()
@@ -128,7 +129,8 @@ func (d *detector) giveUp() error {
 	for _, other := range otherFormats {
 		for _, line := range d.strange {
 			if other.pattern.MatchString(line) {
-				return fmt.Errorf("%s: this looks like %s, which is not read; the formats read are %s", at, other.name, formatsRead)
+				return fmt.Errorf("%s: this looks like %s, which is not read; the formats read are %s",
+					at, other.name, formatsRead)
 			}
 		}
 	}
@@ -140,7 +142,8 @@ func (d *detector) giveUp() error {
 	case strings.Count(first, "|") >= 2 && strings.ContainsAny(first, "0123456789"):
 		return fmt.Errorf("%s: this looks like sacct output with no header, which names no columns; run: %s", at, sacct.Command)
 	case strings.ContainsAny(first, ",;\t|"):
-		return fmt.Errorf("%s: if this is a table, no column is named submit, runtime or processors in %.300q; %s. The formats read are %s",
+		return fmt.Errorf("%s: if this is a table, no column is named submit, runtime or processors in %.300q; %s. "+
+			"The formats read are %s",
 			at, first, table.Advice, formatsRead)
 	}
 	return fmt.Errorf("%s: this is no job log of a known format; those read are %s. Unpack a zip archive first", at, formatsRead)

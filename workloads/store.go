@@ -53,7 +53,8 @@ func (s *store) Put(index int, e *entry.Entry) {
 		ID: id, Submit: known(e.Submit), Wait: known(e.Wait), Runtime: known(e.Runtime), RequestedTime: known(e.RequestedTime),
 		UsedMemory: known(e.UsedMemory), RequestedMemory: known(e.RequestedMemory),
 		Processors: int32(known(e.Processors)), RequestedProcessors: int32(known(e.RequestedProcessors)), Status: e.Status,
-		User: s.users.of(e.User), Group: s.groups.of(e.Group), Executable: s.executables.of(e.Executable), Queue: s.queues.of(e.Queue),
+		User: s.users.of(e.User), Group: s.groups.of(e.Group), Executable: s.executables.of(e.Executable),
+		Queue:     s.queues.of(e.Queue),
 		Partition: unknown, PrecedingJob: unknown, ThinkTime: unknown,
 	}
 	detail := Detail{

@@ -56,8 +56,9 @@ func (r *swfReader) Line(number int, text []byte) error {
 	}
 	v := &r.line.Values
 	records = append(records, Record{
-		ID: int64(v[swftext.ID]), Submit: v[swftext.Submit], Wait: v[swftext.Wait], Runtime: v[swftext.Runtime], RequestedTime: v[swftext.RequestedTime],
-		Processors: int32(v[swftext.Processors]), RequestedProcessors: int32(v[swftext.RequestedProcessors]),
+		ID: int64(v[swftext.ID]), Submit: v[swftext.Submit], Wait: v[swftext.Wait], Runtime: v[swftext.Runtime],
+		RequestedTime: v[swftext.RequestedTime],
+		Processors:    int32(v[swftext.Processors]), RequestedProcessors: int32(v[swftext.RequestedProcessors]),
 		UsedMemory: v[swftext.UsedMemory], RequestedMemory: v[swftext.RequestedMemory], Status: int32(v[swftext.Status]),
 		User: int32(v[swftext.User]), Group: int32(v[swftext.Group]), Executable: int32(v[swftext.Executable]),
 		Queue: int32(v[swftext.Queue]), Partition: int32(v[swftext.Partition]),
@@ -83,7 +84,8 @@ func (r *swfReader) Finish() error {
 	smallest, largest := r.header.Processors()
 	r.log.Processors = largest
 	if smallest != largest {
-		r.log.Warn("the header gives the machine's size as both %d and %d; the larger counts unless processors is set", smallest, largest)
+		r.log.Warn("the header gives the machine's size as both %d and %d; the larger counts unless processors is set",
+			smallest, largest)
 	}
 	for field, names := range r.names {
 		if len(names) > 0 {

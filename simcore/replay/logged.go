@@ -15,7 +15,10 @@ func loggedMetrics() []simcore.Metric {
 	return []simcore.Metric{
 		{Name: "logged_mean_wait", Unit: "s", Doc: whole + "the mean wait that its jobs really had."},
 		{Name: "logged_median_wait", Unit: "s", Doc: whole + "their median wait."},
-		{Name: "logged_p95_wait", Label: "logged 95th percentile wait", Unit: "s", Doc: whole + "the 95th percentile of their waits."},
+		{
+			Name: "logged_p95_wait", Label: "logged 95th percentile wait", Unit: "s",
+			Doc: whole + "the 95th percentile of their waits.",
+		},
 		{Name: "wait_rank_correlation", Doc: asItStands + "Spearman's correlation of each job's simulated and logged wait."},
 		{
 			Name: "logged_queue_length", Unit: "jobs", Weight: "seconds", Aside: true,
@@ -51,7 +54,9 @@ func newLogged(log joblog.Log, params simcore.Params, shared *simcore.Shared) (l
 	}
 	a := newAdjustments(params)
 	asItStands := params["resample"].String() == "none" && !params["load"].IsSet() && !a.shakes() && !a.dependencies
-	return simcore.Share(shared, key{log.Workload, asItStands}, func() (logged, error) { return measureLog(log, asItStands), nil })
+	return simcore.Share(shared, key{log.Workload, asItStands}, func() (logged, error) {
+		return measureLog(log, asItStands), nil
+	})
 }
 
 func measureLog(log joblog.Log, asItStands bool) logged {

@@ -33,10 +33,12 @@ func newSite(params simcore.Params, isSlurm bool, shared *simcore.Shared) (*site
 		return nil, nil
 	}
 	if params["policy"].String() == "conservative" {
-		return nil, simcore.Errorf(describes, "the policy conservative plans on a count of processors, and takes no nodes or outages")
+		return nil, simcore.Errorf(describes,
+			"the policy conservative plans on a count of processors, and takes no nodes or outages")
 	}
 	if params["memory_per_processor"].IsSet() {
-		return nil, simcore.Errorf("memory_per_processor", "it is one pool for a count of processors; on nodes, give each its memory")
+		return nil, simcore.Errorf("memory_per_processor",
+			"it is one pool for a count of processors; on nodes, give each its memory")
 	}
 	s := &site{params: params, isSlurm: isSlurm}
 	conf, err := s.readConf(shared)
@@ -108,8 +110,10 @@ func (s *site) build(conf *slurm.Conf) error {
 		return nil
 	}
 	lacksMemory := func(n machine.Node) bool { return n.Has.Memory == 0 }
-	if i := slices.IndexFunc(m.Nodes, lacksMemory); i >= 0 && slices.ContainsFunc(m.Nodes, func(n machine.Node) bool { return !lacksMemory(n) }) {
-		s.notes = append(s.notes, fmt.Sprintf("the node %s has no memory given, so memory is no resource on any node", m.Nodes[i].Name))
+	anyHasMemory := slices.ContainsFunc(m.Nodes, func(n machine.Node) bool { return !lacksMemory(n) })
+	if i := slices.IndexFunc(m.Nodes, lacksMemory); i >= 0 && anyHasMemory {
+		s.notes = append(s.notes,
+			fmt.Sprintf("the node %s has no memory given, so memory is no resource on any node", m.Nodes[i].Name))
 	}
 	m.Seal()
 	s.machine = m

@@ -81,7 +81,8 @@ func (s *site) readAccounts(f *fitting, owners []*slurm.Owner) (*slurm.Accounts,
 	}
 	hasSeveralQOS := slices.ContainsFunc(owners, func(o *slurm.Owner) bool { return o.QOS != owners[0].QOS })
 	if hasSeveralQOS && !accounts.HasQOS() {
-		f.notes = append(f.notes, "the jobs have several QOS, whose priorities and limits are unknown; give qos the output of sacctmgr -P show qos")
+		f.notes = append(f.notes,
+			"the jobs have several QOS, whose priorities and limits are unknown; give qos the output of sacctmgr -P show qos")
 	}
 	return accounts, nil
 }

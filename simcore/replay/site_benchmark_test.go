@@ -21,7 +21,8 @@ PartitionName=cpu Nodes=c[0001-1800] Default=YES
 PartitionName=gpu Nodes=g[001-200]
 `
 
-// largeLog is a year of 500,000 jobs of 600 users, which come by day more than by night and offer each partition of largeSite that load.
+// largeLog is a year of 500,000 jobs of 600 users, which come by day more than by night
+// and offer each partition of largeSite that load.
 // Half the jobs share a node, a tenth have GPUs, and the rest take from 1 to 512 whole nodes.
 func largeLog(load float64) string {
 	const jobs, year = 500_000, 365 * 86400.0
@@ -34,7 +35,10 @@ func largeLog(load float64) string {
 	var clock, coreWork, gpuWork float64
 	for i := range list {
 		clock += rng.ExpFloat64() / (1 + 0.5*math.Sin(2*math.Pi*float64(i)*365/jobs))
-		j := job{submit: clock, runtime: min(20, math.Exp(1.5*rng.NormFloat64())), user: int(600 * math.Pow(rng.Float64(), 3)), nodes: 1}
+		j := job{
+			submit: clock, runtime: min(20, math.Exp(1.5*rng.NormFloat64())), user: int(600 * math.Pow(rng.Float64(), 3)),
+			nodes: 1,
+		}
 		switch kind := rng.Float64(); {
 		case kind < 0.5:
 			j.cores = 1 << rng.IntN(6)

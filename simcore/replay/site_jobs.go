@@ -165,7 +165,8 @@ func (f *fitting) drop(unfit []error, s *site) error {
 	kept.Dropped.TooLarge += len(whole.Jobs) - len(kept.Jobs)
 	f.log.Workload = &kept
 	if pastMaxTime > 0 {
-		f.notes = append(f.notes, fmt.Sprintf("%d job(s) ask for more time than their partition allows, and run all the same", pastMaxTime))
+		f.notes = append(f.notes,
+			fmt.Sprintf("%d job(s) ask for more time than their partition allows, and run all the same", pastMaxTime))
 	}
 	if len(reasons) == 0 {
 		return nil
@@ -182,6 +183,7 @@ func (f *fitting) drop(unfit []error, s *site) error {
 		return simcore.Errorf(blamed, "no job of %s can ever run: %s", s.params["trace"], strings.Join(counts, "; "))
 	}
 	const form = "%d of %d jobs (%.3g%% of the work) can never run and are dropped: %s"
-	f.notes = append(f.notes, fmt.Sprintf(form, len(whole.Jobs)-len(kept.Jobs), len(whole.Jobs), 100*droppedWork/work, strings.Join(counts, "; ")))
+	f.notes = append(f.notes,
+		fmt.Sprintf(form, len(whole.Jobs)-len(kept.Jobs), len(whole.Jobs), 100*droppedWork/work, strings.Join(counts, "; ")))
 	return nil
 }

@@ -166,7 +166,8 @@ func (p *partitionSpec) apply(m *machine.Machine) error {
 	case index < 0 && p.Nodes == nil:
 		return errors.New("the machine has no such partition, and a new one needs nodes")
 	case index < 0:
-		index, m.Partitions = len(m.Partitions), append(m.Partitions, machine.Partition{Name: p.Name, Tier: 1, PriorityFactor: 1})
+		index = len(m.Partitions)
+		m.Partitions = append(m.Partitions, machine.Partition{Name: p.Name, Tier: 1, PriorityFactor: 1})
 	}
 	for i := range m.Partitions {
 		m.Partitions[i].IsDefault = m.Partitions[i].IsDefault && (p.Default == nil || !*p.Default)
@@ -198,7 +199,8 @@ func applyNodeCount(m *machine.Machine, params simcore.Params) error {
 	case len(groups) == 0:
 		return simcore.Errorf("node_count", "there are no nodes to count; give machine or nodes")
 	case !group.IsSet() && len(groups) > 1:
-		return simcore.Errorf("node_count", "set node_group to say which nodes it counts; the groups are %.200s", strings.Join(groups, ", "))
+		return simcore.Errorf("node_count", "set node_group to say which nodes it counts; the groups are %.200s",
+			strings.Join(groups, ", "))
 	}
 	nodes, err := m.Select(cmp.Or(group.String(), "all"))
 	if err != nil {

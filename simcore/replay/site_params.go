@@ -15,7 +15,7 @@ func machineParams() []simcore.Param {
 		},
 		{
 			Name: "nodes", Kind: simcore.KindData, Unset: "auto",
-			Doc: `Groups of nodes, or changes to the file's, as in [{name = "gpu", count = 4, cores = 32, memory = 256000, gpus = 4}].`,
+			Doc: `Groups of nodes, or changes to the file's, as in [{name = "gpu", count = 4, cores = 32, gpus = 4}].`,
 		},
 		{
 			Name: "partitions", Kind: simcore.KindData, Unset: "auto",
@@ -31,7 +31,7 @@ func machineParams() []simcore.Param {
 		},
 		{
 			Name: "outages", Kind: simcore.KindData, Unset: "none",
-			Doc: `Times when nodes take no jobs, as in [{start = "2024-03-04T08:00:00", end = "2024-03-04T18:00:00", nodes = ["gpu"]}].`,
+			Doc: `Times when nodes take no jobs, as in [{start = "2024-03-04T08:00:00", end = "2024-03-04T18:00:00"}].`,
 		},
 		{
 			Name: "infer_outages", Kind: simcore.KindBool, Default: simcore.Bool(false),
@@ -93,7 +93,7 @@ func slurmParams() []simcore.Param {
 		{Name: "qos", Kind: simcore.KindFile, Unset: "none", Doc: "Under slurm: the output of sacctmgr -P show qos."},
 		{
 			Name: "limits", Kind: simcore.KindData, Unset: "auto",
-			Doc: `Under slurm: changes to limits and shares in sacctmgr's words, as in [{account = "bio", GrpTRES = "cpu=64", Share = 40}].`,
+			Doc: `Under slurm: changes to limits and shares in sacctmgr's words, as in [{account = "bio", GrpTRES = "cpu=64"}].`,
 		},
 		{
 			Name: "slurm_conf", Kind: simcore.KindText, Unset: "none",
@@ -106,7 +106,8 @@ func slurmParams() []simcore.Param {
 	for _, l := range userLimits {
 		params = append(params, simcore.Param{
 			Name: l.name, Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(0, 1e9),
-			Doc: "Under slurm: the most " + l.what + " that a user may have at once, in place of such limits in accounts and qos.",
+			Doc: "Under slurm: the most " + l.what + " that a user may have at once, " +
+				"in place of such limits in accounts and qos.",
 		})
 	}
 	return params

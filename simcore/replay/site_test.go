@@ -33,7 +33,8 @@ func onSmallSite(t *testing.T, policy string, rows ...string) simcore.Params {
 	t.Helper()
 	const header = "submit,runtime,time_limit,cpus,nodes,gpus,partition,constraints,user,account\n"
 	return simcore.Params{
-		"trace": studytest.Log(t, header+strings.Join(rows, "\n")), "machine": studytest.Log(t, smallSite), "policy": simcore.Text(policy),
+		"trace": studytest.Log(t, header+strings.Join(rows, "\n")), "machine": studytest.Log(t, smallSite),
+		"policy": simcore.Text(policy),
 	}
 }
 
@@ -54,24 +55,31 @@ func TestJobsGoWhereTheirNeedsAllow(t *testing.T) {
 		more   simcore.Params
 		want   string
 	}{
-		"free cores on two nodes are not one node's": {"easy", []string{"0,9,9,3,1", "0,20,20,3,1", "0,5,5,2,1"}, nil, "0 c1; 0 c2; 9 c1"},
-		"with no count of nodes cores are anywhere":  {"easy", []string{"0,9,9,3,1", "0,9,9,3,1", "0,5,5,2"}, nil, "0 c1; 0 c2; 0 c[1-2]"},
+		"free cores on two nodes are not one node's": {"easy", []string{"0,9,9,3,1", "0,20,20,3,1", "0,5,5,2,1"}, nil,
+			"0 c1; 0 c2; 9 c1"},
+		"with no count of nodes cores are anywhere": {"easy", []string{"0,9,9,3,1", "0,9,9,3,1", "0,5,5,2"}, nil,
+			"0 c1; 0 c2; 0 c[1-2]"},
 		"light nodes first, unless features or GPUs say otherwise": {
-			"fcfs", []string{"0,9,9,1,1,0,any", "0,9,9,1,1,0,any,fast|slow", "0,9,9,1,1,2,any", "0,9,9,1,1,1,any"}, nil, "0 c1; 0 g1; 0 g1; 9 g1",
+			"fcfs", []string{"0,9,9,1,1,0,any", "0,9,9,1,1,0,any,fast|slow", "0,9,9,1,1,2,any", "0,9,9,1,1,1,any"}, nil,
+			"0 c1; 0 g1; 0 g1; 9 g1",
 		},
-		"an exclusive job takes all of an idle node": {"fcfs", []string{"0,9,9,1,1,0,whole", "0,9,9,4,1", "0,9,9,1,1"}, nil, "0 c2; 0 c1; 9 c1"},
+		"an exclusive job takes all of an idle node": {"fcfs", []string{"0,9,9,1,1,0,whole", "0,9,9,4,1", "0,9,9,1,1"}, nil,
+			"0 c2; 0 c1; 9 c1"},
 		"EASY backfills only off the head's nodes": {
 			"easy", []string{"0,9,9,4,1", "0,9,9,8,2", "1,99,99,1,1", "2,99,99,1,1,0,any"}, nil, "0 c1; 9 c[1-2]; 18 c1; 2 g1",
 		},
 		"a limit must end before maintenance": {
-			"easy", []string{"0,5,60,4,1", "0,5,10,4,1"}, simcore.Params{"outages": tables(table{"start": 50, "end": 100})}, "100 c1; 0 c1",
+			"easy", []string{"0,5,60,4,1", "0,5,10,4,1"}, simcore.Params{"outages": tables(table{"start": 50, "end": 100})},
+			"100 c1; 0 c1",
 		},
 		"a failure is not foreseen": {
 			"easy", []string{"0,5,60,4,1", "60,5,5,4,1"},
-			simcore.Params{"outages": tables(table{"start": 50, "end": 100, "nodes": []string{"c1"}, "announced": false})}, "0 c1; 60 c2",
+			simcore.Params{"outages": tables(table{"start": 50, "end": 100, "nodes": []string{"c1"}, "announced": false})},
+			"0 c1; 60 c2",
 		},
 		"more nodes": {
-			"easy", []string{"0,9,9,12,3"}, simcore.Params{"node_group": simcore.Text("c"), "node_count": simcore.Int(3)}, "0 c[1-3]",
+			"easy", []string{"0,9,9,12,3"}, simcore.Params{"node_group": simcore.Text("c"), "node_count": simcore.Int(3)},
+			"0 c[1-3]",
 		},
 		"a limit holds a job back and blocks nobody": {
 			"slurm", []string{"0,9,9,1,1,0,,,a", "0,9,9,1,1,0,,,a", "0,9,9,1,1,0,,,b"},
@@ -112,11 +120,13 @@ func TestSlurmBackfillsOnItsTimerAndReservesWholeNodes(t *testing.T) {
 }
 
 func TestAJobThatCanNeverRunIsDroppedAndCounted(t *testing.T) {
-	params := onSmallSite(t, "slurm", "0,9,9,1,1", "0,9,9,5,1", "0,9,9,1,1,1", "0,9,9,1,1,0,gone", "0,9,9,1,1,0,any,slow", "0,9,9,4,1", "0,9,9,13")
+	params := onSmallSite(t, "slurm", "0,9,9,1,1", "0,9,9,5,1", "0,9,9,1,1,1", "0,9,9,1,1,0,gone", "0,9,9,1,1,0,any,slow",
+		"0,9,9,4,1", "0,9,9,13")
 	params["max_processors_per_user"] = simcore.Int(3)
 	studytest.Expect(t, studytest.Run(t, replay.Study{}, params), 0, map[string]float64{"job_count": 1, "dropped_count": 6})
 	model, _ := studytest.Prepare(t, replay.Study{}, params)
-	for _, want := range []string{"1 in a partition that the machine lacks (gone)", "2 needing more", "1 over a limit", "1 with constraints"} {
+	for _, want := range []string{"1 in a partition that the machine lacks (gone)", "2 needing more", "1 over a limit",
+		"1 with constraints"} {
 		if !strings.Contains(strings.Join(model.Warnings, "\n"), want) {
 			t.Errorf("%q lack %q", model.Warnings, want)
 		}
@@ -127,12 +137,14 @@ func TestUseIsMeasuredByResourceAndPartition(t *testing.T) {
 	params := onSmallSite(t, "fcfs", "0,1800,1800,2,1,2,any", "0,1800,1800,1,1,1,any", "3600,3600,3600,1,1,0,whole")
 	params["nodes"] = tables(table{"name": "all", "idle_watts": 100, "busy_watts": 500})
 	result := studytest.Run(t, replay.Study{}, params)
-	// Three nodes idle for two hours, and 400 W more for half a node and a quarter for half an hour each, and for a whole node for an hour.
+	// Three nodes idle for two hours, and 400 W more for half a node and a quarter for half
+	// an hour each, and for a whole node for an hour.
 	studytest.Expect(t, result, 1e-12, map[string]float64{
 		"energy": 0.6 + 0.15 + 0.4, "gpu_utilization": 0.75, "mean_wait_gpu": 900, "mean_wait_cpu": 0,
 	})
 	rows := result.Records["partitions"]
-	got := fmt.Sprint(studytest.Texts(rows, "partition"), studytest.Numbers(rows, "mean_wait"), studytest.Numbers(rows, "utilization"))
+	got := fmt.Sprint(studytest.Texts(rows, "partition"), studytest.Numbers(rows, "mean_wait"),
+		studytest.Numbers(rows, "utilization"))
 	if got != "[cpu any whole] [NaN 900 0] [0 0.125 0]" {
 		t.Errorf("the partitions are %s", got)
 	}
@@ -166,8 +178,10 @@ func TestAnIncludedFileCountsInTheRunsIds(t *testing.T) {
 	if err := os.WriteFile(nodes, []byte(smallSite+"PreemptType=preempt/qos\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	model, err := studytest.Prepare(t, replay.Study{}, onSmallSite(t, "easy", "0,9,9,1"), simcore.Params{"machine": studytest.Log(t, "Include "+nodes)})
-	if err != nil || len(model.Inputs) != 1 || model.Inputs[0].Path != nodes || !strings.HasSuffix(model.Warnings[0], "PreemptType=preempt/qos") {
+	model, err := studytest.Prepare(t, replay.Study{}, onSmallSite(t, "easy", "0,9,9,1"),
+		simcore.Params{"machine": studytest.Log(t, "Include "+nodes)})
+	if err != nil || len(model.Inputs) != 1 || model.Inputs[0].Path != nodes ||
+		!strings.HasSuffix(model.Warnings[0], "PreemptType=preempt/qos") {
 		t.Errorf("got %v, %q, %v", model.Inputs, model.Warnings, err)
 	}
 }
@@ -223,8 +237,10 @@ func TestOnNodesOfOneCoreThePoliciesAreThoseOfACount(t *testing.T) {
 			text += fmt.Sprintf("%d,%d,%d,%d\n", i*10+rng.IntN(10), 1+rng.IntN(60), 1+rng.IntN(90), 1+rng.IntN(1+rng.IntN(16)))
 		}
 		params := simcore.Params{
-			"trace": studytest.Log(t, text), "processors": simcore.Int(16), "overrun": simcore.Text([]string{"kill", "allow"}[seed%2]),
-			"policy": simcore.Text([]string{"fcfs", "easy", "easy-sjbf"}[seed%3]), "order": simcore.Text([]string{"arrival", "wfp"}[seed/15]),
+			"trace": studytest.Log(t, text), "processors": simcore.Int(16),
+			"overrun": simcore.Text([]string{"kill", "allow"}[seed%2]),
+			"policy":  simcore.Text([]string{"fcfs", "easy", "easy-sjbf"}[seed%3]),
+			"order":   simcore.Text([]string{"arrival", "wfp"}[seed/15]),
 		}
 		starts := func(more simcore.Params) []float64 {
 			return studytest.Numbers(studytest.Run(t, replay.Study{}, params, more).Records["jobs"], "start")
@@ -245,7 +261,8 @@ func TestGeneratedAndResampledJobsRunOnNodes(t *testing.T) {
 			"trace": simcore.Text("synthetic"), "jobs": simcore.Int(300), "policy": simcore.Text("slurm"),
 			"priority_weight_fairshare": simcore.Int(9), "nodes": tables(table{"name": "n", "count": 8, "cores": 16}),
 		}, more)
-		if result.Metrics["job_count"] < 10 || result.Metrics["dropped_count"] > 0 || slices.Contains(studytest.Texts(result.Records["jobs"], "node_list"), "") {
+		if result.Metrics["job_count"] < 10 || result.Metrics["dropped_count"] > 0 ||
+			slices.Contains(studytest.Texts(result.Records["jobs"], "node_list"), "") {
 			t.Errorf("%v gives %v", more, result.Metrics)
 		}
 	}
@@ -271,8 +288,9 @@ func TestASimulationIsHeldAgainstItsLog(t *testing.T) {
 	result := studytest.Run(t, replay.Study{}, params)
 	// The ranks are 1.5, 3, 4, 1.5 and 2, 4, 3, 1.
 	studytest.Expect(t, result, 1e-12, map[string]float64{
-		"logged_mean_wait": 15, "logged_median_wait": 10, "logged_p95_wait": 36.25, "wait_rank_correlation": 3.5 / math.Sqrt(4.5*5),
-		"logged_queue_length": 0.6, "ranked_wait": 7.5, "logged_ranked_wait": 15,
+		"logged_mean_wait": 15, "logged_median_wait": 10, "logged_p95_wait": 36.25,
+		"wait_rank_correlation": 3.5 / math.Sqrt(4.5*5),
+		"logged_queue_length":   0.6, "ranked_wait": 7.5, "logged_ranked_wait": 15,
 	})
 	if got := fmt.Sprint(studytest.Numbers(result.Records["jobs"], "logged_start")); got != "[5 40 15 50 NaN]" {
 		t.Errorf("the logged starts are %s", got)

@@ -19,7 +19,8 @@ func recordedRun(t *testing.T, name string) simcore.Params {
 		dir = filepath.Join("..", "..", "docs", "examples", "cluster")
 	}
 	params := simcore.Params{"policy": simcore.Text("slurm")}
-	for param, base := range map[string]string{"trace": "sacct.txt", "machine": "slurm.conf", "accounts": "assoc.txt", "qos": "qos.txt"} {
+	for param, base := range map[string]string{"trace": "sacct.txt", "machine": "slurm.conf", "accounts": "assoc.txt",
+		"qos": "qos.txt"} {
 		file, err := simcore.HashFile(filepath.Join(dir, base))
 		if err == nil {
 			params[param] = simcore.FileValue(base, file)
@@ -57,7 +58,8 @@ func TestThePolicySlurmComesCloseToRealSlurm(t *testing.T) {
 	} {
 		means := meansOf(t, 20, recordedRun(t, name))
 		ratio, correlation := means["mean_wait"]/means["logged_mean_wait"], means["wait_rank_correlation"]
-		t.Logf("%s: %.2f of the logged mean wait of %.1f s, rank correlation %.3f", name, ratio, means["logged_mean_wait"], correlation)
+		t.Logf("%s: %.2f of the logged mean wait of %.1f s, rank correlation %.3f",
+			name, ratio, means["logged_mean_wait"], correlation)
 		if math.Abs(ratio-1) > bounds.error || correlation < bounds.correlation || means["dropped_count"] > 0 {
 			t.Errorf("%s is too far from its log", name)
 		}

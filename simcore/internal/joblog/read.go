@@ -43,7 +43,8 @@ func ReadNamed(file simcore.File, params simcore.Params, options workloads.Clean
 	if err != nil {
 		return Log{}, err
 	}
-	return ReadFile(file, workloads.ReadOptions{SkipMalformed: params["skip_malformed"].Bool(), Columns: columns}, options, shared)
+	return ReadFile(file, workloads.ReadOptions{SkipMalformed: params["skip_malformed"].Bool(), Columns: columns}, options,
+		shared)
 }
 
 func columnsOf(params simcore.Params) (columns workloads.Columns, _ error) {
@@ -63,7 +64,9 @@ func columnsOf(params simcore.Params) (columns workloads.Columns, _ error) {
 }
 
 // ReadFile parses a log once in a sweep, and cleans it once for each set of jobs that the options leave.
-func ReadFile(file simcore.File, readOptions workloads.ReadOptions, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
+func ReadFile(
+	file simcore.File, readOptions workloads.ReadOptions, options workloads.CleanOptions, shared *simcore.Shared,
+) (Log, error) {
 	type reading struct {
 		content string
 		options workloads.ReadOptions

@@ -191,7 +191,8 @@ func (c *chooser) takeBestFit(needed int32) {
 	}
 }
 
-// takeLargestRuns stops at the first that would suffice, and returns what is still needed. Those that it takes offer nothing more.
+// takeLargestRuns stops at the first that would suffice, and returns what is still needed.
+// Those that it takes offer nothing more.
 func (c *chooser) takeLargestRuns(needed int32) int32 {
 	// Plain numbers sort fastest. Each has the cores that a run lacks above its place.
 	c.keys = c.keys[:0]

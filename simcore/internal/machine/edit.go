@@ -60,7 +60,8 @@ func (m *Machine) selectItem(item string) (NodeSet, error) {
 			return found, nil
 		}
 	}
-	return nil, fmt.Errorf("%.60q is no group, partition or list of the machine's nodes; the groups are %.200s", item, strings.Join(m.Groups(), ", "))
+	return nil, fmt.Errorf("%.60q is no group, partition or list of the machine's nodes; the groups are %.200s",
+		item, strings.Join(m.Groups(), ", "))
 }
 
 // AddGroup gives a machine that is not sealed a group of one node with nothing, and returns that node.

@@ -101,7 +101,8 @@ func (p *Plan) futureOf(partition int) *future {
 		for ; next > 0 && list[next-1].end < origin+span; next-- {
 			open[list[next-1].word] |= list[next-1].nodes
 		}
-		f.views, f.starts = append(f.views, view{list[next].end, p.newSet(), open}), append(f.starts, max(list[next].end, origin))
+		f.views = append(f.views, view{list[next].end, p.newSet(), open})
+		f.starts = append(f.starts, max(list[next].end, origin))
 	}
 	// It is idle unless it has a later one.
 	idle, later := s.m.Partitions[partition].Nodes, 0

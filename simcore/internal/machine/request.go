@@ -171,7 +171,9 @@ func (t *Matcher) largest(nodes NodeSet, count int32) (sum Amount) {
 	if len(amounts) < int(count) {
 		return sum
 	}
-	slices.SortFunc(amounts, func(a, b Amount) int { return cmp.Or(cmp.Compare(b.Cores, a.Cores), cmp.Compare(b.Memory, a.Memory)) })
+	slices.SortFunc(amounts, func(a, b Amount) int {
+		return cmp.Or(cmp.Compare(b.Cores, a.Cores), cmp.Compare(b.Memory, a.Memory))
+	})
 	for _, has := range amounts[:count] {
 		sum = sum.Plus(has)
 	}

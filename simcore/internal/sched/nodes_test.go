@@ -36,7 +36,9 @@ func nodeSetup(t *testing.T, rng *rand.Rand, rule Rule, m *machine.Machine, jobs
 		})
 		setup.Records = append(setup.Records, workloads.Record{RequestedTime: job.Limit})
 		owners = append(owners, &slurm.Owner{User: fmt.Sprint(rng.IntN(4)), Partition: int(job.Partition)})
-		setup.NodeNeeds = append(setup.NodeNeeds, NodeNeed{Request: job.Request, Owner: owners[i], RequestedCPUs: job.Total.Cores})
+		setup.NodeNeeds = append(setup.NodeNeeds, NodeNeed{
+			Request: job.Request, Owner: owners[i], RequestedCPUs: job.Total.Cores,
+		})
 	}
 	conf, err := (*slurm.Conf)(nil).With("test", "PriorityWeightFairshare=100\nPriorityWeightJobSize=100")
 	if err != nil {

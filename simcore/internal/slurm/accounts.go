@@ -55,8 +55,10 @@ func newTerms() terms {
 	return terms{shares: 1, usageFactor: 1, group: noBounds, perUser: noBounds, perAccount: noBounds, perJob: noBounds}
 }
 
-// unmodelledLimits are columns of sacctmgr that affect scheduling. Those on submission are not: a log has only jobs that were accepted.
-var unmodelledLimits = []string{"grpwall", "grptresmins", "grptresrunmins", "maxtresmins", "maxtrespernode", "preempt", "usagethres"}
+// unmodelledLimits are columns of sacctmgr that affect scheduling. Those on submission are not:
+// a log has only jobs that were accepted.
+var unmodelledLimits = []string{"grpwall", "grptresmins", "grptresrunmins", "maxtresmins", "maxtrespernode", "preempt",
+	"usagethres"}
 
 // set reads one column of sacctmgr, by its folded name. It reports whether the model has such a column.
 func (t *terms) set(g *reading, column string, v value) (isKnown bool) {
@@ -186,7 +188,8 @@ func (g *reading) terms(r record) terms {
 
 func (a *Accounts) noteUnmodelled(name string, l *listing) {
 	if len(l.unmodelled) > 0 {
-		a.Notes = append(a.Notes, fmt.Sprintf("%s: these affect scheduling and are not modelled: %s", name, strings.Join(l.unmodelled, ", ")))
+		a.Notes = append(a.Notes,
+			fmt.Sprintf("%s: these affect scheduling and are not modelled: %s", name, strings.Join(l.unmodelled, ", ")))
 	}
 }
 
@@ -204,7 +207,9 @@ func (a *Accounts) ReadAssociations(name string, r io.Reader, cluster string) er
 	// above has the latest account at each depth.
 	var above []string
 	for _, row := range rows {
-		one := association{account: row["account"].text, user: row["user"].text, partition: row["partition"].text, terms: g.terms(row)}
+		one := association{
+			account: row["account"].text, user: row["user"].text, partition: row["partition"].text, terms: g.terms(row),
+		}
 		if one.account == "" {
 			continue
 		}
@@ -226,7 +231,8 @@ func (a *Accounts) ReadAssociations(name string, r io.Reader, cluster string) er
 	}
 	a.noteUnmodelled(name, l)
 	if empty := a.accountThatMayHaveChildren(); empty != "" {
-		const form = "%s: it does not show which accounts are within others, so all are taken to be under root, though %s has no users; " +
+		const form = "%s: it does not show which accounts are within others, so all are taken to be under root, " +
+			"though %s has no users; " +
 			"sacctmgr -P show assoc tree shows it"
 		a.Notes = append(a.Notes, fmt.Sprintf(form, name, empty))
 	}
@@ -244,7 +250,8 @@ func rowsOfCluster(name string, rows []record, cluster string) ([]record, error)
 		return rows, nil
 	}
 	if !slices.Contains(clusters, strings.ToLower(cluster)) {
-		const form = "%s: it lists the clusters %.200s, and the machine's ClusterName is none of them; add cluster=NAME to sacctmgr's command"
+		const form = "%s: it lists the clusters %.200s, and the machine's ClusterName is none of them; " +
+			"add cluster=NAME to sacctmgr's command"
 		return nil, fmt.Errorf(form, name, strings.Join(clusters, ", "))
 	}
 	return slices.DeleteFunc(rows, func(row record) bool { return !row["cluster"].is(cluster) }), nil

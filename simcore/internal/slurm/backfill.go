@@ -42,10 +42,10 @@ func (s *Scheduler) tests(j *job, c *counts) bool {
 		return false
 	}
 	if s.MaxUserTests > 0 {
-		if c.user[j.standing.user] >= s.MaxUserTests {
+		if c.user[j.user] >= s.MaxUserTests {
 			return false
 		}
-		c.user[j.standing.user]++
+		c.user[j.user]++
 	}
 	c.partition[j.Partition]++
 	c.tests++
@@ -55,7 +55,9 @@ func (s *Scheduler) tests(j *job, c *counts) bool {
 // findHopefuls looks from a place in the queue to the cycle's depth.
 func (s *Scheduler) findHopefuls(from int) {
 	c := &s.cycle
-	c.ahead = counts{c.counts.tests, append(c.ahead.user[:0], c.counts.user...), append(c.ahead.partition[:0], c.counts.partition...)}
+	c.ahead.tests = c.counts.tests
+	c.ahead.user = append(c.ahead.user[:0], c.counts.user...)
+	c.ahead.partition = append(c.ahead.partition[:0], c.counts.partition...)
 	c.hopefuls = c.hopefuls[:0]
 	for i := from; i < len(s.queue) && !isReached(c.ahead.tests, s.MaxTests); i++ {
 		if j := s.queue[i].job; s.tests(j, &c.ahead) && s.state.HasRoom(j.Request, &j.memo) {
@@ -68,7 +70,8 @@ func (s *Scheduler) fitsPlan(j *job) bool {
 	return s.state.Fits(j.Job.Job, s.now, s.cycle.plan.Withheld(j.Limit))
 }
 
-// hasHope reports whether a job from a place on could still start. Reservations only take nodes away, so one that cannot is forgotten.
+// hasHope reports whether a job from a place on could still start.
+// Reservations only take nodes away, so one that cannot is forgotten.
 func (s *Scheduler) hasHope(from int) bool {
 	c := &s.cycle
 	for len(c.hopefuls) > 0 {
@@ -128,5 +131,6 @@ func (s *Scheduler) backfill() {
 func (s *Scheduler) goesOn(starts int) bool {
 	// As in Slurm, a cycle ends when its plan is full, and by default a plan has a slot for each test.
 	slots := cmp.Or(s.MaxSlots, s.MaxTests)
-	return !isReached(s.cycle.counts.tests, s.MaxTests) && !isReached(starts, s.MaxStarts) && !isReached(s.cycle.plan.Slots()-1, slots)
+	return !isReached(s.cycle.counts.tests, s.MaxTests) && !isReached(starts, s.MaxStarts) &&
+		!isReached(s.cycle.plan.Slots()-1, slots)
 }

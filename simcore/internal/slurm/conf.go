@@ -69,7 +69,8 @@ func (c *Conf) With(place, lines string) (*Conf, error) {
 	return more, nil
 }
 
-// Override sets a key of the whole cluster, or with a key in lower case an item of SchedulerParameters. A weight turns multifactor priority on.
+// Override sets a key of the whole cluster, or with a key in lower case an item of SchedulerParameters.
+// A weight turns multifactor priority on.
 func (c *Conf) Override(place, key, text string) {
 	if key == strings.ToLower(key) {
 		key, text = "SchedulerParameters", c.settings["schedulerparameters"].text+","+key+"="+text

@@ -50,7 +50,8 @@ func TestASitesFileIsReadAsItStands(t *testing.T) {
 			"NodeName=gpu-[1-2] CPUs=32 Gres=gpu:a100:4(S:0-1),gpu:v100:1,nvme:1T Weight=9\nNodeName=later State=FUTURE\n" +
 			"DownNodes=cn04 State=DOWN Reason=\"bad DIMM\"\nNodeSet=fast Feature=ib\n",
 		"partitions.conf": "PartitionName=DEFAULT MaxTime=2-00:00:00 State=UP\nPartitionName=main Nodes=fast Default=YES\n" +
-			"PartitionName=all Nodes=ALL OverSubscribe=EXCLUSIVE MaxTime=INFINITE PriorityTier=3 TRESBillingWeights=\"CPU=1,Mem=0.5G\"\n",
+			"PartitionName=all Nodes=ALL OverSubscribe=EXCLUSIVE MaxTime=INFINITE PriorityTier=3 " +
+			"TRESBillingWeights=\"CPU=1,Mem=0.5G\"\n",
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -103,7 +104,8 @@ func TestABadFileIsRefusedByLineAndCause(t *testing.T) {
 }
 
 func FuzzConf(f *testing.F) {
-	f.Add("NodeName=DEFAULT CPUs=4\nNodeName=a[1-3] Gres=gpu:x:2 RealMemory=9\nNodeSet=s Nodes=a1\nPartitionName=p Nodes=s,a2 MaxTime=1-2\n" +
+	f.Add("NodeName=DEFAULT CPUs=4\nNodeName=a[1-3] Gres=gpu:x:2 RealMemory=9\nNodeSet=s Nodes=a1\nPartitionName=p " +
+		"Nodes=s,a2 MaxTime=1-2\n" +
 		"SchedulerParameters=bf_interval=-1 PriorityWeightTRES=Mem=1G")
 	f.Fuzz(func(t *testing.T, text string) {
 		conf, err := (*Conf)(nil).With("test", text)

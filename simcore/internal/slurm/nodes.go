@@ -204,7 +204,8 @@ func (b *builder) members(v value, hasSets bool) (nodes []int) {
 	return nodes
 }
 
-// weights reads a list such as "CPU=1.0,Mem=0.25G,GRES/gpu=2", in which memory is priced by the MB unless a suffix says otherwise.
+// weights reads a list such as "CPU=1.0,Mem=0.25G,GRES/gpu=2", in which memory is
+// priced by the MB unless a suffix says otherwise.
 func (g *reading) weights(v value) (w machine.Weights) {
 	items := v.items()
 	for _, key := range slices.Sorted(maps.Keys(items)) {

@@ -79,7 +79,8 @@ func (s *Scheduler) billingOf(j *job, shares []machine.Share) float64 {
 	}
 	billing := cores
 	if w := s.m.Partitions[j.Partition].Billing; w != nil {
-		ofCores, ofMemory, ofNodes, ofGPUs := w.Core*cores, w.MB*j.size[memoryMB], w.Node*float64(len(shares)), w.GPU*j.size[gpus]
+		ofCores, ofMemory := w.Core*cores, w.MB*j.size[memoryMB]
+		ofNodes, ofGPUs := w.Node*float64(len(shares)), w.GPU*j.size[gpus]
 		switch {
 		case s.BillsGPUsToo:
 			billing = max(ofCores, ofMemory, ofNodes) + ofGPUs

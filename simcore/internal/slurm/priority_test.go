@@ -44,7 +44,8 @@ func openRecording(t *testing.T, name string) recording {
 		t.Fatal(err)
 	}
 	config := &Config{Settings: must(conf.Settings()), Accounts: accounts}
-	return recording{NewScheduler(config, m, machine.NewState(m), nil), must(workloads.Read("log", text("sacct.txt"), workloads.ReadOptions{}))}
+	return recording{NewScheduler(config, m, machine.NewState(m), nil),
+		must(workloads.Read("log", text("sacct.txt"), workloads.ReadOptions{}))}
 }
 
 func (r recording) job(index int) *job {
@@ -54,7 +55,10 @@ func (r recording) job(index int) *job {
 		Nodes: detail.Nodes, Partition: detail.Partition,
 	}))
 	owner := &Owner{User: detail.User, Account: detail.Account, QOS: detail.QOS, Partition: int(request.Partition)}
-	j := &job{standing: r.ledger.standingOf(owner), size: measure(request, 0), submit: record.Submit, start: record.Submit + record.Wait}
+	j := &job{
+		standing: r.ledger.standingOf(owner), size: measure(request, 0), submit: record.Submit,
+		start: record.Submit + record.Wait,
+	}
 	j.Job = Job{machine.Job{Request: request, Limit: record.RequestedTime, Runtime: record.Runtime}, owner, record.Processors}
 	if detail.RequestedProcessors > 0 {
 		j.RequestedCPUs = detail.RequestedProcessors
@@ -138,7 +142,8 @@ func TestFairShareIsWhatSshareShows(t *testing.T) {
 			if r.IsClassic {
 				// Here Slurm's figure for an account is a period older than its users', so it is not their sum.
 				for _, cells := range sample.accounts {
-					i := slices.IndexFunc(r.ledger.branches, func(b *branch) bool { return b.account == cells[0] && b.user == "" })
+					i := slices.IndexFunc(r.ledger.branches,
+						func(b *branch) bool { return b.account == cells[0] && b.user == "" })
 					r.ledger.branches[i].usage = number(cells[sshareUsage])
 				}
 				r.ledger.root.shareClassically(1, 1, 1, r.Dampening)
@@ -188,7 +193,8 @@ func TestUsageIsWhatSshareShows(t *testing.T) {
 	for _, sample := range openRecording(t, "b2").samples("b2") {
 		r := openRecording(t, "b2")
 		// A job's age tells when the last period ended.
-		i := slices.IndexFunc(sample.jobs, func(cells []string) bool { return number(cells[sprioAge]) > 0 && number(cells[sprioAge]) < 1 })
+		i := slices.IndexFunc(sample.jobs,
+			func(cells []string) bool { return number(cells[sprioAge]) > 0 && number(cells[sprioAge]) < 1 })
 		if i < 0 {
 			continue
 		}
@@ -208,7 +214,8 @@ func TestUsageIsWhatSshareShows(t *testing.T) {
 }
 
 func TestFairTreeRanksTiesAndParentsAsSlurmDoes(t *testing.T) {
-	const listing = "Account|User|Share\nroot||1\n a||1\n  a|x|1\n  a|y|3\n b||1\n  b|z|1\n c||parent\n  c|w|2\n d||0\n  d|v|parent\n"
+	const listing = "Account|User|Share\nroot||1\n a||1\n  a|x|1\n  a|y|3\n b||1\n  b|z|1\n c||parent\n  c|w|2\n d||0\n  " +
+		"d|v|parent\n"
 	accounts := &Accounts{}
 	if err := accounts.ReadAssociations("test", strings.NewReader(listing), ""); err != nil {
 		t.Fatal(err)
@@ -234,7 +241,8 @@ func TestTheFirstLimitDefinedWinsAndGroupLimitsAllHold(t *testing.T) {
 	accounts := &Accounts{}
 	const associations = "Account|User|MaxTRES|GrpTRES\nroot|||cpu=50\n a||cpu=10|\n  a|x||\n"
 	const list = "Name|Priority|MaxTRES|Flags\nofp|0|cpu=20|\nbig|0|cpu=60|\nover|0|cpu=30|OverPartQOS\n"
-	if accounts.ReadAssociations("test", strings.NewReader(associations), "") != nil || accounts.ReadQOS("test", strings.NewReader(list)) != nil {
+	if accounts.ReadAssociations("test", strings.NewReader(associations), "") != nil ||
+		accounts.ReadQOS("test", strings.NewReader(list)) != nil {
 		t.Fatal("a listing is refused")
 	}
 	for owner, most := range map[Owner]int32{

@@ -156,7 +156,9 @@ func (s *Scheduler) stir() { s.mainFrom, s.backfillFrom = s.now, s.now }
 func (s *Scheduler) Submit(now float64, id int, submitted Job) {
 	s.advance(now)
 	s.shareOut()
-	j := &job{Job: submitted, standing: s.ledger.standingOf(submitted.Owner), id: id, submit: now, size: measure(submitted.Request, 0)}
+	j := &job{
+		Job: submitted, standing: s.ledger.standingOf(submitted.Owner), id: id, submit: now, size: measure(submitted.Request, 0),
+	}
 	j.fixed = s.fixedPriority(j)
 	w := s.rank(j)
 	at, _ := slices.BinarySearchFunc(s.queue, w, inQueueOrder)
@@ -245,7 +247,8 @@ func (s *Scheduler) nextWake() float64 {
 	if s.thorough {
 		s.stir()
 	}
-	wake := min(s.eventPass, s.outageEdge, s.mainTimer.from(max(soon, s.mainFrom)), s.backfillTimer.from(max(soon, s.backfillFrom)))
+	wake := min(s.eventPass, s.outageEdge, s.mainTimer.from(max(soon, s.mainFrom)),
+		s.backfillTimer.from(max(soon, s.backfillFrom)))
 	if s.prioritiesChange() {
 		wake = min(wake, s.priorityTimer.after(s.now))
 	}

@@ -13,7 +13,8 @@ import (
 )
 
 // drive runs jobs through a scheduler, and returns their starts and the number of passes.
-func drive(config *Config, m *machine.Machine, jobs []machinetest.Job, owners []*Owner, thorough bool) (starts []float64, passes int) {
+func drive(config *Config, m *machine.Machine, jobs []machinetest.Job, owners []*Owner, thorough bool) (starts []float64,
+	passes int) {
 	var finishes simcore.Events[int]
 	var now float64
 	state, waiting := machine.NewState(m), len(jobs)
@@ -47,7 +48,8 @@ func drive(config *Config, m *machine.Machine, jobs []machinetest.Job, owners []
 
 func drawSettings(t *testing.T, rng *rand.Rand) Settings {
 	t.Helper()
-	lines := fmt.Sprintf("PriorityWeightAge=%d PriorityWeightFairshare=%d PriorityWeightJobSize=%d PriorityMaxAge=20 PriorityCalcPeriod=2\n",
+	lines := fmt.Sprintf("PriorityWeightAge=%d PriorityWeightFairshare=%d PriorityWeightJobSize=%d PriorityMaxAge=20 "+
+		"PriorityCalcPeriod=2\n",
 		100*rng.IntN(2), 100*rng.IntN(2), 100*rng.IntN(2))
 	lines += fmt.Sprintf("SchedulerParameters=bf_window=%d,bf_resolution=%d", 5+rng.IntN(40), 1+rng.IntN(90))
 	for _, item := range []string{
@@ -74,7 +76,9 @@ func TestSkippingWorkChangesNoStart(t *testing.T) {
 		jobs := machinetest.Jobs(rng, m, 50)
 		owners := make([]*Owner, len(jobs))
 		for i := range owners {
-			owners[i] = &Owner{User: fmt.Sprint(rng.IntN(5)), Account: fmt.Sprint(rng.IntN(2)), Partition: int(jobs[i].Partition)}
+			owners[i] = &Owner{
+				User: fmt.Sprint(rng.IntN(5)), Account: fmt.Sprint(rng.IntN(2)), Partition: int(jobs[i].Partition),
+			}
 		}
 		config := &Config{Settings: drawSettings(t, rng), Accounts: &Accounts{}, Phases: DrawPhases(rng)}
 		config.Accounts.Include(owners, m)

@@ -34,7 +34,8 @@ type branch struct {
 	// running totals the jobs in it and below.
 	running bounds
 
-	// usage is as of the last period's end. The jobs that ran all the time since add rate to it for each second, and the others charged.
+	// usage is as of the last period's end. The jobs that ran all the time since add rate
+	// to it for each second, and the others charged.
 	usage, rate, charged float64
 	// level is Fair Tree's shares over usage, and fairShare the factor of a leaf.
 	level, fairShare float64

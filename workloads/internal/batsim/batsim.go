@@ -72,7 +72,7 @@ func Read(log *entry.Log, content []byte) error {
 	}
 	line, rest := 1, content
 	for _, text := range r.Jobs {
-		before := rest[:bytes.Index(rest, text)]
+		before, _, _ := bytes.Cut(rest, text)
 		line += bytes.Count(before, []byte("\n"))
 		rest = rest[len(before):]
 		log.Rows++
@@ -86,7 +86,8 @@ func Read(log *entry.Log, content []byte) error {
 			return err
 		}
 	}
-	const cause = "a profile that is no delay, so that their runtime depends on a platform; give the jobs.csv that Batsim writes instead"
+	const cause = "a profile that is no delay, so that their runtime depends on a platform; " +
+		"give the jobs.csv that Batsim writes instead"
 	if r.untimed > 0 && r.untimed == len(r.Jobs) {
 		return fmt.Errorf("%s: all jobs have %s", log.Name, cause)
 	}

@@ -114,7 +114,8 @@ func (d *dialect) Finish(h *table.Header) error {
 		d.log.Warn("no column gives processors, so each node counts as one")
 	}
 	if d.heldMore > 0 && 100*d.heldMore >= jobs {
-		const form = "%d of %d jobs held more processors than they asked for, and the request is their size; name the column of processors to choose"
+		const form = "%d of %d jobs held more processors than they asked for, and the request is their size; " +
+			"name the column of processors to choose"
 		d.log.Warn(form, d.heldMore, jobs)
 	}
 	return nil

@@ -21,7 +21,8 @@ var (
 	}
 	// wholeForms are tried first, the commonest at the front.
 	wholeForms = []string{
-		"2006-01-02T15:04:05", time.DateTime, "2006-01-02 15:04:05Z07:00", time.ANSIC, "2 Jan 2006 15:04:05", "2-Jan-2006 15:04:05",
+		"2006-01-02T15:04:05", time.DateTime, "2006-01-02 15:04:05Z07:00", time.ANSIC, "2 Jan 2006 15:04:05",
+		"2-Jan-2006 15:04:05",
 		"Jan 2, 2006 15:04:05", "Jan 2, 2006 3:04:05 PM", "2 January 2006 15:04:05", "January 2, 2006 15:04:05",
 	}
 )

@@ -32,7 +32,8 @@ var reportingLine = regexp.MustCompile(`^\d+:acct:`)
 
 // IsAccounting reports whether a line is from the accounting file.
 func IsAccounting(line string) bool {
-	return strings.Count(line, ":") >= leastFields-1 && !reportingLine.MatchString(line) && findPriority(strings.Split(line, ":")) > 0
+	return strings.Count(line, ":") >= leastFields-1 && !reportingLine.MatchString(line) &&
+		findPriority(strings.Split(line, ":")) > 0
 }
 
 type accountingReader struct{ log *entry.Log }
@@ -55,7 +56,8 @@ func (r accountingReader) Line(number int, line []byte) error {
 	found := len(values)
 	values = joinCategory(joinNames(values))
 	if len(values) < leastFields {
-		return r.log.Reject(number, fmt.Errorf("%d fields where Grid Engine's accounting has %d or more", len(values), leastFields))
+		return r.log.Reject(number,
+			fmt.Errorf("%d fields where Grid Engine's accounting has %d or more", len(values), leastFields))
 	}
 	r.log.Revised = r.log.Revised || len(values) != found || found < leastFields+2
 	return add(r.log, number, func(name string) string {
@@ -74,7 +76,8 @@ func isNumber(text string) bool {
 	return err == nil && text != ""
 }
 
-// findPriority finds the run of numbers from the priority to the usage, which colons in the fields before it shift. It returns 0 for none.
+// findPriority finds the run of numbers from the priority to the usage, which colons in the fields before it shift.
+// It returns 0 for none.
 func findPriority(values []string) int {
 	for at := priorityField; at+usageField-priorityField < len(values); at++ {
 		run := values[at : at+usageField-priorityField+1]

@@ -35,7 +35,8 @@ func add(log *entry.Log, line int, text func(name string) string) error {
 	}
 	f := &fields{text: text}
 	e := entry.New()
-	e.ID, e.User, e.Group, e.Queue, e.Executable = text("jobnumber"), text("owner"), text("group"), text("qname"), text("jobname")
+	e.ID, e.User, e.Group = text("jobnumber"), text("owner"), text("group")
+	e.Queue, e.Executable = text("qname"), text("jobname")
 	if project := text("project"); project != "NONE" {
 		e.Account = project
 	}
@@ -125,7 +126,8 @@ func readRequests(log *entry.Log, e *entry.Entry, category, command string) {
 	} else if x, err := entry.Clock(limit, false); err == nil {
 		e.RequestedTime = x
 	}
-	memory := cmp.Or(requests["h_vmem"], requests["mem_free"], requests["m_mem_free"], requests["h_data"], requests["virtual_free"])
+	memory := cmp.Or(requests["h_vmem"], requests["mem_free"], requests["m_mem_free"], requests["h_data"],
+		requests["virtual_free"])
 	if x, err := entry.Bytes(memory); err == nil {
 		e.RequestedMemory = x / 1024
 	}

@@ -47,7 +47,7 @@ func newDecoder(chunk file.ColumnChunkReader, tickSeconds float64) decoder {
 }
 
 // A batchReader fills values with those that are not null, and definitions with a level for each row.
-type batchReader[T any] func(rows int64, values []T, definitions, repetitions []int16) (rowsRead int64, valuesRead int, err error)
+type batchReader[T any] func(rows int64, values []T, definitions, repetitions []int16) (read int64, filled int, err error)
 
 // decode makes a decoder for a column in which a row has a value if its definition is at that level.
 func decode[T any](read batchReader[T], level int16, text func(T) string) decoder {

@@ -26,7 +26,8 @@ func (a *attributes) readResources(e *entry.Entry) {
 	e.Nodes = entry.Positive(number("unique_node_count"), hosts.nodes, number("Resource_List.nodect"), nodes.nodes)
 	e.GPUs = max(vnodes.gpus, selected.gpus, nodes.gpus, number("Resource_List.ngpus"))
 	e.UsedMemory = entry.Positive(a.read("resources_used.mem", readKilobytes)) / e.Processors
-	e.RequestedMemory = entry.Positive(a.read("Resource_List.mem", readKilobytes)/e.Processors, a.read("Resource_List.pmem", readKilobytes))
+	e.RequestedMemory = entry.Positive(a.read("Resource_List.mem", readKilobytes)/e.Processors,
+		a.read("Resource_List.pmem", readKilobytes))
 }
 
 // readKilobytes reads sizes such as 664kb and 2GB. A word has eight bytes.

@@ -32,7 +32,8 @@ func Check(h *table.Header) error {
 	}
 	need("Submit", h.Has(table.Submit))
 	need("Elapsed", h.HasRuntime())
-	need("AllocCPUS", h.Has(table.Processors) || h.Has(table.RequestedProcessors) || h.Has(table.AllocTRES) || h.Has(table.ReqTRES))
+	need("AllocCPUS", h.Has(table.Processors) || h.Has(table.RequestedProcessors) || h.Has(table.AllocTRES) ||
+		h.Has(table.ReqTRES))
 	need("JobID", h.Has(table.ID))
 	if missing == nil {
 		return nil
@@ -111,7 +112,8 @@ func (d *dialect) takeJob(row *table.Row, e *entry.Entry, key jobKey) error {
 	}
 	d.previous = &job{
 		key: key, index: index, submit: row.Text(table.Submit), start: row.Text(table.Start),
-		user: e.User, name: e.Executable, from: row.Time(table.Submit), until: entry.Positive(e.End, e.Start+e.Runtime, e.Submit+e.Runtime),
+		user: e.User, name: e.Executable, from: row.Time(table.Submit),
+		until:      entry.Positive(e.End, e.Start+e.Runtime, e.Submit+e.Runtime),
 		processors: e.Processors, unfinished: e.Unfinished, earlier: d.jobs[key],
 	}
 	d.jobs[key] = d.previous
@@ -152,10 +154,12 @@ func (d *dialect) takeStep(row *table.Row, of jobKey) error {
 func (d *dialect) Finish(*table.Header) error {
 	if len(d.clusters) > 1 {
 		d.log.Revised = true
-		d.log.Warn("the log holds %d clusters, whose jobs are all given to one machine; sacct --clusters picks one", len(d.clusters))
+		d.log.Warn("the log holds %d clusters, whose jobs are all given to one machine; sacct --clusters picks one",
+			len(d.clusters))
 	}
 	if d.doubtful > 0 {
-		d.log.Warn("%d row(s) have an id that was cut short, and are taken for jobs though they could be steps; use sacct --parsable2", d.doubtful)
+		d.log.Warn("%d row(s) have an id that was cut short, and are taken for jobs though they could be steps; "+
+			"use sacct --parsable2", d.doubtful)
 	}
 	return nil
 }
@@ -174,7 +178,8 @@ func (d *dialect) entry(row *table.Row) entry.Entry {
 		e.AskedProcessors = requested
 	}
 	// A job's size is what it held, which on exclusive nodes is far more than it asked for.
-	if e.Processors > 0 && e.RequestedProcessors > 0 && e.RequestedProcessors != e.Processors && !row.IsChosen(table.RequestedProcessors) {
+	if e.Processors > 0 && e.RequestedProcessors > 0 && e.RequestedProcessors != e.Processors &&
+		!row.IsChosen(table.RequestedProcessors) {
 		e.RequestedProcessors = math.NaN()
 		d.log.Revised = true
 	}

@@ -13,7 +13,7 @@ import (
 type kind int
 
 const (
-	anything kind = iota
+	_ kind = iota // Any text suits a column of no kind.
 	// freeText may hold separators and line breaks.
 	freeText
 	// word is a name out of a few, such as a user's.

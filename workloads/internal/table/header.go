@@ -45,7 +45,9 @@ var (
 		"ns": 1e-9, "us": 1e-6, "ms": 0.001, "s": 1, "sec": 1, "secs": 1, "seconds": 1, "min": 60, "mins": 60, "minutes": 60,
 		"h": 3600, "hr": 3600, "hrs": 3600, "hours": 3600, "days": 86400,
 	}
-	memoryUnits = map[string]float64{"kb": 1, "kib": 1, "mb": 1 << 10, "mib": 1 << 10, "gb": 1 << 20, "gib": 1 << 20, "bytes": 1.0 / 1024}
+	memoryUnits = map[string]float64{
+		"kb": 1, "kib": 1, "mb": 1 << 10, "mib": 1 << 10, "gb": 1 << 20, "gib": 1 << 20, "bytes": 1.0 / 1024,
+	}
 
 	withUnit = regexp.MustCompile(`^(.+?)(?:\s*[(\[]\s*(?:in )?|[ _]in[ _]|[ _])([A-Za-z]+)\s*[)\]]?$`)
 )
@@ -165,7 +167,8 @@ func (h *Header) choose(role Role, wanted string) {
 		index = slices.IndexFunc(h.Cells, func(cell string) bool { return sheet.Fold(cell) == name })
 	}
 	if index < 0 {
-		h.fault = fmt.Errorf("no column is named %q, which was given for %s; the header has %.300q", wanted, spellings[role].role, h.Cells)
+		h.fault = fmt.Errorf("no column is named %q, which was given for %s; the header has %.300q",
+			wanted, spellings[role].role, h.Cells)
 		return
 	}
 	c := columnNamed(index, h.Cells[index])

@@ -46,7 +46,8 @@ func (r *Row) Resources(of Role) (list Resources) {
 }
 
 // gpuItem matches "gpu", "gpu:2" and "gpu:a100:2". Some versions write the number that Slurm knows "gpu" by.
-var gpuItem = regexp.MustCompile(`^(?:PER_NODE:|PER_JOB:|gres[:/])?(?:gpu|7696487)(?::([^:=(]*[^:=(\d][^:=(]*))?(?:[:=](\d+))?(?:\(.*)?$`)
+var gpuItem = regexp.MustCompile(`^(?:PER_NODE:|PER_JOB:|gres[:/])?(?:gpu|7696487)` +
+	`(?::([^:=(]*[^:=(\d][^:=(]*))?(?:[:=](\d+))?(?:\(.*)?$`)
 
 // GenericResources reads the GPUs in a list of the form that Slurm wrote before version 20.11.
 func (r *Row) GenericResources(of Role) (list Resources) {

@@ -52,8 +52,9 @@ type spelling struct {
 }
 
 var spellings = [roleCount]spelling{
-	ID:       {"job_id", "jobidraw jobid", "jobnumber", "job id"},
-	Submit:   {"submit", "submit submittime submitted arrival", "submissiontime submittedat arrivaltime subtime qsubtime", "submission"},
+	ID: {"job_id", "jobidraw jobid", "jobnumber", "job id"},
+	Submit: {"submit", "submit submittime submitted arrival", "submissiontime submittedat arrivaltime subtime qsubtime",
+		"submission"},
 	Eligible: {"eligible", "eligible", "", ""},
 	Start:    {"start", "start", "starttime started startedat startingtime", ""},
 	End:      {"end", "end", "endtime ended endedat finish finishtime finished", ""},
@@ -65,7 +66,8 @@ var spellings = [roleCount]spelling{
 		"allocatedprocessors nprocs numprocs numcpus ncores numcores cpunum numcoresalloc", "",
 	},
 	RequestedProcessors: {
-		"requested_processors", "reqcpus", "requestedprocessors reqprocs requestedcpus processorsreq requestednumberofresources", "",
+		"requested_processors", "reqcpus",
+		"requestedprocessors reqprocs requestedcpus processorsreq requestednumberofresources", "",
 	},
 	Nodes:           {"nodes", "nnodes nodes", "allocnodes numnodes nodenum numhosts numnodesalloc nodesreq", ""},
 	GPUs:            {"gpus", "gpus", "ngpus numgpus gpunum numgpusalloc gpusreq", ""},
@@ -89,7 +91,8 @@ var spellings = [roleCount]spelling{
 }
 
 // laterNames bear on a job's record, and were unknown to version 1 of the readers.
-var laterNames = wordSet("startingtime wallclockreq numcores cpunum numcoresalloc processorsreq requestednumberofresources jobstate success")
+var laterNames = wordSet("startingtime wallclockreq numcores cpunum numcoresalloc processorsreq " +
+	"requestednumberofresources jobstate success")
 
 // A claim is that a column's name gives it a role. The lowest rank wins.
 type claim struct {

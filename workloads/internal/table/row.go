@@ -79,7 +79,7 @@ func (r *Row) number(text string) (float64, error) {
 		return n, nil
 	}
 	isFromSpreadsheet := r.separator == "," || r.separator == ";" || r.separator == "\t"
-	if r.isVerbatim && !(isFromSpreadsheet && sheet.IsNumber(text)) {
+	if r.isVerbatim && (!isFromSpreadsheet || !sheet.IsNumber(text)) {
 		return entry.Number(text)
 	}
 	return r.notation.Number(text, rune(r.separator[0]))

@@ -170,14 +170,16 @@ func (s *scanner) mend(filled int) {
 	cells, err := s.align(r.Cells)
 	switch {
 	case err == nil:
-		// Version 1 of the readers gave every extra cell to sacct's job name, as is still right where there is no other free text.
+		// Version 1 of the readers gave every extra cell to sacct's job name, as is
+		// still right where there is no other free text.
 		r.Cells, r.Mended = cells, r.Mended || s.quoted || !s.onlyNameIsFree
 	case filled <= len(s.Cells):
 		r.Cells = r.Cells[:len(s.Cells)]
 	case errors.Is(err, errAmbiguous):
 		r.Fault = fmt.Errorf("a cell holds %q, and %w; quote it, or choose another --delimiter in sacct", s.separator, err)
 	default:
-		r.Fault = fmt.Errorf("%d cells where the header has %d; a cell that holds %q needs quotes", len(r.Cells), len(s.Cells), s.separator)
+		r.Fault = fmt.Errorf("%d cells where the header has %d; a cell that holds %q needs quotes",
+			len(r.Cells), len(s.Cells), s.separator)
 	}
 }
 
@@ -203,7 +205,8 @@ func (s *scanner) fixedRow() bool {
 	}
 	if len(s.extents) != len(s.Cells) {
 		r.Cells = append(r.Cells, line)
-		r.Fault = errors.New("fixed-width sacct output needs its line of dashes under the header, a run for each column; or use --parsable2")
+		r.Fault = errors.New("fixed-width sacct output needs its line of dashes under the header, a run for each column; " +
+			"or use --parsable2")
 		return true
 	}
 	for s.endsInFreeText(line) {

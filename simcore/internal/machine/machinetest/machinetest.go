@@ -34,7 +34,9 @@ func Machine(rng *rand.Rand) *machine.Machine {
 	outages := make([]machine.Outage, max(0, rng.IntN(7)-3))
 	for i := range outages {
 		start := float64(rng.IntN(4000))
-		outages[i] = machine.Outage{Start: start, End: start + float64(1+rng.IntN(900)), Nodes: m.NewSet(), Announced: rng.IntN(2) == 0}
+		outages[i] = machine.Outage{
+			Start: start, End: start + float64(1+rng.IntN(900)), Nodes: m.NewSet(), Announced: rng.IntN(2) == 0,
+		}
 		for node := range m.Nodes {
 			if rng.IntN(3) > 0 {
 				outages[i].Nodes.Add(node)
@@ -59,7 +61,8 @@ func Jobs(rng *rand.Rand, m *machine.Machine, count int) (jobs []Job) {
 		nodes := 1 + rng.Int32N(1+rng.Int32N(int32(len(m.Nodes))))
 		ask := machine.Ask{
 			Total: machine.Amount{
-				Cores: nodes + rng.Int32N(5*nodes), GPUs: nodes * max(0, rng.Int32N(8)-5), Memory: rng.Int64N(1200 * int64(nodes)),
+				Cores: nodes + rng.Int32N(5*nodes), GPUs: nodes * max(0, rng.Int32N(8)-5),
+				Memory: rng.Int64N(1200 * int64(nodes)),
 			},
 			Nodes: nodes * min(1, rng.Int32N(4)), Partition: m.Partitions[rng.IntN(len(m.Partitions))].Name,
 			Constraints: []string{"", "", "", "a", "b"}[rng.IntN(5)],
@@ -107,7 +110,8 @@ func checkJob(m *machine.Machine, job Job, start float64, shares []machine.Share
 	for _, share := range shares {
 		node := &m.Nodes[share.Node]
 		held = held.Plus(share.Amount)
-		if !slices.Contains(node.Partitions, p) || job.ask.Constraints != "" && !slices.Contains(node.Features, job.ask.Constraints) {
+		if !slices.Contains(node.Partitions, p) || job.ask.Constraints != "" &&
+			!slices.Contains(node.Features, job.ask.Constraints) {
 			return fmt.Errorf("%s is outside its partition or constraints", node.Name)
 		}
 		if m.Partitions[p].Exclusive && share.Amount != node.Has {
