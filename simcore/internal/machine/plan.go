@@ -16,6 +16,9 @@ type Plan struct {
 	// Slot i lasts from times[i] to times[i+1], or for ever, and has reserved[i].
 	times    []float64
 	reserved []NodeSet
+	// onsets has the times at which reservations begin, from now on, and begun all nodes that are reserved by each.
+	onsets []float64
+	begun  []NodeSet
 	// futures has a view for each partition.
 	futures []future
 	// bounds are what earlier searches found. They hold until the state changes, since reservations only take nodes away.
@@ -24,8 +27,8 @@ type Plan struct {
 	// nextChance is the earliest time past last at which a search gave up.
 	nextChance float64
 
-	spare           []NodeSet
-	nodes, withheld NodeSet
+	spare []NodeSet
+	nodes NodeSet
 }
 
 // A bound says that no job which needs at least as much, for at least as long, can start before a time.
@@ -41,7 +44,7 @@ const maxBounds = 48
 // NewPlan returns a plan that can be begun again and again. The state must still be empty.
 func NewPlan(s *State) *Plan {
 	s.departures = make([]departures, len(s.m.Partitions))
-	return &Plan{s: s, futures: make([]future, len(s.m.Partitions)), nodes: s.m.NewSet(), withheld: s.m.NewSet()}
+	return &Plan{s: s, futures: make([]future, len(s.m.Partitions)), nodes: s.m.NewSet()}
 }
 
 // Begin empties the plan. No reservation will start later than last.
@@ -50,6 +53,9 @@ func (p *Plan) Begin(now, last float64) {
 	p.spare = append(p.spare, p.reserved...)
 	p.times, p.reserved, p.bounds = append(p.times[:0], now), append(p.reserved[:0], p.newSet()), p.bounds[:0]
 	clear(p.reserved[0])
+	p.spare = append(p.spare, p.begun...)
+	p.onsets, p.begun = append(p.onsets[:0], now), append(p.begun[:0], p.newSet())
+	clear(p.begun[0])
 	for i := range p.futures {
 		p.futures[i].isValid = false
 	}
@@ -71,13 +77,23 @@ func (p *Plan) Slots() int { return len(p.times) }
 // NextChance is the least last with which this plan could have had a further reservation, or +Inf.
 func (p *Plan) NextChance() float64 { return p.nextChance }
 
-// Withheld returns the nodes that are reserved at some time within a limit from now. It is good until the next call.
+// Withheld returns the nodes that are reserved at some time within a limit from now. The caller must not change or keep the set.
 func (p *Plan) Withheld(limit float64) NodeSet {
-	clear(p.withheld)
-	for i := 0; i < len(p.times) && p.times[i] < p.now+limit; i++ {
-		p.withheld.Unite(p.reserved[i])
+	after, _ := slices.BinarySearch(p.onsets, p.now+limit)
+	return p.begun[max(0, after-1)]
+}
+
+// withhold notes a reservation that begins at a time.
+func (p *Plan) withhold(nodes NodeSet, time float64) {
+	at, isKnown := slices.BinarySearch(p.onsets, time)
+	if !isKnown {
+		set := p.newSet()
+		copy(set, p.begun[at-1])
+		p.onsets, p.begun = slices.Insert(p.onsets, at, time), slices.Insert(p.begun, at, set)
 	}
-	return p.withheld
+	for _, set := range p.begun[at:] {
+		set.Unite(nodes)
+	}
 }
 
 // Reserve finds the earliest start of a job that cannot start now, and if that is soon enough reserves nodes for it.
@@ -94,6 +110,7 @@ func (p *Plan) Reserve(job Job, period, phase float64) (start float64, ok bool) 
 	for _, set := range p.reserved[from:to] {
 		set.Unite(p.s.chooser.taken)
 	}
+	p.withhold(p.s.chooser.taken, p.times[from])
 	return start, true
 }
 

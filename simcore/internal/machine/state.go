@@ -48,6 +48,7 @@ type State struct {
 	// released lists the latest nodes on which a job ended. releaseCount counts all that ever were.
 	released     [releasesKept]int32
 	releaseCount int
+	memos        map[*Request]*Memo
 
 	// pastOutages counts those at the head of the list that are over.
 	pastOutages int
@@ -71,7 +72,7 @@ func NewState(m *Machine) *State {
 	s := &State{
 		m: m, free: make([]Amount, n), idle: m.AllNodes(), open: m.AllNodes(), freeCores: m.Has.Cores,
 		holdings: make([][]holding, n), firstEnd: make([]float64, n),
-		running: map[int]*tenancy{}, scratch: m.NewSet(),
+		running: map[int]*tenancy{}, memos: map[*Request]*Memo{}, scratch: m.NewSet(),
 	}
 	s.chooser = newChooser(s)
 	for i := range m.Nodes {
@@ -170,8 +171,8 @@ func (s *State) Fits(job Job, now float64, withheld NodeSet) bool {
 	if job.Total.Cores > s.freeCores {
 		return false
 	}
-	v := s.now()
-	return s.units(job.Request, &v, s.available(job, now, withheld)) >= job.units
+	v, nodes := s.now(), s.available(job, now, withheld)
+	return nodes.Len() >= int(job.Nodes) && s.units(job.Request, &v, nodes) >= job.units
 }
 
 // Choose returns the shares that a job which Fits would get. They are good until the next choice.
@@ -225,16 +226,31 @@ func (s *State) setFree(node int, free Amount) {
 	}
 }
 
-// A Memo spares a waiting job most tests of whether there is room for it. The zero value is ready to use.
+// A Memo spares the jobs with one request most tests of whether there is room for them.
 type Memo struct {
-	// missing is at most how many units the job lacked when releaseCount was as given.
-	missing      int32
-	releaseCount int
+	request *Request
+	// missing is at most how many units they lacked when the counts were as given.
+	missing               int32
+	releaseCount, changes int
+}
+
+// MemoOf returns the one memo of a request.
+func (s *State) MemoOf(r *Request) *Memo {
+	memo := s.memos[r]
+	if memo == nil {
+		memo = &Memo{request: r, changes: -1}
+		s.memos[r] = memo
+	}
+	return memo
 }
 
 // HasRoom is Fits with nothing withheld and no regard to outages. A job that lacked
 // room can have gained it only on the nodes where jobs have since ended.
-func (s *State) HasRoom(r *Request, memo *Memo) bool {
+func (s *State) HasRoom(memo *Memo) bool {
+	if memo.changes == s.changes {
+		return memo.missing <= 0
+	}
+	r := memo.request
 	if r.Total.Cores > s.freeCores {
 		return false
 	}
@@ -246,11 +262,13 @@ func (s *State) HasRoom(r *Request, memo *Memo) bool {
 			}
 		}
 		if memo.missing > 0 {
+			memo.changes = s.changes
 			return false
 		}
 	}
 	v := s.now()
 	s.scratch.intersect(r.pool.nodes, v.usable(r))
 	memo.missing, memo.releaseCount = r.units-s.units(r, &v, s.scratch), s.releaseCount
+	memo.changes = s.changes
 	return memo.missing <= 0
 }

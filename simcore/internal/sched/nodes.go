@@ -29,7 +29,7 @@ type nodes struct {
 type nodeJob struct {
 	NodeNeed
 	runtime float64
-	memo    machine.Memo
+	memo    *machine.Memo
 }
 
 func newNodes(m *machine.Machine) *nodes {
@@ -40,7 +40,7 @@ func newNodes(m *machine.Machine) *nodes {
 // Locate gives the needs of the job that was last submitted to a machine of nodes.
 // Its real runtime serves only to keep it out of outages, since no job is killed.
 func (c *Cluster) Locate(need NodeNeed, runtime float64) {
-	c.nodes.jobs = append(c.nodes.jobs, nodeJob{NodeNeed: need, runtime: runtime})
+	c.nodes.jobs = append(c.nodes.jobs, nodeJob{NodeNeed: need, runtime: runtime, memo: c.nodes.state.MemoOf(need.Request)})
 }
 
 // Shares returns what a running job holds of a machine of nodes.
@@ -53,7 +53,7 @@ func (c *Cluster) nodeJob(id int) machine.Job {
 
 func (c *Cluster) fitsNodes(id int) bool {
 	j := &c.nodes.jobs[id]
-	return c.nodes.state.HasRoom(j.Request, &j.memo) && c.nodes.state.Fits(c.nodeJob(id), c.now, nil)
+	return c.nodes.state.HasRoom(j.memo) && c.nodes.state.Fits(c.nodeJob(id), c.now, nil)
 }
 
 // occupyNodes gives a job the best nodes, unless its rule has given it some.

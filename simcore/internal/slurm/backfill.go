@@ -16,6 +16,8 @@ type cycle struct {
 	reservations  []int // for each partition
 	// hopefuls are the places in the queue of the jobs still to be tested that have room now, but for reservations.
 	hopefuls []int
+	// isHopeSure says that the last of them was found to fit, and that no reservation made since can touch it.
+	isHopeSure bool
 }
 
 // counts are what bounds the depth of a cycle.
@@ -58,9 +60,9 @@ func (s *Scheduler) findHopefuls(from int) {
 	c.ahead.tests = c.counts.tests
 	c.ahead.user = append(c.ahead.user[:0], c.counts.user...)
 	c.ahead.partition = append(c.ahead.partition[:0], c.counts.partition...)
-	c.hopefuls = c.hopefuls[:0]
+	c.hopefuls, c.isHopeSure = c.hopefuls[:0], false
 	for i := from; i < len(s.queue) && !isReached(c.ahead.tests, s.MaxTests); i++ {
-		if j := s.queue[i].job; s.tests(j, &c.ahead) && s.state.HasRoom(j.Request, &j.memo) {
+		if j := s.queue[i].job; s.tests(j, &c.ahead) && s.state.HasRoom(j.memo) {
 			c.hopefuls = append(c.hopefuls, i)
 		}
 	}
@@ -76,7 +78,8 @@ func (s *Scheduler) hasHope(from int) bool {
 	c := &s.cycle
 	for len(c.hopefuls) > 0 {
 		last := c.hopefuls[len(c.hopefuls)-1]
-		if last >= from && s.fitsPlan(s.queue[last].job) {
+		c.isHopeSure = last >= from && (c.isHopeSure || s.fitsPlan(s.queue[last].job))
+		if c.isHopeSure {
 			return true
 		}
 		c.hopefuls = c.hopefuls[:len(c.hopefuls)-1]
@@ -103,16 +106,14 @@ func (s *Scheduler) backfill() {
 		if !s.tests(j, &c.counts) {
 			continue
 		}
-		if s.state.HasRoom(j.Request, &j.memo) && s.fitsPlan(j) {
+		if s.state.HasRoom(j.memo) && s.fitsPlan(j) {
 			s.start(j, c.plan.Withheld(j.Limit))
 			starts++
 			s.findHopefuls(i + 1)
 			continue
 		}
 		if s.mayReserve(j) && !isReached(c.reservations[j.Partition], s.MaxPartitionReservations) {
-			if _, isReserved := c.plan.Reserve(j.Job.Job, s.Resolution, s.gridPhase); isReserved {
-				c.reservations[j.Partition]++
-			}
+			s.reserve(j)
 		}
 	}
 	s.dropStarted(starts)
@@ -124,6 +125,19 @@ func (s *Scheduler) backfill() {
 		s.backfillFrom = math.Inf(1)
 	case !s.dependsOnClock():
 		s.backfillFrom = min(c.plan.NextChance()-s.Window, c.plan.SteadyUntil()-s.Resolution)
+	}
+}
+
+func (s *Scheduler) reserve(j *job) {
+	c := &s.cycle
+	start, isReserved := c.plan.Reserve(j.Job.Job, s.Resolution, s.gridPhase)
+	if !isReserved {
+		return
+	}
+	c.reservations[j.Partition]++
+	if c.isHopeSure {
+		hopeful := s.queue[c.hopefuls[len(c.hopefuls)-1]].job
+		c.isHopeSure = start-s.Resolution >= s.now+hopeful.Limit
 	}
 }
 

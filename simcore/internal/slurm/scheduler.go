@@ -39,7 +39,7 @@ type job struct {
 	id            int
 	submit, start float64
 	size          bounds
-	memo          machine.Memo
+	memo          *machine.Memo
 	// fixed is the part of its priority that does not change.
 	fixed    float64
 	priority uint32
@@ -159,6 +159,7 @@ func (s *Scheduler) Submit(now float64, id int, submitted Job) {
 	j := &job{
 		Job: submitted, standing: s.ledger.standingOf(submitted.Owner), id: id, submit: now, size: measure(submitted.Request, 0),
 	}
+	j.memo = s.state.MemoOf(j.Request)
 	j.fixed = s.fixedPriority(j)
 	w := s.rank(j)
 	at, _ := slices.BinarySearchFunc(s.queue, w, inQueueOrder)
@@ -283,7 +284,7 @@ func (s *Scheduler) strictPass(depth int) {
 		*tried++
 		looked++
 		isAllowed := j.allows(&j.size)
-		if isAllowed && s.state.HasRoom(j.Request, &j.memo) && s.state.Fits(j.Job.Job, s.now, s.withheld) {
+		if isAllowed && s.state.HasRoom(j.memo) && s.state.Fits(j.Job.Job, s.now, s.withheld) {
 			s.start(j, s.withheld)
 			starts++
 			continue
