@@ -64,6 +64,9 @@ func TestRLSchedulersWindowsGiveTheKnownSlowdowns(t *testing.T) {
 
 // The figures are from 250 other weeks, drawn by another program, so both sides have the same sampling error.
 func TestLelongsPairsOnKTHAreWithinSamplingError(t *testing.T) {
+	if testing.Short() {
+		t.Skip("replays 6,000 weeks")
+	}
 	const weeks = 250
 	kth := simcore.Params{"trace": studytest.Archive(t, "KTH-SP2-1996-2.1-cln"), "resample": simcore.Text("user-weeks")}
 	pairs := [][2]string{{"fcfs", "spf"}, {"spf", "spf"}, {"exp", "exp"}, {"sqf", "sqf"}, {"lcfs", "lcfs"}, {"lqf", "lqf"}, {"lpf", "lpf"}}
@@ -100,6 +103,9 @@ func TestLelongsPairsOnKTHAreWithinSamplingError(t *testing.T) {
 }
 
 func TestShakenAndFModelledKTHGiveTheKnownFigures(t *testing.T) {
+	if testing.Short() {
+		t.Skip("replays KTH 25 times")
+	}
 	kth := simcore.Params{"trace": studytest.Archive(t, "KTH-SP2-1996-2")}
 	var shared simcore.Shared
 	shaken := replicated(t, &shared, 5, "mean_bounded_slowdown", kth, simcore.Params{"shake": simcore.Float(60)})
