@@ -45,8 +45,10 @@ type logged struct {
 
 // newLogged measures a log once in a sweep.
 func newLogged(log joblog.Log, params simcore.Params, shared *simcore.Shared) (logged, error) {
+	// Machines of several sizes may share the jobs.
 	type key struct {
-		workload   *workloads.Workload
+		first      *workloads.Job
+		jobs       int
 		asItStands bool
 	}
 	if _, isFile := params["trace"].File(); !isFile {
@@ -54,7 +56,7 @@ func newLogged(log joblog.Log, params simcore.Params, shared *simcore.Shared) (l
 	}
 	a := newAdjustments(params)
 	asItStands := params["resample"].String() == "none" && !params["load"].IsSet() && !a.shakes() && !a.dependencies
-	return simcore.Share(shared, key{log.Workload, asItStands}, func() (logged, error) {
+	return simcore.Share(shared, key{&log.Jobs[0], len(log.Jobs), asItStands}, func() (logged, error) {
 		return measureLog(log, asItStands), nil
 	})
 }

@@ -58,6 +58,8 @@ func newNode(op operation, operands ...*node) *node {
 		return constantNode(n.value(nil))
 	case op == choose && operands[0].operation == constant:
 		return operands[2-int(operands[0].number)]
+	case op == multiply && operands[1].operation == constant && operands[1].number == 1:
+		return operands[0]
 	case op == power && operands[1].operation == constant:
 		return simplerPower(n)
 	}

@@ -102,6 +102,8 @@ type Cluster struct {
 	running   releases
 	newcomers []int32
 	soonest   uint64
+	// store is the memory that running lies within.
+	store []release
 	// nodes is nil unless the configuration has a Machine.
 	nodes *nodes
 	// outlived is scratch for correct.
@@ -127,7 +129,7 @@ type Cluster struct {
 func (c *Cluster) Reset(config Config) {
 	*c = Cluster{
 		config: config, easy: c.easy, free: config.Capacity, wake: math.Inf(1), memoryShift: memoryShift(config.Capacity),
-		jobs: c.jobs[:0], details: c.details[:0], running: c.running[:0], newcomers: c.newcomers[:0],
+		jobs: c.jobs[:0], details: c.details[:0], running: c.running[:0], store: c.store, newcomers: c.newcomers[:0],
 		ended: c.ended[:0], started: c.started[:0],
 	}
 	if config.reads(formula.Usage, formula.RunningJobs) {

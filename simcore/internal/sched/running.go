@@ -8,8 +8,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
-// releases lists when the running jobs are expected to end, the latest first:
-// jobs mostly leave near the end, where removal moves little.
+// releases lists when the running jobs are expected to end, the latest first.
 type releases []release
 
 // A release is all the jobs that are expected to end at one time.
@@ -35,31 +34,60 @@ func (r releases) find(time float64) int {
 	return i
 }
 
-// add expects resources back at a time, and returns the release that has them.
-func (r *releases) add(time float64, freed policy.Resources) *release {
-	list := *r
-	i := list.find(time)
-	if i < len(list) && list[i].time == time {
-		list[i].freed = list[i].freed.Plus(freed)
-		return &list[i]
+// addRelease expects resources back at a time, and returns the release that has them.
+func (c *Cluster) addRelease(time float64, freed policy.Resources) *release {
+	i := c.running.find(time)
+	if i < len(c.running) && c.running[i].time == time {
+		c.running[i].freed = c.running[i].freed.Plus(freed)
+		return &c.running[i]
 	}
-	list = append(list, release{})
-	copy(list[i+1:], list[i:])
-	list[i] = release{time, freed, none}
-	*r = list
-	return &list[i]
+	count := len(c.running)
+	front := cap(c.store) - cap(c.running)
+	if front == 0 || count == cap(c.running) {
+		front = c.recentre()
+	}
+	// Whichever side is shorter makes way.
+	if i < count/2 {
+		c.running = c.store[front-1 : front+count]
+		copy(c.running[:i], c.running[1:])
+	} else {
+		c.running = c.running[:count+1]
+		copy(c.running[i+1:], c.running[i:])
+	}
+	added := &c.running[i]
+	added.time = time
+	added.freed = freed
+	added.first = none
+	return added
 }
 
-// remove undoes add. It returns the release, or nil if nothing is left of it.
-func (r *releases) remove(time float64, freed policy.Resources) *release {
-	list := *r
+// recentre leaves room on both sides of the list, and returns where in the store it then begins.
+func (c *Cluster) recentre() int {
+	count := len(c.running)
+	if len(c.store) < 2*count+64 {
+		c.store = make([]release, 4*count+256)
+	}
+	front := (len(c.store) - count) / 2
+	copy(c.store[front:], c.running)
+	c.running = c.store[front : front+count]
+	return front
+}
+
+// removeRelease undoes addRelease. It returns the release, or nil if nothing is left of it.
+func (c *Cluster) removeRelease(time float64, freed policy.Resources) *release {
+	list := c.running
 	i := list.find(time)
-	if list[i].freed.Processors > freed.Processors {
+	switch {
+	case list[i].freed.Processors > freed.Processors:
 		list[i].freed = list[i].freed.Minus(freed)
 		return &list[i]
+	case i < len(list)/2:
+		copy(list[1:], list[:i])
+		c.running = list[1:]
+	default:
+		copy(list[i:], list[i+1:])
+		c.running = list[:len(list)-1]
 	}
-	copy(list[i:], list[i+1:])
-	*r = list[:len(list)-1]
 	return nil
 }
 
@@ -87,7 +115,7 @@ func (c *Cluster) settle() releases {
 
 func (c *Cluster) list(id int) {
 	j := &c.jobs[id]
-	at := c.running.add(j.expected, j.need)
+	at := c.addRelease(j.expected, j.need)
 	j.previous = none
 	j.next = at.first
 	if at.first != none {
@@ -107,7 +135,7 @@ func (c *Cluster) forgetNewcomer(j *job) {
 // forget takes a job out of the list.
 func (c *Cluster) forget(id int) {
 	j := &c.jobs[id]
-	at := c.running.remove(j.expected, j.need)
+	at := c.removeRelease(j.expected, j.need)
 	if at == nil {
 		return
 	}

@@ -101,7 +101,7 @@ func (s *Site) Hold(processors int, until float64) {
 func (c *Cluster) hold(held policy.Resources, until float64) {
 	if held.Processors > 0 {
 		c.free = c.free.Minus(held)
-		c.running.add(until, held)
+		c.addRelease(until, held)
 	}
 	c.easy.reservedFor = none
 }
@@ -110,7 +110,7 @@ func (c *Cluster) hold(held policy.Resources, until float64) {
 func (c *Cluster) unhold(held policy.Resources, until float64) {
 	if held.Processors > 0 {
 		c.free = c.free.Plus(held)
-		c.running.remove(until, held)
+		c.removeRelease(until, held)
 	}
 	c.easy.reservedFor = none
 }
@@ -127,7 +127,7 @@ func (s *Site) Available() int {
 	trial.Reset(c.config)
 	trial.free = c.free
 	for _, next := range c.settle() {
-		trial.running = append(trial.running, release{time: next.time, freed: next.freed, first: none})
+		trial.addRelease(next.time, next.freed)
 	}
 	trial.unhold(s.held, s.heldUntil)
 	// Behind a job that cannot start and so takes the reservation, only those that fit matter.
