@@ -55,7 +55,8 @@ func (a *app) traceInfo(path string, options *traceOptions, plots string) ([]fac
 	if err != nil {
 		return nil, results.Invalidf("%s: %w", path, err)
 	}
-	if a.warn(workload.Warnings...); plots != "" {
+	a.warn(workload.Warnings...)
+	if plots != "" {
 		names, err := traceplot.Draw(trace, workload, plots)
 		if err != nil {
 			return nil, err

@@ -39,7 +39,8 @@ func readings(cell string) (point, comma float64) {
 	if !spacedOut.MatchString(cell) {
 		return point, comma
 	}
-	if cell = spacing.Replace(cell); pointNumber.MatchString(cell) {
+	cell = spacing.Replace(cell)
+	if pointNumber.MatchString(cell) {
 		point = parse(strings.ReplaceAll(cell, ",", ""))
 	}
 	if commaNumber.MatchString(cell) {

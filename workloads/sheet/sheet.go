@@ -57,7 +57,8 @@ func Read(name string, r io.Reader, isHeader func(cells []string) bool) (*Sheet,
 		s := &Sheet{HeaderLine: number, name: name, body: rest}
 		for _, separator := range candidates {
 			cells, err := newReader(line, separator).Read()
-			if cells = trim(cells); err == nil && len(cells) > len(s.Header) && isHeader(cells) {
+			cells = trim(cells)
+			if err == nil && len(cells) > len(s.Header) && isHeader(cells) {
 				s.Header, s.Separator = cells, separator
 			}
 		}
