@@ -36,6 +36,7 @@ func (s *scenario) ignored(params simcore.Params) (list []simcore.Ignored) {
 	note(s.config.Rule != sched.EASY, "it is for the policies easy and easy-sjbf", "policy", "backfill_priority")
 	note(!s.formulasRead(formula.Usage), "no formula reads usage", "priority", "usage_half_life")
 	note(s.config.Rule != sched.Slurm, "it is for the policy slurm", "policy", namesOf(slurmParams())...)
+	note(s.site == nil, "it is for a machine of nodes, or the policy slurm", "policy", "slurm_conf")
 	note(s.config.Rule == sched.Slurm, "the policy slurm has its own priorities", "policy", "order", "priority", "threshold")
 	note(!params["node_count"].IsSet(), "it says what node_count counts, which is not set", "node_count", "node_group")
 	note(!params["infer_outages"].Bool(), "it is for infer_outages", "infer_outages", "outage_gap")

@@ -38,7 +38,7 @@ func (s *site) fitOnce(log joblog.Log, shared *simcore.Shared) (*fitting, error)
 		values   string
 	}
 	var values strings.Builder
-	names := append(namesOf(machineParams()), "accounts", "qos", "limits", "slurm_conf")
+	names := append(namesOf(machineParams()), "accounts", "qos", "limits")
 	for _, l := range userLimits {
 		names = append(names, l.name)
 	}

@@ -14,6 +14,10 @@ func machineParams() []simcore.Param {
 			Doc: "A site's slurm.conf, which gives nodes and partitions, and to the policy slurm its settings.",
 		},
 		{
+			Name: "slurm_conf", Kind: simcore.KindText, Unset: "none",
+			Doc: `Further lines of slurm.conf, such as "PriorityFlags=NO_FAIR_TREE", which override the file's.`,
+		},
+		{
 			Name: "nodes", Kind: simcore.KindData, Unset: "auto",
 			Doc: `Groups of nodes, or changes to the file's, as in [{name = "gpu", count = 4, cores = 32, gpus = 4}].`,
 		},
@@ -94,10 +98,6 @@ func slurmParams() []simcore.Param {
 		{
 			Name: "limits", Kind: simcore.KindData, Unset: "auto",
 			Doc: `Under slurm: changes to limits and shares in sacctmgr's words, as in [{account = "bio", GrpTRES = "cpu=64"}].`,
-		},
-		{
-			Name: "slurm_conf", Kind: simcore.KindText, Unset: "none",
-			Doc: `Under slurm: further lines of slurm.conf, such as "PriorityFlags=NO_FAIR_TREE", which override the file's.`,
 		},
 	}
 	for _, o := range slurmOverrides {
