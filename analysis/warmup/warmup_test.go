@@ -50,7 +50,8 @@ func trial(t *testing.T, name string, generate generator) (r record) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if cuts[i] = result.Cut; result.Cut > 0 {
+		cuts[i] = result.Cut
+		if result.Cut > 0 {
 			r.cut++
 		}
 		if !result.Settled {

@@ -94,7 +94,8 @@ func figureFlags(command *cobra.Command, figure *analysis.Figure) {
 }
 
 func (a *app) plotQuery(ctx context.Context, warehouse *results.Warehouse, figure analysis.Figure, output string) (err error) {
-	if figure.Query.SQL, err = a.queryText(figure.Query.SQL); err != nil {
+	figure.Query.SQL, err = a.queryText(figure.Query.SQL)
+	if err != nil {
 		return err
 	}
 	stem := cmp.Or(output, filepath.Join(warehouse.Dir(), "figures", "query"))
@@ -120,7 +121,8 @@ func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []st
 		if err != nil {
 			return badInput(err)
 		}
-		if other = specs[0]; len(names) == 0 {
+		other = specs[0]
+		if len(names) == 0 {
 			names = []string{other.Name}
 		}
 	}
@@ -132,7 +134,8 @@ func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []st
 	for _, version := range versions {
 		plan, err := warehouse.LoadPlan(version)
 		if err == nil && other != nil {
-			if err = other.Analysis.ApplyTo(plan); other.Description.Name != plan.Study {
+			err = other.Analysis.ApplyTo(plan)
+			if other.Description.Name != plan.Study {
 				err = results.Invalidf("%s is for the study %s, and %s ran %s", specPath, other.Description.Name, plan.Experiment, plan.Study)
 			}
 		}

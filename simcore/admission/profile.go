@@ -63,7 +63,8 @@ func Envelope(profiles ...Profile) Profile {
 		}
 	}
 	slices.Sort(times)
-	if times = slices.Compact(times); len(times) > parts+1 {
+	times = slices.Compact(times)
+	if len(times) > parts+1 {
 		length := times[len(times)-1]
 		times = times[:parts+1]
 		for i := range times {

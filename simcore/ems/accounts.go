@@ -62,7 +62,8 @@ func (a *accounts) segment(j *job) {
 		workRate, efficiency = (seg.to-j.done)/seg.walltime, processorEfficiency(w, equivalents)
 		a.memory.Spread(from, to, evenness*memoryEfficiency(seg.used, seg.memory, site.allocation), 1)
 	case outOfMemory:
-		if billedRate *= seg.walltime / (seg.end - seg.start); seg.end == to {
+		billedRate *= seg.walltime / (seg.end - seg.start)
+		if seg.end == to {
 			a.failures.Add(seg.end, 1, 0)
 		}
 	case siteFailed:

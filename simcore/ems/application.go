@@ -97,7 +97,8 @@ func (a *application) readWidths(params simcore.Params) error {
 			return simcore.Errorf("processor_counts", "speedups has no entry for %d processors", count)
 		}
 	}
-	if a.widths = slices.DeleteFunc(a.widths, func(w width) bool { return !slices.Contains(allowed, w.Processors) }); len(a.widths) == 0 {
+	a.widths = slices.DeleteFunc(a.widths, func(w width) bool { return !slices.Contains(allowed, w.Processors) })
+	if len(a.widths) == 0 {
 		return simcore.Errorf("processor_counts", "the list is empty")
 	}
 	return nil

@@ -41,7 +41,8 @@ func (s *scenario) outline(j *job, config configuration, longest float64, toPhas
 		c.to = min(c.to, s.app.phaseEnd(j.work, j.done))
 	}
 	// A segment lasts at least a millisecond, so that the clock always moves.
-	if c.walltime = max(c.lead+(c.to-j.done)/speedup, 1e-3); c.to < j.work {
+	c.walltime = max(c.lead+(c.to-j.done)/speedup, 1e-3)
+	if c.to < j.work {
 		c.walltime += s.app.checkpointCost
 	}
 	c.level = j.levelAsKnown(s.app.peakLevel(j.work, j.done, c.to))
@@ -107,7 +108,8 @@ func (m *metaScheduler) lastResort(j *job) {
 			return
 		}
 		c, ok := m.outline(j, config, m.grid.clusters[config.cluster].walltime, false)
-		if c.memory = config.largest; ok && float64(c.memory)/c.level > j.insufficient(c.width) {
+		c.memory = config.largest
+		if ok && float64(c.memory)/c.level > j.insufficient(c.width) {
 			m.candidates = append(m.candidates, c)
 		}
 	}

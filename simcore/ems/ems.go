@@ -54,13 +54,16 @@ func newScenario(ctx context.Context, params simcore.Params, shared *simcore.Sha
 		},
 		outages: outageSettings{uptime: params["site_uptime"].Float(), downtime: params["site_downtime"].Float()},
 	}
-	if s.app, err = readApplication(params); err != nil {
+	s.app, err = readApplication(params)
+	if err != nil {
 		return nil, err
 	}
-	if s.grid, err = readGrid(params, &s.app); err != nil {
+	s.grid, err = readGrid(params, &s.app)
+	if err != nil {
 		return nil, err
 	}
-	if s.workload, err = readWorkload(params, shared); err != nil {
+	s.workload, err = readWorkload(params, shared)
+	if err != nil {
 		return nil, err
 	}
 	return s, s.checkEveryJobCanRun(ctx)

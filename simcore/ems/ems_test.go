@@ -85,14 +85,16 @@ func TestEveryJobEndsWithItsWorkDoneAndNoNodeOvercommitted(t *testing.T) {
 		}
 		work, failures := map[int]float64{}, map[int]int{}
 		for row, id := range sim.rows.Numbers(0) {
-			if work[int(id)] += sim.rows.Numbers(12)[row]; sim.rows.Texts(13)[row] == string(outOfMemory) {
+			work[int(id)] += sim.rows.Numbers(12)[row]
+			if sim.rows.Texts(13)[row] == string(outOfMemory) {
 				failures[int(id)]++
 			}
 		}
 		total := 0.0
 		for _, j := range sim.jobs {
 			informed := s.info == table4["full"]
-			if total += j.work; math.Abs(work[j.id]-j.work) > 1e-6 || failures[j.id] > 20 || informed && failures[j.id] > 0 {
+			total += j.work
+			if math.Abs(work[j.id]-j.work) > 1e-6 || failures[j.id] > 20 || informed && failures[j.id] > 0 {
 				t.Fatalf("job %d did %v of %v and failed %d times", j.id, work[j.id], j.work, failures[j.id])
 			}
 		}

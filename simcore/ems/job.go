@@ -47,7 +47,8 @@ func newJob(a arrival, app *application, told information) job {
 		j.peaks[i] = app.largestProcess(a.sequential, a.factor, w.Processors)
 	}
 	if told.sequential {
-		if j.sequentialKnown = a.sequential; told.scaling {
+		j.sequentialKnown = a.sequential
+		if told.scaling {
 			j.model = j.peaks
 		}
 	}
@@ -56,7 +57,8 @@ func newJob(a arrival, app *application, told information) job {
 
 // learnSuccess is section 3.3.3: with the scaling known, one measurement gives the whole model.
 func (j *job) learnSuccess(width, used int, level float64) {
-	if j.seen[width] = max(j.seen[width], float64(used)/j.levelAsKnown(level)); j.hasScaling {
+	j.seen[width] = max(j.seen[width], float64(used)/j.levelAsKnown(level))
+	if j.hasScaling {
 		j.model = j.peaks
 	}
 }

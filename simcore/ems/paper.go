@@ -46,7 +46,8 @@ func (m *metaScheduler) proposeByPaper(j *job, config configuration) (candidate,
 	case m.urgent && j.sequentialKnown > 0:
 		// A success refines the request, but never the filter.
 		c.memory = conservativeMinimum(j.sequentialKnown, m.largestNode)
-		if ok = ok && c.memory <= site.Memory; j.afterSuccesses(c.width) > 0 || minimum > float64(c.memory) {
+		ok = ok && c.memory <= site.Memory
+		if j.afterSuccesses(c.width) > 0 || minimum > float64(c.memory) {
 			c.memory = kib(minimum)
 		}
 	case minimum > 0:

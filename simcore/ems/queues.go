@@ -58,7 +58,8 @@ func (v *queueView) advance(now float64) {
 // newQuestion draws each cluster's error for the estimates of one choice. The errors have a mean of 1.
 func (v *queueView) newQuestion() {
 	for i := range v.errors {
-		if v.errors[i] = 1; v.noise > 0 {
+		v.errors[i] = 1
+		if v.noise > 0 {
 			v.errors[i] = math.Exp(v.noise*v.rng.NormFloat64() - v.noise*v.noise/2)
 		}
 	}

@@ -187,7 +187,8 @@ func (sim *simulation) endSegment(i int) {
 	sim.accounts.usage[j.current.cluster].vacate(j.current.end, j.current.shares)
 	sim.account(j)
 	j.learn()
-	if j.current.running = false; j.done < j.work {
+	j.current.running = false
+	if j.done < j.work {
 		sim.ready, sim.waiting = append(sim.ready, i), sim.waiting+1
 	} else {
 		sim.accounts.completed(j.current.end - j.submit)

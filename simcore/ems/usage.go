@@ -46,7 +46,8 @@ func (u *usage) occupy(now float64, shares []lrm.Share) {
 func (u *usage) vacate(now float64, shares []lrm.Share) {
 	u.advance(now)
 	for _, share := range shares {
-		if u.processes[share.Node] -= share.Processes; u.processes[share.Node] == 0 {
+		u.processes[share.Node] -= share.Processes
+		if u.processes[share.Node] == 0 {
 			u.busyNodes--
 		}
 	}

@@ -89,7 +89,8 @@ func TestObjectivesWeighTimeAndCost(t *testing.T) {
 	if !Cheap.Prefers(frugal, quick, 0) || Cheap.Prefers(quick, frugal, 0) {
 		t.Error("cheap should go by cost")
 	}
-	if quick.Cost = 1; !Cheap.Prefers(quick, frugal, 0) {
+	quick.Cost = 1
+	if !Cheap.Prefers(quick, frugal, 0) {
 		t.Error("between equal costs, cheap should go by time")
 	}
 }

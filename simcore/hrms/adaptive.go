@@ -143,7 +143,8 @@ func (a *adaptive) reschedule(ctx context.Context, b *balancer, regrid int, avai
 		if total(fewer) < a.minProcessors || !a.fits(fewer, frame) {
 			break
 		}
-		if trial = b.partition(regrid, fewer); efficiency(trial) > efficiency(best) {
+		trial = b.partition(regrid, fewer)
+		if efficiency(trial) > efficiency(best) {
 			best = trial
 		}
 	}

@@ -38,7 +38,8 @@ func prepareApplication(ctx context.Context, params simcore.Params, shared *simc
 	most := maxBlockFrames / len(trace.Regrids)
 	blocks := min(usualBlocks, most)
 	if params["blocks"].IsSet() {
-		if blocks = params["blocks"].Int(); blocks > most {
+		blocks = params["blocks"].Int()
+		if blocks > most {
 			return nil, simcore.Errorf("blocks", "a trace of %d regrids allows at most %d", len(trace.Regrids), most)
 		}
 	}

@@ -47,13 +47,16 @@ func (Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore
 
 func newScenario(ctx context.Context, params simcore.Params, shared *simcore.Shared) (s *scenario, err error) {
 	s = &scenario{leadTime: params["lead_time"].Float(), horizon: params["horizon"].Float()}
-	if s.grid, err = readGrid(params); err != nil {
+	s.grid, err = readGrid(params)
+	if err != nil {
 		return nil, err
 	}
-	if s.sources, s.localWarnings, err = prepareLocal(ctx, params, s.grid, s.leadTime+day+s.horizon, shared); err != nil {
+	s.sources, s.localWarnings, err = prepareLocal(ctx, params, s.grid, s.leadTime+day+s.horizon, shared)
+	if err != nil {
 		return nil, err
 	}
-	if s.application, err = prepareApplication(ctx, params, shared); err != nil {
+	s.application, err = prepareApplication(ctx, params, shared)
+	if err != nil {
 		return nil, err
 	}
 	if params["scheme"].String() == "hrms" {

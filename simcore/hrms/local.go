@@ -124,7 +124,8 @@ func (s localSource) draw(dst []workloads.Job, replication simcore.Replication, 
 	jobs, period := s.log.Jobs, s.period()
 	for lap := -period * replication.Stream(stream).Float64(); ; lap += period {
 		for _, job := range jobs {
-			if job.Submit = lap + (job.Submit-jobs[0].Submit)*s.stretch; job.Submit > until {
+			job.Submit = lap + (job.Submit-jobs[0].Submit)*s.stretch
+			if job.Submit > until {
 				return dst
 			} else if job.Submit >= 0 {
 				dst = append(dst, job)

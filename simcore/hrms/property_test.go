@@ -73,7 +73,8 @@ func TestNoSiteIsOvercommitted(t *testing.T) {
 			}
 			for busy := 0; changes.Len() > 0; {
 				change, _ := changes.Next()
-				if busy += change; busy > site.processors && changes.NextTime() > changes.Now() {
+				busy += change
+				if busy > site.processors && changes.NextTime() > changes.Now() {
 					t.Fatalf("site %d has %d processors busy at %v", i, busy, changes.Now())
 				}
 			}

@@ -145,7 +145,8 @@ func (h *host) end(outcome string, ends func(*job) bool) {
 
 func (h *host) observe() {
 	now := sample{h.now, h.demand(), h.stalled, len(h.running)}
-	if h.peakDemand = max(h.peakDemand, now.demand); !h.sampled {
+	h.peakDemand = max(h.peakDemand, now.demand)
+	if !h.sampled {
 		return
 	}
 	level := func(s sample) bool { return s.demand == now.demand && s.running == now.running }

@@ -17,7 +17,8 @@ func measure(hosts []*host, jobs []*job) map[string]float64 {
 	outcomes := map[string]float64{}
 	var waited float64
 	for _, j := range jobs {
-		if outcomes[j.outcome]++; j.outcome != neverStarted {
+		outcomes[j.outcome]++
+		if j.outcome != neverStarted {
 			m["makespan"] = max(m["makespan"], j.finish)
 			waited += j.start
 		}

@@ -75,7 +75,8 @@ func (w *workload) draw(ctx context.Context, replication simcore.Replication) ([
 		shapes, noise := replication.Stream("shapes"), replication.Stream("noise")
 		for range w.count {
 			j := new(job)
-			if j.History = ramped(w.peak, w.cpu, w.ramp); w.kind == "mixed" {
+			j.History = ramped(w.peak, w.cpu, w.ramp)
+			if w.kind == "mixed" {
 				j.History = w.mixed(shapes)
 			}
 			j.actual, jobs = w.rerun(j.History, noise), append(jobs, j)

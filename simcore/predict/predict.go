@@ -39,7 +39,8 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	if err != nil {
 		return simcore.Model{}, err
 	}
-	if s.source, err = joblog.Open(params, params["jobs"].Int(), shared, needs...); err != nil {
+	s.source, err = joblog.Open(params, params["jobs"].Int(), shared, needs...)
+	if err != nil {
 		return simcore.Model{}, err
 	}
 	model := simcore.Model{Run: s.run, Deterministic: !s.source.Generated, Warnings: s.source.Warnings, Extensions: s.source.Revisions()}
@@ -88,7 +89,8 @@ func (s *scenario) run(ctx context.Context, replication simcore.Replication) (si
 	}
 	var waits []float64
 	if s.queueTime != nil {
-		if waits, err = h.predictWaits(ctx, runtimes, s.queueTime, s.priorities); err != nil {
+		waits, err = h.predictWaits(ctx, runtimes, s.queueTime, s.priorities)
+		if err != nil {
 			return simcore.Result{}, err
 		}
 		h.addWaitMetrics(result.Metrics, waits)

@@ -46,7 +46,8 @@ type window struct {
 func (w windowing) predict(ctx context.Context, h *history) ([]window, error) {
 	var windows []window
 	for first, ended := 0, 0; first+w.tests <= len(h.Jobs) && ctx.Err() == nil; {
-		if ended = h.endedBefore(first, ended); ended < w.history {
+		ended = h.endedBefore(first, ended)
+		if ended < w.history {
 			first++
 			continue
 		}
@@ -68,7 +69,8 @@ func (w windowing) addMetrics(ctx context.Context, metrics map[string]float64, w
 	}
 	errors, within := make([]float64, len(windows)), 0.0
 	for i := range windows {
-		if errors[i] = windows[i].error; math.Abs(errors[i]) <= w.tolerance {
+		errors[i] = windows[i].error
+		if math.Abs(errors[i]) <= w.tolerance {
 			within++
 		}
 	}

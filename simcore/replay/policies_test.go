@@ -69,7 +69,8 @@ func (*counting) Version() string       { return "7" }
 func (*counting) NewRun() policy.Policy { return new(counting) }
 
 func (c *counting) Schedule(m policy.Machine) {
-	if c.passes++; c.passes > 1 && m.Waiting()[0].Need.Within(m.Free()) {
+	c.passes++
+	if c.passes > 1 && m.Waiting()[0].Need.Within(m.Free()) {
 		m.Start(m.Waiting()[0])
 	}
 }

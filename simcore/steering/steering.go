@@ -71,7 +71,8 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 		maxTasks:   params["max_tasks"].Int(), wholePlans: params["steer"].String() == "plan",
 		bySum: params["queue_estimator"].String() == "sum", byPriority: params["estimate_by_priority"].Bool(),
 	}
-	if s.sites, err = readSites(params); err != nil {
+	s.sites, err = readSites(params)
+	if err != nil {
 		return model, err
 	}
 	s.plan, err = readPlan(params, s.sites)

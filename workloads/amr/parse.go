@@ -130,13 +130,15 @@ func digits(text string) int {
 func (p *parser) openLevel(number int, fields []string) error {
 	index, level := digits(fields[1]), listedLevel{line: number, count: digits(fields[2]), cells: float64(digits(fields[3]))}
 	var err error
-	if level.percent, err = strconv.ParseFloat(fields[4], 64); err != nil || !(level.percent > 0 && level.percent <= 100) {
+	level.percent, err = strconv.ParseFloat(fields[4], 64)
+	if err != nil || !(level.percent > 0 && level.percent <= 100) {
 		return fmt.Errorf("%.40q is not a percentage above 0", fields[4])
 	}
 	if level.count == 0 {
 		return fmt.Errorf("level %d has no boxes", index)
 	}
-	if p.boxes += level.count; p.boxes > maxBoxes {
+	p.boxes += level.count
+	if p.boxes > maxBoxes {
 		return fmt.Errorf("more boxes than the limit of %d", maxBoxes)
 	}
 	b := p.last()

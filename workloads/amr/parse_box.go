@@ -13,7 +13,8 @@ var boxShapes = map[string]int{
 // the corners, the centring, the lengths and the rank.
 func parseBox(line []byte) (level, dimensions int, box Box, err error) {
 	shape, numbers := tokenize(line, make([]byte, 0, 32), make([]int, 0, 14))
-	if dimensions = boxShapes[string(shape)]; dimensions == 0 {
+	dimensions = boxShapes[string(shape)]
+	if dimensions == 0 {
 		return 0, 0, box, fmt.Errorf("%.80q is truncated or is not a box such as 1: ((0,0) (31,15) (0,0)) 32 16 :: 0", line)
 	}
 	for axis := range dimensions {

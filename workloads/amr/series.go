@@ -37,7 +37,8 @@ func readSeries(name string, r io.Reader) (*Trace, error) {
 	var notation sheet.Notation
 	rows := 0
 	err = table.Rows(func(_ int, cells []string) error {
-		if rows++; rows > maxRegrids {
+		rows++
+		if rows > maxRegrids {
 			return fmt.Errorf("more rows than the limit of %d", maxRegrids)
 		}
 		notation.Observe(cells[column])

@@ -32,7 +32,8 @@ func OfTable(table Table, figure Spec) (Picture, error) {
 	if err := r.fill(c, table.Len()); err != nil {
 		return Picture{}, err
 	}
-	if c.Columns = figure.Columns; c.Columns == 0 {
+	c.Columns = figure.Columns
+	if c.Columns == 0 {
 		c.Columns = squarish(len(c.Panels))
 	}
 	for i := range c.Panels {
@@ -101,7 +102,8 @@ func (r *roles) fill(c *chart.Chart, rows int) error {
 	}
 	c.Panels = make([]chart.Panel, len(facets))
 	for i, facet := range facets {
-		if c.Panels[i].Title = facet; r.facet != nil && r.facet.numeric {
+		c.Panels[i].Title = facet
+		if r.facet != nil && r.facet.numeric {
 			c.Panels[i].Title = r.facet.title() + " = " + facet
 		}
 		for group := range c.Groups {

@@ -50,7 +50,8 @@ func assignRoles(table Table, figure Spec) (roles, error) {
 	if r.kind == KindHeatmap {
 		measured = &r.value
 	}
-	if *measured = cmp.Or(*measured, take(unused.find("mean"))); *measured == table.find("mean") {
+	*measured = cmp.Or(*measured, take(unused.find("mean")))
+	if *measured == table.find("mean") {
 		r.low, r.high = cmp.Or(r.low, take(table.find("ci_low"))), cmp.Or(r.high, take(table.find("ci_high")))
 	}
 	if r.kind == KindCDF {
@@ -58,11 +59,13 @@ func assignRoles(table Table, figure Spec) (roles, error) {
 	} else if r.kind != KindDistribution || r.y != nil || len(unused) > 1 {
 		r.x = first(r.x, false)
 	}
-	if r.y = first(r.y, r.kind != KindHeatmap); r.kind == KindHeatmap {
+	r.y = first(r.y, r.kind != KindHeatmap)
+	if r.kind == KindHeatmap {
 		r.value = first(r.value, true)
 	}
 	if r.kind == "" {
-		if r.kind = KindBars; r.x != nil && r.x.numeric {
+		r.kind = KindBars
+		if r.x != nil && r.x.numeric {
 			r.kind = KindLines
 		}
 	}

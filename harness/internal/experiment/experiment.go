@@ -136,7 +136,8 @@ func (e *Experiment) prepareScenarios(ctx context.Context, shared *simcore.Share
 func (e *Experiment) prepareOne(ctx context.Context, values []simcore.Value, shared *simcore.Shared) (scenario, error) {
 	params := e.params(values)
 	model, err := prepareSafely(ctx, e.study, params, shared)
-	if err = errors.Join(err, ctx.Err()); err != nil {
+	err = errors.Join(err, ctx.Err())
+	if err != nil {
 		return scenario{}, err
 	}
 	identity, err := identify(e.description, params, model)

@@ -61,7 +61,8 @@ func TestOnlyWhatCanChangeAResultChangesTheID(t *testing.T) {
 		"an unversioned extension": {func(_ *simcore.Description, _ simcore.Params, m *simcore.Model) { m.Extensions = []string{""} }, false},
 	} {
 		study, params, model := sample, sampleParams(), simcore.Model{}
-		if c.change(&study, params, &model); (idOf(t, study, params, model) == base) != c.same {
+		c.change(&study, params, &model)
+		if (idOf(t, study, params, model) == base) != c.same {
 			t.Errorf("%s: the id is the same: %t, want %t", name, !c.same, c.same)
 		}
 	}

@@ -87,7 +87,8 @@ func (r *resolver) readWarmup() {
 	if time := table.Get("time"); time == nil && warmup.Method == analysis.FixedWarmup {
 		r.fail(table, "the fixed method needs a time")
 	} else if time != nil {
-		if warmup.Method = cmp.Or(warmup.Method, analysis.FixedWarmup); warmup.Method != analysis.FixedWarmup {
+		warmup.Method = cmp.Or(warmup.Method, analysis.FixedWarmup)
+		if warmup.Method != analysis.FixedWarmup {
 			r.fail(time, "time goes only with the fixed method")
 		}
 	}

@@ -82,7 +82,8 @@ func (a *aligned) row(cells []any) error {
 		_, err := a.out.WriteString(a.line(texts))
 		return err
 	}
-	if a.held = append(a.held, texts); len(a.held) == measuredRows {
+	a.held = append(a.held, texts)
+	if len(a.held) == measuredRows {
 		return a.release()
 	}
 	return nil
@@ -114,7 +115,8 @@ func (a *aligned) line(texts []string) string {
 	padded := make([]string, len(texts))
 	for i, text := range texts {
 		padding := strings.Repeat(" ", max(0, a.widths[i]-utf8.RuneCountInString(text)))
-		if padded[i] = text + padding; a.numeric[i] {
+		padded[i] = text + padding
+		if a.numeric[i] {
 			padded[i] = padding + text
 		}
 	}
@@ -125,7 +127,8 @@ func (a *aligned) line(texts []string) string {
 func (a *aligned) rule(numberMark string) string {
 	dashes := make([]string, len(a.widths))
 	for i, width := range a.widths {
-		if dashes[i] = strings.Repeat("-", width); a.numeric[i] {
+		dashes[i] = strings.Repeat("-", width)
+		if a.numeric[i] {
 			dashes[i] = dashes[i][1:] + numberMark
 		}
 	}

@@ -24,7 +24,8 @@ func newCSV(out *bufio.Writer, columns []string) (*csvLayout, error) {
 
 func (c *csvLayout) row(cells []any) error {
 	for i, cell := range cells {
-		if c.fields[i] = exact(cell); !IsNumber(cell) {
+		c.fields[i] = exact(cell)
+		if !IsNumber(cell) {
 			c.fields[i] = analysis.SpreadsheetText(c.fields[i])
 		}
 	}
@@ -58,7 +59,8 @@ func newJSON(out *bufio.Writer, columns []string) *jsonLayout {
 
 func (j *jsonLayout) row(cells []any) error {
 	line := []byte(",\n{")
-	if j.rows++; j.rows == 1 {
+	j.rows++
+	if j.rows == 1 {
 		line[0] = '['
 	}
 	for i, cell := range cells {

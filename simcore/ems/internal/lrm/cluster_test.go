@@ -72,7 +72,8 @@ func (p *plainCluster) wait(now float64, r *Request) float64 {
 	future := plainCluster{slices.Clone(p.free), append(slices.Clone(p.queue), r), slices.Clone(p.running)}
 	for time := now; ; time = future.nextEnd() {
 		future.finish(func(a allocation) bool { return a.end <= time })
-		if future.pass(time); !slices.Contains(future.queue, r) {
+		future.pass(time)
+		if !slices.Contains(future.queue, r) {
 			return time - now
 		}
 	}

@@ -91,7 +91,8 @@ func (f *forecast) startWhatFits() {
 
 // admit follows a real submission, if that leaves the replayed instants before the last as they are.
 func (f *forecast) admit(now float64, r *Request, lane int, startsNow bool) {
-	if f.valid = f.valid && !startsNow && r.Memory >= f.free.floor && f.time > now && f.replayedStart(now, lane, r.Memory) >= len(f.times)-1; f.valid {
+	f.valid = f.valid && !startsNow && r.Memory >= f.free.floor && f.time > now && f.replayedStart(now, lane, r.Memory) >= len(f.times)-1
+	if f.valid {
 		f.waiting.add(r)
 		f.rooms = f.rooms[:len(f.rooms)-len(f.waiting.lanes)]
 		f.startWhatFits()

@@ -67,7 +67,8 @@ func (n *nodes) measure() {
 				for ; i > 0 && room[i-1] < each; i-- {
 					room[i] = room[i-1]
 				}
-				if room[i], filled = each, filled+1; filled >= len(room) {
+				room[i], filled = each, filled+1
+				if filled >= len(room) {
 					toBeat = room[len(room)-1]
 				}
 			}

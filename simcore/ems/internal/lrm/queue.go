@@ -69,7 +69,8 @@ func (q *queue) takeFirstFit(free *nodes) *Request {
 	r := best.entries[place].request
 	// What starts is mostly near the head, so the entries before it move.
 	copy(best.entries[best.head+1:], best.entries[best.head:place])
-	if best.head, q.count = best.head+1, q.count-1; best.head == len(best.entries) {
+	best.head, q.count = best.head+1, q.count-1
+	if best.head == len(best.entries) {
 		best.entries, best.head, best.least = best.entries[:0], 0, math.MaxInt
 	}
 	return r

@@ -159,7 +159,8 @@ func (p trial) naiveStep(owners []int32, f *mesh.Frame, pageTime float64) float6
 		b := place / parts
 		load[owner] += (f.Load[b+1] - f.Load[b]) / parts
 		cells[owner] += (f.Cells[b+1] - f.Cells[b]) / parts
-		if piece++; (place+1)%parts == 0 || owners[place+1] != owner {
+		piece++
+		if (place+1)%parts == 0 || owners[place+1] != owner {
 			pairs[[2]int32{owner, owners[b*parts]}] += 6 * float64(f.Face[b]) * math.Pow(piece/parts, 2.0/3)
 			swap(owner, owners[b*parts], f.Depth[b])
 			piece = 0

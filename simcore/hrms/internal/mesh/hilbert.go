@@ -26,7 +26,8 @@ func hilbertOrder(extent [3]int) [][3]int {
 		for k, axis := range axes {
 			inCube[k] = point[axis] & (1<<order - 1)
 		}
-		if all[i].point = point; len(axes) > 0 {
+		all[i].point = point
+		if len(axes) > 0 {
 			all[i].key = point[axes[0]]>>order<<(order*len(axes)) | hilbertIndex(inCube, order)
 		}
 	}

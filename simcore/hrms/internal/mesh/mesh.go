@@ -122,7 +122,8 @@ func (t *tiling) faces() (faces [][2]uint16) {
 	for _, point := range t.order {
 		for axis := range point {
 			next := point
-			if next[axis]++; next[axis] < t.count[axis] {
+			next[axis]++
+			if next[axis] < t.count[axis] {
 				faces = append(faces, [2]uint16{t.number[t.offset(point)], t.number[t.offset(next)]})
 			}
 		}
@@ -148,7 +149,8 @@ func (t *tiling) frame(ctx context.Context, levels []amr.Level, density float64)
 		// Most blocks hold as much as the one before, which spares the power.
 		var last, side float64
 		for b, cells := range t.cells {
-			if cells *= density; cells == 0 {
+			cells *= density
+			if cells == 0 {
 				continue
 			}
 			if cells != last {

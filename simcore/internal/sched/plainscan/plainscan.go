@@ -78,7 +78,8 @@ func (m *machine) backfill() {
 			kept = append(kept, i)
 			continue
 		}
-		if m.start(i); !inTime {
+		m.start(i)
+		if !inTime {
 			spare -= job.Size
 		}
 	}
