@@ -39,7 +39,7 @@ const ballast = 32 << 20
 
 // Main runs the command in os.Args with these studies, and exits.
 func Main(studies ...simcore.Study) {
-	defer runtime.KeepAlive(make([]byte, ballast))
+	held := make([]byte, ballast)
 	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	// Under nohup a closed terminal must not end the sweep.
 	if !signal.Ignored(syscall.SIGHUP) {
@@ -57,6 +57,7 @@ func Main(studies ...simcore.Study) {
 		os.Exit(exitInterrupted)
 	})
 	status := a.execute(ctx, os.Args[1:])
+	runtime.KeepAlive(held)
 	a.finishing.RLock()
 	os.Exit(status)
 }

@@ -36,7 +36,7 @@ func below(measure paired.Measure, bound float64, atLeast int) claims.Claim {
 // verdicts measures how often a claim is given the wrong verdict, and how often the right one.
 func verdicts() section {
 	row := func(name string, scenarios []synthetic.Scenario, replications int, claim claims.Claim, right claims.Outcome) trialCase {
-		return trialCase{name, []goal{atMost(0.05)}, func(seed int) []float64 {
+		return trialCase{name, []goal{seldom}, func(seed int) []float64 {
 			outcome, _, err := claims.Judge(synthetic.New(seed, replications, scenarios...).Summarise(window.Rule{}), claim, 0.95)
 			return []float64{is(must(outcome, err) == claims.Holds-right), is(outcome == right)}
 		}}
@@ -100,14 +100,14 @@ func stoppings() section {
 		row("A 10% event, ±30%", rareEvent(0.1), 0.3, covered),
 		row("M/M/1 at 0.8 with 5,000 customers, ±5%", singleQueue(0.8, 5000), 0.05, covered, atLeast(0.9)),
 		row("M/G/1 at 0.5, lognormal σ = 1.2, 2,000 customers, ±10%", logNormalQueue(0.5, 1.2, 2000), 0.1, short),
-		row("M/M/1 at 0.95 with 2,000 customers, ±10%", singleQueue(0.95, 2000), 0.1, noGoal, atMost(0.05)),
+		row("M/M/1 at 0.95 with 2,000 customers, ±10%", singleQueue(0.95, 2000), 0.1, noGoal, seldom),
 		difference,
 	}}
 }
 
-// ladder makes independent scenarios whose means rise from the first by a step.
-func ladder(count int, step float64) (scenarios []synthetic.Scenario) {
-	for i := range count {
+// ladder makes ten independent scenarios whose means rise from the first by a step.
+func ladder(step float64) (scenarios []synthetic.Scenario) {
+	for i := range 10 {
 		name := strconv.Itoa(i)
 		scenarios = append(scenarios, normal(name, 10+step*float64(i)).at("rung", name))
 	}
@@ -117,7 +117,7 @@ func ladder(count int, step float64) (scenarios []synthetic.Scenario) {
 // contests measures how often the truly best scenario, which is the first, is found to be beaten.
 func contests() section {
 	once := func(name string, scenarios []synthetic.Scenario, replications int) trialCase {
-		return trialCase{name, []goal{atMost(0.05)}, func(seed int) []float64 {
+		return trialCase{name, []goal{seldom}, func(seed int) []float64 {
 			e := synthetic.New(seed, replications, scenarios...).Summarise(window.Rule{})
 			standings := must(paired.Contest{Metric: synthetic.Metric, Risk: 0.05}.Standings(e, design.Selector{}.Pick(e.Plan())))
 			beaten := slices.DeleteFunc(standings, func(s paired.Standing) bool { return !s.Beaten })
@@ -126,16 +126,16 @@ func contests() section {
 		}}
 	}
 	racing := func(name string, scenarios []synthetic.Scenario) trialCase {
-		return trialCase{name, []goal{atMost(0.05)}, func(seed int) []float64 {
+		return trialCase{name, []goal{seldom}, func(seed int) []float64 {
 			e, stage := pursue(synthetic.New(seed, 10, scenarios...), precision.Goal{Relative: 0.01, Max: 500, Racing: true})
 			lost := slices.Contains(stage.Beaten, design.Name(e.Plan(), 0))
 			return []float64{is(lost), float64(len(stage.Beaten)) / float64(len(scenarios)), float64(e.Plan().RunCount())}
 		}}
 	}
 	return section{"The best", []string{"Best is lost", "Share beaten", runsColumn}, []trialCase{
-		once("`--best`, 10 equal scenarios", ladder(10, 0), 10),
-		once("`--best`, 10 scenarios 0.5σ apart", ladder(10, 0.5), 10),
-		racing("`[precision]` to ±1% with `best`, 10 equal", ladder(10, 0)),
-		racing("`[precision]` to ±1% with `best`, 10 that are 0.5σ apart", ladder(10, 0.5)),
+		once("`--best`, 10 equal scenarios", ladder(0), 10),
+		once("`--best`, 10 scenarios 0.5σ apart", ladder(0.5), 10),
+		racing("`[precision]` to ±1% with `best`, 10 equal", ladder(0)),
+		racing("`[precision]` to ±1% with `best`, 10 that are 0.5σ apart", ladder(0.5)),
 	}}
 }

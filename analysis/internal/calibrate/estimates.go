@@ -20,7 +20,7 @@ func steadyStates() section {
 			return []float64{is(settled), given(settled, covers(summary.Estimates[0], k.truth))}
 		}}
 	}
-	settles, never, covered := atLeast(0.95), atMost(0.05), atLeast(0.85)
+	settles, never, covered := atLeast(0.95), seldom, atLeast(0.85)
 	decaying := autoregressive(10, func(share float64) float64 { return 5 * math.Exp(-20*share) })
 	climbing := autoregressive(math.NaN(), func(share float64) float64 { return 10 * max(0, share-0.8) })
 	return section{"Steady state: model, runs × length", []string{"Settled", "Then covered"}, []trialCase{

@@ -34,9 +34,11 @@ type trialCase struct {
 type goal struct{ least, most float64 }
 
 func atLeast(rate float64) goal { return goal{rate, 1} }
-func atMost(rate float64) goal  { return goal{0, rate} }
 
-var noGoal = goal{0, 1}
+var (
+	noGoal = goal{0, 1}
+	seldom = goal{0, 0.05}
+)
 
 // A rate is a column's mean over the trials that count.
 type rate struct {

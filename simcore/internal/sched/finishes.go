@@ -37,13 +37,13 @@ func (f *finishes) add(time float64, job int) {
 		f.next = f.many.NextTime()
 		return
 	}
-	few := append(f.few, finish{})
+	f.few = append(f.few, finish{})
+	few := f.few
 	place := len(few) - 1
 	for ; place > 1 && few[place-1].time <= time; place-- {
 		few[place] = few[place-1]
 	}
 	few[place] = finish{time, int32(job)}
-	f.few = few
 	f.next = few[len(few)-1].time
 	if len(few) > mostFew {
 		f.usesMany = true
