@@ -62,7 +62,8 @@ func (d *designer) searchFigures(courses []*course) []analysis.Figure {
 	if progress := progressSQL(courses); progress != "" {
 		figures = append(figures, d.panelled(analysis.Figure{
 			Name: "search_progress", Kind: "lines", X: "runs", Group: "candidate", Title: "Progress of the search",
-			Note:  "How far each generation's median and the champion were from its best, on the same seeds. The search has closed in once the gap stops falling.",
+			Note: "How far each generation's median and the champion were from its best, on the same seeds. " +
+				"The search has closed in once the gap stops falling. Below 0, the best was the one that kept the bounds best.",
 			Query: analysis.Query{SQL: progress, Y: "gap", XLabel: "runs spent", YLabel: behind},
 		}))
 	}
