@@ -70,24 +70,32 @@ func cellValue(column *columnar.Column, row int) simcore.Value {
 
 const (
 	groupRows = 1 << 16
-	// groupBins bounds a row group of series, whose rows are long.
-	groupBins = 1 << 16
+	// groupBins bounds a group of series, whose rows are long, for each metric up to mostMetrics.
+	// Each metric's rows become a row group of their own.
+	groupBins   = 1 << 16
+	mostMetrics = 6
 )
 
 // inGroups returns the function that fills a file by calling add for 0 to n-1.
-// What one call adds stays in one row group, so a run's series are read together.
+// What one call adds stays in one group, so a run's series are read together.
 func inGroups(fields []columnar.Field, n int, add func(table columnar.Table, i int) error) func(func(columnar.Table) error) error {
 	return func(write func(columnar.Table) error) error {
-		table, bins := columnar.NewTable(fields), 0
+		table := columnar.NewTable(fields)
+		keys := table.Column(columnar.KeyOf(fields))
+		metrics := map[string]bool{}
+		bins := 0
 		for i := range n {
 			before := table.Len()
 			if err := add(table, i); err != nil {
 				return err
 			}
-			if last := table[len(table)-1]; last.Type == columnar.Doubles {
+			if keys != nil {
 				bins += sizeInBins(table, before)
+				for _, metric := range keys.Texts[before:] {
+					metrics[metric] = true
+				}
 			}
-			if table.Len() >= groupRows || bins >= groupBins {
+			if table.Len() >= groupRows || bins > groupBins*min(len(metrics), mostMetrics) {
 				if err := write(table); err != nil {
 					return err
 				}

@@ -71,27 +71,37 @@ func (c *catalog) enginePath(path string) string {
 }
 
 // scanBatches verifies a table in each of the batches, and selects fields from them all.
-func (c *catalog) scanBatches(batches []*store.Manifest, table string, fields []columnar.Field) (string, error) {
+// If keys are given, only the rows that have one of them are verified and selected.
+func (c *catalog) scanBatches(batches []*store.Manifest, table string, fields []columnar.Field, keys ...string) (string, error) {
 	var from source
 	for _, batch := range batches {
-		if err := c.verify(batch, table); err != nil {
+		if err := c.verify(batch, table, keys); err != nil {
 			return "", err
 		}
 		file := batch.Tables[table]
-		if file.Rows == 0 {
+		if !file.MayHave(keys) {
 			continue
 		}
 		from.paths = append(from.paths, c.warehouse.store.TablePath(batch.ID, table))
 		from.stored = columnar.Union(from.stored, file.Fields)
 	}
-	return c.scan(from, fields), nil
+	rows := c.scan(from, fields)
+	if keys == nil {
+		return rows, nil
+	}
+	literals := make([]string, len(keys))
+	for i, key := range keys {
+		literals[i] = literal(key)
+	}
+	return fmt.Sprintf("SELECT * FROM (%s) WHERE %s IN (%s)", rows, quote(columnar.KeyOf(fields)), strings.Join(literals, ", ")), nil
 }
 
-func (c *catalog) verify(batch *store.Manifest, table string) error {
+// verify remembers its answers. A table with keys has only one view, and so is always asked for the same.
+func (c *catalog) verify(batch *store.Manifest, table string, keys []string) error {
 	path := c.warehouse.store.TablePath(batch.ID, table)
 	err, known := c.verified[path]
 	if !known {
-		err = c.warehouse.store.Verify(batch, table)
+		err = c.warehouse.store.Verify(batch, table, keys...)
 		c.verified[path] = err
 	}
 	return err

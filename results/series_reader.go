@@ -17,7 +17,7 @@ const (
 
 // A seriesReader finds each run's series, in bounded memory and in time that does not depend on their order on disk.
 //
-// Parquet is decoded a row group at a time, and the groups that were last decoded are kept. That is enough where runs
+// A file is decoded a group of runs at a time, and the groups that were last decoded are kept. That is enough where runs
 // are read much as they were written. In a sweep that was grown in steps, or whose axes were swapped, a group is
 // pushed out while most of its runs are still to be read. Such a group goes to a spill file, from which one run can
 // be read alone, so that it is not decoded over and over.
@@ -38,7 +38,7 @@ type seriesReader struct {
 	decoded int
 }
 
-// A seriesGroup is a row group that has series of the plan's runs.
+// A seriesGroup is a group of rows that has series of the plan's runs.
 type seriesGroup struct {
 	batch *batchRuns
 	index int
@@ -50,8 +50,8 @@ type seriesGroup struct {
 // A seriesPlace is where a run's series are. A run with none has no group.
 type seriesPlace struct {
 	group *seriesGroup
-	// from and to are its adjacent rows there.
-	from, to int32
+	// rows are its rows there.
+	rows []int32
 	// read says that it has been read since the group was last decoded.
 	read    bool
 	spilled spillPlace
@@ -82,7 +82,7 @@ func (r *seriesReader) read(slot int) ([]simcore.Series, error) {
 func (r *seriesReader) cachedSeries(place *seriesPlace) []simcore.Series {
 	series, table := make([]simcore.Series, len(r.outcomes.plan.Metrics)), place.group.table
 	names, times, values, weights := table.Column("metric"), table.Column("time"), table.Column("value"), table.Column("weight")
-	for row := place.from; row < place.to; row++ {
+	for _, row := range place.rows {
 		if metric, declared := r.metrics[names.Texts[row]]; declared {
 			series[metric] = simcore.Series{Time: times.Lists[row], Value: values.Lists[row], Weight: weights.Lists[row]}
 		}
@@ -131,10 +131,10 @@ func (r *seriesReader) indexBatch(batch *batchRuns) error {
 			}
 			place := &r.places[slot]
 			if place.group != group {
-				*place = seriesPlace{group: group, from: int32(row)}
+				*place = seriesPlace{group: group}
 				group.slots = append(group.slots, int32(slot))
 			}
-			place.to = int32(row + 1)
+			place.rows = append(place.rows, int32(row))
 		}
 	}
 	return nil

@@ -45,7 +45,11 @@ func (c *catalog) shownRows(table string, fields []columnar.Field, filter sqlsco
 	if err != nil {
 		return "", err
 	}
-	rows, err := c.scanBatches(batches, table, columnar.Union(keyFields, fields))
+	var metrics []string
+	if table == seriesTable {
+		metrics = filter.Metrics
+	}
+	rows, err := c.scanBatches(batches, table, columnar.Union(keyFields, fields), metrics...)
 	rows = weighted(rows, columnar.Union(keyFields, fields))
 	c.bulky = true
 	// Were the runs not materialised, the planner could join the rows to a part of them first, and keep the result in memory.

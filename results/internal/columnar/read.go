@@ -79,12 +79,28 @@ func (r *Reader) Close() error { return r.parquet.Close() }
 // Groups is the number of row groups.
 func (r *Reader) Groups() int { return r.parquet.NumRowGroups() }
 
-// Group reads one row group: the named columns that the file has, or all if none is named.
-func (r *Reader) Group(group int, names ...string) (Table, error) {
-	return r.read([]int{group}, names)
+// GroupEnds returns where in a file each row group ends, and then where the footer does.
+func GroupEnds(path string) (ends []int64, _ error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	r, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	metadata := r.parquet.MetaData()
+	for group := 1; group < r.Groups(); group++ {
+		ends = append(ends, metadata.RowGroup(group).FileOffset())
+	}
+	// A file closes with its metadata, their length and "PAR1".
+	const closingBytes = 8
+	return append(ends, info.Size()-closingBytes-int64(metadata.Size()), info.Size()), nil
 }
 
-func (r *Reader) read(groups []int, names []string) (table Table, err error) {
+// Read reads some row groups as one table: the named columns that the file has, or all if none is named.
+func (r *Reader) Read(groups []int, names ...string) (table Table, err error) {
 	defer catch(&err)
 	var wanted []int
 	for i, field := range r.arrow.Manifest.Fields {
@@ -147,7 +163,7 @@ func (r *Reader) All(names ...string) (Table, error) {
 	for i := range groups {
 		groups[i] = i
 	}
-	return r.read(groups, names)
+	return r.Read(groups, names...)
 }
 
 // CopyAsArrow writes any Parquet file in Arrow's file format.

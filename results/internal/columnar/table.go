@@ -26,6 +26,15 @@ type Field struct {
 	Type Type   `json:"type"`
 }
 
+// KeyOf names the column that says what each row's lists are of: the text just before them. It is empty if there is none.
+func KeyOf(fields []Field) string {
+	lists := slices.IndexFunc(fields, func(field Field) bool { return field.Type == Doubles })
+	if lists < 1 || fields[lists-1].Type != Varchar {
+		return ""
+	}
+	return fields[lists-1].Name
+}
+
 // A Column holds its cells in the one slice that suits its type.
 type Column struct {
 	Field

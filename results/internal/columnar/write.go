@@ -39,6 +39,7 @@ func WriteFile(path string, fields []Field, fill func(write func(Table) error) e
 }
 
 // properties keeps dictionaries to text: on numbers they cost several times the CPU and make larger files.
+// Only the key has statistics, by which DuckDB passes over row groups.
 func properties(fields []Field) *parquet.WriterProperties {
 	options := []parquet.WriterProperty{
 		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false), parquet.WithStats(false),
@@ -47,6 +48,9 @@ func properties(fields []Field) *parquet.WriterProperties {
 		if field.Type == Varchar {
 			options = append(options, parquet.WithDictionaryFor(field.Name, true))
 		}
+	}
+	if key := KeyOf(fields); key != "" {
+		options = append(options, parquet.WithStatsFor(key, true))
 	}
 	return parquet.NewWriterProperties(options...)
 }

@@ -27,8 +27,8 @@ type Scope struct {
 	ListsTables bool
 }
 
-// A Filter has the only values of the columns experiment and run_id that can reach the result. Nil allows any.
-type Filter struct{ Experiments, Runs []string }
+// A Filter has the only values of the columns experiment, run_id and metric that can reach the result. Nil allows any.
+type Filter struct{ Experiments, Runs, Metrics []string }
 
 var (
 	word = regexp.MustCompile(`[a-z0-9_]+(@[0-9]+[a-z_]*)?`)
@@ -76,7 +76,11 @@ func (s *Scope) addWords() {
 // add notes one more reading of a table. Rows are wanted if any reading wants them.
 func (s *Scope) add(table string, filter Filter) {
 	if earlier, seen := s.Tables[table]; seen {
-		filter = Filter{either(earlier.Experiments, filter.Experiments), either(earlier.Runs, filter.Runs)}
+		filter = Filter{
+			Experiments: either(earlier.Experiments, filter.Experiments),
+			Runs:        either(earlier.Runs, filter.Runs),
+			Metrics:     either(earlier.Metrics, filter.Metrics),
+		}
 	}
 	s.Tables[table] = filter
 	s.Open = s.Open || openingWord.MatchString(table)

@@ -141,6 +141,8 @@ func filterOf(table node, conditions []condition) (filter Filter) {
 			filter.Experiments = c.values
 		case c.column == "run_id":
 			filter.Runs = c.values
+		case c.column == "metric":
+			filter.Metrics = c.values
 		}
 	}
 	return filter

@@ -61,16 +61,22 @@ func (b *Batch) write(fill func(*Batch) error) ([]byte, error) {
 // ID is the batch's unique name.
 func (b *Batch) ID() string { return b.manifest.ID }
 
-// Table adds a file, with a row group for each table that fill passes to write.
+// Table adds a file, with a group of rows for each table that fill passes to write.
+// A large file of lists is divided into parts by its key.
 func (b *Batch) Table(name string, fields []columnar.Field, fill func(write func(columnar.Table) error) error) (err error) {
 	path := b.store.TablePath(b.ID(), name)
 	file := TableFile{Fields: fields}
+	groups := divider{column: columnar.KeyOf(fields)}
 	file.Rows, err = columnar.WriteFile(path, fields, func(write func(columnar.Table) error) error {
+		groups.write = write
 		return fill(func(group columnar.Table) error {
 			file.Bins += group.Bins(0)
-			return write(group)
+			return groups.add(group)
 		})
 	})
+	if err == nil && groups.parts != nil {
+		file.Parts, err = sealParts(path, groups.parts)
+	}
 	if err != nil {
 		return err
 	}

@@ -25,8 +25,12 @@ func Checksum(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
+	return checksumOf(file)
+}
+
+func checksumOf(content io.Reader) (string, error) {
 	hash := crc32.New(castagnoli)
-	_, err = io.Copy(hash, file)
+	_, err := io.Copy(hash, content)
 	return fmt.Sprintf("%08x", hash.Sum32()), err
 }
 

@@ -8,21 +8,24 @@ import (
 )
 
 // Verify returns a *Damage unless a batch's table is as its manifest says. A batch that has no such table passes.
-func (s *Store) Verify(batch *Manifest, table string) error {
+// If keys are given, it need vouch only for the rows that have one of them.
+func (s *Store) Verify(batch *Manifest, table string, keys ...string) error {
 	described, has := batch.Tables[table]
-	if batch.Damage != nil || !has {
+	if batch.Damage != nil || !has || keys != nil && !described.MayHave(keys) {
 		return batch.Damage
 	}
-	return verifyFile(s.TablePath(batch.ID, table), described)
+	return verifyFile(s.TablePath(batch.ID, table), described, keys)
 }
 
 // verifyFile checks as much as the description gives: the first release recorded no checksum, and for a plan no size.
-func verifyFile(path string, described TableFile) error {
+func verifyFile(path string, described TableFile, keys []string) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
 	case described.Bytes != 0 && info.Size() != described.Bytes:
 		err = fmt.Errorf("it has %d bytes, not %d", info.Size(), described.Bytes)
+	case described.Parts != nil && keys != nil:
+		err = verifyParts(path, described.Parts, keys)
 	case described.Checksum != "":
 		err = VerifyChecksum(path, described.Checksum)
 	}
@@ -33,6 +36,8 @@ func verifyFile(path string, described TableFile) error {
 type Reader struct {
 	path string
 	file *columnar.Reader
+	// rowGroups has those of each group.
+	rowGroups [][]int
 }
 
 // Open verifies a table of a batch and opens it. The caller must Close it.
@@ -52,7 +57,7 @@ func (s *Store) Reopen(batch *Manifest, table string) (*Reader, error) {
 
 // OpenFile is Open for a Parquet file outside the batches.
 func OpenFile(path string, described TableFile) (*Reader, error) {
-	if err := verifyFile(path, described); err != nil {
+	if err := verifyFile(path, described, nil); err != nil {
 		return nil, err
 	}
 	file, err := columnar.Open(path)
@@ -63,18 +68,19 @@ func OpenFile(path string, described TableFile) (*Reader, error) {
 		_ = file.Close() // It was only read.
 		return nil, Damaged(path, err)
 	}
-	return &Reader{path, file}, nil
+	return &Reader{path: path, file: file, rowGroups: described.rowGroups(file.Groups())}, nil
 }
 
 // Close releases the file.
 func (r *Reader) Close() error { return r.file.Close() }
 
-// Groups is the number of row groups.
-func (r *Reader) Groups() int { return r.file.Groups() }
+// Groups is the number of tables that were written to the file.
+func (r *Reader) Groups() int { return len(r.rowGroups) }
 
-// Group reads one row group: the named columns that the file has, or all if none is named.
+// Group reads one of them: the named columns that the file has, or all if none is named.
+// From a divided file the rows come in the order of their keys.
 func (r *Reader) Group(group int, names ...string) (columnar.Table, error) {
-	table, err := r.file.Group(group, names...)
+	table, err := r.file.Read(r.rowGroups[group], names...)
 	return table, Damaged(r.path, err)
 }
 

@@ -58,7 +58,7 @@ type Manifest struct {
 	}
 }
 
-// A TableFile describes one Parquet file. The first release wrote neither Bins nor Checksum.
+// A TableFile describes one Parquet file. The first release wrote no Bins, Checksum or Parts.
 type TableFile struct {
 	Rows  int   `json:"rows"`
 	Bytes int64 `json:"bytes"`
@@ -66,6 +66,8 @@ type TableFile struct {
 	Bins     int              `json:"bins,omitempty"`
 	Checksum string           `json:"crc32c,omitempty"`
 	Fields   []columnar.Field `json:"columns"`
+	// Parts is nil unless the file is divided.
+	Parts []Part `json:"parts,omitempty"`
 }
 
 // Bytes is the size of the batch on disk.
