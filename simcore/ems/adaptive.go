@@ -13,27 +13,27 @@ const (
 )
 
 // proposeAdaptively measures an unknown job with a short segment, and then requests what that proves enough.
-func (m *metaScheduler) proposeAdaptively(j *job, config configuration) (candidate, bool) {
+func (m *metaScheduler) proposeAdaptively(p *proposal, j *job, config configuration) {
 	site := &m.grid.clusters[config.cluster]
 	longest, probing := site.walltime, j.model == nil && j.lastWidth < 0
 	if probing && m.app.checkpoints {
 		longest = min(longest, longest*probeShare+m.app.checkpointCost)
 	}
-	c, ok := m.sharedOutline(j, config, longest)
+	p.candidate, p.isViable = m.outline(j, config, longest, m.stopsAtPhaseEnd(j))
 	if j.model != nil {
-		c.memory = kib(j.model[c.width] * c.level)
-		return c, ok
+		p.memory = kib(j.model[p.width] * p.level)
+		return
 	}
-	need := j.bound(m.app.widths, c.width)
+	need := j.bound(m.app.widths, p.width)
 	if probing {
+		p.allocation = site.allocation
 		// No process can need less than an even share of the sequential memory.
-		need = max(float64(site.allocation)/c.level, j.sequentialKnown/float64(m.app.widths[c.width].Processors))
+		need = max(float64(site.allocation)/p.level, j.sequentialKnown/float64(m.app.widths[p.width].Processors))
 	}
-	if need <= j.insufficient(c.width) {
-		need = j.afterFailures(c.width)
+	if need <= j.insufficient(p.width) {
+		need = j.afterFailures(p.width)
 	}
-	c.memory = kib(need * c.level)
-	return c, ok
+	p.memory = kib(need * p.level)
 }
 
 // bound is memory that is enough at a width by what was seen at any. It assumes no law of scaling,
@@ -51,7 +51,7 @@ func (k *knowledge) bound(widths []width, at int) float64 {
 	return least
 }
 
-func (m *metaScheduler) rankAdaptively(j *job, candidates []candidate) []candidate {
+func (m *metaScheduler) rankAdaptively(j *job, candidates []*candidate) []*candidate {
 	widest := func(c *candidate) float64 { return float64(c.width) }
 	if j.model == nil && j.lastWidth < 0 {
 		// The widest run is the likeliest to fit, and its measurement bounds all the others.
@@ -64,7 +64,8 @@ func (m *metaScheduler) rankAdaptively(j *job, candidates []candidate) []candida
 	asked := len(candidates) > 1
 	candidates = keepBest(m.keepBestAfterWaiting(candidates, thrift{m}), widest)
 	candidates = keepBest(candidates, func(c *candidate) float64 { return m.efficiency(c, true) })
-	if chosen := &candidates[0]; asked {
+	if asked {
+		chosen := candidates[0]
 		m.adapt(chosen.wait / m.grid.clusters[chosen.cluster].walltime)
 	}
 	return candidates

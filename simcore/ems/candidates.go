@@ -49,40 +49,46 @@ func (s *scenario) outline(j *job, config configuration, longest float64, toPhas
 	return c, true
 }
 
-// An outlined is the last outline made at one width.
-type outlined struct {
-	longest, workRate float64
+// A proposal is a selector's segment and request at one width.
+type proposal struct {
 	candidate
-	ok bool
+	// leastNode is the memory that the cluster's nodes must have.
+	leastNode int
+	isViable  bool
+	// It holds for clusters of this walltime and work rate and, unless that is 0, this default allocation.
+	siteWalltime, workRate float64
+	allocation             int
 }
 
-// sharedOutline is outline for the job being placed. Clusters of the same walltime and performance get the same answer, so it is made once.
-func (m *metaScheduler) sharedOutline(j *job, config configuration, longest float64) (candidate, bool) {
-	last := &m.outlines[config.width]
+// proposalFor returns the selector's proposal for the job being placed. Clusters that are alike get the same, so it is made once.
+func (m *metaScheduler) proposalFor(j *job, config configuration) *proposal {
+	p := &m.proposals[config.width]
+	site := &m.grid.clusters[config.cluster]
 	workRate := m.grid.workRate(config)
-	if last.longest != longest || last.workRate != workRate {
-		last.candidate, last.ok = m.outline(j, config, longest, j.hasProfile && !m.urgent)
+	if p.siteWalltime == site.walltime && p.workRate == workRate && (p.allocation == 0 || p.allocation == site.allocation) {
+		return p
 	}
-	last.longest = longest
-	last.workRate = workRate
-	last.configuration = config
-	return last.candidate, last.ok
+	*p = proposal{siteWalltime: site.walltime, workRate: workRate}
+	if m.adaptive {
+		m.proposeAdaptively(p, j, config)
+	} else {
+		m.proposeByPaper(p, j, config)
+	}
+	return p
 }
-
-// A proposer plans a configuration's segment and request. It reports false to filter the configuration out.
-type proposer func(j *job, config configuration) (candidate, bool)
 
 // shortlist is the filter: the configurations whose nodes hold what would be requested.
 // It is empty only while the sites that could run the job are down, or once the run is cancelled.
-func (m *metaScheduler) shortlist(j *job, propose proposer) []candidate {
+func (m *metaScheduler) shortlist(j *job) []*candidate {
 	m.candidates = m.candidates[:0]
-	clear(m.outlines)
+	clear(m.proposals)
 	for i, config := range m.grid.configurations {
 		if i%lookEvery == lookEvery-1 && m.ctx.Err() != nil {
 			return nil
 		}
-		if c, ok := propose(j, config); ok && c.memory <= config.largest {
-			m.candidates = append(m.candidates, c)
+		p := m.proposalFor(j, config)
+		if p.isViable && p.memory <= config.largest && p.leastNode <= m.grid.clusters[config.cluster].Memory {
+			m.list(i, &p.candidate)
 		}
 	}
 	if len(m.candidates) == 0 {
@@ -100,17 +106,25 @@ func (m *metaScheduler) shortlist(j *job, propose proposer) []candidate {
 	return open
 }
 
+// list makes a candidate of a segment on the i-th configuration.
+func (m *metaScheduler) list(i int, segment *candidate) {
+	c := &m.byConfiguration[i]
+	*c = *segment
+	c.configuration = m.grid.configurations[i]
+	m.candidates = append(m.candidates, c)
+}
+
 // lastResort is for a job that doubling has taken past every node: it asks for all the
 // memory there is, wherever that is more than has failed. Some such place holds every job.
 func (m *metaScheduler) lastResort(j *job) {
-	for _, config := range m.grid.configurations {
+	for i, config := range m.grid.configurations {
 		if m.ctx.Err() != nil {
 			return
 		}
 		c, ok := m.outline(j, config, m.grid.clusters[config.cluster].walltime, false)
 		c.memory = config.largest
 		if ok && float64(c.memory)/c.level > j.insufficient(c.width) {
-			m.candidates = append(m.candidates, c)
+			m.list(i, &c)
 		}
 	}
 }
@@ -119,16 +133,21 @@ func (m *metaScheduler) lastResort(j *job) {
 const tolerance = 1e-9
 
 // keepBest keeps the candidates whose factor is the highest: one level of Table 1.
-func keepBest(candidates []candidate, factor func(*candidate) float64) []candidate {
+func keepBest(candidates []*candidate, factor func(*candidate) float64) []*candidate {
+	if len(candidates) == 1 {
+		return candidates
+	}
 	best := math.Inf(-1)
-	for i := range candidates {
-		candidates[i].rank = factor(&candidates[i])
-		best = max(best, candidates[i].rank)
+	for _, c := range candidates {
+		c.rank = factor(c)
+		if c.rank > best {
+			best = c.rank
+		}
 	}
 	kept := candidates[:0]
-	for i := range candidates {
-		if candidates[i].rank >= best-tolerance {
-			kept = append(kept, candidates[i])
+	for _, c := range candidates {
+		if c.rank >= best-tolerance {
+			kept = append(kept, c)
 		}
 	}
 	return kept
@@ -142,20 +161,19 @@ type waitTrade interface {
 
 // keepBestAfterWaiting is keepBest for a factor of the wait. It first takes the waits that cost
 // nothing to find, and then replays a queue only for as long as its candidate could still win.
-func (m *metaScheduler) keepBestAfterWaiting(candidates []candidate, trade waitTrade) []candidate {
+func (m *metaScheduler) keepBestAfterWaiting(candidates []*candidate, trade waitTrade) []*candidate {
 	if len(candidates) == 1 {
 		return candidates
 	}
 	best := math.Inf(-1)
-	for i := range candidates {
-		c := &candidates[i]
+	for _, c := range candidates {
 		c.wait = m.queues.wait(m.ctx, c, 0)
 		best = max(best, trade.factor(c, c.wait))
 	}
 	// Widest first, since that is most often the winner and sets the limit for the rest.
 	for width := len(m.app.widths) - 1; width >= 0 && m.ctx.Err() == nil; width-- {
-		for i := range candidates {
-			if c := &candidates[i]; c.width == width && math.IsInf(c.wait, 1) {
+		for _, c := range candidates {
+			if c.width == width && math.IsInf(c.wait, 1) {
 				c.wait = m.queues.wait(m.ctx, c, trade.longestWait(c, best-2*tolerance))
 				best = max(best, trade.factor(c, c.wait))
 			}

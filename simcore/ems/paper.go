@@ -15,51 +15,59 @@ type metaScheduler struct {
 	largestNode int
 	// impatience is the adaptive selector's price of waiting.
 	impatience float64
-	candidates []candidate
-	outlines   []outlined // by width
+
+	// The rest is scratch for one choice. The candidates point into byConfiguration.
+	candidates      []*candidate
+	byConfiguration []candidate
+	proposals       []proposal // by width
 }
 
 // choose reports false if every site that could run the job is down.
 func (m *metaScheduler) choose(j *job) (candidate, bool) {
-	propose, rank := m.proposeByPaper, m.rankByPaper
-	if m.adaptive {
-		propose, rank = m.proposeAdaptively, m.rankAdaptively
-	}
-	candidates := m.shortlist(j, propose)
+	candidates := m.shortlist(j)
 	if len(candidates) == 0 {
 		return candidate{}, false
 	}
 	m.queues.newQuestion()
+	if m.adaptive {
+		candidates = m.rankAdaptively(j, candidates)
+	} else {
+		candidates = m.rankByPaper(j, candidates)
+	}
 	// What ties at every level goes to the first cluster of Table 2.
-	return rank(j, candidates)[0], true
+	return *candidates[0], true
 }
 
 // proposeByPaper is the filter of section 3.3.1 and the refinement of section 3.3.2.
-func (m *metaScheduler) proposeByPaper(j *job, config configuration) (candidate, bool) {
+func (m *metaScheduler) proposeByPaper(p *proposal, j *job, config configuration) {
 	site := &m.grid.clusters[config.cluster]
-	c, ok := m.sharedOutline(j, config, site.walltime)
+	p.candidate, p.isViable = m.outline(j, config, site.walltime, m.stopsAtPhaseEnd(j))
 	if j.model != nil {
-		c.memory = kib(j.model[c.width] * c.level)
-		return c, ok
+		p.memory = kib(j.model[p.width] * p.level)
+		return
 	}
-	switch minimum := j.nodeMemMin(c.width) * c.level; {
+	minimum := j.nodeMemMin(p.width) * p.level
+	switch {
 	case m.urgent && j.sequentialKnown > 0:
 		// A success refines the request, but never the filter.
-		c.memory = conservativeMinimum(j.sequentialKnown, m.largestNode)
-		ok = ok && c.memory <= site.Memory
-		if j.afterSuccesses(c.width) > 0 || minimum > float64(c.memory) {
-			c.memory = kib(minimum)
+		p.leastNode = conservativeMinimum(j.sequentialKnown, m.largestNode)
+		p.memory = p.leastNode
+		if j.afterSuccesses(p.width) > 0 || minimum > float64(p.memory) {
+			p.memory = kib(minimum)
 		}
 	case minimum > 0:
-		c.memory = kib(minimum)
+		p.memory = kib(minimum)
 	default:
-		c.memory = site.allocation
+		p.allocation = site.allocation
+		p.memory = site.allocation
 	}
-	return c, ok
 }
 
+// stopsAtPhaseEnd says that a segment ends where the job's memory changes, so that each can ask for just its own.
+func (m *metaScheduler) stopsAtPhaseEnd(j *job) bool { return j.hasProfile && !m.urgent }
+
 // rankByPaper is Table 1.
-func (m *metaScheduler) rankByPaper(j *job, candidates []candidate) []candidate {
+func (m *metaScheduler) rankByPaper(j *job, candidates []*candidate) []*candidate {
 	efficiency := func(c *candidate) float64 { return m.efficiency(c, j.model != nil) }
 	if m.urgent {
 		candidates = keepBest(m.keepBestAfterWaiting(candidates, urgency{m.scenario}), efficiency)

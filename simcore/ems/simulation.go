@@ -50,7 +50,7 @@ func newSimulation(ctx context.Context, s *scenario, replication simcore.Replica
 	sim := &simulation{clusters: newClusters(s)}
 	sim.metaScheduler = metaScheduler{
 		scenario: s, queues: newQueueView(s, sim.clusters, replication.Stream("queue noise")), down: make([]bool, len(s.grid.sites)), impatience: 1,
-		ctx: ctx, outlines: make([]outlined, len(s.app.widths)),
+		ctx: ctx, proposals: make([]proposal, len(s.app.widths)), byConfiguration: make([]candidate, len(s.grid.configurations)),
 	}
 	for _, c := range s.grid.clusters {
 		sim.largestNode = max(sim.largestNode, c.Memory)

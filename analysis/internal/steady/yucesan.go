@@ -48,7 +48,10 @@ func acceptsAfterDropping(means []float64, dropped int, rng *rand.Rand) bool {
 		var sum float64
 		for i, x := range leading {
 			sum += x
-			t = max(t, math.Abs(sum)*scale[i])
+			// The built-in max allows for NaN, and takes twice as long.
+			if term := math.Abs(sum) * scale[i]; term > t {
+				t = term
+			}
 		}
 		return t
 	})

@@ -58,8 +58,8 @@ func (c *Cluster) Clear() (running, waiting []*Request) {
 		running = append(running, a.request)
 	}
 	waiting = c.waiting.all()
-	c.free.reset(c.shape, c.counts[len(c.counts)-1])
-	c.waiting.reset(c.counts)
+	c.free.reset(c.shape, c.counts)
+	c.waiting.reset(len(c.counts))
 	c.running, c.future.valid = nil, false
 	return running, waiting
 }
@@ -76,16 +76,25 @@ func (c *Cluster) Waiting() int { return c.waiting.count }
 
 // Submit queues a request that the cluster holds. StartNext must have returned nil since the last change.
 func (c *Cluster) Submit(now float64, r *Request) {
-	c.future.admit(now, r, c.waiting.laneOf(r.Processors), c.Fits(r.Processors, r.Memory))
-	c.waiting.add(r)
+	lane := c.laneOf(r.Processors)
+	if c.Fits(r.Processors, r.Memory) {
+		c.future.valid = false
+	} else {
+		c.future.admit(now, r, lane)
+	}
+	c.waiting.add(r, lane)
 }
+
+func (c *Cluster) laneOf(processors int) int { return slices.Index(c.counts, processors) }
 
 // StartNext starts the oldest request that fits and says where, or returns nil.
 func (c *Cluster) StartNext(now float64) (*Request, []Share) {
-	r := c.waiting.takeFirstFit(&c.free)
-	if r == nil {
+	left, fits := c.waiting.takeFirstFit(&c.free)
+	if !fits {
 		return nil, nil
 	}
+	c.waiting.lanes[left.lane].forgetLeft()
+	r := left.request
 	shares := c.free.take(r, make([]Share, 0, min(r.Processors, 16)))
 	c.running = append(c.running, allocation{r, now + r.Walltime, shares})
 	return r, shares
@@ -93,7 +102,10 @@ func (c *Cluster) StartNext(now float64) (*Request, []Share) {
 
 // Finish frees what a running request holds, at the end of its walltime or before.
 func (c *Cluster) Finish(now float64, r *Request) {
-	i := slices.IndexFunc(c.running, func(a allocation) bool { return a.request == r })
+	i := 0
+	for c.running[i].request != r {
+		i++
+	}
 	c.free.release(r.Memory, c.running[i].shares)
 	c.future.valid = c.future.valid && now == c.running[i].end
 	c.running[i] = c.running[len(c.running)-1]
@@ -101,7 +113,9 @@ func (c *Cluster) Finish(now float64, r *Request) {
 }
 
 // Fits reports whether a new request would start at once.
-func (c *Cluster) Fits(processors, memory int) bool { return memory <= c.free.roomFor(processors) }
+func (c *Cluster) Fits(processors, memory int) bool {
+	return memory <= c.free.roomByLane()[c.laneOf(processors)]
+}
 
 // Wait is how long a new request would wait if everything ran for its whole walltime
 // and nothing else came. It may be +Inf in place of a wait longer than limit, or once ctx is cancelled.
@@ -112,13 +126,13 @@ func (c *Cluster) Wait(ctx context.Context, now float64, processors, memory int,
 	if limit <= 0 || ctx.Err() != nil {
 		return math.Inf(1)
 	}
-	if !c.future.valid || c.future.time < now || memory < c.future.free.floor {
+	if !c.future.answers(now, memory) {
 		if !slices.ContainsFunc(c.running, func(a allocation) bool { return a.end <= now+limit }) {
 			return math.Inf(1)
 		}
 		c.future.restart(now, c, memory)
 	}
-	return c.future.start(ctx, now, c.waiting.laneOf(processors), memory, now+limit) - now
+	return c.future.start(ctx, c.laneOf(processors), memory, now+limit) - now
 }
 
 // Backlog is the time in which the whole cluster would do the work that it holds, counting

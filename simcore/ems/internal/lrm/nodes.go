@@ -17,93 +17,125 @@ type nodes struct {
 	whole int
 	// floor is the least memory that will be asked for: on a crowded cluster most nodes have less, and need no look.
 	floor int
-	// open has a bit for each node with a free processor and that much memory.
+	// open has a bit for each node with a free processor and that much memory. Raising the floor leaves some bits too many.
 	open []uint64
-	// room[i] is the most memory that each of i+1 processes could have. It is valid while measured.
-	room     []int
-	measured bool
+	// counts are the lanes' numbers of processors. Their rooms are valid while measured.
+	counts, rooms []int
+	measured      bool
+	places        places
 }
 
-func (n *nodes) reset(shape Shape, widest int) {
-	n.copyFrom(&nodes{free: slices.Repeat([]node{{shape.Processors, shape.Memory}}, shape.Nodes), whole: shape.Memory, room: make([]int, widest)}, 1)
+func (n *nodes) reset(shape Shape, counts []int) {
+	idle := slices.Repeat([]node{{shape.Processors, shape.Memory}}, shape.Nodes)
+	n.copyFrom(&nodes{free: idle, whole: shape.Memory, counts: counts}, 1)
 }
 
 func (n *nodes) copyFrom(other *nodes, floor int) {
-	n.free, n.room, n.floor, n.measured = append(n.free[:0], other.free...), append(n.room[:0], other.room...), floor, false
-	n.whole, n.open = other.whole, append(n.open[:0], make([]uint64, (len(n.free)+63)/64)...)
-	for i := range n.free {
-		n.mark(i)
+	n.free = append(n.free[:0], other.free...)
+	n.whole = other.whole
+	n.counts = other.counts
+	if n.rooms == nil {
+		n.rooms = make([]int, len(n.counts))
+		n.open = make([]uint64, (len(n.free)+63)/64)
+	}
+	n.setFloor(floor)
+}
+
+// setFloor finds the open nodes anew.
+func (n *nodes) setFloor(floor int) {
+	n.floor = floor
+	n.measured = false
+	for word := range n.open {
+		var open uint64
+		for bit, free := range n.free[64*word : min(64*word+64, len(n.free))] {
+			open |= free.isOpen(floor) << (bit % 64)
+		}
+		n.open[word] = open
 	}
 }
 
-// mark sets a node's bit with no branch: a difference is negative just where the node falls short.
-func (n *nodes) mark(i int) {
-	short := uint64((n.free[i].processors-1)|(n.free[i].memory-n.floor)) >> 63
-	word, bit := &n.open[uint(i)/64], uint(i)%64
-	*word = *word&^(1<<bit) | (1-short)<<bit
+// isOpen is 1 or 0, with no branch: a difference is negative just where the node falls short.
+func (free node) isOpen(floor int) uint64 {
+	return 1 - uint64((free.processors-1)|(free.memory-floor))>>63
 }
 
-// roomFor is the largest request of memory with which that many processes fit, or 0 if that is below the floor.
-func (n *nodes) roomFor(processes int) int {
+// roomByLane has for each lane the largest request of memory with which its processes fit, or 0 if that is below the floor.
+func (n *nodes) roomByLane() []int {
 	if !n.measured {
 		n.measure()
 	}
-	return n.room[processes-1]
+	return n.rooms
 }
 
-// measure keeps the largest of all free memory / k, for k up to a node's free processors:
-// a node holds k processes of some size exactly when that quotient is at least the size.
+// measure takes nodes that are alike together, as those that one job has left mostly are.
 func (n *nodes) measure() {
-	room, filled, toBeat := n.room, 0, n.floor-1
-	clear(room)
+	best := &n.places
+	best.reset(n.counts[len(n.counts)-1], n.floor)
+	var last node
+	alike := 0
 	for word, open := range n.open {
-		for ; open != 0 && toBeat < n.whole; open &= open - 1 {
+		for ; open != 0 && best.toBeat < n.whole; open &= open - 1 {
 			free := n.free[word*64+bits.TrailingZeros64(open)]
-			for k := 1; k <= free.processors && free.memory >= k*(toBeat+1); k++ {
-				each, i := free.memory, min(filled, len(room)-1)
-				if k > 1 {
-					each /= k
-				}
-				for ; i > 0 && room[i-1] < each; i-- {
-					room[i] = room[i-1]
-				}
-				room[i], filled = each, filled+1
-				if filled >= len(room) {
-					toBeat = room[len(room)-1]
-				}
+			if free.memory < n.floor {
+				n.open[word] &^= open & -open
+				continue
 			}
+			if free != last || alike == best.wanted {
+				best.add(last, alike)
+				last = free
+				alike = 0
+			}
+			alike++
 		}
 	}
+	best.add(last, alike)
+	best.fill(n.rooms, n.counts)
 	n.measured = true
 }
 
 // take is first fit: each node in turn gets as many processes as it holds. The request must fit.
 func (n *nodes) take(r *Request, shares []Share) []Share {
 	n.measured = false
+	memory := r.Memory
 	for word, wanted := 0, r.Processors; wanted > 0; word++ {
+		var closed uint64
 		for open := n.open[word]; open != 0 && wanted > 0; open &= open - 1 {
 			i := word*64 + bits.TrailingZeros64(open)
 			free := &n.free[i]
-			if free.memory < r.Memory {
+			if free.memory < memory {
 				continue
 			}
 			processes := min(wanted, free.processors)
-			if processes*r.Memory > free.memory {
-				processes = free.memory / r.Memory
+			if processes*memory > free.memory {
+				processes = free.memory / memory
 			}
-			free.processors, free.memory, wanted = free.processors-processes, free.memory-processes*r.Memory, wanted-processes
+			free.processors -= processes
+			free.memory -= processes * memory
+			wanted -= processes
 			shares = append(shares, Share{int32(i), int32(processes)})
-			n.mark(i)
+			closed |= (1 - free.isOpen(n.floor)) << (uint(i) % 64)
 		}
+		n.open[word] &^= closed
 	}
 	return shares
 }
 
+// release frees the shares of processes with that much memory each.
 func (n *nodes) release(memory int, shares []Share) {
 	n.measured = false
 	for _, share := range shares {
 		free := &n.free[share.Node]
-		free.processors, free.memory = free.processors+int(share.Processes), free.memory+int(share.Processes)*memory
-		n.mark(int(share.Node))
+		free.processors += int(share.Processes)
+		free.memory += int(share.Processes) * memory
+		n.open[uint(share.Node)/64] |= free.isOpen(n.floor) << (uint(share.Node) % 64)
+	}
+}
+
+// retake undoes release, but for the open nodes, which setFloor must find again.
+func (n *nodes) retake(memory int, shares []Share) {
+	for _, share := range shares {
+		free := &n.free[share.Node]
+		free.processors -= int(share.Processes)
+		free.memory -= int(share.Processes) * memory
 	}
 }

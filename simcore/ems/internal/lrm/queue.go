@@ -13,7 +13,6 @@ type queue struct {
 }
 
 type lane struct {
-	processors int
 	// entries before head have left.
 	entries []entry
 	head    int
@@ -26,11 +25,14 @@ type entry struct {
 	request       *Request
 }
 
-func (q *queue) reset(counts []int) {
-	*q = queue{lanes: make([]lane, len(counts))}
-	for i, processors := range counts {
-		q.lanes[i] = lane{processors: processors, least: math.MaxInt}
-	}
+// A departure is an entry that has left a queue, with where it stood.
+type departure struct {
+	entry
+	lane, place int32
+}
+
+func (q *queue) reset(lanes int) {
+	*q = queue{lanes: slices.Repeat([]lane{{least: math.MaxInt}}, lanes)}
 }
 
 func (q *queue) copyFrom(other *queue) {
@@ -38,48 +40,68 @@ func (q *queue) copyFrom(other *queue) {
 		q.lanes = make([]lane, len(other.lanes))
 	}
 	for i, l := range other.lanes {
-		q.lanes[i] = lane{processors: l.processors, entries: append(q.lanes[i].entries[:0], l.entries[l.head:]...), least: l.least}
+		q.lanes[i] = lane{entries: append(q.lanes[i].entries[:0], l.entries[l.head:]...), least: l.least}
 	}
-	q.added, q.count = other.added, other.count
+	q.added = other.added
+	q.count = other.count
 }
 
-func (q *queue) laneOf(processors int) int {
-	return slices.IndexFunc(q.lanes, func(l lane) bool { return l.processors == processors })
+func (q *queue) add(r *Request, lane int) {
+	l := &q.lanes[lane]
+	l.entries = append(l.entries, entry{r.Memory, q.added, r})
+	l.least = min(l.least, r.Memory)
+	q.added++
+	q.count++
 }
 
-func (q *queue) add(r *Request) {
-	l := &q.lanes[q.laneOf(r.Processors)]
-	l.entries, l.least = append(l.entries, entry{r.Memory, q.added, r}), min(l.least, r.Memory)
-	q.added, q.count = q.added+1, q.count+1
-}
-
-// takeFirstFit removes the oldest request that fits, or returns nil.
-func (q *queue) takeFirstFit(free *nodes) *Request {
-	var best *lane
-	place := 0
-	for i := 0; i < len(q.lanes) && q.count > 0; i++ {
+// takeFirstFit removes the oldest request that fits, if there is one.
+func (q *queue) takeFirstFit(free *nodes) (left departure, fits bool) {
+	if q.count == 0 {
+		return left, false
+	}
+	for i, room := range free.roomByLane() {
 		l := &q.lanes[i]
-		if found := l.first(free.roomFor(l.processors)); found >= 0 && (best == nil || l.entries[found].order < best.entries[place].order) {
-			best, place = l, found
+		if room < l.least {
+			continue
+		}
+		place := l.first(room)
+		if place >= 0 && (!fits || l.entries[place].order < left.order) {
+			left = departure{l.entries[place], int32(i), int32(place)}
+			fits = true
 		}
 	}
-	if best == nil {
-		return nil
+	if !fits {
+		return left, false
 	}
-	r := best.entries[place].request
 	// What starts is mostly near the head, so the entries before it move.
-	copy(best.entries[best.head+1:], best.entries[best.head:place])
-	best.head, q.count = best.head+1, q.count-1
-	if best.head == len(best.entries) {
-		best.entries, best.head, best.least = best.entries[:0], 0, math.MaxInt
+	l := &q.lanes[left.lane]
+	if int(left.place) > l.head {
+		copy(l.entries[l.head+1:], l.entries[l.head:left.place])
 	}
-	return r
+	l.head++
+	q.count--
+	return left, true
 }
 
-func (l *lane) first(room int) int {
-	if room < l.least {
-		return -1
+// putBack undoes the last takeFirstFit that has not been undone.
+func (q *queue) putBack(left departure) {
+	l := &q.lanes[left.lane]
+	l.head--
+	copy(l.entries[l.head:left.place], l.entries[l.head+1:])
+	l.entries[left.place] = left.entry
+	l.least = min(l.least, left.memory)
+	q.count++
+}
+
+// forgetLeft reuses the memory of a lane that is empty. Nothing can be put back in it afterwards.
+func (l *lane) forgetLeft() {
+	if l.head == len(l.entries) {
+		*l = lane{entries: l.entries[:0], least: math.MaxInt}
 	}
+}
+
+// first returns the place of the oldest entry within the room, or -1.
+func (l *lane) first(room int) int {
 	least := math.MaxInt
 	for i := l.head; i < len(l.entries); i++ {
 		if l.entries[i].memory <= room {
