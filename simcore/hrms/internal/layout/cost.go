@@ -1,6 +1,10 @@
 package layout
 
-import "github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
+import (
+	"math"
+
+	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
+)
 
 // A Cost is one step of the base grid, which lasts as long as its slowest processor takes.
 type Cost struct {
@@ -103,23 +107,45 @@ func (p *Planner) boundaries(l Layout, f *mesh.Frame) {
 			p.send(s.Owner, int32(owners[block]), f.Exchanges[f.Depth[block]])
 		}
 	}
-	for _, face := range cutFaces(p.cut, p.mesh.Faces, owners) {
+	cut := p.cutFaces()
+	traffic, siteOf := p.traffic, p.siteOf
+	for _, face := range cut {
+		a, b := owners[face[0]], owners[face[1]]
+		// Sizes are not negative, so their bits are in the same order as they are.
+		cells := math.Float32frombits(min(math.Float32bits(f.Face[face[0]]), math.Float32bits(f.Face[face[1]])))
+		route := differ(uint16(siteOf[a]), uint16(siteOf[b]))
+		traffic[a][route] += float64(cells)
+		traffic[b][route] += float64(cells)
+	}
+	if p.messages == nil {
+		return
+	}
+	for _, face := range cut {
 		a, b := face[0], face[1]
-		p.exchange(int32(owners[a]), int32(owners[b]), float64(min(f.Face[a], f.Face[b])))
-		if p.messages != nil {
-			p.send(int32(owners[a]), int32(owners[b]), f.Exchanges[min(f.Depth[a], f.Depth[b])])
-		}
+		p.send(int32(owners[a]), int32(owners[b]), f.Exchanges[min(f.Depth[a], f.Depth[b])])
 	}
 }
 
-// cutFaces picks the faces between two owners. It is the hottest loop, and a branch in it would often be mispredicted.
-func cutFaces(space, faces [][2]uint16, owners []uint16) [][2]uint16 {
-	n := 0
-	for _, face := range faces {
-		space[n] = face
-		n += int((uint32(owners[face[0]]^owners[face[1]]) + 0xffff) >> 16)
+// differ is 1 or 0. In the hottest loops a branch would often be mispredicted.
+func differ(a, b uint16) int { return int((uint32(a^b) + 0xffff) >> 16) }
+
+// cutFaces lists the faces between two owners, along the curve. Most blocks have none, so it first finds those that do.
+func (p *Planner) cutFaces() [][2]uint16 {
+	owners, border, cut := p.blockOwner, p.border, p.cut
+	blocks := 0
+	for block := range p.mesh.Ahead {
+		ahead, own := &p.mesh.Ahead[block], owners[uint16(block)]
+		border[uint16(blocks)] = uint16(block)
+		blocks += differ(0, (own^owners[ahead[0]])|(own^owners[ahead[1]])|(own^owners[ahead[2]]))
 	}
-	return space[:n]
+	faces := 0
+	for _, block := range border[:blocks] {
+		for _, next := range &p.mesh.Ahead[block] {
+			cut[faces] = [2]uint16{block, next}
+			faces += differ(owners[block], owners[next])
+		}
+	}
+	return cut[:faces]
 }
 
 // Migration is the seconds that it takes to move every cell whose owner differs between two layouts.

@@ -60,9 +60,11 @@ type Planner struct {
 	// The rest is scratch space.
 	load, cells               []float64
 	traffic                   traffic
-	blockOwner                []uint16
 	cut                       [][2]uint16
+	starts                    []int32
 	ordered, pieces, unsorted []Segment
+	// These have room for any block's number, which spares the hottest loops a test of bounds.
+	blockOwner, border *[mesh.MaxBlocks]uint16
 	// messages counts those between each pair of processors, the lower first. It is nil where no link has latency.
 	messages map[[2]int32]float64
 }
@@ -75,7 +77,10 @@ const (
 
 // NewPlanner returns a planner, which is not safe for concurrent use.
 func NewPlanner(m *mesh.Mesh, sites []Site) *Planner {
-	p := &Planner{mesh: m, sites: sites, blockOwner: make([]uint16, m.Blocks), cut: make([][2]uint16, len(m.Faces)+1)}
+	p := &Planner{
+		mesh: m, sites: sites,
+		blockOwner: new([mesh.MaxBlocks]uint16), border: new([mesh.MaxBlocks]uint16), cut: make([][2]uint16, 3*m.Blocks),
+	}
 	for s, site := range sites {
 		if site.Latency > 0 || site.UplinkLatency > 0 {
 			p.messages = map[[2]int32]float64{}
@@ -90,13 +95,11 @@ func NewPlanner(m *mesh.Mesh, sites []Site) *Planner {
 	return p
 }
 
-// upTo reads running totals at a place on the curve.
+// upTo reads running totals at a place on the curve. It has no branch, so that its reads of memory can overlap.
 func upTo(totals []float64, place int32) float64 {
-	block, part := place/parts, place%parts
-	if part == 0 {
-		return totals[block]
-	}
-	return totals[block] + (totals[block+1]-totals[block])*float64(part)/parts
+	block, part := uint32(place)/parts, uint32(place)%parts
+	next := (uint32(place) + parts - 1) / parts
+	return totals[block] + (totals[next]-totals[block])*float64(part)/parts
 }
 
 func (s Segment) sum(totals []float64) float64 { return upTo(totals, s.To) - upTo(totals, s.From) }

@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -42,7 +41,7 @@ func (p *Planner) Partition(held []int, goal Goal) Layout {
 		end := sort.Search(len(regions), func(r int) bool { return int(regions[r].Owner) > i })
 		segments, regions = p.divideSite(segments, regions[:end], s, held[s], goal), regions[end:]
 	}
-	l.Segments = alongCurve(segments)
+	l.Segments = p.alongCurve(segments)
 	return l
 }
 
@@ -62,7 +61,7 @@ func (p *Planner) Rebalance(l Layout, chosen []bool, goal Goal) Layout {
 			segments = p.divideSite(segments, p.inCliqueOrder(region, goal.Cliques), s, l.Held[s], goal)
 		}
 	}
-	return Layout{l.Held, alongCurve(segments)}
+	return Layout{l.Held, p.alongCurve(segments)}
 }
 
 // EqualVolumes gives every processor as many blocks as any other, whatever their load and its speed.
@@ -89,17 +88,38 @@ func (p *Planner) divideSite(dst, region []Segment, site, held int, goal Goal) [
 // inCliqueOrder sorts a region, which is given along the curve, by clique. The result is valid until the next call.
 func (p *Planner) inCliqueOrder(region []Segment, cliques []mesh.Stretch) []Segment {
 	p.ordered = p.ordered[:0]
+	lastClique := 0
 	for _, rest := range region {
 		for rest.From < rest.To {
 			for int32(cliques[0].End*parts) <= rest.From {
 				cliques = cliques[1:]
 			}
 			to := min(rest.To, int32(cliques[0].End*parts))
-			p.ordered, rest.From = append(p.ordered, Segment{rest.From, to, int32(cliques[0].Clique)}), to
+			p.ordered = append(p.ordered, Segment{rest.From, to, int32(cliques[0].Clique)})
+			lastClique = max(lastClique, cliques[0].Clique)
+			rest.From = to
 		}
 	}
-	slices.SortFunc(p.ordered, func(a, b Segment) int { return cmp.Or(int(a.Owner-b.Owner), int(a.From-b.From)) })
+	p.sortBy(p.ordered, lastClique+1, func(s Segment) int32 { return s.Owner })
 	return p.ordered
+}
+
+// sortBy is a stable counting sort, by a key from 0 up to but not including keys.
+func (p *Planner) sortBy(segments []Segment, keys int, key func(Segment) int32) {
+	p.starts = append(p.starts[:0], make([]int32, keys+1)...)
+	starts := p.starts
+	for _, s := range segments {
+		starts[key(s)+1]++
+	}
+	for i := range keys {
+		starts[i+1] += starts[i]
+	}
+	p.unsorted = append(p.unsorted[:0], segments...)
+	for _, s := range p.unsorted {
+		start := &starts[key(s)]
+		segments[*start] = s
+		*start++
+	}
 }
 
 // divide deals a region out by equation 1 to owners of these unit times, numbered from first.
@@ -160,8 +180,12 @@ func extend(segments []Segment, next Segment) []Segment {
 	return append(segments, next)
 }
 
-func alongCurve(segments []Segment) []Segment {
-	slices.SortFunc(segments, func(a, b Segment) int { return int(a.From - b.From) })
+// alongCurve sorts segments by radix, and joins those that carry each other on.
+func (p *Planner) alongCurve(segments []Segment) []Segment {
+	const digitBits, digits = 8, 1 << 8
+	for shift := 0; p.mesh.Blocks*parts>>shift > 0; shift += digitBits {
+		p.sortBy(segments, digits, func(s Segment) int32 { return s.From >> shift & (digits - 1) })
+	}
 	joined := segments[:0]
 	for _, segment := range segments {
 		joined = extend(joined, segment)

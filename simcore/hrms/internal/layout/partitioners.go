@@ -24,7 +24,7 @@ const (
 // divideByClique gives each clique of a site's region the processors that its load fills, and divides it among them
 // with its own partitioner. A processor at the end of one clique's group may also begin the next.
 func (p *Planner) divideByClique(dst, region []Segment, site, held int, goal Goal) []Segment {
-	region = p.inCliqueOrder(alongCurve(region), goal.Cliques)
+	region = p.inCliqueOrder(p.alongCurve(region), goal.Cliques)
 	share := sumOf(region, goal.Frame.Load) / float64(held)
 	var passed float64
 	for len(region) > 0 {
@@ -140,7 +140,7 @@ func (p *Planner) bisect(dst, pieces []Segment, loads []float64, first int, goal
 	return p.bisect(dst, pieces[middle:], loads[half:], first+half, goal)
 }
 
-// sortAlongLongestSide is a stable counting sort, so the pieces of one plane keep an order in which neighbours are near.
+// sortAlongLongestSide is stable, so the pieces of one plane keep an order in which neighbours are near.
 func (p *Planner) sortAlongLongestSide(pieces []Segment) {
 	place := func(piece Segment) *[3]int32 {
 		return &p.mesh.Places[min(int(piece.From/parts), p.mesh.Blocks-1)] // An empty piece may lie at the curve's end.
@@ -160,17 +160,6 @@ func (p *Planner) sortAlongLongestSide(pieces []Segment) {
 			axis = other
 		}
 	}
-	starts := make([]int, high[axis]-low[axis]+2)
-	for _, piece := range pieces {
-		starts[place(piece)[axis]-low[axis]+1]++
-	}
-	for i := range starts[1:] {
-		starts[i+1] += starts[i]
-	}
-	p.unsorted = append(p.unsorted[:0], pieces...)
-	for _, piece := range p.unsorted {
-		plane := place(piece)[axis] - low[axis]
-		pieces[starts[plane]] = piece
-		starts[plane]++
-	}
+	planes := int(high[axis]-low[axis]) + 1
+	p.sortBy(pieces, planes, func(piece Segment) int32 { return place(piece)[axis] - low[axis] })
 }

@@ -30,7 +30,7 @@ type Stretch struct{ End, Clique int }
 func (m *Mesh) Cliques(ctx context.Context, clustering Clustering, uniform bool) ([][]Stretch, error) {
 	c := clusterer{neighbours: make([][]uint16, m.Blocks), clique: make([]int, m.Blocks), next: make([]int, m.Blocks), heavy: make([]bool, m.Blocks)}
 	c.uniform = uniform
-	for _, face := range m.Faces {
+	for _, face := range m.Faces() {
 		c.neighbours[face[0]] = append(c.neighbours[face[0]], face[1])
 		c.neighbours[face[1]] = append(c.neighbours[face[1]], face[0])
 	}
