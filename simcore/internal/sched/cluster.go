@@ -102,6 +102,8 @@ type Cluster struct {
 	running   releases
 	newcomers []int32
 	soonest   uint64
+	// anyBelowLimit says that some job's prediction is not its limit, and so can be corrected within that.
+	anyBelowLimit bool
 	// store is the memory that running lies within.
 	store []release
 	// nodes is nil unless the configuration has a Machine.
@@ -160,6 +162,7 @@ func (c *Cluster) Submit(now float64, need policy.Resources, predicted, limit fl
 	j.need = need
 	j.predicted = predicted
 	j.limit = limit
+	c.anyBelowLimit = c.anyBelowLimit || predicted != limit
 }
 
 // Describe gives the details of the job that was last submitted.

@@ -13,6 +13,7 @@ type easy struct {
 	inArrivalOrder, sharesIndex bool
 	// The waiting jobs below indexed are in candidates. Many a job starts before it need be.
 	indexed int
+	sizes   sizes
 
 	// reserved is the reservation of the job reservedFor. It holds until a job
 	// that it waits for last ends, or one that runs past it, or until one starts at the head or is corrected.
@@ -28,6 +29,7 @@ func (e *easy) reset(c *Cluster) {
 	e.queue = nil
 	e.candidates = nil
 	e.indexed = 0
+	e.sizes = sizes{}
 	e.reservedFor = none
 	e.inArrivalOrder = config.BackfillOrder.IsArrival() && !config.ShortestFirst
 	e.sharesIndex = config.BackfillOrder == config.Order && !config.ShortestFirst && !e.inArrivalOrder
@@ -57,21 +59,22 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 	if c.nodes != nil {
 		e.reservedFor = none
 	}
-	if e.queue != nil {
-		isAlone := c.oldest == c.firstNew && c.oldest == len(c.jobs)-1
-		if isAlone && c.fits(c.oldest) {
-			c.start(c.oldest)
-			return
-		}
-		for id := c.firstNew; id < len(c.jobs); id++ {
+	isAlone := c.oldest == c.firstNew && c.oldest == len(c.jobs)-1
+	if isAlone && c.fits(c.oldest) {
+		c.start(c.oldest)
+		return
+	}
+	for id := c.firstNew; id < len(c.jobs); id++ {
+		e.sizes.add(c.jobs[id].need.Processors)
+		if e.queue != nil {
 			e.queue.add(c, id)
 		}
-		if changing, ok := e.queue.(*cohorts); ok && !changing.anyWithin(c.amount(c.free)) {
-			// No job can start, whatever the order, and ranking is the dear part of a pass.
-			return
-		}
 	}
-	for c.hasWaiting() && c.free.Processors > 0 {
+	if changing, ok := e.queue.(*cohorts); ok && !changing.anyWithin(c.amount(c.free)) {
+		// No job can start, whatever the order, and ranking is the dear part of a pass.
+		return
+	}
+	for e.sizes.mayHave(0, c.free.Processors) {
 		head := c.oldest
 		if e.queue != nil && !c.isOverdue(head) {
 			if c.interrupted(ctx) {
@@ -93,6 +96,7 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 
 // dequeue takes a job that has started out of the indexes that have it.
 func (e *easy) dequeue(c *Cluster, id int) {
+	e.sizes.remove(c.jobs[id].need.Processors)
 	if e.queue != nil {
 		e.queue.remove(c, id)
 	}
@@ -122,7 +126,7 @@ func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 	if isStale || anyArrivalPasses || c.config.Capacity.Memory > 0 {
 		e.refused = 0
 	}
-	for isResumed := false; c.free.Processors > e.refused; isResumed = true {
+	for isResumed := false; e.sizes.mayHave(e.refused, c.free.Processors); isResumed = true {
 		c.open(&e.opening, &e.reserved)
 		e.opening.refused = uint32(e.refused)
 		e.opening.isResumed = isResumed

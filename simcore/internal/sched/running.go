@@ -2,7 +2,6 @@ package sched
 
 import (
 	"math"
-	"sort"
 
 	"github.com/gridsweep/gridsweep/simcore/estimate"
 	"github.com/gridsweep/gridsweep/simcore/policy"
@@ -20,18 +19,29 @@ type release struct {
 }
 
 // nearEnd is how far from the end a plain walk is faster than a binary search.
-const nearEnd = 64
+const nearEnd = 32
 
 // find returns the place of the first release at or before time.
 func (r releases) find(time float64) int {
 	if len(r) > nearEnd && r[len(r)-nearEnd].time <= time {
-		return sort.Search(len(r), func(i int) bool { return r[i].time <= time })
+		return r.bisect(time)
 	}
 	i := len(r)
 	for i > 0 && r[i-1].time <= time {
 		i--
 	}
 	return i
+}
+
+// bisect is find by halving, with no branch on the times, whose bits are in the same order as they are.
+func (r releases) bisect(time float64) int {
+	bits := math.Float64bits(time)
+	before := -1
+	for span := len(r) + 1; span > 1; span -= span / 2 {
+		isLater := int64(bits-math.Float64bits(r[before+span/2].time)) >> 63
+		before += span / 2 & int(isLater)
+	}
+	return before + 1
 }
 
 // addRelease expects resources back at a time, and returns the release that has them.
@@ -160,7 +170,7 @@ func (c *Cluster) appendJobs(ids []int, r *release) []int {
 // correct extends the predictions that running jobs have outlived, and reports whether
 // there were any. Unless pastLimit is set, one that has reached the job's limit stays there.
 func (c *Cluster) correct(pastLimit bool) (corrected bool) {
-	return c.soonest <= math.Float64bits(c.now) && c.correctOutlived(pastLimit)
+	return (pastLimit || c.anyBelowLimit) && c.soonest <= math.Float64bits(c.now) && c.correctOutlived(pastLimit)
 }
 
 // findSoonest makes soonest exact.
