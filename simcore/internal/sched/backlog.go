@@ -9,22 +9,17 @@ import (
 //
 // The youngest jobs are in a list instead, which is faster while it is short. Most start before they get to a tree.
 type backlog struct {
-	young []entry
-	// found is the place in young that first last chose, or none.
-	found    int
-	lanes    [laneCount]lane
-	occupied laneSet
+	young young
+	// isInYoung says that the last search had passed the lanes.
+	isInYoung bool
+	lanes     [laneCount]lane
+	occupied  laneSet
+	// aged is scratch.
+	aged []entry
 }
-
-type entry struct {
-	demand
-	job int
-}
-
-const mostYoung = 48
 
 func (b *backlog) reset() {
-	b.young = b.young[:0]
+	b.young.reset()
 	for i := range b.lanes {
 		b.lanes[i] = lane{jobs: b.lanes[i].jobs[:0], tree: b.lanes[i].tree[:0]}
 	}
@@ -32,27 +27,20 @@ func (b *backlog) reset() {
 }
 
 func (b *backlog) add(c *Cluster, id int) {
-	if len(b.young) == mostYoung {
-		for _, old := range b.young[:mostYoung/2] {
+	if b.young.isFull() {
+		b.aged = b.young.makeRoom(b.aged[:0])
+		for _, old := range b.aged {
 			i := laneOf(old.processors)
 			b.lanes[i].add(old.job, old.demand)
 			b.occupied |= 1 << i
 		}
-		b.young = append(b.young[:0], b.young[mostYoung/2:]...)
 	}
-	b.young = append(b.young, entry{c.demand(id), id})
+	b.young.add(entry{c.demand(id), id})
 }
 
 func (b *backlog) remove(c *Cluster, id int) {
-	if len(b.young) > 0 && b.young[0].job <= id {
-		place := 0
-		if b.found != none && b.found < len(b.young) && b.young[b.found].job <= id {
-			place = b.found
-		}
-		for b.young[place].job != id {
-			place++
-		}
-		b.young = append(b.young[:place], b.young[place+1:]...)
+	if b.young.has(id) {
+		b.young.remove(id)
 		return
 	}
 	i := laneOf(c.demand(id).processors)
@@ -71,30 +59,18 @@ func (b *backlog) remove(c *Cluster, id int) {
 }
 
 func (b *backlog) first(c *Cluster, o *opening) int {
-	from := b.found
-	if !o.isResumed || from == none {
-		from = 0
-		b.found = none
+	if o.isResumed && b.isInYoung {
+		return b.young.first(c, o, b.young.found)
+	}
+	if b.occupied != 0 {
 		id := b.firstInLanes(c, o)
 		if id != none {
+			b.isInYoung = false
 			return id
 		}
 	}
-	young := b.young
-	for i := from; ; i++ {
-		// Most jobs fail by their size alone. Below the smallest that can pass, the difference wraps around.
-		smallest, span := o.refused+1, o.free.processors-o.refused
-		for i < len(young) && young[i].processors-smallest >= span {
-			i++
-		}
-		if i >= len(young) {
-			return none
-		}
-		if o.admits(young[i].demand) && o.confirms(c, young[i].job) {
-			b.found = i
-			return young[i].job
-		}
-	}
+	b.isInYoung = true
+	return b.young.first(c, o, b.young.oldest)
 }
 
 func (b *backlog) firstInLanes(c *Cluster, o *opening) int {
