@@ -3,7 +3,6 @@ package workloads
 import (
 	"bytes"
 	"math"
-	"slices"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
 	"github.com/gridsweep/gridsweep/workloads/internal/swftext"
@@ -48,8 +47,9 @@ func (r *swfReader) Line(number int, text []byte) error {
 		return r.log.Full(number)
 	}
 	if len(records) == cap(records) {
-		// Doubling copies less than append's own growth would.
-		records = slices.Grow(records, max(len(records), min(r.header.Records, trustedRecords)))
+		// Doubling copies less than append's own growth would, and make leaves the new pages untouched.
+		more := max(len(records), min(r.header.Records, trustedRecords), 1)
+		records = append(make([]Record, 0, len(records)+more), records...)
 	}
 	for _, name := range r.line.Names {
 		r.named = append(r.named, namedField{len(records), uint8(name.Field), r.names[name.Field].of(name.Text)})

@@ -28,14 +28,15 @@ func (t *total) merge(other total) {
 var classNames = [...]string{"short_narrow", "short_wide", "long_narrow", "long_wide"}
 
 func (y *yardstick) classOf(job *workloads.Job) int {
-	class := 0
-	if job.Size > y.narrowProcessors {
-		class++
+	return oneIf(job.Size > y.narrowProcessors) + 2*oneIf(job.Runtime > y.shortRuntime)
+}
+
+// oneIf compiles to no branch. One that turns on a job's size or runtime would often be mispredicted.
+func oneIf(holds bool) int {
+	if holds {
+		return 1
 	}
-	if job.Runtime > y.shortRuntime {
-		class += 2
-	}
-	return class
+	return 0
 }
 
 // groupTotals has a total for each number of a roster, and each class.

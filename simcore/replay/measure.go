@@ -3,11 +3,11 @@ package replay
 import (
 	"context"
 	"math"
-	"slices"
 	"sort"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
 )
@@ -103,7 +103,7 @@ func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, s
 		yardstick: &s.yardstick, wait: newTally(), slowdown: newTally(), queue: newTally(), busy: newTally(),
 		processors: float64(s.original.Processors), lastArrival: last,
 		userOf: drawn.roster.ofRecord, groups: make(groupTotals, drawn.roster.users+1),
-		waits: slices.Grow(memory.waits[:0], len(jobs)), slowdowns: slices.Grow(memory.slowdowns[:0], len(jobs)),
+		waits: reuse.Emptied(memory.waits, len(jobs)), slowdowns: reuse.Emptied(memory.slowdowns, len(jobs)),
 	}
 	// Levels stop at the last arrival: the drain after it would read as a change of state.
 	c.queue.Spread(first, last, 0, 1)

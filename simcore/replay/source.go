@@ -9,6 +9,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/resample"
+	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
 )
@@ -191,7 +192,7 @@ func (s *source) drawWeeks(params simcore.Params) error {
 	s.hasRecorded = true
 	s.end = weeks.Duration() * s.stretch
 	s.draw = func(_ context.Context, dst []workloads.Job, replication simcore.Replication) (sample, error) {
-		dst = weeks.Draw(dst, replication.Stream("weeks"))
+		dst = weeks.Draw(reuse.Emptied(dst, len(s.original.Jobs)), replication.Stream("weeks"))
 		if len(dst) == 0 {
 			return sample{}, errors.New("every week drawn is empty; the log is too sparse to resample")
 		}

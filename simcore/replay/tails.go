@@ -66,11 +66,7 @@ func partition(values []float64, passes func(float64) bool) int {
 	count := 0
 	for i, v := range values {
 		values[i], values[count] = values[count], v
-		step := 0
-		if passes(v) {
-			step = 1
-		}
-		count += step
+		count += oneIf(passes(v))
 	}
 	return count
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -29,7 +30,7 @@ func Sort(jobs []workloads.Job) {
 // FModel draws each job's request uniformly from its runtime to f + 1 times that. A record may stand
 // for several jobs, so it returns a new one for each, in the memory of dst, and points the jobs at those.
 func FModel(dst []workloads.Record, jobs []workloads.Job, records []workloads.Record, f float64, rng *rand.Rand) []workloads.Record {
-	dst = slices.Grow(dst[:0], len(jobs))
+	dst = reuse.Emptied(dst, len(jobs))
 	for i := range jobs {
 		job := &jobs[i]
 		job.Estimate = job.Runtime * (1 + f*rng.Float64())

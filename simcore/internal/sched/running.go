@@ -18,8 +18,12 @@ type release struct {
 	first int32
 }
 
-// nearEnd is how far from the end a plain walk is faster than a binary search.
-const nearEnd = 32
+const (
+	// nearEnd is how far from the end a plain walk is faster than a binary search.
+	nearEnd = 32
+	// shortList is how many releases are moved in less time than a mispredicted choice of which to move.
+	shortList = 64
+)
 
 // find returns the place of the first release at or before time.
 func (r releases) find(time float64) int {
@@ -56,8 +60,8 @@ func (c *Cluster) addRelease(time float64, freed policy.Resources) *release {
 	if front == 0 || count == cap(c.running) {
 		front = c.recentre()
 	}
-	// Whichever side is shorter makes way.
-	if i < count/2 {
+	// On a long list, whichever side is shorter makes way.
+	if count > shortList && i < count/2 {
 		c.running = c.store[front-1 : front+count]
 		copy(c.running[:i], c.running[1:])
 	} else {
@@ -91,7 +95,7 @@ func (c *Cluster) removeRelease(time float64, freed policy.Resources) *release {
 	case list[i].freed.Processors > freed.Processors:
 		list[i].freed = list[i].freed.Minus(freed)
 		return &list[i]
-	case i < len(list)/2:
+	case len(list) > shortList && i < len(list)/2:
 		copy(list[1:], list[:i])
 		c.running = list[1:]
 	default:

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 	"github.com/gridsweep/gridsweep/simcore/internal/resample"
+	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/workloads"
 )
@@ -104,11 +104,11 @@ func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
 func (s *Simulation) reset(setup Setup) {
 	n := len(setup.Jobs)
 	s.cluster.Reset(setup.Config)
-	s.cluster.jobs = slices.Grow(s.cluster.jobs, n)
+	s.cluster.jobs = reuse.Emptied(s.cluster.jobs, n)
 	s.schedule = Schedule{
 		Jobs:       setup.Jobs,
-		Start:      slices.Grow(s.schedule.Start[:0], n)[:n],
-		Backfilled: slices.Grow(s.schedule.Backfilled[:0], n)[:n],
+		Start:      reuse.Emptied(s.schedule.Start, n)[:n],
+		Backfilled: reuse.Emptied(s.schedule.Backfilled, n)[:n],
 	}
 	s.finishes.reset()
 	s.arrived = 0

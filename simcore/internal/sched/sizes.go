@@ -10,7 +10,11 @@ type sizes struct {
 
 const distinctSizes = 64
 
-func placeOfSize(processors int) uint { return uint(min(processors, distinctSizes)-1) % distinctSizes }
+func placeOfSize(processors int) uint {
+	// This has every bit set for a large job, with no branch to mispredict.
+	isLarge := (distinctSizes - processors) >> 63
+	return uint((processors-1)|isLarge) % distinctSizes
+}
 
 func (s *sizes) add(processors int) {
 	place := placeOfSize(processors)

@@ -18,7 +18,7 @@ type Sample struct {
 	CPU     float64 `json:"cpu,omitempty"` // s
 	Read    int64   `json:"read,omitempty"`
 	Written int64   `json:"written,omitempty"`
-	// Memory is the sum of proportional set sizes, in which pages that processes share count once.
+	// Memory counts once the pages that the processes share: it is the sum of their proportional set sizes.
 	Memory int64 `json:"memory,omitempty"`
 }
 
@@ -41,7 +41,7 @@ func Trees(roots ...int) map[int]Sample {
 		// The listing is not atomic, so a reused id could make a cycle; the bound ends it.
 		for tree, i := []procfs.Proc{process}, 0; i < len(tree) && i < len(listed); i++ {
 			if stat, err := tree[i].Stat(); err == nil {
-				sample.add(tree[i], stat)
+				sample.add(tree[i], stat, proportionalMemory(tree[i], stat))
 			}
 			tree = append(tree, children[tree[i].PID]...)
 		}
@@ -87,18 +87,22 @@ var ownReading atomic.Int64
 
 func threadRead() int64 { return numberIn(os.DirFS("/proc/thread-self"), "io", "rchar:") }
 
-func (s *Sample) add(process procfs.Proc, stat procfs.ProcStat) {
+func (s *Sample) add(process procfs.Proc, stat procfs.ProcStat, memory int64) {
 	// A parent's counts take in its children's when it reaps them, so nothing counts twice.
 	const ticksPerSecond = 100
 	s.CPU += stat.CPUTime() + float64(stat.CUTime+stat.CSTime)/ticksPerSecond
 	if io, err := process.IO(); err == nil {
 		s.Read, s.Written = s.Read+int64(io.RChar), s.Written+int64(io.WChar)
 	}
-	if rollup, err := process.ProcSMapsRollup(); err == nil {
-		s.Memory += int64(rollup.Pss + rollup.SwapPss)
-	} else {
-		s.Memory += int64(stat.ResidentMemory())
+	s.Memory += memory
+}
+
+func proportionalMemory(process procfs.Proc, stat procfs.ProcStat) int64 {
+	rollup, err := process.ProcSMapsRollup()
+	if err != nil {
+		return int64(stat.ResidentMemory())
 	}
+	return int64(rollup.Pss + rollup.SwapPss)
 }
 
 // Self samples this process and its descendants. Without /proc it knows only their CPU time.
@@ -128,8 +132,11 @@ func ownTree() (sample Sample) {
 	if err != nil {
 		return sample
 	}
-	if stat, err := self.Stat(); err == nil {
-		sample.add(self, stat)
+	// One process counts no page twice, and its resident size takes no walk of its page tables.
+	stat, statErr := self.Stat()
+	status, statusErr := self.NewStatus()
+	if statErr == nil && statusErr == nil {
+		sample.add(self, stat, int64(status.VmRSS+status.VmSwap))
 	}
 	return sample
 }
