@@ -80,18 +80,25 @@ func (b *best) Observe(outcome Outcome) {
 	b.answer = 0
 	outcome.Runtime = max(outcome.Runtime, shortest)
 	// To learn from what Predict saw, leave out whatever ended after the submission.
-	known := func(past []precedent) []precedent {
-		return past[:sort.Search(len(past), func(i int) bool { return past[i].End > outcome.Submit })]
-	}
 	own := b.users[outcome.User]
-	ownKnown := known(own)
-	suggestions := b.lessonFor(outcome, ownKnown, known(b.anyone)).suggestions
+	ownKnown := endedBy(own, outcome.Submit)
+	suggestions := b.lessonFor(outcome, ownKnown, endedBy(b.anyone, outcome.Submit)).suggestions
 	if len(suggestions) > 1 {
 		b.trust.learn(suggestions, outcome.Runtime)
 	}
 	latest := newPrecedent(outcome, ownKnown)
 	keep := func(past []precedent) []precedent { return append(past[max(0, len(past)-keptJobs):], latest) }
 	b.users[outcome.User], b.anyone = keep(own), keep(b.anyone)
+}
+
+// endedBy returns the precedents that had ended at a time. That is mostly nearly all, so it strides back from the last.
+func endedBy(past []precedent, time float64) []precedent {
+	stride := 1
+	for stride <= len(past) && past[len(past)-stride].End > time {
+		stride *= 2
+	}
+	from := max(0, len(past)-stride)
+	return past[:from+sort.Search(len(past)-from, func(i int) bool { return past[from+i].End > time })]
 }
 
 func (b *best) lessonFor(outcome Outcome, own, anyone []precedent) *lesson {

@@ -29,12 +29,20 @@ var sharedLogTimes = sync.OnceValue(func() *logTimes {
 	return table
 })
 
-func (table *logTimes) of(seconds float64) float64 {
-	place := int(seconds) & (len(table) - 1)
-	if float64(place) == seconds {
-		return table[place]
+// since is the logTimes from a precedent's end and from its submission to some later time.
+type since struct{ end, submit float64 }
+
+func (table *logTimes) since(old *precedent, now float64) since {
+	toEnd, toSubmit := now-old.End, now-old.Submit
+	endPlace, submitPlace := int(toEnd)&(len(table)-1), int(toSubmit)&(len(table)-1)
+	elapsed := since{table[endPlace], table[submitPlace]}
+	if float64(endPlace) != toEnd {
+		elapsed.end = logTime(toEnd)
 	}
-	return logTime(seconds)
+	if float64(submitPlace) != toSubmit {
+		elapsed.submit = logTime(toSubmit)
+	}
+	return elapsed
 }
 
 func newPrecedent(outcome Outcome, own []precedent) precedent {
@@ -132,11 +140,16 @@ type brief struct {
 func (b *brief) suggest(job Job, own, anyone []precedent, logTimes *logTimes) {
 	b.suggestions = b.room[:0]
 	subject := newPrecedent(Outcome{Job: job, Runtime: 1}, own)
+	// The table is too large for the nearest caches. In a loop of their own, its reads overlap.
+	var elapsed [ownJobs]since
+	for age := range min(len(own), ownJobs) {
+		elapsed[age] = logTimes.since(&own[len(own)-1-age], job.Submit)
+	}
 	alikeSeen := 0
 	for age := range min(len(own), ownJobs) {
 		old := &own[len(own)-1-age]
 		t := b.add(repeated, capped(old.Runtime, job))
-		t.compare(&subject, old, age, logTimes)
+		t.compare(&subject, old, age, elapsed[age])
 		if t[alike] == 1 {
 			t[likeRank] = logRank[alikeSeen]
 			alikeSeen++
@@ -148,7 +161,7 @@ func (b *brief) suggest(job Job, own, anyone []precedent, logTimes *logTimes) {
 	for age := range min(len(anyone), otherJobs) {
 		old := &anyone[len(anyone)-1-age]
 		if old.User != job.User {
-			b.add(borrowed, capped(old.Runtime, job)).compare(&subject, old, age, logTimes)
+			b.add(borrowed, capped(old.Runtime, job)).compare(&subject, old, age, logTimes.since(old, job.Submit))
 		}
 	}
 	if job.Requested > 0 {
@@ -176,12 +189,12 @@ func apart(a, b float64) float64 {
 }
 
 // compare sets every trait.
-func (t *traits) compare(job, old *precedent, age int, logTimes *logTimes) {
+func (t *traits) compare(job, old *precedent, age int, elapsed since) {
 	t[always] = 1
 	t[rank] = logRank[age]
 	t[likeRank] = 0
-	t[sinceEnd] = logTimes.of(job.Submit - old.End)
-	t[sinceSubmit] = logTimes.of(job.Submit - old.Submit)
+	t[sinceEnd] = elapsed.end
+	t[sinceSubmit] = elapsed.submit
 	days := (job.Submit - old.Submit) / 86_400
 	t[timeOfDay] = 4 * math.Abs(days-math.RoundToEven(days))
 

@@ -135,9 +135,14 @@ func (r *conservative) keep(w *waiter, count int, reserved float64) {
 			return
 		}
 	}
-	r.placed = append(r.placed, *w)
+	// Copying the whole waiter by way of the stack would take several times as long.
+	r.placed = append(r.placed, waiter{})
 	kept := &r.placed[len(r.placed)-1]
+	kept.job = w.job
 	kept.count = count
+	kept.need = w.need
+	kept.predicted = w.predicted
+	kept.priority = w.priority
 	kept.reserved = reserved
 	r.next = sooner(r.next, reserved)
 }

@@ -51,8 +51,24 @@ func (p *plan) tidy() {
 	p.steps = p.steps[:kept]
 }
 
-// holding finds the step in force at a finite time, by strides that double from a guess.
+// holding finds the step in force at a finite time. That is mostly the guess, or close after it.
 func (p *plan) holding(time float64, guess int) int {
+	steps := p.steps
+	if guess < len(steps)-1 && steps[guess].time <= time {
+		for i := guess + 1; i <= guess+near; i++ {
+			if steps[i].time > time {
+				return i - 1
+			}
+		}
+	}
+	return p.gallop(time, guess)
+}
+
+// near is how many steps are tried one by one.
+const near = 6
+
+// gallop is holding by strides that double from the guess.
+func (p *plan) gallop(time float64, guess int) int {
 	steps := p.steps
 	low := min(guess, len(steps)-2)
 	high := low + 1
@@ -75,6 +91,9 @@ func (p *plan) holding(time float64, guess int) int {
 // earliest finds the first time, not before from, when need is free for the duration. For
 // a job that holds a reservation only the time before that matters, and it is the latest answer.
 func (p *plan) earliest(need policy.Resources, duration, from, reserved float64) float64 {
+	if from+duration >= reserved {
+		return p.slide(need, from, reserved)
+	}
 	start := p.search(need, duration, from, reserved)
 	if start <= math.MaxFloat64 {
 		return start
@@ -83,6 +102,22 @@ func (p *plan) earliest(need policy.Resources, duration, from, reserved float64)
 		p.extend()
 	}
 	return p.last().time
+}
+
+// slide is earliest for a job that would run into its reservation from any start.
+// It can move only across the steps with room just before that.
+func (p *plan) slide(need policy.Resources, from, reserved float64) float64 {
+	steps := p.steps
+	i := p.holding(reserved, p.nearStart)
+	if steps[i].time == reserved {
+		i--
+	}
+	start := reserved
+	for ; start > from && need.Within(steps[i].free); i-- {
+		start = steps[i].time
+	}
+	p.nearStart = i + 1
+	return later(start, from)
 }
 
 // search is earliest among the steps alone. Each window is tested from its far end,
@@ -140,7 +175,7 @@ func (p *plan) add(from, to float64, change policy.Resources, guess *int) {
 }
 
 // reach is how far back insertAfter looks for a step that it can do without.
-const reach = 8
+const reach = 48
 
 // insertAfter adds a step after step i, and returns its place.
 //
