@@ -25,8 +25,8 @@ type forecast struct {
 	shares []Share
 
 	instants []instant
-	// rooms has for each instant the room left in every lane.
-	rooms []int
+	// rooms has for each lane the room left at every instant.
+	rooms [][]int
 	// past counts the instants that the real clock has reached.
 	past int
 }
@@ -56,8 +56,12 @@ type instant struct {
 func (f *forecast) restart(now float64, c *Cluster, memory int) {
 	*f = forecast{
 		valid: true, time: now, free: f.free, waiting: f.waiting,
-		runs: f.runs[:0], ends: f.ends[:0], shares: f.shares[:0], instants: f.instants[:0], rooms: f.rooms[:0],
+		runs: f.runs[:0], ends: f.ends[:0], shares: f.shares[:0], instants: f.instants, rooms: f.rooms,
 	}
+	if f.rooms == nil {
+		f.rooms = make([][]int, len(c.counts))
+	}
+	f.keepInstants(0)
 	// The next questions may be about a little less.
 	f.free.copyFrom(&c.free, min(memory-memory/8, c.waiting.leastMemory()))
 	f.waiting.copyFrom(&c.waiting)
@@ -94,10 +98,11 @@ func (f *forecast) answers(now float64, memory int) bool {
 // nextFloor is above the room of the widest lane at the last instant. Any request
 // within that has started by then, so no later instant need answer for one.
 func (f *forecast) nextFloor() int {
-	if len(f.rooms) == 0 {
+	widest := f.rooms[len(f.rooms)-1]
+	if len(widest) == 0 {
 		return f.free.floor
 	}
-	return max(f.free.floor, f.rooms[len(f.rooms)-1]+1)
+	return max(f.free.floor, widest[len(widest)-1]+1)
 }
 
 // start returns the first instant to come with room for a request, or +Inf if that is past limit.
@@ -117,11 +122,12 @@ func (f *forecast) start(ctx context.Context, lane, memory int, limit float64) f
 
 // replayedStart is the index of the first replayed instant to come with room, or their number.
 func (f *forecast) replayedStart(lane, memory int) int {
-	i, lanes := f.past, len(f.waiting.lanes)
-	for i < len(f.instants) && f.rooms[i*lanes+lane] < memory {
-		i++
+	for i, room := range f.rooms[lane][f.past:] {
+		if room >= memory {
+			return f.past + i
+		}
 	}
-	return i
+	return len(f.instants)
 }
 
 // step applies all the ends of the next instant, and then starts what fits.
@@ -146,10 +152,16 @@ func (f *forecast) completeInstant() {
 		f.shares = f.free.take(left.request, f.shares)
 		f.begin(run{memory: left.memory, shares: f.shares[first:], departure: left}, f.time+left.request.Walltime)
 	}
-	f.instants = append(f.instants, instant{
-		time: f.time, floor: f.free.floor, runs: len(f.runs), shares: len(f.shares), ended: f.ended,
-	})
-	f.rooms = append(f.rooms, f.free.roomByLane()...)
+	f.instants = append(f.instants, instant{})
+	now := &f.instants[len(f.instants)-1]
+	now.time = f.time
+	now.floor = f.free.floor
+	now.runs = len(f.runs)
+	now.shares = len(f.shares)
+	now.ended = f.ended
+	for lane, room := range f.free.roomByLane() {
+		f.rooms[lane] = append(f.rooms[lane], room)
+	}
 }
 
 // admit follows a real submission that does not start at once.
@@ -193,6 +205,12 @@ func (f *forecast) reopen(i int) {
 	f.ended = then.ended
 	f.runs = f.runs[:then.runs]
 	f.shares = f.shares[:then.shares]
-	f.instants = f.instants[:i]
-	f.rooms = f.rooms[:i*len(f.waiting.lanes)]
+	f.keepInstants(i)
+}
+
+func (f *forecast) keepInstants(count int) {
+	f.instants = f.instants[:count]
+	for lane := range f.rooms {
+		f.rooms[lane] = f.rooms[lane][:count]
+	}
 }

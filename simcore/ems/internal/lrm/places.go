@@ -25,7 +25,10 @@ func (p *places) reset(wanted, floor int) {
 // add takes the places of that many nodes with the same free.
 func (p *places) add(free node, nodes int) {
 	for k := 1; k <= free.processors && free.memory >= k*(p.toBeat+1); k++ {
-		memory := free.memory / k
+		memory := free.memory >> (k - 1)
+		if k > 2 {
+			memory = free.memory / k
+		}
 		p.tiers = append(p.tiers, tier{})
 		i := len(p.tiers) - 1
 		for ; i > 0 && p.tiers[i-1].memory < memory; i-- {
