@@ -7,6 +7,9 @@ DIST := gridsweep-$(shell go env GOOS)-$(shell go env GOARCH)
 # DuckDB is C++.
 export CGO_ENABLED := 1
 
+# The property tests draw the same cases every time. RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
+
 .PHONY: build demo install dist test race test-slurm test-sge fuzz calibrate bench bench-search bench-serve lint clean
 
 build:

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/limits"
 	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/simcore"
 )
@@ -201,5 +203,26 @@ func TestReplacedFilesGoAfterTheirGracePeriod(t *testing.T) {
 	}
 	if folders, _ := store.Names(filepath.Join(w.Dir(), "batches")); len(folders) != 1 {
 		t.Errorf("%d batches are left", len(folders))
+	}
+}
+
+func TestAPageFarIntoAnOrderIsFoundByASortThatSpills(t *testing.T) {
+	e, err := openEngine(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.close()
+	// With no more than this to fall back on, only spilling can succeed.
+	e.limits = limits.Limits{Memory: 60 << 20, Threads: 1}
+	fields := []columnar.Field{field("range", columnar.Bigint), field("padding", columnar.Varchar)}
+	rows := weighted("SELECT range, repeat('x', 100) || range AS padding FROM range(1000000)", fields)
+	page := "CREATE TABLE page AS FROM (" + rows + ") ORDER BY 1 DESC LIMIT 1 OFFSET 900000"
+	if err := e.executeWithin(t.Context(), e.limits, "", page); !outOfMemory(err) {
+		t.Fatalf("the heap gives %v, so this tests nothing", err)
+	}
+	var found int
+	err = errors.Join(e.frugally(t.Context(), page), e.QueryRowContext(t.Context(), "SELECT range FROM page").Scan(&found))
+	if err != nil || found != 99_999 {
+		t.Errorf("found %d (%v)", found, err)
 	}
 }

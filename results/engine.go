@@ -26,8 +26,6 @@ type engine struct {
 	*sql.DB
 	scratch string
 	limits  limits.Limits
-	// frugal says that it is held to frugalMemory.
-	frugal bool
 	// links has, by folder, the link through which DuckDB reaches it.
 	links map[string]string
 }
@@ -84,30 +82,31 @@ func (e *engine) reach(dir string) (string, error) {
 	return link, os.Symlink(dir, link)
 }
 
-// frugally runs a statement in little memory. Some cannot spill, such as the median of every bin,
-// so if that fails for want of memory it runs again with all that the process may have.
+// frugally runs a statement in little memory, if it can.
+//
+// DuckDB keeps the first rows of an ORDER BY with a LIMIT in a heap, which cannot spill. So a statement that runs out
+// of memory is tried again with a full sort in place of that. Some can still not spill, such as the exact median of
+// a hundred million bins, and those run a last time with all that the process may have.
 func (e *engine) frugally(ctx context.Context, statement string) error {
-	if !e.frugal {
-		if err := e.allow(ctx, min(e.limits.Memory, frugalMemory), min(e.limits.Threads, frugalThreads)); err != nil {
-			return err
-		}
-		e.frugal = true
+	frugal := limits.Limits{Memory: min(e.limits.Memory, frugalMemory), Threads: min(e.limits.Threads, frugalThreads)}
+	err := e.executeWithin(ctx, frugal, "", statement)
+	if outOfMemory(err) {
+		err = e.executeWithin(ctx, frugal, "top_n", statement)
 	}
-	_, err := e.ExecContext(ctx, statement)
-	if !outOfMemory(err) || e.limits.Memory <= frugalMemory {
-		return err
+	if outOfMemory(err) && e.limits != frugal {
+		err = e.executeWithin(ctx, e.limits, "", statement)
 	}
-	if err := e.allow(ctx, e.limits.Memory, e.limits.Threads); err != nil {
-		return err
-	}
-	e.frugal = false
-	_, err = e.ExecContext(ctx, statement)
 	return err
 }
 
-// allow sets the limits of memory, in bytes, and of threads.
-func (e *engine) allow(ctx context.Context, memory int64, threads int) error {
-	_, err := e.ExecContext(ctx, fmt.Sprintf("SET memory_limit = '%dB'; SET threads = %d", memory, threads))
+// executeWithin runs a statement under limits, and without that rule of the optimiser, if one is named.
+func (e *engine) executeWithin(ctx context.Context, within limits.Limits, rule, statement string) error {
+	_, err := e.ExecContext(ctx, fmt.Sprintf("SET memory_limit = '%dB'; SET threads = %d; SET disabled_optimizers = %s",
+		within.Memory, within.Threads, literal(rule)))
+	if err != nil {
+		return err
+	}
+	_, err = e.ExecContext(ctx, statement)
 	return err
 }
 

@@ -50,6 +50,7 @@ func (b *bench) seriesCosts() error {
 		memory[i], err = b.peak(
 			"select count(*) from series", "select avg(mean_wait) from b_steady",
 			"select run_id, sum(value * weight) / sum(weight) from series join b using (run_id) where value > mean_wait group by all",
+			"from series order by value limit 1 offset 1000000", "select median(value) from series",
 			"select max(place) from (select row_number() over (order by value, time) as place from series)")
 		if err != nil {
 			return err
@@ -86,6 +87,15 @@ func (b *bench) jobCosts() error {
 		}
 	}
 	b.row("`jobs` and `export` at 10,000 and 100,000 runs", "%.0f and %.0f MB", memory[0], memory[1])
+	var filtered [2]cost
+	for i, filter := range []string{"true", "metric = 'mean_wait'"} {
+		var err error
+		filtered[i], err = b.sql("select avg(value) from series where " + filter)
+		if err != nil {
+			return err
+		}
+	}
+	b.row("All four metrics of their series; one", "%.2f; %.2f CPU-s", filtered[0].cpu, filtered[1].cpu)
 	return nil
 }
 
