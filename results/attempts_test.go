@@ -125,10 +125,10 @@ func TestAFailedWriteCommitsNothing(t *testing.T) {
 
 func TestANewerFormatIsRefused(t *testing.T) {
 	w, _ := newWarehouse(t, 1)
-	if err := os.WriteFile(w.markerPath(), []byte(`{"format": 2}`), 0o666); err != nil {
+	if err := os.WriteFile(w.markerPath(), []byte(`{"format": 3}`), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Open(w.Dir()); err == nil || !strings.Contains(err.Error(), "format version 2") {
+	if _, err := Open(w.Dir()); err == nil || !strings.Contains(err.Error(), "format version 3") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -120,7 +120,8 @@ func (c *checker) checkMarker(context.Context) error {
 		if err := c.moving(w.markerPath())(ctx, aside); err != nil {
 			return err
 		}
-		return w.create()
+		// Which it was is not known, and the newest keeps out any program that could misread a file.
+		return w.raiseFormat()
 	})
 }
 

@@ -60,7 +60,7 @@ func (w *Warehouse) Commit(producer Producer, attempts []Attempt) error {
 		generations[attempt.Generation] = append(generations[attempt.Generation], attempt.RunID)
 	}
 	manifest := &store.Manifest{Study: producer.Study, Experiment: producer.Experiment, Runs: runSets(generations)}
-	return w.store.Commit(manifest, func(batch *store.Batch) error {
+	return w.commitBatch(manifest, func(batch *store.Batch) error {
 		c := commit{batch, producer, attempts}
 		if err := c.writeResults(); err != nil {
 			return err

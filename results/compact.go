@@ -118,7 +118,7 @@ func (w *Warehouse) merge(ctx context.Context, inputs []*store.Manifest, dropped
 		generations[attempt.generation()] = append(generations[attempt.generation()], id)
 	}
 	manifest.Runs = runSets(generations)
-	return w.store.Commit(manifest, func(batch *store.Batch) error {
+	return w.commitBatch(manifest, func(batch *store.Batch) error {
 		m := merger{w.store, batch, inputs, best}
 		for name, fields := range tables {
 			if err := m.mergeTable(ctx, name, fields); err != nil {

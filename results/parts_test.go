@@ -89,6 +89,14 @@ func TestAFilterOnMetricReadsNoByteOfTheOthers(t *testing.T) {
 	}
 }
 
+func expectFormat(t *testing.T, w *Warehouse, want int) {
+	t.Helper()
+	var found marker
+	if _, err := store.ReadSealed(w.markerPath(), &found); err != nil || found.Format != want {
+		t.Errorf("the format is %d (%v), want %d", found.Format, err, want)
+	}
+}
+
 func TestDividedSeriesAreReadWholeBeforeAndAfterAMerge(t *testing.T) {
 	const runs = 500
 	w, plan := newWarehouse(t, runs)
@@ -99,7 +107,9 @@ func TestDividedSeriesAreReadWholeBeforeAndAfterAMerge(t *testing.T) {
 	want := threeSeries(0, runs)
 	// The first batch is too small to be divided, and the second has several groups.
 	mustCommit(t, w, want[:10]...)
+	expectFormat(t, w, 1)
 	mustCommit(t, w, want[10:]...)
+	expectFormat(t, w, 2)
 	expectWhole := func(outcomes *Outcomes) error {
 		for r := range runs {
 			got, err := outcomes.Run(0, r).Series()

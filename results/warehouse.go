@@ -25,7 +25,11 @@ import (
 	"github.com/gridsweep/gridsweep/results/internal/store"
 )
 
-const formatVersion = 1
+// A warehouse has the first format until it gets a divided file of series, in which a program that knows only that would miss some.
+const (
+	firstFormat   = 1
+	formatVersion = 2
+)
 
 // A Warehouse is a folder of results. It is safe for concurrent use.
 type Warehouse struct {
@@ -85,6 +89,26 @@ func (w *Warehouse) create() error {
 	}
 	if err := os.MkdirAll(w.dir, 0o777); err != nil {
 		return err
+	}
+	return store.WriteSealed(w.markerPath(), marker{Format: firstFormat})
+}
+
+// commitBatch is the store's Commit, but first raises the format if the batch needs that.
+func (w *Warehouse) commitBatch(manifest *store.Manifest, fill func(*store.Batch) error) error {
+	return w.store.Commit(manifest, func(batch *store.Batch) error {
+		err := fill(batch)
+		if err != nil || manifest.Tables[seriesTable].Parts == nil {
+			return err
+		}
+		return w.raiseFormat()
+	})
+}
+
+func (w *Warehouse) raiseFormat() error {
+	var found marker
+	_, err := store.ReadSealed(w.markerPath(), &found)
+	if err == nil && found.Format >= formatVersion {
+		return nil
 	}
 	return store.WriteSealed(w.markerPath(), marker{Format: formatVersion})
 }

@@ -64,3 +64,19 @@ func TestAWarehouseOfFormat1WithChecksumsOpensWhole(t *testing.T) {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
+
+// This one has a divided file of series, and no summary. It too must never be made again.
+func TestAWarehouseOfFormat2OpensWhole(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	if err := os.CopyFS(p.dir, os.DirFS("testdata/format2")); err != nil {
+		t.Fatal(err)
+	}
+	p.run("check")
+	query := `select metric, count(*) as bins, sum(weight)::bigint as weight, round(any_value(mean), 6) as mean
+		from series join tiny_summary using (metric) where metric in ('mean_wait', 'utilization') group by all order by all`
+	want := "metric,bins,weight,mean\nmean_wait,8400,126,177.666667\nutilization,8400,116953,0.054964\n"
+	if got := p.run("sql", "--format", "csv", query); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
