@@ -24,11 +24,3 @@ func Holm(p []float64) []float64 {
 	}
 	return corrected
 }
-
-// Bonferroni is the confidence that each of some intervals needs for all of them together to have the one given.
-func Bonferroni(confidence float64, intervals int) float64 {
-	if intervals <= 1 {
-		return confidence
-	}
-	return 1 - (1-confidence)/float64(intervals)
-}
