@@ -34,11 +34,16 @@ func sweeping(spec string) func(*bench) (cost, error) {
 	return func(build *bench) (cost, error) { return build.sweep(spec, "--workers", "1") }
 }
 
-// perRun is the job of a sweep with that many runs, whose cost is shared among them.
-func perRun(spec string, runs int) func(*bench) (cost, error) {
+// oneMore is the job of one more run in a sweep: what a sweep of that many costs beyond one of two, for each further run.
+func oneMore(spec func(runs int) string, runs int) func(*bench) (cost, error) {
+	const few = 2
 	return func(build *bench) (cost, error) {
-		whole, err := sweeping(spec)(build)
-		return cost{cpu: whole.cpu / float64(runs)}, err
+		short, err := sweeping(spec(few))(build)
+		if err != nil {
+			return cost{}, err
+		}
+		long, err := sweeping(spec(runs))(build)
+		return cost{cpu: (long.cpu - short.cpu) / float64(runs-few)}, err
 	}
 }
 
@@ -46,25 +51,22 @@ func (b *bench) replay() error {
 	for _, log := range []struct {
 		name         string
 		replications int
-	}{{kth, 400}, {ctc, 120}, {ricc, 12}} {
+	}{{kth, 200}, {ctc, 80}, {ricc, 12}} {
 		peers, err := b.peers(log.name)
 		if err != nil {
 			return err
 		}
-		builds := b.builds(perRun(resampled(b.logPath(log.name), log.replications), log.replications))
-		rounds := 3
-		if log.name == ricc {
-			rounds = 1
-		}
-		cpu, ratios, err := race(rounds, slices.Concat(builds, peers))
+		weeks := func(runs int) string { return resampled(b.logPath(log.name), runs) }
+		cpu, ratios, err := race(5, slices.Concat(b.builds(oneMore(weeks, log.replications)), peers))
 		if err != nil {
 			return err
 		}
-		b.row("An EASY run in a sweep, "+shortName(log.name), "%.3g CPU-ms%s", 1000*cpu, ratios)
+		b.row("One more EASY run in a sweep, "+shortName(log.name), "%.3g CPU-ms%s", 1000*cpu, ratios)
 	}
-	const machines = 300
-	sizes := b.asRecorded(kth, "[sweep]", fmt.Sprintf("processors = {from = 100, to = %d, step = 1}", 100+machines-1))
-	cpu, ratios, err := race(3, b.builds(perRun(sizes, machines)))
+	sizes := func(runs int) string {
+		return b.asRecorded(kth, "[sweep]", fmt.Sprintf("processors = {from = 100, to = %d, step = 1}", 100+runs-1))
+	}
+	cpu, ratios, err := race(3, b.builds(oneMore(sizes, 300)))
 	if err == nil {
 		b.row("The same in a sweep over processors, KTH", "%.3g CPU-ms%s", 1000*cpu, ratios)
 	}
@@ -179,7 +181,7 @@ func running(args ...string) func(*bench) (cost, error) {
 }
 
 func (b *bench) ems() error {
-	cpu, ratios, err := race(2, b.builds(running("ems", "--replications", "4", "--no-plots")))
+	cpu, ratios, err := race(3, b.builds(running("ems", "--replications", "4", "--no-plots")))
 	if err == nil {
 		b.row("run ems --replications 4 --no-plots", "%.1f CPU-s%s", cpu, ratios)
 	}

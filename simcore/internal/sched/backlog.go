@@ -7,7 +7,7 @@ import (
 
 // A backlog is the index for the order of arrival. Since jobs only ever join at the end, its trees are plain arrays.
 //
-// The youngest jobs are in a list instead, which is faster while it is short. Most start before they get to a tree.
+// The youngest jobs are in a list instead, which is faster while it is short. Most start before they get to a lane's tree.
 type backlog struct {
 	young young
 	// isInYoung says that the last search had passed the lanes.

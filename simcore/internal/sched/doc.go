@@ -16,9 +16,9 @@
 //     there alone. The indexes compare only coarse needs, and ask there to confirm each hit.
 //     On a machine of nodes (nodes.go) it asks package machine in turn.
 //   - The order, which is a formula. An index (index.go) finds the first job in that order that
-//     an opening admits. There is one for the order of arrival (backlog.go), one for ranks that
-//     are fixed on arrival (ranktree.go), and one for ranks that change (cohorts.go). Rules that
-//     read the whole queue keep it in a line (line.go) instead.
+//     an opening admits. There is one for the order of arrival (backlog.go, young.go), one for ranks
+//     that are fixed on arrival (ranktree.go), and one for ranks that change (cohorts.go). None is asked
+//     unless some job is small enough (sizes.go). Rules that read the whole queue keep it in a line (line.go).
 //   - The rule, which makes the passes: FCFS and EASY (easy.go), conservative backfilling
 //     (conservative.go), Slurm's (nodes.go, package slurm) or a user's policy (custom.go).
 //     A rule keeps the queue in whatever it needs.

@@ -1,6 +1,12 @@
 // Package lrm is a local resource manager for one cluster: a first-fit-first-served
 // queue, first-fit allocation of processors and memory by node, and the estimate
 // of a queue wait by replay. Memory is in whole KiB, so sums are exact.
+//
+// Requests wait in a lane for each number of processors (queue.go). The nodes (nodes.go) give each lane its room:
+// the most memory with which that many processes fit (places.go). A request fits exactly when its memory is within
+// the room, so starting jobs and answering questions both come down to comparing numbers. A forecast (forecast.go)
+// runs a copy of both ahead of the clock, and keeps the rooms of each instant for later questions.
+// The tests hold all this to a twin that scans every node and replays the whole queue for each question.
 package lrm
 
 import (
