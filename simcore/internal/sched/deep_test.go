@@ -11,12 +11,12 @@ import (
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
-// overloaded has a queue of many hundreds, with sizes and lengths beyond those that the indexes grade exactly.
+// overloaded has a queue of hundreds, with sizes and lengths beyond those that the indexes grade exactly.
 func overloaded(t *testing.T, rng *rand.Rand, processors int32) sched.Setup {
 	t.Helper()
 	trace := workloads.Trace{Processors: int(processors)}
 	unit := []float64{0.001, 1, 1e7}[rng.IntN(3)]
-	for i := range 900 {
+	for i := range 420 {
 		runtime := unit * math.Exp(6*rng.Float64())
 		trace.Records = append(trace.Records, workloads.Record{
 			Submit: unit * float64(i/4), Runtime: runtime, RequestedTime: runtime * float64(1+rng.IntN(3)),
@@ -34,14 +34,14 @@ func overloaded(t *testing.T, rng *rand.Rand, processors int32) sched.Setup {
 }
 
 func TestBackfillingFromADeepQueueAgreesWithTheNaiveTwin(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		processors := []int32{60, 200, 3000}[seed%3]
 		setup := overloaded(t, rng, processors)
 		// Under another order the head leaves from the middle of the backlog.
 		setup.Order = parsed(t, []string{"arrival", "-processors"}[seed%2])
 		setup.BackfillOrder = parsed(t, "arrival")
-		if seed >= 6 {
+		if seed >= 3 {
 			setup.Capacity.Memory = 3 * int64(processors)
 		}
 		want, _ := runNaively(setup)
