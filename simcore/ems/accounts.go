@@ -40,7 +40,8 @@ func (s *scenario) newTally() *simcore.Tally { return simcore.NewTally(0, s.work
 func (a *accounts) queued(from, to float64, jobs int) { a.queue.Spread(from, to, float64(jobs), 1) }
 
 func (a *accounts) completed(response float64) {
-	a.ended, a.responses = a.ended+1, a.responses+response
+	a.ended++
+	a.responses += response
 }
 
 // prepared books the part of a preparation step that lies within the run.
@@ -59,7 +60,8 @@ func (a *accounts) segment(j *job) {
 	billedRate, workRate, efficiency := costRate, 0.0, 0.0
 	switch seg.outcome {
 	case succeeded:
-		workRate, efficiency = (seg.to-j.done)/seg.walltime, processorEfficiency(w, equivalents)
+		workRate = (seg.to - j.done) / seg.walltime
+		efficiency = processorEfficiency(w, equivalents)
 		a.memory.Spread(from, to, evenness*memoryEfficiency(seg.used, seg.memory, site.allocation), 1)
 	case outOfMemory:
 		billedRate *= seg.walltime / (seg.end - seg.start)

@@ -7,9 +7,10 @@ const (
 	// probeShare of a site's walltime is enough to measure memory, and cheap to lose.
 	probeShare = 1.0 / 24
 	// patience is the wait, as a share of the walltime, at which impatience stays as it is.
-	patience                        = 0.02
-	gain                            = 0.5
-	leastImpatience, mostImpatience = 0.1, 100
+	patience        = 0.02
+	gain            = 0.5
+	leastImpatience = 0.1
+	mostImpatience  = 100
 )
 
 // proposeAdaptively measures an unknown job with a short segment, and then requests what that proves enough.

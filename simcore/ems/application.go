@@ -78,7 +78,8 @@ func (a *application) readWidths(params simcore.Params) error {
 	slices.SortStableFunc(a.widths, func(x, y width) int { return x.Processors - y.Processors })
 	for i, w := range a.widths {
 		if w.Processors < 1 || w.Processors > maxWidth || w.Speedup < 0.001 || i > 0 && w.Processors == a.widths[i-1].Processors {
-			return simcore.Errorf("speedups", "the entry for %d processors needs a count of its own, from 1 to %d, and a speedup of at least 0.001", w.Processors, maxWidth)
+			return simcore.Errorf("speedups", "the entry for %d processors needs a count of its own, from 1 to %d, and a speedup of at least 0.001",
+				w.Processors, maxWidth)
 		}
 	}
 	if len(a.widths) == 0 {

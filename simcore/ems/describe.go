@@ -80,8 +80,14 @@ func systemParams() []simcore.Param {
 			Doc: "The mean of the exponential time for which a site works before it fails.",
 		},
 		seconds("site_downtime", 3600, 1, "The time that a failed site takes to repair."),
-		{Name: "speedups", Kind: simcore.KindData, Default: simcore.Data(table5Speedups), Doc: "The application's speedup at each processor count (Table 5)."},
-		{Name: "processor_counts", Kind: simcore.KindData, Unset: "all", Doc: "Those of the speedups' counts that the application may use, as in [4, 8]."},
+		{
+			Name: "speedups", Kind: simcore.KindData, Default: simcore.Data(table5Speedups),
+			Doc: "The application's speedup at each processor count (Table 5).",
+		},
+		{
+			Name: "processor_counts", Kind: simcore.KindData, Unset: "all",
+			Doc: "Those of the speedups' counts that the application may use, as in [4, 8].",
+		},
 		{
 			Name: "phases", Kind: simcore.KindData, Default: simcore.Data(table5Phases),
 			Doc: "The memory profile (Table 5): each phase's share of the work, and its memory as a share of the peak.",
@@ -106,7 +112,10 @@ func systemParams() []simcore.Param {
 func metrics() []simcore.Metric {
 	const busy, ever = "busy node-time", "the nodes ever used"
 	utilization := func(name, label, equations, over, weight string) simcore.Metric {
-		return simcore.Metric{Name: name, Label: label, Unit: "fraction", Weight: weight, Doc: equations + " over " + over + ", by cluster, weighted by node count."}
+		return simcore.Metric{
+			Name: name, Label: label, Unit: "fraction", Weight: weight,
+			Doc: equations + " over " + over + ", by cluster, weighted by node count.",
+		}
 	}
 	return []simcore.Metric{
 		{
@@ -118,9 +127,15 @@ func metrics() []simcore.Metric {
 			Doc: "The same, with such a segment billed for its elapsed time.",
 		},
 		{Name: "work_rate", Label: "work done", Unit: "serial s/s", Weight: "seconds", Headline: true, Doc: "Eq 9 per second."},
-		{Name: "done_fraction", Label: "offered load done", Unit: "fraction", Weight: "seconds", Doc: "The work rate over the run's mean offered load."},
+		{
+			Name: "done_fraction", Label: "offered load done", Unit: "fraction", Weight: "seconds",
+			Doc: "The work rate over the run's mean offered load.",
+		},
 		{Name: "offered_work", Unit: "serial s/s", Doc: "Work submitted per second."},
-		{Name: "cpu_efficiency", Label: "CPU efficiency", Unit: "fraction", Weight: "segment-seconds", Doc: "Eq 11; a failed segment counts as 0."},
+		{
+			Name: "cpu_efficiency", Label: "CPU efficiency", Unit: "fraction", Weight: "segment-seconds",
+			Doc: "Eq 11; a failed segment counts as 0.",
+		},
 		{Name: "memory_efficiency", Unit: "fraction", Weight: "segment-seconds", Doc: "Eq 12, over the segments that succeed."},
 		utilization("memory_utilization", "MU, fitted reading", "Eq 13-14", busy, "node-seconds of busy clusters"),
 		utilization("plain_memory_utilization", "MU, plain reading", "Eq 13-14", ever, "node-seconds"),

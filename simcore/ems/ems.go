@@ -50,7 +50,8 @@ func newScenario(ctx context.Context, params simcore.Params, shared *simcore.Sha
 		urgent: params["qos"].String() == "urgent", adaptive: params["selector"].String() == "adaptive",
 		info: table4[params["info"].String()], failureDelay: params["failure_delay"].Float(), bins: params["bins"].Int(),
 		queues: queueSettings{
-			byBacklog: params["queue_estimate"].String() == "backlog", staleness: params["queue_staleness"].Float(), noise: params["queue_noise"].Float(),
+			byBacklog: params["queue_estimate"].String() == "backlog", staleness: params["queue_staleness"].Float(),
+			noise: params["queue_noise"].Float(),
 		},
 		outages: outageSettings{uptime: params["site_uptime"].Float(), downtime: params["site_downtime"].Float()},
 	}

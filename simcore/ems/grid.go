@@ -131,7 +131,8 @@ func (g *grid) addCluster(row clusterRow, walltime float64, app *application) er
 func (g *grid) discover(app *application, allowed [][]int) error {
 	for i, c := range g.clusters {
 		if overhead := app.checkpointCost + app.reconfigureCost; app.checkpoints && overhead+1 > c.walltime {
-			return simcore.Errorf("checkpoint_cost", "with reconfigure_cost it is %v s, which leaves nothing of the %v s that %s allows", overhead, c.walltime, c.name)
+			return simcore.Errorf("checkpoint_cost", "with reconfigure_cost it is %v s, which leaves nothing of the %v s that %s allows",
+				overhead, c.walltime, c.name)
 		}
 		for w, width := range app.widths {
 			if c.Largest(width.Processors) > 0 && (allowed[c.site] == nil || slices.Contains(allowed[c.site], width.Processors)) {
@@ -166,7 +167,8 @@ func (s *scenario) checkEveryJobCanRun(ctx context.Context) error {
 			}
 		}
 		if !timely {
-			return simcore.Errorf("checkpoint", "%s cannot do its %.4g hours of work in one segment at any site; raise walltime", job.name(), job.work/3600)
+			return simcore.Errorf("checkpoint", "%s cannot do its %.4g hours of work in one segment at any site; raise walltime",
+				job.name(), job.work/3600)
 		}
 		if least > 0 {
 			return simcore.Errorf("clusters", "no node can hold %s: with %.4g GB in all it can need %.4g GB for each process even at its widest",

@@ -48,10 +48,13 @@ func arrivalsOf(name string, log joblog.Log) (w workload, err error) {
 			first = job.Submit
 		}
 		w.horizon = job.Submit - first
-		w.log = append(w.log, arrival{id: int(record.ID), submit: w.horizon, work: job.Runtime * float64(job.Size), sequential: memory * float64(job.Size)})
+		w.log = append(w.log, arrival{
+			id: int(record.ID), submit: w.horizon, work: job.Runtime * float64(job.Size), sequential: memory * float64(job.Size),
+		})
 	}
 	if w.horizon == 0 {
-		return w, simcore.Errorf("trace", "%s: fewer than two arrivals have used memory (field 7) or requested memory (field 10), and ems needs one of them", name)
+		return w, simcore.Errorf("trace", "%s: fewer than two arrivals have used memory (field 7) or requested memory (field 10), and ems needs one of them",
+			name)
 	}
 	w.revisions = log.Revisions
 	for _, note := range log.Notes() {

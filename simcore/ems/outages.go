@@ -31,7 +31,8 @@ func (sim *simulation) failSite(site int) {
 				return
 			}
 			if seg := &sim.jobs[request.ID].current; seg.end > now {
-				seg.end, seg.outcome = now, siteFailed
+				seg.end = now
+				seg.outcome = siteFailed
 			}
 			sim.endSegment(request.ID)
 		}
@@ -44,5 +45,6 @@ func (sim *simulation) failSite(site int) {
 func (sim *simulation) recoverSite(site int) {
 	sim.down[site] = false
 	sim.events.After(sim.uptimes[site].ExpFloat64()*sim.outages.uptime, event{kind: siteFails, subject: int32(site)})
-	sim.ready, sim.parked = append(sim.ready, sim.parked...), sim.parked[:0]
+	sim.ready = append(sim.ready, sim.parked...)
+	sim.parked = sim.parked[:0]
 }

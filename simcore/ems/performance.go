@@ -27,7 +27,8 @@ func readPerformance(row clusterRow, app *application) (performance, error) {
 	listed := map[int]bool{}
 	for _, own := range row.Speedups {
 		if !slices.Contains(app.knownCounts, own.Processors) {
-			return p, simcore.Errorf("clusters", "%s has a speedup for %d processors, and the parameter speedups has none", row.Name, own.Processors)
+			return p, simcore.Errorf("clusters", "%s has a speedup for %d processors, and the parameter speedups has none",
+				row.Name, own.Processors)
 		}
 		if own.Speedup < 0.001 || listed[own.Processors] {
 			return p, simcore.Errorf("clusters", "%s needs one speedup for %d processors, of at least 0.001", row.Name, own.Processors)

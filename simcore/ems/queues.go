@@ -34,7 +34,10 @@ func newClusters(s *scenario) []*lrm.Cluster {
 }
 
 func newQueueView(s *scenario, clusters []*lrm.Cluster, rng *rand.Rand) *queueView {
-	v := &queueView{queueSettings: s.queues, widths: s.app.widths, real: clusters, reported: clusters, errors: make([]float64, len(clusters)), rng: rng}
+	v := &queueView{
+		queueSettings: s.queues, widths: s.app.widths, real: clusters,
+		reported: clusters, errors: make([]float64, len(clusters)), rng: rng,
+	}
 	if v.staleness > 0 {
 		v.reported = newClusters(s)
 	}

@@ -41,7 +41,8 @@ func (sim *simulation) recordSegment(j *job) {
 		simcore.Int(j.id), simcore.Int(j.segments), simcore.Text(sim.grid.sites[site.site]), simcore.Text(site.name),
 		simcore.Int(seg.request.Processors), simcore.Int(len(seg.shares)), simcore.Float(seg.walltime),
 		simcore.Float(float64(seg.memory)/kibPerGB), simcore.Float(float64(seg.used)/kibPerGB),
-		simcore.Float(seg.submitted), simcore.Float(seg.start), simcore.Float(seg.end), simcore.Float(work), simcore.Text(string(seg.outcome)),
+		simcore.Float(seg.submitted), simcore.Float(seg.start), simcore.Float(seg.end),
+		simcore.Float(work), simcore.Text(string(seg.outcome)),
 	)
 }
 

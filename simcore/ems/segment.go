@@ -32,26 +32,34 @@ type segment struct {
 // begin settles how the segment will end, unless its site fails first.
 func (s *scenario) begin(j *job, now float64) {
 	seg := &j.current
-	seg.running, seg.start, seg.end, seg.outcome = true, now, now+seg.walltime, succeeded
+	seg.running = true
+	seg.start = now
+	seg.end = now + seg.walltime
+	seg.outcome = succeeded
 	for part := range s.app.stretches(j.work, j.done, seg.to) {
 		use := kib(j.peaks[seg.width] * part.level)
 		if use > seg.memory {
-			seg.used, seg.usedLevel, seg.outcome = seg.memory, part.level, outOfMemory
+			seg.used = seg.memory
+			seg.usedLevel = part.level
+			seg.outcome = outOfMemory
 			seg.end = min(seg.end, now+seg.lead+(part.from-j.done)/s.grid.workRate(seg.configuration)+s.failureDelay)
 			return
 		}
 		if use > seg.used {
-			seg.used, seg.usedLevel = use, part.level
+			seg.used = use
+			seg.usedLevel = part.level
 		}
 	}
 }
 
 // learn takes from an ended segment what the meta-scheduler could see of it. Only success keeps its work.
 func (j *job) learn() {
-	switch seg := &j.current; seg.outcome {
+	seg := &j.current
+	switch seg.outcome {
 	case succeeded:
 		j.learnSuccess(seg.width, seg.used, seg.usedLevel)
-		j.done, j.lastWidth = seg.to, seg.width
+		j.done = seg.to
+		j.lastWidth = seg.width
 	case outOfMemory:
 		j.learnFailure(seg.width, seg.memory, seg.usedLevel)
 	case siteFailed:

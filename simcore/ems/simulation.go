@@ -49,7 +49,8 @@ type simulation struct {
 func newSimulation(ctx context.Context, s *scenario, replication simcore.Replication) *simulation {
 	sim := &simulation{clusters: newClusters(s)}
 	sim.metaScheduler = metaScheduler{
-		scenario: s, queues: newQueueView(s, sim.clusters, replication.Stream("queue noise")), down: make([]bool, len(s.grid.sites)), impatience: 1,
+		scenario: s, queues: newQueueView(s, sim.clusters, replication.Stream("queue noise")),
+		down: make([]bool, len(s.grid.sites)), impatience: 1,
 		ctx: ctx, proposals: make([]proposal, len(s.app.widths)), byConfiguration: make([]candidate, len(s.grid.configurations)),
 	}
 	for _, c := range s.grid.clusters {
@@ -112,14 +113,17 @@ func (sim *simulation) instant() error {
 }
 
 func (sim *simulation) apply(e event) {
-	switch i := int(e.subject); e.kind {
+	i := int(e.subject)
+	switch e.kind {
 	case jobArrives:
-		sim.ready, sim.waiting = append(sim.ready, i), sim.waiting+1
+		sim.ready = append(sim.ready, i)
+		sim.waiting++
 		sim.expectJob(i + 1)
 	case preparationEnds:
 		sim.prepared = append(sim.prepared, i)
 	case segmentEnds:
-		if j := &sim.jobs[i]; j.current.running && j.segments == int(e.segment) {
+		j := &sim.jobs[i]
+		if j.current.running && j.segments == int(e.segment) {
 			sim.clusters[j.current.cluster].Finish(j.current.end, j.current.request)
 			sim.endSegment(i)
 		}
@@ -176,7 +180,9 @@ func (sim *simulation) startWhatFits(cluster int) {
 		}
 		j := &sim.jobs[request.ID]
 		sim.begin(j, now)
-		j.current.shares, j.segments, sim.waiting = shares, j.segments+1, sim.waiting-1
+		j.current.shares = shares
+		j.segments++
+		sim.waiting--
 		sim.accounts.usage[cluster].occupy(now, shares)
 		sim.events.At(j.current.end, event{segmentEnds, int32(request.ID), int32(j.segments)})
 	}
@@ -189,7 +195,8 @@ func (sim *simulation) endSegment(i int) {
 	j.learn()
 	j.current.running = false
 	if j.done < j.work {
-		sim.ready, sim.waiting = append(sim.ready, i), sim.waiting+1
+		sim.ready = append(sim.ready, i)
+		sim.waiting++
 	} else {
 		sim.accounts.completed(j.current.end - j.submit)
 	}

@@ -12,11 +12,12 @@ import (
 
 // Table 3 and section 4.1.3.
 const (
-	leastWork, mostWork     = 72 * 3600, 144 * 3600
-	leastFactor, mostFactor = 0.5, 0.85
-	paperRate               = 18 // jobs an hour
-	paperHorizon            = 200_000
-	maxJobs                 = 5_000_000
+	leastWork, mostWork = 72 * 3600, 144 * 3600
+	leastFactor         = 0.5
+	mostFactor          = 0.85
+	paperRate           = 18 // jobs an hour
+	paperHorizon        = 200_000
+	maxJobs             = 5_000_000
 )
 
 var sizes = []struct {

@@ -45,7 +45,8 @@ type lessonKey struct {
 
 const (
 	// The user's last ownJobs make suggestions, and so do anyone's last otherJobs.
-	ownJobs, otherJobs = 64, 8
+	ownJobs   = 64
+	otherJobs = 8
 	// keptJobs is far more, so that a job that waited long still finds those that came before it.
 	keptJobs = 1 << 14
 )
@@ -88,7 +89,8 @@ func (b *best) Observe(outcome Outcome) {
 	}
 	latest := newPrecedent(outcome, ownKnown)
 	keep := func(past []precedent) []precedent { return append(past[max(0, len(past)-keptJobs):], latest) }
-	b.users[outcome.User], b.anyone = keep(own), keep(b.anyone)
+	b.users[outcome.User] = keep(own)
+	b.anyone = keep(b.anyone)
 }
 
 // endedBy returns the precedents that had ended at a time. That is mostly nearly all, so it strides back from the last.
@@ -148,7 +150,8 @@ func mostAccurate(votes []vote) float64 {
 	below, answer, highest := 0.0, 0.0, math.Inf(-1)
 	for _, v := range votes {
 		if expected := below/v.runtime + v.above*v.runtime; expected > highest {
-			answer, highest = v.runtime, expected
+			answer = v.runtime
+			highest = expected
 		}
 		below += v.weight * v.runtime
 	}

@@ -68,6 +68,8 @@ func (m *machine) start(task Task) {
 func (m *machine) await(size int) {
 	for m.free < size {
 		next := m.ends[len(m.ends)-1]
-		m.now, m.free, m.ends = next.time, m.free+next.size, m.ends[:len(m.ends)-1]
+		m.now = next.time
+		m.free += next.size
+		m.ends = m.ends[:len(m.ends)-1]
 	}
 }

@@ -52,7 +52,8 @@ func newPrecedent(outcome Outcome, own []precedent) precedent {
 	}
 	if len(own) > 0 {
 		last := &own[len(own)-1]
-		p.before, p.pause = last.logRuntime, logTime(outcome.Submit-last.End)
+		p.before = last.logRuntime
+		p.pause = logTime(outcome.Submit - last.End)
 	}
 	p.length = p.logRuntime/3 - 2
 	p.hitLimit = flag(p.Requested > 0 && p.Runtime >= 0.98*p.Requested)

@@ -20,7 +20,9 @@ func newTrust() (t trust) {
 	for k := range t.slopes {
 		t.slopes[k] = traits{rank: -1, otherRequest: eighth, otherSize: eighth, otherQueue: eighth, otherProgram: eighth}
 	}
-	t.slopes[scaled][always], t.slopes[borrowed][always], t.slopes[claimed][always] = eighth/2, 2*eighth, 2*eighth
+	t.slopes[scaled][always] = eighth / 2
+	t.slopes[borrowed][always] = 2 * eighth
+	t.slopes[claimed][always] = 2 * eighth
 	return t
 }
 

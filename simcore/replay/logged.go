@@ -118,7 +118,8 @@ func (s *scenario) compare(result *simcore.Result, drawn sample, starts []float6
 func rankWaits(waits []float64) (ranks []float64, ranked *simcore.Tally) {
 	order := orderOf(waits)
 	n := float64(len(order))
-	ranks, ranked = make([]float64, len(waits)), simcore.NewTally(0, 100, 100)
+	ranks = make([]float64, len(waits))
+	ranked = simcore.NewTally(0, 100, 100)
 	for from := 0; from < len(order); {
 		wait, to := waits[order[from]], from+1
 		for to < len(order) && waits[order[to]] == wait {

@@ -109,7 +109,8 @@ func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, s
 	c.queue.Spread(first, last, 0, 1)
 	c.busy.Spread(first, last, 0, 1)
 	c.countAll(ctx, jobs, schedule.Start)
-	memory.waits, memory.slowdowns = c.waits, c.slowdowns
+	memory.waits = c.waits
+	memory.slowdowns = c.slowdowns
 	if ctx.Err() != nil {
 		return simcore.Result{}
 	}

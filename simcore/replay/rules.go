@@ -135,7 +135,9 @@ func (s *scenario) schedule(
 	setup := sched.Setup{Config: s.config, Jobs: drawn.jobs, Records: drawn.records, Links: drawn.links}
 	setup.Capacity = policy.Resources{Processors: s.original.Processors, Memory: s.memory}
 	if drawn.fitting != nil {
-		setup.Machine, setup.NodeNeeds, setup.Placed = drawn.fitting.machine, drawn.needs, drawn.placements.add
+		setup.Machine = drawn.fitting.machine
+		setup.NodeNeeds = drawn.needs
+		setup.Placed = drawn.placements.add
 	}
 	if s.config.Rule == sched.Slurm {
 		phases := slurm.DrawPhases(replication.Stream("slurm timers"))

@@ -161,7 +161,8 @@ func (s *source) sampleOf(jobs []workloads.Job) sample {
 // on returns the sample on a machine of nodes, if there is a fitting.
 func (drawn sample) on(f *fitting) sample {
 	if f != nil {
-		drawn.fitting, drawn.needs = f, f.needs
+		drawn.fitting = f
+		drawn.needs = f.needs
 	}
 	return drawn
 }

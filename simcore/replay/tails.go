@@ -55,7 +55,8 @@ func selectRank(values []float64, rank int) {
 				return
 			}
 		}
-		values, rank = values[below:], rank-below
+		values = values[below:]
+		rank -= below
 	}
 	slices.Sort(values)
 }
@@ -65,7 +66,8 @@ func selectRank(values []float64, rank int) {
 func partition(values []float64, passes func(float64) bool) int {
 	count := 0
 	for i, v := range values {
-		values[i], values[count] = values[count], v
+		values[i] = values[count]
+		values[count] = v
 		count += oneIf(passes(v))
 	}
 	return count

@@ -22,7 +22,8 @@ type cost struct {
 func measure(name string, args ...string) (cost, error) {
 	var stdout, stderr bytes.Buffer
 	command, start := exec.Command(name, args...), time.Now()
-	command.Stdout, command.Stderr = &stdout, &stderr
+	command.Stdout = &stdout
+	command.Stderr = &stderr
 	if err := command.Run(); err != nil {
 		return cost{}, fmt.Errorf("%s: %w: %.300s", name, err, append(stderr.Bytes(), stdout.Bytes()...))
 	}

@@ -22,7 +22,8 @@ func (b *bench) workers() error {
 
 // trivial has 100 scenarios whose runs do next to nothing.
 func trivial(runs int) string {
-	return fmt.Sprintf("study = 'mm1'\nreplications = %d\n[fixed]\ncustomers = 1\n[sweep]\nutilization = {from = 0.005, to = 0.5, count = 100}", runs/100)
+	return fmt.Sprintf("study = 'mm1'\nreplications = %d\n[fixed]\ncustomers = 1\n[sweep]\nutilization = {from = 0.005, to = 0.5, count = 100}",
+		runs/100)
 }
 
 func (b *bench) harness() error {
@@ -64,6 +65,7 @@ func (b *bench) scale() error {
 			return err
 		}
 	}
-	b.row("Ten times the jobs, to 5 million", "%.1f times, %.1f CPU-s; %.0f MB against %.0f", costs[1].cpu/costs[0].cpu, costs[1].cpu, costs[1].memory, costs[0].memory)
+	b.row("Ten times the jobs, to 5 million", "%.1f times, %.1f CPU-s; %.0f MB against %.0f",
+		costs[1].cpu/costs[0].cpu, costs[1].cpu, costs[1].memory, costs[0].memory)
 	return nil
 }

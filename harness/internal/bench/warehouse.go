@@ -70,7 +70,8 @@ func (b *bench) seriesCosts() error {
 			return err
 		}
 	}
-	b.row("All their series; one run's; a metric that has none", "%.2f; %.2f; %.2f CPU-s", filtered[0].cpu, filtered[1].cpu, filtered[2].cpu)
+	b.row("All their series; one run's; a metric that has none", "%.2f; %.2f; %.2f CPU-s",
+		filtered[0].cpu, filtered[1].cpu, filtered[2].cpu)
 	return nil
 }
 

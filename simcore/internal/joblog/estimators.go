@@ -25,7 +25,8 @@ func EstimatorParam(byDefault, doc string) simcore.Param {
 	return simcore.Param{
 		Name: "estimator", Kind: simcore.KindText, Default: simcore.Text(byDefault),
 		Choices: []string{string(AsRequested), "last-two", "gae", "gae-mean", "best", string(Exact)},
-		Doc:     doc + ": the user's request; the mean of the user's last two jobs; the GAE paper's similar jobs, with or without regression; the most accurate here; or the real one, as a bound.",
+		Doc: doc + ": the user's request; the mean of the user's last two jobs; " +
+			"the GAE paper's similar jobs, with or without regression; the most accurate here; or the real one, as a bound.",
 	}
 }
 
@@ -56,7 +57,8 @@ func (e Estimator) Needs() []Need {
 // from the record, because cleaning puts the real runtime in the place of a missing one.
 func Submitted(job *workloads.Job, record *workloads.Record) estimate.Job {
 	return estimate.Job{
-		User: estimate.Number(int(record.User)), Queue: estimate.Number(int(record.Queue)), Executable: estimate.Number(int(record.Executable)),
-		Size: job.Size, Requested: max(0, record.RequestedTime), Memory: max(0, record.RequestedMemory), Submit: job.Submit,
+		User: estimate.Number(int(record.User)), Queue: estimate.Number(int(record.Queue)),
+		Executable: estimate.Number(int(record.Executable)),
+		Size:       job.Size, Requested: max(0, record.RequestedTime), Memory: max(0, record.RequestedMemory), Submit: job.Submit,
 	}
 }

@@ -26,7 +26,10 @@ func (l Log) Record(i int) *workloads.Record { return &l.Records[l.Jobs[i].Recor
 
 // TraceParam declares the parameter that Open reads.
 func TraceParam(doc string) simcore.Param {
-	return simcore.Param{Name: "trace", Kind: simcore.KindFile, Choices: []string{"synthetic"}, Default: simcore.Text("synthetic"), Doc: doc}
+	return simcore.Param{
+		Name: "trace", Kind: simcore.KindFile, Choices: []string{"synthetic"}, Default: simcore.Text("synthetic"),
+		Doc: doc,
+	}
 }
 
 // A Source is a log as it happened, with no runtime cut to its request.

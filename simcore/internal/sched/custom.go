@@ -78,7 +78,9 @@ func (c *Cluster) policyJob(id int) policy.Job {
 	}
 	if c.nodes != nil {
 		request := c.nodes.jobs[id].Request
-		job.Nodes, job.GPUs, job.Partition = request.Nodes, request.Total.GPUs, request.Partition
+		job.Nodes = request.Nodes
+		job.GPUs = request.Total.GPUs
+		job.Partition = request.Partition
 	}
 	return job
 }

@@ -76,7 +76,8 @@ func (p *plan) gallop(time float64, guess int) int {
 		low, high = max(0, low-stride), low
 	}
 	for stride := 1; steps[high].time <= time; stride *= 2 {
-		low, high = high, min(len(steps)-1, high+stride)
+		low = high
+		high = min(len(steps)-1, high+stride)
 	}
 	for high-low > 1 {
 		if middle := int(uint(low+high) / 2); steps[middle].time <= time {
@@ -151,7 +152,8 @@ func (p *plan) search(need policy.Resources, duration, from, reserved float64) f
 		if full < tested {
 			return start
 		}
-		first, tested = full+1, last+1
+		first = full + 1
+		tested = last + 1
 	}
 }
 

@@ -66,7 +66,8 @@ func (c *Cluster) Clear() (running, waiting []*Request) {
 	waiting = c.waiting.all()
 	c.free.reset(c.shape, c.counts)
 	c.waiting.reset(len(c.counts))
-	c.running, c.future.valid = nil, false
+	c.running = nil
+	c.future.valid = false
 	return running, waiting
 }
 
@@ -74,7 +75,8 @@ func (c *Cluster) Clear() (running, waiting []*Request) {
 func (c *Cluster) CopyFrom(other *Cluster) {
 	c.free.copyFrom(&other.free, 1)
 	c.waiting.copyFrom(&other.waiting)
-	c.running, c.future.valid = append(c.running[:0], other.running...), false
+	c.running = append(c.running[:0], other.running...)
+	c.future.valid = false
 }
 
 // Waiting is the length of the queue.
@@ -145,7 +147,8 @@ func (c *Cluster) Wait(ctx context.Context, now float64, processors, memory int,
 // each request by its share of the processors or of the memory, whichever is larger.
 func (c *Cluster) Backlog(now float64) (seconds float64) {
 	share := func(r *Request) float64 {
-		return float64(r.Processors) * max(1/float64(c.shape.Processors), float64(r.Memory)/float64(c.shape.Memory)) / float64(c.shape.Nodes)
+		ofNode := max(1/float64(c.shape.Processors), float64(r.Memory)/float64(c.shape.Memory))
+		return float64(r.Processors) * ofNode / float64(c.shape.Nodes)
 	}
 	for _, a := range c.running {
 		seconds += share(a.request) * (a.end - now)

@@ -52,7 +52,8 @@ func (p *Planner) Imbalances(l Layout, f *mesh.Frame, lif Imbalance) (between fl
 			own[i] *= p.sites[s].UnitTime
 			sum += own[i]
 		}
-		within[s], siteTimes = lif(own), append(siteTimes, sum/float64(held))
+		within[s] = lif(own)
+		siteTimes = append(siteTimes, sum/float64(held))
 	}
 	return lif(siteTimes), within
 }

@@ -91,7 +91,9 @@ func NewPlanner(m *mesh.Mesh, sites []Site) *Planner {
 	for n := range p.pieceSurface {
 		p.pieceSurface[n] = 2 * float64(m.Dimensions) * mesh.Side(float64(n)/parts, m.Dimensions)
 	}
-	p.load, p.cells, p.traffic = make([]float64, len(p.siteOf)), make([]float64, len(p.siteOf)), make(traffic, len(p.siteOf))
+	p.load = make([]float64, len(p.siteOf))
+	p.cells = make([]float64, len(p.siteOf))
+	p.traffic = make(traffic, len(p.siteOf))
 	return p
 }
 

@@ -30,7 +30,8 @@ func (p *Planner) Partition(held []int, goal Goal) Layout {
 	var unitTimes []float64
 	for s, count := range held {
 		if count > 0 {
-			sites, unitTimes = append(sites, s), append(unitTimes, p.sites[s].UnitTime/float64(count))
+			sites = append(sites, s)
+			unitTimes = append(unitTimes, p.sites[s].UnitTime/float64(count))
 		}
 	}
 	whole := p.inCliqueOrder([]Segment{{To: int32(p.mesh.Blocks * parts)}}, goal.Cliques)
@@ -39,7 +40,8 @@ func (p *Planner) Partition(held []int, goal Goal) Layout {
 	segments := make([]Segment, 0, len(regions)+l.Processors())
 	for i, s := range sites {
 		end := sort.Search(len(regions), func(r int) bool { return int(regions[r].Owner) > i })
-		segments, regions = p.divideSite(segments, regions[:end], s, held[s], goal), regions[end:]
+		segments = p.divideSite(segments, regions[:end], s, held[s], goal)
+		regions = regions[end:]
 	}
 	l.Segments = p.alongCurve(segments)
 	return l
@@ -134,11 +136,13 @@ func (g Goal) deal(dst, region []Segment, loads []float64, first int) []Segment 
 		load, origin := segment.sum(g.Frame.Load), upTo(g.Frame.Load, segment.From)
 		for owner < len(loads)-1 && target < passed+load {
 			cut := g.cut(segment, origin+target-passed, min(loads[owner], loads[owner+1]))
-			dst, segment.From = extend(dst, Segment{segment.From, cut, int32(first + owner)}), cut
+			dst = extend(dst, Segment{segment.From, cut, int32(first + owner)})
+			segment.From = cut
 			owner++
 			target += loads[owner]
 		}
-		dst, passed = extend(dst, Segment{segment.From, segment.To, int32(first + owner)}), passed+load
+		dst = extend(dst, Segment{segment.From, segment.To, int32(first + owner)})
+		passed += load
 	}
 	return dst
 }

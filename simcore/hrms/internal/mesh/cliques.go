@@ -28,7 +28,10 @@ type Stretch struct{ End, Clique int }
 // Cliques returns the stretches of every frame. A refined region takes with it the coarser blocks that
 // lie nearest, unless the cliques are to be uniform; then each connected region of those is a clique too.
 func (m *Mesh) Cliques(ctx context.Context, clustering Clustering, uniform bool) ([][]Stretch, error) {
-	c := clusterer{neighbours: make([][]uint16, m.Blocks), clique: make([]int, m.Blocks), next: make([]int, m.Blocks), heavy: make([]bool, m.Blocks)}
+	c := clusterer{
+		neighbours: make([][]uint16, m.Blocks), clique: make([]int, m.Blocks),
+		next: make([]int, m.Blocks), heavy: make([]bool, m.Blocks),
+	}
 	c.uniform = uniform
 	for _, face := range m.Faces() {
 		c.neighbours[face[0]] = append(c.neighbours[face[0]], face[1])
@@ -66,11 +69,13 @@ func otsuThreshold(f *Frame) float64 {
 	threshold, best := math.Inf(1), 0.0
 	var light, lightLoad float64
 	for i, load := range loads[:len(loads)-1] {
-		light, lightLoad = light+counts[load], lightLoad+counts[load]*load
+		light += counts[load]
+		lightLoad += counts[load] * load
 		heavy := float64(blocks) - light
 		gap := (f.TotalLoad()-lightLoad)/heavy - lightLoad/light
 		if variance := light * heavy * gap * gap; variance > best && loads[i+1] > load*(1+1e-6) {
-			threshold, best = load, variance
+			threshold = load
+			best = variance
 		}
 	}
 	return threshold
@@ -96,7 +101,8 @@ const unclaimed = -1
 // split divides each clique among its cores. One that has none stays whole.
 func (c *clusterer) split(isHeavy func(block int) bool) {
 	for b := range c.next {
-		c.next[b], c.heavy[b] = unclaimed, isHeavy(b)
+		c.next[b] = unclaimed
+		c.heavy[b] = isHeavy(b)
 	}
 	c.queue = c.queue[:0]
 	cores := c.claim(nil, true)
@@ -128,7 +134,8 @@ func (c *clusterer) claim(cores []core, heavyOnly bool) []core {
 			continue
 		}
 		from := len(c.queue)
-		c.next[b], c.queue = len(cores), append(c.queue, uint16(b))
+		c.next[b] = len(cores)
+		c.queue = append(c.queue, uint16(b))
 		c.spread(from, heavyOnly)
 		sum := 0
 		for _, member := range c.queue[from:] {
@@ -145,7 +152,8 @@ func (c *clusterer) spread(from int, heavyOnly bool) {
 		b := c.queue[i]
 		for _, n := range c.neighbours[b] {
 			if c.next[n] == unclaimed && c.clique[n] == c.clique[b] && (c.heavy[n] || !heavyOnly) {
-				c.next[n], c.queue = c.next[b], append(c.queue, n)
+				c.next[n] = c.next[b]
+				c.queue = append(c.queue, n)
 			}
 		}
 	}

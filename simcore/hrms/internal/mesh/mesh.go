@@ -54,7 +54,8 @@ var seriesDomain = amr.Box{High: [3]int{31, 31, 15}}
 func New(ctx context.Context, trace *amr.Trace, blocks int) (*Mesh, error) {
 	domain, dimensions := trace.Domain, trace.Dimensions
 	if dimensions == 0 {
-		domain, dimensions = seriesDomain, 3
+		domain = seriesDomain
+		dimensions = 3
 	}
 	t := newTiling(domain, dimensions, blocks)
 	m := &Mesh{Blocks: len(t.number), Dimensions: dimensions, Ahead: t.ahead(), BlockSide: t.side}
@@ -67,14 +68,16 @@ func New(ctx context.Context, trace *amr.Trace, blocks int) (*Mesh, error) {
 		}
 		levels, density := regrid.Levels, 1.0
 		if levels == nil {
-			levels, density = []amr.Level{{Refinement: 1, Boxes: []amr.Box{domain}}}, regrid.Load/domain.Cells()
+			levels = []amr.Level{{Refinement: 1, Boxes: []amr.Box{domain}}}
+			density = regrid.Load / domain.Cells()
 		}
 		frame := t.frame(ctx, levels, density)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		frame.Steps = regrid.Steps
-		m.Frames, m.PeakCells = append(m.Frames, frame), max(m.PeakCells, frame.TotalCells())
+		m.Frames = append(m.Frames, frame)
+		m.PeakCells = max(m.PeakCells, frame.TotalCells())
 	}
 	return m, nil
 }
@@ -104,10 +107,12 @@ func newTiling(domain amr.Box, dimensions, most int) *tiling {
 				shortest = axis
 			}
 		}
-		t.side[shortest], t.count[shortest] = 2*t.side[shortest], (t.count[shortest]+1)/2
+		t.side[shortest] = 2 * t.side[shortest]
+		t.count[shortest] = (t.count[shortest] + 1) / 2
 	}
 	t.order = hilbertOrder(t.count)
-	t.number, t.cells = make([]uint16, len(t.order)), make([]float64, len(t.order))
+	t.number = make([]uint16, len(t.order))
+	t.cells = make([]float64, len(t.order))
 	for i, point := range t.order {
 		t.number[t.offset(point)] = uint16(i)
 	}
@@ -165,7 +170,8 @@ func (t *tiling) frame(ctx context.Context, levels []amr.Level, density float64)
 				continue
 			}
 			if cells != last {
-				last, side = cells, Side(cells, t.dimensions)
+				last = cells
+				side = Side(cells, t.dimensions)
 			}
 			f.Load[b+1] += cells * float64(level.Refinement)
 			f.Cells[b+1] += cells
@@ -190,8 +196,11 @@ func (t *tiling) deposit(box amr.Box, refinement int) {
 	var width, first, last [3]int
 	for axis := range width {
 		origin := t.domain.Low[axis] * refinement
-		box.Low[axis], box.High[axis], width[axis] = box.Low[axis]-origin, box.High[axis]-origin, t.side[axis]*refinement
-		first[axis], last[axis] = box.Low[axis]/width[axis], box.High[axis]/width[axis]
+		box.Low[axis] -= origin
+		box.High[axis] -= origin
+		width[axis] = t.side[axis] * refinement
+		first[axis] = box.Low[axis] / width[axis]
+		last[axis] = box.High[axis] / width[axis]
 	}
 	length := func(axis, block int) float64 {
 		return float64(min(box.High[axis]+1, (block+1)*width[axis]) - max(box.Low[axis], block*width[axis]))

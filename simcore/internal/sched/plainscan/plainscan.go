@@ -39,7 +39,8 @@ func Starts(jobs []workloads.Job, processors int, backfill bool) []float64 {
 		for ; len(m.byEnd) > 0 && m.byEnd[0].time <= m.now; m.byEnd = m.byEnd[1:] {
 			ended := m.byEnd[0].job
 			i := slices.IndexFunc(m.byEstimate, func(r running) bool { return r.job == ended })
-			m.byEstimate, m.free = slices.Delete(m.byEstimate, i, i+1), m.free+jobs[ended].Size
+			m.byEstimate = slices.Delete(m.byEstimate, i, i+1)
+			m.free += jobs[ended].Size
 		}
 		for ; arrived < len(jobs) && jobs[arrived].Submit <= m.now; arrived++ {
 			m.queue = append(m.queue, arrived)
@@ -58,8 +59,10 @@ func (m *machine) start(i int) {
 	insert := func(list []running, time float64) []running {
 		return slices.Insert(list, sort.Search(len(list), func(k int) bool { return list[k].time > time }), running{time, i})
 	}
-	m.starts[i], m.free = m.now, m.free-m.jobs[i].Size
-	m.byEnd, m.byEstimate = insert(m.byEnd, m.now+m.jobs[i].Runtime), insert(m.byEstimate, m.now+m.jobs[i].Estimate)
+	m.starts[i] = m.now
+	m.free -= m.jobs[i].Size
+	m.byEnd = insert(m.byEnd, m.now+m.jobs[i].Runtime)
+	m.byEstimate = insert(m.byEstimate, m.now+m.jobs[i].Estimate)
 }
 
 func (m *machine) backfill() {
@@ -68,7 +71,8 @@ func (m *machine) backfill() {
 		if spare >= 0 && r.time > shadow {
 			break
 		}
-		shadow, spare = max(shadow, r.time), spare+m.jobs[r.job].Size
+		shadow = max(shadow, r.time)
+		spare += m.jobs[r.job].Size
 	}
 	kept := m.queue[:1]
 	for _, i := range m.queue[1:] {
