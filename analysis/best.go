@@ -14,45 +14,36 @@ const (
 	Highest Direction = "highest"
 )
 
-// A Standing is a scenario's place among its rivals. Its Baseline is the rival with the best mean.
-type Standing struct {
-	Comparison
-	// Beaten says that some rival is surely better, or that the scenario has no value.
-	Beaten bool
-}
-
-// Fields divides a plan's scenarios into rivals: those that have the same input files, and the same levels of some parameters.
-func (q Inquiry) Fields(within ...string) [][]int { return design.Fields(q.Outcomes.Plan(), within) }
-
-// Best ranks each field of rivals in each metric, from the best mean to the worst. With the
-// inquiry's confidence, the scenarios of a field that are not beaten include its truly best.
-func (q Inquiry) Best(fields [][]int, direction Direction) ([]Standing, error) {
+// Best finds the scenarios that may be the best of their field, in each metric. A field is the scenarios that have the same
+// input files, and the same levels of the parameters within. With the inquiry's confidence, a field's truly best is among its contenders.
+// Those are listed from the best mean to the worst, each against the one with the best mean.
+// Best also counts the fields, and the places that are left out because they are surely beaten or have no value.
+func (q Inquiry) Best(direction Direction, within ...string) (contenders []Comparison, fields, beaten int, err error) {
 	e := experimentOf(q.Outcomes, q.Summary)
-	var all []Standing
-	var matches []design.Match
+	rivals := design.Fields(e.Plan(), within)
 	for _, m := range q.Metrics {
 		contest := paired.Contest{Metric: e.Plan().Metrics[m].Name, Highest: direction == Highest, Risk: 1 - q.confidence()}
-		var standings []paired.Standing
-		for _, field := range fields {
-			ranked, err := contest.Standings(e, field)
+		var matches []design.Match
+		for _, field := range rivals {
+			standings, err := contest.Standings(e, field)
 			if err != nil {
-				return nil, err
+				return nil, 0, 0, err
 			}
-			standings = append(standings, ranked...)
-		}
-		matches = matches[:0]
-		for _, standing := range standings {
-			matches = append(matches, design.Match{Scenario: standing.Scenario, Baseline: standing.Leader})
+			for _, standing := range standings {
+				if standing.Beaten {
+					beaten++
+				} else {
+					matches = append(matches, design.Match{Scenario: standing.Scenario, Baseline: standing.Leader})
+				}
+			}
 		}
 		one := q
 		one.Metrics = []int{m}
 		comparisons, err := one.compare(e, e, matches)
 		if err != nil {
-			return nil, err
+			return nil, 0, 0, err
 		}
-		for i, standing := range standings {
-			all = append(all, Standing{comparisons[i], standing.Beaten})
-		}
+		contenders = append(contenders, comparisons...)
 	}
-	return all, nil
+	return contenders, len(rivals), beaten, nil
 }

@@ -66,6 +66,7 @@ func (q Inquiry) Against(outcomes *results.Outcomes, summary *results.Summary) (
 
 func (q Inquiry) confidence() float64 { return cmp.Or(q.Confidence, ConfidenceOf(q.Outcomes.Plan())) }
 
+// compare measures each match in each metric, and corrects the p-values for all of them together.
 func (q Inquiry) compare(subjects, baselines *window.Experiment, matches []design.Match) ([]Comparison, error) {
 	confidence := q.confidence()
 	var comparisons []Comparison

@@ -81,7 +81,8 @@ var ErrNothingToDraw = figure.ErrNothingToDraw
 
 // Render lays out one figure of the outcomes' plan. An error in its query wraps results.ErrInvalid.
 func Render(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, f Figure) (*Rendering, error) {
-	plan, e := outcomes.Plan(), experimentOf(outcomes, summary)
+	plan := outcomes.Plan()
+	e := experimentOf(outcomes, summary)
 	ask := asker(ctx, outcomes.Warehouse())
 	var p figure.Picture
 	var err error
@@ -153,6 +154,7 @@ func Draw(ctx context.Context, outcomes *results.Outcomes, summary *results.Summ
 	return drawn, errors.Join(err, writers.Wait())
 }
 
+// textFor is the query's SQL with the plan's experiment named in it.
 func (q Query) textFor(plan *results.Plan) string {
 	return strings.ReplaceAll(q.SQL, "{experiment}", plan.Experiment)
 }
@@ -208,13 +210,15 @@ func queryPicture(ask figure.Ask, sql string, f Figure) (figure.Picture, error) 
 	return figure.OfTable(table, f.spec())
 }
 
+// asker returns the function through which figures query the warehouse.
 func asker(ctx context.Context, warehouse *results.Warehouse) figure.Ask {
 	return func(sql string) (table figure.Table, err error) {
 		err = warehouse.Query(ctx, results.Query{SQL: sql, Analyser: Analyser(), ForFigure: true}, func(rows *results.Rows) error {
 			table = figure.NewTable(rows.Columns)
 			for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
 				if table.Len() == maxQueryRows {
-					return results.Invalidf("the query gives more than the limit of %d rows; aggregate them or add USING SAMPLE", maxQueryRows)
+					const form = "the query gives more than the limit of %d rows; aggregate them or add USING SAMPLE"
+					return results.Invalidf(form, maxQueryRows)
 				}
 				table.Add(cells)
 			}

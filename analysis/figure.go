@@ -82,16 +82,12 @@ const (
 // JobMeasures lists what a figure can show of each row of the record jobs, in place of a metric.
 func JobMeasures() []string { return figure.JobMeasures() }
 
-// The values of Figure.Width that suit a paper of two columns.
-const (
-	OneColumn  = figure.OneColumn
-	TwoColumns = figure.TwoColumns
-)
-
 // FigureKinds lists the values of Figure.Kind.
 func FigureKinds() []string {
-	return []string{figure.KindBars, figure.KindLines, figure.KindDistribution, KindSeries, figure.KindScatter, KindCDF,
-		KindGantt, KindClasses}
+	return []string{
+		figure.KindBars, figure.KindLines, figure.KindDistribution, KindSeries, figure.KindScatter,
+		KindCDF, KindGantt, KindClasses,
+	}
 }
 
 // QueryKinds lists the values of Figure.Kind for a query.
@@ -100,6 +96,13 @@ func QueryKinds() []string {
 		figure.KindBars, figure.KindLines, figure.KindDistribution, KindSeries, figure.KindScatter,
 		figure.KindHeatmap, figure.KindRectangles, figure.KindForest, KindCDF,
 	}
+}
+
+// applies reports whether the figure has the metric that it is only to be drawn with.
+func (f Figure) applies(plan *results.Plan, summary *results.Summary) bool {
+	m := plan.MetricIndex(f.OnlyWith)
+	hasValue := func(s results.ScenarioSummary) bool { return s.Estimates[m].N > 0 }
+	return f.OnlyWith == "" || m >= 0 && slices.ContainsFunc(summary.Scenarios, hasValue)
 }
 
 // spec returns the figure in the terms of the package that lays it out.
@@ -114,39 +117,3 @@ func (f Figure) spec() figure.Spec {
 
 // SpreadsheetText puts an apostrophe before text that a spreadsheet would run as a formula.
 func SpreadsheetText(text string) string { return figure.SpreadsheetText(text) }
-
-// Headlines returns the indexes of the metrics to show by default: those that the study marks, or else its first three.
-// A search or a study of sensitivity shows its own.
-func Headlines(plan *results.Plan) []int {
-	if asked := askedMetrics(plan); len(asked) > 0 {
-		return asked
-	}
-	marked := slices.ContainsFunc(plan.Metrics, func(m results.PlanMetric) bool { return m.Headline })
-	var headlines []int
-	for i, metric := range plan.Metrics {
-		if metric.Headline || !marked && i < 3 {
-			headlines = append(headlines, i)
-		}
-	}
-	return headlines
-}
-
-// defaultFigures shows each headline metric, and of the first also its spread and its course over time.
-func defaultFigures(plan *results.Plan) []Figure {
-	var figures []Figure
-	for _, m := range Headlines(plan) {
-		figures = append(figures, Figure{Name: plan.Metrics[m].Name, Metrics: []string{plan.Metrics[m].Name}})
-	}
-	if len(figures) == 0 {
-		return nil
-	}
-	first := plan.Metrics[Headlines(plan)[0]]
-	if plan.RunCount() > len(plan.Scenarios) && len(plan.Scenarios) <= 500 {
-		figures = append(figures, Figure{Name: first.Name + "_distribution", Kind: figure.KindDistribution,
-			Metrics: []string{first.Name}})
-	}
-	if first.Weight != "" {
-		figures = append(figures, Figure{Name: first.Name + "_series", Kind: KindSeries, Metrics: []string{first.Name}})
-	}
-	return append(figures, loggedFigures(plan)...)
-}

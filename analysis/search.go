@@ -98,8 +98,7 @@ func (s *Search) againstRivals(e *window.Experiment, final Final, confidence flo
 		if isPositive(final.Winner) && isPositive(rival) {
 			measure = paired.Ratio
 		}
-		result, err := paired.Pair(s.Metric, measure,
-			paired.Term{Of: e, Scenarios: []int{final.Winner}, Sign: 1}, paired.Term{Of: e, Scenarios: []int{rival}, Sign: -1})
+		result, err := paired.Against(e, s.Metric, measure, final.Winner, rival)
 		if err != nil {
 			return nil, err
 		}
@@ -121,7 +120,7 @@ func (s *Search) checkConstraints(e *window.Experiment, scenario int) (feasible 
 			estimate = e.Summary.Scenarios[scenario].Estimates[m]
 		}
 		switch {
-		case !(c.Excess(estimate.Mean) <= 0):
+		case !(c.Excess(estimate.Mean) <= 0): // A mean of NaN keeps no bound.
 			feasible = false
 			doubts = append(doubts, fmt.Sprintf("%s is %.6g, which breaks its bound of %.6g", c.Metric, estimate.Mean, c.Bound))
 		case max(c.Excess(estimate.Low), c.Excess(estimate.High)) > 0:
@@ -129,43 +128,4 @@ func (s *Search) checkConstraints(e *window.Experiment, scenario int) (feasible 
 		}
 	}
 	return feasible, doubts
-}
-
-// Reported returns the scenarios whose means are results in their own right: of a search only
-// the final tests, and of a study of sensitivity none.
-func Reported(plan *results.Plan) []int {
-	if plan.Question == results.Sensitivity {
-		return nil
-	}
-	return design.Selector{}.Pick(plan)
-}
-
-// Searched names the parameters that a plan's search chooses.
-func Searched(plan *results.Plan) []string {
-	settings, _ := settingsOf(plan) // Settings that cannot be read have no search.
-	if settings.Search == nil {
-		return nil
-	}
-	return settings.Search.Over
-}
-
-// askedMetrics returns the indexes of the metrics that a plan's question is about.
-func askedMetrics(plan *results.Plan) (metrics []int) {
-	if plan.Question == "" {
-		return nil
-	}
-	settings, _ := settingsOf(plan) // Settings that cannot be read ask nothing.
-	var names []string
-	if settings.Search != nil {
-		names = settings.Search.Metrics()
-	}
-	if settings.Sensitivity != nil {
-		names = settings.Sensitivity.Metrics
-	}
-	for _, name := range names {
-		if m := plan.MetricIndex(name); m >= 0 {
-			metrics = append(metrics, m)
-		}
-	}
-	return metrics
 }

@@ -26,7 +26,7 @@ type Settings struct {
 	Tables   []Table   `json:"tables,omitempty"`
 	// Names go into the plan itself, since its views show them too.
 	Names []results.PlanName `json:"-"`
-	// Confidence is that of every interval and verdict; 0 is DefaultConfidence.
+	// Confidence is that of every interval and verdict; 0 is 0.95.
 	Confidence float64 `json:"confidence,omitempty"`
 	// At most one of these is set.
 	Search      *Search      `json:"search,omitempty"`
@@ -62,13 +62,10 @@ func (s Selector) Matches(plan *results.Plan, scenario int) bool {
 	return design.Selector(s).Matches(plan, scenario)
 }
 
-// ScenarioName names a scenario by its swept parameters.
-func ScenarioName(plan *results.Plan, scenario int) string { return design.Name(plan, scenario) }
+// defaultConfidence is that of intervals and verdicts where a spec sets none.
+const defaultConfidence = 0.95
 
-// DefaultConfidence is that of intervals and verdicts where a spec sets none.
-const DefaultConfidence = 0.95
-
-func (s Settings) confidence() float64 { return cmp.Or(s.Confidence, DefaultConfidence) }
+func (s Settings) confidence() float64 { return cmp.Or(s.Confidence, defaultConfidence) }
 
 // ConfidenceOf returns the confidence of a plan's intervals.
 func ConfidenceOf(plan *results.Plan) float64 {
@@ -94,6 +91,7 @@ func SettingsOf(plan *results.Plan) (Settings, error) {
 	return settings, err
 }
 
+// settingsOf returns a plan's settings just as they are stored.
 func settingsOf(plan *results.Plan) (Settings, error) {
 	var settings Settings
 	if len(plan.Analysis) == 0 {

@@ -75,8 +75,7 @@ func Tabulate(outcomes *results.Outcomes, summary *results.Summary, t Table) (*G
 	cells := map[int]*Cell{}
 	for _, s := range scenarios {
 		e := summary.Scenarios[s].Estimates[m]
-		cells[s] = &Cell{Scenario: s, Mean: e.Mean, Low: e.Low, High: e.High, N: e.N,
-			Unsettled: summary.Scenarios[s].Warmup.Unsettled()}
+		cells[s] = &Cell{Scenario: s, Mean: e.Mean, Low: e.Low, High: e.High, N: e.N, Unsettled: summary.Scenarios[s].Warmup.Unsettled()}
 	}
 	rowGroups, columnGroups := g.place(plan, scenarios, cells, rows, columns)
 	if g.BestIn == "" {
@@ -94,7 +93,8 @@ func Tabulate(outcomes *results.Outcomes, summary *results.Summary, t Table) (*G
 	if err != nil || len(t.Baseline) == 0 {
 		return g, err
 	}
-	g.Quantity, g.Against = design.MetricWords(plan, m), design.SelectorWords(plan, design.Selector(t.Baseline))
+	g.Quantity = design.MetricWords(plan, m) // A ratio has no unit.
+	g.Against = design.SelectorWords(plan, design.Selector(t.Baseline))
 	return g, divide(Inquiry{Outcomes: outcomes, Summary: summary, Metrics: []int{m}, Measure: Ratio}, t.Baseline, cells)
 }
 
@@ -105,6 +105,7 @@ func paramsOf(dimensions []design.Dimension) (params []int) {
 	return params
 }
 
+// dimensions shares the parameters that vary among the scenarios out between the rows and the columns.
 func (t Table) dimensions(plan *results.Plan, scenarios []int) (rows, columns []design.Dimension, err error) {
 	var taken []int
 	for _, name := range slices.Concat(t.Rows, t.Columns) {
@@ -123,7 +124,8 @@ func (t Table) dimensions(plan *results.Plan, scenarios []int) (rows, columns []
 	}
 	rows, columns = all[:len(t.Rows):len(t.Rows)], all[len(t.Rows):]
 	rest := design.Dimensions(plan, namer, scenarios, taken)
-	if i := rivalsAmong(plan, rest); len(columns) == 0 && len(rows)+len(rest) > 1 && i >= 0 {
+	i := rivalsAmong(plan, rest)
+	if i >= 0 && len(columns) == 0 && len(rows)+len(rest) > 1 {
 		columns = []design.Dimension{rest[i]}
 		rest = slices.Delete(rest, i, i+1)
 	}
@@ -201,7 +203,8 @@ func (g *Grid) lines(
 
 // markBest holds a contest in each row or column. Scenarios on different inputs are no rivals.
 func (g *Grid) markBest(outcomes *results.Outcomes, summary *results.Summary, lines [][]int, cells map[int]*Cell) error {
-	plan, e := outcomes.Plan(), experimentOf(outcomes, summary)
+	plan := outcomes.Plan()
+	e := experimentOf(outcomes, summary)
 	contest := paired.Contest{Metric: g.Metric, Highest: g.Maximise, Risk: 1 - ConfidenceOf(plan)}
 	for _, line := range lines {
 		for _, field := range design.Group(plan, line, design.Inputs(plan)) {
@@ -224,37 +227,21 @@ func divide(q Inquiry, baseline Selector, cells map[int]*Cell) error {
 		return err
 	}
 	for _, cell := range cells {
-		cell.Mean, cell.Low, cell.High, cell.IsBaseline = 1, math.NaN(), math.NaN(), true
+		cell.Mean, cell.Low, cell.High = 1, math.NaN(), math.NaN()
+		cell.IsBaseline = true
 	}
 	for _, s := range answer.Unmatched {
 		if cell := cells[s]; cell != nil {
-			cell.Mean, cell.IsBaseline = math.NaN(), false
+			cell.Mean = math.NaN()
+			cell.IsBaseline = false
 		}
 	}
 	for _, c := range answer.Comparisons {
 		if cell := cells[c.Scenario]; cell != nil {
 			cell.Mean, cell.Low, cell.High, cell.N = c.Mean, c.Low, c.High, c.N
-			cell.Unsettled, cell.IsBaseline = c.FiniteHorizon, false
+			cell.Unsettled = c.FiniteHorizon
+			cell.IsBaseline = false
 		}
 	}
 	return nil
-}
-
-// Labeller returns a function that names a scenario for people: by the spec's names, and by files' stems.
-func Labeller(plan *results.Plan) func(scenario int) string {
-	dimensions := design.Dimensions(plan, plan.Namer(), design.Selector{}.Pick(plan), nil)
-	phrases := make([][]string, len(dimensions))
-	for i, d := range dimensions {
-		phrases[i], _ = d.Phrases()
-	}
-	return func(scenario int) string {
-		if len(dimensions) == 0 {
-			return plan.Experiment
-		}
-		words := make([]string, len(dimensions))
-		for i, d := range dimensions {
-			words[i] = phrases[i][d.Place(scenario)]
-		}
-		return strings.Join(words, ", ")
-	}
 }

@@ -7,12 +7,18 @@ import (
 	"strconv"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/report"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 )
 
 // printWinners gives each winner of a search as lines for a spec, under what its final test found.
 func (a *app) printWinners(plan *results.Plan, optima []results.Optimum) {
+	var searched []string
+	settings, _ := analysis.SettingsOf(plan) // Settings that cannot be read give no optima.
+	if settings.Search != nil {
+		searched = settings.Search.Over
+	}
 	stageAxis := plan.Params[plan.ParamIndex(plan.Stage)].Axis
 	for _, optimum := range optima {
 		fmt.Fprintf(a.stdout, "\n# The winner: %s = %s", optimum.Metric, table.Rounded(optimum.Mean))
@@ -24,7 +30,6 @@ func (a *app) printWinners(plan *results.Plan, optima []results.Optimum) {
 			fmt.Fprintf(a.stdout, "# %s\n", oneLine(optimum.Note))
 		}
 		fmt.Fprintln(a.stdout, "[fixed]")
-		searched := analysis.Searched(plan)
 		for _, p := range plan.Swept() {
 			param := plan.Params[p]
 			if param.Axis != stageAxis || slices.Contains(searched, param.Name) {
@@ -34,6 +39,7 @@ func (a *app) printWinners(plan *results.Plan, optima []results.Optimum) {
 	}
 }
 
+// oneLine escapes what would end a comment in TOML.
 func oneLine(text string) string {
 	quoted := strconv.Quote(text)
 	return quoted[1 : len(quoted)-1]
@@ -50,7 +56,7 @@ func (a *app) printInfluences(influences []results.Influence, format table.Forma
 		if math.IsNaN(s.Value) {
 			return nil
 		}
-		return table.Number(fmt.Sprintf("%.3f [%.3f, %.3f]", s.Value, s.Low, s.High))
+		return report.ShareCell(s)
 	}
 	out := table.NewWriter(a.stdout, format, columns...)
 	for _, i := range influences {

@@ -25,19 +25,13 @@ func (c comparing) toBest() error {
 	if c.maximise {
 		direction = analysis.Highest
 	}
-	fields := c.inquiry.Fields(within...)
-	standings, err := c.inquiry.Best(fields, direction)
+	contenders, fields, beaten, err := c.inquiry.Best(direction, within...)
 	if err != nil {
 		return err
 	}
 	columns := append(sweptNames(c.plan), "metric", "mean", string(c.measure), "ci_low", "ci_high", "n", "note")
 	out := table.NewWriter(c.stdout, *c.format, columns...)
-	kept := 0
-	for _, row := range standings {
-		if row.Beaten {
-			continue
-		}
-		kept++
+	for _, row := range contenders {
 		mean := c.inquiry.Summary.Scenarios[row.Scenario].Estimates[row.Metric].Mean
 		out.Row(append(c.levelCells(row.Scenario), c.metricCell(row.Metric), c.number(mean, 4),
 			c.number(row.Mean, 4), c.number(row.Low, 4), c.number(row.High, 4), row.N, orNull(row.Caveats()))...)
@@ -45,10 +39,10 @@ func (c comparing) toBest() error {
 	if err := out.Close(); err != nil {
 		return err
 	}
-	if kept == 0 {
+	if len(contenders) == 0 {
 		return errors.New("the comparison has no data: no scenario has a value")
 	}
 	c.say("%s: with %s confidence these include the %s in each of %d group(s); %d others are beaten or have no value. "+
-		"Each %s is to the %[3]s mean of its group.", c.plan.Experiment, c.percent(), direction, len(fields), len(standings)-kept, c.inquiry.Measure)
+		"Each %s is to the %[3]s mean of its group.", c.plan.Experiment, c.percent(), direction, fields, beaten, c.inquiry.Measure)
 	return nil
 }

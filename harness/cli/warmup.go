@@ -20,10 +20,12 @@ func (a *app) warmupCommand() *cobra.Command {
 	var column string
 	var cut int
 	var level float64
+	const defaultLevel = 0.95
 	method := string(warmup.Yucesan)
 	command := &cobra.Command{
 		Use: "warmup FILE", Short: "Find where a series in a CSV file settles",
-		Long:    "Find where a series in a CSV file settles, and its mean from there on, with a batch-means\ninterval. A FILE of - is standard input.",
+		Long: "Find where a series in a CSV file settles, and its mean from there on, with a batch-means\n" +
+			"interval. A FILE of - is standard input.",
 		Example: "  gridsweep warmup waits.csv --column wait",
 		Args:    needs(1, 1, "one file"),
 	}
@@ -31,7 +33,7 @@ func (a *app) warmupCommand() *cobra.Command {
 	command.Flags().StringVar(&column, "column", "", "the `name` of the column; needless if the file has one")
 	choiceFlag(command, &method, "method", "the test", analysis.WarmupMethods())
 	countFlag(command, &cut, "cut", math.MaxInt32, "observations to drop, for the fixed method")
-	confidenceFlag(command, &level, "0.95")
+	confidenceFlag(command, &level, fmt.Sprint(defaultLevel))
 	command.RunE = a.action(func(context.Context, []string) error {
 		if cut > 0 && !command.Flags().Changed("method") {
 			method = analysis.FixedWarmup
@@ -39,7 +41,7 @@ func (a *app) warmupCommand() *cobra.Command {
 		if (cut > 0) != (method == analysis.FixedWarmup) {
 			return results.Invalidf("--cut and --method fixed go together")
 		}
-		return a.warmup(command.Flags().Arg(0), column, method, cut, cmp.Or(level, analysis.DefaultConfidence), *format)
+		return a.warmup(command.Flags().Arg(0), column, method, cut, cmp.Or(level, defaultLevel), *format)
 	})
 	return command
 }
@@ -67,7 +69,9 @@ func (a *app) warmup(path, column, method string, cut int, level float64, format
 		if err != nil {
 			return results.Invalidf("%s: %w", path, err)
 		}
-		cut, settled, note = found.Cut, found.Settled, why
+		cut = found.Cut
+		settled = found.Settled
+		note = why
 		if !found.Settled {
 			a.warn("the series never settles, so its second half is reported, with no interval")
 		}

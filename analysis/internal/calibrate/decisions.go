@@ -18,7 +18,9 @@ func twoSides(cases, gaining int, gain float64) (scenarios []synthetic.Scenario)
 	for c := range cases {
 		name := strconv.Itoa(c)
 		mean := 10 - gain*is(c < gaining)
-		scenarios = append(scenarios, normal("old"+name, 10).at("case", name, "side", "old"), normal("new"+name, mean).at("case", name, "side", "new"))
+		scenarios = append(scenarios,
+			normal("old"+name, 10).at("case", name, "side", "old"),
+			normal("new"+name, mean).at("case", name, "side", "new"))
 	}
 	return scenarios
 }
@@ -41,7 +43,9 @@ func verdicts() section {
 			return []float64{is(must(outcome, err) == claims.Holds-right), is(outcome == right)}
 		}}
 	}
-	equal, rare := twoSides(40, 0, 0), []synthetic.Scenario{rareEvent(0.1).at()}
+	equal := twoSides(40, 0, 0)
+	rare := []synthetic.Scenario{rareEvent(0.1).at()}
+	rarer := []synthetic.Scenario{rareEvent(0.01).at()}
 	return section{"Claim, and replications", []string{"Wrong", "Right"}, []trialCase{
 		row(`"Never worse" in 40 equal cases (true), 5`, equal, 5, below(paired.Difference, 0.001, 0), claims.Holds),
 		row(`"Better somewhere" in 40 equal cases (false), 5`, equal, 5, below(paired.Difference, 0, 1), claims.Fails),
@@ -49,7 +53,7 @@ func verdicts() section {
 		row(`"Better in 20 of 40", where 20 are by 5σ (true), 10`, twoSides(40, 20, 5), 10, below(paired.Ratio, 1, 20), claims.Holds),
 		row(`"Better" in one equal case (false), 5`, twoSides(1, 0, 0), 5, below(paired.Ratio, 1, 0), claims.Fails),
 		row(`"Under 0.1%" of a 10% event (false), 10`, rare, 10, below(paired.Value, 0.001, 0), claims.Fails),
-		row(`"Under 1%" of a 1% event (false), 100`, []synthetic.Scenario{rareEvent(0.01).at()}, 100, below(paired.Value, 0.01, 0), claims.Fails),
+		row(`"Under 1%" of a 1% event (false), 100`, rarer, 100, below(paired.Value, 0.01, 0), claims.Fails),
 	}}
 }
 
@@ -86,8 +90,7 @@ func stoppings() section {
 	difference := trialCase{"M/M/1 at 0.7 less 0.65, paired, ±2%", []goal{short}, func(seed int) []float64 {
 		source := synthetic.New(seed, 10, subject.at("side", "new"), baseline.at("side", "old"))
 		e, stage := pursue(source, precision.Goal{Relative: 0.02, Max: 1000, Baseline: design.Selector{"side": {"old"}}})
-		result := must(paired.Pair(synthetic.Metric, paired.Difference,
-			paired.Term{Of: e, Scenarios: []int{0}, Sign: 1}, paired.Term{Of: e, Scenarios: []int{1}, Sign: -1}))
+		result := must(paired.Against(e, synthetic.Metric, paired.Difference, 0, 1))
 		settled := len(stage.Unsettled) == 0
 		holds := result.Effect.Interval(0.95).Contains(subject.truth - baseline.truth)
 		return []float64{given(settled, holds), is(settled), is(len(stage.Short) > 0), float64(result.N)}

@@ -49,8 +49,7 @@ func comparisons() section {
 		return trialCase{name, goals, func(seed int) []float64 {
 			e := synthetic.New(seed, replications, subject.at("side", "new"), baseline.at("side", "old")).Summarise(window.Rule{})
 			holds := func(measure paired.Measure, truth float64) float64 {
-				result := must(paired.Pair(synthetic.Metric, measure,
-					paired.Term{Of: e, Scenarios: []int{0}, Sign: 1}, paired.Term{Of: e, Scenarios: []int{1}, Sign: -1}))
+				result := must(paired.Against(e, synthetic.Metric, measure, 0, 1))
 				return given(result.Effect.N > 1, result.Effect.Interval(0.95).Contains(truth))
 			}
 			return []float64{holds(paired.Ratio, subject.truth/baseline.truth), holds(paired.Difference, subject.truth-baseline.truth)}

@@ -109,7 +109,8 @@ func (s section) print(out io.Writer, trials int) (missed []string) {
 				cells = append(cells, fmt.Sprintf("%.1f%%", 100*r.mean))
 			}
 			if column < len(c.goals) && r.misses(c.goals[column]) {
-				missed = append(missed, fmt.Sprintf("%s: %s: %s is %.3f, outside %v", s.title, c.name, s.columns[column], r.mean, c.goals[column]))
+				const form = "%s: %s: %s is %.3f, outside %v"
+				missed = append(missed, fmt.Sprintf(form, s.title, c.name, s.columns[column], r.mean, c.goals[column]))
 			}
 		}
 		fmt.Fprintf(out, "| %s |\n", strings.Join(cells, " | "))

@@ -54,9 +54,3 @@ const (
 
 // ErrNothingToDraw is wrapped by the reason why a figure has no data.
 var ErrNothingToDraw = errors.New("nothing to draw")
-
-// The widths of a paper's figures, in inches.
-const (
-	OneColumn  = 3.3
-	TwoColumns = 7
-)

@@ -14,6 +14,8 @@ const (
 	// usualJobs is how many a Gantt chart shows unless it is given an end, and maxJobs the most in a panel.
 	usualJobs = 300
 	maxJobs   = 10_000
+	// ganttWidth, in inches, spans both columns of a paper.
+	ganttWidth = 7
 )
 
 // gantt draws the first replication's schedule: a rectangle for each job, over its time and its processors.
@@ -53,7 +55,7 @@ func (d *jobDrawing) gantt() (Picture, error) {
 	spec.X, spec.Group = "start", "started"
 	spec.Query.XEnd, spec.Query.Y, spec.Query.YEnd = "finish", "first_processor", "last_processor"
 	spec.Query.XLabel, spec.Query.YLabel = design.Titled("time", "", unit), "processors"
-	spec.Columns, spec.Width, spec.FreeY = cmp.Or(d.figure.Columns, 1), cmp.Or(d.figure.Width, TwoColumns), true
+	spec.Columns, spec.Width, spec.FreeY = cmp.Or(d.figure.Columns, 1), cmp.Or(d.figure.Width, ganttWidth), true
 	started := table.find("started")
 	for _, text := range started.texts {
 		started.ranks = append(started.ranks, float64(bonus(text != "in order")))

@@ -46,9 +46,7 @@ func (d *drawing) divide(match design.Match) error {
 	ratios := &d.summary.Scenarios[match.Scenario]
 	ratios.Estimates = slices.Clone(ratios.Estimates)
 	for _, name := range d.figure.Metrics {
-		result, err := paired.Pair(name, measure,
-			paired.Term{Of: d.experiment, Scenarios: []int{match.Scenario}, Sign: 1},
-			paired.Term{Of: d.experiment, Scenarios: []int{match.Baseline}, Sign: -1})
+		result, err := paired.Against(d.experiment, name, measure, match.Scenario, match.Baseline)
 		if err != nil {
 			return err
 		}

@@ -70,6 +70,7 @@ func Pair(metric string, measure Measure, terms ...Term) (Result, error) {
 	if count > 1 || result.Exact || result.N == 0 || measure == GeometricRatio {
 		return result, nil
 	}
+	// Each side has one long run, whose batches stand in for replications.
 	batches, err := sidesOf(terms, metric, stats.IntervalBatches, func(e *window.Experiment, s, m int) ([]float64, error) {
 		if e.Plan().Scenarios[s].Deterministic() {
 			return e.Values(s, m, result.Share)
@@ -81,6 +82,11 @@ func Pair(metric string, measure Measure, terms ...Term) (Result, error) {
 		result.Batched = true
 	}
 	return result, err
+}
+
+// Against is Pair for one scenario and its baseline in the same experiment.
+func Against(e *window.Experiment, metric string, measure Measure, subject, baseline int) (Result, error) {
+	return Pair(metric, measure, Term{e, []int{subject}, 1}, Term{e, []int{baseline}, -1})
 }
 
 // qualify finds the window and caveats of a comparison, and how many replications all its sides have.
@@ -160,6 +166,7 @@ func own(sides []stats.Side, r int, measure Measure) float64 {
 	return product
 }
 
+// keep returns the sides with only the usable replications.
 func keep(sides []stats.Side, usable []bool) []stats.Side {
 	kept := slices.Clone(sides)
 	for i, side := range sides {

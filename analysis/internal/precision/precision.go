@@ -61,8 +61,11 @@ func (g Goal) Next(e *window.Experiment) (Stage, error) {
 		if isPaired {
 			sides = append(sides, baseline)
 		}
+		waits := window.Finished(e, s) < len(scenario.Runs)
+		// Such a scenario grows with those that are compared with it.
+		isOnlyBaseline := serves[s] && !isPaired
 		switch {
-		case scenario.Deterministic() || window.Finished(e, s) < len(scenario.Runs) || serves[s] && !isPaired:
+		case scenario.Deterministic() || waits || isOnlyBaseline:
 		case st.unsettled(sides) != "":
 			st.Unsettled = append(st.Unsettled, fmt.Sprintf("%s (%s)", design.Name(plan, s), st.unsettled(sides)))
 		case beaten[s]:
@@ -76,6 +79,7 @@ func (g Goal) Next(e *window.Experiment) (Stage, error) {
 	return st.Stage, nil
 }
 
+// allTried reports whether every planned run has finished or failed.
 func (st *stager) allTried() bool {
 	for s, scenario := range st.Plan().Scenarios {
 		if window.Finished(st.Experiment, s)+st.Summary.Scenarios[s].Failed < len(scenario.Runs) {
@@ -171,8 +175,7 @@ func (st *stager) values(metric string, sides []int) ([]float64, error) {
 	if len(sides) == 1 {
 		return st.Summary.Scenarios[sides[0]].Estimates[m].Values, nil
 	}
-	result, err := paired.Pair(metric, paired.Difference,
-		paired.Term{Of: st.Experiment, Scenarios: sides[:1], Sign: 1}, paired.Term{Of: st.Experiment, Scenarios: sides[1:], Sign: -1})
+	result, err := paired.Against(st.Experiment, metric, paired.Difference, sides[0], sides[1])
 	shift := st.Summary.Scenarios[sides[1]].Estimates[m].Mean - result.Effect.Mean
 	for r := range result.Values {
 		result.Values[r] += shift
@@ -180,6 +183,7 @@ func (st *stager) values(metric string, sides []int) ([]float64, error) {
 	return result.Values, err
 }
 
+// shortfall says what a scenario that has reached the maximum still lacks.
 func shortfall(need stats.Need) string {
 	switch {
 	case need.Lack == stats.LacksValues:

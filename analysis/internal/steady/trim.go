@@ -26,7 +26,8 @@ func (p *Pool) trim(cut int) int {
 	return cut
 }
 
-// standsOut tests whether some cells differ from those after them. Each run gives the weighted sum of their departures from its own later mean.
+// standsOut tests whether some cells differ from those after them.
+// Each run gives the weighted sum of their departures from its own later mean.
 func (p *Pool) standsOut(from, to int) bool {
 	departures := make([]float64, len(p.runs))
 	var size float64

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/results"
@@ -43,6 +41,7 @@ type Doubt struct {
 
 const maxFindings = 3
 
+// standings are in the order in which claims are listed.
 var standings = []string{"fails", "turns", "inconclusive", "holds"}
 
 // Conclude sums an experiment up.
@@ -54,7 +53,7 @@ func Conclude(outcomes *results.Outcomes, summary *results.Summary) (Conclusions
 	// A metric that is the same everywhere says least.
 	slices.SortStableFunc(headlines, func(a, b int) int { return constant(summary, a) - constant(summary, b) })
 	for _, m := range headlines[:min(len(headlines), maxFindings)] {
-		finding, err := analysis.Finding(outcomes, summary, m)
+		finding, err := findingOf(outcomes, summary, m)
 		if err != nil {
 			return c, err
 		}
@@ -67,8 +66,8 @@ func Conclude(outcomes *results.Outcomes, summary *results.Summary) (Conclusions
 		c.Doubts = append(c.Doubts, Doubt{text, caveat.Scenarios})
 	}
 	for _, optimum := range summary.Optima {
-		c.Winners = append(c.Winners, strings.TrimSpace(fmt.Sprintf("The winner's parameters are %s. %s", optimum.Params,
-			optimum.Note)))
+		winner := fmt.Sprintf("The winner's parameters are %s. %s", optimum.Params, optimum.Note)
+		c.Winners = append(c.Winners, strings.TrimSpace(winner))
 	}
 	var exact []string
 	for _, verdict := range summary.Verdicts {
@@ -110,12 +109,12 @@ func claimsOf(verdicts []results.Verdict) (claims []Claim) {
 		}
 	}
 	slices.SortStableFunc(claims, func(a, b Claim) int {
-		return slices.Index(standings, a.Standing) - slices.Index(standings,
-			b.Standing)
+		return slices.Index(standings, a.Standing) - slices.Index(standings, b.Standing)
 	})
 	return claims
 }
 
+// exceptions names the readings under which a claim does not hold.
 func exceptions(verdicts []results.Verdict) string {
 	var parts []string
 	for _, outcome := range []string{"fails", "inconclusive"} {
@@ -132,10 +131,12 @@ func exceptions(verdicts []results.Verdict) string {
 	return strings.Join(parts, "; ")
 }
 
+// tally counts the claims of each standing in a sentence.
 func tally(claims []Claim) string {
 	if claims == nil {
 		return ""
 	}
+	// Each standing has its singular and its plural.
 	words := map[string][2]string{
 		"holds": {"holds", "hold"}, "fails": {"fails", "fail"},
 		"turns": {"turns on the reading", "turn on the reading"}, "inconclusive": {"is inconclusive", "are inconclusive"},
@@ -154,38 +155,4 @@ func tally(claims []Claim) string {
 		return fmt.Sprintf("All %d claims %s.", len(claims), words[claims[0].Standing][1])
 	}
 	return fmt.Sprintf("Of %d claims, %s.", len(claims), strings.Join(parts, ", "))
-}
-
-func capitalised(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	if first > unicode.MaxASCII {
-		return text // A Greek letter is a symbol.
-	}
-	return string(unicode.ToUpper(first)) + text[size:]
-}
-
-func percent(share float64) string { return fmt.Sprintf("%.6g%%", 100*share) }
-
-// screenWidth is the columns that text for a terminal keeps within.
-const screenWidth = 100
-
-// Folded breaks text at spaces to fit a terminal, and puts indent before each further line.
-func Folded(text, indent string) string {
-	var folded strings.Builder
-	used := 0
-	for i, word := range strings.Split(text, " ") {
-		length := utf8.RuneCountInString(word)
-		switch {
-		case i == 0:
-		case used+1+length > screenWidth && used > len(indent):
-			folded.WriteString("\n" + indent)
-			used = len(indent)
-		default:
-			folded.WriteByte(' ')
-			used++
-		}
-		folded.WriteString(word)
-		used += length
-	}
-	return folded.String()
 }

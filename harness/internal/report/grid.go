@@ -45,10 +45,7 @@ func marked(cell *analysis.Cell, isRatio bool) table.Marked {
 	switch {
 	case isRatio && cell.IsBaseline:
 	case isRatio && cell.High > cell.Low:
-		digits := 2
-		for digits < 6 && significant(cell.Low, digits) == significant(cell.High, digits) || digits == 2 && cell.High < 1.3*cell.Low {
-			digits++
-		}
+		digits := ratioDigits(cell.Low, cell.High)
 		text = fmt.Sprintf("%s [%s, %s]", significant(cell.Mean, digits), significant(cell.Low, digits), significant(cell.High, digits))
 	case half != "":
 		text += " ± " + half
@@ -56,12 +53,26 @@ func marked(cell *analysis.Cell, isRatio bool) table.Marked {
 	return table.Marked{Text: text, Bold: cell.Best, Dagger: cell.Unsettled}
 }
 
+// ratioDigits is how many digits tell an interval's ends apart: from two, or three for a narrow one, up to six.
+func ratioDigits(low, high float64) int {
+	digits := 2
+	if high < 1.3*low {
+		digits = 3
+	}
+	for digits < 6 && significant(low, digits) == significant(high, digits) {
+		digits++
+	}
+	return digits
+}
+
+// caption says what a grid's cells and marks are.
 func caption(plan *results.Plan, g *analysis.Grid) string {
 	cells := slices.DeleteFunc(slices.Concat(g.Cells...), func(c *analysis.Cell) bool { return c == nil })
 	has := func(test func(*analysis.Cell) bool) bool { return slices.ContainsFunc(cells, test) }
 	fewest, most, failed := math.MaxInt, 0, 0
 	for _, cell := range cells {
-		fewest, most = min(fewest, cell.N), max(most, cell.N)
+		fewest = min(fewest, cell.N)
+		most = max(most, cell.N)
 		if cell.N < len(plan.Scenarios[cell.Scenario].Runs) {
 			failed++
 		}
@@ -83,11 +94,13 @@ func caption(plan *results.Plan, g *analysis.Grid) string {
 		sentences = append(sentences, fmt.Sprintf("%s: ratios of means over %s paired replication(s), with %s intervals.",
 			quantity, count, confidence))
 	default:
-		sentences = append(sentences, fmt.Sprintf("%s: means of %s replication(s) ± half the %s interval.", quantity, count,
-			confidence))
+		sentences = append(sentences, fmt.Sprintf("%s: means of %s replication(s) ± half the %s interval.", quantity, count, confidence))
 	}
 	if has(func(c *analysis.Cell) bool { return c.Best }) {
-		end := map[bool]string{false: "lowest", true: "highest"}[g.Maximise]
+		end := analysis.Lowest
+		if g.Maximise {
+			end = analysis.Highest
+		}
 		sentences = append(sentences, fmt.Sprintf("%s cannot be told from the %s in its %s.", boldWord, end, g.BestIn))
 	}
 	if has(func(c *analysis.Cell) bool { return c.Unsettled }) {
@@ -132,9 +145,12 @@ func writeCells(w io.Writer, format table.Format, plan *results.Plan, g *analysi
 	for _, p := range plan.Swept() {
 		columns = append(columns, plan.Params[p].Name)
 	}
-	value := map[bool]string{false: "mean", true: "ratio"}[g.Against != ""]
-	out := table.NewWriter(w, format, append(columns, "row", "column", "metric", value, "ci_low", "ci_high", "n", "best",
-		"unsettled")...)
+	value := "mean"
+	if g.Against != "" {
+		value = "ratio"
+	}
+	columns = append(columns, "row", "column", "metric", value, "ci_low", "ci_high", "n", "best", "unsettled")
+	out := table.NewWriter(w, format, columns...)
 	for i, cells := range g.Cells {
 		for j, cell := range cells {
 			if cell == nil {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -48,32 +47,28 @@ func Overview(plan *results.Plan, summary *results.Summary) Grid {
 	if plan.Question == results.Sensitivity {
 		return influences(summary)
 	}
-	return byScenario(plan, summary, headlineMetrics(plan, summary), maxRows)
+	return byScenario(plan, summary, headlineMetrics(plan, summary))
 }
 
 // influences stands in for the scenarios of a study of sensitivity, which are only samples.
 func influences(summary *results.Summary) Grid {
-	share := func(s results.Share) table.Number {
-		if math.IsNaN(s.Value) {
-			return ""
-		}
-		return table.Number(fmt.Sprintf("%.3f [%.3f, %.3f]", s.Value, s.Low, s.High))
-	}
 	g := Grid{Columns: []string{"metric and parameter", "first order", "total", "noise", "n"}}
 	for _, i := range summary.Influences {
 		name := strings.TrimPrefix(i.Scenario+": "+i.Metric+", "+i.Parameter, ": ")
-		g.Rows = append(g.Rows, []any{name, share(i.FirstOrder), share(i.Total), share(i.Noise), i.N})
+		g.Rows = append(g.Rows, []any{name, ShareCell(i.FirstOrder), ShareCell(i.Total), ShareCell(i.Noise), i.N})
 	}
 	return g
 }
 
-func byScenario(plan *results.Plan, summary *results.Summary, metrics []int, limit int) Grid {
-	g, label := Grid{Columns: []string{"scenario"}}, analysis.Labeller(plan)
+// byScenario has a row for each of the first maxRows scenarios, and a column for each of some metrics.
+func byScenario(plan *results.Plan, summary *results.Summary, metrics []int) Grid {
+	g := Grid{Columns: []string{"scenario"}}
+	label := analysis.Labeller(plan)
 	for _, m := range metrics {
 		g.Columns = append(g.Columns, strings.ReplaceAll(heading(plan, m, math.MaxInt), "_", " "))
 	}
 	g.Columns = append(g.Columns, "n", "warm-up (s)")
-	for s, scenario := range summary.Scenarios[:min(len(analysis.Reported(plan)), limit)] {
+	for s, scenario := range summary.Scenarios[:min(len(analysis.Reported(plan)), maxRows)] {
 		name, n := label(s), 0
 		if scenario.Warmup.Unsettled() {
 			name += " †"
@@ -90,7 +85,8 @@ func byScenario(plan *results.Plan, summary *results.Summary, metrics []int, lim
 
 // Headlines is a table for people: a row for each scenario, and a column for each headline metric.
 func Headlines(plan *results.Plan, summary *results.Summary) (columns []string, rows [][]any) {
-	metrics, namer := headlineMetrics(plan, summary), plan.Namer()
+	metrics := headlineMetrics(plan, summary)
+	namer := plan.Namer()
 	for _, p := range plan.Swept() {
 		columns = append(columns, plan.Params[p].Name)
 	}
@@ -117,7 +113,8 @@ func Headlines(plan *results.Plan, summary *results.Summary) (columns []string, 
 		}
 		n := 0
 		for _, m := range metrics {
-			cells, n = append(cells, withInterval(scenario.Estimates[m])), max(n, scenario.Estimates[m].N)
+			cells = append(cells, withInterval(scenario.Estimates[m]))
+			n = max(n, scenario.Estimates[m].N)
 		}
 		cells = append(cells, n, table.Cell(scenario.Warmup.Settled))
 		if anyCut {
@@ -144,7 +141,10 @@ func cutsOf(scenario *results.ScenarioSummary, metrics []int) table.Number {
 	if len(slices.Compact(made)) > 1 {
 		return table.Number(strings.Join(all, " / "))
 	}
-	return table.Number(append(made, "0")[0])
+	if len(made) == 0 {
+		return "0"
+	}
+	return table.Number(made[0])
 }
 
 // shortened keeps a long level's end, which for a path is the part that differs.
@@ -153,14 +153,4 @@ func shortened(level string) string {
 		return "…" + string(runes[len(runes)-39:])
 	}
 	return level
-}
-
-// withInterval rounds a mean to the second digit of its interval's half-width.
-func withInterval(e results.Estimate) table.Number {
-	half := (e.High - e.Low) / 2
-	if !(half > 1e-9*math.Abs(e.Mean)) || half < 1e-9 || half > 1e15 {
-		return table.Number(table.Rounded(e.Mean))
-	}
-	decimals := max(0, 1-int(math.Floor(math.Log10(half))))
-	return table.Number(fmt.Sprintf("%.*f ± %.*f", decimals, e.Mean, decimals, half))
 }

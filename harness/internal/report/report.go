@@ -19,6 +19,7 @@ import (
 )
 
 const (
+	// maxRows is the most scenarios that a table lists.
 	maxRows = 500
 	// metricsAcross is how many fit beside the scenarios on a printed page.
 	metricsAcross = 4
@@ -156,10 +157,10 @@ func (s *Section) tabulateMetrics(summary *results.Summary) {
 		}
 	}
 	for metrics := range slices.Chunk(headlines, metricsAcross) {
-		s.Headlines = append(s.Headlines, byScenario(s.Plan, summary, metrics, maxRows))
+		s.Headlines = append(s.Headlines, byScenario(s.Plan, summary, metrics))
 	}
 	for metrics := range slices.Chunk(others, metricsAcross) {
-		s.Others = append(s.Others, byScenario(s.Plan, summary, metrics, maxRows))
+		s.Others = append(s.Others, byScenario(s.Plan, summary, metrics))
 	}
 }
 
@@ -173,42 +174,5 @@ func (s *Section) addFigure(rendering *analysis.Rendering) error {
 	// Base64 cannot leave the attribute, and an SVG in an img element runs no script.
 	source := template.URL("data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(image))
 	s.Figures = append(s.Figures, Image{rendering.Name, source})
-	return err
-}
-
-// ask runs a query with the experiment's name in it as it is: a stored name is only letters, digits and underscores.
-func ask(ctx context.Context, outcomes *results.Outcomes, query string) (g Grid, err error) {
-	name := outcomes.Plan().Experiment
-	err = results.CheckName(name)
-	if err != nil {
-		return g, err
-	}
-	err = outcomes.Warehouse().Query(ctx, results.Query{SQL: fmt.Sprintf(query, name)}, func(rows *results.Rows) error {
-		g = Grid{Columns: rows.Columns}
-		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
-			g.Rows = append(g.Rows, slices.Clone(cells))
-		}
-		return nil
-	})
-	return g, err
-}
-
-// FailedRuns lists the first runs that failed, with their parameters and errors.
-func FailedRuns(ctx context.Context, outcomes *results.Outcomes) (Grid, error) {
-	return ask(ctx, outcomes, `select left(params::varchar, 500) as parameters, replication, seed, error[:2000] as error
-		from runs where experiment = '%s' and status = 'failed' order by all limit 100`)
-}
-
-func (s *Section) askProvenance(ctx context.Context, outcomes *results.Outcomes) (err error) {
-	s.Runs, err = ask(ctx, outcomes, `select host, architecture, build_revision as build, model_version as model, count(*) as runs,
-		round(sum(wall_seconds), 2) as seconds,
-		strftime(min(finished_at) at time zone 'UTC', '%%Y-%%m-%%d %%H:%%M') as "first (UTC)",
-		strftime(max(finished_at) at time zone 'UTC', '%%Y-%%m-%%d %%H:%%M') as "last (UTC)"
-		from runs where experiment = '%s' group by all order by all limit 100`)
-	if err != nil || s.Finished == s.Plan.RunCount() {
-		return err
-	}
-	s.Errors, err = ask(ctx, outcomes, `select count(*) as runs, min(seed) as "a seed", split_part(error, chr(10), 1)[:300] as error
-		from runs where experiment = '%s' and status = 'failed' group by all order by 1 desc, 3 limit 20`)
 	return err
 }

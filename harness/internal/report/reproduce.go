@@ -38,7 +38,8 @@ func recipeOf(plan *results.Plan, studies []simcore.Study) recipe {
 		if param.Axis > 0 || unchanged {
 			continue
 		}
-		if i := slices.IndexFunc(plan.Inputs, func(input results.PlanInput) bool { return input.Param == param.Name }); i >= 0 {
+		i := slices.IndexFunc(plan.Inputs, func(input results.PlanInput) bool { return input.Param == param.Name })
+		if i >= 0 {
 			level = plan.Inputs[i].Path
 		} else if param.Kind == simcore.KindData && value.IsSet() {
 			level = asTOML(level)
@@ -53,6 +54,7 @@ func recipeOf(plan *results.Plan, studies []simcore.Study) recipe {
 	return r
 }
 
+// settingFlags are those that give a plan's name, seed, replications and confidence, where its spec gives others.
 func settingFlags(plan *results.Plan, written *spec.Spec) (words []string) {
 	if written.Name != plan.Experiment {
 		words = append(words, "--name", plan.Experiment)

@@ -50,7 +50,7 @@ func (r *resolver) readFigures() {
 // Widths are the figures' widths in inches, and PaperWidths the words for two of them.
 var (
 	Widths      = simcore.Between(2, 20)
-	PaperWidths = map[string]float64{"one-column": analysis.OneColumn, "two-column": analysis.TwoColumns}
+	PaperWidths = map[string]float64{"one-column": 3.3, "two-column": 7}
 )
 
 func (r *resolver) width(n *tomltree.Node) float64 {

@@ -1,32 +1,32 @@
-package analysis
+package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/gridsweep/gridsweep/analysis/internal/design"
+	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/results"
 )
 
-// maxContested is the most scenarios among which Finding looks for a winner.
+// maxContested is the most scenarios among which findingOf looks for a winner.
 const maxContested = 5000
 
-// Finding says in a sentence what a metric's means show: which of the things that the experiment
+// findingOf says in a sentence what a metric's means show: which of the things that the experiment
 // compares has the lowest, or else their range. It is empty if no scenario has a value.
-func Finding(outcomes *results.Outcomes, summary *results.Summary, metric int) (string, error) {
+func findingOf(outcomes *results.Outcomes, summary *results.Summary, metric int) (string, error) {
 	plan := outcomes.Plan()
 	if plan.Question != "" {
 		return answer(plan, summary, metric), nil
 	}
 	if len(plan.Scenarios) <= maxContested {
-		g, err := Tabulate(outcomes, summary, Table{Metric: plan.Metrics[metric].Name})
+		g, err := analysis.Tabulate(outcomes, summary, analysis.Table{Metric: plan.Metrics[metric].Name})
 		if err != nil {
 			return "", err
 		}
-		if sentence := g.winner(design.MetricWords(plan, metric)); sentence != "" {
+		if sentence := winnerOf(g, metricWords(plan, metric)); sentence != "" {
 			return sentence, nil
 		}
 	}
@@ -35,11 +35,12 @@ func Finding(outcomes *results.Outcomes, summary *results.Summary, metric int) (
 
 // answer is the finding of a search, or of a study of sensitivity.
 func answer(plan *results.Plan, summary *results.Summary, metric int) string {
-	name, words := plan.Metrics[metric].Name, design.MetricWords(plan, metric)
+	name := plan.Metrics[metric].Name
+	words := metricWords(plan, metric)
 	for _, optimum := range summary.Optima {
 		if optimum.Metric == name {
 			const form = "the winner of the search (%s) has a %s of %s in the final test."
-			return fmt.Sprintf(form, Labeller(plan)(optimum.Scenario), words, digits(optimum.Mean, 3))
+			return fmt.Sprintf(form, analysis.Labeller(plan)(optimum.Scenario), words, roundedTo(optimum.Mean, 3))
 		}
 	}
 	var most *results.Influence
@@ -56,14 +57,14 @@ func answer(plan *results.Plan, summary *results.Summary, metric int) string {
 		words, most.Parameter, most.Total.Value, most.Total.Low, most.Total.High)
 }
 
-// winner names the column that is most often surely the lowest, and measures it against the first, or else the last.
-func (g *Grid) winner(quantity string) string {
+// winnerOf names the column that is most often surely the lowest, and measures it against the first, or else the last.
+func winnerOf(g *analysis.Grid, quantity string) string {
 	if len(g.Headings) < 2 || g.BestIn != "row" {
 		return ""
 	}
 	wins := make([]int, len(g.Headings))
 	for _, row := range g.Cells {
-		isBest := func(c *Cell) bool { return c != nil && c.Best }
+		isBest := func(c *analysis.Cell) bool { return c != nil && c.Best }
 		first := slices.IndexFunc(row, isBest)
 		if first >= 0 && !slices.ContainsFunc(row[first+1:], isBest) {
 			wins[first]++
@@ -87,7 +88,7 @@ func (g *Grid) winner(quantity string) string {
 	if len(ratios) < len(g.Cells) {
 		return sentence + "."
 	}
-	ends := slices.Compact([]string{digits(slices.Min(ratios), 2), digits(slices.Max(ratios), 2)})
+	ends := slices.Compact([]string{roundedTo(slices.Min(ratios), 2), roundedTo(slices.Max(ratios), 2)})
 	return fmt.Sprintf("%s; it is %s times that with %s.", sentence, strings.Join(ends, " to "), quoted(g.Headings[rival]))
 }
 
@@ -99,6 +100,7 @@ func quoted(heading string) string {
 	return heading
 }
 
+// span gives the lowest and the highest of a metric's means, with their scenarios.
 func span(plan *results.Plan, summary *results.Summary, metric int) string {
 	mean := func(s int) float64 { return summary.Scenarios[s].Estimates[metric].Mean }
 	lowest, highest := -1, -1
@@ -116,20 +118,20 @@ func span(plan *results.Plan, summary *results.Summary, metric int) string {
 	if lowest < 0 {
 		return ""
 	}
-	quantity := design.Titled("", design.MetricWords(plan, metric), plan.Metrics[metric].Unit)
-	if lowest == highest {
-		return fmt.Sprintf("%s is %s.", quantity, digits(mean(lowest), 3))
+	quantity := metricWords(plan, metric)
+	if unit := plan.Metrics[metric].Unit; unit != "" {
+		quantity += " (" + unit + ")"
 	}
-	label := Labeller(plan)
+	if lowest == highest {
+		return fmt.Sprintf("%s is %s.", quantity, roundedTo(mean(lowest), 3))
+	}
+	label := analysis.Labeller(plan)
 	return fmt.Sprintf("%s runs from %s (%s) to %s (%s).",
-		quantity, digits(mean(lowest), 3), label(lowest), digits(mean(highest), 3), label(highest))
+		quantity, roundedTo(mean(lowest), 3), label(lowest), roundedTo(mean(highest), 3), label(highest))
 }
 
-// digits rounds to that many, and writes no exponent for a number of ordinary size.
-func digits(x float64, count int) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', count, 64), 64) // It reads what it has written.
-	if size := math.Abs(x); size >= 1e12 || size < 1e-6 {
-		return strconv.FormatFloat(rounded, 'g', -1, 64)
-	}
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
+// metricWords is the spec's name for a metric, or else the study's.
+func metricWords(plan *results.Plan, metric int) string {
+	m := plan.Metrics[metric]
+	return cmp.Or(plan.MetricName(m.Name), m.Label, strings.ReplaceAll(m.Name, "_", " "))
 }

@@ -2,11 +2,30 @@ package analysis
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/gridsweep/gridsweep/analysis/internal/figure"
 	"github.com/gridsweep/gridsweep/results"
 )
+
+// defaultFigures shows each headline metric, and of the first also its spread and its course over time.
+func defaultFigures(plan *results.Plan) []Figure {
+	var figures []Figure
+	for _, m := range Headlines(plan) {
+		figures = append(figures, Figure{Name: plan.Metrics[m].Name, Metrics: []string{plan.Metrics[m].Name}})
+	}
+	if len(figures) == 0 {
+		return nil
+	}
+	first := plan.Metrics[Headlines(plan)[0]]
+	if plan.RunCount() > len(plan.Scenarios) && len(plan.Scenarios) <= 500 {
+		figures = append(figures, Figure{Name: first.Name + "_distribution", Kind: figure.KindDistribution, Metrics: []string{first.Name}})
+	}
+	if first.Weight != "" {
+		figures = append(figures, Figure{Name: first.Name + "_series", Kind: KindSeries, Metrics: []string{first.Name}})
+	}
+	return append(figures, loggedFigures(plan)...)
+}
 
 // The figures of a simulation beside its log have a panel for each of so many scenarios, and average so many runs in each.
 const (
@@ -20,7 +39,9 @@ func loggedFigures(plan *results.Plan) []Figure {
 	if plan.MetricIndex(needed) < 0 {
 		return nil
 	}
-	label, shown := Labeller(plan), min(len(Reported(plan)), maxLoggedPanels)
+	label := Labeller(plan)
+	reported := len(Reported(plan))
+	shown := min(reported, maxLoggedPanels)
 	var runs []string
 	for s, scenario := range plan.Scenarios[:shown] {
 		name := strings.ReplaceAll(label(s), "'", "''")
@@ -29,8 +50,8 @@ func loggedFigures(plan *results.Plan) []Figure {
 		}
 	}
 	var note string
-	if shown < len(Reported(plan)) {
-		note = fmt.Sprintf("The first %d of %d scenarios.", shown, len(Reported(plan)))
+	if shown < reported {
+		note = fmt.Sprintf("The first %d of %d scenarios.", shown, reported)
 	}
 	// The query keeps only the runs that have the logged series, and gives x as an expression of time.
 	query := func(metric, x string) string {
@@ -44,28 +65,18 @@ func loggedFigures(plan *results.Plan) []Figure {
 			from means order by place, source, time`,
 			strings.Join(runs, ", "), metric, x)
 	}
-	figure := func(name string, q Query) Figure {
-		q.Y, q.Facet = "y", "scenario"
-		return Figure{
-			Name: name, Kind: KindSeries, X: "x", Group: "source", Query: q, OnlyWith: needed, Note: note, Scale: "linear",
-		}
+	beside := func(name string, q Query) Figure {
+		q.Y = "y"
+		q.Facet = "scenario"
+		return Figure{Name: name, Kind: KindSeries, X: "x", Group: "source", Query: q, OnlyWith: needed, Note: note, Scale: "linear"}
 	}
-	waits := figure("logged_waits", Query{
-		SQL: query("ranked_wait", "time + 0.5"), XLabel: "percentile of jobs", YLabel: "wait (s)",
-	})
+	waits := beside("logged_waits", Query{SQL: query("ranked_wait", "time + 0.5"), XLabel: "percentile of jobs", YLabel: "wait (s)"})
 	// Waits span several powers of ten. Those under a second, which a log cannot tell from none, are drawn as one.
 	waits.Query.SQL = strings.Replace(waits.Query.SQL, "avg(value)", "greatest(1, avg(value))", 1)
-	waits.Scale, waits.Note = "log", strings.TrimSpace(note+" Waits under 1 s are drawn as 1 s.")
-	queues := figure("logged_queue", Query{
-		SQL: query("queue_length", "(time - min(time) over (partition by place)) / 3600"), XLabel: "time (h)",
-		YLabel: "jobs waiting",
-	})
-	return []Figure{waits, queues}
-}
+	waits.Scale = "log"
+	waits.Note = strings.TrimSpace(note + " Waits under 1 s are drawn as 1 s.")
 
-// applies reports whether the figure has the metric that it is only to be drawn with.
-func (f Figure) applies(plan *results.Plan, summary *results.Summary) bool {
-	m := plan.MetricIndex(f.OnlyWith)
-	hasValue := func(s results.ScenarioSummary) bool { return s.Estimates[m].N > 0 }
-	return f.OnlyWith == "" || m >= 0 && slices.ContainsFunc(summary.Scenarios, hasValue)
+	const hours = "(time - min(time) over (partition by place)) / 3600"
+	queues := beside("logged_queue", Query{SQL: query("queue_length", hours), XLabel: "time (h)", YLabel: "jobs waiting"})
+	return []Figure{waits, queues}
 }
