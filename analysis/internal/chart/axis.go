@@ -153,7 +153,8 @@ func digitsFor(size, step float64) int {
 
 // yExtent is the range of a panel's y axis, with its margins.
 func (c *Chart) yExtent(panel *Panel) extent {
-	e, negative := newExtent(panel.Log), false
+	e := newExtent(panel.Log)
+	negative := false
 	for i := range c.Panels {
 		other := &c.Panels[i]
 		if other != panel && (panel.Scale == 0 || other.Scale != panel.Scale) {
@@ -214,14 +215,21 @@ func (c *Chart) xExtent() extent {
 
 // levelTicks returns ticks at the markers of a chart of lines, if they are few, evenly spread and short to write.
 func (c *Chart) levelTicks(x extent) (ticks []tick) {
+	if c.Kind != Lines {
+		return nil
+	}
 	var levels []float64
-	many := c.Kind != Lines || c.hasPoint(func(_ Trace, p Point) bool {
-		if !slices.Contains(levels, p.X) {
-			levels = append(levels, p.X)
+	for i := range c.Panels {
+		for point := range c.Panels[i].Points() {
+			if !slices.Contains(levels, point.X) {
+				levels = append(levels, point.X)
+			}
+			if len(levels) > 7 {
+				return nil
+			}
 		}
-		return len(levels) > 7
-	})
-	if many || len(levels) < 2 {
+	}
+	if len(levels) < 2 {
 		return nil
 	}
 	slices.Sort(levels)

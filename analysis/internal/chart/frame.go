@@ -18,9 +18,11 @@ type frame struct {
 	leftTicks, bottomTicks []tick
 }
 
+// across and up are the places on the page that lie at a share of the frame's width and height.
 func (f *frame) across(share float64) vg.Length {
 	return f.area.Min.X + vg.Length(share)*f.area.Size().X
 }
+
 func (f *frame) up(share float64) vg.Length { return f.area.Min.Y + vg.Length(share)*f.area.Size().Y }
 
 // at is the place of a point. One beyond an axis is at its end.
@@ -165,7 +167,8 @@ func (f *frame) drawBackground(c draw.Canvas) {
 }
 
 func (f *frame) drawAxes(c draw.Canvas) {
-	line, corner := stroke(grey, 0.6), f.area.Min
+	line := stroke(grey, 0.6)
+	corner := f.area.Min
 	c.StrokeLines(line, []vg.Point{{X: corner.X, Y: f.area.Max.Y}, corner, {X: f.area.Max.X, Y: corner.Y}})
 	length := func(t tick) vg.Length {
 		if t.label == "" {

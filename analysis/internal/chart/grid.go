@@ -63,6 +63,7 @@ func (c *Chart) newGrid(width vg.Length, columns int) *grid {
 	}
 }
 
+// fit sizes every part for the grid's number of columns. It turns bars on their side if their names do not fit under them.
 func (g *grid) fit(width vg.Length) {
 	c := g.chart
 	g.sideways = c.Kind == Forest
@@ -90,7 +91,8 @@ func (g *grid) fit(width vg.Length) {
 // fitAcross shares the width out between the gutters and the data.
 func (g *grid) fitAcross(width vg.Length) {
 	c := g.chart
-	g.rows, g.namesInside = names{}, false
+	g.rows = names{}
+	g.namesInside = false
 	if c.Kind == Heat {
 		g.rows = rowNames(c.YCategories, 0.2*width)
 	} else if g.sideways {

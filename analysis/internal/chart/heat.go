@@ -10,8 +10,9 @@ import (
 )
 
 // heatRamp falls steadily in lightness, so that it also reads in greyscale.
-var heatRamp = []color.RGBA{{0xfb, 0xf3, 0xc4, 0xff}, {0x8f, 0xcf, 0xb4, 0xff}, {0x2f, 0x8a, 0xb8, 0xff},
-	{0x14, 0x2a, 0x68, 0xff}}
+var heatRamp = []color.RGBA{
+	{0xfb, 0xf3, 0xc4, 0xff}, {0x8f, 0xcf, 0xb4, 0xff}, {0x2f, 0x8a, 0xb8, 0xff}, {0x14, 0x2a, 0x68, 0xff},
+}
 
 func heatColour(share float64) color.RGBA {
 	position := share * float64(len(heatRamp)-1)
@@ -80,7 +81,8 @@ func (f *frame) cellLabels() (labels []label) {
 	if !f.chart.numbersFit(width) {
 		return nil
 	}
-	values, level := f.chart.valueExtent(), f.chart.numbersFitLevel(width)
+	values := f.chart.valueExtent()
+	level := f.chart.numbersFitLevel(width)
 	for point := range f.panel.Points() {
 		if math.IsNaN(point.Value) {
 			continue

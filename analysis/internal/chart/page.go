@@ -91,9 +91,9 @@ func (p *page) placePanels(g *grid, top vg.Length) vg.Length {
 }
 
 func (p *page) placePanel(g *grid, panel int, area vg.Rectangle, b band) {
-	c, texts := p.chart, g.texts[panel]
-	f := frame{chart: c, panel: &c.Panels[panel], area: area, x: g.x, y: g.y[panel], sideways: g.sideways,
-		nameHeight: g.nameHeight()}
+	c := p.chart
+	texts := g.texts[panel]
+	f := frame{chart: c, panel: &c.Panels[panel], area: area, x: g.x, y: g.y[panel], sideways: g.sideways, nameHeight: g.nameHeight()}
 	if c.Kind == Heat {
 		f.y = extent{low: -0.5, high: float64(len(c.YCategories)) - 0.5}
 	}

@@ -64,7 +64,9 @@ func (c *pdfCanvas) Push() {
 }
 
 func (c *pdfCanvas) Pop() {
-	c.state, c.saved = c.saved[len(c.saved)-1], c.saved[:len(c.saved)-1]
+	last := len(c.saved) - 1
+	c.state = c.saved[last]
+	c.saved = c.saved[:last]
 	c.doc.TransformEnd()
 }
 

@@ -48,8 +48,9 @@ func (c *Chart) lookOf(group int) look {
 	if places <= len(palette) {
 		return look{palette[place], shape}
 	}
-	return look{blend(color.RGBA{0x00, 0x22, 0x6e, 0xff}, color.RGBA{0xe8, 0xc8, 0x30, 0xff},
-		float64(place)/float64(places-1)), shape}
+	blue := color.RGBA{0x00, 0x22, 0x6e, 0xff}
+	yellow := color.RGBA{0xe8, 0xc8, 0x30, 0xff}
+	return look{blend(blue, yellow, float64(place)/float64(places-1)), shape}
 }
 
 func blend(from, to color.RGBA, share float64) color.RGBA {

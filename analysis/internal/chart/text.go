@@ -193,8 +193,8 @@ type label struct {
 // at places a block with its top at a point's height, and aligned to the point.
 func (b block) at(point vg.Point, align alignment) label {
 	corner := vg.Point{X: point.X - align*b.width, Y: point.Y - b.height()}
-	return label{block: b, align: align, colour: ink,
-		box: vg.Rectangle{Min: corner, Max: vg.Point{X: corner.X + b.width, Y: point.Y}}}
+	box := vg.Rectangle{Min: corner, Max: vg.Point{X: corner.X + b.width, Y: point.Y}}
+	return label{block: b, align: align, colour: ink, box: box}
 }
 
 // beside is at, with the block's middle at the point's height.

@@ -125,7 +125,8 @@ func (d Dimension) Labels() (labels []string, sentence string) {
 	if !d.Exists() {
 		return []string{""}, ""
 	}
-	varying, usual := d.Varying(), map[int]int{}
+	varying := d.Varying()
+	usual := map[int]int{}
 	for _, p := range varying {
 		commonest := slices.MaxFunc(Group(d.plan, d.Firsts, []int{p}), func(a, b []int) int { return len(a) - len(b) })
 		if p != d.Params[0] && 2*len(commonest) > len(d.Firsts) {
@@ -148,12 +149,15 @@ func (d Dimension) Labels() (labels []string, sentence string) {
 // words describes one level. usual has, for some parameters, a scenario with the level that goes without saying.
 func (d Dimension) words(scenario int, varying []int, usual map[int]int) (words, omitted []string) {
 	var covered []int
-	texts, hasName := map[int]string{}, map[int]bool{}
-	for _, p := range slices.DeleteFunc(append(d.plan.Swept(), d.Params[0]),
-		func(p int) bool { return !slices.Contains(d.Params, p) }) {
+	texts := map[int]string{}
+	hasName := map[int]bool{}
+	// A name that combines parameters is shown at the first of them in the plan's order, and covers the others.
+	isOutside := func(p int) bool { return !slices.Contains(d.Params, p) }
+	for _, p := range slices.DeleteFunc(append(d.plan.Swept(), d.Params[0]), isOutside) {
 		if !slices.Contains(covered, p) {
 			text, named := d.namer.Level(scenario, p, d.Params...)
-			texts[p], hasName[p] = text, named != nil
+			texts[p] = text
+			hasName[p] = named != nil
 			covered = append(covered, named...)
 		}
 	}

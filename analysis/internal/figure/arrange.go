@@ -33,6 +33,7 @@ type arrangement struct {
 	numbers bool
 }
 
+// arrange gives the x axis and the colours the parameters that the figure names, or else the likeliest. The rest make panels.
 func arrange(plan *results.Plan, figure Spec, scenarios []int) arrangement {
 	namer := plan.Namer()
 	a := arrangement{kind: figure.Kind}
@@ -95,6 +96,7 @@ func (a *arrangement) chooseKind() {
 	a.numbers = numeric && (a.kind == KindLines || a.kind == KindScatter)
 }
 
+// bonus outweighs any number of levels in the score of a dimension.
 func bonus(earned bool) int {
 	if earned {
 		return 1000
@@ -118,6 +120,7 @@ func (a *arrangement) takeFacet(score func(design.Dimension) int) design.Dimensi
 	return taken
 }
 
+// fillPanels puts each scenario in the panel of its facets, and counts those that are past the limits.
 func (a *arrangement) fillPanels(scenarios []int) {
 	panels := map[int]int{}
 	for _, s := range scenarios {

@@ -12,16 +12,20 @@ import (
 
 // note says what the marks are, and what the figure leaves out.
 func (d *drawing) note(c *chart.Chart, unsaid []string) string {
-	fewest, most, failed, stopped, cut, unsettled := math.MaxInt, 0, 0, 0, false, false
-	bounded := false
+	// fewest and most are counts of replications. cut and bounded say that some mark has a warm-up cut, or an interval.
+	fewest, most := math.MaxInt, 0
+	var failed, stopped int
+	var cut, bounded, unsettled bool
 	for _, scenarios := range d.panels {
 		for _, s := range scenarios {
 			summary := &d.summary.Scenarios[s]
-			failed, unsettled = failed+summary.Failed, unsettled || summary.Warmup.Unsettled()
+			failed += summary.Failed
+			unsettled = unsettled || summary.Warmup.Unsettled()
 			stopped += window.Stopped(d.experiment, s)
 			for _, name := range d.figure.Metrics {
 				m := d.plan.MetricIndex(name)
-				fewest, most = min(fewest, summary.Estimates[m].N), max(most, summary.Estimates[m].N)
+				fewest = min(fewest, summary.Estimates[m].N)
+				most = max(most, summary.Estimates[m].N)
 				bounded = bounded || !math.IsNaN(summary.Estimates[m].Low)
 				cut = cut || summary.Cut(m).Method != window.None
 			}
@@ -35,10 +39,11 @@ func (d *drawing) note(c *chart.Chart, unsaid []string) string {
 		sentences = append(sentences, fmt.Sprintf("%d failed run(s) have no value.", failed))
 	}
 	if stopped > 0 {
-		sentences = append(sentences, fmt.Sprintf("%d run(s) were stopped at the horizon or left jobs undone, and count as they stood.", stopped))
+		const form = "%d run(s) were stopped at the horizon or left jobs undone, and count as they stood."
+		sentences = append(sentences, fmt.Sprintf(form, stopped))
 	}
 	if hidden := hiddenByLog(c); hidden > 0 {
-		sentences = append(sentences, fmt.Sprintf("%d value(s) of zero or less have no place on a log axis.", hidden))
+		sentences = append(sentences, fmt.Sprintf(hiddenForm, hidden))
 	}
 	return strings.Join(append(sentences, d.leftOut()...), " ")
 }
@@ -46,10 +51,11 @@ func (d *drawing) note(c *chart.Chart, unsaid []string) string {
 func (d *drawing) marksSentence(fewest, most int, cut, bounded bool) string {
 	kind := d.kind
 	intervals := strconv.FormatFloat(100*d.confidence, 'g', 6, 64) + "% intervals"
-	count, span := strconv.Itoa(most), ""
+	count := strconv.Itoa(most)
 	if fewest != most {
 		count = strconv.Itoa(fewest) + " to " + count
 	}
+	var span string
 	if cut {
 		span = " after warm-up"
 	}
@@ -72,13 +78,14 @@ func (d *drawing) marksSentence(fewest, most int, cut, bounded bool) string {
 	return "Mean of " + count + " replications" + span + ", with " + intervals + "."
 }
 
+const hiddenForm = "%d value(s) of zero or less have no place on a log axis."
+
+// hiddenByLog counts the points that a log axis cannot show.
 func hiddenByLog(c *chart.Chart) (hidden int) {
 	for _, panel := range c.Panels {
-		for _, trace := range panel.Traces {
-			for _, point := range trace.Points {
-				if panel.Log && point.Y <= 0 {
-					hidden++
-				}
+		for point := range panel.Points() {
+			if panel.Log && point.Y <= 0 {
+				hidden++
 			}
 		}
 	}

@@ -13,7 +13,8 @@ import (
 // colourAsLevels gives the groups of a query the colours that the same levels have in the experiment's other figures.
 // They are levels of the parameter that their column is called after, or else of the one that has most of their words.
 func colourAsLevels(c *chart.Chart, plan *results.Plan, column string) {
-	namer, all := plan.Namer(), design.Selector{}.Pick(plan)
+	namer := plan.Namer()
+	all := design.Selector{}.Pick(plan)
 	most := 0
 	for _, p := range plan.Swept() {
 		called := strings.TrimSuffix(strings.ToLower(column), "_name") == plan.Params[p].Name
@@ -24,7 +25,8 @@ func colourAsLevels(c *chart.Chart, plan *results.Plan, column string) {
 		dimension := chosen(plan, namer, p, all, nil)
 		colours, size, found := matchLevels(c.Groups, placesByText(plan, namer, dimension), dimension.Len())
 		if found > most || called {
-			c.Colours, c.Palette, most = colours, size, found
+			c.Colours, c.Palette = colours, size
+			most = found
 		}
 		if called {
 			return

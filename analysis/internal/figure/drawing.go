@@ -68,7 +68,8 @@ func (d *drawing) chart() (*chart.Chart, error) {
 	if d.kind == KindCDF {
 		c.XLabel = c.Panels[0].YLabel
 		for i := range c.Panels {
-			c.Panels[i].YLabel, c.Panels[i].Scale = "share of replications", 1
+			c.Panels[i].YLabel = "share of replications"
+			c.Panels[i].Scale = 1
 		}
 	} else {
 		d.chooseScales(c)
@@ -95,6 +96,7 @@ func squarish(panels int) int {
 	return int(math.Ceil(math.Sqrt(float64(panels))))
 }
 
+// panel shows one metric of some scenarios, with a trace for each group.
 func (d *drawing) panel(scenarios []int, m int) (chart.Panel, error) {
 	panel := chart.Panel{YLabel: design.Titled("", design.MetricWords(d.plan, m), d.plan.Metrics[m].Unit)}
 	if len(d.figure.Baseline) > 0 && d.kind != KindCDF {
@@ -107,7 +109,8 @@ func (d *drawing) panel(scenarios []int, m int) (chart.Panel, error) {
 			i = len(panel.Traces)
 			panel.Traces = append(panel.Traces, chart.Trace{Group: group})
 		}
-		switch trace := &panel.Traces[i]; d.kind {
+		trace := &panel.Traces[i]
+		switch d.kind {
 		case KindSeries:
 			err := d.addSeries(trace, s, m)
 			if err != nil {
@@ -134,6 +137,7 @@ func (d *drawing) addDistribution(trace *chart.Trace, scenario, metric int) {
 	}
 }
 
+// point is a scenario's bar, marker or box. It also adds its row to the figure's data.
 func (d *drawing) point(scenario, metric int) chart.Point {
 	summary := &d.summary.Scenarios[scenario]
 	e := summary.Estimates[metric]
@@ -160,14 +164,35 @@ func (d *drawing) addSeries(trace *chart.Trace, scenario, metric int) error {
 	if err != nil {
 		return err
 	}
-	summary, nan := &d.summary.Scenarios[scenario], math.NaN()
+	summary := &d.summary.Scenarios[scenario]
 	trace.Cut = summary.Cut(metric).End
 	for i, time := range series.Time {
 		d.data.add(scenario, metric, summary, time, series.Value[i], series.Weight[i])
 		if series.Weight[i] > 0 {
-			trace.Points = append(trace.Points, chart.Point{X: time, Y: series.Value[i], Low: nan, High: nan, Reference: nan,
-				Unsettled: summary.Warmup.Unsettled()})
+			trace.Points = append(trace.Points, barePoint(time, series.Value[i], summary.Warmup.Unsettled()))
 		}
 	}
 	return nil
+}
+
+// barePoint has no interval and no reference.
+func barePoint(x, y float64, unsettled bool) chart.Point {
+	nan := math.NaN()
+	return chart.Point{X: x, Y: y, Low: nan, High: nan, Reference: nan, Unsettled: unsettled}
+}
+
+// cumulative is the staircase of some values' distribution.
+func cumulative(values []float64, unsettled bool) (points []chart.Point) {
+	values = slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	slices.Sort(values)
+	count := float64(len(values))
+	// More steps than this cannot be seen.
+	stride := 1 + len(values)/2000
+	for i := 0; i < len(values); i += stride {
+		last := min(i+stride, len(values))
+		foot := barePoint(values[i], float64(i)/count, unsettled)
+		top := barePoint(values[last-1], float64(last)/count, unsettled)
+		points = append(points, foot, top)
+	}
+	return points
 }

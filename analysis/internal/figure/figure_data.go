@@ -31,8 +31,9 @@ func (f *figureData) start(plan *results.Plan, kind string) {
 	case KindSeries:
 		numbers = []string{"time", "value", "weight"}
 	}
-	f.plan, f.rows = plan, [][]string{slices.Concat(header, []string{"metric"}, numbers,
-		[]string{"n", "n_failed", "warmup_end", "settled"})}
+	header = slices.Concat(header, []string{"metric"}, numbers, []string{"n", "n_failed", "warmup_end", "settled"})
+	f.plan = plan
+	f.rows = [][]string{header}
 }
 
 func (f *figureData) add(scenario, metric int, summary *results.ScenarioSummary, numbers ...float64) {

@@ -30,32 +30,37 @@ func (d *jobDrawing) gantt() (Picture, error) {
 		return Picture{}, err
 	}
 	unit, seconds := timeUnit(until - from)
-	table, titles := NewTable([]string{"panel", "job_id", "start", "finish", "first_processor", "last_processor",
-		"started"}), d.panelTitles()
+	scenarios, ids, starts, finishes, sizes, backfills := found[0], found[1], found[2], found[3], found[4], found[5]
+	table := NewTable([]string{"panel", "job_id", "start", "finish", "first_processor", "last_processor", "started"})
+	titles := d.panelTitles()
 	var m machine
 	for row := range found.Len() {
-		s := int(found[0].number(row))
-		if row == 0 || found[0].texts[row] != found[0].texts[row-1] {
+		s := int(scenarios.number(row))
+		if row == 0 || scenarios.texts[row] != scenarios.texts[row-1] {
 			m = machine{}
 		}
 		if m.jobs == maxJobs {
 			return Picture{}, results.Invalidf("a panel would have more than %d jobs; bring from and until closer", maxJobs)
 		}
-		start, finish := found[2].number(row), found[3].number(row)
+		start, finish := starts.number(row), finishes.number(row)
 		started := "in order"
-		if found[5].texts[row] == "true" {
+		if backfills.texts[row] == "true" {
 			started = "by backfilling"
 		}
-		for _, b := range m.take(start, finish, int(found[4].number(row))) {
-			table.Add([]any{titles[s], found[1].texts[row], max(start, from) / seconds, min(finish, until) / seconds, b.first,
-				b.end, started})
+		for _, b := range m.take(start, finish, int(sizes.number(row))) {
+			table.Add([]any{titles[s], ids.texts[row], max(start, from) / seconds, min(finish, until) / seconds, b.first, b.end, started})
 		}
 	}
 	spec := d.spec(KindRectangles, "The first replication. The model counts processors, so each job is drawn on the lowest that are free.")
-	spec.X, spec.Group = "start", "started"
-	spec.Query.XEnd, spec.Query.Y, spec.Query.YEnd = "finish", "first_processor", "last_processor"
-	spec.Query.XLabel, spec.Query.YLabel = design.Titled("time", "", unit), "processors"
-	spec.Columns, spec.Width, spec.FreeY = cmp.Or(d.figure.Columns, 1), cmp.Or(d.figure.Width, ganttWidth), true
+	spec.X, spec.Query.XEnd = "start", "finish"
+	spec.Query.Y, spec.Query.YEnd = "first_processor", "last_processor"
+	spec.Group = "started"
+	spec.Query.XLabel = design.Titled("time", "", unit)
+	spec.Query.YLabel = "processors"
+	spec.Columns = cmp.Or(d.figure.Columns, 1)
+	spec.Width = cmp.Or(d.figure.Width, ganttWidth)
+	spec.FreeY = true
+	// Jobs that start in order take the first colour, whichever kind comes first.
 	started := table.find("started")
 	for _, text := range started.texts {
 		started.ranks = append(started.ranks, float64(bonus(text != "in order")))
@@ -65,9 +70,9 @@ func (d *jobDrawing) gantt() (Picture, error) {
 
 // backfilled is SQL for that column, which another study's jobs may lack.
 func (d *jobDrawing) backfilled() string {
+	isBackfilled := func(c results.PlanColumn) bool { return c.Name == "backfilled" }
 	for _, record := range d.plan.Records {
-		if record.Name == "jobs" && slices.ContainsFunc(record.Columns,
-			func(c results.PlanColumn) bool { return c.Name == "backfilled" }) {
+		if record.Name == "jobs" && slices.ContainsFunc(record.Columns, isBackfilled) {
 			return "backfilled"
 		}
 	}
@@ -82,7 +87,8 @@ func (d *jobDrawing) span() (from, until float64, err error) {
 	if err != nil {
 		return 0, 0, err
 	}
-	from, until = cmp.Or(d.figure.From, found[0].number(0)), cmp.Or(d.figure.Until, found[1].number(0))
+	from = cmp.Or(d.figure.From, found[0].number(0))
+	until = cmp.Or(d.figure.Until, found[1].number(0))
 	if math.IsNaN(from) || math.IsNaN(until) {
 		return 0, 0, fmt.Errorf("%w: no job starts in that time", ErrNothingToDraw)
 	}

@@ -2,7 +2,6 @@ package figure
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -12,7 +11,8 @@ import (
 	"github.com/gridsweep/gridsweep/results"
 )
 
-// This file draws the rows of the record jobs: their distributions, and their means by class. gantt.go draws a schedule.
+// This file draws the rows of the record jobs: it chooses them, and draws their distributions.
+// classes.go draws their means by class, and gantt.go a schedule.
 
 // An Ask runs SQL over the warehouse.
 type Ask func(sql string) (Table, error)
@@ -72,7 +72,8 @@ func OfJobs(e *window.Experiment, figure Spec, ask Ask) (Picture, error) {
 		if i < 0 {
 			return Picture{}, fmt.Errorf("%w: the stored runs have no metric %s", ErrNothingToDraw, figure.Metrics[0])
 		}
-		d.measure, draw = jobMeasures[i], d.classes
+		d.measure = jobMeasures[i]
+		draw = d.classes
 	}
 	if figure.Kind == KindCDF {
 		draw = d.distributions
@@ -128,7 +129,8 @@ func (d *jobDrawing) panelTitles() map[int]string {
 // spec is the figure as one of a table, with a note.
 func (d *jobDrawing) spec(kind string, note ...string) Spec {
 	spec := d.figure
-	spec.Kind, spec.Group = kind, ""
+	spec.Kind = kind
+	spec.Group = ""
 	spec.Note = strings.Join(slices.Concat([]string{spec.Note}, note, d.texts.sentences), " ")
 	if spec.Columns == 0 {
 		spec.Columns = d.columns()
@@ -152,13 +154,14 @@ func (d *jobDrawing) distributions() (Picture, error) {
 		return Picture{}, err
 	}
 	values := found[1].numbers
-	log := d.figure.XScale == "log" || d.figure.XScale == "" && len(values) > 0 &&
-		slices.Max(values) >= 1000*max(1, slices.Min(values))
+	isWide := len(values) > 0 && slices.Max(values) >= 1000*max(1, slices.Min(values))
+	log := d.figure.XScale == "log" || d.figure.XScale == "" && isWide
 	note := []string{d.pooledSentence()}
 	if log && slices.ContainsFunc(values, func(value float64) bool { return value < 1 }) {
 		note = append(note, "Values under 1 are drawn at 1.")
 	}
-	table, titles := NewTable([]string{"panel", "group", d.measure.name, "share"}), d.panelTitles()
+	table := NewTable([]string{"panel", "group", d.measure.name, "share"})
+	titles := d.panelTitles()
 	for row, value := range values {
 		s := int(found[0].number(row))
 		if log {
@@ -168,10 +171,11 @@ func (d *jobDrawing) distributions() (Picture, error) {
 	}
 	spec := d.spec(KindSeries, note...)
 	spec.X, spec.Query.Y = d.measure.name, "share"
-	spec.Query.XLabel, spec.Query.YLabel = design.Titled(d.measure.name, "", d.measure.unit), "share of jobs"
+	spec.Query.XLabel = design.Titled(d.measure.name, "", d.measure.unit)
+	spec.Query.YLabel = "share of jobs"
 	if log {
 		spec.XScale = "log"
-		spec.Query.XLabel += ", log scale"
+		spec.Query.XLabel += logScale
 	}
 	if d.group.Exists() {
 		spec.Group = "group"
@@ -185,53 +189,9 @@ func (d *jobDrawing) distributions() (Picture, error) {
 
 func (d *jobDrawing) colourGroups(c *chart.Chart) {
 	places, size := d.palette()
-	c.GroupTitle, c.Palette = d.group.Title(), size
+	c.GroupTitle = d.group.Title()
+	c.Palette = size
 	for _, group := range c.Groups {
 		c.Colours = append(c.Colours, places[slices.Index(d.texts.groups, group)])
 	}
-}
-
-// runtimeClasses are named after their upper ends, in seconds.
-var runtimeClasses = []struct {
-	below float64
-	name  string
-}{
-	{60, "under 1 min"}, {600, "1–10 min"}, {3600, "10–60 min"}, {4 * 3600, "1–4 h"}, {12 * 3600, "4–12 h"},
-	{math.Inf(1), "12 h or more"},
-}
-
-// sizeClass names the jobs of more than 4^(class-1) processors, up to 4^class.
-func sizeClass(class int) string {
-	if class == 0 {
-		return "1"
-	}
-	return fmt.Sprintf("%d–%d", 1<<(2*class-2)+1, 1<<(2*class))
-}
-
-// classes draws the measure's mean over the jobs of each runtime and size.
-func (d *jobDrawing) classes() (Picture, error) {
-	runtime := "0"
-	for _, class := range runtimeClasses[:len(runtimeClasses)-1] {
-		runtime += fmt.Sprintf(" + (finish - start >= %v)::INT", class.below)
-	}
-	found, err := d.ask(fmt.Sprintf(`SELECT scenario, %s AS runtime, ceil(log2(greatest(1, processors)) / 2)::INT AS size, avg(%s), count(*)
-		FROM %s GROUP BY ALL ORDER BY ALL`, runtime, d.measure.sql, d.jobs(pooled)))
-	if err != nil {
-		return Picture{}, err
-	}
-	table, titles := NewTable([]string{"panel", "runtime", "processors", "mean", "jobs"}), d.panelTitles()
-	runtimes, sizes := table.find("runtime"), table.find("processors")
-	for row := range found.Len() {
-		runtime, size := int(found[1].number(row)), int(found[2].number(row))
-		table.Add([]any{titles[int(found[0].number(row))], runtimeClasses[runtime].name, sizeClass(size), found[3].number(row),
-			found[4].number(row)})
-	}
-	runtimes.ranks, sizes.ranks = found[1].numbers, found[2].numbers
-	spec := d.spec(KindHeatmap, d.pooledSentence(), "A blank cell has no job; the figure's CSV file has the counts.")
-	spec.X, spec.Query.Y = "runtime", "processors"
-	p, err := OfTable(table, spec)
-	if err == nil {
-		p.chart.ValueLabel = design.Titled("mean_"+d.measure.name, "", d.measure.unit) + strings.TrimPrefix(p.chart.ValueLabel, "mean")
-	}
-	return p, err
 }

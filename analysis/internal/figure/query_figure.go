@@ -29,7 +29,8 @@ func OfTable(table Table, figure Spec) (Picture, error) {
 		GroupTitle: r.group.title(), XLabel: cmp.Or(figure.Query.XLabel, r.x.title()), ValueLabel: r.value.title(),
 		BandLabel: figure.Query.Band, EqualAxes: figure.EqualAxes,
 	}
-	if err := r.fill(c, table.Len()); err != nil {
+	err = r.fill(c, table.Len())
+	if err != nil {
 		return Picture{}, err
 	}
 	c.Columns = figure.Columns
@@ -46,7 +47,7 @@ func OfTable(table Table, figure Spec) (Picture, error) {
 	}
 	r.scale(c, figure)
 	if hidden := hiddenByLog(c); hidden > 0 && r.kind != KindHeatmap {
-		c.Note += fmt.Sprintf(" %d value(s) of zero or less have no place on a log axis.", hidden)
+		c.Note += " " + fmt.Sprintf(hiddenForm, hidden)
 	}
 	return Picture{chart: c, rows: table.rows(), groupColumn: figure.Group}, nil
 }
@@ -64,18 +65,23 @@ func (r *roles) scale(c *chart.Chart, figure Spec) {
 	}
 	mayChoose := figure.Scale == "" && !slices.Contains([]string{KindSeries, KindCDF, KindRectangles, KindForest}, r.kind)
 	log := figure.Scale == "log" || mayChoose && needsLog(values, figure.FreeY && r.kind != KindHeatmap)
-	label, neutral := cmp.Or(figure.Query.YLabel, r.y.title()), 0.0
+	label := cmp.Or(figure.Query.YLabel, r.y.title())
+	neutral := 0.0
 	switch {
 	case r.kind == KindCDF:
-		c.XLabel, label = cmp.Or(figure.Query.XLabel, r.y.title()), cmp.Or(figure.Query.YLabel, "share of rows")
+		c.XLabel = cmp.Or(figure.Query.XLabel, r.y.title())
+		label = cmp.Or(figure.Query.YLabel, "share of rows")
 	case log && r.kind == KindHeatmap:
 		c.ValueLabel += logScale
 	case log:
-		label, neutral = strings.TrimPrefix(strings.TrimSpace(label)+logScale, ", "), 1
+		label = strings.TrimPrefix(strings.TrimSpace(label)+logScale, ", ")
+		neutral = 1
 	}
 	for i := range c.Panels {
 		panel := &c.Panels[i]
-		panel.YLabel, panel.Log, panel.Neutral = label, log, figure.Query.Neutral
+		panel.YLabel = label
+		panel.Log = log
+		panel.Neutral = figure.Query.Neutral
 		if panel.Neutral == nil && r.kind == KindForest {
 			panel.Neutral = &neutral
 		}
@@ -113,8 +119,8 @@ func (r *roles) fill(c *chart.Chart, rows int) error {
 	for row := range rows {
 		point := chart.Point{
 			X: r.x.number(row), Y: r.y.number(row), Low: r.low.number(row), High: r.high.number(row), Value: r.value.number(row),
-			XEnd: r.xEnd.number(row), YEnd: r.yEnd.number(row), Reference: math.NaN(), Unsettled: r.settled != nil &&
-				r.settled.texts[row] == "false",
+			XEnd: r.xEnd.number(row), YEnd: r.yEnd.number(row), Reference: math.NaN(),
+			Unsettled: r.settled != nil && r.settled.texts[row] == "false",
 		}
 		if low, high := r.bandLow.number(row), r.bandHigh.number(row); low <= high {
 			c.Panels[facetOf[row]].Band = []float64{low, high}
@@ -128,8 +134,9 @@ func (r *roles) fill(c *chart.Chart, rows int) error {
 		if r.kind == KindCDF {
 			point.X = point.Y
 		}
-		if math.IsNaN(point.X) || c.XScale == "log" && xOf == nil && point.X <= 0 && r.kind != KindCDF ||
-			r.kind == KindRectangles && math.IsNaN(point.XEnd) {
+		belowLogAxis := c.XScale == "log" && xOf == nil && point.X <= 0 && r.kind != KindCDF
+		lacksCorner := r.kind == KindRectangles && math.IsNaN(point.XEnd)
+		if math.IsNaN(point.X) || belowLogAxis || lacksCorner {
 			continue
 		}
 		trace := &c.Panels[facetOf[row]].Traces[groupOf[row]]
@@ -163,7 +170,8 @@ func (r *roles) finish(trace *chart.Trace) error {
 	}
 	for i := 1; i < len(trace.Points) && r.kind != KindSeries; i++ {
 		if order(trace.Points[i-1], trace.Points[i]) == 0 {
-			return results.Invalidf("two rows have the same %s; tell them apart with group or facet, or draw a scatter or distribution", r.x.name)
+			const form = "two rows have the same %s; tell them apart with group or facet, or draw a scatter or distribution"
+			return results.Invalidf(form, r.x.name)
 		}
 	}
 	return nil
@@ -175,7 +183,8 @@ func boxes(points []chart.Point) (made []chart.Point) {
 		box := points[0]
 		var values []float64
 		for ; len(points) > 0 && points[0].X == box.X; points = points[1:] {
-			values, box.Unsettled = append(values, points[0].Y), box.Unsettled || points[0].Unsettled
+			values = append(values, points[0].Y)
+			box.Unsettled = box.Unsettled || points[0].Unsettled
 		}
 		five := stats.Quartiles(values)
 		box.Low, box.Q1, box.Y, box.Q3, box.High = five[0], five[1], five[2], five[3], five[4]

@@ -15,6 +15,7 @@ type roles struct {
 	bandLow, bandHigh                                         *column
 }
 
+// assignRoles gives each part the column that the figure names for it, and a part that is needed but not named the first that suits.
 func assignRoles(table Table, figure Spec) (roles, error) {
 	var missing string
 	unused := slices.Clone(table)
@@ -28,8 +29,10 @@ func assignRoles(table Table, figure Spec) (roles, error) {
 		}
 		return take(table.find(name))
 	}
+	// first keeps a column that is chosen, and otherwise takes the first that is unused.
 	first := func(chosen *column, numeric bool) *column {
-		if i := slices.IndexFunc(unused, func(c *column) bool { return c.numeric || !numeric }); chosen == nil && i >= 0 {
+		i := slices.IndexFunc(unused, func(c *column) bool { return c.numeric || !numeric })
+		if chosen == nil && i >= 0 {
 			return take(unused[i])
 		}
 		return chosen
@@ -52,7 +55,8 @@ func assignRoles(table Table, figure Spec) (roles, error) {
 	}
 	*measured = cmp.Or(*measured, take(unused.find("mean")))
 	if *measured == table.find("mean") {
-		r.low, r.high = cmp.Or(r.low, take(table.find("ci_low"))), cmp.Or(r.high, take(table.find("ci_high")))
+		r.low = cmp.Or(r.low, take(table.find("ci_low")))
+		r.high = cmp.Or(r.high, take(table.find("ci_high")))
 	}
 	if r.kind == KindCDF {
 		r.x, r.y = nil, cmp.Or(r.x, r.y)
@@ -72,6 +76,7 @@ func assignRoles(table Table, figure Spec) (roles, error) {
 	return r, r.check()
 }
 
+// check refuses a part that lacks its column, or has text where it needs numbers.
 func (r *roles) check() error {
 	for _, part := range []struct {
 		name            string
@@ -94,6 +99,7 @@ func (r *roles) check() error {
 	return nil
 }
 
+// categorical reports whether the x axis has a place for each distinct value, rather than a scale.
 func (r *roles) categorical() bool {
 	if r.kind == KindCDF {
 		return false

@@ -42,7 +42,8 @@ func (t Table) Add(cells []any) {
 
 func (c *column) add(cell any) {
 	number, text := math.NaN(), ""
-	switch value := reflect.ValueOf(cell); {
+	value := reflect.ValueOf(cell)
+	switch {
 	case cell == nil, value.CanFloat() && math.IsNaN(value.Float()):
 	case value.CanInt():
 		number, text = float64(value.Int()), fmt.Sprint(cell)
@@ -51,9 +52,11 @@ func (c *column) add(cell any) {
 	case value.CanFloat():
 		number, text = value.Float(), strconv.FormatFloat(value.Float(), 'f', -1, value.Type().Bits())
 	default:
-		c.numeric, text = false, fmt.Sprint(cell)
+		c.numeric = false
+		text = fmt.Sprint(cell)
 	}
-	c.numbers, c.texts = append(c.numbers, number), append(c.texts, text)
+	c.numbers = append(c.numbers, number)
+	c.texts = append(c.texts, text)
 }
 
 // number is NaN for a column that is not there.
@@ -70,11 +73,12 @@ func (c *column) levels(rows int) (labels []string, places []int) {
 	if c == nil {
 		return []string{""}, places
 	}
-	first := map[string]int{}
-	var order []int
+	placeOf := map[string]int{}
+	var order []int // the first row of each level
 	for row, text := range c.texts {
-		if _, seen := first[text]; !seen {
-			first[text], order = 0, append(order, row)
+		if _, seen := placeOf[text]; !seen {
+			placeOf[text] = 0
+			order = append(order, row)
 		}
 	}
 	ranks := c.ranks
@@ -91,10 +95,11 @@ func (c *column) levels(rows int) (labels []string, places []int) {
 		} else if c.numeric && strings.Contains(label, ".") {
 			label = strconv.FormatFloat(c.numbers[row], 'g', 6, 64)
 		}
-		first[c.texts[row]], labels = place, append(labels, label)
+		placeOf[c.texts[row]] = place
+		labels = append(labels, label)
 	}
 	for row, text := range c.texts {
-		places[row] = first[text]
+		places[row] = placeOf[text]
 	}
 	return labels, places
 }

@@ -54,9 +54,10 @@ func (d *drawing) chooseScales(c *chart.Chart) {
 	}
 	means := map[int][][]float64{}
 	for p := range c.Panels {
+		m := d.plan.MetricIndex(d.figure.Metrics[p%len(metrics)])
 		var own []float64
 		for _, s := range d.panels[p/len(metrics)] {
-			own = append(own, d.summary.Scenarios[s].Estimates[d.plan.MetricIndex(metrics[p%len(metrics)].Name)].Mean)
+			own = append(own, d.summary.Scenarios[s].Estimates[m].Mean)
 		}
 		means[scaleOf(p)] = append(means[scaleOf(p)], own)
 	}
@@ -104,22 +105,4 @@ func convertTime(c *chart.Chart) {
 			}
 		}
 	}
-}
-
-// cumulative is the staircase of some values' distribution.
-func cumulative(values []float64, unsettled bool) (points []chart.Point) {
-	values = slices.DeleteFunc(slices.Clone(values), math.IsNaN)
-	slices.Sort(values)
-	nan := math.NaN()
-	// More steps than this cannot be seen.
-	stride := 1 + len(values)/2000
-	for i := 0; i < len(values); i += stride {
-		last := min(i+stride, len(values))
-		foot := chart.Point{X: values[i], Y: float64(i) / float64(len(values)), Low: nan, High: nan, Reference: nan,
-			Unsettled: unsettled}
-		top := foot
-		top.X, top.Y = values[last-1], float64(last)/float64(len(values))
-		points = append(points, foot, top)
-	}
-	return points
 }

@@ -54,6 +54,7 @@ type cutter struct {
 // uncut returns a cut for each metric that leaves it whole.
 func uncut(metrics int) []results.Cut { return slices.Repeat([]results.Cut{{Method: None}}, metrics) }
 
+// cutClock gives all the metrics of a clock one cut, which those that the rule names decide.
 func (c *cutter) cutClock(clock []int) error {
 	deciding := slices.DeleteFunc(slices.Clone(clock), func(m int) bool {
 		return len(c.rule.Metrics) > 0 && !slices.Contains(c.rule.Metrics, c.metrics[m].Name)
@@ -89,7 +90,8 @@ func (c *cutter) fixedCut(deciding []int) results.Cut {
 func (c *cutter) testedCut(deciding []int) (results.Cut, error) {
 	times := c.pools[deciding[0]].times
 	cut := results.Cut{Method: None}
-	first, settled := 0, true
+	first := 0 // the first bin to keep
+	settled := true
 	for _, m := range deciding {
 		name := c.metrics[m].Name
 		if c.pools[m].uneven {
