@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -46,18 +45,18 @@ func (a *app) admitCommand() *cobra.Command {
 			return badInput(errors.New("admit takes --name JOB, and a command after --"))
 		}
 		if job.State == "" {
-			home, err := os.UserHomeDir()
-			if err != nil && os.Getenv("XDG_STATE_HOME") == "" {
-				return badInput(errors.New("there is no home folder; give --state"))
-			}
-			job.State = filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local", "state")), "gridsweep")
+			job.State = defaultState()
+		}
+		if job.State == "" {
+			return badInput(errors.New("there is no home folder; give --state"))
 		}
 		if len(args) == 0 {
 			return badInput(a.seed(ctx, &job, source))
 		}
 		if source != "" && !job.Known() {
-			// A job's first run has no accounting either, and must not fail for that.
-			if err := a.seed(ctx, &job, source); err != nil && isAccountingTool(source) {
+			err := a.seed(ctx, &job, source)
+			if err != nil && isAccountingTool(source) {
+				// A job's first run has no accounting either, and must not fail for that.
 				a.warn(job.Name + " gets no history: " + err.Error())
 			} else if err != nil {
 				return badInput(err)
@@ -68,8 +67,21 @@ func (a *app) admitCommand() *cobra.Command {
 	return command
 }
 
+// defaultState is the folder of histories and shares where --state names none. It is empty if the user has no home.
+func defaultState() string {
+	if state := os.Getenv("XDG_STATE_HOME"); state != "" {
+		return filepath.Join(state, "gridsweep")
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(home, ".local", "state", "gridsweep")
+}
+
 func isAccountingTool(source string) bool { return source == "qacct" || source == "sacct" }
 
+// seed replaces a job's history by what an accounting tool, or a file of its output, says of it.
 func (a *app) seed(ctx context.Context, job *gate.Job, source string) (err error) {
 	var log io.Reader
 	if isAccountingTool(source) {

@@ -12,6 +12,8 @@ import (
 	"github.com/gridsweep/gridsweep/results"
 )
 
+// This file turns the parameters, levels and metrics that compare and table are given into those of a plan.
+
 func sweptNames(plan *results.Plan) (names []string) {
 	for _, p := range plan.Swept() {
 		names = append(names, plan.Params[p].Name)
@@ -86,6 +88,7 @@ func levelsOf(plan *results.Plan, param int) (levels []string) {
 	return levels
 }
 
+// metricsOf finds metrics by their own names or the spec's, each once. By default they are the headline metrics.
 func metricsOf(plan *results.Plan, asked []string) (metrics []int, err error) {
 	if len(asked) == 0 {
 		return analysis.Headlines(plan), nil
@@ -95,7 +98,8 @@ func metricsOf(plan *results.Plan, asked []string) (metrics []int, err error) {
 		names = append(names, metric.Name)
 	}
 	for _, text := range asked {
-		if i := slices.IndexFunc(plan.Names, func(n results.PlanName) bool { return n.Name == text && n.Metric != "" }); i >= 0 {
+		i := slices.IndexFunc(plan.Names, func(n results.PlanName) bool { return n.Name == text && n.Metric != "" })
+		if i >= 0 {
 			text = plan.Names[i].Metric
 		}
 		name, err := suggest.Choose("metric", text, names)

@@ -116,11 +116,16 @@ func (a *app) rootCommand() *cobra.Command {
 		a.checkCommand(),
 		a.exportCommand(),
 		a.removeCommand(),
+		a.statusCommand(),
+		a.steerCommand(),
+		a.serveCommand(),
+		a.admitCommand(),
+		a.internalCommand(),
 	)
-	root.AddCommand(a.liveCommands()...)
 	return root
 }
 
+// execute runs one command line, says any error, and returns the exit status.
 func (a *app) execute(ctx context.Context, args []string) int {
 	err := runner.CheckStudies(a.studies)
 	root := a.rootCommand()
@@ -151,7 +156,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	return exitFailed
 }
 
-// action is the body of a command.
+// action makes a function the body of a command. From its start, an error is no longer taken for one of usage.
 func (a *app) action(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(chosen *cobra.Command, args []string) error {
 		a.started = true

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -20,6 +22,8 @@ const (
 	// screenClaims, screenDoubts and screenScenarios are the most claims that do not hold, doubts, and scenarios in doubt.
 	screenClaims, screenDoubts, screenScenarios = 4, 3, 3
 )
+
+const noValue = "No run has given a value."
 
 // A closing is the screen that run ends on: what was found, what to distrust, and where the rest is.
 // The tables are data and go to standard output. The screen is about them, and goes to standard error.
@@ -49,6 +53,7 @@ func (a *app) newClosing(plans []*results.Plan, format table.Format, formatGiven
 	return &closing{summaryPrinter: printer, whole: formatGiven, brief: !formatGiven && rows > screenRows}
 }
 
+// add takes in an experiment's conclusions, and prints those of its tables that are to be shown.
 func (c *closing) add(outcomes *results.Outcomes, summary *results.Summary) (*ending, error) {
 	conclusions, err := report.Conclude(outcomes, summary)
 	if err != nil {
@@ -67,12 +72,34 @@ func (c *closing) add(outcomes *results.Outcomes, summary *results.Summary) (*en
 	return e, err
 }
 
+// showing returns the function that adds an experiment's summary to the closing screen, and draws its figures.
+func (a *app) showing(ctx context.Context, screen *closing, draw bool) func(*results.Outcomes, *results.Summary) error {
+	// The warehouse reads again if a file goes meanwhile, and the summary must not be printed twice.
+	endings := map[string]*ending{}
+	return func(outcomes *results.Outcomes, summary *results.Summary) (err error) {
+		name := outcomes.Plan().Experiment
+		if endings[name] == nil {
+			endings[name], err = screen.add(outcomes, summary)
+		}
+		if err != nil || !draw {
+			return err
+		}
+		e := endings[name]
+		e.figures, err = a.draw(ctx, outcomes, summary)
+		if err == nil || errors.Is(err, results.ErrInvalid) {
+			e.dir = outcomes.Warehouse().FigureDir(name)
+		}
+		return err
+	}
+}
+
 // showsVerdicts reports whether an experiment's table of claims is printed.
 func (c *closing) showsVerdicts(e *ending) bool {
 	few := len(e.Claims) <= screenClaims && (e.Claims == nil || len(e.Claims[0].Verdicts) <= 2)
 	return !c.brief || few && !c.titled
 }
 
+// close ends the tables, and says the screen.
 func (c *closing) close() error {
 	err := c.summaryPrinter.close()
 	switch {
@@ -102,6 +129,7 @@ func (c *closing) command(words ...string) string {
 	return "gridsweep " + strings.Join(words, " ")
 }
 
+// sayOne is the screen for a single experiment.
 func (c *closing) sayOne(e *ending) {
 	name := e.plan.Experiment
 	c.app.say("")
@@ -122,6 +150,7 @@ func (c *closing) sayOne(e *ending) {
 	}
 }
 
+// found has the lines on claims and findings. Beside a table or a tally, one finding is enough.
 func (c *closing) found(e *ending) (lines []string) {
 	if e.Tally != "" {
 		lines = append(lines, e.Tally)
@@ -134,7 +163,7 @@ func (c *closing) found(e *ending) (lines []string) {
 		findings = findings[:min(1, len(findings))]
 	}
 	if lines == nil && len(findings) == 0 {
-		return []string{"No run has given a value."}
+		return []string{noValue}
 	}
 	return append(lines, findings...)
 }
@@ -209,12 +238,15 @@ func (c *closing) saySeveral() {
 
 // gist is an experiment's first conclusion, shortened to a width.
 func gist(e *ending, width int) string {
-	text := slices.Concat([]string{e.Tally}, e.Findings, []string{"No run has given a value."})
-	if e.Tally == "" {
-		text = text[1:]
+	text := noValue
+	if e.Tally != "" {
+		text = e.Tally
+	} else if len(e.Findings) > 0 {
+		text = e.Findings[0]
 	}
-	if runes := []rune(text[0]); len(runes) > width {
+	runes := []rune(text)
+	if len(runes) > width {
 		return string(runes[:width-1]) + "…"
 	}
-	return text[0]
+	return text
 }

@@ -47,7 +47,8 @@ func (a *app) compareCommand() *cobra.Command {
 	flags.BoolVar(&f.best, "best", false, "list the scenarios that cannot be told from the best, which has the lowest mean")
 	flags.BoolVar(&f.maximise, "maximise", false, "with --best, take the highest mean as the best")
 	flags.StringSliceVar(&f.within, "within", nil, "with --best, a `parameter` whose levels each have their own best, as input files do")
-	flags.StringSliceVar(&f.metrics, "metric", nil, "a metric's `name`; may be repeated (default: the headline metrics, or with --best the first)")
+	flags.StringSliceVar(&f.metrics, "metric", nil,
+		"a metric's `name`; may be repeated (default: the headline metrics, or with --best the first)")
 	choiceFlag(command, &f.measure, "measure", "what to estimate", []string{string(analysis.Ratio), string(analysis.Difference)})
 	flags.BoolVar(&f.geometric, "geometric", false, "take the geometric mean of each replication's ratio, not the ratio of the means")
 	confidenceFlag(command, &f.confidence, "the spec's")
@@ -60,34 +61,11 @@ func (a *app) compareCommand() *cobra.Command {
 		case !f.best && (f.maximise || f.within != nil):
 			return results.Invalidf("--maximise and --within go with --best")
 		}
-		warehouse, err := a.openWarehouse()
-		if err != nil {
-			return err
-		}
-		plan, err := planToCompare(warehouse, args...)
-		if err != nil {
-			return err
-		}
-		return withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) error {
+		return a.withExperiment(ctx, args, func(outcomes *results.Outcomes, summary *results.Summary) error {
 			return a.compare(ctx, outcomes, summary, &f)
 		})
 	})
 	return command
-}
-
-// planToCompare loads the plan of NAME or NAME@N, or with no name that of the only experiment.
-func planToCompare(warehouse *results.Warehouse, names ...string) (*results.Plan, error) {
-	if len(names) > 0 && strings.Contains(names[0], "@") {
-		return warehouse.PlanNamed(names[0])
-	}
-	versions, err := experimentsNamed(warehouse, names...)
-	if err != nil {
-		return nil, err
-	}
-	if len(versions) > 1 {
-		return nil, results.Invalidf("the warehouse has several experiments; name one of those that gridsweep plans lists")
-	}
-	return warehouse.LoadPlan(versions[0])
 }
 
 // A comparing is one use of the command.
@@ -123,6 +101,7 @@ func (a *app) compare(ctx context.Context, outcomes *results.Outcomes, summary *
 	return c.toBaseline()
 }
 
+// toBaseline compares each scenario with the one that has the levels of --baseline.
 func (c comparing) toBaseline() error {
 	baseline, err := baselineOf(c.plan, c.baseline)
 	if err != nil {
@@ -151,9 +130,10 @@ func (c comparing) toBaseline() error {
 	return c.show(answer, against)
 }
 
+// toOther compares each scenario with the same one of the experiment that --against names.
 func (c comparing) toOther(ctx context.Context) error {
 	warehouse := c.inquiry.Outcomes.Warehouse()
-	other, err := planToCompare(warehouse, c.against)
+	other, err := onePlan(warehouse, c.against)
 	if err != nil {
 		return err
 	}
@@ -161,7 +141,8 @@ func (c comparing) toOther(ctx context.Context) error {
 	err = withSummary(ctx, warehouse, other, func(outcomes *results.Outcomes, summary *results.Summary) error {
 		other = outcomes.Plan()
 		if c.metrics == nil {
-			c.inquiry.Metrics = slices.DeleteFunc(c.inquiry.Metrics, func(m int) bool { return other.MetricIndex(c.plan.Metrics[m].Name) < 0 })
+			otherLacks := func(m int) bool { return other.MetricIndex(c.plan.Metrics[m].Name) < 0 }
+			c.inquiry.Metrics = slices.DeleteFunc(c.inquiry.Metrics, otherLacks)
 		}
 		answer, err = c.inquiry.Against(outcomes, summary)
 		return err
@@ -213,7 +194,8 @@ func (c comparing) warnUnmatched(plan *results.Plan, name string, scenarios []in
 // show prints and draws an answer. It fails if no comparison has data.
 func (c comparing) show(answer analysis.Answer, against string) error {
 	c.warnUnmatched(c.plan, c.plan.Experiment, answer.Unmatched)
-	if err := c.printComparisons(answer, against); err != nil {
+	err := c.printComparisons(answer, against)
+	if err != nil {
 		return err
 	}
 	empty := 0

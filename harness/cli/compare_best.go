@@ -43,6 +43,7 @@ func (c comparing) toBest() error {
 		return errors.New("the comparison has no data: no scenario has a value")
 	}
 	c.say("%s: with %s confidence these include the %s in each of %d group(s); %d others are beaten or have no value. "+
-		"Each %s is to the %[3]s mean of its group.", c.plan.Experiment, c.percent(), direction, fields, beaten, c.inquiry.Measure)
+		"Each %s is to the %[3]s mean of its group.",
+		c.plan.Experiment, c.percent(), direction, fields, beaten, c.inquiry.Measure)
 	return nil
 }

@@ -38,6 +38,14 @@ func (a *app) listCommand() *cobra.Command {
 	return command
 }
 
+func (a *app) studyNames() []string {
+	names := make([]string, len(a.studies))
+	for i, study := range a.studies {
+		names[i] = study.Describe().Name
+	}
+	return names
+}
+
 func (a *app) describableNames() []string {
 	names := slices.Concat(a.studyNames(), builtin.Names())
 	slices.Sort(names)
@@ -54,6 +62,7 @@ func (a *app) describable(argument string) (name string, study simcore.Descripti
 	return name, study, err
 }
 
+// studyOf describes the study of that name, or else the one that the built-in experiment of that name runs.
 func (a *app) studyOf(name string) (simcore.Description, error) {
 	if !slices.Contains(a.studyNames(), name) && slices.Contains(builtin.Names(), name) {
 		document, err := runner.BuiltinDocument(name)
@@ -90,13 +99,14 @@ func (a *app) describeCommand() *cobra.Command {
 
 func describeStudy(out *table.Writer, study simcore.Description) {
 	for _, p := range study.Params {
-		fallback, doc := cmp.Or(p.Default.String(), p.Unset), p.Doc
+		fallback := cmp.Or(p.Default.String(), p.Unset)
 		// Data would stretch the column; init prints it in full.
 		if p.Kind == simcore.KindData && len(fallback) > 20 {
 			fallback = "see init"
 		} else if !p.Default.IsSet() && p.Unset == "" {
 			fallback = "required"
 		}
+		doc := p.Doc
 		if allowed := allowedValues(p); allowed != "" {
 			doc += " (" + allowed + ")"
 		}

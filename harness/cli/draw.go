@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -39,8 +38,8 @@ func (a *app) draw(ctx context.Context, outcomes *results.Outcomes, summary *res
 	if section == nil || err != nil {
 		return nil, errors.Join(drawErr, err)
 	}
-	failures := []error{drawErr, a.writeTo(filepath.Join(dir, reportFile),
-		func(w io.Writer) error { return report.Write(w, section) })}
+	err = a.writeTo(filepath.Join(dir, reportFile), func(w io.Writer) error { return report.Write(w, section) })
+	failures := []error{drawErr, err}
 	for _, grid := range section.Grids {
 		for extension, format := range map[string]table.Format{".tex": table.LaTeX, ".md": table.Markdown, ".csv": table.CSV} {
 			path := filepath.Join(dir, filepath.Base(grid.Name)+".table"+extension)
@@ -48,26 +47,4 @@ func (a *app) draw(ctx context.Context, outcomes *results.Outcomes, summary *res
 		}
 	}
 	return drawn.Names, errors.Join(failures...)
-}
-
-// composeReport draws the figures afresh, and changes nothing in the warehouse. A figure that is wrong is one of its warnings.
-func (a *app) composeReport(ctx context.Context, warehouse *results.Warehouse, versions []*results.PlanVersion) ([]*report.Section, error) {
-	sections := make([]*report.Section, len(versions))
-	for i, version := range versions {
-		plan, err := warehouse.LoadPlan(version)
-		if err != nil {
-			return nil, err
-		}
-		err = withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) (err error) {
-			sections[i], _, err = report.Compose(ctx, outcomes, summary, a.studies, func(*analysis.Rendering) {})
-			if sections[i] != nil {
-				return nil
-			}
-			return err
-		})
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", plan.Experiment, err)
-		}
-	}
-	return sections, nil
 }

@@ -3,10 +3,16 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 
+	"github.com/spf13/cobra"
+
+	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/results"
 )
+
+// This file finds the experiments that a command names, and reads their results.
 
 func (a *app) openWarehouse() (*results.Warehouse, error) {
 	if a.warehouseDir == "" {
@@ -19,6 +25,7 @@ func (a *app) openWarehouse() (*results.Warehouse, error) {
 	return warehouse, badInput(err)
 }
 
+// openExperiments opens the warehouse, and returns it with what experimentsNamed finds there.
 func (a *app) openExperiments(names ...string) (*results.Warehouse, []*results.PlanVersion, error) {
 	warehouse, err := a.openWarehouse()
 	if err != nil {
@@ -55,23 +62,54 @@ func experimentsNamed(warehouse *results.Warehouse, names ...string) ([]*results
 	return named, nil
 }
 
-// showing returns the function that adds an experiment's summary to the closing screen, and draws its figures.
-func (a *app) showing(ctx context.Context, screen *closing, draw bool) func(*results.Outcomes, *results.Summary) error {
-	// The warehouse reads again if a file goes meanwhile, and the summary must not be printed twice.
-	endings := map[string]*ending{}
-	return func(outcomes *results.Outcomes, summary *results.Summary) (err error) {
-		name := outcomes.Plan().Experiment
-		if endings[name] == nil {
-			endings[name], err = screen.add(outcomes, summary)
-		}
-		if err != nil || !draw {
-			return err
-		}
-		e := endings[name]
-		e.figures, err = a.draw(ctx, outcomes, summary)
-		if err == nil || errors.Is(err, results.ErrInvalid) {
-			e.dir = outcomes.Warehouse().FigureDir(name)
-		}
+// onePlan loads the plan of NAME or NAME@N, or with no name that of the only experiment.
+func onePlan(warehouse *results.Warehouse, names ...string) (*results.Plan, error) {
+	if len(names) > 0 && strings.Contains(names[0], "@") {
+		return warehouse.PlanNamed(names[0])
+	}
+	versions, err := experimentsNamed(warehouse, names...)
+	if err != nil {
+		return nil, err
+	}
+	if len(versions) > 1 {
+		return nil, results.Invalidf("the warehouse has several experiments; name one of those that gridsweep plans lists")
+	}
+	return warehouse.LoadPlan(versions[0])
+}
+
+// withExperiment calls use with the results of the plan that onePlan finds.
+func (a *app) withExperiment(ctx context.Context, names []string, use summaryUser) error {
+	warehouse, err := a.openWarehouse()
+	if err != nil {
 		return err
 	}
+	plan, err := onePlan(warehouse, names...)
+	if err != nil {
+		return err
+	}
+	return withSummary(ctx, warehouse, plan, use)
+}
+
+// A summaryUser does something with a plan's runs and their summary.
+type summaryUser func(*results.Outcomes, *results.Summary) error
+
+// withSummary calls use with a plan's results. It calls it again if a file is replaced while it reads.
+func withSummary(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan, use summaryUser) error {
+	return warehouse.Read(plan, func(outcomes *results.Outcomes) error {
+		summary, err := outcomes.Summary(ctx, analysis.Analyser())
+		if err != nil {
+			return err
+		}
+		return use(outcomes, summary)
+	})
+}
+
+func (a *app) completeExperiments(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+	if warehouse, err := a.openWarehouse(); err == nil {
+		versions, _ := warehouse.Experiments() // With none, nothing is offered.
+		for _, version := range versions {
+			names = append(names, version.Plan.Experiment)
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }

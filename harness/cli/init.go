@@ -50,12 +50,14 @@ func (a *app) initCommand() *cobra.Command {
 				text = fmt.Sprintf("study = %q\nreplications = 10\n\n[fixed]\n\n[sweep]\n", study.Name)
 			}
 			// Without its name the copy is named after its file, and leaves the built-in experiment alone.
-			_, err = io.WriteString(a.stdout, strings.TrimPrefix(text, fmt.Sprintf("name = %q\n", name))+paramGuide(study))
+			text = strings.TrimPrefix(text, fmt.Sprintf("name = %q\n", name))
+			_, err = io.WriteString(a.stdout, text+paramGuide(study))
 			return err
 		}),
 	}
 }
 
+// paramGuide lists a study's parameters and their defaults, as comments for the end of a spec.
 func paramGuide(study simcore.Description) string {
 	if len(study.Params) == 0 {
 		return ""
@@ -89,6 +91,7 @@ func inTOML(value simcore.Value, unset string) string {
 	}
 }
 
+// inlineTOML writes decoded JSON as a TOML value. A list of tables has a line for each.
 func inlineTOML(data any) string {
 	var parts []string
 	switch v := data.(type) {

@@ -12,11 +12,6 @@ import (
 	"github.com/gridsweep/gridsweep/results"
 )
 
-// liveCommands watch and control sweeps that are running.
-func (a *app) liveCommands() []*cobra.Command {
-	return []*cobra.Command{a.statusCommand(), a.steerCommand(), a.serveCommand(), a.admitCommand(), a.internalCommand()}
-}
-
 // findSweep opens the warehouse, and returns its sweep of that name.
 func (a *app) findSweep(name string) (*results.Warehouse, sweep.Folder, error) {
 	warehouse, err := a.openWarehouse()

@@ -19,7 +19,8 @@ func replace(path string, write func(temporary string) error) error {
 	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 		return results.Invalidf("%s: there is no folder %s", path, filepath.Dir(path))
 	}
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return err
@@ -31,13 +32,14 @@ func replace(path string, write func(temporary string) error) error {
 	}
 	temporary := filepath.Join(filepath.Dir(path), "."+rand.Text()+filepath.Ext(path))
 	defer os.Remove(temporary)
-	if err := write(temporary); err != nil {
+	err = write(temporary)
+	if err != nil {
 		return err
 	}
 	return os.Rename(temporary, path)
 }
 
-// writeTo streams into the file at path, or to standard output if path is empty.
+// writeTo streams into the file at path, or to standard output if path is empty or "-".
 func (a *app) writeTo(path string, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return write(a.stdout)

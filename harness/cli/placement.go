@@ -26,7 +26,8 @@ type placement struct {
 }
 
 func (p *placement) addFlags(command *cobra.Command) {
-	flags, settings := command.Flags(), &p.Settings
+	flags := command.Flags()
+	settings := &p.Settings
 	p.backend = sweep.Local
 	choiceFlag(command, &p.backend, "backend", "where to run", []string{sweep.Local, "slurm"})
 	flags.BoolVar(&p.detach, "detach", false, "leave the sweep running and return; run the same again to attach")
@@ -57,7 +58,8 @@ func (p *placement) addFlags(command *cobra.Command) {
 // settle checks the options against each other, and puts first the site to start at.
 func (p *placement) settle(dryRun bool) error {
 	first := p.partition
-	switch onSlurm := slices.IndexFunc(p.Sites, func(site sweep.Site) bool { return site.Name != sweep.Local }); {
+	onSlurm := slices.IndexFunc(p.Sites, func(site sweep.Site) bool { return site.Name != sweep.Local })
+	switch {
 	case p.Settings.Retries < 0 || p.Settings.Retries > 1000:
 		return errors.New("--retries must be from 0 to 1000")
 	case p.backend == sweep.Local && first != "":
@@ -70,7 +72,8 @@ func (p *placement) settle(dryRun bool) error {
 		first = p.Sites[onSlurm].Name
 	}
 	start := sweep.Site{Name: first}
-	if i := slices.IndexFunc(p.Sites, func(site sweep.Site) bool { return site.Name == first }); i >= 0 {
+	i := slices.IndexFunc(p.Sites, func(site sweep.Site) bool { return site.Name == first })
+	if i >= 0 {
 		start = p.Sites[i]
 		p.Sites = slices.Delete(p.Sites, i, i+1)
 	}
@@ -87,6 +90,7 @@ func (p *placement) settle(dryRun bool) error {
 	return nil
 }
 
+// parseSite reads NAME[,price=P][,quota=CORE_HOURS].
 func parseSite(text string) (sweep.Site, error) {
 	parts := strings.Split(text, ",")
 	site := sweep.Site{Name: strings.TrimSpace(parts[0])}
@@ -100,7 +104,8 @@ func parseSite(text string) (sweep.Site, error) {
 			return site, err
 		}
 		number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
-		switch valid := err == nil && number >= 0 && number <= 1e12; {
+		valid := err == nil && number >= 0 && number <= 1e12
+		switch {
 		case key == "price" && valid:
 			site.Price = number
 		case key == "price":

@@ -67,7 +67,8 @@ func history(warehouse *results.Warehouse, name string, restore int) ([]*results
 	if err != nil {
 		return nil, err
 	}
-	if _, err := warehouse.SavePlan(plan); err != nil {
+	_, err = warehouse.SavePlan(plan)
+	if err != nil {
 		return nil, err
 	}
 	return warehouse.History(name)

@@ -33,7 +33,8 @@ func (a *app) plotCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&specPath, "spec", "", "take figures and warm-up from this `file`, not from the stored spec")
 	flags.StringVar(&figure.Query.SQL, "query", "", "draw the rows of this `SQL`")
-	flags.StringVarP(&output, "output", "o", "", "the query's figure, as a `path` to which .png, .svg, .pdf and .csv are added (default WAREHOUSE/figures/query)")
+	flags.StringVarP(&output, "output", "o", "",
+		"the query's figure, as a `path` to which .png, .svg, .pdf and .csv are added (default WAREHOUSE/figures/query)")
 	figureFlags(command, &figure)
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
 		warehouse, err := a.openWarehouse()
@@ -59,8 +60,10 @@ func (a *app) plotCommand() *cobra.Command {
 	return command
 }
 
+// figureFlags adds the flags that describe a query's figure.
 func figureFlags(command *cobra.Command, figure *analysis.Figure) {
-	flags, scales := command.Flags(), []string{"linear", "log"}
+	flags := command.Flags()
+	scales := []string{"linear", "log"}
 	choiceFlag(command, &figure.Kind, "kind", "the kind of figure", analysis.QueryKinds())
 	choiceFlag(command, &figure.Scale, "scale", "the y axis", scales)
 	choiceFlag(command, &figure.XScale, "x-scale", "the x axis", scales)
@@ -99,7 +102,8 @@ func (a *app) plotQuery(ctx context.Context, warehouse *results.Warehouse, figur
 		return err
 	}
 	stem := cmp.Or(output, filepath.Join(warehouse.Dir(), "figures", "query"))
-	if extension := filepath.Ext(stem); slices.Contains([]string{".png", ".svg", ".pdf", ".csv"}, strings.ToLower(extension)) {
+	extension := filepath.Ext(stem)
+	if slices.Contains([]string{".png", ".svg", ".pdf", ".csv"}, strings.ToLower(extension)) {
 		stem = strings.TrimSuffix(stem, extension)
 	}
 	rendering, err := analysis.RenderQuery(ctx, warehouse, figure)
@@ -107,13 +111,15 @@ func (a *app) plotQuery(ctx context.Context, warehouse *results.Warehouse, figur
 		return err
 	}
 	a.warn(rendering.Warnings...)
-	if err := rendering.Write(stem); err != nil {
+	err = rendering.Write(stem)
+	if err != nil {
 		return err
 	}
 	a.say("the figure is %s.png, .svg, .pdf and .csv", stem)
 	return nil
 }
 
+// plot redraws the named experiments, or all. With a spec it takes the analysis from that, and by default the name.
 func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []string, specPath string, width float64) error {
 	var other *spec.Spec
 	if specPath != "" {
@@ -168,24 +174,4 @@ func (a *app) redraw(ctx context.Context, outcomes *results.Outcomes, summary *r
 		a.say("%s: figures are in %s, as png, svg, pdf and csv: %s", plan.Experiment, dir, strings.Join(names, ", "))
 	}
 	return err
-}
-
-func withSummary(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan, use func(*results.Outcomes, *results.Summary) error) error {
-	return warehouse.Read(plan, func(outcomes *results.Outcomes) error {
-		summary, err := outcomes.Summary(ctx, analysis.Analyser())
-		if err != nil {
-			return err
-		}
-		return use(outcomes, summary)
-	})
-}
-
-func (a *app) completeExperiments(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-	if warehouse, err := a.openWarehouse(); err == nil {
-		versions, _ := warehouse.Experiments() // With none, nothing is offered.
-		for _, version := range versions {
-			names = append(names, version.Plan.Experiment)
-		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }

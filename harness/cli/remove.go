@@ -29,30 +29,38 @@ func (a *app) removeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		var names []string
 		for _, version := range versions {
-			if err := sweep.CheckIdle(warehouse.Dir(), version.Plan.Experiment); err != nil && !dryRun {
-				return err
+			if !slices.Contains(names, version.Plan.Experiment) {
+				names = append(names, version.Plan.Experiment)
 			}
 		}
-		out := table.NewWriter(a.stdout, *format, "experiment", "runs_deleted", "runs_kept")
-		for i, version := range versions {
-			var removal results.Removal
-			name := version.Plan.Experiment
-			if slices.ContainsFunc(versions[:i], func(earlier *results.PlanVersion) bool { return earlier.Plan.Experiment == name }) {
-				continue
-			}
-			if !dryRun {
-				err = errors.Join(sweep.Forget(warehouse.Dir(), name), gate.Forget(warehouse.Dir(), name))
-			}
-			if err == nil {
-				removal, err = warehouse.Remove(ctx, name, dryRun)
-			}
+		return a.remove(ctx, warehouse, names, dryRun, *format)
+	})
+	return command
+}
+
+// remove deletes nothing if any of the experiments has a sweep that is running.
+func (a *app) remove(ctx context.Context, warehouse *results.Warehouse, names []string, dryRun bool, format table.Format) error {
+	for _, name := range names {
+		err := sweep.CheckIdle(warehouse.Dir(), name)
+		if err != nil && !dryRun {
+			return err
+		}
+	}
+	out := table.NewWriter(a.stdout, format, "experiment", "runs_deleted", "runs_kept")
+	for _, name := range names {
+		if !dryRun {
+			err := errors.Join(sweep.Forget(warehouse.Dir(), name), gate.Forget(warehouse.Dir(), name))
 			if err != nil {
 				return err
 			}
-			out.Row(name, removal.Deleted, removal.Kept)
 		}
-		return out.Close()
-	})
-	return command
+		removal, err := warehouse.Remove(ctx, name, dryRun)
+		if err != nil {
+			return err
+		}
+		out.Row(name, removal.Deleted, removal.Kept)
+	}
+	return out.Close()
 }

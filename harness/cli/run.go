@@ -48,7 +48,8 @@ func (a *app) runCommand() *cobra.Command {
 		if command.Flags().Changed("seed") {
 			f.overrides.Seed = &seed
 		}
-		if err := f.placement.settle(f.dryRun); err != nil {
+		err := f.placement.settle(f.dryRun)
+		if err != nil {
 			return badInput(err)
 		}
 		return a.run(ctx, args, &f)
@@ -95,16 +96,17 @@ func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
 	for _, e := range experiments {
 		plans = append(plans, e.Plan)
 	}
-	summaries := a.newClosing(plans, *f.format, f.formatGiven)
+	screen := a.newClosing(plans, *f.format, f.formatGiven)
 	options := runner.Options{
-		Request: f.placement.Request, Rerun: f.rerun, Detach: f.placement.detach, Analysed: a.showing(ctx, summaries, !f.noPlots),
+		Request: f.placement.Request, Rerun: f.rerun, Detach: f.placement.detach, Analysed: a.showing(ctx, screen, !f.noPlots),
 	}
-	options.Request.Settings.Workers, options.Request.Settings.FailFast = f.workers, f.failFast
+	options.Request.Settings.Workers = f.workers
+	options.Request.Settings.FailFast = f.failFast
 	err = r.Run(ctx, experiments, options)
 	if ctx.Err() != nil {
 		return err
 	}
-	return errors.Join(err, summaries.close())
+	return errors.Join(err, screen.close())
 }
 
 func (a *app) dryRun(ctx context.Context, r *runner.Runner, experiments []*experiment.Experiment, f *runFlags) error {
@@ -119,14 +121,6 @@ func (a *app) dryRun(ctx context.Context, r *runner.Runner, experiments []*exper
 		out.Row(e.Plan.Experiment, count.Scenarios, count.Planned, count.Done, count.ToDo)
 	}
 	return errors.Join(append(failures, out.Close())...)
-}
-
-func (a *app) studyNames() []string {
-	names := make([]string, len(a.studies))
-	for i, study := range a.studies {
-		names[i] = study.Describe().Name
-	}
-	return names
 }
 
 // runnableNames are the built-in names and the spec files in this folder.

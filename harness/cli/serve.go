@@ -37,8 +37,10 @@ func (a *app) serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		options.Token, options.ReadToken = cmp.Or(os.Getenv("GRIDSWEEP_TOKEN"), rand.Text()), cmp.Or(os.Getenv("GRIDSWEEP_READ_TOKEN"), rand.Text())
-		switch valid := regexp.MustCompile(`^[\w.~-]{16,256}$`).MatchString; {
+		options.Token = cmp.Or(os.Getenv("GRIDSWEEP_TOKEN"), rand.Text())
+		options.ReadToken = cmp.Or(os.Getenv("GRIDSWEEP_READ_TOKEN"), rand.Text())
+		valid := regexp.MustCompile(`^[\w.~-]{16,256}$`).MatchString
+		switch {
 		case !valid(options.Token) || !valid(options.ReadToken) || options.Token == options.ReadToken:
 			return badInput(errors.New("GRIDSWEEP_TOKEN and GRIDSWEEP_READ_TOKEN must differ, " +
 				"and each have 16 to 256 letters, digits or characters of _.~-"))
@@ -46,7 +48,8 @@ func (a *app) serveCommand() *cobra.Command {
 			return badInput(errors.New("--query-time must be positive"))
 		}
 		// A watcher that steering starts, and the jobs that it submits, must not inherit them.
-		if err := errors.Join(os.Unsetenv("GRIDSWEEP_TOKEN"), os.Unsetenv("GRIDSWEEP_READ_TOKEN")); err != nil {
+		err = errors.Join(os.Unsetenv("GRIDSWEEP_TOKEN"), os.Unsetenv("GRIDSWEEP_READ_TOKEN"))
+		if err != nil {
 			return err
 		}
 		listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))

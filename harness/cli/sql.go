@@ -45,6 +45,7 @@ func (a *app) sqlCommand() *cobra.Command {
 	return command
 }
 
+// queryText is the argument, or standard input for "-". An empty query is refused.
 func (a *app) queryText(argument string) (string, error) {
 	if argument == "-" {
 		var err error
@@ -59,8 +60,10 @@ func (a *app) queryText(argument string) (string, error) {
 	return argument, nil
 }
 
+// query prints a query's rows, or writes them to a file in the format that its name asks for.
 func (a *app) query(ctx context.Context, warehouse *results.Warehouse, q results.Query, output string, format table.Format) error {
-	switch extension := strings.ToLower(filepath.Ext(output)); {
+	extension := strings.ToLower(filepath.Ext(output))
+	switch {
 	case output == "":
 	case extension == ".csv", extension == ".json":
 		format = table.Format(extension[1:])

@@ -25,7 +25,8 @@ func (a *app) statusCommand() *cobra.Command {
   gridsweep status kth --log 7 > task7.txt`,
 		Args: needs(0, 1, "at most one sweep"), ValidArgsFunction: a.completeSweeps,
 	}
-	flags, format := command.Flags(), formatFlag(command)
+	flags := command.Flags()
+	format := formatFlag(command)
 	flags.BoolVar(&all, "all", false, "show earlier sweeps too")
 	flags.BoolVar(&tasks, "tasks", false, "show a row for each task")
 	flags.BoolVar(&sites, "sites", false, "show a row for each site, with its use and cost")
@@ -77,7 +78,8 @@ func (a *app) views(ctx context.Context, names []string, all bool) ([]*watch.Vie
 	}
 	var views []*watch.View
 	for _, folder := range folders {
-		if view, err := monitor.View(ctx, folder, time.Minute); err != nil {
+		view, err := monitor.View(ctx, folder, time.Minute)
+		if err != nil {
 			a.warn(folder.Name() + " is left out: " + err.Error())
 		} else {
 			views = append(views, view)

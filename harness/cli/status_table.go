@@ -36,7 +36,8 @@ func (a *app) printStatus(views []*watch.View, format table.Format, tasks bool) 
 		if !format.ForPrograms() {
 			name, _, _ = strings.Cut(name, "_")
 		}
-		kept, names = append(kept, i), append(names, name)
+		kept = append(kept, i)
+		names = append(names, name)
 	}
 	out := table.NewWriter(a.stdout, format, names...)
 	for _, view := range views {
@@ -45,7 +46,8 @@ func (a *app) printStatus(views []*watch.View, format table.Format, tasks bool) 
 			rows = view.Tasks
 		}
 		for _, row := range rows {
-			all, cells := statusCells(row), make([]any, len(kept))
+			all := statusCells(row)
+			cells := make([]any, len(kept))
 			for i, column := range kept {
 				cells[i] = all[column]
 				if !format.ForPrograms() {

@@ -46,10 +46,12 @@ func (a *app) steerCommand() *cobra.Command {
 	return command
 }
 
+// orderCommand is one order of steer. If it takes --to, to is the help for that flag.
 func (a *app) orderCommand(verb sweep.Verb, short, to string) *cobra.Command {
 	order := sweep.Order{Verb: verb}
 	command := &cobra.Command{
-		Use: string(verb) + " SWEEP", Short: short, Args: needs(1, 1, "one sweep, or its experiment's name"), ValidArgsFunction: a.completeSweeps,
+		Use: string(verb) + " SWEEP", Short: short,
+		Args: needs(1, 1, "one sweep, or its experiment's name"), ValidArgsFunction: a.completeSweeps,
 		RunE: a.action(func(ctx context.Context, args []string) error {
 			_, folder, err := a.findSweep(args[0])
 			if err != nil {
@@ -59,7 +61,8 @@ func (a *app) orderCommand(verb sweep.Verb, short, to string) *cobra.Command {
 			switch {
 			case err != nil:
 			case steered.Pending > 0:
-				a.say("%s: %s is recorded for %d task(s), and has yet to take effect on %d", steered.Sweep, verb, steered.Tasks, steered.Pending)
+				a.say("%s: %s is recorded for %d task(s), and has yet to take effect on %d",
+					steered.Sweep, verb, steered.Tasks, steered.Pending)
 			default:
 				a.say("%s: %s has taken effect on %d task(s)", steered.Sweep, verb, steered.Tasks)
 			}

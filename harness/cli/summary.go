@@ -79,7 +79,8 @@ type summaryPrinter struct {
 
 func (p *summaryPrinter) print(plan *results.Plan, summary *results.Summary) error {
 	if p.format.ForPrograms() {
-		p.plans, p.summaries = append(p.plans, plan), append(p.summaries, summary)
+		p.plans = append(p.plans, plan)
+		p.summaries = append(p.summaries, summary)
 		for _, verdict := range summary.Verdicts {
 			p.app.say("%s: claim %s, %s reading: %s", plan.Experiment, verdict.Claim, verdict.Reading, verdict.Verdict)
 		}
@@ -100,6 +101,7 @@ func (p *summaryPrinter) print(plan *results.Plan, summary *results.Summary) err
 	return p.printVerdicts(summary.Verdicts)
 }
 
+// printWide has a row for each scenario and a column for each headline metric.
 func (p *summaryPrinter) printWide(plan *results.Plan, summary *results.Summary) error {
 	columns, rows := report.Headlines(plan, summary)
 	out := table.NewWriter(p.app.stdout, p.format, columns...)
@@ -143,18 +145,19 @@ func (p *summaryPrinter) close() error {
 	}
 	var params []string
 	for _, plan := range p.plans {
-		for _, param := range plan.Swept() {
-			if name := plan.Params[param].Name; !slices.Contains(params, name) {
+		for _, name := range sweptNames(plan) {
+			if !slices.Contains(params, name) {
 				params = append(params, name)
 			}
 		}
 	}
-	out := table.NewWriter(p.app.stdout, p.format,
-		slices.Concat([]string{"experiment"}, params, []string{"metric", "mean", "ci_low", "ci_high", "n", "n_failed", "settled", "warmup_end", "warmup_note"})...)
+	estimate := []string{"metric", "mean", "ci_low", "ci_high", "n", "n_failed", "settled", "warmup_end", "warmup_note"}
+	out := table.NewWriter(p.app.stdout, p.format, slices.Concat([]string{"experiment"}, params, estimate)...)
 	for i, plan := range p.plans {
 		headlines := analysis.Headlines(plan)
+		trials := analysis.Selector{plan.Stage: {analysis.TrialStage}}
 		for s, scenario := range p.summaries[i].Scenarios {
-			if stage := plan.ParamIndex(plan.Stage); stage >= 0 && plan.Scenarios[s].Values[stage].String() == analysis.TrialStage {
+			if trials.Matches(plan, s) {
 				continue
 			}
 			cells := []any{plan.Experiment}

@@ -26,7 +26,7 @@ func (a *app) tableCommand() *cobra.Command {
 		Use: "table [EXPERIMENT]", Short: "Print a metric as the table that papers have, with the best cells marked",
 		Long: "Print a metric with some parameters down the side and others across the top: means with their\n" +
 			"intervals, or ratios to a baseline. Cells that cannot be told from the best are bold, and those\n" +
-			"that never settle have a dagger. With no --metric it prints the spec's tables, if that has any.",
+			"that never settle have a dagger. Unless flags describe a table, it prints the spec's, if that has any.",
 		Example: `  gridsweep table mine --metric mean_wait --rows trace --columns policy
   gridsweep table mine --metric mean_wait --baseline policy=fcfs --format latex > waits.tex`,
 		Args: needs(0, 1, "at most one experiment"), ValidArgsFunction: a.completeExperiments,
@@ -45,20 +45,12 @@ func (a *app) tableCommand() *cobra.Command {
 		[]string{"row", "column"})
 	flags.StringVar(&f.Title, "title", "", "`text` to begin the caption with")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
-		described := slices.ContainsFunc([]string{"metric", "rows", "columns", "baseline", "where", "maximise", "best-in",
-			"title"}, flags.Changed)
+		describing := []string{"metric", "rows", "columns", "baseline", "where", "maximise", "best-in", "title"}
+		described := slices.ContainsFunc(describing, flags.Changed)
 		if described && f.Name != "" {
 			return results.Invalidf("--name prints a table as the spec has it, and goes only with --format")
 		}
-		warehouse, err := a.openWarehouse()
-		if err != nil {
-			return err
-		}
-		plan, err := planToCompare(warehouse, args...)
-		if err != nil {
-			return err
-		}
-		return withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) error {
+		return a.withExperiment(ctx, args, func(outcomes *results.Outcomes, summary *results.Summary) error {
 			tables, err := f.tables(outcomes.Plan(), described)
 			if err != nil {
 				return badInput(err)
@@ -83,7 +75,7 @@ func (f *tableFlags) tables(plan *results.Plan, described bool) ([]analysis.Tabl
 	case f.Name != "" && !slices.Contains(names, f.Name):
 		return nil, suggest.Unknown("table", f.Name, names)
 	case f.Name != "":
-		return settings.Tables[slices.Index(names, f.Name):][:1], nil
+		return []analysis.Table{settings.Tables[slices.Index(names, f.Name)]}, nil
 	case described || len(names) == 0:
 		t, err := f.described(plan)
 		return []analysis.Table{t}, err
@@ -93,6 +85,7 @@ func (f *tableFlags) tables(plan *results.Plan, described bool) ([]analysis.Tabl
 	return settings.Tables, nil
 }
 
+// described is the table that the flags describe, with its names checked against the plan.
 func (f *tableFlags) described(plan *results.Plan) (analysis.Table, error) {
 	t := f.Table
 	var asked []string

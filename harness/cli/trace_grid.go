@@ -22,8 +22,12 @@ func gridFacts(trace *amr.Trace, err error) ([]fact, error) {
 		for _, level := range regrid.Levels {
 			count += len(level.Boxes)
 		}
-		regrids, steps, levels, boxes = regrids+1, steps+regrid.Steps, max(levels, len(regrid.Levels)), max(boxes, count)
-		low, high = min(low, regrid.Load), max(high, regrid.Load)
+		regrids++
+		steps += regrid.Steps
+		levels = max(levels, len(regrid.Levels))
+		boxes = max(boxes, count)
+		low = min(low, regrid.Load)
+		high = max(high, regrid.Load)
 	}
 	return []fact{
 		{"format", trace.Format}, {"records", len(trace.Regrids) + trace.Superseded}, {"regrids", regrids},

@@ -19,7 +19,8 @@ import (
 func (a *app) traceInfoCommand() *cobra.Command {
 	var plots string
 	command := &cobra.Command{Use: "info FILE", Short: "Show what a trace holds, and what cleaning drops", Args: needs(1, 1, "one file")}
-	format, options := formatFlag(command), traceFlags(command)
+	format := formatFlag(command)
+	options := traceFlags(command)
 	command.Flags().StringVar(&plots, "plot", "", "draw a job log's arrivals, sizes, runtimes and estimate accuracy into this `folder`")
 	command.RunE = a.action(func(_ context.Context, args []string) error {
 		facts, err := a.traceInfo(args[0], options, plots)
@@ -31,9 +32,11 @@ func (a *app) traceInfoCommand() *cobra.Command {
 	return command
 }
 
+// traceInfo describes a job log or an adaptive-mesh trace, and draws a log into the folder plots if that is given.
 func (a *app) traceInfo(path string, options *traceOptions, plots string) ([]fact, error) {
 	file, err := a.open(path)
 	if err != nil && path == "rm3d" {
+		// That is the built-in trace, unless a file has its name.
 		return gridFacts(amr.RM3D())
 	}
 	if err != nil {
@@ -97,7 +100,8 @@ func traceFacts(trace *workloads.Trace, w *workloads.Workload) []fact {
 		if user := trace.Records[job.Record].User; user >= 0 {
 			users[user] = true
 		}
-		runtime, size = runtime+job.Runtime, size+float64(job.Size)
+		runtime += job.Runtime
+		size += float64(job.Size)
 	}
 	jobs := float64(len(w.Jobs))
 	facts := []fact{

@@ -61,6 +61,7 @@ func readOnly(name string, s *sheet.Sheet) (Series, error) {
 	return readColumn(s, 0)
 }
 
+// readColumn passes over the rows twice: to learn how the column writes its numbers, and then to read them.
 func readColumn(s *sheet.Sheet, index int) (series Series, err error) {
 	s.KeepComments = true
 	var notation sheet.Notation

@@ -35,7 +35,7 @@ type Meter struct {
 // Start shows a meter on w until Stop.
 func Start(w io.Writer, name string, total int) *Meter {
 	m := &Meter{name: name, total: total, start: time.Now(), out: w, stopping: make(chan struct{})}
-	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+	if canShowBar(w) {
 		bars := mpb.New(mpb.WithOutput(w), mpb.WithWidth(barWidth))
 		m.out = bars
 		m.shown.Go(func() { m.showBar(bars) })
@@ -43,6 +43,11 @@ func Start(w io.Writer, name string, total int) *Meter {
 		m.shown.Go(m.showLines)
 	}
 	return m
+}
+
+func canShowBar(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
 // Add counts one run.
@@ -78,7 +83,7 @@ func (m *Meter) status() string {
 	done, failed := int(m.done.Load()), int(m.failed.Load())
 	left := m.left.Load()
 	if left == nil {
-		return status(done, failed, m.total, time.Since(m.start))
+		return countsWithRate(done, failed, m.total, time.Since(m.start))
 	}
 	// Time in a queue, and work done before this process looked, make a rate meaningless.
 	if math.IsNaN(*left) {
@@ -95,7 +100,8 @@ func counts(done, failed, total int) string {
 	return text
 }
 
-func status(done, failed, total int, elapsed time.Duration) string {
+// countsWithRate adds the rate so far, and the time left at that rate.
+func countsWithRate(done, failed, total int, elapsed time.Duration) string {
 	text := counts(done, failed, total)
 	if done == 0 {
 		return text

@@ -34,21 +34,27 @@ var styles = map[Format]style{
 		head: func(a *aligned) (string, string) { return "", a.rule(":") },
 	},
 	LaTeX: {
-		escape: strings.NewReplacer(`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`,
-			"}", `\}`,
-			"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`, "[",
-			"{[}", "*", "{*}"),
+		escape: strings.NewReplacer(
+			`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`,
+			"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
+			"[", "{[}", "*", "{*}",
+		),
 		between: " & ", right: ` \\`, foot: "\\hline\n\\end{tabular}\n",
 		head: func(a *aligned) (string, string) {
 			var alignment strings.Builder
 			for _, numeric := range a.numeric {
-				alignment.WriteString(map[bool]string{true: "r", false: "l"}[numeric])
+				if numeric {
+					alignment.WriteByte('r')
+				} else {
+					alignment.WriteByte('l')
+				}
 			}
 			return "\\begin{tabular}{" + alignment.String() + "}\n\\hline\n", "\\hline\n"
 		},
 	},
 }
 
+// aligned is the layout for people. It holds the first rows back, to measure the columns by them.
 type aligned struct {
 	out *bufio.Writer
 	style
@@ -70,9 +76,6 @@ func Printable(text string) string {
 }
 
 func (a *aligned) row(cells []any) error {
-	if a.numeric == nil {
-		a.numeric = make([]bool, len(a.columns))
-	}
 	texts := make([]string, len(cells))
 	for i, cell := range cells {
 		texts[i] = cellIn(a.format, cell)
@@ -89,10 +92,8 @@ func (a *aligned) row(cells []any) error {
 	return nil
 }
 
+// release fixes the widths, and prints the header and the rows that were held.
 func (a *aligned) release() error {
-	if a.numeric == nil {
-		a.numeric = make([]bool, len(a.columns))
-	}
 	header := make([]string, len(a.columns))
 	a.widths = make([]int, len(a.columns))
 	for i, name := range a.columns {

@@ -45,14 +45,16 @@ type jsonLayout struct {
 }
 
 func newJSON(out *bufio.Writer, columns []string) *jsonLayout {
-	j, used := &jsonLayout{out: out}, map[string]bool{}
+	j := &jsonLayout{out: out}
+	used := map[string]bool{}
 	for _, name := range columns {
 		// A repeated key would hide a column from most readers.
 		key := name
 		for n := 1; used[key]; n++ {
 			key = fmt.Sprintf("%s_%d", name, n)
 		}
-		used[key], j.keys = true, append(j.keys, encodeJSON(key))
+		used[key] = true
+		j.keys = append(j.keys, encodeJSON(key))
 	}
 	return j
 }
@@ -67,7 +69,9 @@ func (j *jsonLayout) row(cells []any) error {
 		if i > 0 {
 			line = append(line, ',')
 		}
-		line = append(append(append(line, j.keys[i]...), ':'), encodeJSON(cell)...)
+		line = append(line, j.keys[i]...)
+		line = append(line, ':')
+		line = append(line, encodeJSON(cell)...)
 	}
 	_, err := j.out.Write(append(line, '}'))
 	return err

@@ -15,7 +15,8 @@ type Marked struct {
 
 // in writes the cell in a format. Plain text has a star for bold type, and room for both marks so that the numbers line up.
 func (m Marked) in(format Format) string {
-	text, dagger := Escaped(format, m.Text), ""
+	text := Escaped(format, m.Text)
+	var dagger string
 	if m.Dagger {
 		dagger = Escaped(format, "†")
 	}
@@ -51,13 +52,16 @@ var latexSymbols = map[rune]string{
 	'Σ': `$\Sigma$`, 'ο': "$o$",
 }
 
+// latexLetters are those beyond ASCII that LaTeX sets with no package.
+const latexLetters = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿŁłŒœČčŠšŽžŘřĆćŚśŃńŐőŰű"
+
 var greek = strings.Fields(`alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho
 	varsigma sigma tau upsilon phi chi psi omega`)
 
 // latexRune keeps the letters that LaTeX sets with no package. Any other would stop it, so it is written as its number.
 func latexRune(r rune) string {
 	switch {
-	case r <= unicode.MaxASCII, strings.ContainsRune("ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿŁłŒœČčŠšŽžŘřĆćŚśŃńŐőŰű", r):
+	case r <= unicode.MaxASCII, strings.ContainsRune(latexLetters, r):
 		return string(r)
 	case latexSymbols[r] != "":
 		return latexSymbols[r]

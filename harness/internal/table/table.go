@@ -49,7 +49,7 @@ func NewWriter(w io.Writer, format Format, columns ...string) *Writer {
 	case JSON:
 		t.layout = newJSON(out, columns)
 	default:
-		t.layout = &aligned{out: out, style: styles[format], format: format, columns: columns}
+		t.layout = &aligned{out: out, style: styles[format], format: format, columns: columns, numeric: make([]bool, len(columns))}
 	}
 	return t
 }

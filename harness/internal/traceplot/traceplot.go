@@ -3,7 +3,6 @@ package traceplot
 
 import (
 	"fmt"
-	"math"
 	"math/bits"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
+// A plot is a figure and the rows that it draws.
 type plot struct {
 	analysis.Figure
 	columns []string
@@ -24,7 +24,8 @@ func Draw(trace *workloads.Trace, w *workloads.Workload, dir string) (names []st
 		if len(p.rows) == 0 {
 			continue
 		}
-		if err := analysis.DrawRows(p.columns, p.rows, p.Figure, filepath.Join(dir, p.Name)); err != nil {
+		err := analysis.DrawRows(p.columns, p.rows, p.Figure, filepath.Join(dir, p.Name))
+		if err != nil {
 			return nil, err
 		}
 		names = append(names, p.Name)
@@ -32,51 +33,64 @@ func Draw(trace *workloads.Trace, w *workloads.Workload, dir string) (names []st
 	return names, nil
 }
 
-// histogram gives each class its share of some weight, in percent.
-func histogram(classes int, each func(add func(class int, weight float64))) []float64 {
-	shares, total := make([]float64, classes), 0.0
-	each(func(class int, weight float64) {
-		shares[class], total = shares[class]+weight, total+weight
-	})
-	for i := range shares {
-		shares[i] *= 100 / total
+// percentages gives each class its share of the total weight. They are NaN if there is none.
+func percentages(weights []float64, total float64) []float64 {
+	shares := make([]float64, len(weights))
+	for i, weight := range weights {
+		shares[i] = weight * (100 / total)
 	}
 	return shares
 }
 
+// periods are those over which arrivals may be counted, from the shortest.
+var periods = []struct {
+	name    string
+	seconds float64
+}{{"second", 1}, {"minute", 60}, {"hour", 3600}, {"day", 86400}, {"week", 7 * 86400}, {"year", 365 * 86400}}
+
 // arrivals counts jobs in the shortest usual period that gives at most 800 points.
 func arrivals(w *workloads.Workload) plot {
-	span, period, name := workloads.Span(w.Jobs), 1.0, "second"
-	for i, seconds := range []float64{60, 3600, 86400, 7 * 86400, 365 * 86400} {
-		if span/period > 800 {
-			period, name = seconds, []string{"minute", "hour", "day", "week", "year"}[i]
+	span := workloads.Span(w.Jobs)
+	period := periods[0]
+	for _, longer := range periods[1:] {
+		if span/period.seconds > 800 {
+			period = longer
 		}
 	}
-	counts := make([]int, int(span/period)+1)
+	counts := make([]int, int(span/period.seconds)+1)
 	for _, job := range w.Jobs {
-		counts[int((job.Submit-w.Jobs[0].Submit)/period)]++
+		counts[int((job.Submit-w.Jobs[0].Submit)/period.seconds)]++
 	}
-	p := plot{Figure: analysis.Figure{Name: "arrivals", Kind: analysis.KindSeries, Title: "Arrivals"}, columns: []string{name + "s from the first arrival", "jobs submitted in a " + name}}
+	p := plot{
+		Figure:  analysis.Figure{Name: "arrivals", Kind: analysis.KindSeries, Title: "Arrivals"},
+		columns: []string{period.name + "s from the first arrival", "jobs submitted in a " + period.name},
+	}
 	for i, count := range counts {
 		p.rows = append(p.rows, []any{i, count})
 	}
 	return p
 }
 
+// sizes gives the shares of the jobs, and of their work, in classes that end at powers of two.
 func sizes(w *workloads.Workload) plot {
 	class := func(size int) int { return bits.Len(uint(size - 1)) }
 	classes := 1 + class(slices.MaxFunc(w.Jobs, func(a, b workloads.Job) int { return a.Size - b.Size }).Size)
-	p := plot{Figure: analysis.Figure{Name: "sizes", Kind: "bars", Title: "Job sizes", Group: "share of"}, columns: []string{"processors", "percent", "share of"}}
+	p := plot{
+		Figure:  analysis.Figure{Name: "sizes", Kind: "bars", Title: "Job sizes", Group: "share of"},
+		columns: []string{"processors", "percent", "share of"},
+	}
 	for _, of := range []string{"jobs", "work"} {
-		for i, share := range histogram(classes, func(add func(int, float64)) {
-			for _, job := range w.Jobs {
-				weight := 1.0
-				if of == "work" {
-					weight = job.Runtime * float64(job.Size)
-				}
-				add(class(job.Size), weight)
+		weights := make([]float64, classes)
+		var total float64
+		for _, job := range w.Jobs {
+			weight := 1.0
+			if of == "work" {
+				weight = job.Runtime * float64(job.Size)
 			}
-		}) {
+			weights[class(job.Size)] += weight
+			total += weight
+		}
+		for i, share := range percentages(weights, total) {
 			label := fmt.Sprint(1 << i)
 			if i > 1 {
 				label = fmt.Sprintf("%d–%d", 1<<(i-1)+1, 1<<i)
@@ -87,13 +101,17 @@ func sizes(w *workloads.Workload) plot {
 	return p
 }
 
+// runtimes is their cumulative distribution.
 func runtimes(w *workloads.Workload) plot {
 	sorted := make([]float64, len(w.Jobs))
 	for i, job := range w.Jobs {
 		sorted[i] = job.Runtime
 	}
 	slices.Sort(sorted)
-	p := plot{Figure: analysis.Figure{Name: "runtimes", Kind: analysis.KindSeries, Title: "Runtimes", XScale: "log"}, columns: []string{"runtime (s), log scale", "jobs no longer than that (%)"}}
+	p := plot{
+		Figure:  analysis.Figure{Name: "runtimes", Kind: analysis.KindSeries, Title: "Runtimes", XScale: "log"},
+		columns: []string{"runtime (s), log scale", "jobs no longer than that (%)"},
+	}
 	const points = 500
 	for i := range points + 1 {
 		rank := i * (len(sorted) - 1) / points
@@ -102,20 +120,28 @@ func runtimes(w *workloads.Workload) plot {
 	return p
 }
 
+// accuracy shares the jobs that have a requested time out by the tenth of it in which they end.
 func accuracy(trace *workloads.Trace, w *workloads.Workload) plot {
 	p := plot{
-		Figure:  analysis.Figure{Name: "estimate_accuracy", Kind: "bars", Title: "How much of its requested time a job uses", Note: "The last class includes jobs that ran past their request."},
+		Figure: analysis.Figure{
+			Name: "estimate_accuracy", Kind: "bars", Title: "How much of its requested time a job uses",
+			Note: "The last class includes jobs that ran past their request.",
+		},
 		columns: []string{"runtime over requested time (%)", "jobs with a request (%)"},
 	}
-	shares := histogram(10, func(add func(int, float64)) {
-		for _, job := range w.Jobs {
-			if requested := trace.Records[job.Record].RequestedTime; requested > 0 {
-				add(int(min(9, 10*job.Runtime/requested)), 1)
-			}
+	counts := make([]float64, 10)
+	var total float64
+	for _, job := range w.Jobs {
+		if requested := trace.Records[job.Record].RequestedTime; requested > 0 {
+			counts[int(min(9, 10*job.Runtime/requested))]++
+			total++
 		}
-	})
-	for i := 0; i < len(shares) && !math.IsNaN(shares[i]); i++ {
-		p.rows = append(p.rows, []any{fmt.Sprintf("%d–%d", 10*i, 10*i+10), shares[i]})
+	}
+	if total == 0 {
+		return p
+	}
+	for i, share := range percentages(counts, total) {
+		p.rows = append(p.rows, []any{fmt.Sprintf("%d–%d", 10*i, 10*i+10), share})
 	}
 	return p
 }
