@@ -140,10 +140,7 @@ func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []st
 	for _, version := range versions {
 		plan, err := warehouse.LoadPlan(version)
 		if err == nil && other != nil {
-			err = other.Analysis.ApplyTo(plan)
-			if other.Description.Name != plan.Study {
-				err = results.Invalidf("%s is for the study %s, and %s ran %s", specPath, other.Description.Name, plan.Experiment, plan.Study)
-			}
+			err = takeAnalysis(plan, other, specPath)
 		}
 		if err == nil {
 			err = withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) error {
@@ -153,6 +150,33 @@ func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []st
 		failures = append(failures, err)
 	}
 	return errors.Join(failures...)
+}
+
+// takeAnalysis gives a plan the analysis that another spec declares. A search or a study of sensitivity stays as it
+// was run, with its own figures: only the plan knows which of its scenarios are the winners, or form the design.
+func takeAnalysis(plan *results.Plan, other *spec.Spec, specPath string) error {
+	if other.Description.Name != plan.Study {
+		return results.Invalidf("%s is for the study %s, and %s ran %s", specPath, other.Description.Name, plan.Experiment, plan.Study)
+	}
+	settings := other.Analysis
+	if plan.Question == "" {
+		return settings.ApplyTo(plan)
+	}
+	stored, err := analysis.SettingsOf(plan)
+	if err != nil {
+		return err
+	}
+	settings.Search = stored.Search
+	settings.Sensitivity = stored.Sensitivity
+	settings.Figures = slices.Clone(settings.Figures)
+	for _, figure := range stored.Figures {
+		isOfQuestion := strings.HasPrefix(figure.Name, string(plan.Question)+"_")
+		hasItsName := func(f analysis.Figure) bool { return strings.EqualFold(f.Name, figure.Name) }
+		if isOfQuestion && !slices.ContainsFunc(settings.Figures, hasItsName) {
+			settings.Figures = append(settings.Figures, figure)
+		}
+	}
+	return settings.ApplyTo(plan)
 }
 
 // redraw gives every figure a width, unless that is 0.
