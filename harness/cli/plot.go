@@ -33,7 +33,8 @@ func (a *app) plotCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&specPath, "spec", "", "take figures and warm-up from this `file`, not from the stored spec")
 	flags.StringVar(&figure.Query.SQL, "query", "", "draw the rows of this `SQL`")
-	flags.StringVarP(&output, "output", "o", "", "the query's figure, as a `path` to which .png, .svg, .pdf and .csv are added (default WAREHOUSE/figures/query)")
+	flags.StringVarP(&output, "output", "o", "",
+		"the query's figure, as a `path` to which .png, .svg, .pdf and .csv are added (default WAREHOUSE/figures/query)")
 	figureFlags(command, &figure)
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
 		warehouse, err := a.openWarehouse()
@@ -59,8 +60,10 @@ func (a *app) plotCommand() *cobra.Command {
 	return command
 }
 
+// figureFlags adds the flags that describe a query's figure.
 func figureFlags(command *cobra.Command, figure *analysis.Figure) {
-	flags, scales := command.Flags(), []string{"linear", "log"}
+	flags := command.Flags()
+	scales := []string{"linear", "log"}
 	choiceFlag(command, &figure.Kind, "kind", "the kind of figure", analysis.QueryKinds())
 	choiceFlag(command, &figure.Scale, "scale", "the y axis", scales)
 	choiceFlag(command, &figure.XScale, "x-scale", "the x axis", scales)
@@ -99,7 +102,8 @@ func (a *app) plotQuery(ctx context.Context, warehouse *results.Warehouse, figur
 		return err
 	}
 	stem := cmp.Or(output, filepath.Join(warehouse.Dir(), "figures", "query"))
-	if extension := filepath.Ext(stem); slices.Contains([]string{".png", ".svg", ".pdf", ".csv"}, strings.ToLower(extension)) {
+	extension := filepath.Ext(stem)
+	if slices.Contains([]string{".png", ".svg", ".pdf", ".csv"}, strings.ToLower(extension)) {
 		stem = strings.TrimSuffix(stem, extension)
 	}
 	rendering, err := analysis.RenderQuery(ctx, warehouse, figure)
@@ -107,13 +111,15 @@ func (a *app) plotQuery(ctx context.Context, warehouse *results.Warehouse, figur
 		return err
 	}
 	a.warn(rendering.Warnings...)
-	if err := rendering.Write(stem); err != nil {
+	err = rendering.Write(stem)
+	if err != nil {
 		return err
 	}
 	a.say("the figure is %s.png, .svg, .pdf and .csv", stem)
 	return nil
 }
 
+// plot redraws the named experiments, or all. With a spec it takes the analysis from that, and by default the name.
 func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []string, specPath string, width float64) error {
 	var other *spec.Spec
 	if specPath != "" {
@@ -134,10 +140,7 @@ func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []st
 	for _, version := range versions {
 		plan, err := warehouse.LoadPlan(version)
 		if err == nil && other != nil {
-			err = other.Analysis.ApplyTo(plan)
-			if other.Description.Name != plan.Study {
-				err = results.Invalidf("%s is for the study %s, and %s ran %s", specPath, other.Description.Name, plan.Experiment, plan.Study)
-			}
+			err = takeAnalysis(plan, other, specPath)
 		}
 		if err == nil {
 			err = withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) error {
@@ -147,6 +150,33 @@ func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []st
 		failures = append(failures, err)
 	}
 	return errors.Join(failures...)
+}
+
+// takeAnalysis gives a plan the analysis that another spec declares. A search or a study of sensitivity stays as it
+// was run, with its own figures: only the plan knows which of its scenarios are the winners, or form the design.
+func takeAnalysis(plan *results.Plan, other *spec.Spec, specPath string) error {
+	if other.Description.Name != plan.Study {
+		return results.Invalidf("%s is for the study %s, and %s ran %s", specPath, other.Description.Name, plan.Experiment, plan.Study)
+	}
+	settings := other.Analysis
+	if plan.Question == "" {
+		return settings.ApplyTo(plan)
+	}
+	stored, err := analysis.SettingsOf(plan)
+	if err != nil {
+		return err
+	}
+	settings.Search = stored.Search
+	settings.Sensitivity = stored.Sensitivity
+	settings.Figures = slices.Clone(settings.Figures)
+	for _, figure := range stored.Figures {
+		isOfQuestion := strings.HasPrefix(figure.Name, string(plan.Question)+"_")
+		hasItsName := func(f analysis.Figure) bool { return strings.EqualFold(f.Name, figure.Name) }
+		if isOfQuestion && !slices.ContainsFunc(settings.Figures, hasItsName) {
+			settings.Figures = append(settings.Figures, figure)
+		}
+	}
+	return settings.ApplyTo(plan)
 }
 
 // redraw gives every figure a width, unless that is 0.
@@ -168,24 +198,4 @@ func (a *app) redraw(ctx context.Context, outcomes *results.Outcomes, summary *r
 		a.say("%s: figures are in %s, as png, svg, pdf and csv: %s", plan.Experiment, dir, strings.Join(names, ", "))
 	}
 	return err
-}
-
-func withSummary(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan, use func(*results.Outcomes, *results.Summary) error) error {
-	return warehouse.Read(plan, func(outcomes *results.Outcomes) error {
-		summary, err := outcomes.Summary(ctx, analysis.Analyser())
-		if err != nil {
-			return err
-		}
-		return use(outcomes, summary)
-	})
-}
-
-func (a *app) completeExperiments(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-	if warehouse, err := a.openWarehouse(); err == nil {
-		versions, _ := warehouse.Experiments() // With none, nothing is offered.
-		for _, version := range versions {
-			names = append(names, version.Plan.Experiment)
-		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }
