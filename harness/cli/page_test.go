@@ -143,8 +143,8 @@ func TestTheControlsKeepTheirSweepWhenItIsRunAgain(t *testing.T) {
 	second, stderr := p.start([]string{"run", "p.toml", "--workers", "1"})
 	b.see(`$("superseded").innerText.includes("Show p.2") && $("chosen").textContent === "p.1" && $("controls").disabled`)
 	b.click("#superseded button")
-	b.click("#pause")
-	b.see(`$("steered").textContent.startsWith("p.2: pause")`)
+	b.click("#pause") // The answer does not wait for the run that is under way.
+	b.see(`$("steered").textContent === "p.2: pause: 2 task(s)"`)
 	if state := p.status("another")[0].State; state != "running" {
 		t.Errorf("the other experiment is %s", state)
 	}

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -81,7 +80,10 @@ func (o Order) change(s *State) (func(*Task), error) {
 		if s.Site(o.To) == nil {
 			s.Sites = append(s.Sites, Site{Name: o.To})
 		}
-		return func(t *Task) { t.Pinned = true; t.MoveTo(o.To) }, nil
+		return func(t *Task) {
+			t.Pinned = true
+			t.MoveTo(o.To)
+		}, nil
 	case Optimise:
 		objective, err := suggest.Choose("objective", o.To, Objectives())
 		s.Settings.Objective = estimate.Objective(objective)
@@ -93,20 +95,29 @@ func (o Order) change(s *State) (func(*Task), error) {
 	return nil, results.Invalidf("unknown order %.40q", o.Verb)
 }
 
-// Pending counts the tasks on which the order has yet to take effect.
-func (o Order) Pending(s *State, concerned []int) int {
-	return len(slices.DeleteFunc(slices.Clone(concerned), func(id int) bool {
-		t := &s.Tasks[id-1]
-		switch {
-		case t.Phase.Final():
-			return true
-		case o.Verb == Pause, o.Verb == Resume:
-			return t.Paused == (t.Phase == Paused)
-		case o.Verb == Move:
-			return !t.Recalled && (t.Runner != "" || t.Paused)
+// Pending counts the tasks on which the order has yet to take effect, once a conductor has passed it on.
+func (o Order) Pending(s *State, concerned []int) (count int) {
+	for _, id := range concerned {
+		if !o.holdsFor(&s.Tasks[id-1]) {
+			count++
 		}
-		return o.Verb != Kill
-	}))
+	}
+	return count
+}
+
+func (o Order) holdsFor(t *Task) bool {
+	switch {
+	case t.Phase.Final():
+		return true
+	case o.Verb == Pause && t.At == Local && t.Phase == Running:
+		// The pool starts no new run, and that is all that a pause does there. Those under way may take hours.
+		return true
+	case o.Verb == Pause, o.Verb == Resume:
+		return t.Paused == (t.Phase == Paused)
+	case o.Verb == Move:
+		return !t.Recalled && (t.Runner != "" || t.Paused)
+	}
+	return o.Verb != Kill
 }
 
 // ParseTasks reads a list of tasks such as 1,5-8.
