@@ -40,12 +40,16 @@ func TestAnEarlierPlanIsLoadedByItsNumber(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]int{"e": 1, "e@1": 3, "e@2": 1} {
-		if got, err := w.PlanNamed(name); err != nil || got.RunCount() != want {
+		version, err := w.Version(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := w.LoadPlan(version); err != nil || got.RunCount() != want {
 			t.Errorf("%s does not have %d runs: %v", name, want, err)
 		}
 	}
 	for _, name := range []string{"f", "e@3", "e@", "e@x", "../e"} {
-		if _, err := w.PlanNamed(name); !errors.Is(err, ErrInvalid) {
+		if _, err := w.Version(name); !errors.Is(err, ErrInvalid) {
 			t.Errorf("%s gave %v", name, err)
 		}
 	}

@@ -6,17 +6,8 @@ import (
 	"strings"
 )
 
-// PlanNamed loads the current plan of the experiment NAME, or for NAME@N its plan number N.
-// Either can be passed to Read. A name that fits no plan gives an error that wraps ErrInvalid.
-func (w *Warehouse) PlanNamed(name string) (*Plan, error) {
-	version, err := w.Version(name)
-	if err != nil {
-		return nil, err
-	}
-	return w.LoadPlan(version)
-}
-
-// Version finds the plan that NAME or NAME@N stands for, and reads no other.
+// Version finds the current plan of the experiment NAME, or for NAME@N its plan number N, and reads no other.
+// A name that fits no plan gives an error that wraps ErrInvalid.
 func (w *Warehouse) Version(name string) (*PlanVersion, error) {
 	experiment, suffix, numbered := strings.Cut(name, "@")
 	files, err := w.planFiles(experiment)

@@ -78,7 +78,11 @@ func (a *app) compareCommand() *cobra.Command {
 // planToCompare loads the plan of NAME or NAME@N, or with no name that of the only experiment.
 func planToCompare(warehouse *results.Warehouse, names ...string) (*results.Plan, error) {
 	if len(names) > 0 && strings.Contains(names[0], "@") {
-		return warehouse.PlanNamed(names[0])
+		version, err := warehouse.Version(names[0])
+		if err != nil {
+			return nil, err
+		}
+		return warehouse.LoadPlan(version)
 	}
 	versions, err := experimentsNamed(warehouse, names...)
 	if err != nil {
