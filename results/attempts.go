@@ -68,10 +68,13 @@ func (w *Warehouse) readRuns(manifest *store.Manifest, metrics []columnar.Field)
 		return nil, store.Damaged(w.store.TablePath(manifest.ID, runsTable), errors.New("it lacks a column"))
 	}
 	runs := &batchRuns{
-		manifest: manifest,
-		ids:      table.Column("run_id").Texts, attempts: table.Column("attempt_id").Texts,
-		statuses: table.Column("status").Texts, records: table.Column("records").Texts,
-		generations: table.Column("generation").Numbers, recordCount: table.Column("record_count").Numbers,
+		manifest:    manifest,
+		ids:         table.Column("run_id").Texts,
+		attempts:    table.Column("attempt_id").Texts,
+		statuses:    table.Column("status").Texts,
+		records:     table.Column("records").Texts,
+		generations: table.Column("generation").Numbers,
+		recordCount: table.Column("record_count").Numbers,
 	}
 	for _, metric := range metrics {
 		runs.metrics = append(runs.metrics, table.Column(metric.Name))
@@ -82,6 +85,7 @@ func (w *Warehouse) readRuns(manifest *store.Manifest, metrics []columnar.Field)
 // holding returns the batches that have, or for all that their damage shows may have, any of these runs of a study.
 func (w *Warehouse) holding(live []*store.Manifest, study string, runs store.RunSet) []*store.Manifest {
 	return slices.DeleteFunc(slices.Clone(live), func(batch *store.Manifest) bool {
-		return batch.Study != study && batch.Damage == nil || !w.store.MayHold(batch, runs)
+		otherStudy := batch.Study != study && batch.Damage == nil
+		return otherStudy || !w.store.MayHold(batch, runs)
 	})
 }

@@ -45,7 +45,7 @@ func (w *Warehouse) Bind(ctx context.Context, plan *Plan, query string) ([]Resul
 		for _, s := range db.catalog.subjects {
 			open = open || s.version.Plan.OpenMetrics
 		}
-		return db.read(ctx, "DESCRIBE FROM query("+literal(query)+")", func(rows *Rows) error {
+		return db.read(ctx, "DESCRIBE "+oneSelect(query), func(rows *Rows) error {
 			for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
 				name, _ := cells[0].(string)
 				sqlType, _ := cells[1].(string)
@@ -54,14 +54,15 @@ func (w *Warehouse) Bind(ctx context.Context, plan *Plan, query string) ([]Resul
 			return nil
 		})
 	})
-	if err != nil && open && missingColumn.MatchString(err.Error()) {
+	if err == nil {
+		return columns, nil
+	}
+	if open && missingColumn.MatchString(err.Error()) {
 		return nil, nil
 	}
-	if err != nil {
-		// DuckDB may quote the statement around the query, which the user did not write.
-		if cause, _, wrapped := strings.Cut(err.Error(), "\n\nLINE 1: DESCRIBE"); wrapped {
-			return nil, Invalidf("%s", cause)
-		}
+	// DuckDB may quote the statement around the query, which the user did not write.
+	if cause, _, wrapped := strings.Cut(err.Error(), "\n\nLINE 1: DESCRIBE"); wrapped {
+		return nil, Invalidf("%s", cause)
 	}
 	return columns, err
 }

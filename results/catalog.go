@@ -120,8 +120,9 @@ func (c *catalog) definitions() (map[string]definition, error) {
 			}
 		}
 	}
-	unexplained := slices.ContainsFunc(slices.Collect(maps.Keys(c.scope.Tables)), func(name string) bool { return definitions[name] == nil })
-	if !unexplained && !c.scope.Open && !c.scope.ListsTables {
+	undefined := func(name string) bool { return definitions[name] == nil }
+	mayNameRecord := slices.ContainsFunc(slices.Collect(maps.Keys(c.scope.Tables)), undefined)
+	if !mayNameRecord && !c.scope.Open && !c.scope.ListsTables {
 		return definitions, nil
 	}
 	records, err := c.warehouse.recordFields(c.live)

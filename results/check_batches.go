@@ -37,7 +37,9 @@ func (c *checker) experimentsWhere(uses func(store.RunSet) bool) []string {
 func (c *checker) checkBatch(ctx context.Context, batch *store.Manifest) error {
 	setAside := func(_ context.Context, aside string) error { return c.setBatchAside(batch, aside) }
 	before := len(c.Faults)
-	if err := c.note(batch.Damage, batch.Runs != nil || batch.Damage != nil, c.usersOf(batch), setAside); err != nil {
+	// A manifest that lists no runs is from before there were checksums.
+	manifestSealed := batch.Runs != nil || batch.Damage != nil
+	if err := c.note(batch.Damage, manifestSealed, c.usersOf(batch), setAside); err != nil {
 		return err
 	}
 	for _, table := range slices.Sorted(maps.Keys(batch.Tables)) {
@@ -85,7 +87,8 @@ func (c *checker) checkKept(ctx context.Context, batch *store.Manifest) error {
 			}
 			return c.moving(path)(ctx, aside)
 		}
-		if err := errors.Join(c.note(c.verifyKeptFor(path, batch, kept[path]), true, users, repair), ctx.Err()); err != nil {
+		damage := c.verifyKeptFor(path, batch, kept[path])
+		if err := errors.Join(c.note(damage, true, users, repair), ctx.Err()); err != nil {
 			return err
 		}
 	}

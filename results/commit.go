@@ -89,7 +89,8 @@ func (c commit) write(name string, fields []columnar.Field, add func(columnar.Ta
 // writeResults writes the runs, and the other tables for which any has rows.
 func (c commit) writeResults() error {
 	metrics, texts := map[string]bool{}, map[string]bool{}
-	records, hasSeries := map[string][]columnar.Field{}, false
+	records := map[string][]columnar.Field{}
+	hasSeries := false
 	for i := range c.attempts {
 		result := &c.attempts[i].Result
 		for name := range result.Metrics {
@@ -103,16 +104,20 @@ func (c commit) writeResults() error {
 		}
 		hasSeries = hasSeries || len(result.Series) > 0
 	}
-	err := c.writeRuns(slices.Sorted(maps.Keys(metrics)), slices.Sorted(maps.Keys(texts)))
-	if err == nil && hasSeries {
-		err = c.writeSeries()
+	if err := c.writeRuns(slices.Sorted(maps.Keys(metrics)), slices.Sorted(maps.Keys(texts))); err != nil {
+		return err
 	}
-	for name, fields := range records {
-		if err == nil {
-			err = c.writeRecord(name, fields)
+	if hasSeries {
+		if err := c.writeSeries(); err != nil {
+			return err
 		}
 	}
-	return err
+	for name, fields := range records {
+		if err := c.writeRecord(name, fields); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c commit) writeRuns(metrics, texts []string) error {
@@ -177,7 +182,9 @@ func (c commit) writeRecord(name string, fields []columnar.Field) error {
 func rowsTable(rows *simcore.Rows) columnar.Table {
 	var table columnar.Table
 	for i, column := range rows.Columns() {
-		table = append(table, &columnar.Column{Field: field(column.Name, sqlType(column.Kind)), Numbers: rows.Numbers(i), Texts: rows.Texts(i)})
+		table = append(table, &columnar.Column{
+			Field: field(column.Name, sqlType(column.Kind)), Numbers: rows.Numbers(i), Texts: rows.Texts(i),
+		})
 	}
 	return table
 }

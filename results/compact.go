@@ -61,7 +61,7 @@ func (w *Warehouse) fullTier(live []*store.Manifest) []*store.Manifest {
 		if large || batch.Damage != nil {
 			continue
 		}
-		key := tier{batch.Study, batch.Experiment, (bits.Len64(uint64(batch.Bytes())>>18) + 2) / 3}
+		key := tier{batch.Study, batch.Experiment, sizeTier(batch.Bytes())}
 		tiers[key] = append(tiers[key], batch)
 		if len(tiers[key]) == fanIn {
 			order = append(order, key)
@@ -69,7 +69,7 @@ func (w *Warehouse) fullTier(live []*store.Manifest) []*store.Manifest {
 	}
 	for _, key := range order {
 		// A batch that has been compacted elsewhere since the listing fails too, and is as well left out.
-		sound := slices.DeleteFunc(tiers[key][:min(len(tiers[key]), maxMerge)], w.unsound)
+		sound := slices.DeleteFunc(tiers[key][:min(len(tiers[key]), maxMerge)], w.store.Unsound)
 		if len(sound) >= fanIn {
 			return sound
 		}
@@ -77,14 +77,8 @@ func (w *Warehouse) fullTier(live []*store.Manifest) []*store.Manifest {
 	return nil
 }
 
-func (w *Warehouse) unsound(batch *store.Manifest) bool {
-	for table := range batch.Tables {
-		if w.store.Verify(batch, table) != nil {
-			return true
-		}
-	}
-	return false
-}
+// sizeTier is 0 below 256 KiB, and one more for each factor of eight from there.
+func sizeTier(bytes int64) int { return (bits.Len64(uint64(bytes)>>18) + 2) / 3 }
 
 // merge commits the runs of inputs, less the dropped ones, as one batch. Of a run's attempts it keeps the one that
 // views would show. With replace, the new batch hides the inputs; without, the caller must take them away.

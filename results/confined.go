@@ -16,13 +16,15 @@ var harmless = []string{"range", "generate_series", "unnest", "json_each", "json
 // SELECT in at most 1 GB, which can write nothing and open no file but the warehouse's tables.
 func (w *Warehouse) QueryConfined(ctx context.Context, q Query, read func(*Rows) error) error {
 	return w.withViews(ctx, q, func(db *database) error {
-		text, tree := "FROM query("+literal(q.SQL)+")", db.tree
+		text := oneSelect(q.SQL)
+		tree := db.tree
 		if twin := withPivotsListed(q.SQL); twin != q.SQL {
 			// The function query takes no such PIVOT either.
 			text = q.SQL
-			err := db.QueryRowContext(ctx, "SELECT json_serialize_sql("+literal(twin)+")::VARCHAR").Scan(&tree)
+			var err error
+			tree, err = db.syntaxTree(ctx, twin)
 			if err != nil {
-				return blameQuery(err)
+				return err
 			}
 		}
 		if err := db.confine(ctx, tree); err != nil {
@@ -32,6 +34,7 @@ func (w *Warehouse) QueryConfined(ctx context.Context, q Query, read func(*Rows)
 	})
 }
 
+// confine takes from the database all but the reading of its views, and refuses a syntax tree that is not one harmless SELECT.
 func (db *database) confine(ctx context.Context, tree string) error {
 	var paths []string
 	for path := range db.catalog.files {

@@ -120,6 +120,9 @@ func (e *engine) syntaxTree(ctx context.Context, query string) (tree string, err
 	return tree, blameQuery(err)
 }
 
+// oneSelect wraps a user's SQL so that DuckDB refuses anything but a single SELECT, and the whole can stand inside a statement.
+func oneSelect(query string) string { return "FROM query(" + literal(query) + ")" }
+
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

@@ -11,8 +11,46 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/store"
 )
+
+// WriteParquet runs q, a single statement, and writes its rows to a new Parquet file.
+func (w *Warehouse) WriteParquet(ctx context.Context, q Query, path string) error {
+	return w.withViews(ctx, q, func(db *database) error { return copyToParquet(ctx, db, q.SQL, path) })
+}
+
+// WriteArrow runs q, a single statement, and writes its rows to a new file in Arrow's IPC format.
+func (w *Warehouse) WriteArrow(ctx context.Context, q Query, path string) error {
+	return w.withViews(ctx, q, func(db *database) error {
+		parquet := filepath.Join(db.scratch, "result.parquet")
+		if err := copyToParquet(ctx, db, q.SQL, parquet); err != nil {
+			return err
+		}
+		file, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := columnar.CopyAsArrow(ctx, file, parquet); err != nil {
+			return err
+		}
+		return file.Close()
+	})
+}
+
+func copyToParquet(ctx context.Context, db *database, query, path string) error {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	statement := fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet)", oneSelect(query), literal(path))
+	if db.catalog.bulky {
+		return blameQuery(db.frugally(ctx, statement))
+	}
+	_, err = db.ExecContext(ctx, statement)
+	return blameQuery(err)
+}
 
 // Export writes a new DuckDB file that has every view as a table of the same name, and needs no other file.
 func (w *Warehouse) Export(ctx context.Context, analyser Analyser, path string) error {

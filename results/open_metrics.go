@@ -25,7 +25,8 @@ func (w *Warehouse) withStoredMetrics(live []*store.Manifest, plan *Plan) (*Plan
 	}
 	slices.Sort(names)
 	wide := *plan
-	wide.OpenMetrics, wide.Metrics = false, slices.Clone(plan.Metrics)
+	wide.OpenMetrics = false
+	wide.Metrics = slices.Clone(plan.Metrics)
 	for _, name := range slices.Compact(names) {
 		wide.Metrics = append(wide.Metrics, PlanMetric{Name: name})
 	}

@@ -46,8 +46,9 @@ func (w *Warehouse) readFrom(live []*store.Manifest, plan *Plan, use func(*Outco
 			return err
 		}
 		for row, id := range runs.ids {
-			if slot, planned := o.slots[id]; planned && (storedAttempt{runs, row}).beats(o.attempts[slot]) {
-				o.attempts[slot] = storedAttempt{runs, row}
+			attempt := storedAttempt{runs, row}
+			if slot, planned := o.slots[id]; planned && attempt.beats(o.attempts[slot]) {
+				o.attempts[slot] = attempt
 			}
 		}
 	}

@@ -31,7 +31,8 @@ func (w *Warehouse) CheckPlan(plan *Plan) error {
 		for _, column := range record.fields() {
 			for _, old := range stored[record.Name] {
 				if old.Name == column.Name && old.Type != column.Type {
-					return Invalidf("%s.%s is stored as %s and cannot become %s; give the column a new name", record.Name, old.Name, old.Type, column.Type)
+					return Invalidf("%s.%s is stored as %s and cannot become %s; give the column a new name",
+						record.Name, old.Name, old.Type, column.Type)
 				}
 			}
 		}

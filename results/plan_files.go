@@ -28,6 +28,7 @@ func (w *Warehouse) planDir(experiment string) string {
 	return filepath.Join(w.dir, "plans", experiment)
 }
 
+// slotsPath is the Parquet file of a plan. Each row is a slot: a run id with its scenario and replication.
 func (w *Warehouse) slotsPath(v *PlanVersion) string {
 	return filepath.Join(w.planDir(v.Plan.Experiment), v.Digest+".parquet")
 }
@@ -88,7 +89,8 @@ func (w *Warehouse) Experiments() ([]*PlanVersion, error) {
 	var current []*PlanVersion
 	for _, name := range names {
 		latest, readErr := w.lastVersions(name, 1)
-		current, err = append(current, latest...), errors.Join(err, readErr)
+		current = append(current, latest...)
+		err = errors.Join(err, readErr)
 	}
 	return current, err
 }
@@ -134,7 +136,8 @@ func (w *Warehouse) recordsOf(experiment string) ([]PlanRecord, error) {
 
 // openSlots verifies and opens the file of a version's runs.
 func (w *Warehouse) openSlots(version *PlanVersion) (*store.Reader, error) {
-	return store.OpenFile(w.slotsPath(version), store.TableFile{Rows: version.Runs, Checksum: version.Checksum, Fields: version.Plan.fields()})
+	described := store.TableFile{Rows: version.Runs, Checksum: version.Checksum, Fields: version.Plan.fields()}
+	return store.OpenFile(w.slotsPath(version), described)
 }
 
 // plannedRuns returns the ids of a version's runs, at a fraction of the cost of LoadPlan.
@@ -186,7 +189,8 @@ func readScenario(plan *Plan, table columnar.Table, row int) Scenario {
 }
 
 func (w *Warehouse) readVersion(experiment, file string) (*PlanVersion, error) {
-	version, path := &PlanVersion{}, filepath.Join(w.planDir(experiment), file)
+	version := &PlanVersion{}
+	path := filepath.Join(w.planDir(experiment), file)
 	wasSealed, err := store.ReadSealed(path, version)
 	switch {
 	case err != nil:

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -70,14 +69,20 @@ func (w *Warehouse) retireFigures(experiment string, number int) error {
 
 func (w *Warehouse) writeVersion(version *PlanVersion) (err error) {
 	dir := w.planDir(version.Plan.Experiment)
-	if err := cmp.Or(w.create(), os.MkdirAll(dir, 0o777)); err != nil {
+	if err := w.create(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	saving := w.slotsPath(version) + "." + store.NewID() + savingSuffix
 	if err := os.WriteFile(saving, nil, 0o666); err != nil {
 		return err
 	}
-	if err := cmp.Or(w.writeSlots(version), store.SyncDir(filepath.Dir(dir))); err != nil {
+	if err := w.writeSlots(version); err != nil {
+		return err
+	}
+	if err := store.SyncDir(filepath.Dir(dir)); err != nil {
 		return err
 	}
 	version.SavedAt = time.Now().UTC().Truncate(time.Second)
@@ -94,7 +99,8 @@ func (w *Warehouse) writeVersion(version *PlanVersion) (err error) {
 // writeSlots writes the file of a version's runs. An earlier version with the same digest has the checksum of
 // the file that is there, so that stays unless it is damaged.
 func (w *Warehouse) writeSlots(version *PlanVersion) error {
-	plan, path := version.Plan, w.slotsPath(version)
+	plan := version.Plan
+	path := w.slotsPath(version)
 	temporary := path + "." + store.NewID() + ".tmp"
 	defer os.Remove(temporary)
 	addScenario := func(table columnar.Table, s int) error {

@@ -4,14 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
-
-	"github.com/gridsweep/gridsweep/results/internal/columnar"
 )
 
 // A Query is SQL over the warehouse's views. It changes nothing in the warehouse.
@@ -32,7 +28,7 @@ func (w *Warehouse) Query(ctx context.Context, q Query, read func(*Rows) error) 
 	return w.withViews(ctx, q, func(db *database) error {
 		text := q.SQL
 		if q.ForFigure {
-			text = "FROM query(" + literal(text) + ")"
+			text = oneSelect(text)
 		}
 		if db.catalog.bulky && db.catalog.scope.OneSelect {
 			return db.readInPages(ctx, text, read)
@@ -56,7 +52,7 @@ func (db *database) readInPages(ctx context.Context, query string, read func(*Ro
 	for i := range columns {
 		columns[i] = "c" + strconv.Itoa(i)
 	}
-	err = db.frugally(ctx, fmt.Sprintf(`CREATE TEMP TABLE "the result" (%s) AS FROM query(%s)`, strings.Join(columns, ", "), literal(query)))
+	err = db.frugally(ctx, fmt.Sprintf(`CREATE TEMP TABLE "the result" (%s) AS %s`, strings.Join(columns, ", "), oneSelect(query)))
 	if err != nil {
 		return blameQuery(err)
 	}
@@ -72,7 +68,8 @@ func (db *database) readInPages(ctx context.Context, query string, read func(*Ro
 	if err != nil {
 		return err
 	}
-	rows.Columns, rows.page = names, page
+	rows.Columns = names
+	rows.page = page
 	return rows.readBy(read)
 }
 
@@ -111,43 +108,6 @@ func (db *database) read(ctx context.Context, text string, read func(*Rows) erro
 		return err
 	}
 	return rows.readBy(read)
-}
-
-// WriteParquet runs q, a single statement, and writes its rows to a new Parquet file.
-func (w *Warehouse) WriteParquet(ctx context.Context, q Query, path string) error {
-	return w.withViews(ctx, q, func(db *database) error { return copyToParquet(ctx, db, q.SQL, path) })
-}
-
-// WriteArrow runs q, a single statement, and writes its rows to a new file in Arrow's IPC format.
-func (w *Warehouse) WriteArrow(ctx context.Context, q Query, path string) error {
-	return w.withViews(ctx, q, func(db *database) error {
-		parquet := filepath.Join(db.scratch, "result.parquet")
-		if err := copyToParquet(ctx, db, q.SQL, parquet); err != nil {
-			return err
-		}
-		file, err := os.Create(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		if err := columnar.CopyAsArrow(ctx, file, parquet); err != nil {
-			return err
-		}
-		return file.Close()
-	})
-}
-
-func copyToParquet(ctx context.Context, db *database, query, path string) error {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return err
-	}
-	statement := fmt.Sprintf("COPY (FROM query(%s)) TO %s (FORMAT parquet)", literal(query), literal(path))
-	if db.catalog.bulky {
-		return blameQuery(db.frugally(ctx, statement))
-	}
-	_, err = db.ExecContext(ctx, statement)
-	return blameQuery(err)
 }
 
 // blameQuery marks an error as the query's own unless it comes from files or memory.

@@ -31,7 +31,9 @@ func newRows(found *sql.Rows) (*Rows, error) {
 	columns, err := found.ColumnTypes()
 	r := &Rows{rows: found, cells: make([]any, len(columns))}
 	for i, column := range columns {
-		r.Columns, r.types, r.targets = append(r.Columns, column.Name()), append(r.types, column.DatabaseTypeName()), append(r.targets, &r.cells[i])
+		r.Columns = append(r.Columns, column.Name())
+		r.types = append(r.types, column.DatabaseTypeName())
+		r.targets = append(r.targets, &r.cells[i])
 	}
 	return r, err
 }
@@ -95,7 +97,8 @@ func plainCell(cell any, sqlType string) any {
 	case duckdb.Union:
 		return plainCell(v.Value, "")
 	case duckdb.OrderedMap:
-		object, values := map[string]any{}, v.Values()
+		object := map[string]any{}
+		values := v.Values()
 		for i, key := range v.Keys() {
 			object[fmt.Sprint(plainCell(key, ""))] = plainCell(values[i], "")
 		}

@@ -46,7 +46,11 @@ func (w *Warehouse) Remove(ctx context.Context, experiment string, dryRun bool) 
 		return removal, err
 	}
 	return removal, errors.Join(
-		os.RemoveAll(aside), os.RemoveAll(filepath.Join(w.dir, "derived", experiment)), w.removeFigures(experiment), w.collectKept(released))
+		os.RemoveAll(aside),
+		os.RemoveAll(filepath.Join(w.dir, "derived", experiment)),
+		w.removeFigures(experiment),
+		w.collectKept(released),
+	)
 }
 
 // dropRuns rewrites batches without the dropped runs, and adds to released the stored files that the batches named.
@@ -137,12 +141,15 @@ func (w *Warehouse) batchesWith(live []*store.Manifest, alone map[string]bool) (
 			return nil, removal, err
 		}
 		for _, id := range runs.ids {
-			switch deleted, planned := alone[id]; {
-			case !planned || counted[id]:
-			case deleted:
-				removal.Deleted, counted[id] = removal.Deleted+1, true
-			default:
-				removal.Kept, counted[id] = removal.Kept+1, true
+			deleted, isPlanned := alone[id]
+			if !isPlanned || counted[id] {
+				continue
+			}
+			counted[id] = true
+			if deleted {
+				removal.Deleted++
+			} else {
+				removal.Kept++
 			}
 		}
 		if slices.ContainsFunc(runs.ids, func(id string) bool { return alone[id] }) {

@@ -15,7 +15,8 @@ import (
 func Repair(ctx context.Context, dir string) (Checkup, error) {
 	first, err := Check(ctx, dir)
 	aside := filepath.Join(dir, "damaged", time.Now().UTC().Format("20060102-150405-")+store.NewID()[:6])
-	all, found := first, first.Faults
+	all := first
+	found := first.Faults
 	// To set a batch aside brings back those that it replaced, which may be damaged too.
 	for round := 0; err == nil && len(found) > 0; round++ {
 		if round == 10 {
@@ -25,7 +26,8 @@ func Repair(ctx context.Context, dir string) (Checkup, error) {
 			err = errors.Join(err, fault.repair(ctx, aside))
 		}
 		next, checkErr := Check(ctx, dir)
-		found, err = next.Faults, errors.Join(err, checkErr)
+		found = next.Faults
+		err = errors.Join(err, checkErr)
 		all.Faults = append(all.Faults, found...)
 	}
 	if store.Exists(aside) {
@@ -34,8 +36,10 @@ func Repair(ctx context.Context, dir string) (Checkup, error) {
 	return all, err
 }
 
-// lostMessage is the error of a run that a repair has marked as failed.
-const lostMessage = "its results were damaged, and have been set aside"
+// lostAttempt is the failed attempt with which a repair has a run done again.
+func lostAttempt(id string, generation int) Attempt {
+	return Attempt{RunID: id, Generation: generation, Error: "its results were damaged, and have been set aside", FinishedAt: time.Now()}
+}
 
 // setBatchAside takes a batch out of the warehouse. A run that it had done again with --rerun would fall back to the
 // attempt that was superseded, and count as done, so a failed attempt takes the lost one's place.
@@ -47,7 +51,7 @@ func (c *checker) setBatchAside(batch *store.Manifest, aside string) error {
 	for generation, runs := range batch.Runs {
 		for id := range c.plannedIDs {
 			if generation > 0 && runs.Has(id) {
-				lost = append(lost, Attempt{RunID: id, Generation: generation, Error: lostMessage, FinishedAt: time.Now()})
+				lost = append(lost, lostAttempt(id, generation))
 			}
 		}
 	}
@@ -69,7 +73,7 @@ func (c *checker) failRuns(batch *store.Manifest, ids []string) error {
 	for row, id := range runs.ids {
 		if slices.Contains(ids, id) {
 			generation := storedAttempt{runs, row}.generation() + 1
-			lost = append(lost, Attempt{RunID: id, Generation: generation, Error: lostMessage, FinishedAt: time.Now()})
+			lost = append(lost, lostAttempt(id, generation))
 		}
 	}
 	return c.warehouse.Commit(Producer{Study: batch.Study, Experiment: batch.Experiment}, lost)

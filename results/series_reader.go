@@ -34,7 +34,7 @@ type seriesReader struct {
 	cached     []*seriesGroup // oldest first
 	cachedSize int
 	spill      seriesSpill
-	// decoded counts the times that a group was.
+	// decoded counts the decodings of groups, for tests.
 	decoded int
 }
 
@@ -64,7 +64,8 @@ func (r *seriesReader) read(slot int) ([]simcore.Series, error) {
 			return nil, err
 		}
 	}
-	place, count := &r.places[slot], len(r.outcomes.plan.Metrics)
+	place := &r.places[slot]
+	count := len(r.outcomes.plan.Metrics)
 	switch {
 	case place.group == nil:
 		return make([]simcore.Series, count), nil
@@ -80,7 +81,8 @@ func (r *seriesReader) read(slot int) ([]simcore.Series, error) {
 }
 
 func (r *seriesReader) cachedSeries(place *seriesPlace) []simcore.Series {
-	series, table := make([]simcore.Series, len(r.outcomes.plan.Metrics)), place.group.table
+	series := make([]simcore.Series, len(r.outcomes.plan.Metrics))
+	table := place.group.table
 	names, times, values, weights := table.Column("metric"), table.Column("time"), table.Column("value"), table.Column("weight")
 	for _, row := range place.rows {
 		if metric, declared := r.metrics[names.Texts[row]]; declared {
@@ -93,7 +95,8 @@ func (r *seriesReader) cachedSeries(place *seriesPlace) []simcore.Series {
 func (r *seriesReader) index() error {
 	r.close()
 	r.places = make([]seriesPlace, len(r.outcomes.attempts))
-	r.files, r.metrics = map[*batchRuns]*store.Reader{}, map[string]int{}
+	r.files = map[*batchRuns]*store.Reader{}
+	r.metrics = map[string]int{}
 	for i, metric := range r.outcomes.plan.Metrics {
 		r.metrics[metric.Name] = i
 	}

@@ -49,7 +49,11 @@ func (s *seriesSpill) add(all []simcore.Series) spillPlace {
 // create makes a file with no name, which goes with the process however that ends.
 func (s *seriesSpill) create() {
 	file, err := os.CreateTemp("", "gridsweep-series-")
-	s.file, s.failed = file, err != nil || os.Remove(file.Name()) != nil
+	if err == nil {
+		s.file = file
+		err = os.Remove(file.Name())
+	}
+	s.failed = err != nil
 }
 
 func (s *seriesSpill) read(place spillPlace, metrics int) ([]simcore.Series, error) {

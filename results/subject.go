@@ -76,7 +76,8 @@ func (c *catalog) locate(s *subject) error {
 	if err != nil {
 		return err
 	}
-	s.batches, s.located = c.warehouse.holding(c.live, s.version.Plan.Study, store.NewRunSet(runs)), true
+	s.batches = c.warehouse.holding(c.live, s.version.Plan.Study, store.NewRunSet(runs))
+	s.located = true
 	return nil
 }
 

@@ -53,13 +53,16 @@ func (o *Outcomes) KeepSummary(analyser Analyser, summary *Summary) error {
 	if err != nil || hasSummary(dir) {
 		return err
 	}
-	parent, temporary := filepath.Dir(dir), dir+"."+store.NewID()+".tmp"
+	parent := filepath.Dir(dir)
+	temporary := dir + "." + store.NewID() + ".tmp"
 	defer os.RemoveAll(temporary)
 	if err := writeSummary(temporary, o.plan, summary); err != nil {
 		return err
 	}
 	// Another sweep may have stored the same summary first.
-	if err := cmp.Or(os.RemoveAll(dir), os.Rename(temporary, dir)); err != nil && !hasSummary(dir) {
+	removeErr := os.RemoveAll(dir)
+	renameErr := os.Rename(temporary, dir)
+	if err := cmp.Or(removeErr, renameErr); err != nil && !hasSummary(dir) {
 		return err
 	}
 	names, err := store.Names(parent)
@@ -145,7 +148,8 @@ func readSummary(dir string, plan *Plan) (*Summary, error) {
 	summary := &Summary{Scenarios: make([]ScenarioSummary, len(plan.Scenarios))}
 	firstRun := 0
 	for s := range summary.Scenarios {
-		scenario, runs := &summary.Scenarios[s], len(plan.Scenarios[s].Runs)
+		scenario := &summary.Scenarios[s]
+		runs := len(plan.Scenarios[s].Runs)
 		scenario.Failed = int(scenarios.Column("n_failed").Number(s))
 		scenario.Warmup = Warmup{
 			Method: scenarios.Column("warmup_method").Texts[s], End: scenarios.Column("warmup_end").Number(s),
@@ -168,7 +172,10 @@ func readSummary(dir string, plan *Plan) (*Summary, error) {
 	}
 	for row := range claims.Len() {
 		text := func(name string) string { return claims.Column(name).Texts[row] }
-		summary.Verdicts = append(summary.Verdicts, Verdict{text("claim"), text("reading"), text("statement"), text("verdict"), text("evidence")})
+		summary.Verdicts = append(summary.Verdicts, Verdict{
+			Claim: text("claim"), Reading: text("reading"), Statement: text("statement"),
+			Verdict: text("verdict"), Evidence: text("evidence"),
+		})
 	}
 	for row := range optima.Len() {
 		summary.Optima = append(summary.Optima, readOptimum(optima, row))

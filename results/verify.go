@@ -28,8 +28,10 @@ func (o Outcome) Difference(result simcore.Result) (string, error) {
 		if !sameBits(value, o.Metric(m)) {
 			return fmt.Sprintf("%s is %v, and was %v", metric.Name, value, o.Metric(m)), nil
 		}
-		stored, series := all[m], result.Series[metric.Name]
-		before, now := slices.Concat(stored.Time, stored.Value, stored.Weight), slices.Concat(series.Time, series.Value, series.Weight)
+		stored := all[m]
+		series := result.Series[metric.Name]
+		before := slices.Concat(stored.Time, stored.Value, stored.Weight)
+		now := slices.Concat(series.Time, series.Value, series.Weight)
 		if !slices.EqualFunc(before, now, sameBits) {
 			return "the series of " + metric.Name + " differs", nil
 		}

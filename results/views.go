@@ -19,7 +19,10 @@ func (c *catalog) shownRuns(filter sqlscope.Filter, wanted func(*Plan) bool) (st
 	if err != nil {
 		return "", nil, err
 	}
-	slots := []string{c.scanNothing([]columnar.Field{field("experiment", columnar.Varchar), slotFields[0], slotFields[2]})}
+	// An empty first part gives the union its columns, even with no plan.
+	slots := []string{c.scanNothing([]columnar.Field{
+		field("experiment", columnar.Varchar), field("run_id", columnar.Varchar), field("replication", columnar.Bigint),
+	})}
 	used := map[*store.Manifest]bool{}
 	for _, s := range subjects {
 		plan, err := c.scanPlan(s)
@@ -49,8 +52,9 @@ func (c *catalog) shownRows(table string, fields []columnar.Field, filter sqlsco
 	if table == seriesTable {
 		metrics = filter.Metrics
 	}
-	rows, err := c.scanBatches(batches, table, columnar.Union(keyFields, fields), metrics...)
-	rows = weighted(rows, columnar.Union(keyFields, fields))
+	fields = columnar.Union(keyFields, fields)
+	rows, err := c.scanBatches(batches, table, fields, metrics...)
+	rows = weighted(rows, fields)
 	c.bulky = true
 	// Were the runs not materialised, the planner could join the rows to a part of them first, and keep the result in memory.
 	return fmt.Sprintf(`WITH shown AS MATERIALIZED (SELECT experiment, run_id, batch_id FROM (%s))

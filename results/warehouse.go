@@ -10,7 +10,8 @@
 // plan, and [Warehouse.Query] gives SQL a new DuckDB with the views that it names.
 //
 // Both open only the batches that hold the runs in question, and verify each file before they use it. Damage thus
-// gives an error that names the file, to those who need that file and to nobody else. [Check] finds and repairs it.
+// gives an error that names the file, to those who need that file and to nobody else. [Check] finds it all,
+// and [Repair] sets it aside.
 package results
 
 import (
@@ -25,7 +26,8 @@ import (
 	"github.com/gridsweep/gridsweep/results/internal/store"
 )
 
-// A warehouse has the first format until it gets a divided file of series, in which a program that knows only that would miss some.
+// A warehouse has the first format until it gets a file of series that is divided by metric (see store.Part).
+// A program that knows only the first format would miss some series in such a file.
 const (
 	firstFormat   = 1
 	formatVersion = 2
@@ -41,6 +43,7 @@ type Warehouse struct {
 	assumed *map[string]*Plan
 }
 
+// A marker is the content of warehouse.json.
 type marker struct {
 	Format int `json:"format"`
 }
@@ -55,6 +58,7 @@ func Open(dir string) (*Warehouse, error) {
 	return w, nil
 }
 
+// at returns the warehouse in dir without looking at it.
 func at(dir string) *Warehouse {
 	return &Warehouse{dir: dir, store: &store.Store{Dir: dir}, recordsRead: &sync.Map{}}
 }
@@ -83,6 +87,7 @@ func (w *Warehouse) Dir() string { return w.dir }
 
 func (w *Warehouse) markerPath() string { return filepath.Join(w.dir, "warehouse.json") }
 
+// create makes the folder and its marker, unless they are there.
 func (w *Warehouse) create() error {
 	if _, err := os.Stat(w.markerPath()); !errors.Is(err, fs.ErrNotExist) {
 		return err

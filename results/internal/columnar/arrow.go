@@ -40,7 +40,8 @@ func toArrow(schema *arrow.Schema, table Table) arrow.Record {
 		case *array.BooleanBuilder:
 			builder.AppendValues(convert(column.Numbers, func(x float64) bool { return x != 0 }), present(column.Numbers))
 		case *array.TimestampBuilder:
-			builder.AppendValues(convert(column.Numbers, func(x float64) arrow.Timestamp { return arrow.Timestamp(x) }), present(column.Numbers))
+			times := convert(column.Numbers, func(x float64) arrow.Timestamp { return arrow.Timestamp(x) })
+			builder.AppendValues(times, present(column.Numbers))
 		case *array.StringBuilder:
 			builder.AppendValues(column.Texts, convert(column.Texts, func(s string) bool { return s != "" }))
 		case *array.ListBuilder:
@@ -109,7 +110,8 @@ func (c *Column) appendArrow(cells arrow.Array) error {
 // appendTexts shares the array's memory, unless all cells are equal and one copy can stand for them.
 func appendTexts(to []string, cells *array.String) []string {
 	to = append(to, make([]string, cells.Len())...)
-	added, equal := to[len(to)-cells.Len():], true
+	added := to[len(to)-cells.Len():]
+	equal := true
 	for i := range added {
 		added[i] = cells.Value(i)
 		equal = equal && added[i] == added[0]

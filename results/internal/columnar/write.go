@@ -18,7 +18,8 @@ func WriteFile(path string, fields []Field, fill func(write func(Table) error) e
 		return 0, err
 	}
 	defer func() { err = cmp.Or(err, file.Close()) }()
-	buffer, schema := bufio.NewWriterSize(file, 1<<16), arrowSchema(fields)
+	buffer := bufio.NewWriterSize(file, 1<<16)
+	schema := arrowSchema(fields)
 	writer, err := pqarrow.NewFileWriter(schema, deferredErrors{buffer}, properties(fields), pqarrow.DefaultWriterProps())
 	if err != nil {
 		return 0, err

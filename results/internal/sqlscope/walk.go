@@ -28,6 +28,12 @@ func (n node) text(key string) string {
 
 func (n node) name(key string) string { return strings.ToLower(strings.Trim(n.text(key), `"`)) }
 
+// stopsConditions reports whether a WHERE above the node says nothing of the rows below it:
+// it takes a sample, which is drawn before the WHERE, or it renames columns.
+func (n node) stopsConditions() bool {
+	return n["sample"] != nil || len(n.list("column_name_alias")) > 0
+}
+
 // A condition says that a column has one of some values. Its table is empty if the query gives none.
 type condition struct {
 	table, column string
@@ -72,12 +78,12 @@ func (w walker) visit(n node, conditions []condition) {
 }
 
 // passedOn returns the conditions that hold for a node's child. They come from a WHERE, and pass through the joins
-// whose result for the wanted rows does not depend on the other rows. A sample is drawn before the WHERE.
+// whose result for the wanted rows does not depend on the other rows.
 func passedOn(n node, key string, conditions []condition) []condition {
 	plainJoin := slices.Contains([]string{"INNER", "LEFT"}, n.text("join_type")) &&
 		slices.Contains([]string{"REGULAR", "NATURAL", "CROSS"}, n.text("ref_type"))
 	switch {
-	case n["sample"] != nil || len(n.list("column_name_alias")) > 0:
+	case n.stopsConditions():
 		return nil
 	case n.text("type") == "SELECT_NODE" && key == "from_table":
 		return conditionsIn(n.child("where_clause"))
@@ -130,7 +136,7 @@ func among(operands []any) []condition {
 }
 
 func filterOf(table node, conditions []condition) (filter Filter) {
-	if table["sample"] != nil || len(table.list("column_name_alias")) > 0 {
+	if table.stopsConditions() {
 		return filter
 	}
 	alias := cmp.Or(table.name("alias"), table.name("table_name"))

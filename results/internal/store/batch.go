@@ -18,7 +18,8 @@ type Batch struct {
 // The manifest exists as a pending file before any data does. Whoever removes
 // that file aborts the batch for certain, because the rename then fails.
 func (s *Store) Commit(manifest *Manifest, fill func(*Batch) error) error {
-	manifest.ID, manifest.Tables = NewID(), map[string]TableFile{}
+	manifest.ID = NewID()
+	manifest.Tables = map[string]TableFile{}
 	if err := os.MkdirAll(s.manifests(), 0o777); err != nil {
 		return err
 	}

@@ -22,9 +22,10 @@ func (s *Store) Collect(replacedGrace, unfinishedGrace time.Duration) error {
 	for _, manifest := range manifests {
 		committed[manifest.ID] = true
 	}
+	gone := func(id string) bool { return !Exists(s.batchDir(id)) && !committed[id] }
 	var failures []error
 	for _, manifest := range manifests {
-		inputs := slices.DeleteFunc(slices.Clone(manifest.Replaces), func(id string) bool { return !Exists(s.batchDir(id)) && !committed[id] })
+		inputs := slices.DeleteFunc(slices.Clone(manifest.Replaces), gone)
 		due := len(inputs) > 0 && IdleFor(replacedGrace, s.manifestPath(manifest.ID, committedSuffix))
 		// The inputs of a damaged batch are what a repair will bring back.
 		if !due || s.damaged(manifest) {
@@ -46,14 +47,7 @@ func (s *Store) Collect(replacedGrace, unfinishedGrace time.Duration) error {
 }
 
 // damaged reports whether a batch that is still committed has a table that fails Verify.
-func (s *Store) damaged(batch *Manifest) bool {
-	for table := range batch.Tables {
-		if s.Verify(batch, table) != nil {
-			return !s.uncommitted(batch.ID)
-		}
-	}
-	return false
-}
+func (s *Store) damaged(batch *Manifest) bool { return s.Unsound(batch) && !s.uncommitted(batch.ID) }
 
 // Delete removes a committed batch.
 func (s *Store) Delete(id string) error {

@@ -110,7 +110,8 @@ func (s *Store) readManifest(id string) (*Manifest, error) {
 	if known, ok := s.manifestsRead.Load(id); ok {
 		return known.(*Manifest), nil
 	}
-	manifest, path := &Manifest{}, s.manifestPath(id, committedSuffix)
+	manifest := &Manifest{}
+	path := s.manifestPath(id, committedSuffix)
 	wasSealed, err := ReadSealed(path, manifest)
 	switch {
 	case Vanished(err):

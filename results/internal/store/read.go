@@ -17,6 +17,16 @@ func (s *Store) Verify(batch *Manifest, table string, keys ...string) error {
 	return verifyFile(s.TablePath(batch.ID, table), described, keys)
 }
 
+// Unsound reports whether any table of a batch fails Verify.
+func (s *Store) Unsound(batch *Manifest) bool {
+	for table := range batch.Tables {
+		if s.Verify(batch, table) != nil {
+			return true
+		}
+	}
+	return false
+}
+
 // verifyFile checks as much as the description gives: the first release recorded no checksum, and for a plan no size.
 func verifyFile(path string, described TableFile, keys []string) error {
 	info, err := os.Stat(path)

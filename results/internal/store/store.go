@@ -51,7 +51,7 @@ type Manifest struct {
 
 	// Damage is set, and nothing else but the ID, if the manifest cannot be read.
 	Damage error `json:"-"`
-	// recovered is what RunSets found in the files, where Runs is nil.
+	// recovered is what recoverRuns found in the files, where Runs is nil.
 	recovered struct {
 		sync.Mutex
 		runs RunSet
