@@ -181,7 +181,8 @@ func TestThePoolGatesOutsideCommandsAndKeepsTheirProfiles(t *testing.T) {
 func TestAdmitPassesOnSignalsAndFreesACrashedHoldersShare(t *testing.T) {
 	t.Parallel()
 	needProc(t)
-	p := newProject(t, map[string]string{"job": `trap 'echo usr1 >> log' USR1; trap 'exit 42' TERM; echo "$1" >> log; while [ -e job ]; do sleep 0.05; done`})
+	const script = `trap 'echo usr1 >> log' USR1; trap 'exit 42' TERM; echo "$1" >> log; while [ -e job ]; do sleep 0.05; done`
+	p := newProject(t, map[string]string{"job": script})
 	first, _ := p.start(p.admitted("first", "sh", "job", "first"))
 	p.until("the first job", func() bool { return p.read("log") == "first\n" })
 	second, stderr := p.start(p.admitted("second", "sh", "job", "second"))

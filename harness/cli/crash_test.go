@@ -45,13 +45,7 @@ func (p *project) expectUndisturbed() {
 
 func (p *project) startSweep(args ...string) (*exec.Cmd, *bytes.Buffer) {
 	p.Helper()
-	sweep, stderr := p.command(append([]string{"run", "p.toml", "--no-plots"}, args...)...), new(bytes.Buffer)
-	sweep.Stderr = stderr
-	if err := sweep.Start(); err != nil {
-		p.Fatal(err)
-	}
-	p.Cleanup(func() { _ = sweep.Process.Kill() })
-	return sweep, stderr
+	return p.start(append([]string{"run", "p.toml", "--no-plots"}, args...))
 }
 
 func (p *project) matches(pattern string) []string {
@@ -91,7 +85,8 @@ func TestAKilledSweepResumesToTheSameRows(t *testing.T) {
 	p.env = []string{"PROBE_PAUSE=300ms"}
 	sweep, _ := p.startSweep("--workers", "2")
 	p.waitFor("warehouse/manifests/*.json")
-	_, _ = sweep.Process.Kill(), sweep.Wait()
+	_ = sweep.Process.Kill()
+	_ = sweep.Wait()
 	if kept := p.number("select count(*) from p"); kept == 0 || kept == 300 {
 		t.Fatalf("%v runs survive the kill", kept)
 	}

@@ -34,7 +34,8 @@ func newTurnstile(t *testing.T, runs, open int) turnstile {
 		levels = append(levels, fmt.Sprint(n+1))
 	}
 	p := turnstile{newProject(t, map[string]string{
-		"p.toml": "study = 'command'\ncommand = ['sh', 'sim.sh', '{step}']\n[sweep]\nstep = [" + strings.Join(levels, ", ") + "]\n", "sim.sh": turnstileScript,
+		"p.toml": "study = 'command'\ncommand = ['sh', 'sim.sh', '{step}']\n[sweep]\nstep = [" + strings.Join(levels, ", ") + "]\n",
+		"sim.sh": turnstileScript,
 	})}
 	p.env = []string{"TURNSTILE=" + p.dir}
 	p.open(open)
@@ -84,7 +85,9 @@ func (p *project) watchers() (pids []int) {
 	for _, path := range lines {
 		var pid int
 		line, _ := os.ReadFile(path)
-		if _, err := fmt.Sscanf(path, "/proc/%d/", &pid); err == nil && strings.HasPrefix(string(line), p.dir+"/") && strings.Contains(string(line), "\x00watch\x00") {
+		_, err := fmt.Sscanf(path, "/proc/%d/", &pid)
+		isWatcher := strings.HasPrefix(string(line), p.dir+"/") && strings.Contains(string(line), "\x00watch\x00")
+		if err == nil && isWatcher {
 			pids = append(pids, pid)
 		}
 	}
@@ -154,7 +157,8 @@ func (p *project) expectExit(command *exec.Cmd, stderr fmt.Stringer, want int) {
 func TestStatusFollowsALocalSweepAndSteeringReordersIt(t *testing.T) {
 	t.Parallel()
 	p := newTurnstile(t, 8, 2)
-	sweep, stderr := p.startSweep("--workers", "1", "--runs-per-task", "2", "--hook", `echo "$GRIDSWEEP_SWEEP $GRIDSWEEP_STATE $GRIDSWEEP_FINISHED" >> hook`)
+	const script = `echo "$GRIDSWEEP_SWEEP $GRIDSWEEP_STATE $GRIDSWEEP_FINISHED" >> hook`
+	sweep, stderr := p.startSweep("--workers", "1", "--runs-per-task", "2", "--hook", script)
 	tasks := p.untilTasks("done running queued queued")
 	done, last := tasks[0], tasks[3]
 	if done.Owner == "" || done.Submitted.After(*done.Started) || done.Started.After(*done.Ended) || done.Elapsed <= 0 || done.CPU <= 0 {

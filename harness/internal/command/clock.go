@@ -11,7 +11,8 @@ func withRunningTimeout(ctx context.Context, limit time.Duration) (context.Conte
 	limited, cancel := context.WithCancel(ctx)
 	go func() {
 		for left := limit; left > 0; {
-			step, start := min(left, 250*time.Millisecond), time.Now()
+			step := min(left, 250*time.Millisecond)
+			start := time.Now()
 			select {
 			case <-limited.Done():
 				return

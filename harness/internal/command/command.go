@@ -75,7 +75,8 @@ func (s Study) Prepare(_ context.Context, params simcore.Params, shared *simcore
 	model := simcore.Model{Run: p.run, SteadyState: true, Extensions: []string{p.identity}, Inputs: p.files()}
 	used := Placeholders(slices.Concat(s.Argv, s.Inputs))
 	if !slices.Contains(used, seedName) {
-		model.Warnings = append(model.Warnings, "the command has no {seed}; unless it reads GRIDSWEEP_SEED, its runs cannot be repeated or paired")
+		model.Warnings = append(model.Warnings,
+			"the command has no {seed}; unless it reads GRIDSWEEP_SEED, its runs cannot be repeated or paired")
 	}
 	for _, param := range s.Params {
 		if !slices.Contains(used, param.Name) {

@@ -2,13 +2,11 @@ package command
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -24,6 +22,7 @@ type Partner struct {
 // NewPartner finds the program and its files. Each of the parameters is a number, a boolean or text.
 func NewPartner(config Config, params simcore.Params, shared *simcore.Shared) (*Partner, error) {
 	timeout := config.Timeout
+	// The process as a whole has no limit.
 	config.Timeout = 100 * 365 * 24 * time.Hour
 	p, err := Study{Config: config}.resolve(params, shared)
 	return &Partner{program: p, timeout: timeout}, err
@@ -157,7 +156,7 @@ func (d *Dialogue) explain(cause error) error {
 		cause = d.exit
 	}
 	d.stop()
-	return d.withComplaint(cause)
+	return d.stderr.explain(cause)
 }
 
 func (d *Dialogue) awaitExit(patience time.Duration) bool {
@@ -176,16 +175,6 @@ func (d *Dialogue) stop() {
 	<-d.exited
 }
 
-func (d *Dialogue) withComplaint(err error) error {
-	complaint := strings.ToValidUTF8(string(bytes.TrimSpace(d.stderr.bytes())), "?")
-	if complaint == "" {
-		return err
-	}
-	// The last line of a traceback names the cause.
-	lastLine := complaint[strings.LastIndexByte(complaint, '\n')+1:]
-	return fmt.Errorf("%w: %s\nThe end of its error output:\n%s", err, lastLine, complaint)
-}
-
 // Finish closes the program's input, and waits for it to exit in good order.
 func (d *Dialogue) Finish() error {
 	if err := d.input.Close(); err != nil {
@@ -193,10 +182,10 @@ func (d *Dialogue) Finish() error {
 	}
 	if !d.awaitExit(d.partner.timeout) {
 		d.stop()
-		return d.withComplaint(fmt.Errorf("it did not exit within %s of the end of its input", d.partner.timeout))
+		return d.stderr.explain(fmt.Errorf("it did not exit within %s of the end of its input", d.partner.timeout))
 	}
 	if d.exit != nil {
-		return d.withComplaint(d.exit)
+		return d.stderr.explain(d.exit)
 	}
 	return d.partner.program.checkUnchanged()
 }

@@ -43,7 +43,7 @@ type family struct {
 	paused bool
 }
 
-// start starts a child in a process group of its own, which is killed if this process ends first. Forget must follow.
+// start starts a child in a process group of its own, which is killed if this process ends first. A call of forget must follow.
 func (f *family) start(child *exec.Cmd) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -52,7 +52,8 @@ func (f *family) start(child *exec.Cmd) error {
 			return fmt.Errorf("start the process that cleans up after a killed sweep: %w", err)
 		}
 	}
-	child.Env, child.SysProcAttr = append(child.Environ(), f.mark), ownGroup()
+	child.Env = append(child.Environ(), f.mark)
+	child.SysProcAttr = ownGroup()
 	if err := child.Start(); err != nil {
 		return err
 	}
@@ -99,8 +100,9 @@ func (f *family) forget(group int) {
 
 func (f *family) startGuard() error {
 	guard := exec.Command("/bin/sh", "-c", guardScript, "gridsweep-guard", f.mark)
+	guard.Dir = "/"
 	// In a session of its own, it is spared by whatever kills this process's group or terminal.
-	guard.Dir, guard.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	guard.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	input, err := guard.StdinPipe()
 	if err != nil {
 		return err

@@ -78,7 +78,9 @@ func keptFiles(dir string, patterns []string) (map[string]string, error) {
 	if len(patterns) == 0 {
 		return nil, nil
 	}
-	folder, kept, room := os.DirFS(dir), map[string]string{}, int64(maxKeptBytes)
+	folder := os.DirFS(dir)
+	kept := map[string]string{}
+	room := int64(maxKeptBytes)
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if !isKept(name, patterns) {
 			return nil

@@ -49,8 +49,11 @@ func parseOutput(line []byte, params simcore.Params, seed string) (simcore.Resul
 	if err := json.Unmarshal(cleaned, &object); err != nil || object == nil {
 		return simcore.Result{}, fmt.Errorf("the last line of output is not a JSON object of up to %d MiB: %.200q", maxLineBytes>>20, line)
 	}
-	o := output{Result: simcore.Result{Metrics: map[string]float64{}, Series: map[string]simcore.Series{}}, keys: map[string]string{}}
-	o.texts = map[string]string{}
+	o := output{
+		Result: simcore.Result{Metrics: map[string]float64{}, Series: map[string]simcore.Series{}},
+		keys:   map[string]string{},
+		texts:  map[string]string{},
+	}
 	if err := o.addAll("", object, 0); err != nil {
 		return simcore.Result{}, err
 	}
@@ -103,7 +106,8 @@ func (o *output) addNumber(key string, value float64) error {
 	if len(o.keys) == maxMetrics {
 		return fmt.Errorf("more than the limit of %d metrics", maxMetrics)
 	}
-	o.keys[name], o.Metrics[name] = key, value
+	o.keys[name] = key
+	o.Metrics[name] = value
 	return nil
 }
 

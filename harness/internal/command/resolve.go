@@ -59,7 +59,8 @@ func (s Study) resolve(params simcore.Params, shared *simcore.Shared) (*program,
 		if err != nil {
 			return nil, err
 		}
-		p.args, identity.Args = append(p.args, given), append(identity.Args, counted)
+		p.args = append(p.args, given)
+		identity.Args = append(identity.Args, counted)
 	}
 	named := len(p.inputs)
 	for _, template := range s.Inputs {
@@ -90,21 +91,28 @@ func (p *program) findProgram(name string) (err error) {
 	}
 	p.path, err = exec.LookPath(p.path)
 	if err != nil {
-		advice := ""
-		if _, beside := os.Stat(p.inDir(name)); errors.Is(err, fs.ErrPermission) {
-			advice = "; make it executable, or put its interpreter first"
-		} else if beside == nil {
-			advice = "; for the file beside the spec write ./" + name
-		} else if strings.Contains(name, " ") {
-			advice = "; no shell splits the command, so give each argument as an item of the list"
-		}
-		return fmt.Errorf("the program %q cannot be run: %w%s", name, errors.Unwrap(err), advice)
+		return fmt.Errorf("the program %q cannot be run: %w%s", name, errors.Unwrap(err), p.adviceOn(name, err))
 	}
 	p.path, err = filepath.Abs(p.path)
 	if err != nil {
 		return err
 	}
 	return p.add(p.path, "")
+}
+
+// adviceOn names the usual slip behind a program that was not found.
+func (p *program) adviceOn(name string, cause error) string {
+	_, err := os.Stat(p.inDir(name))
+	isBesideSpec := err == nil
+	switch {
+	case errors.Is(cause, fs.ErrPermission):
+		return "; make it executable, or put its interpreter first"
+	case isBesideSpec:
+		return "; for the file beside the spec write ./" + name
+	case strings.Contains(name, " "):
+		return "; no shell splits the command, so give each argument as an item of the list"
+	}
+	return ""
 }
 
 // argument returns what the program is given and what the run's id counts. A file may be the whole argument or follow "=".
@@ -201,7 +209,9 @@ func (p *program) files() []simcore.File {
 // checkUnchanged keeps a result from being stored under the id of a file's earlier content.
 func (p *program) checkUnchanged() error {
 	for _, found := range p.inputs {
-		if info, err := os.Stat(found.Path); err == nil && info.Size() == found.info.Size() && info.ModTime().Equal(found.info.ModTime()) {
+		info, err := os.Stat(found.Path)
+		untouched := err == nil && info.Size() == found.info.Size() && info.ModTime().Equal(found.info.ModTime())
+		if untouched {
 			continue
 		}
 		if now, err := simcore.HashFile(found.Path); err != nil || now != found.File {

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -56,23 +55,27 @@ func (p *program) try(ctx context.Context, seed string, ticket Ticket) (simcore.
 		return simcore.Result{}, err
 	}
 	stdout, stderr := &tail{limit: maxLineBytes}, &tail{limit: keptStderr}
-	err = p.execute(ctx, dir, seed, ticket, streams{out: stdout, err: stderr})
-	if err == nil {
-		err = p.checkUnchanged()
+	if err := p.execute(ctx, dir, seed, ticket, streams{out: stdout, err: stderr}); err != nil {
+		return simcore.Result{}, stderr.explain(err)
 	}
-	var result simcore.Result
-	if err == nil {
-		result, err = parseOutput(stdout.lastLine(), p.params, seed)
+	result, err := p.collect(stdout.lastLine(), dir, seed)
+	if err != nil {
+		return result, stderr.explain(err)
 	}
-	if err == nil {
-		var files map[string]string
-		files, err = keptFiles(dir, p.Keep)
-		attach(&result, filesRecord, files)
+	return result, nil
+}
+
+// collect makes the result of a program that has succeeded, from its last line and its folder.
+func (p *program) collect(line []byte, dir, seed string) (simcore.Result, error) {
+	if err := p.checkUnchanged(); err != nil {
+		return simcore.Result{}, err
 	}
-	if complaint := strings.ToValidUTF8(string(bytes.TrimSpace(stderr.bytes())), "?"); err != nil && complaint != "" {
-		// The first line is all that run prints, and the last line of a traceback names the cause.
-		return result, fmt.Errorf("%w: %s\nThe end of its error output:\n%s", err, complaint[strings.LastIndexByte(complaint, '\n')+1:], complaint)
+	result, err := parseOutput(line, p.params, seed)
+	if err != nil {
+		return result, err
 	}
+	files, err := keptFiles(dir, p.Keep)
+	attach(&result, filesRecord, files)
 	return result, err
 }
 
@@ -121,8 +124,9 @@ func (p *program) execute(ctx context.Context, dir, seed string, ticket Ticket, 
 	child.Stdin, child.Stdout, child.Stderr = std.in, std.out, std.err
 	child.Env = append(child.Environ(), "GRIDSWEEP_SEED="+seed, "GRIDSWEEP_PARAMS="+p.paramsJSON())
 	killGroup := func() error { return syscall.Kill(-child.Process.Pid, syscall.SIGKILL) }
+	child.Cancel = killGroup
 	// The delay ends the wait for output from a process that the child left behind.
-	child.Cancel, child.WaitDelay = killGroup, 5*time.Second
+	child.WaitDelay = 5 * time.Second
 
 	// The signal on a parent's death comes when the starting thread ends, so keep that thread.
 	runtime.LockOSThread()
@@ -143,26 +147,4 @@ func (p *program) execute(ctx context.Context, dir, seed string, ticket Ticket, 
 		return fmt.Errorf("timed out after %s", p.Timeout)
 	}
 	return err
-}
-
-// A tail keeps the end of what is written to it.
-type tail struct {
-	limit int
-	kept  []byte
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.kept = append(t.kept, p...)
-	if len(t.kept) > 2*t.limit {
-		t.kept = append(t.kept[:0], t.bytes()...)
-	}
-	return len(p), nil
-}
-
-func (t *tail) bytes() []byte { return t.kept[max(0, len(t.kept)-t.limit):] }
-
-// lastLine passes over blank lines. A progress meter ends its lines with a carriage return.
-func (t *tail) lastLine() []byte {
-	text := bytes.TrimSpace(t.bytes())
-	return text[bytes.LastIndexAny(text, "\r\n")+1:]
 }

@@ -30,12 +30,12 @@ func (e *Experiment) checkIgnored(s *spec.Spec) error {
 		e.scenarios[i].model.Ignored = nil
 	}
 	for _, ignored := range firsts {
-		name, place := ignored.Param, s.Places[ignored.Param]
-		isSwept := slices.ContainsFunc(s.Axes, func(axis spec.Axis) bool { return slices.Contains(axis.Params, name) })
+		name := ignored.Param
+		place := s.Places[ignored.Param]
 		overtaken := !s.SetByFlag(name) && slices.ContainsFunc(ignored.Because, s.SetByFlag)
 		switch {
 		case counts[name] < len(e.scenarios):
-			if isSwept {
+			if s.IsSwept(name) {
 				e.warn("%s: %s has no effect on %d of %d scenarios: %s", place, name, counts[name], len(e.scenarios), ignored.Reason)
 			}
 		case overtaken || slices.Contains(s.Optional, name):
@@ -53,7 +53,8 @@ func (e *Experiment) checkIgnored(s *spec.Spec) error {
 func (e *Experiment) planReplications(s *spec.Spec) error {
 	runs := 0
 	for i := range e.scenarios {
-		count, has := s.Replications, e.scenarios[i].model.Replications
+		count := s.Replications
+		has := e.scenarios[i].model.Replications
 		switch {
 		case has == 0 || len(s.Precision.Metrics) > 0:
 		case !s.HasReplications:

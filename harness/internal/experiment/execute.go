@@ -17,8 +17,11 @@ import (
 
 // Execute simulates one run. A panic or an error makes a failed attempt.
 func (e *Experiment) Execute(ctx context.Context, run Run) results.Attempt {
-	s, planned := &e.scenarios[run.Scenario], e.Plan.Scenarios[run.Scenario].Runs[run.Index]
-	attempt := results.Attempt{RunID: planned.ID, Generation: run.Generation, Seed: planned.Seed, Params: s.params, InputHashes: s.inputHashes}
+	s := &e.scenarios[run.Scenario]
+	planned := e.Plan.Scenarios[run.Scenario].Runs[run.Index]
+	attempt := results.Attempt{
+		RunID: planned.ID, Generation: run.Generation, Seed: planned.Seed, Params: s.params, InputHashes: s.inputHashes,
+	}
 	start := time.Now()
 	result, err := runSafely(ctx, s.model, simcore.Replication{Seed: planned.Seed, Records: run.Records, Number: s.number(run.Index)})
 	attempt.FinishedAt = time.Now()
@@ -28,12 +31,12 @@ func (e *Experiment) Execute(ctx context.Context, run Run) results.Attempt {
 	}
 	if err != nil {
 		attempt.Error = cmp.Or(err.Error(), "the run failed and gave no reason")
-	} else {
-		if study, ok := e.study.(detacher); ok {
-			attempt.Texts, attempt.Files = study.Detach(&result)
-		}
-		attempt.Result = result
+		return attempt
 	}
+	if study, ok := e.study.(detacher); ok {
+		attempt.Texts, attempt.Files = study.Detach(&result)
+	}
+	attempt.Result = result
 	return attempt
 }
 

@@ -78,42 +78,6 @@ func Build(ctx context.Context, s *spec.Spec, shared *simcore.Shared) (*Experime
 	return e, nil
 }
 
-// Revive prepares a stored plan again. It fails unless this program and the input
-// files would give the very runs that the plan names.
-func Revive(ctx context.Context, plan *results.Plan, studies []simcore.Study, shared *simcore.Shared) (*Experiment, error) {
-	i := slices.IndexFunc(studies, func(study simcore.Study) bool { return study.Describe().Name == plan.Study })
-	if i < 0 {
-		return nil, fmt.Errorf("%s needs the study %s, which this program does not have", plan.Experiment, plan.Study)
-	}
-	study := studies[i]
-	if blank, ok := study.(madeBySpec); ok {
-		made, err := blank.WithSetup(plan.Setup, undeclared(plan, simcore.Description{}))
-		if err != nil {
-			return nil, fmt.Errorf("the %s of %s: %w", plan.Study, plan.Experiment, err)
-		}
-		study = made
-	}
-	study, err := withPrograms(study, plan)
-	if err != nil {
-		return nil, err
-	}
-	e := &Experiment{Plan: plan, description: study.Describe()}
-	e.description.Params = slices.Concat(e.description.Params, undeclared(plan, e.description))
-	if err := restoreValues(plan); err != nil {
-		return nil, err
-	}
-	if err := e.prepare(ctx, study, shared); err != nil {
-		return nil, err
-	}
-	for s, planned := range plan.Scenarios {
-		run, revived := planned.Runs[0], &e.scenarios[s]
-		if revived.runID(run.Seed, revived.number(0)) != run.ID {
-			return nil, fmt.Errorf("the runs of %s come from another version of %s, or from other inputs", plan.Experiment, plan.Study)
-		}
-	}
-	return e, nil
-}
-
 func (e *Experiment) prepare(ctx context.Context, study simcore.Study, shared *simcore.Shared) error {
 	e.study = study
 	_, err := Interruptibly(ctx, func() (*Experiment, error) { return e, e.prepareScenarios(ctx, shared) })
@@ -156,12 +120,12 @@ func (e *Experiment) collectWarnings() {
 	}
 }
 
-func prepareSafely(ctx context.Context, study simcore.Study, params simcore.Params, shared *simcore.Shared) (model simcore.Model, err error) {
+func prepareSafely(ctx context.Context, study simcore.Study, params simcore.Params, shared *simcore.Shared) (_ simcore.Model, err error) {
 	defer catch(&err)
 	return study.Prepare(ctx, params, shared)
 }
 
-// params gives a parameter that the plan is too old to have its default.
+// params names a scenario's values. A parameter that the study has gained since the plan was made gets its default.
 func (e *Experiment) params(values []simcore.Value) simcore.Params {
 	params := make(simcore.Params, len(e.description.Params))
 	for _, param := range e.description.Params {
@@ -184,7 +148,8 @@ func (e *Experiment) Available(scenario, count int) int {
 
 // Replicate plans that many replications of a scenario, or all that it has, or one if it has no randomness.
 func (e *Experiment) Replicate(scenario, count int) {
-	s, planned := &e.scenarios[scenario], &e.Plan.Scenarios[scenario]
+	s := &e.scenarios[scenario]
+	planned := &e.Plan.Scenarios[scenario]
 	if s.model.Deterministic {
 		planned.Runs = []results.PlannedRun{{ID: s.runID(0, 0)}}
 		return

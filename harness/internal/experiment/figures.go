@@ -51,7 +51,8 @@ func (d *designer) panelSQL() string {
 func (d *designer) searchFigures(courses []*course) []analysis.Figure {
 	goal := d.spec.Analysis.Search
 	metric := strings.ReplaceAll(goal.Metric, "_", " ")
-	finals := fmt.Sprintf(`select "%s", mean, ci_low, ci_high, settled, %s from {experiment}_summary where metric = %s and "%[1]s" <> %[4]s and n > 0`,
+	finals := fmt.Sprintf(`select "%s", mean, ci_low, ci_high, settled, %s from {experiment}_summary `+
+		`where metric = %s and "%[1]s" <> %[4]s and n > 0`,
 		d.Plan.Stage, d.panelSQL(), literal(goal.Metric), literal(analysis.TrialStage))
 	figures := []analysis.Figure{d.panelled(analysis.Figure{
 		Name: "search_final", Kind: "bars", X: d.Plan.Stage, Title: "The final test",
@@ -70,7 +71,8 @@ func (d *designer) searchFigures(courses []*course) []analysis.Figure {
 	for _, dimension := range d.spec.Search.Over {
 		figure := analysis.Figure{
 			Name: "search_by_" + dimension.Param, Kind: "scatter", X: dimension.Param,
-			Note:  "How far each candidate was from the best on the same seeds. The other parameters vary too, and later candidates gather near the winner.",
+			Note: "How far each candidate was from the best on the same seeds. " +
+				"The other parameters vary too, and later candidates gather near the winner.",
 			Query: analysis.Query{SQL: d.effectSQL(dimension.Param), Y: "_gap", YLabel: behind},
 		}
 		if dimension.Choices != nil {

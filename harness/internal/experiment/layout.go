@@ -47,7 +47,8 @@ func (e *Experiment) design(ctx context.Context, s *spec.Spec, shared *simcore.S
 	return nil
 }
 
-// isRetry reports whether a run that is pending was listed before. A search has many stages, and tries a failed run only once in them all.
+// isRetry reports whether a run that is pending was listed before, and failed.
+// A search has many stages, and tries a failed run only once in them all.
 func (e *Experiment) isRetry(id string, outcome results.Outcome) bool {
 	if e.Plan.Question != results.Search || e.designer == nil {
 		return false

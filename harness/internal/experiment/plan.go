@@ -7,11 +7,9 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis"
-	"github.com/gridsweep/gridsweep/harness/internal/outside"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/replay"
 )
 
 // newPlan lays out the columns and scenarios of a spec, with no runs yet.
@@ -24,7 +22,9 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 	plan := &results.Plan{Experiment: s.Name, Study: d.Name, ModelVersion: version, Seed: s.Seed, Replications: s.Replications, Spec: s.Text}
 	for _, p := range d.Params {
 		axis := 1 + slices.IndexFunc(s.Axes, func(a spec.Axis) bool { return slices.Contains(a.Params, p.Name) })
-		plan.Params = append(plan.Params, results.PlanParam{Name: p.Name, Label: p.Label, Kind: p.Kind, Unit: p.Unit, Unset: p.Unset, Axis: axis})
+		plan.Params = append(plan.Params, results.PlanParam{
+			Name: p.Name, Label: p.Label, Kind: p.Kind, Unit: p.Unit, Unset: p.Unset, Axis: axis,
+		})
 	}
 	addChosenAxis(plan, s)
 	for _, m := range d.Metrics {
@@ -46,7 +46,8 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 		}
 	}
 	if study, ok := s.Study.(madeBySpec); ok {
-		plan.OpenMetrics, plan.Setup = true, study.Setup()
+		plan.OpenMetrics = true
+		plan.Setup = study.Setup()
 	}
 	if len(s.Programs) > 0 {
 		plan.Setup = json.RawMessage(simcore.Data(s.Programs).String())
@@ -106,30 +107,7 @@ func expand(plan *results.Plan, s *spec.Spec) {
 	visit(s.Axes)
 }
 
-// undeclared lists the parameters of a plan that its spec named and its study does not.
-func undeclared(plan *results.Plan, study simcore.Description) (params []simcore.Param) {
-	for _, planned := range plan.Params {
-		isDeclared := slices.ContainsFunc(study.Params, func(p simcore.Param) bool { return p.Name == planned.Name })
-		if !isDeclared && planned.Name != plan.Stage {
-			params = append(params, simcore.Param{Name: planned.Name, Kind: planned.Kind})
-		}
-	}
-	return params
-}
-
-// withPrograms gives replay the policies that a stored plan's spec named.
-func withPrograms(study simcore.Study, plan *results.Plan) (simcore.Study, error) {
-	replaying, ok := study.(replay.Study)
-	if !ok || len(plan.Setup) == 0 {
-		return study, nil
-	}
-	var programs outside.Programs
-	if err := json.Unmarshal(plan.Setup, &programs); err != nil {
-		return nil, fmt.Errorf("the policies of %s: %w", plan.Experiment, err)
-	}
-	return programs.AddTo(replaying, undeclared(plan, study.Describe())), nil
-}
-
+// listInputs adds to a plan each file that is among its values, once.
 func listInputs(plan *results.Plan) error {
 	type use struct {
 		param int
@@ -147,35 +125,9 @@ func listInputs(plan *results.Plan) error {
 				return err
 			}
 			listed[use{p, value}] = true
-			plan.Inputs = append(plan.Inputs, results.PlanInput{Param: plan.Params[p].Name, Level: value.String(), Path: path, SHA256: file.SHA256})
-		}
-	}
-	return nil
-}
-
-// restoreValues gives back their kinds to files and data, which a stored plan has as text.
-func restoreValues(plan *results.Plan) error {
-	files := map[[2]string]simcore.File{}
-	for _, input := range plan.Inputs {
-		file, err := simcore.HashFile(input.Path)
-		if err != nil {
-			return err
-		}
-		if file.SHA256 != input.SHA256 {
-			return fmt.Errorf("%s has changed since %s was planned", input.Path, plan.Experiment)
-		}
-		files[[2]string{input.Param, input.Level}] = file
-	}
-	for _, scenario := range plan.Scenarios {
-		for p, value := range scenario.Values {
-			if file, ok := files[[2]string{plan.Params[p].Name, value.String()}]; ok {
-				scenario.Values[p] = simcore.FileValue(value.String(), file)
-			} else if plan.Params[p].Kind == simcore.KindData && value.IsSet() {
-				scenario.Values[p] = simcore.Data(jsonValue(plan.Params[p].Kind, value))
-			} else if plan.Params[p].Kind == simcore.KindText && plan.Params[p].Unset == "" {
-				// Empty text is stored as NULL.
-				scenario.Values[p] = simcore.Text(value.String())
-			}
+			plan.Inputs = append(plan.Inputs, results.PlanInput{
+				Param: plan.Params[p].Name, Level: value.String(), Path: path, SHA256: file.SHA256,
+			})
 		}
 	}
 	return nil

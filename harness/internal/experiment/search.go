@@ -37,7 +37,8 @@ func (d *designer) layOutSearch(ctx context.Context, outcomes map[string]search.
 	goal := *d.spec.Analysis.Search
 	var finals, trials []*entry
 	var courses []*course
-	d.toCome, d.winnerless = 0, nil
+	d.toCome = 0
+	d.winnerless = nil
 	for _, context := range d.contexts {
 		c := d.follow(ctx, context, outcomes)
 		if err := ctx.Err(); err != nil {
@@ -221,7 +222,8 @@ func (d *designer) extendSearch(ctx context.Context, warehouse *results.Warehous
 
 // readTrials returns the outcome of every run that has been tried, by its id, and counts the failed.
 func (d *designer) readTrials(outcomes *results.Outcomes) (known map[string]search.Outcome, failed int, err error) {
-	plan, goal := outcomes.Plan(), d.spec.Analysis.Search
+	plan := outcomes.Plan()
+	goal := d.spec.Analysis.Search
 	known = map[string]search.Outcome{}
 	finished := 0
 	for s, scenario := range plan.Scenarios {

@@ -46,7 +46,8 @@ func (r *Runner) attend(ctx context.Context, name string, conductors []*conduct.
 	if err != nil {
 		return 0, err
 	}
-	finished, open := 0, false
+	finished := 0
+	open := false
 	for i, state := range states {
 		_, ended, count := state.Counts()
 		finished += ended - count

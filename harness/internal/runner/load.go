@@ -113,8 +113,9 @@ func (r *Runner) Load(arguments []string, overrides spec.Overrides) ([]*spec.Spe
 		}
 	}
 	slices.Sort(keys)
+	keys = slices.Compact(keys)
 	for _, assignment := range assignments {
-		if _, err := suggest.Choose("parameter", assignment.Key, slices.Compact(slices.Clone(keys))); err != nil && !assignment.Optional {
+		if _, err := suggest.Choose("parameter", assignment.Key, keys); err != nil && !assignment.Optional {
 			return nil, fmt.Errorf("--set: %w", err)
 		}
 	}

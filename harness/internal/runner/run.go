@@ -89,5 +89,10 @@ func (r *Runner) Count(ctx context.Context, e *experiment.Experiment, rerun bool
 	}
 	pending, err := e.Pending(r.Warehouse, rerun)
 	planned, toCome := e.Plan.RunCount(), e.RunsToCome()
-	return Count{len(e.Plan.Scenarios), planned + toCome, planned - len(pending), len(pending) + toCome}, err
+	return Count{
+		Scenarios: len(e.Plan.Scenarios),
+		Planned:   planned + toCome,
+		Done:      planned - len(pending),
+		ToDo:      len(pending) + toCome,
+	}, err
 }

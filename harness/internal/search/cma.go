@@ -15,8 +15,9 @@ const (
 	widestStep = 0.4
 )
 
-// A cma is the normal distribution of CMA-ES, the evolution strategy with covariance matrix adaptation, in the unit cube. It draws
-// from N(mean, step²·covariance). gonum's CmaEsChol does not serve here: it has no bounds, hides its mean, and leaves the step out of its draws.
+// A cma is the normal distribution of CMA-ES, the evolution strategy with covariance matrix adaptation, in the unit cube.
+// It draws from N(mean, step²·covariance). gonum's CmaEsChol does not serve here: it has no bounds, hides its mean,
+// and leaves the step out of its draws.
 type cma struct {
 	mean       *mat.VecDense
 	step       float64

@@ -7,7 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// A proposer is the distribution from which candidates are drawn: a normal one over the ranges, and apart from it one over each list of choices.
+// A proposer is the distribution from which candidates are drawn: a normal one over the ranges,
+// and apart from it one over each list of choices.
 type proposer struct {
 	batch int
 	// weights are those of the better half of a generation, best first.

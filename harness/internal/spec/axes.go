@@ -34,7 +34,8 @@ func (r *resolver) addAxis(nodes []*tomltree.Node, levels func(simcore.Param, *t
 		if len(values) == 0 {
 			r.fail(n, "%s has no values", param.Name)
 		} else if len(values) != len(axis.Levels) {
-			r.fail(n, "%s has %d value(s) and %s has %d; paired lists must be equally long", param.Name, len(values), axis.Params[0], len(axis.Levels))
+			r.fail(n, "%s has %d value(s) and %s has %d; paired lists must be equally long",
+				param.Name, len(values), axis.Params[0], len(axis.Levels))
 		}
 		if r.err != nil {
 			return
@@ -46,14 +47,16 @@ func (r *resolver) addAxis(nodes []*tomltree.Node, levels func(simcore.Param, *t
 	}
 	if len(axis.Params) > 0 {
 		// Samples, and what a flag leaves of a pair, can coincide with no slip on the user's part.
-		r.dropRepeats(&axis, nodes[0], len(axis.Params) < len(nodes) || nodes[0] == r.root.Get("sample").Get(nodes[0].Key))
+		partlyFixed := len(axis.Params) < len(nodes)
+		sampled := nodes[0] == r.root.Get("sample").Get(nodes[0].Key)
+		r.dropRepeats(&axis, nodes[0], partlyFixed || sampled)
 		r.Axes = append(r.Axes, axis)
 	}
 }
 
 // listed reads a list of values, a single one, or a range.
 func (r *resolver) listed(param simcore.Param, n *tomltree.Node) []simcore.Value {
-	if n.Kind == tomltree.Table && param.Kind != simcore.KindData {
+	if isRange(param, n) {
 		return r.stepped(param, n)
 	}
 	var values []simcore.Value
@@ -105,7 +108,8 @@ func (r *resolver) checkSize() {
 		}
 	}
 	if runs > MaxRuns {
-		r.fail(at, "the plan has %.0f runs (%.0f scenarios of %.0f replications), past the limit of %d", runs, scenarios, runs/scenarios, MaxRuns)
+		r.fail(at, "the plan has %.0f runs (%.0f scenarios of %.0f replications), past the limit of %d",
+			runs, scenarios, runs/scenarios, MaxRuns)
 	}
 }
 

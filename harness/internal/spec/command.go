@@ -52,7 +52,9 @@ func (r *resolver) readCommand(assignments []Assignment) {
 	}
 	placeholders := command.Placeholders(slices.Concat(study.Argv, study.Inputs))
 	study.Params = r.inferParams(assignments, placeholders)
-	r.Study, r.Description, r.Places[command.Name] = study, study.Describe(), argv.Place
+	r.Study = study
+	r.Description = study.Describe()
+	r.Places[command.Name] = argv.Place
 	r.check(cmp.Or(r.root.Get("units"), r.root), results.CheckStudy(r.Description))
 	for _, name := range placeholders {
 		if known := append(r.paramNames(), "seed"); !slices.Contains(known, name) {
@@ -91,7 +93,8 @@ func (r *resolver) inferParams(assignments []Assignment, placeholders []string) 
 	note := func(n *tomltree.Node, kind simcore.Kind) {
 		i := slices.IndexFunc(params, func(p simcore.Param) bool { return p.Name == n.Key })
 		if i < 0 {
-			i, params = len(params), append(params, simcore.Param{Name: n.Key, Kind: kind})
+			i = len(params)
+			params = append(params, simcore.Param{Name: n.Key, Kind: kind})
 			r.check(n, results.CheckStudy(simcore.Description{Name: command.Name, Params: params[i:]}))
 		}
 		params[i].Kind = widen(params[i].Kind, kind)
@@ -101,8 +104,10 @@ func (r *resolver) inferParams(assignments []Assignment, placeholders []string) 
 		note(n, kindOf(n))
 	}
 	for _, a := range assignments {
-		if slices.Contains(placeholders, a.Key) && a.Key != "seed" || slices.ContainsFunc(params, func(p simcore.Param) bool { return p.Name == a.Key }) {
-			note(&tomltree.Node{Place: "--set", Key: a.Key}, kindOfText(a.Value))
+		inCommand := slices.Contains(placeholders, a.Key) && a.Key != "seed"
+		inSpec := slices.ContainsFunc(params, func(p simcore.Param) bool { return p.Name == a.Key })
+		if inCommand || inSpec {
+			note(&tomltree.Node{Place: flagPlace, Key: a.Key}, kindOfText(a.Value))
 		}
 	}
 	return params

@@ -23,7 +23,8 @@ type Dimension struct {
 	Log bool
 }
 
-// dimensions reads a table of ranges and lists, less the parameters that a flag has fixed. About that many values of each will be tried.
+// dimensions reads a table of ranges and lists, less the parameters that a flag has fixed.
+// About that many values of each will be tried.
 func (r *resolver) dimensions(table *tomltree.Node, tried int) (dimensions []Dimension) {
 	for _, n := range r.entries(table) {
 		if param, ok := r.take(n); ok {
@@ -41,8 +42,7 @@ func (r *resolver) dimensions(table *tomltree.Node, tried int) (dimensions []Dim
 
 func (r *resolver) dimension(param simcore.Param, n *tomltree.Node, tried int) Dimension {
 	d := Dimension{Param: param.Name}
-	isRange := n.Kind == tomltree.Table && param.Kind != simcore.KindData
-	if !isRange {
+	if !isRange(param, n) {
 		axis := Axis{Params: []string{param.Name}}
 		for _, value := range r.listed(param, n) {
 			d.Choices = append(d.Choices, value)

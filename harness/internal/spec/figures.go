@@ -31,8 +31,10 @@ func (r *resolver) readFigures() {
 		}
 		figure := read(n)
 		scales := []string{"linear", "log"}
-		figure.Scale, figure.XScale = r.choice(n.Get("scale"), "scale", scales), r.choice(n.Get("x_scale"), "scale", scales)
-		figure.Title, figure.Note = r.text(n.Get("title")), r.text(n.Get("note"))
+		figure.Scale = r.choice(n.Get("scale"), "scale", scales)
+		figure.XScale = r.choice(n.Get("x_scale"), "scale", scales)
+		figure.Title = r.text(n.Get("title"))
+		figure.Note = r.text(n.Get("note"))
 		figure.FreeY = r.boolean(n.Get("free_y"))
 		figure.Columns = r.integer(n.Get("columns"), simcore.Between(1, 10))
 		figure.Width = r.width(n.Get("width"))
@@ -75,8 +77,8 @@ func (r *resolver) metricsOf(n *tomltree.Node) *tomltree.Node {
 }
 
 func (r *resolver) metricFigure(n *tomltree.Node) analysis.Figure {
-	r.entries(n, append([]string{"metric", "metrics", "where", "baseline", "geometric", "reference", "from", "until",
-		"query"}, commonFigureKeys...)...)
+	keys := []string{"metric", "metrics", "where", "baseline", "geometric", "reference", "from", "until", "query"}
+	r.entries(n, append(keys, commonFigureKeys...)...)
 	figure := analysis.Figure{
 		Name: r.text(n.Get("name")), Kind: r.choice(n.Get("kind"), "kind of figure", analysis.FigureKinds()),
 		X: r.choice(n.Get("x"), "parameter", r.paramNames()), Group: r.choice(n.Get("group"), "parameter", r.paramNames()),
@@ -151,8 +153,7 @@ func (r *resolver) distributed(n *tomltree.Node) (metrics []string, ofJobs bool)
 }
 
 func (r *resolver) queryFigure(n *tomltree.Node) analysis.Figure {
-	keys := []string{"query", "y", "low", "high", "value", "x_end", "y_end", "facet", "neutral", "band", "equal_axes",
-		"x_label", "y_label"}
+	keys := []string{"query", "y", "low", "high", "value", "x_end", "y_end", "facet", "neutral", "band", "equal_axes", "x_label", "y_label"}
 	r.entries(n, append(keys, commonFigureKeys...)...)
 	text := func(key string) string { return r.text(n.Get(key)) }
 	var neutral *float64

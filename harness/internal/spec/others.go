@@ -58,7 +58,7 @@ func (r *resolver) readOthers(assignments []Assignment) {
 	nodes := r.settings()
 	var optional []*tomltree.Node
 	for _, a := range assignments {
-		n := &tomltree.Node{Kind: tomltree.Text, Place: flagPlace, Key: a.Key, Text: a.Value}
+		n := a.node()
 		nodes = append(nodes, n)
 		if a.Optional {
 			optional = append(optional, n)

@@ -51,10 +51,10 @@ func (r *resolver) take(n *tomltree.Node) (simcore.Param, bool) {
 
 func (r *resolver) readAssignments(assignments []Assignment) {
 	for _, assignment := range assignments {
-		if _, err := suggest.Choose("", assignment.Key, r.paramNames()); err != nil && assignment.Optional {
+		if _, declared := r.declaredAs(assignment.Key); !declared && assignment.Optional {
 			continue
 		}
-		n := &tomltree.Node{Kind: tomltree.Text, Place: flagPlace, Key: assignment.Key, Text: assignment.Value}
+		n := assignment.node()
 		param, ok := r.param(n)
 		if !ok {
 			return

@@ -8,6 +8,11 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
+// isRange reports whether a node is a table such as {from = 1, to = 9}. A parameter of type data takes a table as its value.
+func isRange(param simcore.Param, n *tomltree.Node) bool {
+	return n.Kind == tomltree.Table && param.Kind != simcore.KindData
+}
+
 // An interval is the numbers between two ends, spaced evenly or by equal ratios.
 type interval struct {
 	from, to float64
@@ -126,7 +131,7 @@ func (r *resolver) warnOfWholeEnds(param simcore.Param, n *tomltree.Node, sample
 
 // quantile maps [0, 1) onto a range or a list.
 func (r *resolver) quantile(param simcore.Param, n *tomltree.Node) func(float64) simcore.Value {
-	if n.Kind == tomltree.Table && param.Kind != simcore.KindData {
+	if isRange(param, n) {
 		i := r.interval(param, n)
 		if param.Kind == simcore.KindInt && !i.log {
 			// Rounding would give the two ends half the share of the others.

@@ -109,7 +109,8 @@ func (r *resolver) objective(table *tomltree.Node) *analysis.Search {
 	return goal
 }
 
-// changes reads a table of values that replace those of the search. No swept parameter may be among them, and in a final test no searched one.
+// changes reads a table of values that replace those of the search.
+// No swept parameter may be among them, and in a final test no searched one.
 func (r *resolver) changes(table *tomltree.Node, isFinalTest bool) simcore.Params {
 	params := simcore.Params{}
 	for _, n := range r.entries(table) {
@@ -121,7 +122,7 @@ func (r *resolver) changes(table *tomltree.Node, isFinalTest bool) simcore.Param
 		switch {
 		case isSearched && isFinalTest:
 			r.fail(n, "%s is searched, so the final test cannot change it", param.Name)
-		case r.isSwept(param.Name):
+		case r.IsSwept(param.Name):
 			r.fail(n, "%s is swept, so %s cannot change it", param.Name, table.Key)
 		}
 		params[param.Name] = r.value(param, n, r.dir)
@@ -129,13 +130,15 @@ func (r *resolver) changes(table *tomltree.Node, isFinalTest bool) simcore.Param
 	return params
 }
 
-func (s *Spec) isSwept(param string) bool {
+// IsSwept reports whether a parameter is on an axis.
+func (s *Spec) IsSwept(param string) bool {
 	return slices.ContainsFunc(s.Axes, func(axis Axis) bool { return slices.Contains(axis.Params, param) })
 }
 
 // readRivals adds the defaults, if every searched parameter has one, and then the spec's own rivals.
 func (r *resolver) readRivals(table *tomltree.Node) {
-	defaults, complete := simcore.Params{}, true
+	defaults := simcore.Params{}
+	complete := true
 	for _, d := range r.Search.Over {
 		param, _ := r.declaredAs(d.Param)
 		defaults[d.Param] = param.Default

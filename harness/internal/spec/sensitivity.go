@@ -21,7 +21,8 @@ func (r *resolver) readSensitivity() {
 		return
 	}
 	r.entries(table, "metric", "metrics", "samples", "baseline")
-	ranges, samples := r.root.Get("sample"), cmp.Or(table.Get("samples"), r.root.Get("samples"))
+	ranges := r.root.Get("sample")
+	samples := cmp.Or(table.Get("samples"), r.root.Get("samples"))
 	switch {
 	case ranges == nil || samples == nil:
 		r.fail(table, "[sensitivity] needs the ranges of a [sample] table, and samples = N base points")
@@ -39,7 +40,7 @@ func (r *resolver) readSensitivity() {
 		Metrics: r.metrics(r.metricsOf(table), false), Params: namesOf(r.Sensitivity.Over), Baseline: r.baseline(table.Get("baseline")),
 	}
 	for name := range r.Analysis.Sensitivity.Baseline {
-		if !r.isSwept(name) && !r.overridden[name] {
+		if !r.IsSwept(name) && !r.overridden[name] {
 			r.fail(table.Get("baseline"), "a baseline takes a level of a parameter under [sweep], which %s is not", name)
 		}
 	}

@@ -1,5 +1,9 @@
 // Package spec reads an experiment's TOML file and checks it against its study.
 // docs/spec.md describes the keys. Every error names a file and line, or a flag.
+//
+// Read parses the text into a Document, and Resolve makes a Spec of that in steps, about one for each table.
+// They share a reader, which keeps the first error and gives a zero value for whatever it cannot read.
+// So a step looks for an error only where it could not go on with such a value.
 package spec
 
 import (
@@ -85,6 +89,11 @@ type Assignment struct {
 	Optional bool
 }
 
+// node is the assignment as if the spec had it.
+func (a Assignment) node() *tomltree.Node {
+	return &tomltree.Node{Kind: tomltree.Text, Place: flagPlace, Key: a.Key, Text: a.Value}
+}
+
 // A Document is a spec that is valid TOML and is not yet checked.
 type Document struct {
 	source, text string
@@ -110,8 +119,7 @@ func (d *Document) StudyName() string { return new(reader).text(d.root.Get("stud
 var topKeys = []string{
 	"name", "description", "study", "seed", "replications", "record", "fixed", "sweep", "pair",
 	"samples", "sample", "exclude", "precision", "confidence", "warmup", "figure", "claim", "readings", "policies",
-	"search", "sensitivity",
-	"names", "table",
+	"search", "sensitivity", "names", "table",
 }
 
 // Resolve checks the document against its study, and hashes the files that it names.
@@ -128,11 +136,17 @@ func (d *Document) Resolve(studies []simcore.Study, overrides Overrides) (*Spec,
 	}
 	// Each step may rely on all before it having succeeded.
 	for _, step := range []func(){
-		func() { r.readCommand(overrides.Set) }, r.checkTopKeys, func() { r.readSettings(overrides) },
-		r.readPrograms, func() { r.readOthers(overrides.Set) }, func() { r.readAssignments(overrides.Set) },
+		// The study's parameters, and the keys at the top.
+		func() { r.readCommand(overrides.Set) },
+		r.checkTopKeys,
+		func() { r.readSettings(overrides) },
+		r.readPrograms,
+		func() { r.readOthers(overrides.Set) },
+		// Their values. The flags come first, since they win.
+		func() { r.readAssignments(overrides.Set) },
 		r.readFixed, r.readAxes, r.readSearch, r.readSensitivity, r.fillDefaults, r.checkProgramsAreUsed,
-		r.readPrecision, r.checkSize, r.readNames, r.readExclusions, r.readWarmup,
-		r.readFigures, r.readTables, r.readClaims,
+		// The plan's size, and all that refers to its levels and metrics.
+		r.readPrecision, r.checkSize, r.readNames, r.readExclusions, r.readWarmup, r.readFigures, r.readTables, r.readClaims,
 	} {
 		step()
 		if r.err != nil {

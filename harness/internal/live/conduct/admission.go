@@ -119,15 +119,19 @@ func (d *decider) withdraw(a answer) {
 		if t.Runner != a.runner(index) {
 			continue
 		}
-		t.Runner, t.Recalled = "", false
-		t.Tries, t.Runners = t.Tries-1, slices.Clip(t.Runners[:len(t.Runners)-1])
+		t.Runner = ""
+		t.Recalled = false
+		t.Tries--
+		t.Runners = slices.Clip(t.Runners[:len(t.Runners)-1])
 		t.Note = strings.ReplaceAll(a.refusal.Error(), "\n", "; ")
 		if waitTurn || elsewhere {
 			continue
 		}
 		t.Losses++
 		if !everRan || t.Losses > s.Settings.Retries {
-			t.Phase, t.Ended, s.Note = sweep.Failed, d.now, "sbatch refused the work"
+			t.Phase = sweep.Failed
+			t.Ended = d.now
+			s.Note = "sbatch refused the work"
 		}
 	}
 }

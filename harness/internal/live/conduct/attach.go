@@ -20,7 +20,9 @@ func StartWatcher(folder sweep.Folder) error {
 	}
 	defer log.Close()
 	watcher := exec.Command(folder.Program(), "internal", "watch", "--warehouse", folder.Warehouse, folder.Name())
-	watcher.Stdout, watcher.Stderr, watcher.SysProcAttr = log, log, &syscall.SysProcAttr{Setsid: true}
+	watcher.Stdout = log
+	watcher.Stderr = log
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := watcher.Start(); err != nil {
 		return err
 	}

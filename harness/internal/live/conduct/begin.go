@@ -49,7 +49,8 @@ func Begin(ctx context.Context, host Host, e *experiment.Experiment, runs []expe
 		Owner: owner(), Dir: dir, Settings: request.Settings, Sites: slices.Clone(request.Sites), Submitted: time.Now(),
 	}}
 	workers := request.Settings.Workers
-	s.Settings.TaskWorkers, s.Settings.FillCores = cmp.Or(workers, 1), workers == 0
+	s.Settings.TaskWorkers = cmp.Or(workers, 1)
+	s.Settings.FillCores = workers == 0
 	s.Settings.Workers = cmp.Or(workers, runtime.GOMAXPROCS(0))
 	var seconds []float64
 	tasks := min(len(runs), localTasks)
@@ -72,7 +73,9 @@ func Begin(ctx context.Context, host Host, e *experiment.Experiment, runs []expe
 		work = slices.Collect(slices.Chunk(runs, request.RunsPerTask))
 	}
 	for i, runs := range work {
-		s.Tasks = append(s.Tasks, sweep.Task{ID: i + 1, Runs: len(runs), Weight: total(runs, weight), Site: s.Sites[0].Name, Phase: sweep.Queued})
+		s.Tasks = append(s.Tasks, sweep.Task{
+			ID: i + 1, Runs: len(runs), Weight: total(runs, weight), Site: s.Sites[0].Name, Phase: sweep.Queued,
+		})
 	}
 	folder, err := sweep.Create(host.Warehouse.Dir(), e.Plan.Experiment, s)
 	if err != nil {
@@ -103,7 +106,8 @@ func resolve(ctx context.Context, s *sweep.State) slurm.Partition {
 		if name == sweep.Local {
 			name = ""
 		}
-		site.Name, site.Default = cmp.Or(name, "default"), true
+		site.Name = cmp.Or(name, "default")
+		site.Default = true
 	}
 	return asOne(s, partitions)
 }
@@ -123,7 +127,8 @@ func asOne(s *sweep.State, partitions []slurm.Partition) (all slurm.Partition) {
 			all.TimeLimit = min(cmp.Or(all.TimeLimit, limit), limit)
 		}
 		if p.Exclusive || exclusive {
-			all.Exclusive, all.NodeCPUs = true, min(cmp.Or(all.NodeCPUs, p.NodeCPUs), p.NodeCPUs)
+			all.Exclusive = true
+			all.NodeCPUs = min(cmp.Or(all.NodeCPUs, p.NodeCPUs), p.NodeCPUs)
 		}
 	}
 	return all
@@ -160,9 +165,12 @@ func cut(runs []experiment.Run, weight func(experiment.Run) float64, count int) 
 	for ; len(runs) > 0; count-- {
 		size, sum := 1, weight(runs[0])
 		for size < len(runs) && (count == 1 || sum+weight(runs[size])/2 <= left/float64(count)) {
-			size, sum = size+1, sum+weight(runs[size])
+			sum += weight(runs[size])
+			size++
 		}
-		tasks, runs, left = append(tasks, runs[:size:size]), runs[size:], left-sum
+		tasks = append(tasks, runs[:size:size])
+		runs = runs[size:]
+		left -= sum
 	}
 	return tasks
 }

@@ -51,7 +51,8 @@ func (c *cadence) noteLook(s *sweep.State, seen observation, now time.Time) {
 	ordered := s.Obeyed < s.Orders
 	if seen.asked {
 		listing := hashListing(s, seen)
-		c.changed, c.listing = listing != c.listing || ordered, listing
+		c.changed = listing != c.listing || ordered
+		c.listing = listing
 		if !c.changed {
 			c.pause *= 2
 		}

@@ -82,7 +82,10 @@ func (c *Conductor) Folder() sweep.Folder { return c.journal.Folder }
 // Run conducts the sweep until it ends or ctx does. A frozen sweep then stays open, and any other is interrupted.
 func (c *Conductor) Run(ctx context.Context) (*sweep.State, error) {
 	c.local = openLocalSite(c.Host, c.Folder(), c.name)
-	_, err := c.journal.Update(func(s *sweep.State) error { s.Conductor = c.name; return nil })
+	_, err := c.journal.Update(func(s *sweep.State) error {
+		s.Conductor = c.name
+		return nil
+	})
 	for err == nil && ctx.Err() == nil && !c.local.stopped() {
 		var state *sweep.State
 		state, err = c.settle(ctx)
@@ -103,7 +106,8 @@ func (c *Conductor) Run(ctx context.Context) (*sweep.State, error) {
 
 // Launch submits what is for Slurm, and leaves the sweep ready for another conductor.
 func (c *Conductor) Launch(ctx context.Context) (*sweep.State, error) {
-	c.local, c.launching = openLocalSite(c.Host, c.Folder(), c.name), true
+	c.local = openLocalSite(c.Host, c.Folder(), c.name)
+	c.launching = true
 	_, err := c.journal.Update(c.freeze)
 	if err == nil {
 		_, err = c.settle(ctx)
@@ -163,7 +167,10 @@ func (c *Conductor) step(ctx context.Context) (decision, error) {
 		c.finish(ctx, d.state)
 	}
 	if d.obeys {
-		_, err = c.journal.Update(func(s *sweep.State) error { s.Obeyed = max(s.Obeyed, d.state.Orders); return nil })
+		_, err = c.journal.Update(func(s *sweep.State) error {
+			s.Obeyed = max(s.Obeyed, d.state.Orders)
+			return nil
+		})
 	}
 	return d, err
 }

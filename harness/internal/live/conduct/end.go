@@ -25,7 +25,8 @@ func failFast(s *sweep.State) {
 func stopAll(s *sweep.State, why string) {
 	for i := range s.Tasks {
 		if t := &s.Tasks[i]; !t.Phase.Final() {
-			t.Killed, s.Note = true, why
+			t.Killed = true
+			s.Note = why
 		}
 	}
 }
@@ -80,7 +81,8 @@ func (c *Conductor) finish(ctx context.Context, s *sweep.State) {
 	defer cancel()
 	runs, ended, failed := s.Counts()
 	hook := exec.CommandContext(ctx, "/bin/sh", "-c", s.Settings.Hook)
-	hook.Dir, hook.WaitDelay = s.Dir, time.Second
+	hook.Dir = s.Dir
+	hook.WaitDelay = time.Second
 	hook.Env = append(os.Environ(),
 		"GRIDSWEEP_SWEEP="+c.Folder().Name(), "GRIDSWEEP_EXPERIMENT="+c.Folder().Experiment, "GRIDSWEEP_WAREHOUSE="+c.Folder().Warehouse,
 		"GRIDSWEEP_STATE="+string(s.Outcome), fmt.Sprint("GRIDSWEEP_RUNS=", runs),

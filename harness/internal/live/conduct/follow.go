@@ -211,7 +211,9 @@ func (d *decider) lose(t *sweep.Task, cause string) {
 	t.Note, _, _ = strings.Cut(fmt.Sprintf("try %d was lost: %s", t.Tries, cause), "\n")
 	then := "it will be tried again"
 	if t.Losses > d.state.Settings.Retries {
-		t.Phase, t.Ended, then = sweep.Failed, d.now, "it is given up"
+		t.Phase = sweep.Failed
+		t.Ended = d.now
+		then = "it is given up"
 	}
 	d.news = append(d.news, fmt.Sprintf("task %d: %s; %s", t.ID, t.Note, then))
 }

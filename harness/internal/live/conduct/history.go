@@ -21,7 +21,9 @@ func runSeconds(ctx context.Context, warehouse *results.Warehouse, plan *results
 	}
 	query := fmt.Sprintf(`select experiment = '%s', min(run_id), avg(wall_seconds) from runs
 		where %s and status = 'ok' group by experiment, params order by all`, plan.Experiment, similar)
-	estimator, own, known := estimate.GAEMean(), map[string]float64{}, false
+	estimator := estimate.GAEMean()
+	own := map[string]float64{}
+	known := false
 	err := warehouse.Query(ctx, results.Query{SQL: query}, func(rows *results.Rows) error {
 		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
 			same, _ := cells[0].(bool)
@@ -69,7 +71,8 @@ func lastPace(warehouse *results.Warehouse, plan *results.Plan) []float64 {
 	}
 	busy, ran := 0.0, 0
 	for i := range state.Tasks {
-		busy, ran = busy+state.Tasks[i].Try.Busy, ran+state.Tasks[i].Try.Ran
+		busy += state.Tasks[i].Try.Busy
+		ran += state.Tasks[i].Try.Ran
 	}
 	if busy == 0 || ran == 0 {
 		return nil

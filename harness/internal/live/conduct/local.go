@@ -106,10 +106,12 @@ func (l *localSite) start(ctx context.Context, work *workload, s *sweep.State, t
 	if err != nil {
 		return err
 	}
-	e, again := work.experiment, false
+	e := work.experiment
+	again := false
 	lists := make([][]experiment.Run, len(tasks))
 	for i, t := range tasks {
-		lists[i], again = work.tasks[t.ID-1], again || t.Tries > 1
+		lists[i] = work.tasks[t.ID-1]
+		again = again || t.Tries > 1
 	}
 	if again {
 		lists, err = unstored(l.host.Warehouse, e.Plan, lists...)

@@ -78,7 +78,8 @@ func (m *member) run(ctx context.Context, again bool) error {
 		if err != nil {
 			return err
 		}
-		m.progress.Skipped, runs = len(runs)-len(left[0]), left[0]
+		m.progress.Skipped = len(runs) - len(left[0])
+		runs = left[0]
 	}
 	m.Say(fmt.Sprintf("%s: task %d, try %d: %d runs to do", m.folder.Name(), m.task, m.progress.Number, len(runs)))
 	supervised, unsupervise := supervise(ctx, m.Host, e, m.settings)
@@ -127,7 +128,8 @@ func (m *member) publish() error {
 		now := m.group.Progress()
 		p.Ran, p.Failed, p.Stored, p.Busy = now.Ended, now.Failed, now.Stored, now.Busy.Seconds()
 	}
-	p.Elapsed, p.Used = time.Since(p.Started).Seconds(), usage.Self().Plus(usage.Sample{Memory: p.Used.Memory})
+	p.Elapsed = time.Since(p.Started).Seconds()
+	p.Used = usage.Self().Plus(usage.Sample{Memory: p.Used.Memory})
 	report := sweep.Report{Environment: sweep.Redact(os.Environ()), Tasks: map[int]sweep.Progress{m.task: *p}, Gone: p.Over}
 	return m.folder.Publish(m.runner, report)
 }

@@ -29,7 +29,9 @@ func (d *decider) optimise() {
 		return
 	}
 	d.memory.optimised = d.now
-	trouble, exhausted, barred := map[string]string{}, true, true
+	trouble := map[string]string{}
+	exhausted := true
+	barred := true
 	for i := range s.Sites {
 		site := &s.Sites[i]
 		why := cmp.Or(d.memory.barred[site.Name], watch.Trouble(s, d.seen.survey.Cluster, site))
@@ -61,7 +63,8 @@ func (d *decider) giveUpWaiting() {
 		t := &d.state.Tasks[i]
 		why := d.memory.barred[t.Site]
 		if why != "" && !t.Killed && !t.Phase.Final() && (t.Runner == "" || t.Phase == sweep.Queued) {
-			t.Killed, d.state.Note = true, why
+			t.Killed = true
+			d.state.Note = why
 		}
 	}
 }
@@ -107,6 +110,11 @@ func (d *decider) arrayFor(t *sweep.Task) *array {
 
 func (d *decider) beginTry(t *sweep.Task, runner string) {
 	t.Tries++
-	t.Runner, t.At, t.Job, t.Host, t.Try = runner, t.Site, "", "", sweep.Progress{}
-	t.Runners, t.Submitted = append(t.Runners, runner), d.now
+	t.Runner = runner
+	t.At = t.Site
+	t.Job = ""
+	t.Host = ""
+	t.Try = sweep.Progress{}
+	t.Runners = append(t.Runners, runner)
+	t.Submitted = d.now
 }

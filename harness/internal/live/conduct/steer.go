@@ -51,7 +51,9 @@ func Steer(ctx context.Context, folder sweep.Folder, order sweep.Order) (Steered
 		return Steered{}, err
 	}
 	steered := Steered{Sweep: folder.Name(), Tasks: len(concerned), Pending: len(concerned)}
-	number, start, revived := state.Orders, time.Now(), false
+	number := state.Orders
+	start := time.Now()
+	revived := false
 	for ; time.Since(start) < steerPatience && ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
 		state, err = journal.Read()
 		if err != nil {

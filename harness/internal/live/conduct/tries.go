@@ -92,15 +92,18 @@ func (ts *tries) publish(gone bool) error {
 
 // measure divides what the process has used among its tries, by the time that their runs took meanwhile.
 func (ts *tries) measure() {
-	sample, interval := usage.Self(), time.Since(ts.measured)
-	shares, total := map[*try]float64{}, 0.0
+	sample := usage.Self()
+	interval := time.Since(ts.measured)
+	shares := map[*try]float64{}
+	total := 0.0
 	for _, t := range ts.byTask {
 		now := t.group.Progress()
 		// A long run is counted while it is under way, so it must not count in full when it ends.
 		share := min(now.Busy-t.measured.Busy, time.Duration(now.Ended-t.measured.Ended)*interval) + time.Duration(now.Active)*interval/2
 		t.measured = now
 		if share > 0 {
-			shares[t], total = share.Seconds(), total+share.Seconds()
+			shares[t] = share.Seconds()
+			total += share.Seconds()
 		}
 	}
 	for t, share := range shares {

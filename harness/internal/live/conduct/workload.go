@@ -48,11 +48,13 @@ func reviveTask(ctx context.Context, host Host, folder sweep.Folder, task int) (
 	if err != nil {
 		return nil, nil, err
 	}
-	all, places := plan.Scenarios, map[int]int{}
+	all := plan.Scenarios
+	places := map[int]int{}
 	plan.Scenarios = nil
 	for i, run := range runs {
 		if _, kept := places[run.Scenario]; !kept {
-			places[run.Scenario], plan.Scenarios = len(plan.Scenarios), append(plan.Scenarios, all[run.Scenario])
+			places[run.Scenario] = len(plan.Scenarios)
+			plan.Scenarios = append(plan.Scenarios, all[run.Scenario])
 		}
 		runs[i].Scenario = places[run.Scenario]
 	}

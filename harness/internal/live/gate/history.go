@@ -44,15 +44,20 @@ func parseHistory(name string, data []byte) *history {
 	if json.Unmarshal(data, h) != nil {
 		h.Runs = nil
 	}
-	h.Name, h.Runs = name, slices.DeleteFunc(h.Runs, func(p admission.Profile) bool {
-		for i, point := range p {
-			if point.CPU < 0 || point.CPU > 1e12 || point.Memory < 0 || point.Memory > 1<<60 || i > 0 && point.CPU < p[i-1].CPU {
-				return true
-			}
-		}
-		return len(p) == 0
-	})
+	h.Name = name
+	h.Runs = slices.DeleteFunc(h.Runs, implausible)
 	return h
+}
+
+// implausible reports whether a profile from a file is one that no run could have had.
+func implausible(p admission.Profile) bool {
+	for i, point := range p {
+		outOfRange := point.CPU < 0 || point.CPU > 1e12 || point.Memory < 0 || point.Memory > 1<<60
+		if outOfRange || i > 0 && point.CPU < p[i-1].CPU {
+			return true
+		}
+	}
+	return len(p) == 0
 }
 
 // add keeps a run. One that was cut short shows only that the job needs at least so much:

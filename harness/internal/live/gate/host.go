@@ -65,7 +65,8 @@ func (s *seat) visit(use func([]*entry)) error {
 	}
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e == nil || e.ID != s.ID && s.dead(e.ID) })
 	if i := slices.IndexFunc(entries, func(e *entry) bool { return e.ID == s.ID }); i >= 0 {
-		s.Overtaken, entries[i] = entries[i].Overtaken, &s.entry
+		s.Overtaken = entries[i].Overtaken
+		entries[i] = &s.entry
 	} else {
 		entries = append(entries, &s.entry)
 	}

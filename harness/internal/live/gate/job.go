@@ -56,7 +56,8 @@ func (j *Job) Run(ctx context.Context, command *exec.Cmd) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	command.Env, command.SysProcAttr = append(command.Environ(), insideVariable+"="+seat.ID), diesWithParent()
+	command.Env = append(command.Environ(), insideVariable+"="+seat.ID)
+	command.SysProcAttr = diesWithParent()
 	// The signal on a parent's death comes when the starting thread ends, so keep that thread.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -82,9 +83,11 @@ func (j *Job) wait(ctx context.Context, seat *seat) error {
 		seat.History = loadHistory(j.profiles(), j.Name).profile()
 		peak := int64(seat.History.Peak())
 		if limit := cmp.Or(j.Budget, total); peak > limit {
-			return fmt.Errorf("%s is refused: %w; to measure it anew, remove %s", j.Name, &TooLarge{peak, limit}, historyPath(j.profiles(), j.Name))
+			return fmt.Errorf("%s is refused: %w; to measure it anew, remove %s",
+				j.Name, &TooLarge{peak, limit}, historyPath(j.profiles(), j.Name))
 		}
-		if err := seat.visit(func(entries []*entry) { j.ask(seat, entries, free) }); err != nil || seat.Admitted {
+		err = seat.visit(func(entries []*entry) { j.ask(seat, entries, free) })
+		if err != nil || seat.Admitted {
 			return err
 		}
 		if !said {
@@ -106,12 +109,15 @@ func (j *Job) wait(ctx context.Context, seat *seat) error {
 func (j *Job) ask(seat *seat, entries []*entry, free int64) {
 	// Part of a job that is admitted is within that job's share, and would wait for it for ever.
 	if slices.ContainsFunc(entries, func(e *entry) bool { return e.Admitted && e.ID == os.Getenv(insideVariable) }) {
-		seat.Admitted, seat.History, seat.inside = true, admission.Flat(0, 0), true
+		seat.Admitted = true
+		seat.History = admission.Flat(0, 0)
+		seat.inside = true
 		return
 	}
 	var claims []*claim
 	for _, e := range entries {
-		claims, free = append(claims, &e.claim), free+e.Now.Memory
+		claims = append(claims, &e.claim)
+		free += e.Now.Memory
 	}
 	if verdicts(claims, cmp.Or(j.Budget, free))[&seat.claim] == admission.Start {
 		admit(claims, &seat.claim)
@@ -120,7 +126,8 @@ func (j *Job) ask(seat *seat, entries []*entry, free int64) {
 
 // watch samples the command until it ends, and keeps the ledger told.
 func (j *Job) watch(seat *seat, command *exec.Cmd, signals <-chan os.Signal) (*recording, error) {
-	record, pid := &recording{started: time.Now()}, command.Process.Pid
+	record := &recording{started: time.Now()}
+	pid := command.Process.Pid
 	ended, sampled, stop := make(chan error, 1), make(chan struct{}), make(chan struct{})
 	go func() { ended <- command.Wait() }()
 	// Sampling may wait for the ledger's lock, which must not hold up a signal.
@@ -138,7 +145,8 @@ func (j *Job) watch(seat *seat, command *exec.Cmd, signals <-chan os.Signal) (*r
 			}
 			record.add(sample)
 			if !seat.inside && time.Since(told) > 200*time.Millisecond {
-				seat.Now, told = sample, time.Now()
+				seat.Now = sample
+				told = time.Now()
 				_ = seat.visit(func([]*entry) {}) // The others then go by its history.
 			}
 		}

@@ -40,7 +40,8 @@ func verdicts(claims []*claim, budget int64) map[*claim]admission.Verdict {
 		if c.Admitted {
 			running = append(running, admission.Running{History: c.History, CPU: c.Now.CPU, Memory: float64(c.Now.Memory)})
 		} else {
-			waiting, askers = append(waiting, admission.Waiting{History: c.History, Overtaken: c.Overtaken}), append(askers, c)
+			waiting = append(waiting, admission.Waiting{History: c.History, Overtaken: c.Overtaken})
+			askers = append(askers, c)
 		}
 	}
 	rule := admission.Gate{Rule: admission.ByProfile, Memory: float64(budget), Margin: margin, Overtakes: overtakes}

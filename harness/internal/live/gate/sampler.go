@@ -52,7 +52,9 @@ func (s *Supervisor) sampleOnce() (pause time.Duration) {
 	pause = time.Second
 	for pid, sample := range samples {
 		t := running[pid]
-		t.Now, free, pause = sample, free+sample.Memory, min(pause, t.recording.pause())
+		t.Now = sample
+		free += sample.Memory
+		pause = min(pause, t.recording.pause())
 		t.recording.add(sample)
 	}
 	if err == nil {

@@ -47,7 +47,8 @@ func (j *Job) Seed(source string, log io.Reader) (runs int, peak int64, err erro
 	h := &history{Name: j.Name}
 	for _, r := range trace.Records {
 		if r.Executable != trace.Records[0].Executable {
-			return 0, 0, fmt.Errorf("%s has jobs of several names; give it only this job's, as from qacct -j NAME or sacct --name NAME", source)
+			return 0, 0, fmt.Errorf("%s has jobs of several names; "+
+				"give it only this job's, as from qacct -j NAME or sacct --name NAME", source)
 		}
 		if processors := float64(max(1, r.Processors)); r.Status == completed && r.UsedMemory > 0 {
 			h.add(admission.Flat(r.UsedMemory*processors*1024, max(0, r.Runtime)*processors), true)

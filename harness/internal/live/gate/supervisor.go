@@ -144,7 +144,8 @@ func (t *ticket) Started(pid int) {
 	s := t.supervisor
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	t.pid, t.recording.started = pid, time.Now()
+	t.pid = pid
+	t.recording.started = time.Now()
 	select {
 	case s.stir <- struct{}{}:
 	default:
@@ -159,7 +160,8 @@ func (t *ticket) Done() {
 	if t.pid != 0 {
 		run := t.recording.profile(unseen)
 		s.histories[t.key].add(run, t.ended() == nil)
-		s.largest, s.unsaved[t.key] = max(s.largest, run.Peak()), true
+		s.largest = max(s.largest, run.Peak())
+		s.unsaved[t.key] = true
 	}
 	s.tickets = slices.DeleteFunc(s.tickets, func(other *ticket) bool { return other == t })
 	s.decide()

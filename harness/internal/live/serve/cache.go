@@ -72,10 +72,13 @@ func (c *cache) renew() *snapshot {
 	for _, folder := range listed {
 		// One damaged sweep must not hide the others; status says what is wrong with it.
 		if view, err := c.monitor.View(c.ctx, folder, slurmAge); err == nil {
-			s.folders, s.views[folder] = append(s.folders, folder), view
+			s.folders = append(s.folders, folder)
+			s.views[folder] = view
 		}
 	}
-	s.current, s.err, s.taken = watch.Current(s.folders), err, time.Now()
+	s.current = watch.Current(s.folders)
+	s.err = err
+	s.taken = time.Now()
 	c.latest.Store(s)
 	return s
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
@@ -64,7 +63,8 @@ func (s *server) methodNames() (names []string) {
 
 func (s *server) sweeps(_ context.Context, args arguments) (any, error) {
 	now := s.cache.get()
-	folders, rows := now.current, []watch.Status{}
+	folders := now.current
+	rows := []watch.Status{}
 	if args.all {
 		folders = now.folders
 	}
@@ -75,7 +75,7 @@ func (s *server) sweeps(_ context.Context, args arguments) (any, error) {
 }
 
 func (s *server) order(verb sweep.Verb, required int, params ...string) method {
-	return method{name: "steer." + string(verb), params: params, required: required, steers: true, call: func(ctx context.Context, args arguments) (any, error) {
+	steer := func(ctx context.Context, args arguments) (any, error) {
 		// An experiment's name must mean its newest sweep, even one begun this second.
 		s.cache.forget()
 		view, err := s.cache.find(args.sweep)
@@ -83,12 +83,9 @@ func (s *server) order(verb sweep.Verb, required int, params ...string) method {
 			return nil, err
 		}
 		defer s.cache.forget()
-		steered, err := conduct.Steer(ctx, view.Folder, sweep.Order{Verb: verb, Tasks: args.tasks, To: args.to})
-		return struct {
-			Sweep string `json:"sweep"`
-			conduct.Steered
-		}{view.Folder.Name(), steered}, err
-	}}
+		return conduct.Steer(ctx, view.Folder, sweep.Order{Verb: verb, Tasks: args.tasks, To: args.to})
+	}
+	return method{name: "steer." + string(verb), params: params, required: required, steers: true, call: steer}
 }
 
 func (s *server) transfer(_ context.Context, args arguments) (_ any, err error) {
@@ -114,28 +111,6 @@ func measureBandwidth(dir string) (float64, error) {
 	_, err = file.Write(data)
 	err = errors.Join(err, file.Sync(), file.Close())
 	return float64(len(data)) / time.Since(start).Seconds(), err
-}
-
-type figure struct {
-	Experiment string    `json:"experiment"`
-	Name       string    `json:"name"`
-	Path       string    `json:"path"`
-	Drawn      time.Time `json:"drawn"`
-}
-
-func (s *server) figures(context.Context, arguments) (any, error) {
-	experiments, err := s.warehouse.Names()
-	found := []figure{}
-	for _, experiment := range experiments {
-		files, _ := os.ReadDir(s.warehouse.FigureDir(experiment)) // It may have none yet.
-		for _, file := range files {
-			name, isPNG := strings.CutSuffix(file.Name(), ".png")
-			if info, err := file.Info(); err == nil && isPNG && figureFile.MatchString(file.Name()) {
-				found = append(found, figure{experiment, name, "/figures/" + experiment + "/" + file.Name(), info.ModTime().UTC()})
-			}
-		}
-	}
-	return found, err
 }
 
 func notFound(err error) error { return failure{http.StatusNotFound, err.Error()} }

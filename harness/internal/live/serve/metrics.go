@@ -39,14 +39,21 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
 func collect(view *watch.View, gauge func(name, help string, value float64, label ...string)) {
-	row, tasks := view.Sweep, map[sweep.Phase]float64{}
+	row := view.Sweep
+	tasks := map[sweep.Phase]float64{}
 	for _, task := range view.Tasks {
 		tasks[task.State]++
 	}
 	for _, phase := range sweep.Phases() {
-		gauge("sweep_state", "1 for the sweep's state, and 0 for the others.",
-			map[bool]float64{true: 1}[phase == row.State], "state", string(phase))
+		gauge("sweep_state", "1 for the sweep's state, and 0 for the others.", oneIf(phase == row.State), "state", string(phase))
 		gauge("tasks", "Tasks in each state.", tasks[phase], "state", string(phase))
 	}
 	for state, count := range map[string]int{"finished": row.Finished, "failed": row.Failed, "left": row.Runs - row.Finished - row.Failed} {
@@ -62,6 +69,6 @@ func collect(view *watch.View, gauge func(name, help string, value float64, labe
 	}
 	for _, site := range view.Sites {
 		gauge("site_cost", "What the sweep has spent at a site.", site.Cost, "site", site.Site)
-		gauge("site_up", "0 while a site can take no work.", map[bool]float64{true: 1}[site.Trouble == ""], "site", site.Site)
+		gauge("site_up", "0 while a site can take no work.", oneIf(site.Trouble == ""), "site", site.Site)
 	}
 }

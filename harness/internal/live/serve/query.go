@@ -65,7 +65,8 @@ func (s *server) query(ctx context.Context, args arguments) (any, error) {
 
 func (a *answer) read(rows *results.Rows) error {
 	var buffer boundedBuffer
-	out, count := table.NewWriter(&buffer, table.JSON, rows.Columns...), 0
+	out := table.NewWriter(&buffer, table.JSON, rows.Columns...)
+	count := 0
 	cells, more := rows.Next()
 	for passed := 0; more && passed < a.offset; passed++ {
 		cells, more = rows.Next()

@@ -117,12 +117,15 @@ func parsePartitions(text string) []Partition {
 			p := Partition{Name: name, Default: isDefault, State: f[1], Exclusive: f[6] == "EXCLUSIVE"}
 			p.TimeLimit, _ = ParseTime(f[4]) // "infinite" and "n/a" are none.
 			p.DefaultTime, _ = ParseTime(f[5])
-			i, partitions = len(partitions), append(partitions, p)
+			i = len(partitions)
+			partitions = append(partitions, p)
 		}
 		// A star marks a node that does not answer. The counts are allocated, idle, other and total.
 		if cpus := strings.Split(f[3], "/"); len(cpus) == 4 && !outOfService.MatchString(f[2]) {
 			p := &partitions[i]
-			p.Nodes, p.CPUs, p.Idle = true, p.CPUs+number(cpus[0])+number(cpus[1]), p.Idle+number(cpus[1])
+			p.Nodes = true
+			p.CPUs = p.CPUs + number(cpus[0]) + number(cpus[1])
+			p.Idle += number(cpus[1])
 			// A plus follows the least of several sizes.
 			size := number(strings.TrimSuffix(f[7], "+"))
 			p.NodeCPUs = min(cmp.Or(p.NodeCPUs, size), size)

@@ -42,7 +42,9 @@ func (c Client) call(ctx context.Context, limit time.Duration, input, name strin
 	defer cancel()
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, name, args...)
-	command.Stdin, command.Stderr, command.WaitDelay = strings.NewReader(input), &stderr, time.Second
+	command.Stdin = strings.NewReader(input)
+	command.Stderr = &stderr
+	command.WaitDelay = time.Second
 	// Ctrl-C at the terminal must not leave it unknown whether a job was submitted.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// A user's own defaults for listings would hide jobs, and for scancel would make it ask.

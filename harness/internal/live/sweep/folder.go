@@ -111,8 +111,11 @@ func Create(warehouse, experiment string, state *State) (Folder, error) {
 	if err := os.MkdirAll(filepath.Dir(f.Path()), 0o777); err != nil {
 		return f, err
 	}
-	for err = os.Mkdir(f.Path(), 0o777); errors.Is(err, fs.ErrExist); err = os.Mkdir(f.Path(), 0o777) {
+	// Another sweep may take a number first.
+	err = os.Mkdir(f.Path(), 0o777)
+	for errors.Is(err, fs.ErrExist) {
 		f.Number++
+		err = os.Mkdir(f.Path(), 0o777)
 	}
 	for _, name := range []string{"journal", "reports", "output"} {
 		err = cmp.Or(err, os.Mkdir(f.Path(name), 0o777))

@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,7 +44,10 @@ func (f Folder) Freeze(
 	if err != nil {
 		return 0, 0, err
 	}
-	if err := cmp.Or(os.MkdirAll(f.Path("work"), 0o777), writeJSON(f.Path("work", "plan.json"), version)); err != nil {
+	if err := os.MkdirAll(f.Path("work"), 0o777); err != nil {
+		return 0, 0, err
+	}
+	if err := writeJSON(f.Path("work", "plan.json"), version); err != nil {
 		return 0, 0, err
 	}
 	for i, runs := range work {

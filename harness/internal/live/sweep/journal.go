@@ -108,7 +108,8 @@ func (j *Journal) Write(next *State) error {
 	if err != nil {
 		return err
 	}
-	temporary, final := j.Path("journal", "."+e.Writer), j.Path("journal", strconv.Itoa(j.entries))
+	temporary := j.Path("journal", "."+e.Writer)
+	final := j.Path("journal", strconv.Itoa(j.entries))
 	if err := os.Mkdir(temporary, 0o777); err != nil {
 		return err
 	}

@@ -177,7 +177,8 @@ func (t *Task) Failures() int { return min(t.Try.Failed, t.Finished()) }
 // MoveTo sends the task to another site.
 func (t *Task) MoveTo(site string) {
 	if site != t.Site && !t.Phase.Final() {
-		t.Site, t.Recalled = site, t.Runner != ""
+		t.Site = site
+		t.Recalled = t.Runner != ""
 	}
 }
 
@@ -206,7 +207,9 @@ func (h *Header) CoreSeconds(t *Task) float64 {
 func (s *State) Counts() (runs, ended, failed int) {
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
-		runs, ended, failed = runs+t.Runs, ended+t.Finished(), failed+t.Failures()
+		runs += t.Runs
+		ended += t.Finished()
+		failed += t.Failures()
 	}
 	return runs, ended, failed
 }

@@ -43,7 +43,8 @@ func confine(root fs.FS, groups string, free, total int64) (int64, int64) {
 			if limit := read(limitFile, ""); limit > 0 {
 				// The kernel gives up unused file cache before it pages or kills.
 				used := max(0, read(usedFile, "")-read("memory.stat", cacheKey))
-				free, total = min(free, max(0, limit-used)), min(total, limit)
+				free = min(free, max(0, limit-used))
+				total = min(total, limit)
 			}
 		}
 	}

@@ -27,9 +27,7 @@ var ErrUnsupported = errors.New("measuring memory needs Linux's /proc")
 
 // Trees samples each of these processes with its descendants. One that has gone is left out.
 func Trees(roots ...int) map[int]Sample {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	defer func(before int64) { ownReading.Add(threadRead() - before) }(threadRead())
+	defer discountReading()()
 	listed, children := family()
 	samples := map[int]Sample{}
 	for _, root := range roots {
@@ -63,11 +61,14 @@ func family() (listed map[int]procfs.Proc, children map[int][]procfs.Proc) {
 	parents.Lock()
 	defer parents.Unlock()
 	if time.Since(parents.read) > 5*time.Second {
-		parents.of, parents.read = nil, time.Now()
+		parents.of = nil
+		parents.read = time.Now()
 	}
 	all, _ := procfs.AllProcs() // With no /proc there is nothing to count.
 	before := parents.of
-	listed, children, parents.of = map[int]procfs.Proc{}, map[int][]procfs.Proc{}, map[int]int{}
+	listed = map[int]procfs.Proc{}
+	children = map[int][]procfs.Proc{}
+	parents.of = map[int]int{}
 	for _, process := range all {
 		parent, known := before[process.PID]
 		if !known {
@@ -77,13 +78,25 @@ func family() (listed map[int]procfs.Proc, children map[int][]procfs.Proc) {
 			}
 			parent = stat.PPID
 		}
-		listed[process.PID], parents.of[process.PID], children[parent] = process, parent, append(children[parent], process)
+		listed[process.PID] = process
+		parents.of[process.PID] = parent
+		children[parent] = append(children[parent], process)
 	}
 	return listed, children
 }
 
 // ownReading is the bytes that this process has read in order to measure, which on a busy host would swamp its real input.
 var ownReading atomic.Int64
+
+// discountReading adds to ownReading what this goroutine reads until it calls done. It keeps to one thread meanwhile.
+func discountReading() (done func()) {
+	runtime.LockOSThread()
+	before := threadRead()
+	return func() {
+		ownReading.Add(threadRead() - before)
+		runtime.UnlockOSThread()
+	}
+}
 
 func threadRead() int64 { return numberIn(os.DirFS("/proc/thread-self"), "io", "rchar:") }
 
@@ -92,7 +105,8 @@ func (s *Sample) add(process procfs.Proc, stat procfs.ProcStat, memory int64) {
 	const ticksPerSecond = 100
 	s.CPU += stat.CPUTime() + float64(stat.CUTime+stat.CSTime)/ticksPerSecond
 	if io, err := process.IO(); err == nil {
-		s.Read, s.Written = s.Read+int64(io.RChar), s.Written+int64(io.WChar)
+		s.Read += int64(io.RChar)
+		s.Written += int64(io.WChar)
 	}
 	s.Memory += memory
 }
@@ -125,9 +139,7 @@ func ownTree() (sample Sample) {
 	if !childless() {
 		return Trees(os.Getpid())[os.Getpid()]
 	}
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	defer func(before int64) { ownReading.Add(threadRead() - before) }(threadRead())
+	defer discountReading()()
 	self, err := procfs.Self()
 	if err != nil {
 		return sample

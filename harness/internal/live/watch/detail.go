@@ -72,7 +72,9 @@ func (v *View) Runtime(id int, site string) (Estimate, error) {
 	}
 	answer := Estimate{Site: v.state.Sites[at].Name}
 	if v.informed {
-		answer.Seconds = new(NewForecast(v.state, v.survey, time.Now()).runTime(&sweep.Task{ID: t.ID, Runs: t.Runs, Weight: t.Weight}, answer.Site))
+		untried := &sweep.Task{ID: t.ID, Runs: t.Runs, Weight: t.Weight}
+		forecast := NewForecast(v.state, v.survey, time.Now())
+		answer.Seconds = new(forecast.runTime(untried, answer.Site))
 	}
 	return answer, nil
 }

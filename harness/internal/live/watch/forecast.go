@@ -27,7 +27,8 @@ type Forecast struct {
 // NewForecast learns from every try that has ended a run.
 func NewForecast(state *sweep.State, survey Survey, now time.Time) *Forecast {
 	f := &Forecast{state: state, survey: survey, now: now, pace: estimate.GAEMean()}
-	f.queues, f.granted = map[string]*queue{}, map[string]int{}
+	f.queues = map[string]*queue{}
+	f.granted = map[string]int{}
 	for i := range state.Tasks {
 		t := &state.Tasks[i]
 		f.granted[t.At] = max(f.granted[t.At], t.Try.Cores)
@@ -81,7 +82,8 @@ func underWay(t *sweep.Task, site string) bool {
 // runTime gives credit for the runs that are under way, where the task stays.
 func (f *Forecast) runTime(t *sweep.Task, site string) float64 {
 	left := max(1, t.Runs-t.Finished())
-	work, width := f.work(t, site), float64(min(f.workers(site), left))
+	work := f.work(t, site)
+	width := float64(min(f.workers(site), left))
 	if !underWay(t, site) {
 		return work / width
 	}

@@ -67,7 +67,8 @@ func (m *Monitor) View(ctx context.Context, f sweep.Folder, maxAge time.Duration
 
 // observe brings the state up to the sites' word, and returns the queue positions by task.
 func observe(f sweep.Folder, state *sweep.State, survey Survey) map[int]int {
-	positions, pools := map[int]int{}, map[string]*sweep.Report{}
+	positions := map[int]int{}
+	pools := map[string]*sweep.Report{}
 	var local []*sweep.Task
 	for i := range state.Tasks {
 		t := &state.Tasks[i]
@@ -77,7 +78,8 @@ func observe(f sweep.Folder, state *sweep.State, survey Survey) map[int]int {
 				pools[t.Runner] = f.Report(t.Runner)
 			}
 			// The pool's report is older than its conductor's last entry in the journal, as often as not.
-			if progress, reported := (Sight{Report: pools[t.Runner]}).Progress(t); reported && progress.Ran >= t.Try.Ran && !progress.Started.IsZero() {
+			progress, reported := Sight{Report: pools[t.Runner]}.Progress(t)
+			if reported && progress.Ran >= t.Try.Ran && !progress.Started.IsZero() {
 				t.Try = progress
 			}
 		} else if t.Runner != "" {

@@ -71,7 +71,8 @@ func (f *Forecast) lanes(site string) (lanes []float64) {
 	}
 	if partition := f.survey.Cluster.Partition(site); partition != nil {
 		running, waiting, cpus := f.others(partition)
-		size, most := f.cores(site), len(f.state.Tasks)
+		size := f.cores(site)
+		most := len(f.state.Tasks)
 		if throttle := f.state.Settings.Throttle; throttle > 0 {
 			most = min(most, throttle)
 		}
@@ -91,7 +92,9 @@ func (f *Forecast) lanes(site string) (lanes []float64) {
 
 // others returns other people's jobs that run in a partition or wait ahead of the sweep, and the CPUs that are theirs or idle.
 func (f *Forecast) others(partition *slurm.Partition) (running, waiting []estimate.Task, cpus int) {
-	ours, ourCPUs, behind := map[*slurm.Job]bool{}, 0, false
+	ours := map[*slurm.Job]bool{}
+	ourCPUs := 0
+	behind := false
 	for _, sight := range f.survey.Sights {
 		ours[sight.Job] = true
 	}
@@ -103,14 +106,16 @@ func (f *Forecast) others(partition *slurm.Partition) (running, waiting []estima
 		if job.Limit == 0 {
 			predicted = max(predicted, 2*job.Elapsed.Seconds())
 		}
-		switch task := (estimate.Task{Size: job.CPUs, Predicted: predicted, Elapsed: job.Elapsed.Seconds()}); {
+		task := estimate.Task{Size: job.CPUs, Predicted: predicted, Elapsed: job.Elapsed.Seconds()}
+		switch {
 		case job.Ended() || !slices.Contains(strings.Split(job.Partition, ","), partition.Name):
 		case ours[job] && job.Pending():
 			behind = true
 		case ours[job]:
 			ourCPUs += job.CPUs
 		case !job.Pending():
-			running, busy = append(running, task), busy-job.CPUs
+			running = append(running, task)
+			busy -= job.CPUs
 		case !behind && job.Priority > 0 && !strings.HasPrefix(job.Reason, "Dependency"):
 			waiting = append(waiting, task)
 		}

@@ -8,89 +8,12 @@
 package watch
 
 import (
-	"context"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/gridsweep/gridsweep/harness/internal/live/slurm"
 	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
 )
-
-// A Cluster is Slurm at one moment.
-type Cluster struct {
-	Jobs       []slurm.Job
-	Partitions []slurm.Partition
-	// Err is set if the jobs could not be listed, which has then been so for Outage.
-	Err    error
-	Outage time.Duration
-	// Took is how long Slurm took to answer.
-	Took time.Duration
-}
-
-// Partition returns the partition of that name, or nil.
-func (c *Cluster) Partition(name string) *slurm.Partition {
-	for i := range c.Partitions {
-		if c.Partitions[i].Name == name {
-			return &c.Partitions[i]
-		}
-	}
-	return nil
-}
-
-// A Question is what to ask Slurm. The zero value asks this host's cluster for everything.
-type Question struct {
-	Cluster string
-	// Own leaves out other users' jobs.
-	Own bool
-	// PartitionsAge is how old the list of partitions may be.
-	PartitionsAge time.Duration
-}
-
-// A Poller shares answers from Slurm, whose controller serves a whole cluster. It is safe for concurrent use.
-type Poller struct {
-	mu    sync.Mutex
-	polls map[Question]*poll
-}
-
-// A poll is the last answer to a question.
-type poll struct {
-	last                        *Cluster
-	asked, answered, partitions time.Time
-}
-
-// Cluster returns an answer no older than maxAge, unless Slurm is so slow that asking that often would burden it.
-func (p *Poller) Cluster(ctx context.Context, question Question, maxAge time.Duration) *Cluster {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.polls == nil {
-		p.polls = map[Question]*poll{}
-	}
-	known := p.polls[question]
-	if known == nil {
-		known = &poll{last: &Cluster{}, answered: time.Now()}
-		p.polls[question] = known
-	}
-	if maxAge == 0 || time.Since(known.asked) >= max(maxAge, min(10*known.last.Took, time.Minute)) {
-		known.ask(ctx, question)
-	}
-	return known.last
-}
-
-func (p *poll) ask(ctx context.Context, question Question) {
-	client, start := slurm.Client{Cluster: question.Cluster}, time.Now()
-	answer := &Cluster{Partitions: p.last.Partitions}
-	answer.Jobs, answer.Err = client.Jobs(ctx, question.Own)
-	if answer.Err == nil {
-		p.answered = start
-	}
-	if answer.Err == nil && time.Since(p.partitions) >= question.PartitionsAge {
-		answer.Partitions, _ = client.Partitions(ctx) // Without them there is no forecast of queues.
-		p.partitions = start
-	}
-	answer.Took, answer.Outage = time.Since(start), time.Since(p.answered)
-	p.last, p.asked = answer, time.Now()
-}
 
 // A Sight is what a task's site says of its present try.
 type Sight struct {
@@ -159,7 +82,8 @@ func (s Sight) UpdateProgress(t *sweep.Task) {
 	if !reported {
 		return
 	}
-	t.Try, t.Host = progress, s.Report.Host
+	t.Try = progress
+	t.Host = s.Report.Host
 	if t.Started.IsZero() {
 		t.Started = progress.Started
 	}
@@ -199,8 +123,12 @@ func EndTry(state *sweep.State, t *sweep.Task, now time.Time) {
 	if site := state.Site(t.At); site != nil {
 		site.Spent += state.CoreSeconds(t)
 	}
-	t.Stored, t.Elapsed, t.Used = max(t.Stored, t.Try.Skipped+t.Try.Stored), t.Elapsed+t.Try.Elapsed, t.Used.Plus(t.Try.Used)
-	t.Runner, t.Recalled, t.Phase = "", false, sweep.Queued
+	t.Stored = max(t.Stored, t.Try.Skipped+t.Try.Stored)
+	t.Elapsed += t.Try.Elapsed
+	t.Used = t.Used.Plus(t.Try.Used)
+	t.Runner = ""
+	t.Recalled = false
+	t.Phase = sweep.Queued
 	if t.Try.Skipped+t.Try.Stored < t.Runs {
 		return
 	}

@@ -73,7 +73,10 @@ func newView(f sweep.Folder, state *sweep.State, survey Survey, positions map[in
 			row.Left = &seconds
 		}
 		if silent && !state.Frozen && !row.State.Final() {
-			row.State, row.Left, row.QueuePosition, allLeft = sweep.Lost, nil, nil, math.NaN()
+			row.State = sweep.Lost
+			row.Left = nil
+			row.QueuePosition = nil
+			allLeft = math.NaN()
 		}
 		v.Tasks = append(v.Tasks, row)
 	}
@@ -99,7 +102,8 @@ func newView(f sweep.Folder, state *sweep.State, survey Survey, positions map[in
 func (v *View) taskStatus(t *sweep.Task, position int) Status {
 	used, elapsed := t.Used, t.Elapsed
 	if t.Runner != "" {
-		used, elapsed = used.Plus(t.Try.Used), elapsed+t.Try.Elapsed
+		used = used.Plus(t.Try.Used)
+		elapsed += t.Try.Elapsed
 	}
 	row := Status{
 		Sweep: v.Folder.Name(), Task: t.ID, State: t.Phase, Owner: v.state.Owner, Site: t.Site, Priority: t.Priority,
@@ -136,9 +140,15 @@ func (v *View) sweepStatus() Status {
 	var sites []string
 	present := map[sweep.Phase]bool{}
 	for _, t := range v.Tasks {
-		row.Runs, row.Finished, row.Failed = row.Runs+t.Runs, row.Finished+t.Finished, row.Failed+t.Failed
-		row.CPU, row.Read, row.Written, row.Memory = row.CPU+t.CPU, row.Read+t.Read, row.Written+t.Written, max(row.Memory, t.Memory)
-		row.Priority, present[t.State] = max(row.Priority, t.Priority), true
+		row.Runs += t.Runs
+		row.Finished += t.Finished
+		row.Failed += t.Failed
+		row.CPU += t.CPU
+		row.Read += t.Read
+		row.Written += t.Written
+		row.Memory = max(row.Memory, t.Memory)
+		row.Priority = max(row.Priority, t.Priority)
+		present[t.State] = true
 		if t.QueuePosition != nil && (row.QueuePosition == nil || *t.QueuePosition < *row.QueuePosition) {
 			row.QueuePosition = t.QueuePosition
 		}
@@ -149,8 +159,12 @@ func (v *View) sweepStatus() Status {
 			sites = append(sites, t.Site)
 		}
 	}
-	foremost := []sweep.Phase{sweep.Running, sweep.Queued, sweep.Paused, sweep.Lost, sweep.Interrupted, sweep.Killed, sweep.Failed, sweep.Done}
-	row.State = cmp.Or(s.Outcome, foremost[max(0, slices.IndexFunc(foremost, func(p sweep.Phase) bool { return present[p] }))])
+	// Until the sweep has an outcome, its state is the first of these that a task is in.
+	foremost := []sweep.Phase{
+		sweep.Running, sweep.Queued, sweep.Paused, sweep.Lost, sweep.Interrupted, sweep.Killed, sweep.Failed, sweep.Done,
+	}
+	first := slices.IndexFunc(foremost, func(p sweep.Phase) bool { return present[p] })
+	row.State = cmp.Or(s.Outcome, foremost[max(0, first)])
 	row.Site = strings.Join(sites, ",")
 	if row.Started != nil {
 		row.Elapsed = max(0, v.lastAlive(row.State).Sub(*row.Started).Seconds())

@@ -44,7 +44,8 @@ func run(program string, each time.Duration, output string) error {
 	gridsweep := func(args ...string) *exec.Cmd {
 		return exec.Command(program, append(args, "-w", filepath.Join(dir, "w"))...)
 	}
-	sweep, server := gridsweep("run", filepath.Join(dir, "load.toml"), "--workers", "2"), gridsweep("serve")
+	sweep := gridsweep("run", filepath.Join(dir, "load.toml"), "--workers", "2")
+	server := gridsweep("serve")
 	printed, err := server.StdoutPipe()
 	err = errors.Join(err, os.WriteFile(filepath.Join(dir, "load.toml"), []byte(spec), 0o666))
 	if err != nil {
@@ -54,7 +55,10 @@ func run(program string, each time.Duration, output string) error {
 		if err := process.Start(); err != nil {
 			return err
 		}
-		defer func() { _, _ = process.Process.Signal(os.Interrupt), process.Wait() }() // Each ends as interrupted.
+		defer func() {
+			_ = process.Process.Signal(os.Interrupt)
+			_ = process.Wait() // Each ends as interrupted.
+		}()
 	}
 	line, _ := bufio.NewReader(printed).ReadString('\n')
 	c := client{http: &http.Client{Timeout: 10 * time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: 500}}}
@@ -70,10 +74,13 @@ func run(program string, each time.Duration, output string) error {
 		for _, clients := range []int{1, 2, 5, 10, 20, 50, 100, 200, 500} {
 			calls, failures, mean, p99 := c.measure(protocol, clients, each)
 			fmt.Printf("%s,%d,%.0f,%d,%.2f,%.2f\n", protocol, clients, float64(calls)/each.Seconds(), failures, mean, p99)
-			points = append(points, fmt.Sprintf("(%d, %f, 'mean', '%s'), (%[1]d, %[4]f, '99th percentile', '%[3]s')", clients, mean, protocol, p99))
+			points = append(points,
+				fmt.Sprintf("(%d, %f, 'mean', '%s')", clients, mean, protocol),
+				fmt.Sprintf("(%d, %f, '99th percentile', '%s')", clients, p99, protocol))
 		}
 	}
-	plot := gridsweep("plot", "--query", "from (values "+strings.Join(points, ", ")+") t(clients, ms, statistic, protocol)", "--output", output,
+	query := "from (values " + strings.Join(points, ", ") + ") t(clients, ms, statistic, protocol)"
+	plot := gridsweep("plot", "--query", query, "--output", output,
 		"--x", "clients", "--y", "ms", "--group", "statistic", "--facet", "protocol", "--scale", "log", "--x-scale", "log",
 		"--x-label", "Clients", "--y-label", "Response time (ms)", "--title", "Response time of the monitoring service (GAE, Figure 6)",
 		"--note", "Each client calls five monitor methods in turn, without a pause, during a sweep of 32 tasks. "+
@@ -100,7 +107,8 @@ func (c client) measure(protocol string, clients int, each time.Duration) (calls
 				err := c.call(protocol, turn)
 				took := 1000 * time.Since(start).Seconds()
 				mu.Lock()
-				times, mean = append(times, took), mean+took
+				times = append(times, took)
+				mean += took
 				if err != nil {
 					failures++
 				}

@@ -16,8 +16,8 @@ const refreshExperiments = alone(async () => {
     const listed = await call("results/experiments");
     if (JSON.stringify(listed) !== JSON.stringify(experiments)) {
       experiments = listed;
-      $("experiments").replaceChildren(...listed.map((e) => element("button",
-        { onclick: () => showExperiment(e.experiment) }, e.experiment)));
+      const buttons = listed.map((e) => element("button", { onclick: () => showExperiment(e.experiment) }, e.experiment));
+      $("experiments").replaceChildren(...buttons);
       markExperiment();
       listTables();
     }
@@ -60,8 +60,7 @@ const showExperiment = latest(async (outdated, name) => {
 });
 
 function fillGrid(table, grid, firstNumber) {
-  const columns = (grid.columns ?? []).map((name,
-    i) => ({ name, show: (row) => String(row[i]), style: i >= firstNumber ? "number" : "" }));
+  const columns = (grid.columns ?? []).map((name, i) => ({ name, show: (row) => String(row[i]), style: i >= firstNumber ? "number" : "" }));
   fill(table, columns, grid.rows ?? []);
 }
 
@@ -85,8 +84,7 @@ function showOverview(name, overview) {
   fillGrid($("summary"), overview.summary, 1);
   const more = overview.hidden;
   $("summary-note").textContent = "Means ± half their interval; † never settles." + (more > 0 ? ` ${more} more are in ${name}_summary.` : "");
-  $("figures").replaceChildren(...(overview.figures ?? []).map((f) => figureOf(f.name, f.source,
-    { experiment: name, name: f.name })));
+  $("figures").replaceChildren(...(overview.figures ?? []).map((f) => figureOf(f.name, f.source, { experiment: name, name: f.name })));
 }
 
 // figureOf makes a picture that a click enlarges. Its files are drawn from these arguments when they are asked for.
@@ -103,11 +101,9 @@ function figureOf(name, src, args) {
       caption.append(element("div", { className: "error" }, error.message));
     }
   };
-  const links = ["png", "svg", "pdf", "csv"].map((format) => element("button",
-    { className: format, onclick: () => download(format) }, format));
+  const links = ["png", "svg", "pdf", "csv"].map((format) => element("button", { className: format, onclick: () => download(format) }, format));
   const caption = element("figcaption", {}, name, ...links);
-  return element("figure", {}, element("button", { onclick: enlarge, title: "Enlarge" },
-    element("img", { src, alt: name })), caption);
+  return element("figure", {}, element("button", { onclick: enlarge, title: "Enlarge" }, element("img", { src, alt: name })), caption);
 }
 
 // offerChoices keeps what the user has chosen, unless the experiment is another.

@@ -22,14 +22,13 @@ function size(bytes) {
 function clock(text) {
   if (!text) return "";
   const time = new Date(text);
-  return Date.now() - time < 20 * 3600e3 ? time.toLocaleTimeString("en-GB") : time.toLocaleString([],
-    { dateStyle: "short", timeStyle: "short" });
+  if (Date.now() - time < 20 * 3600e3) return time.toLocaleTimeString("en-GB");
+  return time.toLocaleString([], { dateStyle: "short", timeStyle: "short" });
 }
 
 const experimentOf = (sweep) => sweep.sweep.slice(0, sweep.sweep.lastIndexOf("."));
 const numberOf = (sweep) => Number(sweep.sweep.slice(sweep.sweep.lastIndexOf(".") + 1));
-const newestOf = (experiment) => sweeps.filter((s) => experimentOf(s) === experiment).sort((a,
-  b) => numberOf(b) - numberOf(a))[0];
+const newestOf = (experiment) => sweeps.filter((s) => experimentOf(s) === experiment).sort((a, b) => numberOf(b) - numberOf(a))[0];
 
 const plain = (name, key, show = (x) => x ?? "") => ({ name, show: (row) => show(row[key]) });
 const number = (name, key, show) => ({ ...plain(name, key, show), style: "number" });
@@ -62,13 +61,11 @@ const sweepColumns = [
 const hasOutput = (task) => task.started || task.state === "failed";
 const taskColumns = [
   number("Task", "task"), ...statusColumns,
-  { name: "Output", show: (row) => (hasOutput(row) ? element("button", { onclick: () => downloadOutput(row.task) },
-    "download") : "") },
+  { name: "Output", show: (row) => (hasOutput(row) ? element("button", { onclick: () => downloadOutput(row.task) }, "download") : "") },
   wrapped("Note", "note"),
 ];
 const siteColumns = [
-  plain("Site", "site"), number("Tasks left", "tasks"), number("Price", "price"),
-    number("Quota (core-hours)", "quota_core_hours"),
+  plain("Site", "site"), number("Tasks left", "tasks"), number("Price", "price"), number("Quota (core-hours)", "quota_core_hours"),
   number("Used", "used_core_hours", rounded), number("Cost", "cost", rounded), wrapped("Trouble", "trouble"),
 ];
 
@@ -106,8 +103,8 @@ function offerSuccessor() {
 }
 
 async function showTasks(sweep) {
-  const [tasks, sites] = sweep ? await Promise.all(["tasks",
-    "sites"].map((what) => call("monitor/" + what, { sweep: sweep.sweep }))) : [[], []];
+  const monitor = (what) => (sweep ? call("monitor/" + what, { sweep: sweep.sweep }) : []);
+  const [tasks, sites] = await Promise.all([monitor("tasks"), monitor("sites")]);
   if (sweep && sweep.sweep !== chosen) return;
   shownSweep = sweep;
   $("chosen").textContent = chosen;
@@ -152,7 +149,8 @@ async function steer(verb) {
   tell("steered", `${sweep}: waiting for the order to take effect…`);
   try {
     const done = await call("steer/" + verb, { sweep, tasks: tasks || undefined, to: $(verb + "-to")?.value.trim() }, 60e3);
-    tell("steered", `${done.sweep}: ${verb}: ${done.tasks} task(s)` + (done.pending ? `; it has yet to take effect on ${done.pending}` : ""));
+    const pending = done.pending ? `; it has yet to take effect on ${done.pending}` : "";
+    tell("steered", `${done.sweep}: ${verb}: ${done.tasks} task(s)${pending}`);
   } catch (error) {
     tell("steered", `${sweep}: ${verb}: ${error.message}`, true);
   }
