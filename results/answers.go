@@ -41,6 +41,9 @@ type Influence struct {
 type Share struct{ Value, Low, High float64 }
 
 const (
+	optimaView     = "optima"
+	influencesView = "sensitivities"
+
 	optimaFile     = "optima.parquet"
 	influencesFile = "sensitivities.parquet"
 )

@@ -120,8 +120,11 @@ func (c *catalog) definitions() (map[string]definition, error) {
 			}
 		}
 	}
-	undefined := func(name string) bool { return definitions[name] == nil }
-	mayNameRecord := slices.ContainsFunc(slices.Collect(maps.Keys(c.scope.Tables)), undefined)
+	// The views of answers are newer than records, so a user's record may have the name of one, and keeps it.
+	mayBeRecord := func(name string) bool {
+		return definitions[name] == nil || name == optimaView || name == influencesView
+	}
+	mayNameRecord := slices.ContainsFunc(slices.Collect(maps.Keys(c.scope.Tables)), mayBeRecord)
 	if !mayNameRecord && !c.scope.Open && !c.scope.ListsTables {
 		return definitions, nil
 	}

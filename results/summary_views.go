@@ -43,9 +43,9 @@ func (c *catalog) findingViews() map[string]definition {
 		return func(plan *Plan) bool { return plan.Question == question }
 	}
 	return map[string]definition{
-		"claims":        c.findings("claims", claimsFile, claimFields, func(plan *Plan) bool { return plan.HasClaims }),
-		"optima":        c.findings("optima", optimaFile, optimumFields[:len(optimumFields)-1], asks(Search)),
-		"sensitivities": c.findings("sensitivities", influencesFile, influenceFields, asks(Sensitivity)),
+		"claims":       c.findings("claims", claimsFile, claimFields, func(plan *Plan) bool { return plan.HasClaims }),
+		optimaView:     c.findings(optimaView, optimaFile, optimumFields[:len(optimumFields)-1], asks(Search)),
+		influencesView: c.findings(influencesView, influencesFile, influenceFields, asks(Sensitivity)),
 	}
 }
 
