@@ -54,8 +54,10 @@ func TestEveryViewAndGoShowTheSameAttemptBeforeAndAfterCompaction(t *testing.T) 
 			if quality == 0 {
 				attempt = Attempt{RunID: attempt.RunID, Error: "broke"}
 			}
-			attempt.Generation, ranks[mark] = generation, 3*generation+quality
-			best[run], attempts = max(best[run], ranks[mark]), append(attempts, attempt)
+			attempt.Generation = generation
+			ranks[mark] = 3*generation + quality
+			best[run] = max(best[run], ranks[mark])
+			attempts = append(attempts, attempt)
 		}
 		mustCommit(t, w, attempts...)
 	}

@@ -106,7 +106,8 @@ func TestServeRefusesWhatItShould(t *testing.T) {
 	s.expect(readToken, "/metrics", "", 200, `gridsweep_runs{experiment="p",state="failed",sweep="p.1"} 1`)
 
 	p.write("secret.csv", "hunter2")
-	if os.MkdirAll(p.dir+"/warehouse/figures/p", 0o777) != nil || os.Symlink(p.dir+"/secret.csv", p.dir+"/warehouse/figures/p/link.csv") != nil {
+	figures := p.dir + "/warehouse/figures/p"
+	if os.MkdirAll(figures, 0o777) != nil || os.Symlink(p.dir+"/secret.csv", figures+"/link.csv") != nil {
 		t.Fatal("the link could not be made")
 	}
 	s.expect(readToken, "/figures/p/link.csv", "", 404, "no such figure")
@@ -164,8 +165,10 @@ assert [t["queue_position"] for t in r.monitor.tasks("p")] == [None, None, 1, 2]
 assert r.estimate.runtime("p", 3)["seconds"] > 0
 assert 0 < r.estimate.queue("p", 3)["seconds"] < r.estimate.queue("p", 4, "local")["seconds"]
 assert r.estimate.transfer(6e9, 2000000)["seconds"] == 3000 and r.estimate.transfer(1000)["bandwidth"] > 0
-assert r.results.sql("select '<é&' as t, 2 ** 40 as x, 9007199254740993 as i, [true] as l")["rows"] == [{"t": "<é&", "x": 2 ** 40, "i": 9007199254740993, "l": [True]}]
-assert (fault(r.steer.pause, "p"), fault(proxy("wrong").monitor.sweeps), fault(s.steer.stop), fault(s.monitor.task, "p", 9), fault(s.steer.move, "p", "no where")) == (403, 401, 404, 400, 400)
+rows = r.results.sql("select '<é&' as t, 2 ** 40 as x, 9007199254740993 as i, [true] as l")["rows"]
+assert rows == [{"t": "<é&", "x": 2 ** 40, "i": 9007199254740993, "l": [True]}]
+assert (fault(r.steer.pause, "p"), fault(proxy("wrong").monitor.sweeps), fault(s.steer.stop)) == (403, 401, 404)
+assert (fault(s.monitor.task, "p", 9), fault(s.steer.move, "p", "no where")) == (400, 400)
 assert s.steer.priority("p", 9, [4]) == {"sweep": "p.1", "tasks": 1, "pending": 0}
 assert r.monitor.task("p", 4)["queue_position"] == 1
 s.steer.pause("p", [3, 4])

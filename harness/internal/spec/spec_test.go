@@ -41,7 +41,8 @@ func TestASpecMeansTheSameHoweverItIsTyped(t *testing.T) {
 		"study = 'Replay'\nreplications = '20'\nfixed.jobs = 1_000\nsweep = {policy = ['FCFS', ' Easy'], load = ['0.50', 1.0]}",
 		strings.NewReplacer("1000", "1e3", "[0.5, 1]", "{from = 0.5, to = 1, step = 0.5}").Replace(plain),
 	} {
-		if got := mustResolve(t, text); !reflect.DeepEqual(got.Axes, want.Axes) || !reflect.DeepEqual(got.Fixed, want.Fixed) || got.Replications != 20 {
+		got := mustResolve(t, text)
+		if !reflect.DeepEqual(got.Axes, want.Axes) || !reflect.DeepEqual(got.Fixed, want.Fixed) || got.Replications != 20 {
 			t.Errorf("%q gives %v and %v", text, got.Axes, got.Fixed)
 		}
 	}
@@ -106,15 +107,18 @@ func TestRangesHoldBothEndsAndNoRoundingError(t *testing.T) {
 }
 
 func TestALatinHypercubeUsesEachPartOfEachRangeOnce(t *testing.T) {
-	s := mustResolve(t, "study = 'replay'\nsamples = 10\n[sample]\nload = {from = 1, to = 2}\nbins = {from = 1, to = 10}\npolicy = ['fcfs', 'easy']")
+	s := mustResolve(t, "study = 'replay'\nsamples = 10\n[sample]\n"+
+		"load = {from = 1, to = 2}\nbins = {from = 1, to = 10}\npolicy = ['fcfs', 'easy']")
 	var loads, bins []int
 	easy := 0
 	for _, level := range s.Axes[0].Levels {
-		loads, bins = append(loads, int(10*level[0].Float())-9), append(bins, level[1].Int())
+		loads = append(loads, int(10*level[0].Float())-9)
+		bins = append(bins, level[1].Int())
 		easy += strings.Count(level[2].String(), "easy")
 	}
 	each := []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}
-	if slices.Equal(loads, bins) || !slices.Equal(slices.Sorted(slices.Values(loads)), each) || !slices.Equal(slices.Sorted(slices.Values(bins)), each) || easy != 5 {
+	hasEach := func(parts []int) bool { return slices.Equal(slices.Sorted(slices.Values(parts)), each) }
+	if slices.Equal(loads, bins) || !hasEach(loads) || !hasEach(bins) || easy != 5 {
 		t.Errorf("the samples are %v", s.Axes[0].Levels)
 	}
 }
