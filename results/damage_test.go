@@ -45,7 +45,8 @@ func complete(t *testing.T, w *Warehouse, plan *Plan) (done []int) {
 			var number int
 			_, _ = fmt.Sscanf(run.ID, "r%d", &number)
 			if outcome := outcomes.Run(0, r); !outcome.OK() {
-				done, generations[number] = append(done, number), max(0, outcome.Generation())
+				done = append(done, number)
+				generations[number] = max(0, outcome.Generation())
 			}
 		}
 		return nil
@@ -54,7 +55,8 @@ func complete(t *testing.T, w *Warehouse, plan *Plan) (done []int) {
 		var attempts []Attempt
 		for _, run := range pair {
 			attempt := marked(run, float64(run), true)
-			attempt.Generation, attempt.Files = generations[run], map[string][]byte{"out.csv": fmt.Appendf(nil, "run %d", run)}
+			attempt.Generation = generations[run]
+			attempt.Files = map[string][]byte{"out.csv": fmt.Appendf(nil, "run %d", run)}
 			attempts = append(attempts, attempt)
 		}
 		err = errors.Join(err, w.Commit(Producer{Study: "s", Experiment: plan.Experiment}, attempts))

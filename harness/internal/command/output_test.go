@@ -35,7 +35,9 @@ func FuzzParseOutput(f *testing.F) {
 	f.Fuzz(func(t *testing.T, line []byte) {
 		result, err := parseOutput(line, rate, "9")
 		for name, series := range result.Series {
-			if _, whole := result.Metrics[name]; err == nil && (!whole || len(series.Time) != len(series.Value) || len(series.Time) != len(series.Weight)) {
+			_, whole := result.Metrics[name]
+			ragged := len(series.Time) != len(series.Value) || len(series.Time) != len(series.Weight)
+			if err == nil && (!whole || ragged) {
 				t.Fatalf("%s is %+v", name, series)
 			}
 		}

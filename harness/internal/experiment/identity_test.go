@@ -14,7 +14,8 @@ var sample = simcore.Description{Name: "sample", Version: "3", Params: []simcore
 }}
 
 func sampleParams() simcore.Params {
-	return simcore.Params{"trace": simcore.FileValue("a", simcore.File{Path: "a", SHA256: "c0ffee"}), "load": simcore.Float(0.5), "policy": simcore.Text("easy")}
+	trace := simcore.FileValue("a", simcore.File{Path: "a", SHA256: "c0ffee"})
+	return simcore.Params{"trace": trace, "load": simcore.Float(0.5), "policy": simcore.Text("easy")}
 }
 
 func idOf(t *testing.T, study simcore.Description, params simcore.Params, model simcore.Model) string {
@@ -29,7 +30,8 @@ func idOf(t *testing.T, study simcore.Description, params simcore.Params, model 
 // Released warehouses are found by these ids. They must never change.
 func TestRunIDsAndSeedsArePinned(t *testing.T) {
 	model := simcore.Model{Extensions: []string{"mine 2"}, Inputs: []simcore.File{{SHA256: "beef"}}}
-	const want = "gridsweep scenario 1\nstudy 6:sample\nversion 1:3\nversion 6:mine 2\ninput 4:beef\nparam load 10:number 0.5\nparam trace 11:file c0ffee"
+	const want = "gridsweep scenario 1\nstudy 6:sample\nversion 1:3\nversion 6:mine 2\ninput 4:beef\n" +
+		"param load 10:number 0.5\nparam trace 11:file c0ffee"
 	if got, _ := encode(sample, sampleParams(), model); got != want {
 		t.Errorf("the encoding is %q", got)
 	}
@@ -51,7 +53,8 @@ func TestOnlyWhatCanChangeAResultChangesTheID(t *testing.T) {
 			p["trace"] = simcore.FileValue("b", simcore.File{Path: "b", SHA256: "c0ffee"})
 		}, true},
 		"a new parameter at its default": {func(d *simcore.Description, p simcore.Params, _ *simcore.Model) {
-			d.Params, p["new"] = append([]simcore.Param{{Name: "new", Kind: simcore.KindFloat, Default: simcore.Int(2)}}, d.Params...), simcore.Float(2)
+			d.Params = append([]simcore.Param{{Name: "new", Kind: simcore.KindFloat, Default: simcore.Int(2)}}, d.Params...)
+			p["new"] = simcore.Float(2)
 		}, true},
 		"a file's content": {func(_ *simcore.Description, p simcore.Params, _ *simcore.Model) {
 			p["trace"] = simcore.FileValue("a", simcore.File{Path: "a", SHA256: "decaf"})

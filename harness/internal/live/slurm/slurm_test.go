@@ -77,7 +77,8 @@ func TestTimesAreReadAsSbatchReadsThem(t *testing.T) {
 }
 
 func TestTheLowerArrayLimitHolds(t *testing.T) {
-	if got := arrayLimit("MaxArraySize            = 4000\nSchedulerParameters     = defer,max_array_tasks=300\n"); got != 300 || arrayLimit("") != 1001 {
+	const config = "MaxArraySize            = 4000\nSchedulerParameters     = defer,max_array_tasks=300\n"
+	if got := arrayLimit(config); got != 300 || arrayLimit("") != 1001 {
 		t.Errorf("the limit is %d", got)
 	}
 }
@@ -85,7 +86,8 @@ func TestTheLowerArrayLimitHolds(t *testing.T) {
 func TestTheScriptKeepsTextAsText(t *testing.T) {
 	word := "it's $HOME `id`\n#SBATCH --x \\ \""
 	shell := exec.Command("sh")
-	shell.Stdin, shell.Env = strings.NewReader((&Array{Command: []string{"printf", "%s|%s", word}}).script()), append(os.Environ(), "SLURM_ARRAY_TASK_ID=3")
+	shell.Stdin = strings.NewReader((&Array{Command: []string{"printf", "%s|%s", word}}).script())
+	shell.Env = append(os.Environ(), "SLURM_ARRAY_TASK_ID=3")
 	if got, err := shell.Output(); err != nil || string(got) != word+"|3" {
 		t.Errorf("the command got %q, %v", got, err)
 	}

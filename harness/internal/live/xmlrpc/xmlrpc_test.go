@@ -43,7 +43,8 @@ func FuzzWhatIsReadCanBeWrittenAndReadAgain(f *testing.F) {
 		}
 		result, _ := json.Marshal(params[0])
 		response, err := EncodeResponse(result)
-		if _, again, readErr := DecodeCall([]byte(strings.ReplaceAll(string(response), "methodResponse>", "methodCall>"))); err != nil || readErr == nil && len(again) != 1 {
+		_, again, readErr := DecodeCall([]byte(strings.ReplaceAll(string(response), "methodResponse>", "methodCall>")))
+		if err != nil || readErr == nil && len(again) != 1 {
 			t.Errorf("%s gave %s, %v", result, response, err)
 		} else if readErr != nil && !strings.Contains(readErr.Error(), "nested") {
 			t.Errorf("%s cannot be read: %v", response, readErr)
