@@ -120,8 +120,12 @@ func (c *catalog) definitions() (map[string]definition, error) {
 			}
 		}
 	}
-	unexplained := slices.ContainsFunc(slices.Collect(maps.Keys(c.scope.Tables)), func(name string) bool { return definitions[name] == nil })
-	if !unexplained && !c.scope.Open && !c.scope.ListsTables {
+	// The views of answers are newer than records, so a user's record may have the name of one, and keeps it.
+	mayBeRecord := func(name string) bool {
+		return definitions[name] == nil || name == optimaView || name == influencesView
+	}
+	mayNameRecord := slices.ContainsFunc(slices.Collect(maps.Keys(c.scope.Tables)), mayBeRecord)
+	if !mayNameRecord && !c.scope.Open && !c.scope.ListsTables {
 		return definitions, nil
 	}
 	records, err := c.warehouse.recordFields(c.live)
