@@ -58,7 +58,8 @@ func (c *chooser) choose(r *Request, nodes NodeSet) []Share {
 		default:
 			part = share(rest, unitsLeft)
 		}
-		rest, unitsLeft = rest.minus(part), unitsLeft-units
+		rest = rest.minus(part)
+		unitsLeft -= units
 		c.shares = append(c.shares, Share{int32(node), part})
 	}
 	return c.shares
@@ -66,11 +67,13 @@ func (c *chooser) choose(r *Request, nodes NodeSet) []Share {
 
 // pick fills taken from usable nodes that have enough for the request in a view.
 func (c *chooser) pick(r *Request, v *view, nodes NodeSet) {
-	c.r, c.last = r, -1
+	c.r = r
+	c.last = -1
 	clear(c.taken)
 	needed := r.units
 	for _, ofWeight := range c.s.m.weights {
-		if c.level.intersect(nodes, ofWeight) == 0 {
+		candidates := c.level.intersect(nodes, ofWeight)
+		if candidates == 0 {
 			continue
 		}
 		c.examine(v)
@@ -97,10 +100,15 @@ func (c *chooser) fitsAlike() bool {
 
 // examine takes the offers of the level's partial nodes, and drops those that give nothing.
 func (c *chooser) examine(v *view) {
-	r, fitsAlike := c.r, c.fitsAlike()
+	r := c.r
+	fitsAlike := c.fitsAlike()
 	copy(c.partial, c.level)
-	if !r.isShortOfMemory && c.partial.Remove(v.idle) == 0 {
-		return
+	// An idle node gives all its cores, unless the job runs short of memory on it.
+	if !r.isShortOfMemory {
+		left := c.partial.Remove(v.idle)
+		if left == 0 {
+			return
+		}
 	}
 	for node := range c.partial.All() {
 		free := c.s.freeAt(node, v.time)
@@ -118,7 +126,8 @@ func (c *chooser) examine(v *view) {
 
 // idleOffer is that of some adjacent nodes, were they all idle.
 func (c *chooser) idleOffer(from, to int) offer {
-	count, cores := int32(to-from), c.s.m.coresBefore[to]-c.s.m.coresBefore[from]
+	count := int32(to - from)
+	cores := c.s.m.coresBefore[to] - c.s.m.coresBefore[from]
 	switch {
 	case c.r.isSpread:
 		return offer{cores, cores}
@@ -157,7 +166,8 @@ func (c *chooser) findRuns() (units int32) {
 // take takes as much of a node as is needed, and returns what still is.
 func (c *chooser) take(node int, needed int32) int32 {
 	c.taken.Add(node)
-	c.last, c.lastUnits = int32(node), min(needed, c.offerOf(node).units)
+	c.last = int32(node)
+	c.lastUnits = min(needed, c.offerOf(node).units)
 	return needed - c.lastUnits
 }
 
@@ -206,7 +216,8 @@ func (c *chooser) takeLargestRuns(needed int32) int32 {
 			break
 		}
 		c.taken.addRange(int(r.from), int(r.to))
-		needed, r.units = needed-r.units, 0
+		needed -= r.units
+		r.units = 0
 	}
 	return needed
 }

@@ -22,10 +22,11 @@ func (m *Machine) Groups() (names []string) {
 
 // Select returns the nodes of a list whose items are groups, host lists, partitions or "all", in that order of preference.
 func (m *Machine) Select(list string) (NodeSet, error) {
-	selected, items := m.NewSet(), SplitHosts(list)
+	items := splitHosts(list)
 	if len(items) == 0 {
 		return nil, errors.New("no nodes are named")
 	}
+	selected := m.NewSet()
 	for _, item := range items {
 		found, err := m.selectItem(item)
 		if err != nil {
@@ -44,6 +45,7 @@ func (m *Machine) selectItem(item string) (NodeSet, error) {
 	slices.Sort(names)
 	names = slices.Compact(names)
 	partition := m.PartitionNamed(item)
+	// The item is a group, or else a host list of which every node exists, or else a partition or "all".
 	for _, test := range []struct {
 		least  int
 		passes func(*Node) bool
@@ -94,7 +96,8 @@ func (m *Machine) Resize(nodes NodeSet, count int) error {
 	if len(m.Nodes)+count-len(members) > MaxNodes {
 		return fmt.Errorf("the machine would have more than the limit of %d nodes", MaxNodes)
 	}
-	if last := members[len(members)-1]; count >= len(members) {
+	if count >= len(members) {
+		last := members[len(members)-1]
 		m.Nodes = slices.Insert(m.Nodes, last+1, m.copiesOf(last, count-len(members))...)
 		return nil
 	}

@@ -77,21 +77,25 @@ const (
 
 // futureOf returns a partition's views. They go on until the first that is past the plan's last start.
 func (p *Plan) futureOf(partition int) *future {
-	f, s := &p.futures[partition], p.s
+	s := p.s
+	f := &p.futures[partition]
 	if f.isValid && f.changes == s.changes {
 		return f
 	}
-	f.isValid, f.changes = true, s.changes
+	f.isValid = true
+	f.changes = s.changes
 	for i := 1; i < len(f.views); i++ {
 		p.spare = append(p.spare, f.views[i].idle, f.views[i].open)
 	}
-	f.views, f.starts = append(f.views[:0], s.now()), append(f.starts[:0], p.now)
+	f.views = append(f.views[:0], s.now())
+	f.starts = append(f.starts[:0], p.now)
 	list := s.departures[partition]
 	if len(list) == 0 {
 		return f
 	}
+	origin := max(list[len(list)-1].end, p.now+grace)
 	// A node is open from its first departure on. The departures from next on have been taken in.
-	origin, next := max(list[len(list)-1].end, p.now+grace), len(list)
+	next := len(list)
 	for span := float64(firstSpan); next > 0 && f.starts[len(f.starts)-1] <= p.last; span *= 2 {
 		if list[next-1].end >= origin+span {
 			continue
@@ -104,12 +108,15 @@ func (p *Plan) futureOf(partition int) *future {
 		f.views = append(f.views, view{list[next].end, p.newSet(), open})
 		f.starts = append(f.starts, max(list[next].end, origin))
 	}
-	// It is idle unless it has a later one.
-	idle, later := s.m.Partitions[partition].Nodes, 0
+	// A node is idle in a view unless it has a later departure. The views are filled from the last
+	// to the first, and later counts the departures that have been taken out so far.
+	idle := s.m.Partitions[partition].Nodes
+	later := 0
 	for k := len(f.views) - 1; k > 0; k-- {
 		v := &f.views[k]
 		copy(v.idle, idle)
-		for idle = v.idle; list[later].end > v.time; later++ {
+		idle = v.idle
+		for ; list[later].end > v.time; later++ {
 			idle[list[later].word] &^= list[later].nodes
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// SplitHosts cuts a list such as "a[1,3],b" at the commas and spaces that are not in brackets.
-func SplitHosts(list string) []string {
+// splitHosts cuts a list such as "a[1,3],b" at the commas and spaces that are not in brackets.
+func splitHosts(list string) []string {
 	depth := 0
 	return strings.FieldsFunc(list, func(r rune) bool {
 		switch r {
@@ -24,7 +24,7 @@ func SplitHosts(list string) []string {
 // ExpandHosts spells out a list in Slurm's notation, such as "rack[1-2]n[01-03,07],login".
 func ExpandHosts(list string) ([]string, error) {
 	var names []string
-	for _, item := range SplitHosts(list) {
+	for _, item := range splitHosts(list) {
 		expanded, err := expand(item, MaxNodes-len(names))
 		if err != nil {
 			return nil, fmt.Errorf("the host list %.60q %w", item, err)
@@ -63,7 +63,8 @@ func expand(item string, most int) ([]string, error) {
 				longer = append(longer, name+text+number)
 			}
 		}
-		names, item = longer, after
+		names = longer
+		item = after
 	}
 	return names, nil
 }

@@ -110,7 +110,8 @@ type Machine struct {
 // Seal completes a machine whose nodes and partitions are given. Only its outages may be set afterwards.
 func (m *Machine) Seal() {
 	if len(m.Partitions) == 0 {
-		m.Partitions, m.TakesAnyPartition = []Partition{{Name: "all", IsDefault: true, Tier: 1, PriorityFactor: 1}}, true
+		m.Partitions = []Partition{{Name: "all", IsDefault: true, Tier: 1, PriorityFactor: 1}}
+		m.TakesAnyPartition = true
 		for i := range m.Nodes {
 			m.Nodes[i].Partitions = []int{0}
 		}

@@ -27,6 +27,7 @@ type Plan struct {
 	// nextChance is the earliest time past last at which a search gave up.
 	nextChance float64
 
+	// spare has sets to use again, and nodes is scratch.
 	spare []NodeSet
 	nodes NodeSet
 }
@@ -49,12 +50,18 @@ func NewPlan(s *State) *Plan {
 
 // Begin empties the plan. No reservation will start later than last.
 func (p *Plan) Begin(now, last float64) {
-	p.now, p.last, p.nextChance = now, last, math.Inf(1)
+	p.now, p.last = now, last
+	p.nextChance = math.Inf(1)
+	p.bounds = p.bounds[:0]
+
 	p.spare = append(p.spare, p.reserved...)
-	p.times, p.reserved, p.bounds = append(p.times[:0], now), append(p.reserved[:0], p.newSet()), p.bounds[:0]
+	p.times = append(p.times[:0], now)
+	p.reserved = append(p.reserved[:0], p.newSet())
 	clear(p.reserved[0])
+
 	p.spare = append(p.spare, p.begun...)
-	p.onsets, p.begun = append(p.onsets[:0], now), append(p.begun[:0], p.newSet())
+	p.onsets = append(p.onsets[:0], now)
+	p.begun = append(p.begun[:0], p.newSet())
 	clear(p.begun[0])
 	for i := range p.futures {
 		p.futures[i].isValid = false
@@ -89,7 +96,8 @@ func (p *Plan) withhold(nodes NodeSet, time float64) {
 	if !isKnown {
 		set := p.newSet()
 		copy(set, p.begun[at-1])
-		p.onsets, p.begun = slices.Insert(p.onsets, at, time), slices.Insert(p.begun, at, set)
+		p.onsets = slices.Insert(p.onsets, at, time)
+		p.begun = slices.Insert(p.begun, at, set)
 	}
 	for _, set := range p.begun[at:] {
 		set.Unite(nodes)
@@ -136,7 +144,8 @@ func (p *Plan) cut(time float64) int {
 	}
 	set := p.newSet()
 	copy(set, p.reserved[i])
-	p.times, p.reserved = slices.Insert(p.times, i+1, time), slices.Insert(p.reserved, i+1, set)
+	p.times = slices.Insert(p.times, i+1, time)
+	p.reserved = slices.Insert(p.reserved, i+1, set)
 	return i + 1
 }
 
@@ -180,7 +189,8 @@ func (p *Plan) try(job Job, v *view, start float64) (next float64, fits bool) {
 	// Going backwards finds the latest slot from which too few nodes stay free. No start before its end can do.
 	blocker := first
 	for slot := last; slot >= first && count >= int(job.Nodes); slot-- {
-		count, blocker = p.nodes.Remove(p.reserved[slot]), slot
+		count = p.nodes.Remove(p.reserved[slot])
+		blocker = slot
 	}
 	next = math.Inf(1)
 	if blocker+1 < len(p.times) {
@@ -193,9 +203,11 @@ func (p *Plan) try(job Job, v *view, start float64) (next float64, fits bool) {
 	return next, p.s.units(job.Request, v, p.nodes) >= job.units
 }
 
+// knownBound is a time before which earlier searches show that the job cannot start.
 func (p *Plan) knownBound(job Job) float64 {
 	if p.boundsChanges != p.s.changes {
-		p.bounds, p.boundsChanges = p.bounds[:0], p.s.changes
+		p.bounds = p.bounds[:0]
+		p.boundsChanges = p.s.changes
 	}
 	time := p.now
 	for i := range p.bounds {
@@ -203,7 +215,9 @@ func (p *Plan) knownBound(job Job) float64 {
 		if b.time <= time || b.limit > job.Limit {
 			continue
 		}
-		if r := b.request; r.pool == job.pool && r.units <= job.units && r.isSpread == job.isSpread && r.unit.within(job.unit) {
+		r := b.request
+		isAlike := r.pool == job.pool && r.isSpread == job.isSpread
+		if isAlike && r.units <= job.units && r.unit.within(job.unit) {
 			time = b.time
 		}
 	}

@@ -80,7 +80,8 @@ func (w *Shadow) Fits(time, now float64) bool {
 
 // Place chooses shares for a job that fits now and will run past the head's start. It returns nil if they would delay the head.
 func (w *Shadow) Place(job Job, now float64) []Share {
-	if shares := w.s.Choose(job, now, nil); w.spares(shares) {
+	shares := w.s.Choose(job, now, nil)
+	if w.spares(shares) {
 		return shares
 	}
 	// The best fit is in the head's way, but nodes that are of no use to the head may do.
@@ -94,6 +95,7 @@ func (w *Shadow) Place(job Job, now float64) []Share {
 	return nil
 }
 
+// spares reports whether the head would still fit with those shares taken.
 func (w *Shadow) spares(shares []Share) bool {
 	units := w.units
 	for _, share := range shares {

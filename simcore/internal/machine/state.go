@@ -142,7 +142,11 @@ func (s *State) unitsUpTo(enough int32, r *Request, v *view, nodes NodeSet) (uni
 		if r.isSpread {
 			units *= r.pool.mostCores
 		}
-		if units >= enough || rest.Remove(v.idle) == 0 {
+		if units >= enough {
+			return units
+		}
+		left := rest.Remove(v.idle)
+		if left == 0 {
 			return units
 		}
 	}
@@ -171,7 +175,8 @@ func (s *State) Fits(job Job, now float64, withheld NodeSet) bool {
 	if job.Total.Cores > s.freeCores {
 		return false
 	}
-	v, nodes := s.now(), s.available(job, now, withheld)
+	v := s.now()
+	nodes := s.available(job, now, withheld)
 	return nodes.Len() >= int(job.Nodes) && s.units(job.Request, &v, nodes) >= job.units
 }
 
@@ -224,51 +229,4 @@ func (s *State) setFree(node int, free Amount) {
 	if len(list) > 0 {
 		s.firstEnd[node] = list[0].end
 	}
-}
-
-// A Memo spares the jobs with one request most tests of whether there is room for them.
-type Memo struct {
-	request *Request
-	// missing is at most how many units they lacked when the counts were as given.
-	missing               int32
-	releaseCount, changes int
-}
-
-// MemoOf returns the one memo of a request.
-func (s *State) MemoOf(r *Request) *Memo {
-	memo := s.memos[r]
-	if memo == nil {
-		memo = &Memo{request: r, changes: -1}
-		s.memos[r] = memo
-	}
-	return memo
-}
-
-// HasRoom is Fits with nothing withheld and no regard to outages. A job that lacked
-// room can have gained it only on the nodes where jobs have since ended.
-func (s *State) HasRoom(memo *Memo) bool {
-	if memo.changes == s.changes {
-		return memo.missing <= 0
-	}
-	r := memo.request
-	if r.Total.Cores > s.freeCores {
-		return false
-	}
-	// Counting afresh is quick for idle nodes.
-	if since := s.releaseCount - memo.releaseCount; memo.missing > 0 && since <= releasesKept && (since <= 4 || !r.needsIdle) {
-		for ; memo.releaseCount < s.releaseCount && memo.missing > 0; memo.releaseCount++ {
-			if node := int(s.released[memo.releaseCount%releasesKept]); r.pool.nodes.Has(node) {
-				memo.missing -= r.unitsIn(s.free[node])
-			}
-		}
-		if memo.missing > 0 {
-			memo.changes = s.changes
-			return false
-		}
-	}
-	v := s.now()
-	s.scratch.intersect(r.pool.nodes, v.usable(r))
-	memo.missing, memo.releaseCount = r.units-s.units(r, &v, s.scratch), s.releaseCount
-	memo.changes = s.changes
-	return memo.missing <= 0
 }

@@ -1,16 +1,12 @@
 package slurm
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/gridsweep/gridsweep/workloads/sheet"
-	"github.com/gridsweep/gridsweep/workloads/textfile"
 )
 
 // Accounts are what Slurm's accounting database holds of associations and QOS. The zero value has none.
@@ -54,11 +50,6 @@ const (
 func newTerms() terms {
 	return terms{shares: 1, usageFactor: 1, group: noBounds, perUser: noBounds, perAccount: noBounds, perJob: noBounds}
 }
-
-// unmodelledLimits are columns of sacctmgr that affect scheduling. Those on submission are not:
-// a log has only jobs that were accepted.
-var unmodelledLimits = []string{"grpwall", "grptresmins", "grptresrunmins", "maxtresmins", "maxtrespernode", "preempt",
-	"usagethres"}
 
 // set reads one column of sacctmgr, by its folded name. It reports whether the model has such a column.
 func (t *terms) set(g *reading, column string, v value) (isKnown bool) {
@@ -127,57 +118,6 @@ func (g *reading) readBounds(b *bounds, v value) {
 	}
 }
 
-// A listing is a table that sacctmgr wrote.
-type listing struct {
-	rows []record
-	// unmodelled are its columns that affect scheduling, are not modelled and are not empty.
-	unmodelled []string
-}
-
-// readListing reads a table that has the columns needed. Its records have folded keys.
-func readListing(name string, file io.Reader, command string, needed ...string) (*listing, error) {
-	text, err := textfile.ReadAll(name, file, maxFileBytes)
-	if err != nil {
-		return nil, err
-	}
-	table, err := sheet.Read(name, strings.NewReader(text), func(cells []string) bool {
-		return !slices.ContainsFunc(needed, func(column string) bool {
-			return !slices.ContainsFunc(cells, func(cell string) bool { return sheet.Fold(cell) == column })
-		})
-	})
-	if errors.Is(err, sheet.ErrNoHeader) {
-		return nil, fmt.Errorf("%s:1: this is not the output of %s, with its header and bars", name, command)
-	}
-	if err != nil {
-		return nil, err
-	}
-	l := &listing{}
-	lines := strings.Split(text, "\n")
-	err = table.Rows(func(line int, cells []string) error {
-		r := record{}
-		for i, cell := range cells {
-			column := sheet.Fold(table.Header[i])
-			if cell == "" {
-				continue
-			}
-			r[column] = value{table.Header[i], cell, fmt.Sprintf("%s:%d", name, line)}
-			if slices.Contains(unmodelledLimits, column) && !slices.Contains(l.unmodelled, table.Header[i]) {
-				l.unmodelled = append(l.unmodelled, table.Header[i])
-			}
-			// The option tree shows an account's depth by spaces, which the cells have lost.
-			if raw := strings.Split(lines[line-1], string(table.Separator)); column == "account" && i < len(raw) {
-				r[indent] = value{text: raw[i][:len(raw[i])-len(strings.TrimLeft(raw[i], " "))]}
-			}
-		}
-		l.rows = append(l.rows, r)
-		return nil
-	})
-	return l, err
-}
-
-// indent is a key that no column folds to.
-const indent = " "
-
 func (g *reading) terms(r record) terms {
 	t := newTerms()
 	for _, column := range slices.Sorted(maps.Keys(r)) {
@@ -232,8 +172,7 @@ func (a *Accounts) ReadAssociations(name string, r io.Reader, cluster string) er
 	a.noteUnmodelled(name, l)
 	if empty := a.accountThatMayHaveChildren(); empty != "" {
 		const form = "%s: it does not show which accounts are within others, so all are taken to be under root, " +
-			"though %s has no users; " +
-			"sacctmgr -P show assoc tree shows it"
+			"though %s has no users; sacctmgr -P show assoc tree shows it"
 		a.Notes = append(a.Notes, fmt.Sprintf(form, name, empty))
 	}
 	return g.err

@@ -27,7 +27,9 @@ type counts struct {
 }
 
 func (c *counts) reset(users, partitions int) {
-	c.tests, c.user, c.partition = 0, zeros(c.user, users), zeros(c.partition, partitions)
+	c.tests = 0
+	c.user = zeros(c.user, users)
+	c.partition = zeros(c.partition, partitions)
 }
 
 func zeros(list []int, n int) []int {
@@ -38,8 +40,8 @@ func zeros(list []int, n int) []int {
 
 func isReached(count, limit int) bool { return limit > 0 && count >= limit }
 
-// tests reports whether a job is tested, and if so counts it.
-func (s *Scheduler) tests(j *job, c *counts) bool {
+// countTest counts a job among those that a cycle tests, or reports false if a limit or a depth keeps it from being one.
+func (s *Scheduler) countTest(j *job, c *counts) bool {
 	if !j.allows(&j.size) || isReached(c.partition[j.Partition], s.MaxPartitionTests) {
 		return false
 	}
@@ -60,14 +62,18 @@ func (s *Scheduler) findHopefuls(from int) {
 	c.ahead.tests = c.counts.tests
 	c.ahead.user = append(c.ahead.user[:0], c.counts.user...)
 	c.ahead.partition = append(c.ahead.partition[:0], c.counts.partition...)
-	c.hopefuls, c.isHopeSure = c.hopefuls[:0], false
+	c.hopefuls = c.hopefuls[:0]
+	c.isHopeSure = false
 	for i := from; i < len(s.queue) && !isReached(c.ahead.tests, s.MaxTests); i++ {
-		if j := s.queue[i].job; s.tests(j, &c.ahead) && s.state.HasRoom(j.memo) {
+		j := s.queue[i].job
+		isTested := s.countTest(j, &c.ahead)
+		if isTested && s.state.HasRoom(j.memo) {
 			c.hopefuls = append(c.hopefuls, i)
 		}
 	}
 }
 
+// fitsPlan reports whether a job can start now without touching a reservation.
 func (s *Scheduler) fitsPlan(j *job) bool {
 	return s.state.Fits(j.Job.Job, s.now, s.cycle.plan.Withheld(j.Limit))
 }
@@ -96,14 +102,16 @@ func (s *Scheduler) backfill() {
 	}
 	c.counts.reset(users, len(s.m.Partitions))
 	c.reservations = zeros(c.reservations, len(s.m.Partitions))
-	c.plan.Begin(s.now, s.gridPhase+math.Floor((s.now+s.Window-s.gridPhase)/s.Resolution)*s.Resolution)
+	windowEnd := s.gridPhase + math.Floor((s.now+s.Window-s.gridPhase)/s.Resolution)*s.Resolution
+	c.plan.Begin(s.now, windowEnd)
 	s.findHopefuls(0)
 	hadRoom := len(c.hopefuls) > 0
 
 	starts := 0
 	for i := 0; i < len(s.queue) && s.goesOn(starts) && (s.thorough || s.hasHope(i)); i++ {
 		j := s.queue[i].job
-		if !s.tests(j, &c.counts) {
+		isTested := s.countTest(j, &c.counts)
+		if !isTested {
 			continue
 		}
 		if s.state.HasRoom(j.memo) && s.fitsPlan(j) {

@@ -2,13 +2,13 @@
 //
 // # The parts
 //
-// ReadConf parses a slurm.conf (conf.go), from which come a machine (nodes.go), the Settings of priority and
-// scheduling (settings.go) and a list of what is not modelled (unmodelled.go). Accounts are the associations
-// and QOS that sacctmgr lists (accounts.go).
+// ReadConf parses a slurm.conf (conf.go, with values.go for its numbers and times), from which come a machine (nodes.go),
+// the Settings of priority and scheduling (settings.go) and a list of what is not modelled (unmodelled.go). Accounts are the
+// associations and QOS that sacctmgr lists (accounts.go, listing.go), as the log (owners.go) and the spec (overrides.go) amend them.
 //
 // A Scheduler is one run. Like Slurm's controller it does three things, each by a timer of its own:
 //
-//   - It decays usage, works out fair share (tree.go, fairshare.go) and gives each waiting job a priority (priority.go).
+//   - It decays usage (ledger.go), works out fair share (tree.go, fairshare.go) and gives each waiting job a priority (priority.go).
 //   - It makes a strict pass down the queue, also when a job arrives or ends (scheduler.go).
 //   - It makes a backfill cycle, which plans reservations afresh and starts the jobs that fit around them (backfill.go).
 //

@@ -89,12 +89,15 @@ func (t *tree) standingOf(owner *Owner) *standing {
 		s.watch(t.total(totalKey{qos: q.name}), q.group)
 		s.watch(t.total(totalKey{qos: q.name, user: owner.User}), q.perUser.except(perUser))
 		s.watch(t.total(totalKey{qos: q.name, account: s.leaf.account}), q.perAccount.except(perAccount))
-		perUser, perAccount, s.perJob = perUser.orElse(q.perUser), perAccount.orElse(q.perAccount), s.perJob.orElse(q.perJob)
+		perUser = perUser.orElse(q.perUser)
+		perAccount = perAccount.orElse(q.perAccount)
+		s.perJob = s.perJob.orElse(q.perJob)
 	}
 	own := noBounds
 	for b := s.leaf; b != nil; b = b.parent {
 		s.watch(&b.running, b.group)
-		own, s.perJob = own.orElse(b.perUser), s.perJob.orElse(b.perJob)
+		own = own.orElse(b.perUser)
+		s.perJob = s.perJob.orElse(b.perJob)
 	}
 	s.watch(&s.leaf.running, own.except(perUser))
 	if t.accounts.everyUser != nil {
@@ -177,7 +180,8 @@ func NewGatekeeper(m *machine.Machine, accounts *Accounts) Gatekeeper {
 
 // Admits reports whether a job with that requested time, which may be 0, could start if no other ran.
 func (g Gatekeeper) Admits(owner *Owner, r *machine.Request, requestedTime float64) bool {
-	s, job := g.tree.standingOf(owner), measure(r, requestedTime)
+	s := g.tree.standingOf(owner)
+	job := measure(r, requestedTime)
 	for i := range job {
 		if job[i] > s.perJob[i] {
 			return false

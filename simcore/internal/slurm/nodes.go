@@ -130,7 +130,8 @@ func (b *builder) readGPUs(node *machine.Node, v value) {
 		count := 1.0
 		if last := len(parts) - 1; last >= 0 {
 			if x, power, ok := splitSuffix(parts[last]); ok && power == 0 {
-				count, parts = x, parts[:last]
+				count = x
+				parts = parts[:last]
 			}
 		}
 		gpus += count

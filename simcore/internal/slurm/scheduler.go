@@ -33,6 +33,7 @@ type Job struct {
 	RequestedCPUs int32
 }
 
+// A job is one that has been submitted.
 type job struct {
 	Job
 	*standing
@@ -44,6 +45,7 @@ type job struct {
 	fixed    float64
 	priority uint32
 
+	// billing is what each second of it is charged, and isInRate says that its leaf's rate includes that.
 	billing                        float64
 	hasStarted, isInRate, hasEnded bool
 }
@@ -218,7 +220,8 @@ func (s *Scheduler) Pass(now float64) (wake float64) {
 	isFullPass := s.mainTimer.from(now) == now
 	isEventPass := s.eventPass <= now
 	if isEventPass {
-		s.eventPass, s.lastPass = math.Inf(1), now
+		s.eventPass = math.Inf(1)
+		s.lastPass = now
 	}
 	// A job that ends will wake a full machine, and one that arrives an empty queue.
 	if len(s.queue) == 0 || s.state.IsFull() && !s.thorough {
@@ -306,7 +309,9 @@ func (s *Scheduler) strictPass(depth int) {
 func (s *Scheduler) start(j *job, withheld machine.NodeSet) {
 	shares := s.state.Choose(j.Job.Job, s.now, withheld)
 	s.state.Start(j.id, shares, s.now+j.Limit)
-	j.start, j.hasStarted, j.billing = s.now, true, s.billingOf(j, shares)
+	j.start = s.now
+	j.hasStarted = true
+	j.billing = s.billingOf(j, shares)
 	j.count(&j.size, 1)
 	s.running[j.id] = j
 	s.ledger.start(j)

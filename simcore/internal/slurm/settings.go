@@ -82,15 +82,21 @@ func (g *reading) readScheduling(s *Settings, r record) {
 		return max(1, number(key, byDefault))
 	}
 	s.LimitsBlock = r.has("assoc_limit_stop")
-	s.SchedInterval, s.SubmitDelay = interval("sched_interval", 60), number("batch_sched_delay", 3)
-	s.QueueDepth, s.PartitionDepth = count("default_queue_depth", 100), count("partition_job_depth", 0)
+	s.SchedInterval = interval("sched_interval", 60)
+	s.SubmitDelay = number("batch_sched_delay", 3)
+	s.QueueDepth = count("default_queue_depth", 100)
+	s.PartitionDepth = count("partition_job_depth", 0)
 	s.BackfillInterval = interval("bf_interval", 30)
-	s.Window, s.Resolution = 60*number("bf_window", 1440), max(1, number("bf_resolution", 60))
+	s.Window = 60 * number("bf_window", 1440)
+	s.Resolution = max(1, number("bf_resolution", 60))
 	s.MaxTests = count("bf_max_job_test", 500)
-	s.MaxUserTests, s.MaxPartitionTests = count("bf_max_job_user", 0), count("bf_max_job_part", 0)
-	s.MaxStarts, s.MaxPartitionReservations = count("bf_max_job_start", 0), count("bf_job_part_count_reserve", 0)
+	s.MaxUserTests = count("bf_max_job_user", 0)
+	s.MaxPartitionTests = count("bf_max_job_part", 0)
+	s.MaxStarts = count("bf_max_job_start", 0)
+	s.MaxPartitionReservations = count("bf_job_part_count_reserve", 0)
 	s.MaxSlots = count("bf_node_space_size", 0)
-	s.MinReserveAge, s.MinReservePriority = number("bf_min_age_reserve", 0), number("bf_min_prio_reserve", 0)
+	s.MinReserveAge = number("bf_min_age_reserve", 0)
+	s.MinReservePriority = number("bf_min_prio_reserve", 0)
 }
 
 // ClusterName is empty if the configuration gives none.

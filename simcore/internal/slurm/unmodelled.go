@@ -34,8 +34,7 @@ var unmodelledOfPartitions = map[string][]string{
 
 // knownItems are, for each setting that is a list, the items that are modelled or that leave the schedule alone.
 var knownItems = map[string]string{
-	"schedulerparameters": "assoc_limit_stop sched_interval batch_sched_delay default_queue_depth partition_job_depth " +
-		"bf_interval " +
+	"schedulerparameters": "assoc_limit_stop sched_interval batch_sched_delay default_queue_depth partition_job_depth bf_interval " +
 		"bf_window bf_resolution bf_max_job_test bf_max_job_user bf_max_job_part bf_max_job_start bf_job_part_count_reserve " +
 		"bf_node_space_size bf_min_age_reserve bf_min_prio_reserve bf_continue bf_one_resv_per_job kill_invalid_depend " +
 		"nohold_on_prolog_fail max_array_tasks max_script_size salloc_wait_nodes sbatch_wait_nodes enable_user_top",
