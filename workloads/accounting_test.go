@@ -13,7 +13,8 @@ import (
 func brief(trace *Trace) string {
 	text := trace.Format
 	for _, r := range trace.Records {
-		text += fmt.Sprintf(" [%v %v %v %v %v %.0f %.0f %v %v]", r.Submit, r.Wait, r.Runtime, r.Processors, r.RequestedTime, r.RequestedMemory, r.UsedMemory, r.Status, r.User)
+		text += fmt.Sprintf(" [%v %v %v %v %v %.0f %.0f %v %v]",
+			r.Submit, r.Wait, r.Runtime, r.Processors, r.RequestedTime, r.RequestedMemory, r.UsedMemory, r.Status, r.User)
 	}
 	return text
 }
@@ -27,7 +28,8 @@ const parsable = `JobID|JobName|User|State|Submit|Start|Elapsed|Timelimit|AllocC
 9|c|ann|RUNNING|2024-02-01T00:01:00|2024-02-01T00:01:00|00:10:00|00:30:00|1|1|2147486648Mn|
 `
 
-const parsableJobs = "sacct [0 60 86405 4 172800 1024000 512 1 1] [60 0 90 8 -1 1048576 -1 5 2] [60 -1 -1 8 -1 2097152 -1 -1 2] [120 0 -1 1 1800 3072000 -1 -1 1]"
+const parsableJobs = "sacct [0 60 86405 4 172800 1024000 512 1 1] [60 0 90 8 -1 1048576 -1 5 2] " +
+	"[60 -1 -1 8 -1 2097152 -1 -1 2] [120 0 -1 1 1800 3072000 -1 -1 1]"
 
 // eachRow rewrites the cells of every line.
 func eachRow(change func(row int, cells []string) string) string {

@@ -100,7 +100,8 @@ func (t *Trace) Clean(options CleanOptions) (*Workload, error) {
 			runtime = record.Runtime
 		}
 		job := Job{Submit: record.Submit, Runtime: runtime, Estimate: record.RequestedTime, Size: record.size(), Record: i}
-		changes.add(job, w.admit(job, options.AllowOverrun))
+		admitted := w.admit(job, options.AllowOverrun)
+		changes.add(job, admitted)
 	}
 	w.Warnings = append(w.Warnings, changes.warnings(t, options.AllowOverrun)...)
 	if len(w.Jobs) == 0 {

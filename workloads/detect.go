@@ -81,7 +81,8 @@ func (d *detector) chooseSWF() error {
 }
 
 func (d *detector) choose(format string, chosen entry.Reader) error {
-	d.chosen, d.trace.Format = chosen, format
+	d.chosen = chosen
+	d.trace.Format = format
 	number := 0
 	for line := range bytes.Lines(d.held) {
 		number++

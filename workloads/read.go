@@ -52,7 +52,10 @@ func Read(name string, r io.Reader, options ReadOptions) (*Trace, error) {
 		log.Warn("columns has no effect, since a log in the format %s is no table with a header", trace.Format)
 	}
 	log.Close()
-	trace.Processors, trace.Malformed, trace.Warnings, trace.revised = log.Processors, log.Malformed, log.Warnings, log.Revised
+	trace.Processors = log.Processors
+	trace.Malformed = log.Malformed
+	trace.Warnings = log.Warnings
+	trace.revised = log.Revised
 	trace.Rows = Rows{Read: log.Rows, Steps: log.Steps, Repeats: log.Repeats, Events: log.Events, Remarks: log.Remarks}
 	return trace, nil
 }

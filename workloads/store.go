@@ -25,6 +25,7 @@ type store struct {
 	renumber bool
 }
 
+// A numbering gives names the numbers from 1, as they first appear.
 type numbering map[string]int32
 
 func (n *numbering) of(name string) int32 {
@@ -57,11 +58,12 @@ func (s *store) Put(index int, e *entry.Entry) {
 		Queue:     s.queues.of(e.Queue),
 		Partition: unknown, PrecedingJob: unknown, ThinkTime: unknown,
 	}
+	requestedMemory := max(0, record.RequestedMemory) * float64(record.size())
 	detail := Detail{
 		User: s.text(e.User), Account: s.text(e.Account), QOS: s.text(e.QOS), Partition: s.text(cmp.Or(e.Partition, e.Queue)),
 		Constraints: s.text(e.Constraints), GPUType: s.text(e.GPUType), Nodes: count(e.Nodes), GPUs: count(e.GPUs),
 		RequestedProcessors: count(e.AskedProcessors),
-		Memory:              max(0, known(entry.Positive(e.HeldMemory, max(0, record.RequestedMemory)*float64(record.size())))),
+		Memory:              max(0, known(entry.Positive(e.HeldMemory, requestedMemory))),
 	}
 	t := s.trace
 	if index < len(t.Records) {
@@ -72,7 +74,8 @@ func (s *store) Put(index int, e *entry.Entry) {
 		// Doubling copies less than append's own growth would.
 		t.Records, t.Details = slices.Grow(t.Records, index), slices.Grow(t.Details, index)
 	}
-	t.Records, t.Details = append(t.Records, record), append(t.Details, detail)
+	t.Records = append(t.Records, record)
+	t.Details = append(t.Details, detail)
 }
 
 func (s *store) RaiseMemory(index int, kb float64) {
@@ -91,6 +94,7 @@ func (s *store) text(text string) string {
 	return kept
 }
 
+// known turns an entry's NaN, or any other value that a record cannot have, into unknown.
 func known(x float64) float64 {
 	if x >= 0 && !math.IsInf(x, 1) {
 		return x

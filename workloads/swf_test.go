@@ -124,7 +124,8 @@ func TestAnOverrunIsCutUnlessAllowed(t *testing.T) {
 
 func TestPartsAreOneJobOnlyWhenTheHeaderSaysSo(t *testing.T) {
 	for header, want := range map[string][2]float64{"; Preemption: No": {2, 5}, "; Preemption: Yes": {1, 12}} {
-		if w := mustClean(t, swf(header, "1 0 5 1 2", "1 0 7 1 3"), CleanOptions{}); float64(len(w.Jobs)) != want[0] || w.Jobs[0].Runtime != want[1] {
+		w := mustClean(t, swf(header, "1 0 5 1 2", "1 0 7 1 3"), CleanOptions{})
+		if float64(len(w.Jobs)) != want[0] || w.Jobs[0].Runtime != want[1] {
 			t.Errorf("%s: %+v", header, w.Jobs)
 		}
 	}

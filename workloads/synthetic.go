@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/gridsweep/gridsweep/workloads/internal/entry"
 )
 
 // Synthetic is a made-up site whose users rerun a few programs each, so that its log
@@ -73,7 +75,8 @@ func (s Synthetic) Generate(jobs int, rng *rand.Rand) *Trace {
 		input := rng.NormFloat64()
 		for submit, more := opened, true; more && len(records) < jobs; more = rng.IntN(sessionJobs) > 0 {
 			record := programs[chosen].draw(input, rng)
-			record.Submit, record.Executable = math.Floor(submit), int32(chosen+1)
+			record.Submit = math.Floor(submit)
+			record.Executable = int32(chosen + 1)
 			records = insertBySubmit(records, record)
 			submit += thinkTime * rng.ExpFloat64()
 		}
@@ -94,9 +97,11 @@ func insertBySubmit(records []Record, record Record) []Record {
 }
 
 func (p *program) draw(input float64, rng *rand.Rand) Record {
-	runtime, status := p.runtime*math.Exp(p.spread*(0.8*input+0.6*rng.NormFloat64())), int32(1)
+	runtime := p.runtime * math.Exp(p.spread*(0.8*input+0.6*rng.NormFloat64()))
+	status := int32(entry.StatusCompleted)
 	if rng.Float64() < crashShare {
-		runtime, status = min(runtime, 120*rng.Float64()), 0
+		runtime = min(runtime, 120*rng.Float64())
+		status = entry.StatusFailed
 	}
 	limit := timeLimits[p.limit]
 	return Record{

@@ -2,6 +2,9 @@
 //
 // A Trace is a log as it was written. Cleaning it gives a Workload, the jobs
 // that a simulation sees, which can be scaled to a load or resampled by weeks.
+//
+// Read tells a log's format from its content, and leaves its lines to a package under internal. docs/traces.md states
+// how each format is read, and docs/replay.md the rules of cleaning. Lublin and Synthetic generate traces.
 package workloads
 
 import (
@@ -95,7 +98,7 @@ const (
 	partsAndSummary            // a line for each part and one for the whole
 )
 
-// size is cleaning rule 1: the request where there is one, else the allocation.
+// size is the job's processors: the request where there is one, else the allocation.
 func (r *Record) size() int {
 	if r.RequestedProcessors > 0 {
 		return int(r.RequestedProcessors)

@@ -17,10 +17,13 @@ type geometry struct {
 }
 
 func (g *geometry) setDomain(base *listedLevel) error {
-	g.dimensions, g.domain, g.refinements = base.dimensions, base.boxes[0], []int{1}
+	g.dimensions = base.dimensions
+	g.domain = base.boxes[0]
+	g.refinements = []int{1}
 	for _, box := range base.boxes {
 		for axis := range box.Low {
-			g.domain.Low[axis], g.domain.High[axis] = min(g.domain.Low[axis], box.Low[axis]), max(g.domain.High[axis], box.High[axis])
+			g.domain.Low[axis] = min(g.domain.Low[axis], box.Low[axis])
+			g.domain.High[axis] = max(g.domain.High[axis], box.High[axis])
 		}
 	}
 	if base.cells != g.domain.Cells() {
@@ -41,7 +44,8 @@ func (g *geometry) build(ctx context.Context, before []Level, b *block) ([]Level
 		if err != nil {
 			return nil, err
 		}
-		level, below := Level{refinement, listed.boxes}, Level{1, []Box{g.domain}}
+		level := Level{refinement, listed.boxes}
+		below := Level{1, []Box{g.domain}}
 		if len(levels) > 0 {
 			below = levels[len(levels)-1]
 		}
@@ -71,8 +75,9 @@ func (g *geometry) refinement(index int, l *listedLevel) (int, error) {
 		below := float64(g.refinements[index-1])
 		ratio := math.Round(implied / below)
 		if ratio < 2 || ratio*below > maxRefinement || !matches(ratio*below) {
-			return 0, faultAt(l.line, "%.0f cells as %v%% of the domain give a refinement ratio of %.4g; it must be a whole number from 2, the same on every axis",
-				l.cells, l.percent, implied/below)
+			const form = "%.0f cells as %v%% of the domain give a refinement ratio of %.4g; " +
+				"it must be a whole number from 2, the same on every axis"
+			return 0, faultAt(l.line, form, l.cells, l.percent, implied/below)
 		}
 		g.refinements = append(g.refinements, int(ratio*below))
 	}
@@ -93,7 +98,8 @@ func misplaced(ctx context.Context, level, below Level) (box int, fault string) 
 		if own.covered(box) != box.Cells() {
 			return i, "overlaps another"
 		}
-		if under := box.coarsen(level.Refinement / below.Refinement); coarser.covered(under) != under.Cells() {
+		under := box.coarsen(level.Refinement / below.Refinement)
+		if coarser.covered(under) != under.Cells() {
 			return i, "reaches outside the level below"
 		}
 	}

@@ -42,7 +42,11 @@ func checkNesting(t rapid.TB, trace *Trace) {
 
 func TestSyntheticHierarchiesAreNested(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		model := Synthetic{Width: rapid.IntRange(4, 70).Draw(t, "width"), Levels: rapid.IntRange(1, 7).Draw(t, "levels"), Regrids: rapid.IntRange(1, 12).Draw(t, "regrids")}
+		model := Synthetic{
+			Width:   rapid.IntRange(4, 70).Draw(t, "width"),
+			Levels:  rapid.IntRange(1, 7).Draw(t, "levels"),
+			Regrids: rapid.IntRange(1, 12).Draw(t, "regrids"),
+		}
 		checkNesting(t, model.Generate(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))))
 	})
 }

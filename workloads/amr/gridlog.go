@@ -58,7 +58,8 @@ func assemble(ctx context.Context, blocks []*block) (*Trace, error) {
 	}
 	start := blocks[first]
 	if start.kept > 0 || len(start.levels) == 0 {
-		return nil, faultAt(start.line, "the log has no base grid under %s; it is truncated, or a restart that needs the first run's log before it", initialHeading)
+		const form = "the log has no base grid under %s; it is truncated, or a restart that needs the first run's log before it"
+		return nil, faultAt(start.line, form, initialHeading)
 	}
 	var h history
 	if err := h.setDomain(&start.levels[0]); err != nil {
@@ -82,7 +83,8 @@ func assemble(ctx context.Context, blocks []*block) (*Trace, error) {
 		if err := start.checkEnd(initial, levels); err != nil {
 			return nil, err
 		}
-		setup, time = append(setup, Regrid{Time: b.time, Load: loadOf(levels), Levels: levels}), b.time
+		setup = append(setup, Regrid{Time: b.time, Load: loadOf(levels), Levels: levels})
+		time = b.time
 	}
 	h.add(time, start.step, initial)
 	for _, b := range blocks[first+1:] {
@@ -98,7 +100,8 @@ func assemble(ctx context.Context, blocks []*block) (*Trace, error) {
 }
 
 func (h *history) add(time float64, step int, levels []Level) {
-	h.regrids, h.steps = append(h.regrids, Regrid{Time: time, Load: loadOf(levels), Levels: levels}), append(h.steps, step)
+	h.regrids = append(h.regrids, Regrid{Time: time, Load: loadOf(levels), Levels: levels})
+	h.steps = append(h.steps, step)
 }
 
 func (h *history) follow(ctx context.Context, b *block) (err error) {
@@ -110,7 +113,8 @@ func (h *history) follow(ctx context.Context, b *block) (err error) {
 	h.rewind(b)
 	before := h.regrids[len(h.regrids)-1].Levels
 	if h.restarted != nil {
-		before, h.restarted = h.restarted, nil
+		before = h.restarted
+		h.restarted = nil
 	}
 	levels, err := h.build(ctx, before, b)
 	if err != nil {

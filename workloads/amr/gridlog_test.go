@@ -88,7 +88,8 @@ func TestALogBecomesLoadsAndSteps(t *testing.T) {
 			t.Errorf("%s: %v", c.name, err)
 			continue
 		}
-		if loads, steps := columns(trace); !slices.Equal(loads, c.loads) || !slices.Equal(steps, c.steps) || trace.Superseded != c.superseded {
+		loads, steps := columns(trace)
+		if !slices.Equal(loads, c.loads) || !slices.Equal(steps, c.steps) || trace.Superseded != c.superseded {
 			t.Errorf("%s: loads %v, steps %v, %d superseded", c.name, loads, steps, trace.Superseded)
 		}
 	}

@@ -128,7 +128,8 @@ func digits(text string) int {
 }
 
 func (p *parser) openLevel(number int, fields []string) error {
-	index, level := digits(fields[1]), listedLevel{line: number, count: digits(fields[2]), cells: float64(digits(fields[3]))}
+	index := digits(fields[1])
+	level := listedLevel{line: number, count: digits(fields[2]), cells: float64(digits(fields[3]))}
 	var err error
 	level.percent, err = strconv.ParseFloat(fields[4], 64)
 	if err != nil || !(level.percent > 0 && level.percent <= 100) {
@@ -155,7 +156,8 @@ func (p *parser) openLevel(number int, fields []string) error {
 	case index != b.kept+len(b.levels):
 		return fmt.Errorf("level %d stands where the block of line %d needs level %d", index, b.line, b.kept+len(b.levels))
 	}
-	b.levels, b.closed = append(b.levels, level), false
+	b.levels = append(b.levels, level)
+	b.closed = false
 	p.level = &b.levels[len(b.levels)-1]
 	return nil
 }
@@ -173,7 +175,9 @@ func (p *parser) box(number int, line []byte) error {
 	case len(l.boxes) > 0 && dimensions != l.dimensions:
 		return fmt.Errorf("a %d-D box stands among %d-D ones", dimensions, l.dimensions)
 	}
-	l.dimensions, l.boxes, l.boxLines = dimensions, append(l.boxes, box), append(l.boxLines, int32(number))
+	l.dimensions = dimensions
+	l.boxes = append(l.boxes, box)
+	l.boxLines = append(l.boxLines, int32(number))
 	if len(l.boxes) < l.count {
 		return nil
 	}

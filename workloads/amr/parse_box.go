@@ -36,7 +36,8 @@ func tokenize(line, shape []byte, numbers []int) ([]byte, []int) {
 	for i := 0; i < len(line); {
 		sign := 1
 		if line[i] == '-' && isDigit(i+1) {
-			sign, i = -1, i+1
+			sign = -1
+			i++
 		}
 		if !isDigit(i) {
 			if c := line[i]; c == 'n' {
@@ -51,7 +52,8 @@ func tokenize(line, shape []byte, numbers []int) ([]byte, []int) {
 		for end := i + 9; i < end && isDigit(i); i++ {
 			n = 10*n + int(line[i]-'0')
 		}
-		shape, numbers = append(shape, 'n'), append(numbers, sign*n)
+		shape = append(shape, 'n')
+		numbers = append(numbers, sign*n)
 	}
 	return shape, numbers
 }

@@ -33,7 +33,8 @@ func (r Regions) Generate(rng *rand.Rand) (*Trace, error) {
 	across := int(math.Ceil(math.Cbrt(float64(r.Count)))) + 1
 	roomSide := r.Side / across
 	if roomSide < leastRoom {
-		return nil, fmt.Errorf("%d separate regions need a cube of at least %d base cells a side, not %d", r.Count, across*leastRoom, r.Side)
+		const form = "%d separate regions need a cube of at least %d base cells a side, not %d"
+		return nil, fmt.Errorf(form, r.Count, across*leastRoom, r.Side)
 	}
 	regions := make([]region, r.Count)
 	rooms := rng.Perm(across * across * across)

@@ -30,10 +30,14 @@ func readings(cell string) (point, comma float64) {
 		return math.NaN()
 	}
 	// Most cells have at most a point, and not three digits after it.
-	if x, dot := parse(cell), strings.IndexByte(cell, '.'); !math.IsNaN(x) && dot < 0 {
-		return x, x
-	} else if !math.IsNaN(x) && len(cell)-dot != 4 {
-		return x, math.NaN()
+	if x := parse(cell); !math.IsNaN(x) {
+		dot := strings.IndexByte(cell, '.')
+		if dot < 0 {
+			return x, x
+		}
+		if len(cell)-dot != 4 {
+			return x, math.NaN()
+		}
 	}
 	point, comma = math.NaN(), math.NaN()
 	if !spacedOut.MatchString(cell) {
@@ -84,5 +88,6 @@ func (n *Notation) Number(cell string, separator rune) (float64, error) {
 	case n.point && !n.comma, !n.comma && separator != ';' && !strings.Contains(cell, ","):
 		return point, nil
 	}
-	return 0, fmt.Errorf("%q could be %v or %v; save the numbers with a decimal point and no thousands separator, in a file separated by commas", cell, point, comma)
+	const advice = "save the numbers with a decimal point and no thousands separator, in a file separated by commas"
+	return 0, fmt.Errorf("%q could be %v or %v; %s", cell, point, comma, advice)
 }

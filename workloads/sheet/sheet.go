@@ -75,7 +75,10 @@ func Read(name string, r io.Reader, isHeader func(cells []string) bool) (*Sheet,
 
 func newReader(text string, separator rune) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord, reader.TrimLeadingSpace = separator, -1, true, separator != '\t'
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.ReuseRecord = true
+	reader.TrimLeadingSpace = separator != '\t'
 	return reader
 }
 
@@ -142,7 +145,9 @@ func Fold(name string) string {
 
 // KeepHeader makes the header the first row, for a file of one column that turns out to have none.
 func (s *Sheet) KeepHeader() {
-	s.body, s.HeaderLine, s.Header = s.Header[0]+"\n"+s.body, s.HeaderLine-1, []string{""}
+	s.body = s.Header[0] + "\n" + s.body
+	s.HeaderLine--
+	s.Header = []string{""}
 }
 
 // IsTotal reports whether a row's first cell marks it as the sum of those above.

@@ -126,7 +126,10 @@ func (r *reader) entry(text []byte) (entry.Entry, error) {
 	}
 	// An id may have its workload's name before it, as in "w0!7".
 	e.ID = string(j.ID[strings.LastIndexByte(string(j.ID), '!')+1:])
-	e.User, e.Submit, e.Runtime, e.Processors = string(j.User), *j.Submit, runtime, *j.Resources
+	e.User = string(j.User)
+	e.Submit = *j.Submit
+	e.Runtime = runtime
+	e.Processors = *j.Resources
 	e.RequestedTime = entry.Positive(j.Walltime)
 	e.Status = entry.StatusCompleted
 	if r.Profiles[string(j.Profile)].Return != 0 {

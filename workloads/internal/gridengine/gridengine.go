@@ -27,6 +27,7 @@ func (f *fields) read(name string, parse func(string) (float64, error)) float64 
 	return x
 }
 
+// add makes the entry of one job, given a way to look its fields up.
 func add(log *entry.Log, line int, text func(name string) string) error {
 	// A task of a parallel job is already counted in that job's slots.
 	if task := text("pe_taskid"); task != "" && task != "NONE" {
@@ -40,7 +41,8 @@ func add(log *entry.Log, line int, text func(name string) string) error {
 	if project := text("project"); project != "NONE" {
 		e.Account = project
 	}
-	e.Submit, e.Start = f.read("qsub_time", readTime), f.read("start_time", readTime)
+	e.Submit = f.read("qsub_time", readTime)
+	e.Start = f.read("start_time", readTime)
 	e.Runtime = f.read("ru_wallclock", func(text string) (float64, error) { return entry.Number(strings.TrimSuffix(text, "s")) })
 	e.Processors = f.read("slots", entry.Number)
 	hasFailed := firstWord(text("failed")) != "0"
@@ -49,13 +51,15 @@ func add(log *entry.Log, line int, text func(name string) string) error {
 		e.Status = entry.StatusCompleted
 	}
 	// A job that failed may have no usage at all, though it held its slots from start to end.
-	if end, _ := readTime(text("end_time")); hasFailed && e.Runtime == 0 && end > e.Start {
+	end, _ := readTime(text("end_time"))
+	if hasFailed && e.Runtime == 0 && end > e.Start {
 		e.Runtime = entry.Microseconds(end - e.Start)
 		log.Revised = true
 	}
 	// maxvmem is sampled, and can miss a short peak. Newer qacct prints ru_maxrss, which is KB, as though it were bytes.
 	used := f.read("maxvmem", entry.Bytes) / 1024
-	if resident := f.read("ru_maxrss", entry.Bytes); resident > used || !(used > 0) {
+	resident := f.read("ru_maxrss", entry.Bytes)
+	if resident > used || !(used > 0) {
 		used = resident
 	}
 	e.UsedMemory = entry.Positive(used) / e.Processors

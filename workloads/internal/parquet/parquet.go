@@ -46,7 +46,8 @@ func Open(name string, content []byte) (*File, error) {
 		schema := f.reader.MetaData().Schema
 		for i := range schema.NumColumns() {
 			if column := schema.Column(i); column.MaxRepetitionLevel() == 0 {
-				f.columns, f.names = append(f.columns, i), append(f.names, column.Path())
+				f.columns = append(f.columns, i)
+				f.names = append(f.names, column.Path())
 			}
 		}
 		return f.findDurations()

@@ -143,7 +143,9 @@ func split(text string) map[string]string {
 				value, rest = inside, strings.TrimSuffix(after, " ")
 			}
 		}
-		values[key], last, text = value, key, rest
+		values[key] = value
+		last = key
+		text = rest
 	}
 	return values
 }
@@ -179,7 +181,8 @@ func (a *attributes) entry() entry.Entry {
 	}
 	e.Submit = entry.Positive(eligible, a.read("qtime", entry.Number), a.read("ctime", entry.Number))
 	// The time used leaves suspensions out, but may count earlier tries in.
-	if used := a.read("resources_used.walltime", readDuration); used > 0 && e.Start > 0 && used < e.End-e.Start {
+	used := a.read("resources_used.walltime", readDuration)
+	if used > 0 && e.Start > 0 && used < e.End-e.Start {
 		e.Runtime = used
 	}
 	e.RequestedTime = a.read("Resource_List.walltime", readDuration)

@@ -17,8 +17,10 @@ func (a *attributes) readResources(e *entry.Entry) {
 		}
 		return 0
 	}
-	hosts, vnodes := sumHosts(a.values["exec_host"]), sumChunks(a.values["exec_vnode"], 0)
-	selected, nodes := sumChunks(a.values["Resource_List.select"], 1), sumChunks(a.values["Resource_List.nodes"], 1)
+	hosts := sumHosts(a.values["exec_host"])
+	vnodes := sumChunks(a.values["exec_vnode"], 0)
+	selected := sumChunks(a.values["Resource_List.select"], 1)
+	nodes := sumChunks(a.values["Resource_List.nodes"], 1)
 	e.Processors = entry.Positive(max(
 		hosts.cpus, vnodes.cpus, selected.cpus, nodes.cpus,
 		number("total_execution_slots"), number("Resource_List.ncpus"), number("Resource_List.procs"),
@@ -89,7 +91,9 @@ func sumChunks(list string, defaultCPUs float64) (sum total) {
 				gpus = value
 			}
 		}
-		sum = total{sum.nodes + count, sum.cpus + count*cpus, sum.gpus + count*gpus}
+		sum.nodes += count
+		sum.cpus += count * cpus
+		sum.gpus += count * gpus
 	}
 	return sum
 }

@@ -205,9 +205,11 @@ func (a *alignment) place(column, piece int) {
 	}
 }
 
+// consider compares a way that fits with the best so far.
 func (a *alignment) consider() {
 	if a.best == nil {
-		a.best, a.bestScore = slices.Clone(a.cells), -1
+		a.best = slices.Clone(a.cells)
+		a.bestScore = -1 // Most rows fit in one way only, and need no score.
 		return
 	}
 	if a.bestScore < 0 {
@@ -215,7 +217,9 @@ func (a *alignment) consider() {
 	}
 	switch score := a.score(a.cells); {
 	case score > a.bestScore:
-		a.best, a.bestScore, a.isTied = slices.Clone(a.cells), score, false
+		a.best = slices.Clone(a.cells)
+		a.bestScore = score
+		a.isTied = false
 	case score == a.bestScore:
 		for i, kind := range a.kinds {
 			a.isTied = a.isTied || kind != freeText && a.cells[i] != a.best[i] && a.Reads(i)

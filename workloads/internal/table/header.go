@@ -145,6 +145,7 @@ func columnNamed(index int, cell string) column {
 	return c
 }
 
+// offer gives a role to a column, unless one with a better name has it.
 func (h *Header) offer(role Role, c column) {
 	held := &h.columns[role]
 	if held.index > 0 && held.rank/rankOther != c.rank/rankOther && role != Group && role != Nodes {
@@ -204,7 +205,8 @@ func (h *Header) settle(walltime column, choices *Choices) {
 
 	hasOtherRuntime := h.Has(Start) && h.Has(End) || walltime.index > 0
 	if h.columns[Runtime].rank >= rankVague && hasOtherRuntime {
-		h.columns[Runtime], h.revised = column{}, true
+		h.columns[Runtime] = column{}
+		h.revised = true
 	}
 	// Beside a runtime a walltime is the request; alone it is the runtime.
 	switch limit := h.columns[Limit]; {

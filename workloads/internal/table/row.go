@@ -24,7 +24,11 @@ type Row struct {
 	calendar entry.Calendar
 }
 
-func (r *Row) load(record *Record) { r.Line, r.cells, r.Failure = record.Line, record.Cells, nil }
+func (r *Row) load(record *Record) {
+	r.Line = record.Line
+	r.cells = record.Cells
+	r.Failure = nil
+}
 
 // observe learns how the file spells numbers and dates.
 func (r *Row) observe() {
@@ -146,12 +150,25 @@ func (r *Row) Memory(of Role) float64 {
 // Entry reads the cells that mean the same in every dialect, which are all but those of memory.
 func (r *Row) Entry() entry.Entry {
 	e := entry.New()
-	e.ID, e.User, e.Group, e.Queue, e.Executable = r.Text(ID), r.Text(User), r.Text(Group), r.Text(Queue), r.Text(Name)
-	e.Account, e.QOS, e.Partition, e.Constraints = r.Text(Account), r.Text(QOS), r.Text(Partition), r.Text(Constraints)
-	e.Submit, e.Start, e.End = r.Time(Submit), r.Time(Start), r.Time(End)
-	e.Wait, e.Runtime, e.RequestedTime = r.Duration(Wait), r.Duration(Runtime), r.Duration(Limit)
-	e.Processors, e.RequestedProcessors = r.Amount(Processors), r.Amount(RequestedProcessors)
-	e.Nodes, e.GPUs = r.optionalAmount(Nodes), r.optionalAmount(GPUs)
+	e.ID = r.Text(ID)
+	e.User = r.Text(User)
+	e.Group = r.Text(Group)
+	e.Queue = r.Text(Queue)
+	e.Executable = r.Text(Name)
+	e.Account = r.Text(Account)
+	e.QOS = r.Text(QOS)
+	e.Partition = r.Text(Partition)
+	e.Constraints = r.Text(Constraints)
+	e.Submit = r.Time(Submit)
+	e.Start = r.Time(Start)
+	e.End = r.Time(End)
+	e.Wait = r.Duration(Wait)
+	e.Runtime = r.Duration(Runtime)
+	e.RequestedTime = r.Duration(Limit)
+	e.Processors = r.Amount(Processors)
+	e.RequestedProcessors = r.Amount(RequestedProcessors)
+	e.Nodes = r.optionalAmount(Nodes)
+	e.GPUs = r.optionalAmount(GPUs)
 	e.Status, e.Unfinished = readState(r.Text(State))
 	if eligible := r.Time(Eligible); eligible > e.Submit && e.Submit > 0 {
 		// A job that was held, or waited for another, arrives when the scheduler may start it.

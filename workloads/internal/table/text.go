@@ -68,8 +68,11 @@ func isRule(line string) bool { return strings.Trim(line, "-=+| \t") == "" }
 func (s *scanner) separatedRow() bool {
 	line, after := s.at.cut()
 	r := &s.record
-	if s.quoted && strings.Contains(line, `"`) && s.quotedRow() {
-		return s.finishRow()
+	if s.quoted && strings.Contains(line, `"`) {
+		isRead := s.quotedRow()
+		if isRead {
+			return s.finishRow()
+		}
 	}
 	s.at = after
 	if isRule(line) {
@@ -112,7 +115,8 @@ func (s *scanner) joinLines(line string) {
 		if at.rest == "" || at.line-r.Line > maxCellLines || isOwnRow {
 			return
 		}
-		text, at = text+"\n"+following, after
+		text += "\n" + following
+		at = after
 	}
 	r.Cells = strings.Split(text, s.separator)
 	// Nothing shows that the last cell goes on, but that the next line starts no row.
@@ -122,7 +126,8 @@ func (s *scanner) joinLines(line string) {
 		if s.startsRow(following) {
 			break
 		}
-		*last, at = *last+"\n"+following, after
+		*last += "\n" + following
+		at = after
 		r.Mended = r.Mended || strings.TrimSpace(following) != ""
 	}
 	r.Mended = r.Mended || text != line
@@ -172,7 +177,8 @@ func (s *scanner) mend(filled int) {
 	case err == nil:
 		// Version 1 of the readers gave every extra cell to sacct's job name, as is
 		// still right where there is no other free text.
-		r.Cells, r.Mended = cells, r.Mended || s.quoted || !s.onlyNameIsFree
+		r.Mended = r.Mended || s.quoted || !s.onlyNameIsFree
+		r.Cells = cells
 	case filled <= len(s.Cells):
 		r.Cells = r.Cells[:len(s.Cells)]
 	case errors.Is(err, errAmbiguous):
@@ -214,7 +220,9 @@ func (s *scanner) fixedRow() bool {
 		if s.at.rest == "" || len(line)+len(following) > s.extents[len(s.extents)-1][1] {
 			break
 		}
-		line, s.at, r.Mended = line+"\n"+following, after, true
+		line += "\n" + following
+		s.at = after
+		r.Mended = true
 	}
 	for _, extent := range s.extents {
 		if extent[1] < len(line) && line[extent[1]] != ' ' && line[extent[1]] != '\t' {
