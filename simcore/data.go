@@ -36,7 +36,8 @@ func (p Params) Decode(name string, target any) error {
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		found := strings.NewReplacer("array", "list", "object", "table", "string", "text").Replace(mismatch.Value)
-		return Errorf(name, "%s", strings.TrimSpace(fmt.Sprintf("%s must be %s, not %s", mismatch.Field, wanted(mismatch.Type), found)))
+		fault := fmt.Sprintf("%s must be %s, not %s", mismatch.Field, wanted(mismatch.Type), found)
+		return Errorf(name, "%s", strings.TrimSpace(fault)) // The field is empty where the whole value is wrong.
 	}
 	return Errorf(name, "%s", strings.Replace(err.Error(), "json: unknown field", "unknown key", 1))
 }

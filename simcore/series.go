@@ -115,7 +115,9 @@ func (t *Tally) Series() Series {
 	n := len(t.sum)
 	s := Series{Time: make([]float64, n), Value: make([]float64, n), Weight: make([]float64, n)}
 	for i := range n {
-		s.Time[i], s.Value[i], s.Weight[i] = t.edge(i), ratio(t.sum[i], t.weight[i]), t.weight[i]
+		s.Time[i] = t.edge(i)
+		s.Value[i] = ratio(t.sum[i], t.weight[i])
+		s.Weight[i] = t.weight[i]
 	}
 	return s
 }

@@ -110,5 +110,6 @@ func (r *Result) AddSeries(name string, tally *Tally) {
 	if r.Series == nil {
 		r.Series = map[string]Series{}
 	}
-	r.Metrics[name], r.Series[name] = tally.Mean(), tally.Series()
+	r.Metrics[name] = tally.Mean()
+	r.Series[name] = tally.Series()
 }

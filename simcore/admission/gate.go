@@ -83,10 +83,11 @@ func (g Gate) AdmitContext(ctx context.Context, running []Running, waiting []Wai
 	closed := false // to protect a job that has been overtaken enough
 	for i := range waiting {
 		job := &waiting[i]
+		hasSlot := g.Slots == 0 || len(running) < g.Slots
 		switch {
 		case !g.fits(ctx, nil, job.History):
 			verdicts[i] = Never
-		case !closed && (g.Slots == 0 || len(running) < g.Slots) && g.fits(ctx, running, job.History):
+		case !closed && hasSlot && g.fits(ctx, running, job.History):
 			verdicts[i] = Start
 			running = append(running, Running{History: job.History, Memory: job.History.At(0)})
 			for _, older := range passed {
@@ -104,6 +105,7 @@ func (g Gate) AdmitContext(ctx context.Context, running []Running, waiting []Wai
 	return verdicts, nil
 }
 
+// protects reports whether no later job may start ahead of this one.
 func (g Gate) protects(job *Waiting) bool { return g.Rule == ByProfile && job.Overtaken >= g.Overtakes }
 
 func (g Gate) fits(ctx context.Context, running []Running, job Profile) bool {

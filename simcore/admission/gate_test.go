@@ -27,7 +27,10 @@ func TestVerdicts(t *testing.T) {
 		waiting []Waiting
 		want    []Verdict
 	}{
-		{"load average fills the slots", Gate{Rule: ByLoadAverage}, nil, queue(large, large, large, large), []Verdict{Start, Start, Start, Wait}},
+		{
+			"load average fills the slots", Gate{Rule: ByLoadAverage},
+			nil, queue(large, large, large, large), []Verdict{Start, Start, Start, Wait},
+		},
 		{"the paper counts a job twice", Gate{Rule: ByPaper}, nil, queue(small, small), []Verdict{Start, Wait}},
 		{"the paper never starts a flat job of over half", Gate{Rule: ByPaper}, nil, queue(Flat(410, 1200)), []Verdict{Never}},
 		{"the paper sees a fast ramp", Gate{Rule: ByPaper}, nil, queue(ramp(120), ramp(120)), []Verdict{Start, Wait}},
@@ -38,11 +41,26 @@ func TestVerdicts(t *testing.T) {
 		{"a job alone needs no margin", Gate{Rule: ByProfile, Margin: 0.4}, nil, queue(Flat(900, 1), Flat(800, 1)), []Verdict{Never, Start}},
 		{"no history runs alone", Gate{Rule: ByProfile}, nil, queue(nil, Flat(1, 1)), []Verdict{Start, Wait}},
 		{"no history waits for an empty host", Gate{Rule: ByProfile}, nil, queue(Flat(1, 1), nil), []Verdict{Start, Wait}},
-		{"in step a job grows into freed memory", Gate{Rule: ByProfile, InStep: true}, []Running{{History: large, CPU: 1100, Memory: 600}}, queue(ramp(600)), []Verdict{Start}},
-		{"out of step it does not", Gate{Rule: ByProfile}, []Running{{History: large, CPU: 1100, Memory: 600}}, queue(ramp(600)), []Verdict{Wait}},
-		{"an outlived history holds its peak", Gate{Rule: ByProfile, InStep: true}, []Running{{History: large, CPU: 1300, Memory: 10}}, queue(ramp(600)), []Verdict{Wait}},
-		{"an outgrown history holds the use", Gate{Rule: ByProfile, InStep: true}, []Running{{History: small, CPU: 10, Memory: 700}}, queue(small), []Verdict{Wait}},
-		{"overtaking is bounded", Gate{Rule: ByProfile, Overtakes: 1}, []Running{{History: small}}, queue(large, Flat(1, 1), Flat(1, 1)), []Verdict{Wait, Start, Wait}},
+		{
+			"in step a job grows into freed memory", Gate{Rule: ByProfile, InStep: true},
+			[]Running{{History: large, CPU: 1100, Memory: 600}}, queue(ramp(600)), []Verdict{Start},
+		},
+		{
+			"out of step it does not", Gate{Rule: ByProfile},
+			[]Running{{History: large, CPU: 1100, Memory: 600}}, queue(ramp(600)), []Verdict{Wait},
+		},
+		{
+			"an outlived history holds its peak", Gate{Rule: ByProfile, InStep: true},
+			[]Running{{History: large, CPU: 1300, Memory: 10}}, queue(ramp(600)), []Verdict{Wait},
+		},
+		{
+			"an outgrown history holds the use", Gate{Rule: ByProfile, InStep: true},
+			[]Running{{History: small, CPU: 10, Memory: 700}}, queue(small), []Verdict{Wait},
+		},
+		{
+			"overtaking is bounded", Gate{Rule: ByProfile, Overtakes: 1},
+			[]Running{{History: small}}, queue(large, Flat(1, 1), Flat(1, 1)), []Verdict{Wait, Start, Wait},
+		},
 	} {
 		c.gate.Memory, c.gate.Slots = 811, 3
 		if got := c.gate.Admit(c.running, c.waiting); !slices.Equal(got, c.want) {

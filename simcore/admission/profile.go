@@ -46,7 +46,8 @@ func (p Profile) At(cpu float64) float64 {
 // highest is the most memory between two CPU times, both included.
 func (p Profile) highest(from, to float64) float64 {
 	most := max(p.At(from), p.At(to))
-	for i := sort.Search(len(p), func(i int) bool { return p[i].CPU >= from }); i < len(p) && p[i].CPU <= to; i++ {
+	first := sort.Search(len(p), func(i int) bool { return p[i].CPU >= from })
+	for i := first; i < len(p) && p[i].CPU <= to; i++ {
 		most = max(most, p[i].Memory)
 	}
 	return most

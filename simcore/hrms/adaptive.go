@@ -60,7 +60,7 @@ func (a *adaptive) execute(ctx context.Context, sites []*site, l *ledger) error 
 	for _, s := range sites {
 		s.Reset(ctx, s.jobs, s.processors)
 	}
-	// capacity and load are those of the last reschedule.
+	// capacity and load are those of the last reschedule. A capacity of 0 says that the application holds nothing.
 	var capacity, load float64
 	now := l.submit
 	for regrid := range b.frames {
@@ -70,17 +70,21 @@ func (a *adaptive) execute(ctx context.Context, sites []*site, l *ledger) error 
 			return ctx.Err()
 		}
 		if resumed > now {
-			now, capacity = resumed, 0
+			now = resumed
+			capacity = 0 // It gave up all its processors while it waited.
 		}
 		if now >= l.deadline {
 			break
 		}
 		var next interval
+		afresh := capacity == 0
+		capacityChanged := deltaR(a.grid.capacity(available), capacity) > a.beta
 		// What is worth releasing depends on the load, so a change in that counts as one in capacity.
-		if capacity == 0 || deltaR(a.grid.capacity(available), capacity) > a.beta ||
-			a.release && deltaR(frame.TotalLoad(), load) > a.beta || !a.viable(b.current.Held, frame) {
-			next = a.reschedule(ctx, b, regrid, available, capacity == 0)
-			capacity, load = a.grid.capacity(available), frame.TotalLoad()
+		loadChanged := a.release && deltaR(frame.TotalLoad(), load) > a.beta
+		if afresh || capacityChanged || loadChanged || !a.viable(b.current.Held, frame) {
+			next = a.reschedule(ctx, b, regrid, available, afresh)
+			capacity = a.grid.capacity(available)
+			load = frame.TotalLoad()
 		} else {
 			next = b.balance(regrid)
 		}
@@ -125,6 +129,7 @@ func (a *adaptive) viable(counts []int, frame *mesh.Frame) bool {
 	return total(counts) >= a.minProcessors && (a.outOfCore || a.fits(counts, frame))
 }
 
+// fits says whether the processors have the memory for the frame's data.
 func (a *adaptive) fits(counts []int, frame *mesh.Frame) bool {
 	return a.grid.memory(counts) >= frame.TotalCells()*a.application.cellBytes
 }

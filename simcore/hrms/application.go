@@ -58,10 +58,12 @@ func prepareApplication(ctx context.Context, params simcore.Params, shared *simc
 		latency:   params["latency"].Float(), uplinkLatency: params["uplink_latency"].Float(),
 	}
 	if trace.Superseded > 0 {
-		a.warnings = append(a.warnings, fmt.Sprintf("%s: dropped %d block(s) that a restart or a later run did again", params["trace"], trace.Superseded))
+		const form = "%s: dropped %d block(s) that a restart or a later run did again"
+		a.warnings = append(a.warnings, fmt.Sprintf(form, params["trace"], trace.Superseded))
 	}
 	if trace.Dimensions == 0 {
-		a.warnings = append(a.warnings, fmt.Sprintf("%s: a load series has no geometry, so its load is spread evenly over the domain", params["trace"]))
+		const form = "%s: a load series has no geometry, so its load is spread evenly over the domain"
+		a.warnings = append(a.warnings, fmt.Sprintf(form, params["trace"]))
 	}
 	return a, nil
 }
@@ -79,21 +81,32 @@ func loadTrace(ctx context.Context, params simcore.Params, shared *simcore.Share
 	if params["trace"].String() == "rm3d" {
 		return simcore.Share(shared, "rm3d", amr.RM3D)
 	}
+	return generateTrace(params, shared)
+}
+
+// generateTrace makes the synthetic tube, or the cube of separate regions.
+func generateTrace(params simcore.Params, shared *simcore.Shared) (*amr.Trace, error) {
 	type generation struct {
 		model   amr.Synthetic
 		seed    uint64
 		regions int
 	}
 	g := generation{
-		amr.Synthetic{Width: params["synthetic_width"].Int(), Levels: params["synthetic_levels"].Int(), Regrids: params["synthetic_regrids"].Int()},
-		uint64(params["synthetic_seed"].Int()), params["synthetic_regions"].Int(),
+		model: amr.Synthetic{
+			Width:   params["synthetic_width"].Int(),
+			Levels:  params["synthetic_levels"].Int(),
+			Regrids: params["synthetic_regrids"].Int(),
+		},
+		seed:    uint64(params["synthetic_seed"].Int()),
+		regions: params["synthetic_regions"].Int(),
 	}
 	return simcore.Share(shared, g, func() (*amr.Trace, error) {
 		rng := simcore.Replication{Seed: g.seed}.Stream("synthetic")
 		if g.regions == 0 {
 			return g.model.Generate(rng), nil
 		}
-		trace, err := amr.Regions{Side: g.model.Width, Count: g.regions, Levels: g.model.Levels, Regrids: g.model.Regrids}.Generate(rng)
+		cube := amr.Regions{Side: g.model.Width, Count: g.regions, Levels: g.model.Levels, Regrids: g.model.Regrids}
+		trace, err := cube.Generate(rng)
 		if err != nil {
 			return nil, simcore.Errorf("synthetic_regions", "%w; raise synthetic_width", err)
 		}

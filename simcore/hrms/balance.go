@@ -19,13 +19,16 @@ const (
 	rescheduled
 )
 
-var actionNames = [...]string{kept: "none", placed: "start", rebalanced: "within_sites", repartitioned: "between_sites", rescheduled: "reschedule"}
+// actionNames are as the record regrids has them.
+var actionNames = [...]string{
+	kept: "none", placed: "start", rebalanced: "within_sites", repartitioned: "between_sites", rescheduled: "reschedule",
+}
 
 // An interval is the time from one regrid to the next.
 type interval struct {
 	action    action
-	held      []int
-	migration float64
+	held      []int   // processors at each site
+	migration float64 // s
 	// cost is of one of the steps.
 	cost  layout.Cost
 	steps float64
@@ -36,7 +39,7 @@ func (i interval) duration() float64 { return i.migration + i.steps*i.cost.Time(
 // A policy is how a scheme balances its load, and what paging costs it.
 type policy struct {
 	gamma       float64
-	literal     bool
+	literal     bool // The load imbalance factor divides by the sum, as equation 4 is written.
 	pipeline    bool
 	partitioner layout.Partitioner
 	bisectAbove float64
@@ -44,7 +47,7 @@ type policy struct {
 	pageTime float64
 }
 
-// newPolicy has a cell beyond memory written and read once a step under ALOC, and thrash otherwise.
+// newPolicy prices a cell beyond memory at one write and one read in each step. Without ALOC that is multiplied by thrashing.
 func newPolicy(params simcore.Params, a *application, outOfCore bool) policy {
 	p := policy{
 		gamma: params["gamma"].Float(), literal: params["lif"].String() == "sum",

@@ -39,7 +39,8 @@ func applicationParams() []simcore.Param {
 			Name: "trace", Kind: simcore.KindFile, Choices: []string{"rm3d", "synthetic"}, Default: simcore.Text("rm3d"),
 			Doc: "An AMReX grid log, a CSV file with a column named load, the recorded rm3d, or synthetic.",
 		},
-		param.Number("ideal_time", "s", 6*3600, 1, 1e9, "The trace is scaled to take this long on 256 processors of speed 1 with no overheads."),
+		param.Number("ideal_time", "s", 6*3600, 1, 1e9,
+			"The trace is scaled to take this long on 256 processors of speed 1 with no overheads."),
 		param.Number("data_size", "MB", 32_000, 0.001, 1e12, "The largest hierarchy is scaled to this much data."),
 		{
 			Name: "blocks", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(1, mesh.MaxBlocks),
@@ -61,12 +62,13 @@ func gridParams() []simcore.Param {
 			Doc: "A list of tables: processors, speed, bandwidth (MB/s a processor), uplink (MB/s a site) and memory (MB a processor).",
 		},
 		{
-			Name: "local_load", Label: "offered local load", Kind: simcore.KindFloat, Default: simcore.Float(0.5), Unset: "recorded", Range: simcore.Between(0, 10),
+			Name: "local_load", Label: "offered local load", Kind: simcore.KindFloat,
+			Default: simcore.Float(0.5), Unset: "recorded", Range: simcore.Between(0, 10),
 			Doc: "Offered load of each site's own jobs, as a fraction of its capacity. Recorded leaves their arrivals as they are.",
 		},
 		{
 			Name: "local_jobs", Kind: simcore.KindFile, Choices: []string{"lublin"}, Default: simcore.Text("lublin"),
-			Doc: "An SWF log, which each site replays from a random place, or lublin for generated jobs.",
+			Doc: "A job log, which each site replays from a random place, or lublin for generated jobs.",
 		},
 	}
 	for site := range namedSites {
@@ -79,7 +81,8 @@ func gridParams() []simcore.Param {
 		joblog.ColumnsParam(),
 		param.Number("latency", "s", 0, 0, 1e6, "Of a message between two processors of one site."),
 		param.Number("uplink_latency", "s", 0, 0, 1e6, "Of a message between two sites."),
-		param.Number("lead_time", "s", 14*day, 0, 1e9, "Local jobs run this long, and a random part of a day, before the application is submitted."),
+		param.Number("lead_time", "s", 14*day, 0, 1e9,
+			"Local jobs run this long, and a random part of a day, before the application is submitted."),
 		param.Number("horizon", "s", 30*day, 1, 1e9, "A run is stopped this long after the submission."),
 		param.Number("disk_bandwidth", "MB/s", 50, 0.001, 1e12, "Each processor's, for data that do not fit in memory."),
 		param.Number("thrashing", "", 10, 1, 1e6, "How many times more paging costs without ALOC."),
@@ -88,8 +91,10 @@ func gridParams() []simcore.Param {
 
 func schemeParams() []simcore.Param {
 	return []simcore.Param{
-		choice("scheme", "hrms", []string{"baseline", "static", "hrms"}, "Fixed processors with repartitioning, fixed processors with equal volumes, or HRMS."),
-		param.Integer("baseline_processors", 256, 1, layout.MaxProcessors, "What baseline and static queue for, divided among the sites by size."),
+		choice("scheme", "hrms", []string{"baseline", "static", "hrms"},
+			"Fixed processors with repartitioning, fixed processors with equal volumes, or HRMS."),
+		param.Integer("baseline_processors", 256, 1, layout.MaxProcessors,
+			"What baseline and static queue for, divided among the sites by size."),
 		param.Number("gamma", "", 0.1, 0, 1e9, "A group is repartitioned when its load imbalance factor is above this."),
 		choice("lif", "mean", []string{"mean", "sum"}, "What the load imbalance factor divides by. The paper's equation 4 has the sum."),
 		param.Number("beta", "", 0.1, 0, 1e9, "HRMS reschedules when the available capacity has changed by more than this fraction."),
@@ -101,7 +106,8 @@ func schemeParams() []simcore.Param {
 		},
 		choice("partitioner", "curve", []string{"curve", "bisection", "by-character"},
 			"How HRMS divides a clique within a site: along the Hilbert curve, by recursive bisection, or by whichever suits the clique."),
-		param.Number("bisect_above", "", 0.1, 0, 1e9, "For by-character: a clique is bisected if its communication over its computing is above this."),
+		param.Number("bisect_above", "", 0.1, 0, 1e9,
+			"For by-character: a clique is bisected if its communication over its computing is above this."),
 		switchedOn("alp", "Pipelining: HRMS may give the patches over one heavy block to several processors."),
 		switchedOn("release", "HRMS releases processors while its efficiency would be below min_efficiency."),
 		param.Number("min_efficiency", "fraction", 0.8, 0, 1, "Ideal over predicted time of a step."),
@@ -115,7 +121,10 @@ func metrics() []simcore.Metric {
 		{Name: "suspended_time", Unit: "s", Headline: true, Doc: "Time after the first step with too few processors to run."},
 		{Name: "execution", Unit: "s", Doc: "From the first step to the end, with any suspensions."},
 		{Name: "response", Unit: "s", Headline: true, Doc: "Wait and execution."},
-		{Name: "processor_time", Unit: "processor-s", Doc: "Equation 6: processors held while running, weighted by speed over the grid's mean."},
+		{
+			Name: "processor_time", Unit: "processor-s",
+			Doc: "Equation 6: processors held while running, weighted by speed over the grid's mean.",
+		},
 		{Name: "mean_processors", Headline: true, Doc: "Equation 7: processor_time over execution."},
 		{Name: "efficiency", Unit: "fraction", Doc: "The part of processor_time spent advancing cells."},
 		{Name: "work", Unit: "cells", Doc: "Cells advanced by all processors."},

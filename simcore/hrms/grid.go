@@ -24,7 +24,12 @@ type siteSpec struct {
 
 type grid []siteSpec
 
-var defaultGrid = grid{{128, 0.7, 50, 250, 512}, {128, 0.9, 100, 500, 512}, {128, 1.1, 150, 750, 1024}, {128, 1.3, 200, 1000, 1024}}
+var defaultGrid = grid{
+	{Processors: 128, Speed: 0.7, Bandwidth: 50, Uplink: 250, Memory: 512},
+	{Processors: 128, Speed: 0.9, Bandwidth: 100, Uplink: 500, Memory: 512},
+	{Processors: 128, Speed: 1.1, Bandwidth: 150, Uplink: 750, Memory: 1024},
+	{Processors: 128, Speed: 1.3, Bandwidth: 200, Uplink: 1000, Memory: 1024},
+}
 
 func readGrid(params simcore.Params) (grid, error) {
 	var g grid
@@ -40,8 +45,10 @@ func readGrid(params simcore.Params) (grid, error) {
 			value   float64
 			allowed simcore.Range
 		}{
-			{"processors", float64(s.Processors), simcore.Between(1, layout.MaxProcessors)}, {"speed", s.Speed, simcore.Between(0.001, 1000)},
-			{"bandwidth", s.Bandwidth, simcore.Between(0.001, 1e12)}, {"uplink", s.Uplink, simcore.Between(0.001, 1e12)},
+			{"processors", float64(s.Processors), simcore.Between(1, layout.MaxProcessors)},
+			{"speed", s.Speed, simcore.Between(0.001, 1000)},
+			{"bandwidth", s.Bandwidth, simcore.Between(0.001, 1e12)},
+			{"uplink", s.Uplink, simcore.Between(0.001, 1e12)},
 			{"memory", s.Memory, simcore.Between(0.001, 1e12)},
 		} {
 			if !field.allowed.Contains(field.value) {
@@ -110,7 +117,8 @@ func (g grid) without(counts []int, processors int) []int {
 	counts = slices.Clone(counts)
 	for _, i := range order {
 		given := min(counts[i], processors)
-		counts[i], processors = counts[i]-given, processors-given
+		counts[i] -= given
+		processors -= given
 	}
 	return counts
 }

@@ -21,7 +21,8 @@ var shared simcore.Shared
 
 // small is an application that takes a millisecond, on an idle grid.
 var small = settings{
-	"trace": simcore.Text("synthetic"), "synthetic_width": simcore.Int(8), "synthetic_levels": simcore.Int(3), "synthetic_regrids": simcore.Int(20),
+	"trace":           simcore.Text("synthetic"),
+	"synthetic_width": simcore.Int(8), "synthetic_levels": simcore.Int(3), "synthetic_regrids": simcore.Int(20),
 	"local_load": simcore.Float(0), "lead_time": simcore.Float(day), "horizon": simcore.Float(5 * day),
 }
 
@@ -133,13 +134,15 @@ func TestAFullSiteStopsTheBaselineButNotHRMS(t *testing.T) {
 	full := swf(t, [3]int{0, 100 * day, 128}, [3]int{3600, 100 * day, 128})
 	idle := swf(t, [3]int{0, 1, 1}, [3]int{100 * day, 1, 1})
 	one := settings{"local_load": {}, "local_jobs": idle, "local_jobs_2": full}
-	if m := measure(t, small, one, schemeNamed("baseline")); m["stopped"] != 1 || m["wait"] != 5*day || m["work"] != 0 || m["held_while_waiting"] != 192*5*day {
+	m := measure(t, small, one, schemeNamed("baseline"))
+	if m["stopped"] != 1 || m["wait"] != 5*day || m["work"] != 0 || m["held_while_waiting"] != 192*5*day {
 		t.Errorf("baseline: %v", m)
 	}
 	if m := measure(t, small, one); m["stopped"] != 0 || m["wait"] != 0 {
 		t.Errorf("hrms: %v", m)
 	}
-	if m := measure(t, small, one, settings{"local_jobs": full}); m["stopped"] != 1 || m["response"] != 5*day || !math.IsNaN(m["mean_processors"]) {
+	m = measure(t, small, one, settings{"local_jobs": full})
+	if m["stopped"] != 1 || m["response"] != 5*day || !math.IsNaN(m["mean_processors"]) {
 		t.Errorf("hrms on a full grid: %v", m)
 	}
 }
@@ -147,7 +150,8 @@ func TestAFullSiteStopsTheBaselineButNotHRMS(t *testing.T) {
 func TestTheHorizonCutsARunningApplication(t *testing.T) {
 	for _, scheme := range []string{"baseline", "static", "hrms"} {
 		whole, cut := measure(t, small, schemeNamed(scheme)), measure(t, small, schemeNamed(scheme), settings{"horizon": simcore.Float(5000)})
-		if cut["stopped"] != 1 || cut["response"] != 5000 || cut["work"] <= 0 || cut["work"] >= whole["work"] || cut["mean_processors"] > 512.001 {
+		didPart := cut["work"] > 0 && cut["work"] < whole["work"]
+		if cut["stopped"] != 1 || cut["response"] != 5000 || !didPart || cut["mean_processors"] > 512.001 {
 			t.Errorf("%s: %v", scheme, cut)
 		}
 	}

@@ -20,7 +20,8 @@ type entry struct {
 
 // add records an interval that starts before the deadline, and returns its end.
 func (l *ledger) add(start float64, i interval) (end float64) {
-	end, done := start+i.duration(), 1.0
+	end = start + i.duration()
+	done := 1.0
 	if end > l.deadline {
 		done = (l.deadline - start) / i.duration()
 	}
@@ -28,6 +29,7 @@ func (l *ledger) add(start float64, i interval) (end float64) {
 	return end
 }
 
+// start is the time of the first step, or the deadline if there was none.
 func (l *ledger) start() float64 {
 	if len(l.entries) == 0 {
 		return l.deadline
@@ -57,14 +59,15 @@ func meanProcessors(processorTime, execution float64) float64 { return processor
 
 func (l *ledger) metrics(a *application) map[string]float64 {
 	var work, communication, migration, paging, suspended, repartitions, reschedules float64
-	resumable := l.start()
+	previousEnd := l.start()
 	for _, e := range l.entries {
 		steps := e.steps * e.done
 		work += steps * e.cost.Load
 		communication += steps * e.cost.Communication
 		paging += steps * e.cost.Paging
 		migration += e.migration * e.done
-		suspended, resumable = suspended+(e.start-resumable), e.start+e.duration()
+		suspended += e.start - previousEnd
+		previousEnd = e.start + e.duration()
 		switch e.action {
 		case rebalanced, repartitioned:
 			repartitions++
@@ -72,14 +75,24 @@ func (l *ledger) metrics(a *application) map[string]float64 {
 			reschedules++
 		}
 	}
-	execution, processorTime := l.end()-l.start(), l.processorTime()
+	execution := l.end() - l.start()
+	processorTime := l.processorTime()
 	metrics := map[string]float64{
-		"wait": l.start() - l.submit, "execution": execution, "response": l.end() - l.submit,
-		"processor_time": processorTime, "mean_processors": meanProcessors(processorTime, execution),
-		"work": work, "efficiency": work * a.unitTime / l.grid.meanSpeed() / processorTime,
-		"communication_time": communication, "migration_time": migration, "paging_time": paging,
-		"suspended_time": suspended + max(0, l.end()-resumable), "held_while_waiting": l.heldWaiting,
-		"repartitions": repartitions, "reschedules": reschedules, "stopped": 0,
+		"wait":               l.start() - l.submit,
+		"execution":          execution,
+		"response":           l.end() - l.submit,
+		"processor_time":     processorTime,
+		"mean_processors":    meanProcessors(processorTime, execution),
+		"work":               work,
+		"efficiency":         work * a.unitTime / l.grid.meanSpeed() / processorTime,
+		"communication_time": communication,
+		"migration_time":     migration,
+		"paging_time":        paging,
+		"suspended_time":     suspended + max(0, l.end()-previousEnd),
+		"held_while_waiting": l.heldWaiting,
+		"repartitions":       repartitions,
+		"reschedules":        reschedules,
+		"stopped":            0,
 	}
 	if l.stopped {
 		metrics["stopped"] = 1

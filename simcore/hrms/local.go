@@ -65,10 +65,12 @@ func prepareLocal(
 				warnings = append(warnings, fmt.Sprintf("%s on %d processors: %s", params[name], s.Processors, note))
 			}
 		}
-		sources, jobs = append(sources, source), jobs+duration/source.meanGap()
+		sources = append(sources, source)
+		jobs += duration / source.meanGap()
 	}
 	if jobs > maxLocalJobs {
-		return nil, nil, simcore.Errorf("horizon", "a run would have %.3g local jobs, past the limit of %d; shorten horizon or lead_time, or lower local_load", jobs, maxLocalJobs)
+		const form = "a run would have %.3g local jobs, past the limit of %d; shorten horizon or lead_time, or lower local_load"
+		return nil, nil, simcore.Errorf("horizon", form, jobs, maxLocalJobs)
 	}
 	return sources, warnings, nil
 }
@@ -127,7 +129,8 @@ func (s localSource) draw(dst []workloads.Job, replication simcore.Replication, 
 			job.Submit = lap + (job.Submit-jobs[0].Submit)*s.stretch
 			if job.Submit > until {
 				return dst
-			} else if job.Submit >= 0 {
+			}
+			if job.Submit >= 0 {
 				dst = append(dst, job)
 			}
 		}

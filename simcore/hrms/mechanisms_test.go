@@ -75,7 +75,8 @@ func TestGammaTradesMigrationForBalance(t *testing.T) {
 		return measure(t, small, schemeNamed("baseline"), settings{"gamma": simcore.Float(gamma), "lif": simcore.Text(lif)})
 	}
 	eager, never := with(0, "mean"), with(1e9, "mean")
-	if eager["repartitions"] != 19 || eager["migration_time"] == 0 || never["repartitions"]+never["migration_time"] != 0 || never["execution"] < 2*eager["execution"] {
+	if eager["repartitions"] != 19 || eager["migration_time"] == 0 ||
+		never["repartitions"]+never["migration_time"] != 0 || never["execution"] < 2*eager["execution"] {
 		t.Errorf("at 0 %v, and never %v", eager, never)
 	}
 	if literal, usual := with(0.5, "sum"), with(0.5, "mean"); literal["repartitions"] >= usual["repartitions"] {
@@ -85,10 +86,12 @@ func TestGammaTradesMigrationForBalance(t *testing.T) {
 
 func TestBetaTradesReschedulingForDelayToLocalJobs(t *testing.T) {
 	with := func(beta float64) map[string]float64 {
-		return measure(t, small, settings{"local_load": simcore.Float(0.3), "beta": simcore.Float(beta), "synthetic_regrids": simcore.Int(100)})
+		busy := settings{"local_load": simcore.Float(0.3), "beta": simcore.Float(beta), "synthetic_regrids": simcore.Int(100)}
+		return measure(t, small, busy)
 	}
 	eager, never := with(0), with(1e9)
-	if eager["reschedules"] == 0 || never["reschedules"] != 0 || !(0 < eager["local_delay"] && 2*eager["local_delay"] < never["local_delay"]) {
+	delaysLess := 0 < eager["local_delay"] && 2*eager["local_delay"] < never["local_delay"]
+	if eager["reschedules"] == 0 || never["reschedules"] != 0 || !delaysLess {
 		t.Errorf("at 0 %v, and never %v", eager, never)
 	}
 }
@@ -97,7 +100,8 @@ func TestBetaTradesReschedulingForDelayToLocalJobs(t *testing.T) {
 func TestLatencyIsPaidForEachMessageOnItsOwnLink(t *testing.T) {
 	even := settings{
 		"trace": file(t, "load\n1\n1\n"), "ideal_time": simcore.Float(1), "data_size": simcore.Float(0.001),
-		"latency": simcore.Float(3), "uplink_latency": simcore.Float(50), "min_processors": simcore.Int(2), "baseline_processors": simcore.Int(2),
+		"latency": simcore.Float(3), "uplink_latency": simcore.Float(50),
+		"min_processors": simcore.Int(2), "baseline_processors": simcore.Int(2),
 	}
 	one := siteSpec{1, 1, 1e12, 1e12, 1}
 	for want, sites := range map[float64]grid{2 * 3: {{2, 1, 1e12, 1e12, 1}}, 2 * 50: {one, one}} {

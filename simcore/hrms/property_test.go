@@ -21,10 +21,12 @@ func drawScenario(t *rapid.T) *scenario {
 		return simcore.Text(rapid.SampledFrom(values).Draw(t, name))
 	}
 	drawn := settings{
-		"scheme": text("scheme", "hrms", "baseline", "static"), "cliques": text("cliques", "level", "segmentation", "none"), "lif": text("lif", "mean", "sum"),
+		"scheme":  text("scheme", "hrms", "baseline", "static"),
+		"cliques": text("cliques", "level", "segmentation", "none"), "lif": text("lif", "mean", "sum"),
 		"local_load": number("load", 0.6, 0.2, 0.95, 0), "gamma": number("gamma", 0.1, 0, 2), "beta": number("beta", 0.1, 0, 2),
 		"data_size": number("data", 32_000, 100_000), "horizon": number("horizon", 20*day, day), "blocks": simcore.Int(256),
-		"sites": simcore.Data(defaultGrid[:rapid.IntRange(1, 4).Draw(t, "sites")]), "baseline_processors": simcore.Int(rapid.IntRange(1, 128).Draw(t, "baseline")),
+		"sites":               simcore.Data(defaultGrid[:rapid.IntRange(1, 4).Draw(t, "sites")]),
+		"baseline_processors": simcore.Int(rapid.IntRange(1, 128).Draw(t, "baseline")),
 	}
 	for _, name := range []string{"alp", "release", "aloc"} {
 		drawn[name] = simcore.Bool(rapid.Bool().Draw(t, name))
@@ -44,7 +46,8 @@ func TestEverySchemeDoesTheSameWork(t *testing.T) {
 		if err != nil || (m["work"] == s.trace.Work()) != (m["stopped"] == 0) || m["work"] > s.trace.Work() {
 			t.Fatalf("%v, %v; the trace has %v", m, err, s.trace.Work())
 		}
-		if !near(m["wait"]+m["execution"], m["response"]) || m["response"] > s.horizon || m["efficiency"] > 1 || math.IsInf(m["local_delay"], 0) {
+		addsUp := near(m["wait"]+m["execution"], m["response"])
+		if !addsUp || m["response"] > s.horizon || m["efficiency"] > 1 || math.IsInf(m["local_delay"], 0) {
 			t.Fatal(m)
 		}
 	})

@@ -87,7 +87,8 @@ func boxRows(regrids []amr.Regrid, domain amr.Box) *simcore.Rows {
 			inBase := func(index int) simcore.Value { return simcore.Float(float64(index) / float64(level.Refinement)) }
 			for _, box := range level.Boxes {
 				if box.Low[2] <= plane && plane <= box.High[2] {
-					rows.Append(simcore.Int(i+1), simcore.Int(depth), inBase(box.Low[0]), inBase(box.Low[1]), inBase(box.High[0]+1), inBase(box.High[1]+1))
+					rows.Append(simcore.Int(i+1), simcore.Int(depth),
+						inBase(box.Low[0]), inBase(box.Low[1]), inBase(box.High[0]+1), inBase(box.High[1]+1))
 				}
 			}
 		}
@@ -98,6 +99,7 @@ func boxRows(regrids []amr.Regrid, domain amr.Box) *simcore.Rows {
 func freeRows(sites []*site, l *ledger) *simcore.Rows {
 	samples := int(min(sampleFor, l.deadline-l.submit)/sampleEvery) + 1
 	rows := simcore.NewRows(freeRecord, samples*len(sites))
+	// firstFrom is the number of the first sample at or after a time.
 	firstFrom := func(time float64) int {
 		return int(min(float64(samples), max(0, math.Ceil((time-l.submit)/sampleEvery))))
 	}

@@ -17,6 +17,7 @@ type rigid struct {
 }
 
 func prepareRigid(ctx context.Context, params simcore.Params, g grid, a *application, shared *simcore.Shared) (*rigid, error) {
+	// An execution is all that the intervals depend on, so scenarios that differ only in their local jobs share them.
 	type execution struct {
 		mesh                   *mesh.Mesh
 		sites                  string
@@ -27,8 +28,12 @@ func prepareRigid(ctx context.Context, params simcore.Params, g grid, a *applica
 		static                 bool
 	}
 	e := execution{
-		a.mesh, params["sites"].String(), a.unitTime, a.cellBytes, a.latency, a.uplinkLatency, newPolicy(params, a, false),
-		params["baseline_processors"].Int(), params["scheme"].String() == "static",
+		mesh: a.mesh, sites: params["sites"].String(),
+		unitTime: a.unitTime, cellBytes: a.cellBytes,
+		latency: a.latency, uplinkLatency: a.uplinkLatency,
+		policy:     newPolicy(params, a, false),
+		processors: params["baseline_processors"].Int(),
+		static:     params["scheme"].String() == "static",
 	}
 	if e.processors > g.processors() {
 		return nil, simcore.Errorf("baseline_processors", "%d are more than the %d of all sites", e.processors, g.processors())
@@ -38,7 +43,8 @@ func prepareRigid(ctx context.Context, params simcore.Params, g grid, a *applica
 		return nil, err
 	}
 	return simcore.Share(shared, e, func() (*rigid, error) {
-		r, b := &rigid{held: g.apportion(e.processors)}, e.policy.newBalancer(a, g, whole)
+		r := &rigid{held: g.apportion(e.processors)}
+		b := e.policy.newBalancer(a, g, whole)
 		for regrid := range a.mesh.Frames {
 			var next interval
 			switch {
@@ -51,7 +57,8 @@ func prepareRigid(ctx context.Context, params simcore.Params, g grid, a *applica
 			default:
 				next = b.balance(regrid)
 			}
-			r.intervals, r.duration = append(r.intervals, next), r.duration+next.duration()
+			r.intervals = append(r.intervals, next)
+			r.duration += next.duration()
 		}
 		return r, nil
 	})

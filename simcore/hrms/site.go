@@ -30,6 +30,7 @@ type site struct {
 // spareSites keeps the memory of finished runs.
 var spareSites = sync.Pool{New: func() any { return new(site) }}
 
+// openSites draws each site's jobs up to a time, and schedules them with no application.
 func (s *scenario) openSites(ctx context.Context, replication simcore.Replication, until float64) ([]*site, error) {
 	sites := make([]*site, len(s.grid))
 	for i := range sites {
@@ -37,7 +38,9 @@ func (s *scenario) openSites(ctx context.Context, replication simcore.Replicatio
 			return nil, ctx.Err()
 		}
 		opened := spareSites.Get().(*site)
-		opened.processors, opened.jobs, opened.request = s.grid[i].Processors, opened.jobs[:0], math.MaxInt
+		opened.processors = s.grid[i].Processors
+		opened.jobs = opened.jobs[:0]
+		opened.request = math.MaxInt
 		if s.sources != nil {
 			opened.jobs = s.sources[i].draw(opened.jobs, replication, "site "+strconv.Itoa(i+1), until)
 		}
@@ -45,7 +48,8 @@ func (s *scenario) openSites(ctx context.Context, replication simcore.Replicatio
 		if err != nil {
 			return nil, err
 		}
-		opened.alone, sites[i] = schedule.Start, opened
+		opened.alone = schedule.Start
+		sites[i] = opened
 	}
 	return sites, nil
 }
@@ -108,7 +112,8 @@ func localDelay(sites []*site, submit, end float64) float64 {
 	for _, s := range sites {
 		for i := range submittedBy(s.jobs, end) {
 			if s.alone[i] >= submit {
-				delay, count = delay+(s.startOf(i)-s.alone[i]), count+1
+				delay += s.startOf(i) - s.alone[i]
+				count++
 			}
 		}
 	}

@@ -41,8 +41,10 @@ var params = []simcore.Param{
 	},
 	param.Number("job_memory", "MB", 600, 0.001, 1e9, "The peak of the paper's jobs, and of the largest in other workloads."),
 	param.Number("job_time", "s", 1200, 1, 1e7, "The CPU time of the paper's jobs, and the mean of mixed ones."),
-	param.Number("ramp", "s", 120, 0, 1e7, "The CPU time in which a job grows from a twentieth of its peak to all of it. Mixed jobs draw their own."),
-	param.Number("noise", "", 0, 0, 1, "Deviation of the log of a job's memory, and of its time, from its history. A trace brings its own."),
+	param.Number("ramp", "s", 120, 0, 1e7,
+		"The CPU time in which a job grows from a twentieth of its peak to all of it. Mixed jobs draw their own."),
+	param.Number("noise", "", 0, 0, 1,
+		"Deviation of the log of a job's memory, and of its time, from its history. A trace brings its own."),
 	param.Number("new_jobs", "fraction", 0, 0, 1, "The chance that a job has no history."),
 	param.Integer("hosts", 1, 1, 1000, "Equal hosts, offered each job in turn."),
 	param.Integer("cores", 2, 1, 10_000, "Of each host, shared equally."),
@@ -108,7 +110,7 @@ var admissionRecord = simcore.Record{
 
 // ignored lists the parameters that have no effect on a scenario.
 func ignored(given simcore.Params) []simcore.Ignored {
-	audit := param.Audit{Declared: Study{}.Describe().Params, Given: given}
+	audit := param.Audit{Declared: params, Given: given}
 	audit.Note(!joblog.UsesTrace(given), "workload", "only the workload trace reads a log", "trace")
 	audit.Note(given["admission"].String() != string(admission.ByProfile), "admission", "it is for the rule profile",
 		"margin", "overtakes", "in_step")

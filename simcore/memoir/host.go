@@ -9,6 +9,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/admission"
 )
 
+// hardware is what each host has. penalty is the k of slowdown, and pagingRate the pages swapped in a second that is lost.
 type hardware struct {
 	cores               int
 	memory, swap        float64 // MB
@@ -31,14 +32,17 @@ const (
 	neverStarted = "never-started"
 )
 
+// A job is one of the batch. The rules see only its history, which is in Waiting.
 type job struct {
 	admission.Waiting
 	// actual is what this run of the job does. Its CPU times rise strictly from 0.
 	actual admission.Profile
 
-	host               int
-	cpu, start, finish float64
-	outcome            string
+	host int // its number
+	// cpu is the CPU time that it has had so far.
+	cpu           float64
+	start, finish float64
+	outcome       string
 }
 
 // nextBend is the CPU time of the next point of the job's profile.
@@ -53,11 +57,15 @@ type host struct {
 	now     float64
 	running []*job
 
-	stalled, peakDemand float64
-	sampled             bool
-	samples             []sample
+	// stalled is the time lost to paging so far.
+	stalled    float64
+	peakDemand float64
+	// samples are kept only if sampled is set.
+	sampled bool
+	samples []sample
 }
 
+// A sample is a host's state at one time. Between two samples the state changes in a straight line.
 type sample struct {
 	time, demand, stalled float64
 	running               int
@@ -73,7 +81,9 @@ func (h *host) demandAfter(gain float64) (demand float64) {
 
 func (h *host) start(j *job) {
 	h.observe()
-	j.host, j.start, h.running = h.number, h.now, append(h.running, j)
+	j.host = h.number
+	j.start = h.now
+	h.running = append(h.running, j)
 	h.observe()
 }
 
@@ -89,7 +99,8 @@ func (h *host) runUntil(ctx context.Context, until float64) {
 	h.now = until
 }
 
-// resolution is the most that demand may change in one step, as a share of memory.
+// resolution is the most that demand may change in a step with paging, as a share of memory, or of the demand if that is more.
+// docs/memoir.md states the error that it leaves.
 const resolution = 0.005
 
 // step goes as far as demand is straight and changes little, at the speed of the middle of that stretch.
@@ -98,13 +109,15 @@ func (h *host) step(until float64) {
 	for _, j := range h.running {
 		gain = min(gain, j.nextBend()-j.cpu)
 	}
-	if from, to := h.demandAfter(0), h.demandAfter(gain); max(from, to) > h.memory {
+	from, to := h.demandAfter(0), h.demandAfter(gain)
+	if max(from, to) > h.memory {
 		gain /= max(1, math.Abs(to-from)/(resolution*max(h.memory, from)))
 	}
 	slowdown := h.slowdown(h.demandAfter(gain / 2))
 	end := h.now + gain*slowdown*max(1, float64(len(h.running))/float64(h.cores))
 	if end > until {
-		gain, end = gain*(until-h.now)/(end-h.now), until
+		gain = gain * (until - h.now) / (end - h.now)
+		end = until
 	}
 	h.stalled += (end - h.now) * (1 - 1/slowdown)
 	h.now = end
@@ -133,6 +146,7 @@ func (h *host) killIfFull(ctx context.Context) {
 	}
 }
 
+// end gives the jobs that ends picks their outcome, and takes them off the host.
 func (h *host) end(outcome string, ends func(*job) bool) {
 	h.running = slices.DeleteFunc(h.running, func(j *job) bool {
 		if ends(j) {
@@ -143,6 +157,7 @@ func (h *host) end(outcome string, ends func(*job) bool) {
 	h.observe()
 }
 
+// observe follows every change. Of a run of samples with the same demand and jobs it keeps the first and the last.
 func (h *host) observe() {
 	now := sample{h.now, h.demand(), h.stalled, len(h.running)}
 	h.peakDemand = max(h.peakDemand, now.demand)

@@ -24,7 +24,8 @@ func measure(hosts []*host, jobs []*job) map[string]float64 {
 		}
 	}
 	m["mean_wait"] = waited / (outcomes[finished] + outcomes[killed])
-	m["never_started_count"], m["killed_count"] = outcomes[neverStarted], outcomes[killed]
+	m["never_started_count"] = outcomes[neverStarted]
+	m["killed_count"] = outcomes[killed]
 	m["incomplete"] = min(1, outcomes[neverStarted]+outcomes[killed])
 	return m
 }

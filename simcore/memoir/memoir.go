@@ -52,7 +52,8 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	}
 	if joblog.UsesTrace(params) {
 		s.kind = "trace"
-		s.source, err = joblog.Open(params, generatedJobs+s.count, shared, joblog.Need{Field: joblog.Memory, By: "the workload trace", Otherwise: "they are left out"})
+		memory := joblog.Need{Field: joblog.Memory, By: "the workload trace", Otherwise: "they are left out"}
+		s.source, err = joblog.Open(params, generatedJobs+s.count, shared, memory)
 		return simcore.Model{Run: s.run, Warnings: s.source.Warnings, Extensions: s.source.Revisions(), Ignored: ignored(params)}, err
 	}
 	if s.kind == "paper" {
@@ -85,7 +86,8 @@ func (s *scenario) run(ctx context.Context, replication simcore.Replication) (si
 	return result, ctx.Err()
 }
 
-// simulate ends, because every rule either starts or refuses the first job that it offers an empty host.
+// simulate polls the hosts until no job runs or waits. That time comes, because
+// every rule either starts or refuses the first job that it offers an empty host.
 func (s *scenario) simulate(ctx context.Context, jobs []*job, sampled bool) ([]*host, error) {
 	hosts := make([]*host, s.hosts)
 	for i := range hosts {
@@ -112,10 +114,11 @@ func (s *scenario) admit(ctx context.Context, h *host, queue []*job) []*job {
 	if len(h.running) == s.gate.Slots {
 		return queue
 	}
-	running, waiting := make([]admission.Running, len(h.running)), make([]admission.Waiting, len(queue))
+	running := make([]admission.Running, len(h.running))
 	for i, j := range h.running {
 		running[i] = admission.Running{History: j.History, CPU: j.cpu, Elapsed: h.now - j.start, Memory: j.actual.At(j.cpu)}
 	}
+	waiting := make([]admission.Waiting, len(queue))
 	for i, j := range queue {
 		waiting[i] = j.Waiting
 	}
@@ -125,7 +128,8 @@ func (s *scenario) admit(ctx context.Context, h *host, queue []*job) []*job {
 	}
 	left := queue[:0]
 	for i, verdict := range verdicts {
-		switch j := queue[i]; verdict {
+		j := queue[i]
+		switch verdict {
 		case admission.Start:
 			if ctx.Err() != nil {
 				return nil
@@ -134,7 +138,8 @@ func (s *scenario) admit(ctx context.Context, h *host, queue []*job) []*job {
 		case admission.Never:
 			j.outcome = neverStarted
 		case admission.Wait:
-			j.Waiting, left = waiting[i], append(left, j)
+			j.Waiting = waiting[i] // with its count of overtakes
+			left = append(left, j)
 		}
 	}
 	return left

@@ -22,7 +22,8 @@ func (w *workload) fromLog(ctx context.Context, log joblog.Log, rng *rand.Rand) 
 	var memories []float64
 	for i := range log.Jobs {
 		if memory := joblog.MemoryOf(log.Record(i)); memory > 0 {
-			usable, memories = append(usable, i), append(memories, memory)
+			usable = append(usable, i)
+			memories = append(memories, memory)
 		}
 	}
 	if err := sorting.Sort(ctx, memories, cmp.Compare); err != nil {
@@ -54,9 +55,10 @@ func lastRun(log joblog.Log, earlier []int, job int, time float64) (int, bool) {
 	record := log.Record(job)
 	for _, i := range slices.Backward(earlier) {
 		old := log.Record(i)
-		if old.User >= 0 && old.User == record.User && old.Executable == record.Executable &&
-			log.Jobs[i].Size == log.Jobs[job].Size && old.RequestedMemory == record.RequestedMemory &&
-			log.Jobs[i].Submit+max(0, old.Wait)+log.Jobs[i].Runtime <= time {
+		sameProgram := old.User >= 0 && old.User == record.User && old.Executable == record.Executable
+		sameRequest := log.Jobs[i].Size == log.Jobs[job].Size && old.RequestedMemory == record.RequestedMemory
+		end := log.Jobs[i].Submit + max(0, old.Wait) + log.Jobs[i].Runtime
+		if sameProgram && sameRequest && end <= time {
 			return i, true
 		}
 	}

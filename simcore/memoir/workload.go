@@ -10,12 +10,14 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 )
 
+// A workload makes each replication's batch.
 type workload struct {
-	kind            string
-	count           int
+	kind  string // paper, mixed or trace
+	count int
+	// These are the parameters job_memory, job_time and ramp.
 	peak, cpu, ramp float64
 	noise, newJobs  float64
-	source          joblog.Source
+	source          joblog.Source // of the kind trace
 }
 
 // startingShare is how much of its peak a job that ramps has when it starts.
@@ -36,8 +38,10 @@ func ramped(peak, cpu, ramp float64) admission.Profile {
 // mixed draws a job that ramps and stays, or rises and falls, or is small until a late phase.
 func (w *workload) mixed(rng *rand.Rand) admission.Profile {
 	uniform := func(low, high float64) float64 { return low + (high-low)*rng.Float64() }
-	peak, cpu := w.peak*uniform(0.1, 1), w.cpu*uniform(0.25, 1.75)
-	turn, low := cpu*uniform(0.05, 0.8), startingShare*peak
+	peak := w.peak * uniform(0.1, 1)
+	cpu := w.cpu * uniform(0.25, 1.75)
+	turn := cpu * uniform(0.05, 0.8)
+	low := startingShare * peak
 	switch rng.IntN(3) {
 	case 0:
 		return ramped(peak, cpu, turn)
@@ -49,7 +53,9 @@ func (w *workload) mixed(rng *rand.Rand) admission.Profile {
 
 // rerun is another run of a job: its memory and its time are each scaled by a log-normal factor.
 func (w *workload) rerun(history admission.Profile, rng *rand.Rand) admission.Profile {
-	return scaled(history, math.Exp(w.noise*rng.NormFloat64()), math.Exp(w.noise*rng.NormFloat64()))
+	memory := math.Exp(w.noise * rng.NormFloat64())
+	time := math.Exp(w.noise * rng.NormFloat64())
+	return scaled(history, memory, time)
 }
 
 func scaled(history admission.Profile, memory, time float64) admission.Profile {
@@ -60,6 +66,21 @@ func scaled(history admission.Profile, memory, time float64) admission.Profile {
 	return actual
 }
 
+// generate draws the jobs of the kinds paper and mixed.
+func (w *workload) generate(replication simcore.Replication) []*job {
+	shapes, noise := replication.Stream("shapes"), replication.Stream("noise")
+	jobs := make([]*job, w.count)
+	for i := range jobs {
+		history := ramped(w.peak, w.cpu, w.ramp)
+		if w.kind == "mixed" {
+			history = w.mixed(shapes)
+		}
+		jobs[i] = &job{Waiting: admission.Waiting{History: history}, actual: w.rerun(history, noise)}
+	}
+	return jobs
+}
+
+// draw returns a replication's batch, in which the new jobs have no history.
 func (w *workload) draw(ctx context.Context, replication simcore.Replication) ([]*job, error) {
 	var jobs []*job
 	if w.kind == "trace" {
@@ -72,15 +93,7 @@ func (w *workload) draw(ctx context.Context, replication simcore.Replication) ([
 			return nil, err
 		}
 	} else {
-		shapes, noise := replication.Stream("shapes"), replication.Stream("noise")
-		for range w.count {
-			j := new(job)
-			j.History = ramped(w.peak, w.cpu, w.ramp)
-			if w.kind == "mixed" {
-				j.History = w.mixed(shapes)
-			}
-			j.actual, jobs = w.rerun(j.History, noise), append(jobs, j)
-		}
+		jobs = w.generate(replication)
 	}
 	novelty := replication.Stream("new jobs")
 	for _, j := range jobs {

@@ -83,7 +83,8 @@ func (q queue) run(ctx context.Context, replication simcore.Replication) (simcor
 		}
 		if !busy && len(waiting) > 0 {
 			waits.Observe(waiting[0], events.Now()-waiting[0])
-			waiting, busy = waiting[1:], true
+			waiting = waiting[1:]
+			busy = true
 			events.After(services.ExpFloat64(), departure)
 		}
 	}

@@ -12,7 +12,8 @@ import (
 
 func meanWait(t *testing.T, utilization float64, customers int, seed uint64) float64 {
 	t.Helper()
-	model, err := Study{}.Prepare(context.Background(), simcore.Params{"utilization": simcore.Float(utilization), "customers": simcore.Int(customers)}, nil)
+	params := simcore.Params{"utilization": simcore.Float(utilization), "customers": simcore.Int(customers)}
+	model, err := Study{}.Prepare(context.Background(), params, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -46,7 +46,8 @@ var params = []simcore.Param{
 		Name: "window_completed", Kind: simcore.KindBool, Default: simcore.Bool(false),
 		Doc: "Windows take only jobs that the log marks as completed, which needs hindsight.",
 	},
-	param.Number("tolerance", "%", 13.53, 0, 1e6, "The signed error, either way, that windows_within allows. The default is the GAE paper's result."),
+	param.Number("tolerance", "%", 13.53, 0, 1e6,
+		"The signed error, either way, that windows_within allows. The default is the GAE paper's result."),
 	joblog.SkipMalformedParam(),
 	joblog.ColumnsParam(),
 }
@@ -62,7 +63,10 @@ var metrics = []simcore.Metric{
 	{Name: "window_count", Count: true, Doc: "Whole windows in the log."},
 	{Name: "window_error", Unit: "%", Doc: "The signed error in the chosen window; NULL if the log has too few."},
 	{Name: "median_window_error", Unit: "%", Doc: "The median over all windows of the signed error."},
-	{Name: "windows_within", Label: "windows within tolerance", Unit: "fraction", Doc: "Windows whose signed error is within the tolerance."},
+	{
+		Name: "windows_within", Label: "windows within tolerance", Unit: "fraction",
+		Doc: "Windows whose signed error is within the tolerance.",
+	},
 	{Name: "wait_accuracy", Doc: "With a queue estimator: accuracy of the waits, where any under 60 s counts as 60 s."},
 	{Name: "mean_absolute_wait_error", Unit: "s", Doc: "With a queue estimator: mean of |actual - predicted|."},
 }
@@ -98,7 +102,7 @@ var caseRecord = simcore.Record{
 
 // ignored lists the parameters that have no effect on a scenario.
 func ignored(given simcore.Params) []simcore.Ignored {
-	audit := param.Audit{Declared: Study{}.Describe().Params, Given: given}
+	audit := param.Audit{Declared: params, Given: given}
 	_, isFile := given["trace"].File()
 	audit.Note(isFile, "trace", "it counts generated jobs, and trace is a log", "jobs")
 	audit.Note(!given["window"].IsSet(), "window", "it is for windows, and window is not set",

@@ -13,14 +13,15 @@ import (
 type history struct {
 	joblog.Log
 	estimator joblog.Estimator
-	byEnd     []int
+	byEnd     []int // the jobs in the order that they ended
 }
 
 func newHistory(ctx context.Context, log joblog.Log, estimator joblog.Estimator) (*history, error) {
 	h := &history{Log: log, estimator: estimator, byEnd: make([]int, len(log.Jobs))}
 	ends := make([]float64, len(log.Jobs))
 	for i := range ends {
-		h.byEnd[i], ends[i] = i, h.end(i)
+		h.byEnd[i] = i
+		ends[i] = h.end(i)
 	}
 	err := sorting.Sort(ctx, h.byEnd, func(a, b int) int { return cmp.Or(cmp.Compare(ends[a], ends[b]), a-b) })
 	return h, err
@@ -38,13 +39,18 @@ func (h *history) endedBefore(job, count int) int {
 	return count
 }
 
-// teach stops short once ctx is cancelled.
+// submitted is what an estimator may know of a job.
+func (h *history) submitted(job int) estimate.Job {
+	return joblog.Submitted(&h.Jobs[job], h.Record(job))
+}
+
+// teach shows an estimator jobs that have ended. It stops short once ctx is cancelled.
 func (h *history) teach(ctx context.Context, estimator estimate.Runtime, ended []int) {
 	for _, job := range ended {
 		if ctx.Err() != nil {
 			return
 		}
-		estimator.Observe(estimate.Outcome{Job: joblog.Submitted(&h.Jobs[job], h.Record(job)), Runtime: h.Jobs[job].Runtime, End: h.end(job)})
+		estimator.Observe(estimate.Outcome{Job: h.submitted(job), Runtime: h.Jobs[job].Runtime, End: h.end(job)})
 	}
 }
 
@@ -52,18 +58,22 @@ func (h *history) ask(estimator estimate.Runtime, job int) float64 {
 	if h.estimator == joblog.Exact {
 		return h.Jobs[job].Runtime
 	}
-	return estimator.Predict(joblog.Submitted(&h.Jobs[job], h.Record(job)))
+	return estimator.Predict(h.submitted(job))
 }
 
+// predictOnline predicts each job at its submission, from all that had ended by then.
 func (h *history) predictOnline(ctx context.Context) ([]float64, error) {
-	estimator, predictions, taught := h.estimator.New(), make([]float64, len(h.Jobs)), 0
+	estimator := h.estimator.New()
+	predictions := make([]float64, len(h.Jobs))
+	taught := 0
 	for job := range h.Jobs {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		ended := h.endedBefore(job, taught)
 		h.teach(ctx, estimator, h.byEnd[taught:ended])
-		predictions[job], taught = h.ask(estimator, job), ended
+		taught = ended
+		predictions[job] = h.ask(estimator, job)
 	}
 	return predictions, nil
 }

@@ -45,9 +45,10 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	}
 	model := simcore.Model{Run: s.run, Deterministic: !s.source.Generated, Warnings: s.source.Warnings, Extensions: s.source.Revisions()}
 	model.Ignored = ignored(params)
-	if w := s.windows; w.shown > 0 && s.source.Len() < w.history+w.shown*w.tests {
+	needed := s.windows.history + s.windows.shown*s.windows.tests
+	if s.windows.shown > 0 && s.source.Len() < needed {
 		model.Warnings = append(model.Warnings, fmt.Sprintf("%s: window %d needs at least %d jobs, and there are %d",
-			params["trace"], w.shown, w.history+w.shown*w.tests, s.source.Len()))
+			params["trace"], s.windows.shown, needed, s.source.Len()))
 	}
 	return model, nil
 }

@@ -68,7 +68,8 @@ func TestNoJobsFutureLeaks(t *testing.T) {
 			}
 		}
 		// The bound does see the future, which shows that this test can tell.
-		if a, b := foretold(t, log, joblog.Exact, job), foretold(t, other, joblog.Exact, job); slices.Equal(a, b) && log[job].Runtime != other[job].Runtime {
+		a, b := foretold(t, log, joblog.Exact, job), foretold(t, other, joblog.Exact, job)
+		if slices.Equal(a, b) && log[job].Runtime != other[job].Runtime {
 			t.Fatal("exact went unnoticed")
 		}
 	})
@@ -110,7 +111,8 @@ func TestAWaitIsPredictedFromTheJobsThatOutrank(t *testing.T) {
 		{"sum", ranked, []float64{0, 90, 0, 40, 340}},
 		{"replay", ranked, []float64{0, 90, 90, 130, 340}},
 	} {
-		result := studytest.Run(t, Study{}, log, simcore.Params{"queue_estimator": simcore.Text(c.estimator), "queue_priorities": c.priorities})
+		queueing := simcore.Params{"queue_estimator": simcore.Text(c.estimator), "queue_priorities": c.priorities}
+		result := studytest.Run(t, Study{}, log, queueing)
 		if got := studytest.Numbers(result.Records["predictions"], "predicted_wait"); !slices.Equal(got, c.want) {
 			t.Errorf("%s with priorities %v predicts %v, want %v", c.estimator, c.priorities, got, c.want)
 		}
@@ -161,8 +163,11 @@ func TestAccuracyOnArchiveLogs(t *testing.T) {
 }
 
 func TestResultsArePinnedToTheVersion(t *testing.T) {
-	params := simcore.Params{"jobs": simcore.Int(1000), "estimator": simcore.Text("best"), "window": simcore.Int(2), "queue_estimator": simcore.Text("replay")}
-	studytest.Pin(t, Study{}, "1.1", params, map[string]float64{"accuracy": 0.53008396, "window_error": -30148.0093, "wait_accuracy": 0.668313231})
+	params := simcore.Params{
+		"jobs": simcore.Int(1000), "estimator": simcore.Text("best"), "window": simcore.Int(2), "queue_estimator": simcore.Text("replay"),
+	}
+	want := map[string]float64{"accuracy": 0.53008396, "window_error": -30148.0093, "wait_accuracy": 0.668313231}
+	studytest.Pin(t, Study{}, "1.1", params, want)
 	params["estimator"] = simcore.Text("gae")
 	studytest.Pin(t, Study{}, "1.1", params, map[string]float64{"median_window_error": -1494.8352})
 }

@@ -18,8 +18,11 @@ type queueEstimator struct {
 }
 
 var queueEstimators = map[string]*queueEstimator{
-	"sum":    {func(running, waiting []estimate.Task, _, _ int) float64 { return estimate.QueueSum(running, waiting) }, true},
-	"replay": {estimate.QueueReplay, false},
+	"sum": {
+		wait:     func(running, waiting []estimate.Task, _, _ int) float64 { return estimate.QueueSum(running, waiting) },
+		preempts: true,
+	},
+	"replay": {wait: estimate.QueueReplay},
 }
 
 // A stay is a job from its submission to its end, as the log has it.
@@ -77,5 +80,6 @@ func (h *history) addWaitMetrics(metrics map[string]float64, waits []float64) {
 			absolute += math.Abs(actual - predicted)
 		}
 	}
-	metrics["wait_accuracy"], metrics["mean_absolute_wait_error"] = accuracy/count, absolute/count
+	metrics["wait_accuracy"] = accuracy / count
+	metrics["mean_absolute_wait_error"] = absolute / count
 }

@@ -10,8 +10,11 @@ import (
 // windowing repeats the test of the GAE paper's section 7 all along a log. The first
 // window opens once enough jobs have ended, and each next one where that closes.
 type windowing struct {
-	history, tests, shown int
-	tolerance             float64
+	// history and tests are the jobs that a window learns from and predicts.
+	history, tests int
+	// shown is the window that is singled out, from 1. With 0 there are no windows.
+	shown     int
+	tolerance float64
 	// minRuntime and completedOnly keep jobs like those of the paper's Figure 5, which ran for hours.
 	minRuntime    float64
 	completedOnly bool
@@ -51,13 +54,15 @@ func (w windowing) predict(ctx context.Context, h *history) ([]window, error) {
 			first++
 			continue
 		}
-		estimator, found := h.estimator.New(), window{first: first, predictions: make([]float64, w.tests)}
+		estimator := h.estimator.New()
 		h.teach(ctx, estimator, h.byEnd[ended-w.history:ended])
+		found := window{first: first, predictions: make([]float64, w.tests)}
 		for i := 0; i < w.tests && ctx.Err() == nil; i++ {
 			found.predictions[i] = h.ask(estimator, first+i)
 			found.error += percentageError(h.Jobs[first+i].Runtime, found.predictions[i]) / float64(w.tests)
 		}
-		windows, first = append(windows, found), first+w.tests
+		windows = append(windows, found)
+		first += w.tests
 	}
 	return windows, ctx.Err()
 }
@@ -67,14 +72,16 @@ func (w windowing) addMetrics(ctx context.Context, metrics map[string]float64, w
 	if len(windows) == 0 {
 		return
 	}
-	errors, within := make([]float64, len(windows)), 0.0
+	errors := make([]float64, len(windows))
+	var within float64
 	for i := range windows {
 		errors[i] = windows[i].error
 		if math.Abs(errors[i]) <= w.tolerance {
 			within++
 		}
 	}
-	metrics["median_window_error"], metrics["windows_within"] = median(ctx, errors), within/float64(len(windows))
+	metrics["median_window_error"] = median(ctx, errors)
+	metrics["windows_within"] = within / float64(len(windows))
 	if w.shown <= len(windows) {
 		metrics["window_error"] = windows[w.shown-1].error
 	}

@@ -23,7 +23,7 @@ func metrics() []simcore.Metric {
 	return slices.Concat(
 		[]simcore.Metric{
 			{Name: "job_count", Count: true, Doc: "Jobs simulated."},
-			{Name: "dropped_count", Count: true, Doc: "Records of the log that cleaning dropped."},
+			{Name: "dropped_count", Count: true, Doc: "Records of the log that cleaning dropped, and jobs that can never run on the machine."},
 		},
 		perJobMetrics("wait", "wait", "s", "Start less submit time"),
 		perJobMetrics("bounded_slowdown", "bounded slowdown", "", "max(1, (wait + runtime) / max(runtime, slowdown_bound))"),
@@ -62,7 +62,8 @@ func perJobMetrics(name, label, unit, definition string) []simcore.Metric {
 	}
 	return append(metrics, simcore.Metric{
 		Name: "recorded_mean_" + name, Label: "simulated, weeks in recorded order", Unit: unit,
-		Doc: "When resampling: the simulated whole-run mean with the log's weeks in their recorded order. It is not what the log's jobs had.",
+		Doc: `Under resample = "weeks": the simulated whole-run mean with the log's weeks in their recorded order. ` +
+			"It is not what the log's jobs had.",
 	})
 }
 
@@ -84,7 +85,10 @@ func jobRecord() simcore.Record {
 			{Name: "backfilled", Kind: simcore.KindBool, Doc: "Started ahead of an older waiting job."},
 			{Name: "promised_start", Kind: simcore.KindFloat, Unit: "s", Doc: "Under conservative: the reservation made on arrival."},
 			{Name: "memory", Kind: simcore.KindFloat, Unit: "MB", Doc: "Held by the whole job, where memory is a resource."},
-			{Name: "logged_start", Kind: simcore.KindFloat, Unit: "s", Doc: "When the job really started, for a log replayed as it stands."},
+			{
+				Name: "logged_start", Kind: simcore.KindFloat, Unit: "s",
+				Doc: "When the job really started, for a log replayed as it stands.",
+			},
 			{Name: "partition", Kind: simcore.KindText, Doc: "On a machine of nodes."},
 			{Name: "gpus", Kind: simcore.KindInt, Doc: "Held by the whole job, on a machine of nodes."},
 			{Name: "node_list", Kind: simcore.KindText, Doc: "The nodes that the job got, as a host list."},

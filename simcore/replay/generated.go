@@ -12,8 +12,10 @@ import (
 // typicalJobs is the size of the sample that tells how long a generated workload lasts.
 const typicalJobs = 50_000
 
+// prepareGenerated gives each replication jobs of its own, or windows or user-weeks of one generated log.
 func prepareGenerated(ctx context.Context, params simcore.Params, site *site, shared *simcore.Shared) (source, error) {
-	name, processors := params["trace"].String(), cmp.Or(site.processors(params), 128)
+	name := params["trace"].String()
+	processors := cmp.Or(site.processors(params), 128)
 	var model joblog.Generator = workloads.Lublin{Processors: processors}
 	if name == "synthetic" {
 		model = workloads.Synthetic{Processors: processors}

@@ -113,7 +113,8 @@ func orderParams() []simcore.Param {
 			Name: "threshold", Kind: simcore.KindFloat, Unit: "s", Unset: "none", Range: simcore.Between(0, 1e12),
 			Doc: "Jobs that have waited longer lead the queue, oldest first.",
 		},
-		param.Number("usage_half_life", "s", resample.Week, 1, 1e12, "The time in which the usage that formulas see loses half its weight."),
+		param.Number("usage_half_life", "s", resample.Week, 1, 1e12,
+			"The time in which the usage that formulas see loses half its weight."),
 	}
 }
 

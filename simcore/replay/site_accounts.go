@@ -33,7 +33,8 @@ func (s *site) addOwners(f *fitting, unfit []error) (err error) {
 			known[owner] = new(owner)
 			owners = append(owners, known[owner])
 		}
-		need.Owner, need.RequestedCPUs = known[owner], cmp.Or(detail.RequestedProcessors, int32(job.Size))
+		need.Owner = known[owner]
+		need.RequestedCPUs = cmp.Or(detail.RequestedProcessors, int32(job.Size))
 	}
 	f.accounts, err = s.readAccounts(f, owners)
 	if err != nil {
@@ -53,21 +54,27 @@ func (s *site) addOwners(f *fitting, unfit []error) (err error) {
 func (s *site) readAccounts(f *fitting, owners []*slurm.Owner) (*slurm.Accounts, error) {
 	accounts := &slurm.Accounts{}
 	if file, isFile := s.params["accounts"].File(); isFile {
-		if err := file.Read(func(r io.Reader) error { return accounts.ReadAssociations(file.Path, r, s.cluster) }); err != nil {
+		err := file.Read(func(r io.Reader) error { return accounts.ReadAssociations(file.Path, r, s.cluster) })
+		if err != nil {
 			return nil, err
 		}
 	}
 	if file, isFile := s.params["qos"].File(); isFile {
-		if err := file.Read(func(r io.Reader) error { return accounts.ReadQOS(file.Path, r) }); err != nil {
+		err := file.Read(func(r io.Reader) error { return accounts.ReadQOS(file.Path, r) })
+		if err != nil {
 			return nil, err
 		}
 	}
 	f.notes = append(f.notes, accounts.Notes...)
-	if !s.settings.EnforcesLimits && accounts.LiftLimits() {
-		const form = "%s does not have limits in AccountingStorageEnforce, so those that sacctmgr lists do not hold"
-		f.notes = append(f.notes, fmt.Sprintf(form, s.params["machine"]))
+	if !s.settings.EnforcesLimits {
+		hadLimits := accounts.LiftLimits()
+		if hadLimits {
+			const form = "%s does not have limits in AccountingStorageEnforce, so those that sacctmgr lists do not hold"
+			f.notes = append(f.notes, fmt.Sprintf(form, s.params["machine"]))
+		}
 	}
-	if added := accounts.Include(owners, f.machine); added > 0 && s.params["accounts"].IsSet() {
+	added := accounts.Include(owners, f.machine)
+	if added > 0 && s.params["accounts"].IsSet() {
 		const form = "%d pair(s) of user and account are not in %s, and get one share each"
 		f.notes = append(f.notes, fmt.Sprintf(form, added, s.params["accounts"]))
 	}

@@ -111,6 +111,7 @@ func loggedAsk(log joblog.Log, i int, m *machine.Machine) machine.Ask {
 
 // plainMachine makes nodes of a count of processors, so large that every job takes whole ones.
 func plainMachine(log joblog.Log) (*machine.Machine, asker, error) {
+	// A node's cores are the greatest common divisor of the machine's size and all the jobs'.
 	cores := log.Processors
 	for _, job := range log.Jobs {
 		for rest := job.Size; rest > 0; {
@@ -137,8 +138,10 @@ func plainMachine(log joblog.Log) (*machine.Machine, asker, error) {
 func (f *fitting) drop(unfit []error, s *site) error {
 	whole := f.log
 	kept := *whole.Workload
-	kept.Jobs, kept.Unestimated = make([]workloads.Job, 0, len(whole.Jobs)), 0
-	reasons, partitions := map[string]int{}, map[string]bool{}
+	kept.Jobs = make([]workloads.Job, 0, len(whole.Jobs))
+	kept.Unestimated = 0
+	reasons := map[string]int{}
+	partitions := map[string]bool{} // that the machine lacks
 	var work, droppedWork float64
 	pastMaxTime := 0
 	for i, job := range whole.Jobs {
@@ -151,7 +154,8 @@ func (f *fitting) drop(unfit []error, s *site) error {
 			}
 			continue
 		}
-		requested, maxTime := whole.Record(i).RequestedTime, f.machine.Partitions[f.needs[job.Record].Request.Partition].MaxTime
+		requested := whole.Record(i).RequestedTime
+		maxTime := f.machine.Partitions[f.needs[job.Record].Request.Partition].MaxTime
 		switch {
 		case requested <= 0 && maxTime > 0 && s.isSlurm:
 			job.Estimate = maxTime

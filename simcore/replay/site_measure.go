@@ -87,7 +87,10 @@ type use struct {
 
 type mean struct{ sum, count float64 }
 
-func (m *mean) add(x float64) { m.sum, m.count = m.sum+x, m.count+1 }
+func (m *mean) add(x float64) {
+	m.sum += x
+	m.count++
+}
 
 // value is NaN for no numbers.
 func (m mean) value() float64 { return m.sum / m.count }
@@ -114,7 +117,8 @@ func measureNodes(metrics map[string]float64, drawn sample, starts []float64) *s
 	var gpuWait, cpuWait mean
 	var joules float64
 	for i, job := range drawn.jobs {
-		request, wait := drawn.needs[job.Record].Request, starts[i]-job.Submit
+		request := drawn.needs[job.Record].Request
+		wait := starts[i] - job.Submit
 		seconds := max(0, min(job.Runtime, last-starts[i]))
 		own := &partitions[request.Partition]
 		whole.hold(p.held[i], seconds)
@@ -133,7 +137,8 @@ func measureNodes(metrics map[string]float64, drawn sample, starts []float64) *s
 	metrics["memory_utilization"] = shareOf(whole.memory, m.Has.Memory, last-first)
 	if m.Has.GPUs > 0 {
 		metrics["gpu_utilization"] = shareOf(whole.gpus, m.Has.GPUs, last-first)
-		metrics["mean_wait_gpu"], metrics["mean_wait_cpu"] = gpuWait.value(), cpuWait.value()
+		metrics["mean_wait_gpu"] = gpuWait.value()
+		metrics["mean_wait_cpu"] = cpuWait.value()
 	}
 	if slices.ContainsFunc(m.Nodes, func(n machine.Node) bool { return n.BusyWatts > 0 }) {
 		for i := range m.Nodes {

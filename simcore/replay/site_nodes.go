@@ -29,6 +29,7 @@ type groupSpec struct {
 
 func isOutside[T int | float64](x *T, low, high T) bool { return x != nil && (*x < low || *x > high) }
 
+// assign copies a value that the spec gives, and leaves alone one that it does not.
 func assign[T any](to, from *T) {
 	if from != nil {
 		*to = *from
@@ -53,6 +54,11 @@ func (g *groupSpec) check() error {
 	return nil
 }
 
+// itemError blames an item of a parameter that is a list, by its name if it has one.
+func itemError(param, name string, err error) error {
+	return simcore.Errorf(param, "%s", strings.TrimPrefix(name+": "+err.Error(), ": "))
+}
+
 func applyNodes(m *machine.Machine, params simcore.Params) error {
 	if !params["nodes"].IsSet() {
 		return nil
@@ -67,7 +73,7 @@ func applyNodes(m *machine.Machine, params simcore.Params) error {
 			err = g.apply(m, params["partitions"].IsSet())
 		}
 		if err != nil {
-			return simcore.Errorf("nodes", "%s", strings.TrimPrefix(g.Name+": "+err.Error(), ": "))
+			return itemError("nodes", g.Name, err)
 		}
 	}
 	return nil
@@ -148,7 +154,7 @@ func applyPartitions(m *machine.Machine, params simcore.Params) error {
 	}
 	for _, p := range partitions {
 		if err := p.apply(m); err != nil {
-			return simcore.Errorf("partitions", "%s", strings.TrimPrefix(p.Name+": "+err.Error(), ": "))
+			return itemError("partitions", p.Name, err)
 		}
 	}
 	return nil
@@ -169,8 +175,10 @@ func (p *partitionSpec) apply(m *machine.Machine) error {
 		index = len(m.Partitions)
 		m.Partitions = append(m.Partitions, machine.Partition{Name: p.Name, Tier: 1, PriorityFactor: 1})
 	}
-	for i := range m.Partitions {
-		m.Partitions[i].IsDefault = m.Partitions[i].IsDefault && (p.Default == nil || !*p.Default)
+	if p.Default != nil && *p.Default {
+		for i := range m.Partitions {
+			m.Partitions[i].IsDefault = false
+		}
 	}
 	partition := &m.Partitions[index]
 	assign(&partition.IsDefault, p.Default)

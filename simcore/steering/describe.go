@@ -29,8 +29,9 @@ var params = []simcore.Param{
 		Doc: "Leave a job where it is unless the site fails; or move it and start again; or move it with its progress.",
 	},
 	{
-		Name: "objective", Kind: simcore.KindText, Choices: []string{string(estimate.Fast), string(estimate.Cheap)}, Default: simcore.Text(string(estimate.Fast)),
-		Doc: "The best site is the one expected to finish first, or to charge least.",
+		Name: "objective", Kind: simcore.KindText, Default: simcore.Text(string(estimate.Fast)),
+		Choices: []string{string(estimate.Fast), string(estimate.Cheap)},
+		Doc:     "The best site is the one expected to finish first, or to charge least.",
 	},
 	{
 		Name: "workload", Kind: simcore.KindText, Choices: []string{"paper", "trace"}, Unset: "auto",
@@ -38,7 +39,8 @@ var params = []simcore.Param{
 	},
 	joblog.TraceParam("The log whose jobs the workload trace takes, or synthetic for a generated one."),
 	param.Integer("jobs", defaultJobs, 1, 1_000_000, "Consecutive jobs that each replication takes from the trace."),
-	param.Number("utilization", "fraction", 0.5, 0.001, 2, "The trace's work over what the sites can do at their loads, reached by scaling submit times."),
+	param.Number("utilization", "fraction", 0.5, 0.001, 2,
+		"The trace's work over what the sites can do at their loads, reached by scaling submit times."),
 	joblog.EstimatorParam("gae", "The runtime expected of a trace's job"),
 	{
 		Name: "work", Kind: simcore.KindFloat, Unit: "s", Default: simcore.Float(283), Range: workRange,
@@ -64,9 +66,11 @@ var params = []simcore.Param{
 	},
 	{
 		Name: "sites", Kind: simcore.KindData, Unset: "auto",
-		Doc: "A list of tables with name, slots, load, price (per CPU-hour), quota (CPU-hours) and bandwidth. Auto is the three sites of docs/gae.md.",
+		Doc: "A list of tables with name, slots, load, price (per CPU-hour), quota (CPU-hours) and bandwidth. " +
+			"Auto is the three sites of docs/gae.md.",
 	},
-	param.Number("load", "", 2, 0, 1000, "Processes that compete for each CPU of the first site, unless its table says; jobs run at 1 / (1 + load)."),
+	param.Number("load", "", 2, 0, 1000,
+		"Processes that compete for each CPU of the first site, unless its table says; jobs run at 1 / (1 + load)."),
 	{
 		Name: "load_spell", Kind: simcore.KindFloat, Unit: "s", Unset: "steady", Range: simcore.Between(1, 1e9),
 		Doc: "Each site's load is drawn afresh this often, on average, from an exponential distribution with its usual load as the mean.",
@@ -93,13 +97,19 @@ var params = []simcore.Param{
 }
 
 var metrics = []simcore.Metric{
-	{Name: "completion", Label: "completion time", Unit: "s", Headline: true, Doc: "Mean of finish less submit time, over the jobs that finished."},
+	{
+		Name: "completion", Label: "completion time", Unit: "s", Headline: true,
+		Doc: "Mean of finish less submit time, over the jobs that finished.",
+	},
 	{Name: "cost", Label: "cost per job", Headline: true, Doc: "Price times CPU-hours, lost work included, for each job."},
 	{Name: "max_completion", Unit: "s", Doc: "The longest completion time."},
 	{Name: "moves", Label: "moves per job", Headline: true, Doc: "Tasks that the optimiser moved, for each job."},
 	{Name: "recoveries", Label: "recoveries per job", Doc: "Tasks submitted again after a site failed or ran out of quota, for each job."},
 	{Name: "lost_work", Unit: "fraction", Doc: "CPU time that a move or a failure threw away, over all CPU time."},
-	{Name: "wait_accuracy", Doc: "With queue_priorities: accuracy of the wait expected when a task was sent; any under 60 s counts as 60 s."},
+	{
+		Name: "wait_accuracy",
+		Doc:  "With queue_priorities: accuracy of the wait expected when a task was sent; any under 60 s counts as 60 s.",
+	},
 	{Name: "job_count", Count: true, Doc: "Jobs submitted."},
 	{Name: "unfinished_count", Count: true, Doc: "Jobs left at the horizon, or for which no site had the quota."},
 	{Name: "stopped", Count: true, Horizon: true, Doc: "1 if any job was left unfinished."},
@@ -136,7 +146,7 @@ var visitRecord = simcore.Record{
 
 // ignored lists the parameters that have no effect on a scenario.
 func ignored(given simcore.Params) []simcore.Ignored {
-	audit := param.Audit{Declared: Study{}.Describe().Params, Given: given}
+	audit := param.Audit{Declared: params, Given: given}
 	usesTrace := joblog.UsesTrace(given)
 	audit.Note(!usesTrace, "workload", `the workload paper is one job; workload = "trace" has many`,
 		"trace", "jobs", "utilization", "estimator", "max_tasks", "queue_priorities")

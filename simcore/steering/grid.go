@@ -57,10 +57,13 @@ func newGrid(s *scenario, jobs []*job, replication simcore.Replication) *grid {
 	return g
 }
 
+// simulate goes from each instant at which something happens to the next.
 func (g *grid) simulate(ctx context.Context) error {
 	g.cancelled = func() bool { return ctx.Err() != nil }
 	horizon := g.jobs[len(g.jobs)-1].known.Submit + g.horizon
-	for stuck := false; g.tasksLeft > 0 && g.now < horizon && !stuck; {
+	// A run is stuck when every site is up, and none has the quota for any task that is left.
+	stuck := false
+	for g.tasksLeft > 0 && g.now < horizon && !stuck {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -91,10 +94,6 @@ func (g *grid) simulate(ctx context.Context) error {
 
 func (g *grid) nextPoll() float64 { return float64(g.polls) * g.pollInterval }
 
-func (t *task) end(now float64) float64 { return now + max(0, t.work-t.done)/t.site.speed }
-
-func (t *task) started() bool { return !math.IsNaN(t.start) }
-
 func (g *grid) nextEvent() float64 {
 	next := g.nextPoll()
 	if g.arrived < len(g.jobs) {
@@ -112,9 +111,11 @@ func (g *grid) nextEvent() float64 {
 	return next
 }
 
-// runUntil compares times as nextEvent computed them, so that rounding leaves no crumb of work or quota.
+// runUntil advances a site's running tasks. It compares times as nextEvent
+// computed them, so that rounding leaves no crumb of work or quota.
 func (g *grid) runUntil(s *site, next float64) {
-	spent, gain := s.quotaEnd(g.now) <= next, (next-g.now)*s.speed
+	spent := s.quotaEnd(g.now) <= next
+	gain := (next - g.now) * s.speed
 	for i := 0; i < len(s.running); {
 		t := s.running[i]
 		ends := t.end(g.now) <= next
@@ -150,16 +151,21 @@ func (g *grid) complete(t *task, now float64) {
 // so every strategy meets the same.
 func (g *grid) changeWeather(s *site) {
 	if s.nextLoad <= g.now {
-		s.speed, s.nextLoad = speed(s.load*s.loads.ExpFloat64()), g.now+exponential(g.loadSpell, s.loads)
+		s.speed = speed(s.load * s.loads.ExpFloat64())
+		s.nextLoad = g.now + exponential(g.loadSpell, s.loads)
 	}
 	if s.repair <= g.now {
-		s.down, s.repair, s.nextFailure = false, math.Inf(1), g.now+exponential(g.failureInterval, s.failures)
+		s.down = false
+		s.repair = math.Inf(1)
+		s.nextFailure = g.now + exponential(g.failureInterval, s.failures)
 	}
 	if min(s.plannedFailure, s.nextFailure) <= g.now {
 		if s.plannedFailure <= g.now {
 			s.plannedFailure = math.Inf(1)
 		}
-		s.down, s.repair, s.nextFailure = true, g.now+g.repairTime, math.Inf(1)
+		s.down = true
+		s.repair = g.now + g.repairTime
+		s.nextFailure = math.Inf(1)
 		g.evict(s, g.now, "failed")
 	}
 }
@@ -174,6 +180,7 @@ func (g *grid) evict(s *site, now float64, outcome string) {
 	}
 }
 
+// rewind takes a task back to its last checkpoint, or with none to its beginning.
 func (g *grid) rewind(t *task) {
 	g.lost += t.done - t.saved
 	t.done = t.saved
@@ -199,16 +206,22 @@ func (g *grid) submit(j *job) {
 	}
 }
 
+// send begins a task's visit to a site. It fetches its files, and then joins the queue.
 func (g *grid) send(t *task, to *site, offer estimate.Offer) {
-	t.site, t.turn = to, notQueued
-	t.sent, t.fetched, t.start = g.now, g.now+offer.Transfer, math.NaN()
-	t.cpu, t.expectedWait = 0, offer.Queue
+	t.site = to
+	t.turn = notQueued
+	t.sent = g.now
+	t.fetched = g.now + offer.Transfer
+	t.start = math.NaN()
+	t.cpu = 0
+	t.expectedWait = offer.Queue
 	to.fetching = append(to.fetching, t)
 	if to.down {
 		g.evict(to, g.now, "failed")
 	}
 }
 
+// fillSlots queues the tasks whose files have come, and starts as many as there are free slots.
 func (g *grid) fillSlots(s *site) {
 	s.fetching = slices.DeleteFunc(s.fetching, func(t *task) bool {
 		if t.fetched <= g.now {
@@ -216,8 +229,9 @@ func (g *grid) fillSlots(s *site) {
 		}
 		return t.fetched <= g.now
 	})
-	for ; len(s.waiting) > 0 && len(s.running) < s.slots; s.waiting = s.waiting[1:] {
+	for len(s.waiting) > 0 && len(s.running) < s.slots {
 		t := s.waiting[0]
+		s.waiting = s.waiting[1:]
 		t.start = g.now
 		s.running = append(s.running, t)
 		g.noteWait(t.expectedWait, g.now-t.fetched)

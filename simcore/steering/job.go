@@ -2,6 +2,7 @@ package steering
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -41,6 +42,10 @@ type task struct {
 	expectedWait              float64
 }
 
+// end is when a running task will finish, if its site keeps its speed.
+func (t *task) end(now float64) float64 { return now + max(0, t.work-t.done)/t.site.speed }
+
+func (t *task) started() bool { return !math.IsNaN(t.start) }
 func newJob(id int, tasks []task) *job {
 	j := &job{id: id, tasks: tasks, unfinished: len(tasks)}
 	for i := range tasks {

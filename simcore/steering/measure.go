@@ -35,13 +35,15 @@ func (g *grid) metrics() map[string]float64 {
 		cost += s.used * s.price
 		used += s.used
 	}
-	n, unfinished := float64(len(g.jobs)), float64(len(g.jobs)-g.finished)
+	n := float64(len(g.jobs))
+	unfinished := float64(len(g.jobs) - g.finished)
 	metrics := map[string]float64{
 		"cost": cost / n, "moves": float64(g.moves) / n, "recoveries": float64(g.recoveries) / n, "lost_work": g.lost / used,
 		"job_count": n, "unfinished_count": unfinished, "stopped": min(1, unfinished),
 	}
 	if g.finished > 0 {
-		metrics["completion"], metrics["max_completion"] = g.completionSum/float64(g.finished), g.completionMax
+		metrics["completion"] = g.completionSum / float64(g.finished)
+		metrics["max_completion"] = g.completionMax
 	}
 	if g.priorities != nil {
 		metrics["wait_accuracy"] = g.waitAccuracySum / float64(g.starts)

@@ -18,6 +18,7 @@ func (g *grid) poll() {
 	}
 }
 
+// monitor notes each site's state and each running task's progress, which under checkpoint it also saves.
 func (g *grid) monitor() {
 	for _, s := range g.sites {
 		s.seenSpeed, s.seenDown = s.speed, s.down
@@ -31,6 +32,7 @@ func (g *grid) monitor() {
 	}
 }
 
+// recoverLost places the homeless tasks, and with them the rest of each broken job that is steered as a whole.
 func (g *grid) recoverLost() {
 	homeless := g.homeless
 	g.homeless = nil
@@ -46,6 +48,7 @@ func (g *grid) recoverLost() {
 	}
 }
 
+// optimise moves the tasks and plans that would gain by it.
 func (g *grid) optimise() {
 	for _, s := range g.sites {
 		// The last in a queue has the most to gain, so those ahead are asked only while tasks keep leaving.
@@ -74,6 +77,7 @@ func (g *grid) mayMove(t *task) bool {
 	return t.moves < g.maxMoves && g.watched(t) && !g.steersWhole(t.job) && !g.cancelled()
 }
 
+// watched reports whether a task has been at its site for decision_time.
 func (g *grid) watched(t *task) bool { return g.now >= t.fetched+g.decisionTime }
 
 // place sends a task to the best site, or leaves it for the next poll.
@@ -124,7 +128,8 @@ func (g *grid) bestElsewhere(t *task) (best *site, bestOffer estimate.Offer) {
 	if g.cancelled() {
 		return nil, bestOffer
 	}
-	left, size := t.expected()-t.saved, g.inputSize
+	left := t.expected() - t.saved
+	size := g.inputSize
 	if t.saved > 0 {
 		size += g.checkpointSize
 	}

@@ -95,7 +95,8 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	if err != nil {
 		return model, err
 	}
-	s.source, model.Warnings = &source, source.Warnings
+	s.source = &source
+	model.Warnings = source.Warnings
 	model.Extensions = source.Revisions()
 	if have := source.Len(); have < s.jobCount {
 		model.Warnings = append(model.Warnings, fmt.Sprintf("%s: it has only %d jobs, so each run takes them all", params["trace"], have))

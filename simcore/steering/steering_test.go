@@ -23,21 +23,30 @@ func TestThePapersJob(t *testing.T) {
 		completion float64
 		visited    string
 	}{
-		"alone it takes 283 s":               {simcore.Params{"load": float(0)}, 283, "A"},
-		"left under load it crawls":          {simcore.Params{"strategy": text(stay)}, 3 * 283, "A"},
-		"moved it ends at 369 s":             {nil, 60 + 26 + 283, "AB"},
-		"a checkpoint keeps its progress":    {simcore.Params{"strategy": text(checkpoint)}, 60 + 31 + 263, "AB"},
-		"a decision waits for a poll":        {simcore.Params{"poll_interval": float(45)}, 90 + 26 + 283, "AB"},
-		"a late decision is to stay":         {simcore.Params{"decision_time": float(600)}, 3 * 283, "A"},
-		"a large input is not worth moving":  {simcore.Params{"input_size": float(5000)}, 3 * 283, "A"},
-		"cheap takes the slower site":        {simcore.Params{"objective": text("cheap")}, 60 + 26 + 2*283, "AC"},
-		"a failure is found at a poll":       {simcore.Params{"strategy": text(stay), "failure_time": float(95)}, 100 + 26 + 283, "AB"},
-		"a failure keeps the last poll's":    {simcore.Params{"strategy": text(checkpoint), "failure_time": float(35)}, 40 + 31 + 273, "AB"},
-		"the only site is waited for":        {simcore.Params{"sites": sites(table{"name": "A"}), "failure_time": float(5), "repair_time": float(100)}, 110 + 26 + 3*283, "AA"},
-		"a site without the quota is passed": {simcore.Params{"sites": sites(table{"name": "A"}, table{"name": "B", "quota": 0.05}, table{"name": "C", "load": 0.5})}, 60 + 26 + 1.5*283, "AC"},
-		"a thin link is passed":              {simcore.Params{"sites": sites(table{"name": "A"}, table{"name": "B", "bandwidth": 1}, table{"name": "C", "load": 0.5})}, 60 + 26 + 1.5*283, "AC"},
-		"no quota anywhere strands it":       {simcore.Params{"sites": sites(table{"name": "A", "quota": 0.01})}, math.NaN(), "A"},
-		"the horizon stops it":               {simcore.Params{"horizon": float(100)}, math.NaN(), "AB"},
+		"alone it takes 283 s":              {simcore.Params{"load": float(0)}, 283, "A"},
+		"left under load it crawls":         {simcore.Params{"strategy": text(stay)}, 3 * 283, "A"},
+		"moved it ends at 369 s":            {nil, 60 + 26 + 283, "AB"},
+		"a checkpoint keeps its progress":   {simcore.Params{"strategy": text(checkpoint)}, 60 + 31 + 263, "AB"},
+		"a decision waits for a poll":       {simcore.Params{"poll_interval": float(45)}, 90 + 26 + 283, "AB"},
+		"a late decision is to stay":        {simcore.Params{"decision_time": float(600)}, 3 * 283, "A"},
+		"a large input is not worth moving": {simcore.Params{"input_size": float(5000)}, 3 * 283, "A"},
+		"cheap takes the slower site":       {simcore.Params{"objective": text("cheap")}, 60 + 26 + 2*283, "AC"},
+		"a failure is found at a poll":      {simcore.Params{"strategy": text(stay), "failure_time": float(95)}, 100 + 26 + 283, "AB"},
+		"a failure keeps the last poll's":   {simcore.Params{"strategy": text(checkpoint), "failure_time": float(35)}, 40 + 31 + 273, "AB"},
+		"the only site is waited for": {
+			simcore.Params{"sites": sites(table{"name": "A"}), "failure_time": float(5), "repair_time": float(100)},
+			110 + 26 + 3*283, "AA",
+		},
+		"a site without the quota is passed": {
+			simcore.Params{"sites": sites(table{"name": "A"}, table{"name": "B", "quota": 0.05}, table{"name": "C", "load": 0.5})},
+			60 + 26 + 1.5*283, "AC",
+		},
+		"a thin link is passed": {
+			simcore.Params{"sites": sites(table{"name": "A"}, table{"name": "B", "bandwidth": 1}, table{"name": "C", "load": 0.5})},
+			60 + 26 + 1.5*283, "AC",
+		},
+		"no quota anywhere strands it": {simcore.Params{"sites": sites(table{"name": "A", "quota": 0.01})}, math.NaN(), "A"},
+		"the horizon stops it":         {simcore.Params{"horizon": float(100)}, math.NaN(), "AB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := studytest.Run(t, Study{}, c.params)
@@ -53,7 +62,8 @@ func TestThePapersJob(t *testing.T) {
 }
 
 func TestLostWorkIsPaidFor(t *testing.T) {
-	studytest.Expect(t, studytest.Run(t, Study{}), 1e-9, map[string]float64{"cost": (20*2 + 283*3) / 3600.0, "lost_work": 20 / 303.0, "moves": 1})
+	studytest.Expect(t, studytest.Run(t, Study{}), 1e-9,
+		map[string]float64{"cost": (20*2 + 283*3) / 3600.0, "lost_work": 20 / 303.0, "moves": 1})
 }
 
 // taskIDs gives a job's first task the job's id, and each further one a fraction more.
@@ -74,7 +84,11 @@ func TestAWorkloadKeepsItsBooks(t *testing.T) {
 		params := simcore.Params{
 			"workload": simcore.Text("trace"), "jobs": simcore.Int(rapid.IntRange(1, 40).Draw(rt, "jobs")),
 			"strategy": pick(stay, restart, checkpoint), "objective": pick("fast", "cheap"), "estimator": pick("requested", "gae", "exact"),
-			"sites":         sites(table{"name": "A", "slots": slots}, table{"name": "B", "slots": slots, "quota": quota, "price": 0.5}, table{"name": "C", "slots": slots, "load": 1}),
+			"sites": sites(
+				table{"name": "A", "slots": slots},
+				table{"name": "B", "slots": slots, "quota": quota, "price": 0.5},
+				table{"name": "C", "slots": slots, "load": 1},
+			),
 			"poll_interval": simcore.Float(600), "load_spell": simcore.Float(3000),
 			"failure_interval": simcore.Float(rapid.Float64Range(1e5, 1e6).Draw(rt, "failure interval")),
 			"max_tasks":        simcore.Int(rapid.IntRange(1, 3).Draw(rt, "tasks")), "steer": pick("plan", "task"),
@@ -109,7 +123,8 @@ func TestAWorkloadKeepsItsBooks(t *testing.T) {
 			}
 		}
 		m := result.Metrics
-		if used["B"] > quota+1e-6 || finished != m["job_count"] || m["stopped"] != 0 || math.Abs(used["A"]+used["B"]/2+used["C"]-m["cost"]*finished) > 1e-6 {
+		charged := used["A"] + used["B"]/2 + used["C"]
+		if used["B"] > quota+1e-6 || finished != m["job_count"] || m["stopped"] != 0 || math.Abs(charged-m["cost"]*finished) > 1e-6 {
 			rt.Fatalf("%v jobs finished, using %v CPU-hours; the metrics are %v", finished, used, m)
 		}
 	})
@@ -117,10 +132,12 @@ func TestAWorkloadKeepsItsBooks(t *testing.T) {
 
 func TestStrategiesMeetTheSameJobsAndWeather(t *testing.T) {
 	params := simcore.Params{
-		"workload": simcore.Text("trace"), "jobs": simcore.Int(50), "poll_interval": simcore.Float(120), "load_spell": simcore.Float(3000), "max_moves": simcore.Int(0),
+		"workload": simcore.Text("trace"), "jobs": simcore.Int(50),
+		"poll_interval": simcore.Float(120), "load_spell": simcore.Float(3000), "max_moves": simcore.Int(0),
 	}
 	finishes := func(strategy string) []float64 {
-		return studytest.Numbers(studytest.Run(t, Study{}, params, simcore.Params{"strategy": simcore.Text(strategy)}).Records["visits"], "finish")
+		result := studytest.Run(t, Study{}, params, simcore.Params{"strategy": simcore.Text(strategy)})
+		return studytest.Numbers(result.Records["visits"], "finish")
 	}
 	if !slices.Equal(finishes(stay), finishes(restart)) {
 		t.Error("with no moves allowed, restart differs from stay")

@@ -34,8 +34,8 @@ func (c *Context) Err() error {
 	return nil
 }
 
-// Simulate prepares a scenario, whose settings replace the study's defaults, and runs it once with every record.
-func Simulate(ctx context.Context, study simcore.Study, settings simcore.Params) error {
+// simulate prepares a scenario, whose settings replace the study's defaults, and runs it once with every record.
+func simulate(ctx context.Context, study simcore.Study, settings simcore.Params) error {
 	description := study.Describe()
 	params := simcore.Params{}
 	for _, param := range description.Params {
@@ -61,7 +61,7 @@ func Simulate(ctx context.Context, study simcore.Study, settings simcore.Params)
 // It suits scenarios that are too large to finish.
 func Stops(tb testing.TB, study simcore.Study, settings simcore.Params, looks int) {
 	tb.Helper()
-	err := Simulate(After(looks), study, settings)
+	err := simulate(After(looks), study, settings)
 	if !errors.Is(err, context.Canceled) {
 		tb.Fatalf("cancelled after %d looks, the study returns %v", looks, err)
 	}
@@ -72,7 +72,7 @@ func Stops(tb testing.TB, study simcore.Study, settings simcore.Params, looks in
 func StopsAnywhere(tb testing.TB, study simcore.Study, settings simcore.Params, leastLooks int) {
 	tb.Helper()
 	whole := Never()
-	err := Simulate(whole, study, settings)
+	err := simulate(whole, study, settings)
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -13,8 +13,8 @@ type Audit struct {
 	Ignored  []simcore.Ignored
 }
 
-// Note lists the named parameters if they are ignored, because of another's value.
-// One that is at its default asks for nothing, and is left out.
+// Note lists the named parameters if ignored is true. because is the parameter whose value makes it so,
+// and reason is for the user. One that is at its default asks for nothing, and is left out.
 func (a *Audit) Note(ignored bool, because, reason string, names ...string) {
 	for _, declared := range a.Declared {
 		if ignored && slices.Contains(names, declared.Name) && a.Given[declared.Name] != declared.Default {
