@@ -91,13 +91,17 @@ const accountingLine = "q:host:g:ann:sim:5:sge:0:1500000000:1500000010:150000011
 
 func TestGridEngineReadsTheSameInEveryLayout(t *testing.T) {
 	const want = " [0 10 100 4 3600 2097152 2000 1 1]"
+	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(accountingLine) }
+	inMilliseconds := with("1500000000", "1500000000000", "1500000010", "1500000010000", ":100:", ":100.000:", "\n", ":x:y\n")
+	const qacct = "=======\nqname q\nowner ann\njobnumber 5\nqsub_time Sat Sep  7 14:40:00 2019\nstart_time Sat Sep  7 14:40:10 2019\n" +
+		"slots 4\nfailed 0    \nexit_status 0\nru_wallclock 100s\nmaxvmem 8000.000KB\n" +
+		"category -l h_rt=3600,mem_free=2G\nTotal System Usage\n"
 	for text, format := range map[string]string{
-		"# Version: 8.1.9\n" + accountingLine + strings.Replace(accountingLine, "NONE", "1.node", 1):                                                    "sge",
-		strings.NewReplacer(":4000:", ":8000:", ":8192000:", ":500000:").Replace(accountingLine):                                                        "sge",
-		strings.Replace(accountingLine, "3600", "1:00:00", 1):                                                                                           "sge",
-		strings.NewReplacer("1500000000", "1500000000000", "1500000010", "1500000010000", ":100:", ":100.000:", "\n", ":x:y\n").Replace(accountingLine): "sge",
-		"=======\nqname q\nowner ann\njobnumber 5\nqsub_time Sat Sep  7 14:40:00 2019\nstart_time Sat Sep  7 14:40:10 2019\nslots 4\nfailed 0    \n" +
-			"exit_status 0\nru_wallclock 100s\nmaxvmem 8000.000KB\ncategory -l h_rt=3600,mem_free=2G\nTotal System Usage\n": "qacct",
+		"# Version: 8.1.9\n" + accountingLine + with("NONE", "1.node"): "sge",
+		with(":4000:", ":8000:", ":8192000:", ":500000:"):              "sge",
+		with("3600", "1:00:00"):                                        "sge",
+		inMilliseconds:                                                 "sge",
+		qacct:                                                          "qacct",
 	} {
 		if got := brief(mustRead(t, text)); got != format+want {
 			t.Errorf("%q gives\n%s, want\n%s", text, got, format+want)

@@ -5,27 +5,12 @@ package gridengine
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"regexp"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
 )
-
-// fields are a job's values as text, with the first failure to read one.
-type fields struct {
-	text    func(name string) string
-	failure error
-}
-
-func (f *fields) read(name string, parse func(string) (float64, error)) float64 {
-	x, err := parse(f.text(name))
-	if err != nil && f.failure == nil {
-		f.failure = fmt.Errorf("%s: %w", name, err)
-	}
-	return x
-}
 
 // add makes the entry of one job, given a way to look its fields up.
 func add(log *entry.Log, line int, text func(name string) string) error {
@@ -34,17 +19,17 @@ func add(log *entry.Log, line int, text func(name string) string) error {
 		log.Steps++
 		return nil
 	}
-	f := &fields{text: text}
+	f := &entry.Fields{Text: text}
 	e := entry.New()
 	e.ID, e.User, e.Group = text("jobnumber"), text("owner"), text("group")
 	e.Queue, e.Executable = text("qname"), text("jobname")
 	if project := text("project"); project != "NONE" {
 		e.Account = project
 	}
-	e.Submit = f.read("qsub_time", readTime)
-	e.Start = f.read("start_time", readTime)
-	e.Runtime = f.read("ru_wallclock", func(text string) (float64, error) { return entry.Number(strings.TrimSuffix(text, "s")) })
-	e.Processors = f.read("slots", entry.Number)
+	e.Submit = f.Read("qsub_time", readTime)
+	e.Start = f.Read("start_time", readTime)
+	e.Runtime = f.Read("ru_wallclock", func(text string) (float64, error) { return entry.Number(strings.TrimSuffix(text, "s")) })
+	e.Processors = f.Read("slots", entry.Number)
 	hasFailed := firstWord(text("failed")) != "0"
 	e.Status = entry.StatusFailed
 	if !hasFailed && firstWord(text("exit_status")) == "0" {
@@ -57,14 +42,14 @@ func add(log *entry.Log, line int, text func(name string) string) error {
 		log.Revised = true
 	}
 	// maxvmem is sampled, and can miss a short peak. Newer qacct prints ru_maxrss, which is KB, as though it were bytes.
-	used := f.read("maxvmem", entry.Bytes) / 1024
-	resident := f.read("ru_maxrss", entry.Bytes)
+	used := f.Read("maxvmem", entry.Bytes) / 1024
+	resident := f.Read("ru_maxrss", entry.Bytes)
 	if resident > used || !(used > 0) {
 		used = resident
 	}
 	e.UsedMemory = entry.Positive(used) / e.Processors
-	if f.failure != nil {
-		return log.Reject(line, f.failure)
+	if f.Failure != nil {
+		return log.Reject(line, f.Failure)
 	}
 	readRequests(log, &e, text("category"), text("submit_cmd"))
 	_, err := log.Add(line, &e)

@@ -7,7 +7,6 @@ package pbs
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -102,15 +101,15 @@ func (r *reader) flush() error {
 		r.log.Events++
 		return nil
 	}
-	job := &attributes{values: split(p.text)}
+	job := newAttributes(p.text)
 	if p.kind == "R" && (job.values["start"] == "" || job.values["end"] == "") {
 		r.log.Events++
 		return nil
 	}
 	e := job.entry()
 	e.ID, _, _ = strings.Cut(p.id, ".")
-	if job.failure != nil {
-		return r.log.Reject(p.line, job.failure)
+	if job.Failure != nil {
+		return r.log.Reject(p.line, job.Failure)
 	}
 	this := run{strings.Clone(p.id), strings.Clone(job.values["start"])}
 	if r.seen[this] {
@@ -150,18 +149,15 @@ func split(text string) map[string]string {
 	return values
 }
 
-// attributes are a job's values, with the first failure to read one.
+// attributes are the key=value pairs of a record.
 type attributes struct {
-	values  map[string]string
-	failure error
+	entry.Fields
+	values map[string]string
 }
 
-func (a *attributes) read(key string, parse func(string) (float64, error)) float64 {
-	x, err := parse(a.values[key])
-	if err != nil && a.failure == nil {
-		a.failure = fmt.Errorf("%s: %w", key, err)
-	}
-	return x
+func newAttributes(text string) *attributes {
+	values := split(text)
+	return &attributes{Fields: entry.Fields{Text: func(key string) string { return values[key] }}, values: values}
 }
 
 func (a *attributes) entry() entry.Entry {
@@ -171,21 +167,21 @@ func (a *attributes) entry() entry.Entry {
 	e.Account = cmp.Or(v["account"], strings.TrimPrefix(v["project"], "_pbs_project_default"))
 	e.QOS = v["Resource_List.qos"]
 	if v["end"] == "" || v["ctime"]+v["qtime"]+v["etime"] == "" {
-		a.failure = errors.New("the job has no end or no time of submission; the line may be cut short")
+		a.Failure = errors.New("the job has no end or no time of submission; the line may be cut short")
 	}
-	e.Start, e.End = a.read("start", entry.Number), a.read("end", entry.Number)
+	e.Start, e.End = a.Read("start", entry.Number), a.Read("end", entry.Number)
 	// A job arrives when it became eligible to run. After a rerun that time can be later than this try's start.
-	eligible := a.read("etime", entry.Number)
+	eligible := a.Read("etime", entry.Number)
 	if e.Start > 0 && eligible > e.Start {
 		eligible = 0
 	}
-	e.Submit = entry.Positive(eligible, a.read("qtime", entry.Number), a.read("ctime", entry.Number))
+	e.Submit = entry.Positive(eligible, a.Read("qtime", entry.Number), a.Read("ctime", entry.Number))
 	// The time used leaves suspensions out, but may count earlier tries in.
-	used := a.read("resources_used.walltime", readDuration)
+	used := a.Read("resources_used.walltime", readDuration)
 	if used > 0 && e.Start > 0 && used < e.End-e.Start {
 		e.Runtime = used
 	}
-	e.RequestedTime = a.read("Resource_List.walltime", readDuration)
+	e.RequestedTime = a.Read("Resource_List.walltime", readDuration)
 	a.readResources(&e)
 	e.Status = entry.StatusFailed
 	if v["Exit_status"] == "0" {

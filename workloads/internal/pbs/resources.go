@@ -12,7 +12,7 @@ type total struct{ nodes, cpus, gpus float64 }
 // readResources takes the largest of the counts that the dialects of PBS keep in different places.
 func (a *attributes) readResources(e *entry.Entry) {
 	number := func(key string) float64 {
-		if x := a.read(key, entry.Number); x > 0 {
+		if x := a.Read(key, entry.Number); x > 0 {
 			return x
 		}
 		return 0
@@ -27,9 +27,9 @@ func (a *attributes) readResources(e *entry.Entry) {
 	))
 	e.Nodes = entry.Positive(number("unique_node_count"), hosts.nodes, number("Resource_List.nodect"), nodes.nodes)
 	e.GPUs = max(vnodes.gpus, selected.gpus, nodes.gpus, number("Resource_List.ngpus"))
-	e.UsedMemory = entry.Positive(a.read("resources_used.mem", readKilobytes)) / e.Processors
-	e.RequestedMemory = entry.Positive(a.read("Resource_List.mem", readKilobytes)/e.Processors,
-		a.read("Resource_List.pmem", readKilobytes))
+	e.UsedMemory = entry.Positive(a.Read("resources_used.mem", readKilobytes)) / e.Processors
+	e.RequestedMemory = entry.Positive(a.Read("Resource_List.mem", readKilobytes)/e.Processors,
+		a.Read("Resource_List.pmem", readKilobytes))
 }
 
 // readKilobytes reads sizes such as 664kb and 2GB. A word has eight bytes.
