@@ -3,15 +3,13 @@ package hrms
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/canceltest"
+	"github.com/gridsweep/gridsweep/simcore/internal/studytest"
 )
 
 type settings = simcore.Params
@@ -26,16 +24,7 @@ var small = settings{
 	"local_load": simcore.Float(0), "lead_time": simcore.Float(day), "horizon": simcore.Float(5 * day),
 }
 
-func paramsWith(layers ...settings) simcore.Params {
-	params := simcore.Params{}
-	for _, param := range (Study{}).Describe().Params {
-		params[param.Name] = param.Default
-	}
-	for _, layer := range layers {
-		maps.Copy(params, layer)
-	}
-	return params
-}
+func paramsWith(layers ...settings) simcore.Params { return studytest.Params(Study{}, layers...) }
 
 func measure(tb testing.TB, layers ...settings) map[string]float64 {
 	tb.Helper()
@@ -52,19 +41,6 @@ func measure(tb testing.TB, layers ...settings) map[string]float64 {
 
 func schemeNamed(name string) settings { return settings{"scheme": simcore.Text(name)} }
 
-func file(tb testing.TB, content string) simcore.Value {
-	tb.Helper()
-	path := filepath.Join(tb.TempDir(), "input")
-	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
-		tb.Fatal(err)
-	}
-	hashed, err := simcore.HashFile(path)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return simcore.FileValue("input", hashed)
-}
-
 // swf writes jobs given as submit time, runtime and size.
 func swf(tb testing.TB, jobs ...[3]int) simcore.Value {
 	tb.Helper()
@@ -72,7 +48,7 @@ func swf(tb testing.TB, jobs ...[3]int) simcore.Value {
 	for i, job := range jobs {
 		fmt.Fprintf(&log, "%d %d -1 %d %d -1 -1 -1 -1 -1 1 -1 -1 -1 -1 -1 -1 -1\n", i+1, job[0], job[1], job[2])
 	}
-	return file(tb, log.String())
+	return studytest.Log(tb, log.String())
 }
 
 func near(a, b float64) bool { return math.Abs(a-b) <= 1e-6*max(math.Abs(a), math.Abs(b)) }
@@ -99,7 +75,7 @@ func TestResultsArePinned(t *testing.T) {
 }
 
 func TestAnEvenLoadWithFreeCommunicationTakesTheIdealTime(t *testing.T) {
-	even := settings{"trace": file(t, "load\n1\n3\n"), "ideal_time": simcore.Float(1000), "data_size": simcore.Float(0.001)}
+	even := settings{"trace": studytest.Log(t, "load\n1\n3\n"), "ideal_time": simcore.Float(1000), "data_size": simcore.Float(0.001)}
 	even["sites"] = simcore.Data(grid{{256, 0.5, 1e12, 1e12, 1}, {256, 1.5, 1e12, 1e12, 1}})
 	for scheme, want := range map[string][3]float64{
 		"baseline": {1000, 256_000, 256},

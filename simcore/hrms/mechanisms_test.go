@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/studytest"
 )
 
 func off(name string) settings { return settings{name: simcore.Bool(false)} }
@@ -19,7 +20,7 @@ const strips = `INITIAL GRIDS
 `
 
 func TestCliquesKeepTheBoundaryBetweenSitesOutOfRefinedRegions(t *testing.T) {
-	twoSites := settings{"trace": file(t, strips), "sites": simcore.Data(grid{{8, 1, 1e6, 10, 1e6}, {8, 1, 1e6, 10, 1e6}})}
+	twoSites := settings{"trace": studytest.Log(t, strips), "sites": simcore.Data(grid{{8, 1, 1e6, 10, 1e6}, {8, 1, 1e6, 10, 1e6}})}
 	with := func(cliques string) map[string]float64 {
 		return measure(t, small, twoSites, settings{"cliques": simcore.Text(cliques)})
 	}
@@ -99,7 +100,7 @@ func TestBetaTradesReschedulingForDelayToLocalJobs(t *testing.T) {
 // Two processors share an even load, so each of the trace's two steps has one message between them.
 func TestLatencyIsPaidForEachMessageOnItsOwnLink(t *testing.T) {
 	even := settings{
-		"trace": file(t, "load\n1\n1\n"), "ideal_time": simcore.Float(1), "data_size": simcore.Float(0.001),
+		"trace": studytest.Log(t, "load\n1\n1\n"), "ideal_time": simcore.Float(1), "data_size": simcore.Float(0.001),
 		"latency": simcore.Float(3), "uplink_latency": simcore.Float(50),
 		"min_processors": simcore.Int(2), "baseline_processors": simcore.Int(2),
 	}

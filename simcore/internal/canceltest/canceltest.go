@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/studytest"
 )
 
 // A Context is cancelled once Err has been called a set number of times. It is for one goroutine.
@@ -36,24 +37,11 @@ func (c *Context) Err() error {
 
 // simulate prepares a scenario, whose settings replace the study's defaults, and runs it once with every record.
 func simulate(ctx context.Context, study simcore.Study, settings simcore.Params) error {
-	description := study.Describe()
-	params := simcore.Params{}
-	for _, param := range description.Params {
-		value, given := settings[param.Name]
-		if !given {
-			value = param.Default
-		}
-		params[param.Name] = value
-	}
-	model, err := study.Prepare(ctx, params, new(simcore.Shared))
+	model, err := study.Prepare(ctx, studytest.Params(study, settings), new(simcore.Shared))
 	if err != nil {
 		return err
 	}
-	replication := simcore.Replication{Seed: 1}
-	for _, record := range description.Records {
-		replication.Records = append(replication.Records, record.Name)
-	}
-	_, err = model.Run(ctx, replication)
+	_, err = model.Run(ctx, studytest.Replication(study))
 	return err
 }
 

@@ -13,8 +13,7 @@ import (
 )
 
 // drive runs jobs through a scheduler, and returns their starts and the number of passes.
-func drive(config *Config, m *machine.Machine, jobs []machinetest.Job, owners []*Owner, thorough bool) (starts []float64,
-	passes int) {
+func drive(config *Config, m *machine.Machine, jobs []machinetest.Job, owners []*Owner, thorough bool) (starts []float64, passes int) {
 	var finishes simcore.Events[int]
 	var now float64
 	state, waiting := machine.NewState(m), len(jobs)
@@ -48,9 +47,8 @@ func drive(config *Config, m *machine.Machine, jobs []machinetest.Job, owners []
 
 func drawSettings(t *testing.T, rng *rand.Rand) Settings {
 	t.Helper()
-	lines := fmt.Sprintf("PriorityWeightAge=%d PriorityWeightFairshare=%d PriorityWeightJobSize=%d PriorityMaxAge=20 "+
-		"PriorityCalcPeriod=2\n",
-		100*rng.IntN(2), 100*rng.IntN(2), 100*rng.IntN(2))
+	const form = "PriorityWeightAge=%d PriorityWeightFairshare=%d PriorityWeightJobSize=%d PriorityMaxAge=20 PriorityCalcPeriod=2\n"
+	lines := fmt.Sprintf(form, 100*rng.IntN(2), 100*rng.IntN(2), 100*rng.IntN(2))
 	lines += fmt.Sprintf("SchedulerParameters=bf_window=%d,bf_resolution=%d", 5+rng.IntN(40), 1+rng.IntN(90))
 	for _, item := range []string{
 		"bf_max_job_test=6", "bf_max_job_user=2", "bf_max_job_part=4", "bf_max_job_start=1", "bf_job_part_count_reserve=1",

@@ -13,35 +13,45 @@ import (
 	"github.com/gridsweep/gridsweep/workloads/datatest"
 )
 
-// Prepare prepares the scenario that has the study's defaults under the layers of settings.
-func Prepare(tb testing.TB, study simcore.Study, layers ...simcore.Params) (simcore.Model, error) {
-	tb.Helper()
+// Params returns the study's defaults under the layers of settings.
+func Params(study simcore.Study, layers ...simcore.Params) simcore.Params {
 	params := simcore.Params{}
 	for _, param := range study.Describe().Params {
 		params[param.Name] = param.Default
 	}
-	declared := len(params)
 	for _, layer := range layers {
 		maps.Copy(params, layer)
 	}
-	if len(params) > declared {
+	return params
+}
+
+// Prepare prepares the scenario that has those Params.
+func Prepare(tb testing.TB, study simcore.Study, layers ...simcore.Params) (simcore.Model, error) {
+	tb.Helper()
+	params := Params(study, layers...)
+	if len(params) > len(study.Describe().Params) {
 		tb.Fatalf("a setting is no parameter: %v", layers)
 	}
 	return study.Prepare(tb.Context(), params, new(simcore.Shared))
 }
 
-// Run returns the replication of seed 1, with all its records.
+// Replication is that of seed 1, which asks for all of the study's records.
+func Replication(study simcore.Study) simcore.Replication {
+	replication := simcore.Replication{Seed: 1}
+	for _, record := range study.Describe().Records {
+		replication.Records = append(replication.Records, record.Name)
+	}
+	return replication
+}
+
+// Run returns that Replication of the scenario.
 func Run(tb testing.TB, study simcore.Study, layers ...simcore.Params) simcore.Result {
 	tb.Helper()
 	model, err := Prepare(tb, study, layers...)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	replication := simcore.Replication{Seed: 1}
-	for _, record := range study.Describe().Records {
-		replication.Records = append(replication.Records, record.Name)
-	}
-	result, err := model.Run(tb.Context(), replication)
+	result, err := model.Run(tb.Context(), Replication(study))
 	if err != nil {
 		tb.Fatal(err)
 	}
