@@ -3,15 +3,13 @@ package hrms
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/canceltest"
+	"github.com/gridsweep/gridsweep/simcore/internal/studytest"
 )
 
 type settings = simcore.Params
@@ -21,20 +19,12 @@ var shared simcore.Shared
 
 // small is an application that takes a millisecond, on an idle grid.
 var small = settings{
-	"trace": simcore.Text("synthetic"), "synthetic_width": simcore.Int(8), "synthetic_levels": simcore.Int(3), "synthetic_regrids": simcore.Int(20),
+	"trace":           simcore.Text("synthetic"),
+	"synthetic_width": simcore.Int(8), "synthetic_levels": simcore.Int(3), "synthetic_regrids": simcore.Int(20),
 	"local_load": simcore.Float(0), "lead_time": simcore.Float(day), "horizon": simcore.Float(5 * day),
 }
 
-func paramsWith(layers ...settings) simcore.Params {
-	params := simcore.Params{}
-	for _, param := range (Study{}).Describe().Params {
-		params[param.Name] = param.Default
-	}
-	for _, layer := range layers {
-		maps.Copy(params, layer)
-	}
-	return params
-}
+func paramsWith(layers ...settings) simcore.Params { return studytest.Params(Study{}, layers...) }
 
 func measure(tb testing.TB, layers ...settings) map[string]float64 {
 	tb.Helper()
@@ -51,19 +41,6 @@ func measure(tb testing.TB, layers ...settings) map[string]float64 {
 
 func schemeNamed(name string) settings { return settings{"scheme": simcore.Text(name)} }
 
-func file(tb testing.TB, content string) simcore.Value {
-	tb.Helper()
-	path := filepath.Join(tb.TempDir(), "input")
-	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
-		tb.Fatal(err)
-	}
-	hashed, err := simcore.HashFile(path)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return simcore.FileValue("input", hashed)
-}
-
 // swf writes jobs given as submit time, runtime and size.
 func swf(tb testing.TB, jobs ...[3]int) simcore.Value {
 	tb.Helper()
@@ -71,7 +48,7 @@ func swf(tb testing.TB, jobs ...[3]int) simcore.Value {
 	for i, job := range jobs {
 		fmt.Fprintf(&log, "%d %d -1 %d %d -1 -1 -1 -1 -1 1 -1 -1 -1 -1 -1 -1 -1\n", i+1, job[0], job[1], job[2])
 	}
-	return file(tb, log.String())
+	return studytest.Log(tb, log.String())
 }
 
 func near(a, b float64) bool { return math.Abs(a-b) <= 1e-6*max(math.Abs(a), math.Abs(b)) }
@@ -98,7 +75,7 @@ func TestResultsArePinned(t *testing.T) {
 }
 
 func TestAnEvenLoadWithFreeCommunicationTakesTheIdealTime(t *testing.T) {
-	even := settings{"trace": file(t, "load\n1\n3\n"), "ideal_time": simcore.Float(1000), "data_size": simcore.Float(0.001)}
+	even := settings{"trace": studytest.Log(t, "load\n1\n3\n"), "ideal_time": simcore.Float(1000), "data_size": simcore.Float(0.001)}
 	even["sites"] = simcore.Data(grid{{256, 0.5, 1e12, 1e12, 1}, {256, 1.5, 1e12, 1e12, 1}})
 	for scheme, want := range map[string][3]float64{
 		"baseline": {1000, 256_000, 256},
@@ -133,13 +110,15 @@ func TestAFullSiteStopsTheBaselineButNotHRMS(t *testing.T) {
 	full := swf(t, [3]int{0, 100 * day, 128}, [3]int{3600, 100 * day, 128})
 	idle := swf(t, [3]int{0, 1, 1}, [3]int{100 * day, 1, 1})
 	one := settings{"local_load": {}, "local_jobs": idle, "local_jobs_2": full}
-	if m := measure(t, small, one, schemeNamed("baseline")); m["stopped"] != 1 || m["wait"] != 5*day || m["work"] != 0 || m["held_while_waiting"] != 192*5*day {
+	m := measure(t, small, one, schemeNamed("baseline"))
+	if m["stopped"] != 1 || m["wait"] != 5*day || m["work"] != 0 || m["held_while_waiting"] != 192*5*day {
 		t.Errorf("baseline: %v", m)
 	}
 	if m := measure(t, small, one); m["stopped"] != 0 || m["wait"] != 0 {
 		t.Errorf("hrms: %v", m)
 	}
-	if m := measure(t, small, one, settings{"local_jobs": full}); m["stopped"] != 1 || m["response"] != 5*day || !math.IsNaN(m["mean_processors"]) {
+	m = measure(t, small, one, settings{"local_jobs": full})
+	if m["stopped"] != 1 || m["response"] != 5*day || !math.IsNaN(m["mean_processors"]) {
 		t.Errorf("hrms on a full grid: %v", m)
 	}
 }
@@ -147,7 +126,8 @@ func TestAFullSiteStopsTheBaselineButNotHRMS(t *testing.T) {
 func TestTheHorizonCutsARunningApplication(t *testing.T) {
 	for _, scheme := range []string{"baseline", "static", "hrms"} {
 		whole, cut := measure(t, small, schemeNamed(scheme)), measure(t, small, schemeNamed(scheme), settings{"horizon": simcore.Float(5000)})
-		if cut["stopped"] != 1 || cut["response"] != 5000 || cut["work"] <= 0 || cut["work"] >= whole["work"] || cut["mean_processors"] > 512.001 {
+		didPart := cut["work"] > 0 && cut["work"] < whole["work"]
+		if cut["stopped"] != 1 || cut["response"] != 5000 || !didPart || cut["mean_processors"] > 512.001 {
 			t.Errorf("%s: %v", scheme, cut)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/studytest"
 )
 
 // A Context is cancelled once Err has been called a set number of times. It is for one goroutine.
@@ -34,26 +35,13 @@ func (c *Context) Err() error {
 	return nil
 }
 
-// Simulate prepares a scenario, whose settings replace the study's defaults, and runs it once with every record.
-func Simulate(ctx context.Context, study simcore.Study, settings simcore.Params) error {
-	description := study.Describe()
-	params := simcore.Params{}
-	for _, param := range description.Params {
-		value, given := settings[param.Name]
-		if !given {
-			value = param.Default
-		}
-		params[param.Name] = value
-	}
-	model, err := study.Prepare(ctx, params, new(simcore.Shared))
+// simulate prepares a scenario, whose settings replace the study's defaults, and runs it once with every record.
+func simulate(ctx context.Context, study simcore.Study, settings simcore.Params) error {
+	model, err := study.Prepare(ctx, studytest.Params(study, settings), new(simcore.Shared))
 	if err != nil {
 		return err
 	}
-	replication := simcore.Replication{Seed: 1}
-	for _, record := range description.Records {
-		replication.Records = append(replication.Records, record.Name)
-	}
-	_, err = model.Run(ctx, replication)
+	_, err = model.Run(ctx, studytest.Replication(study))
 	return err
 }
 
@@ -61,7 +49,7 @@ func Simulate(ctx context.Context, study simcore.Study, settings simcore.Params)
 // It suits scenarios that are too large to finish.
 func Stops(tb testing.TB, study simcore.Study, settings simcore.Params, looks int) {
 	tb.Helper()
-	err := Simulate(After(looks), study, settings)
+	err := simulate(After(looks), study, settings)
 	if !errors.Is(err, context.Canceled) {
 		tb.Fatalf("cancelled after %d looks, the study returns %v", looks, err)
 	}
@@ -72,7 +60,7 @@ func Stops(tb testing.TB, study simcore.Study, settings simcore.Params, looks in
 func StopsAnywhere(tb testing.TB, study simcore.Study, settings simcore.Params, leastLooks int) {
 	tb.Helper()
 	whole := Never()
-	err := Simulate(whole, study, settings)
+	err := simulate(whole, study, settings)
 	if err != nil {
 		tb.Fatal(err)
 	}

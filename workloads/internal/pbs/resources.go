@@ -12,22 +12,24 @@ type total struct{ nodes, cpus, gpus float64 }
 // readResources takes the largest of the counts that the dialects of PBS keep in different places.
 func (a *attributes) readResources(e *entry.Entry) {
 	number := func(key string) float64 {
-		if x := a.read(key, entry.Number); x > 0 {
+		if x := a.Read(key, entry.Number); x > 0 {
 			return x
 		}
 		return 0
 	}
-	hosts, vnodes := sumHosts(a.values["exec_host"]), sumChunks(a.values["exec_vnode"], 0)
-	selected, nodes := sumChunks(a.values["Resource_List.select"], 1), sumChunks(a.values["Resource_List.nodes"], 1)
+	hosts := sumHosts(a.values["exec_host"])
+	vnodes := sumChunks(a.values["exec_vnode"], 0)
+	selected := sumChunks(a.values["Resource_List.select"], 1)
+	nodes := sumChunks(a.values["Resource_List.nodes"], 1)
 	e.Processors = entry.Positive(max(
 		hosts.cpus, vnodes.cpus, selected.cpus, nodes.cpus,
 		number("total_execution_slots"), number("Resource_List.ncpus"), number("Resource_List.procs"),
 	))
 	e.Nodes = entry.Positive(number("unique_node_count"), hosts.nodes, number("Resource_List.nodect"), nodes.nodes)
 	e.GPUs = max(vnodes.gpus, selected.gpus, nodes.gpus, number("Resource_List.ngpus"))
-	e.UsedMemory = entry.Positive(a.read("resources_used.mem", readKilobytes)) / e.Processors
-	e.RequestedMemory = entry.Positive(a.read("Resource_List.mem", readKilobytes)/e.Processors,
-		a.read("Resource_List.pmem", readKilobytes))
+	e.UsedMemory = entry.Positive(a.Read("resources_used.mem", readKilobytes)) / e.Processors
+	e.RequestedMemory = entry.Positive(a.Read("Resource_List.mem", readKilobytes)/e.Processors,
+		a.Read("Resource_List.pmem", readKilobytes))
 }
 
 // readKilobytes reads sizes such as 664kb and 2GB. A word has eight bytes.
@@ -89,7 +91,9 @@ func sumChunks(list string, defaultCPUs float64) (sum total) {
 				gpus = value
 			}
 		}
-		sum = total{sum.nodes + count, sum.cpus + count*cpus, sum.gpus + count*gpus}
+		sum.nodes += count
+		sum.cpus += count * cpus
+		sum.gpus += count * gpus
 	}
 	return sum
 }
