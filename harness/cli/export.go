@@ -25,6 +25,9 @@ func (a *app) exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if output != "" && command.Flags().NArg() > 0 {
+			a.say("warning: --output takes the place of %s", command.Flags().Arg(0))
+		}
 		path := cmp.Or(output, command.Flags().Arg(0), filepath.Join(warehouse.Dir(), "results.duckdb"))
 		if !slices.Contains([]string{".duckdb", ".db", ".ddb"}, strings.ToLower(filepath.Ext(path))) {
 			return results.Invalidf("%s: the name must end in .duckdb; for one table in another format use sql --output", path)

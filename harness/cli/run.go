@@ -55,7 +55,7 @@ func (a *app) runCommand() *cobra.Command {
 		return a.run(ctx, args, &f)
 	})
 	flags := command.Flags()
-	countFlag(command, &f.workers, "workers", 100_000, "runs at a time (default: one for each core, and one in a Slurm task)")
+	countFlag(command, &f.workers, "workers", 100_000, "runs at a time (default: one for each core, which in a Slurm task are those granted)")
 	countFlag(command, &f.overrides.Replications, "replications", spec.MaxRuns, "replications of each scenario, in place of the spec's")
 	flags.StringArrayVar(&f.set, "set", nil, "fix a parameter, even a swept one, as `key=value`; may be repeated")
 	flags.Int64Var(&seed, "seed", 0, "the seed, in place of the spec's")

@@ -40,13 +40,11 @@ func (s stored) Run(scenario, run int) Run { return s.Outcomes.Run(scenario, run
 // Stopped counts a scenario's runs that were stopped at the study's horizon.
 func Stopped(source Source, scenario int) (count int) {
 	plan := source.Plan()
-	for m, metric := range plan.Metrics {
-		if !metric.Horizon {
-			continue
-		}
-		for r := range plan.Scenarios[scenario].Runs {
-			if source.Run(scenario, r).Metric(m) > 0 {
+	for r := range plan.Scenarios[scenario].Runs {
+		for m, metric := range plan.Metrics {
+			if metric.Horizon && source.Run(scenario, r).Metric(m) > 0 {
 				count++
+				break
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis/internal/steady"
 	"github.com/gridsweep/gridsweep/analysis/internal/synthetic"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
+	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -114,5 +115,25 @@ func TestManyRunsShowAStartThatIsOnlyOneBatchLong(t *testing.T) {
 		if got.End < 5 || got.Unsettled() {
 			t.Errorf("seed %d: %+v", seed, got)
 		}
+	}
+}
+
+// cutShort is one run that is 1 in each of two metrics of the horizon.
+type cutShort struct{ results.Outcome }
+
+func (cutShort) Metric(int) float64 { return 1 }
+
+func (c cutShort) Run(_, _ int) window.Run { return c }
+
+func (cutShort) Plan() *results.Plan {
+	return &results.Plan{
+		Metrics:   []results.PlanMetric{{Horizon: true}, {Horizon: true}},
+		Scenarios: []results.Scenario{{Runs: make([]results.PlannedRun, 1)}},
+	}
+}
+
+func TestARunStoppedByTwoHorizonsCountsOnce(t *testing.T) {
+	if got := window.Stopped(cutShort{}, 0); got != 1 {
+		t.Errorf("%d runs are counted", got)
 	}
 }
