@@ -80,7 +80,8 @@ func goBenchmarks(pkg, pattern, duration string) (map[string]float64, error) {
 	for line := range strings.Lines(result.output) {
 		fields := strings.Fields(line)
 		for i := 2; i+1 < len(fields) && strings.HasPrefix(line, "Benchmark"); i += 2 {
-			figures[strings.TrimPrefix(fields[0], "Benchmark")+" "+fields[i+1]], _ = strconv.ParseFloat(fields[i], 64) // The tool prints numbers here.
+			name := strings.TrimPrefix(fields[0], "Benchmark") + " " + fields[i+1]
+			figures[name], _ = strconv.ParseFloat(fields[i], 64) // The tool prints numbers here.
 		}
 	}
 	return figures, err

@@ -93,7 +93,7 @@ func (b *bench) policies() error {
 	for _, fixed := range []string{
 		`policy = "easy-sjbf"`, `order = "wfp"`, `estimator = "last-two"`, `estimator = "best"`, `policy = "conservative"`,
 	} {
-		cpu, ratios, err := race(1, b.builds(sweeping(b.asRecorded(ricc, fixed))))
+		cpu, ratios, err := race(2, b.builds(sweeping(b.asRecorded(ricc, fixed))))
 		if err != nil {
 			return err
 		}

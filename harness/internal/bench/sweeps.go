@@ -20,11 +20,14 @@ func (b *bench) workers() error {
 	return nil
 }
 
-// trivial has 100 scenarios whose runs do next to nothing.
-func trivial(runs int) string {
-	return fmt.Sprintf("study = 'mm1'\nreplications = %d\n[fixed]\ncustomers = 1\n[sweep]\nutilization = {from = 0.005, to = 0.5, count = 100}",
-		runs/100)
+// hundredLoads has 100 scenarios.
+func hundredLoads(runs, customers int) string {
+	const loads = "[sweep]\nutilization = {from = 0.005, to = 0.5, count = 100}"
+	return fmt.Sprintf("study = 'mm1'\nreplications = %d\n[fixed]\ncustomers = %d\n%s", runs/100, customers, loads)
 }
+
+// trivial has runs that do next to nothing.
+func trivial(runs int) string { return hundredLoads(runs, 1) }
 
 func (b *bench) harness() error {
 	million, err := b.sweep(trivial(1_000_000))
@@ -38,7 +41,7 @@ func (b *bench) harness() error {
 	}
 	b.row("Ten times the runs", "%.1f times", million.cpu/tenth.cpu)
 	// These runs have full series.
-	if _, err := b.sweep("study = 'mm1'\nreplications = 1000\n[fixed]\ncustomers = 200\n[sweep]\nutilization = {from = 0.005, to = 0.5, count = 100}"); err != nil {
+	if _, err := b.sweep(hundredLoads(100_000, 200)); err != nil {
 		return err
 	}
 	idle, err := best(3, func() (cost, error) { return b.again() })
