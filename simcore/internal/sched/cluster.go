@@ -106,6 +106,8 @@ type Cluster struct {
 	anyBelowLimit bool
 	// store is the memory that running lies within.
 	store []release
+	// lastPlace is where in running the last search ended.
+	lastPlace int
 	// nodes is nil unless the configuration has a Machine.
 	nodes *nodes
 	// outlived is scratch for correct.

@@ -48,9 +48,19 @@ func (r releases) bisect(time float64) int {
 	return before + 1
 }
 
+// placeOf is find on the list of running jobs. On a long list it first tries the
+// place that it gave last, since jobs that start together often end together too.
+func (c *Cluster) placeOf(time float64) int {
+	isSame := len(c.running) > shortList && c.lastPlace < len(c.running) && c.running[c.lastPlace].time == time
+	if !isSame {
+		c.lastPlace = c.running.find(time)
+	}
+	return c.lastPlace
+}
+
 // addRelease expects resources back at a time, and returns the release that has them.
 func (c *Cluster) addRelease(time float64, freed policy.Resources) *release {
-	i := c.running.find(time)
+	i := c.placeOf(time)
 	if i < len(c.running) && c.running[i].time == time {
 		c.running[i].freed = c.running[i].freed.Plus(freed)
 		return &c.running[i]
@@ -90,7 +100,7 @@ func (c *Cluster) recentre() int {
 // removeRelease undoes addRelease. It returns the release, or nil if nothing is left of it.
 func (c *Cluster) removeRelease(time float64, freed policy.Resources) *release {
 	list := c.running
-	i := list.find(time)
+	i := c.placeOf(time)
 	switch {
 	case list[i].freed.Processors > freed.Processors:
 		list[i].freed = list[i].freed.Minus(freed)
