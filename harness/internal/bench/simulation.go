@@ -51,7 +51,7 @@ func (b *bench) replay() error {
 	for _, log := range []struct {
 		name         string
 		replications int
-	}{{kth, 200}, {ctc, 80}, {ricc, 12}} {
+	}{{kth, 200}, {ctc, 80}, {ricc, 30}} {
 		peers, err := b.peers(log.name)
 		if err != nil {
 			return err

@@ -28,6 +28,7 @@
 // again after a correction (replan.go). Landmarks (landmarks.go) shorten its searches.
 //
 // The running jobs are listed by expected end (running.go), but only once something asks.
+// The driver keeps their real ends in a short list (finishes.go), or on a wide machine in a radix heap (radix.go).
 //
 // # What stays true
 //

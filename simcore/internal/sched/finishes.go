@@ -1,17 +1,13 @@
 package sched
 
-import (
-	"math"
-
-	"github.com/gridsweep/gridsweep/simcore"
-)
+import "math"
 
 // finishes has the real ends of the running jobs. Of those at one time, the job that started first ends first.
 type finishes struct {
 	// few is in order, the latest first, after an entry at +Inf. Most jobs are short, and find their places in a few steps.
 	few []finish
 	// many takes over for good once there are too many for that.
-	many     simcore.Events[int32]
+	many     radixHeap
 	usesMany bool
 	// next is when the next job ends, or +Inf.
 	next float64
@@ -27,14 +23,14 @@ const mostFew = 256
 func (f *finishes) reset() {
 	f.next = math.Inf(1)
 	f.few = append(f.few[:0], finish{time: f.next})
-	f.many.Reset()
+	f.many.reset()
 	f.usesMany = false
 }
 
 func (f *finishes) add(time float64, job int) {
 	if f.usesMany {
-		f.many.At(time, int32(job))
-		f.next = f.many.NextTime()
+		f.many.add(finish{time, int32(job)})
+		f.next = f.many.nextTime()
 		return
 	}
 	f.few = append(f.few, finish{})
@@ -48,7 +44,7 @@ func (f *finishes) add(time float64, job int) {
 	if len(few) > mostFew {
 		f.usesMany = true
 		for i := len(few) - 1; i > 0; i-- {
-			f.many.At(few[i].time, few[i].job)
+			f.many.add(few[i])
 		}
 	}
 }
@@ -56,8 +52,8 @@ func (f *finishes) add(time float64, job int) {
 // pop takes out the job that ends next.
 func (f *finishes) pop() int {
 	if f.usesMany {
-		job, _ := f.many.Next()
-		f.next = f.many.NextTime()
+		job := f.many.pop()
+		f.next = f.many.nextTime()
 		return int(job)
 	}
 	last := len(f.few) - 1
