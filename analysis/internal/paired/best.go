@@ -26,8 +26,12 @@ type Standing struct {
 	Beaten bool
 }
 
-// Standings returns the scenarios from the best mean to the worst. One is beaten if a one-sided paired test finds
-// any other to be better. The truly best meets all its rivals, so the risk is divided among them (Bonferroni).
+// mostRivals is how many of the leading scenarios another is tested against. With no limit, the cost of a
+// contest among near equals would be the square of its size. A test left out can only spare a scenario.
+const mostRivals = 50
+
+// Standings returns the scenarios from the best mean to the worst. One is beaten if a one-sided paired test finds one
+// of the leaders to be better. Any other may lead the truly best, so the risk is divided among them all (Bonferroni).
 func (c Contest) Standings(e *window.Experiment, scenarios []int) ([]Standing, error) {
 	m := e.Plan().MetricIndex(c.Metric)
 	sign := 1.0
@@ -46,7 +50,7 @@ func (c Contest) Standings(e *window.Experiment, scenarios []int) ([]Standing, e
 	var standings []Standing
 	for place, s := range ranked {
 		standing := Standing{Scenario: s, Leader: leader}
-		for _, rival := range ranked[:place] {
+		for _, rival := range ranked[:min(place, mostRivals)] {
 			gap, err := Pair(c.Metric, Difference, Term{e, []int{s}, sign}, Term{e, []int{rival}, -sign})
 			if err != nil {
 				return nil, err

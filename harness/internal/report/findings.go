@@ -22,7 +22,8 @@ func findingOf(outcomes *results.Outcomes, summary *results.Summary, metric int)
 		return answer(plan, summary, metric), nil
 	}
 	if len(plan.Scenarios) <= maxContested {
-		g, err := analysis.Tabulate(outcomes, summary, analysis.Table{Metric: plan.Metrics[metric].Name})
+		// A row has a few rivals at most, where a column may have thousands.
+		g, err := analysis.Tabulate(outcomes, summary, analysis.Table{Metric: plan.Metrics[metric].Name, BestIn: "row"})
 		if err != nil {
 			return "", err
 		}
@@ -59,7 +60,7 @@ func answer(plan *results.Plan, summary *results.Summary, metric int) string {
 
 // winnerOf names the column that is most often surely the lowest, and measures it against the first, or else the last.
 func winnerOf(g *analysis.Grid, quantity string) string {
-	if len(g.Headings) < 2 || g.BestIn != "row" {
+	if len(g.Headings) < 2 {
 		return ""
 	}
 	wins := make([]int, len(g.Headings))
