@@ -157,15 +157,20 @@ func TestNoChildOutlivesItsSweep(t *testing.T) {
 func expectNoOrphan(t *testing.T, script string, signal os.Signal) {
 	t.Helper()
 	t.Parallel()
-	p := newProject(t, map[string]string{"run.sh": "set -- \"$PIPE\"\n" + script, "p.toml": `study = "command"
+	// The second run is the script, and the others end at once. Runs are started one at a time,
+	// so when the fourth begins, the guard has been told the second's process group.
+	const prelude = `for n in 1 2 3 4; do mkdir "$PIPE.$n" && break; done
+		[ $n = 2 ] || { echo '{"x": 1}'; exit; }
+		set -- "$PIPE"; `
+	p := newProject(t, map[string]string{"run.sh": prelude + script, "p.toml": `study = "command"
 		command = ["sh", "run.sh", "{seed}"]
-		replications = 1`})
+		replications = 4`})
 	pipe := filepath.Join(p.dir, "pipe")
 	if err := syscall.Mkfifo(pipe, 0o666); err != nil {
 		t.Fatal(err)
 	}
 	p.env = []string{"PIPE=" + pipe}
-	sweep, _ := p.startSweep()
+	sweep, _ := p.startSweep("--workers", "2")
 	reader, err := os.Open(pipe)
 	if err != nil {
 		t.Fatal(err)
@@ -175,6 +180,7 @@ func expectNoOrphan(t *testing.T, script string, signal os.Signal) {
 	if _, err := reader.Read(make([]byte, 1)); err != nil {
 		t.Fatal(err)
 	}
+	p.waitFor("pipe.4")
 	_ = sweep.Process.Signal(signal)
 	if _, err := io.Copy(io.Discard, reader); err != nil {
 		t.Errorf("the descendant lives on: %v", err)

@@ -57,6 +57,7 @@ func (f *family) start(child *exec.Cmd) error {
 	if err := child.Start(); err != nil {
 		return err
 	}
+	// Until the guard is told, it can find the child's descendants only by their mark.
 	f.groups[child.Process.Pid] = true
 	f.tellGuard()
 	if f.paused {
