@@ -21,9 +21,9 @@ func findingOf(outcomes *results.Outcomes, summary *results.Summary, metric int)
 	if plan.Question != "" {
 		return answer(plan, summary, metric), nil
 	}
-	if len(plan.Scenarios) <= maxContested {
-		// A row has a few rivals at most, where a column may have thousands.
-		g, err := analysis.Tabulate(outcomes, summary, analysis.Table{Metric: plan.Metrics[metric].Name, BestIn: "row"})
+	// A winner is one of a table's columns, and a sweep of one parameter has only rows.
+	if len(plan.Swept()) > 1 && len(plan.Scenarios) <= maxContested {
+		g, err := analysis.Tabulate(outcomes, summary, analysis.Table{Metric: plan.Metrics[metric].Name})
 		if err != nil {
 			return "", err
 		}
@@ -60,7 +60,7 @@ func answer(plan *results.Plan, summary *results.Summary, metric int) string {
 
 // winnerOf names the column that is most often surely the lowest, and measures it against the first, or else the last.
 func winnerOf(g *analysis.Grid, quantity string) string {
-	if len(g.Headings) < 2 {
+	if len(g.Headings) < 2 || g.BestIn != "row" {
 		return ""
 	}
 	wins := make([]int, len(g.Headings))
