@@ -40,7 +40,7 @@ test:
 # Those start hundreds of processes, each of which would otherwise sleep a second before it exits.
 # Scripts that only simulate or count for long are left out: the others sweep and draw in the same way.
 CONCURRENT := ./harness ./harness/cli ./harness/internal/command ./harness/internal/outside \
-	$(addprefix ./harness/internal/live/,conduct gate serve sweep) ./results ./simcore ./simcore/replay
+	./harness/internal/executor/... ./harness/internal/server ./results ./simcore ./simcore/replay
 race:
 	GORACE=atexit_sleep_ms=0 go test -race -short -timeout 20m \
 		-skip '^TestScripts$$/^(ems|gae|hrms_run|hrms_trace|memoir|paper|statistics|logs|formulas)$$' $(CONCURRENT)
@@ -65,10 +65,10 @@ calibrate:
 
 # BENCHFLAGS takes the peers' commands; see docs/performance.md.
 bench: build bin/released
-	go run ./harness/internal/bench -gridsweep bin/gridsweep -released bin/released $(BENCHFLAGS)
+	go run ./harness/internal/tools/bench -gridsweep bin/gridsweep -released bin/released $(BENCHFLAGS)
 
 # The release is the standing baseline of the benchmarks.
-RELEASE := de9f0ac
+RELEASE := c919c7b
 bin/released:
 	mkdir -p bin/_released
 	git archive $(RELEASE) | tar -x -C bin/_released
@@ -77,10 +77,10 @@ bin/released:
 
 # Sets [search] beside random search, and beside Optuna with BENCHFLAGS='-optuna PYTHON'.
 bench-search:
-	go run ./harness/internal/search/bench $(BENCHFLAGS)
+	go run ./harness/internal/tools/searchbench $(BENCHFLAGS)
 
 bench-serve: build
-	go run ./harness/internal/live/serve/load -gridsweep bin/gridsweep -output bin/live-response
+	go run ./harness/internal/tools/serverload -gridsweep bin/gridsweep -output bin/live-response
 
 lint:
 	go vet ./...

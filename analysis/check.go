@@ -11,7 +11,7 @@ import (
 )
 
 // Check looks, before anything runs, for what would go wrong in a plan's analysis. A figure whose query cannot
-// be drawn is an error that wraps results.ErrInvalid. A figure that will leave scenarios out, and a claim that the plan
+// be drawn is an error that wraps invalid.Err. A figure that will leave scenarios out, and a claim that the plan
 // cannot decide, are warnings: a flag may have taken their scenarios away. The plan need not be saved.
 func Check(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan) (warnings []string, err error) {
 	settings, err := settingsOf(plan)

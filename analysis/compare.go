@@ -8,6 +8,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis/internal/stats"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // A Comparison is one scenario against its baseline, in one metric.
@@ -56,7 +57,7 @@ func (q Inquiry) Against(outcomes *results.Outcomes, summary *results.Summary) (
 	plan, other := q.Outcomes.Plan(), outcomes.Plan()
 	for _, m := range q.Metrics {
 		if name := plan.Metrics[m].Name; other.MetricIndex(name) < 0 {
-			return Answer{}, results.Invalidf("the plan of %s to compare with has no metric %s", other.Experiment, name)
+			return Answer{}, invalid.Errorf("the plan of %s to compare with has no metric %s", other.Experiment, name)
 		}
 	}
 	matches, unmatched, otherUnmatched := design.Across(plan, other)

@@ -17,6 +17,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis/internal/figure"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // maxQueryRows keeps a figure's files to a size that can be opened.
@@ -49,7 +50,7 @@ func (r *Rendering) File(format string) ([]byte, error) {
 	case "csv":
 		return r.picture.CSV()
 	}
-	return nil, results.Invalidf("a figure is png, svg, pdf or csv, not %.40q", format)
+	return nil, invalid.Errorf("a figure is png, svg, pdf or csv, not %.40q", format)
 }
 
 // Write makes stem.png, .svg, .pdf and .csv. It never leaves half a file, and leaves an equal one untouched.
@@ -79,7 +80,7 @@ func (r *Rendering) Write(stem string) error {
 // ErrNothingToDraw is wrapped by the reason why a figure has no data.
 var ErrNothingToDraw = figure.ErrNothingToDraw
 
-// Render lays out one figure of the outcomes' plan. An error in its query wraps results.ErrInvalid.
+// Render lays out one figure of the outcomes' plan. An error in its query wraps invalid.Err.
 func Render(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, f Figure) (*Rendering, error) {
 	plan := outcomes.Plan()
 	e := experimentOf(outcomes, summary)
@@ -91,7 +92,7 @@ func Render(ctx context.Context, outcomes *results.Outcomes, summary *results.Su
 		p, err = queryPicture(ask, f.Query.textFor(plan), f)
 		p.ColourAsLevels(plan)
 	case len(f.Metrics) == 0 && f.Kind != KindGantt:
-		err = results.Invalidf("a figure needs a metric or a query")
+		err = invalid.Errorf("a figure needs a metric or a query")
 	case figure.NeedsJobs(plan, f.spec()):
 		p, err = figure.OfJobs(e, f.spec(), ask)
 	default:
@@ -113,7 +114,7 @@ type Drawn struct {
 }
 
 // RenderAll passes each figure of the outcomes' plan to use. A figure whose query
-// is wrong does not keep the others from being drawn; the error wraps results.ErrInvalid.
+// is wrong does not keep the others from being drawn; the error wraps invalid.Err.
 func RenderAll(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, use func(*Rendering)) (Drawn, error) {
 	settings, err := SettingsOf(outcomes.Plan())
 	if err != nil {
@@ -159,11 +160,11 @@ func (q Query) textFor(plan *results.Plan) string {
 	return strings.ReplaceAll(q.SQL, "{experiment}", plan.Experiment)
 }
 
-// RenderQuery lays out the rows of f.Query. An error in the query or its columns wraps results.ErrInvalid.
+// RenderQuery lays out the rows of f.Query. An error in the query or its columns wraps invalid.Err.
 func RenderQuery(ctx context.Context, warehouse *results.Warehouse, f Figure) (*Rendering, error) {
 	p, err := queryPicture(asker(ctx, warehouse), f.Query.SQL, f)
 	if errors.Is(err, ErrNothingToDraw) {
-		return nil, results.Invalidf("%w", err)
+		return nil, invalid.Errorf("%w", err)
 	}
 	if err != nil {
 		return nil, err
@@ -218,7 +219,7 @@ func asker(ctx context.Context, warehouse *results.Warehouse) figure.Ask {
 			for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
 				if table.Len() == maxQueryRows {
 					const form = "the query gives more than the limit of %d rows; aggregate them or add USING SAMPLE"
-					return results.Invalidf(form, maxQueryRows)
+					return invalid.Errorf(form, maxQueryRows)
 				}
 				table.Add(cells)
 			}

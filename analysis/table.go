@@ -8,6 +8,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // A Table is one metric with some parameters down its side and others across its top. Scenarios
@@ -56,16 +57,16 @@ type Cell struct {
 	IsBaseline bool
 }
 
-// Tabulate fills in a table. An unknown metric or parameter is an error that wraps results.ErrInvalid.
+// Tabulate fills in a table. An unknown metric or parameter is an error that wraps invalid.Err.
 func Tabulate(outcomes *results.Outcomes, summary *results.Summary, t Table) (*Grid, error) {
 	plan := outcomes.Plan()
 	m := plan.MetricIndex(t.Metric)
 	if m < 0 {
-		return nil, results.Invalidf("the stored runs have no metric %.80q", t.Metric)
+		return nil, invalid.Errorf("the stored runs have no metric %.80q", t.Metric)
 	}
 	scenarios := design.Selector(t.Where).Pick(plan)
 	if len(scenarios) == 0 {
-		return nil, results.Invalidf("the plan has none of the table's scenarios")
+		return nil, invalid.Errorf("the plan has none of the table's scenarios")
 	}
 	rows, columns, err := t.dimensions(plan, scenarios)
 	if err != nil {
@@ -111,7 +112,7 @@ func (t Table) dimensions(plan *results.Plan, scenarios []int) (rows, columns []
 	for _, name := range slices.Concat(t.Rows, t.Columns) {
 		p := plan.ParamIndex(name)
 		if p < 0 || slices.Contains(taken, p) {
-			return nil, nil, results.Invalidf("%.80q is no parameter of %s, or is in the table twice", name, plan.Experiment)
+			return nil, nil, invalid.Errorf("%.80q is no parameter of %s, or is in the table twice", name, plan.Experiment)
 		}
 		taken = append(taken, p)
 	}

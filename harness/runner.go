@@ -14,17 +14,18 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/command"
+	"github.com/gridsweep/gridsweep/harness/internal/executor"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
-	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
-	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/runner"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
 // A Runner runs experiments into one warehouse. It prints nothing.
-// An error that comes from a spec or a query wraps [results.ErrInvalid].
+// An error that comes from a spec or a query wraps [invalid.Err].
 type Runner struct {
 	// Warehouse is the folder of results. It is made when it is first needed.
 	Warehouse string
@@ -79,7 +80,7 @@ func (r *Runner) Run(ctx context.Context, experiments ...Experiment) error {
 		return err
 	}
 	if r.Workers < 0 {
-		return results.Invalidf("a Runner cannot have %d workers", r.Workers)
+		return invalid.Errorf("a Runner cannot have %d workers", r.Workers)
 	}
 	var built []*experiment.Experiment
 	for _, e := range experiments {
@@ -93,7 +94,7 @@ func (r *Runner) Run(ctx context.Context, experiments ...Experiment) error {
 		return err
 	}
 	settings := sweep.Settings{Workers: r.Workers, Embedded: true}
-	request := conduct.Request{Settings: settings, Sites: []sweep.Site{{Name: sweep.Local}}}
+	request := executor.Request{Settings: settings, Sites: []sweep.Site{{Name: sweep.Local}}}
 	return inner.Run(ctx, built, runner.Options{Request: request, Analysed: draw})
 }
 
@@ -108,7 +109,7 @@ func (r *Runner) Query(ctx context.Context, sql string, read func(*results.Rows)
 
 func (r *Runner) open() (*runner.Runner, error) {
 	if r.Warehouse == "" {
-		return nil, results.Invalidf("a Runner needs the folder of a warehouse")
+		return nil, invalid.Errorf("a Runner needs the folder of a warehouse")
 	}
 	studies := append(slices.Clip(r.Studies), command.Study{})
 	if err := runner.CheckStudies(studies); err != nil {

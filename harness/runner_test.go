@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/harness"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -64,7 +65,7 @@ func TestACancelledRunReturnsAndKeepsWhatHasFinished(t *testing.T) {
 func TestBadInputIsToldFromOtherErrors(t *testing.T) {
 	runner := &harness.Runner{Warehouse: t.TempDir()}
 	for _, settings := range [][]string{nil, {"no value"}} {
-		if _, err := runner.Load(t.Context(), "testdata/queue.toml", settings...); !errors.Is(err, results.ErrInvalid) {
+		if _, err := runner.Load(t.Context(), "testdata/queue.toml", settings...); !errors.Is(err, invalid.Err) {
 			t.Errorf("with no such study and the settings %q, it gave %v", settings, err)
 		}
 	}

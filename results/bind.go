@@ -5,6 +5,8 @@ import (
 	"maps"
 	"regexp"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // Assuming returns the warehouse as Bind would see it if these plans, which need not be saved, were the
@@ -33,7 +35,7 @@ type ResultColumn struct {
 var missingColumn = regexp.MustCompile(`(?i)column .*not found|does not have a column|column .*does not exist`)
 
 // Bind checks a figure's SELECT against the views as they would be if plan were saved, and returns the
-// columns of its result. It runs no query and writes nothing. An error in the SQL wraps ErrInvalid.
+// columns of its result. It runs no query and writes nothing. An error in the SQL wraps invalid.Err.
 //
 // Where the runs name their own metrics, a column that is unknown now may exist once they have run.
 // Bind then returns no columns and no error.
@@ -62,7 +64,7 @@ func (w *Warehouse) Bind(ctx context.Context, plan *Plan, query string) ([]Resul
 	}
 	// DuckDB may quote the statement around the query, which the user did not write.
 	if cause, _, wrapped := strings.Cut(err.Error(), "\n\nLINE 1: DESCRIBE"); wrapped {
-		return nil, Invalidf("%s", cause)
+		return nil, invalid.Errorf("%s", cause)
 	}
 	return columns, err
 }

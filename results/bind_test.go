@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 func TestBindSeesUnsavedPlansAndWritesNothing(t *testing.T) {
@@ -20,7 +22,7 @@ func TestBindSeesUnsavedPlansAndWritesNothing(t *testing.T) {
 		t.Errorf("got %s (%v)", got, err)
 	}
 	for _, query := range []string{"selec 1", "select typo from e_steady", "from other", "select 1; select 2"} {
-		if _, err := w.Bind(t.Context(), plan, query); !errors.Is(err, ErrInvalid) {
+		if _, err := w.Bind(t.Context(), plan, query); !errors.Is(err, invalid.Err) {
 			t.Errorf("%s gave %v", query, err)
 		}
 	}
@@ -49,7 +51,7 @@ func TestAnEarlierPlanIsLoadedByItsNumber(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"f", "e@3", "e@", "e@x", "../e"} {
-		if _, err := w.Version(name); !errors.Is(err, ErrInvalid) {
+		if _, err := w.Version(name); !errors.Is(err, invalid.Err) {
 			t.Errorf("%s gave %v", name, err)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // harmless are the table functions that a confined query may call. Others read
@@ -51,13 +53,13 @@ func (db *database) confine(ctx context.Context, tree string) error {
 		Statements []any  `json:"statements"`
 	}
 	if err := json.Unmarshal([]byte(tree), &parsed); err != nil {
-		return Invalidf("the query cannot be checked: %w", err)
+		return invalid.Errorf("the query cannot be checked: %w", err)
 	}
 	if parsed.Kind == "parser" {
-		return Invalidf("Parser Error: %s", parsed.Message)
+		return invalid.Errorf("Parser Error: %s", parsed.Message)
 	}
 	if len(parsed.Statements) != 1 {
-		return Invalidf("%s", strings.TrimSuffix("only one SELECT is allowed here: "+parsed.Message, ": "))
+		return invalid.Errorf("%s", strings.TrimSuffix("only one SELECT is allowed here: "+parsed.Message, ": "))
 	}
 	return checkTableFunctions(parsed.Statements)
 }
@@ -72,7 +74,7 @@ func checkTableFunctions(node any) error {
 		if v["type"] == "TABLE_FUNCTION" {
 			function, _ := v["function"].(map[string]any)
 			if name, _ := function["function_name"].(string); !slices.Contains(harmless, strings.ToLower(name)) {
-				return Invalidf("the table function %.80q is not allowed here; these are: %s", name, strings.Join(harmless, ", "))
+				return invalid.Errorf("the table function %.80q is not allowed here; these are: %s", name, strings.Join(harmless, ", "))
 			}
 		}
 		for _, child := range v {

@@ -14,6 +14,7 @@ import (
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/limits"
 	"github.com/gridsweep/gridsweep/results/internal/store"
+	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -66,7 +67,7 @@ func TestAQueryOpensOnlyWhatItNeeds(t *testing.T) {
 		t.Errorf("show tables opens %v", files)
 	}
 	expect(t, w, "select count(*) from (show tables) where name similar to '[efg](_.*)?'", "[9]")
-	if _, err := ask(w.Query, "from f_stedy"); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), "f_steady") {
+	if _, err := ask(w.Query, "from f_stedy"); !errors.Is(err, invalid.Err) || !strings.Contains(err.Error(), "f_steady") {
 		t.Errorf("a misspelt view gives %v", err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/gridsweep/gridsweep/results/internal/store"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // means is an analyser that takes each run's metric as it is.
@@ -189,7 +190,7 @@ func TestDamageToAnyFileIsFoundContainedAndRepaired(t *testing.T) {
 func expectRightOrNamed(t *testing.T, w *Warehouse, path, want string) {
 	t.Helper()
 	got, err := allOf(w, "a")
-	unknown := filepath.Dir(path) == w.planDir("a") && !store.Exists(path) && errors.Is(err, ErrInvalid)
+	unknown := filepath.Dir(path) == w.planDir("a") && !store.Exists(path) && errors.Is(err, invalid.Err)
 	named := errors.Is(err, ErrDamaged) && strings.Contains(err.Error(), path) && strings.Contains(err.Error(), "check --repair")
 	if !unknown && !named && (err != nil || got != want) {
 		t.Errorf("the query gives %s (%v)", got, err)

@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // Version finds the current plan of the experiment NAME, or for NAME@N its plan number N, and reads no other.
-// A name that fits no plan gives an error that wraps ErrInvalid.
+// A name that fits no plan gives an error that wraps invalid.Err.
 func (w *Warehouse) Version(name string) (*PlanVersion, error) {
 	experiment, suffix, numbered := strings.Cut(name, "@")
 	files, err := w.planFiles(experiment)
@@ -15,7 +17,7 @@ func (w *Warehouse) Version(name string) (*PlanVersion, error) {
 		return nil, err
 	}
 	if len(files) == 0 {
-		return nil, Invalidf("the warehouse %s has no experiment %q", w.dir, experiment)
+		return nil, invalid.Errorf("the warehouse %s has no experiment %q", w.dir, experiment)
 	}
 	latest := files[len(files)-1]
 	if !numbered {
@@ -23,7 +25,7 @@ func (w *Warehouse) Version(name string) (*PlanVersion, error) {
 	}
 	number, err := strconv.Atoi(suffix)
 	if err != nil {
-		return nil, Invalidf("%q needs a plan's number after the @; gridsweep plans %s lists them", name, experiment)
+		return nil, invalid.Errorf("%q needs a plan's number after the @; gridsweep plans %s lists them", name, experiment)
 	}
 	// Two sweeps can save the same number at once. The last in order is the one that owned the name.
 	for _, file := range slices.Backward(files) {
@@ -31,7 +33,7 @@ func (w *Warehouse) Version(name string) (*PlanVersion, error) {
 			return w.readVersion(experiment, file)
 		}
 	}
-	return nil, Invalidf("%s has no plan %d; its latest is %d", experiment, number, planNumber(latest))
+	return nil, invalid.Errorf("%s has no plan %d; its latest is %d", experiment, number, planNumber(latest))
 }
 
 // planNumber is the number with which the name of a plan's file begins.

@@ -3,25 +3,13 @@ package results
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
 )
-
-// ErrInvalid is wrapped by errors that come from what was asked, not from the warehouse's files.
-var ErrInvalid = errors.New("invalid request")
-
-type invalidError struct{ error }
-
-func (e invalidError) Is(target error) bool { return target == ErrInvalid }
-
-func (e invalidError) Unwrap() error { return e.error }
-
-// Invalidf returns an error that wraps ErrInvalid.
-func Invalidf(format string, args ...any) error { return invalidError{fmt.Errorf(format, args...)} }
 
 const (
 	steadySuffix  = "_steady"
@@ -45,7 +33,7 @@ func CheckName(experiment string) error {
 
 func checkViewName(what, name string, taken []string) error {
 	if strings.HasSuffix(name, steadySuffix) || strings.HasSuffix(name, summarySuffix) {
-		return Invalidf("the %s name %q ends in %s or %s, as the views of other experiments do", what, name, steadySuffix, summarySuffix)
+		return invalid.Errorf("the %s name %q ends in %s or %s, as the views of other experiments do", what, name, steadySuffix, summarySuffix)
 	}
 	return checkNames(what, taken, name)
 }
@@ -54,11 +42,11 @@ func checkNames(what string, taken []string, names ...string) error {
 	for i, name := range names {
 		switch {
 		case !namePattern.MatchString(name):
-			return Invalidf("the %s name %q must be a lower-case letter, then up to 63 lower-case letters, digits or underscores", what, name)
+			return invalid.Errorf("the %s name %q must be a lower-case letter, then up to 63 lower-case letters, digits or underscores", what, name)
 		case slices.Contains(taken, name):
-			return Invalidf("the %s name %q is taken by the warehouse, which keeps %s", what, name, strings.Join(taken, ", "))
+			return invalid.Errorf("the %s name %q is taken by the warehouse, which keeps %s", what, name, strings.Join(taken, ", "))
 		case slices.Contains(names[:i], name):
-			return Invalidf("the %s name %q is used twice", what, name)
+			return invalid.Errorf("the %s name %q is used twice", what, name)
 		}
 	}
 	return nil

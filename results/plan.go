@@ -25,6 +25,8 @@ type Plan struct {
 	Records      []PlanRecord `json:"records,omitempty"`
 	// OpenMetrics says that runs name their own metrics. Reading adds to Metrics those that they have stored.
 	OpenMetrics bool `json:"open_metrics,omitempty"`
+	// Length names the parameter that sets how long a run is, or is empty.
+	Length string `json:"length,omitempty"`
 	// Setup is what a study that is made by the spec needs to be made again.
 	Setup json.RawMessage `json:"setup,omitempty"`
 	// Inputs says where the files among the scenarios' values were found.
@@ -72,6 +74,9 @@ type PlanMetric struct {
 	Headline  bool   `json:"headline,omitempty"`
 	Reference string `json:"reference,omitempty"`
 	Horizon   bool   `json:"horizon,omitempty"`
+
+	Better     simcore.Direction `json:"better,omitempty"`
+	ChecksumOf string            `json:"checksum_of,omitempty"`
 }
 
 // A PlanInput is the file behind a level of a parameter.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
+
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // A Query is SQL over the warehouse's views. It changes nothing in the warehouse.
@@ -23,7 +25,7 @@ type Query struct {
 	bindOnly   bool
 }
 
-// Query runs q and passes its rows to read. An error in the SQL wraps ErrInvalid.
+// Query runs q and passes its rows to read. An error in the SQL wraps invalid.Err.
 func (w *Warehouse) Query(ctx context.Context, q Query, read func(*Rows) error) error {
 	return w.withViews(ctx, q, func(db *database) error {
 		text := q.SQL
@@ -115,5 +117,5 @@ func blameQuery(err error) error {
 	if err == nil || strings.HasPrefix(err.Error(), "IO Error") || strings.HasPrefix(err.Error(), "Out of Memory") {
 		return err
 	}
-	return invalidError{err}
+	return invalid.Errorf("%w", err)
 }

@@ -23,6 +23,8 @@ type Description struct {
 	// Version is part of every run's id: raise it whenever results change.
 	// If it is empty, the executable's hash stands in for it.
 	Version string
+	// Length names the parameter that sets how long a run is, such as its number of jobs. It may be empty.
+	Length  string
 	Params  []Param
 	Metrics []Metric
 	Records []Record
@@ -34,6 +36,11 @@ type Metric struct {
 	Label string // for figures; by default the name with spaces
 	Unit  string
 	Doc   string
+	// Better says which way the metric improves. Where it is empty, no value is called best.
+	Better Direction
+	// ChecksumOf marks a number that is no measurement but a checksum of what the run was given, such as its "jobs"
+	// or their "arrivals". It is never averaged. A comparison uses it to say that two sides were given different things.
+	ChecksumOf string
 	// Weight names what the bins of the metric's series are weighted by, such as
 	// "jobs". It is empty for a metric with no series, which is never cut for warm-up.
 	Weight string
@@ -49,6 +56,15 @@ type Metric struct {
 	// was done, and otherwise 0. Summaries, figures and claims count such runs.
 	Horizon bool
 }
+
+// A Direction is the way in which a metric improves.
+type Direction string
+
+// The directions. The zero Direction means that neither is better.
+const (
+	Lower  Direction = "lower"
+	Higher Direction = "higher"
+)
 
 // A Model is one scenario, ready to run.
 type Model struct {
@@ -71,9 +87,11 @@ type Model struct {
 	// Replications, unless it is 0, says that the scenario has only so many, such as the consecutive
 	// windows of a log, and that Run tells them apart by their Number. That is then part of the runs' ids.
 	Replications int
-	// Ignored lists parameters that have no effect on this scenario. A spec is refused
-	// if it sets one that every scenario ignores.
+	// Ignored lists parameters that have no effect on this scenario. They are left out of its runs' ids, so scenarios
+	// that differ only in them share their runs. A spec is refused if it sets one that every scenario ignores.
 	Ignored []Ignored
+	// Canonical replaces values in the runs' ids, so that two spellings of one setting are one run.
+	Canonical Params
 }
 
 // Ignored says why a parameter has no effect on a scenario.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/live/gate"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/gate"
 )
 
 // A childStatus is another program's exit status, to be passed on.

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/gridsweep/gridsweep/harness/internal/live/usage"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/usage"
 )
 
 // hogScript holds that many MiB, and logs when. It keeps them until as many jobs as its second argument have held theirs.

@@ -13,6 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/runner"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -31,7 +32,7 @@ func (a *app) checkCommand() *cobra.Command {
 
 func (a *app) check(ctx context.Context, repair bool, format table.Format) error {
 	if info, err := os.Stat(a.warehouseDir); err != nil || !info.IsDir() {
-		return results.Invalidf("there is no warehouse at %s; name one with --warehouse", a.warehouseDir)
+		return invalid.Errorf("there is no warehouse at %s; name one with --warehouse", a.warehouseDir)
 	}
 	examine := results.Check
 	if repair {

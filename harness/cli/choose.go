@@ -10,6 +10,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // This file turns the parameters, levels and metrics that compare and table are given into those of a plan.
@@ -25,12 +26,12 @@ func sweptNames(plan *results.Plan) (names []string) {
 func baselineOf(plan *results.Plan, assignments []string) (analysis.Selector, error) {
 	names := sweptNames(plan)
 	if len(names) == 0 {
-		return nil, results.Invalidf("%s sweeps no parameter, so there is nothing to compare", plan.Experiment)
+		return nil, invalid.Errorf("%s sweeps no parameter, so there is nothing to compare", plan.Experiment)
 	}
 	if len(assignments) == 0 {
 		baseline := analysis.DefaultBaseline(plan)
 		if baseline == nil {
-			return nil, results.Invalidf("%s sweeps only its inputs, and one is no baseline for another; "+
+			return nil, invalid.Errorf("%s sweeps only its inputs, and one is no baseline for another; "+
 				"to compare them all the same, say --baseline %s=FILE", plan.Experiment, names[0])
 		}
 		return baseline, nil

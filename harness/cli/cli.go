@@ -20,7 +20,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/buildinfo"
 	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/runner"
-	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -150,7 +150,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		return exitBadInput
 	}
 	a.say("gridsweep: %v", err)
-	if errors.Is(err, results.ErrInvalid) {
+	if errors.Is(err, invalid.Err) {
 		return exitBadInput
 	}
 	return exitFailed
@@ -169,7 +169,7 @@ func badInput(err error) error {
 	if err == nil {
 		return nil
 	}
-	return results.Invalidf("%w", err)
+	return invalid.Errorf("%w", err)
 }
 
 // say writes a line to standard error.

@@ -13,6 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/runner"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // These keep what run ends with to one screen.
@@ -86,7 +87,7 @@ func (a *app) showing(ctx context.Context, screen *closing, draw bool) func(*res
 		}
 		e := endings[name]
 		e.figures, err = a.draw(ctx, outcomes, summary)
-		if err == nil || errors.Is(err, results.ErrInvalid) {
+		if err == nil || errors.Is(err, invalid.Err) {
 			e.dir = outcomes.Warehouse().FigureDir(name)
 		}
 		return err

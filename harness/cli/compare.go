@@ -15,6 +15,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 type compareFlags struct {
@@ -57,9 +58,9 @@ func (a *app) compareCommand() *cobra.Command {
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
 		switch {
 		case f.geometric && f.measure != analysis.Ratio:
-			return results.Invalidf("--geometric goes only with ratios")
+			return invalid.Errorf("--geometric goes only with ratios")
 		case !f.best && (f.maximise || f.within != nil):
-			return results.Invalidf("--maximise and --within go with --best")
+			return invalid.Errorf("--maximise and --within go with --best")
 		}
 		return a.withExperiment(ctx, args, func(outcomes *results.Outcomes, summary *results.Summary) error {
 			return a.compare(ctx, outcomes, summary, &f)
@@ -112,7 +113,7 @@ func (c comparing) toBaseline() error {
 		return err
 	}
 	if len(answer.Comparisons) == 0 {
-		return results.Invalidf("%s has nothing to compare with that baseline", c.plan.Experiment)
+		return invalid.Errorf("%s has nothing to compare with that baseline", c.plan.Experiment)
 	}
 	var words []string
 	for _, p := range c.plan.Swept() {
@@ -151,7 +152,7 @@ func (c comparing) toOther(ctx context.Context) error {
 		return err
 	}
 	if len(answer.Comparisons) == 0 {
-		return results.Invalidf("%s and %s have no scenario and metric in common", c.plan.Experiment, c.against)
+		return invalid.Errorf("%s and %s have no scenario and metric in common", c.plan.Experiment, c.against)
 	}
 	c.say("%s: each scenario's %s to the same one of %s", c.plan.Experiment, c.inquiry.Measure, c.against)
 	if changes := changesFrom(other, c.plan); len(changes) > 0 {

@@ -10,13 +10,14 @@ import (
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // This file finds the experiments that a command names, and reads their results.
 
 func (a *app) openWarehouse() (*results.Warehouse, error) {
 	if a.warehouseDir == "" {
-		return nil, results.Invalidf("--warehouse needs a folder")
+		return nil, invalid.Errorf("--warehouse needs a folder")
 	}
 	warehouse, err := results.Open(a.warehouseDir)
 	if errors.Is(err, results.ErrDamaged) {
@@ -42,7 +43,7 @@ func experimentsNamed(warehouse *results.Warehouse, names ...string) ([]*results
 		return nil, err
 	}
 	if len(stored) == 0 {
-		return nil, results.Invalidf("the warehouse %s has no experiment; run one, or name another with --warehouse", warehouse.Dir())
+		return nil, invalid.Errorf("the warehouse %s has no experiment; run one, or name another with --warehouse", warehouse.Dir())
 	}
 	if len(names) == 0 {
 		return warehouse.Experiments()
@@ -76,7 +77,7 @@ func onePlan(warehouse *results.Warehouse, names ...string) (*results.Plan, erro
 		return nil, err
 	}
 	if len(versions) > 1 {
-		return nil, results.Invalidf("the warehouse has several experiments; name one of those that gridsweep plans lists")
+		return nil, invalid.Errorf("the warehouse has several experiments; name one of those that gridsweep plans lists")
 	}
 	return warehouse.LoadPlan(versions[0])
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridsweep/gridsweep/analysis"
-	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -30,7 +30,7 @@ func (a *app) exportCommand() *cobra.Command {
 		}
 		path := cmp.Or(output, command.Flags().Arg(0), filepath.Join(warehouse.Dir(), "results.duckdb"))
 		if !slices.Contains([]string{".duckdb", ".db", ".ddb"}, strings.ToLower(filepath.Ext(path))) {
-			return results.Invalidf("%s: the name must end in .duckdb; for one table in another format use sql --output", path)
+			return invalid.Errorf("%s: the name must end in .duckdb; for one table in another format use sql --output", path)
 		}
 		err = replace(path, func(temporary string) error { return warehouse.Export(ctx, analysis.Analyser(), temporary) })
 		if err != nil {

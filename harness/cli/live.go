@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
-	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
-	"github.com/gridsweep/gridsweep/harness/internal/live/watch"
+	"github.com/gridsweep/gridsweep/harness/internal/executor"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/watch"
 	"github.com/gridsweep/gridsweep/results"
 )
 
@@ -28,7 +28,7 @@ func (a *app) findSweep(name string) (*results.Warehouse, sweep.Folder, error) {
 
 // internalCommand is what a sweep asks of its own copy of the program. It is not for users, and may change.
 func (a *app) internalCommand() *cobra.Command {
-	of := func(use string, count int, run func(context.Context, conduct.Host, sweep.Folder, []string) error) *cobra.Command {
+	of := func(use string, count int, run func(context.Context, executor.Host, sweep.Folder, []string) error) *cobra.Command {
 		return &cobra.Command{Use: use, Args: cobra.ExactArgs(count), RunE: a.action(func(ctx context.Context, args []string) error {
 			defer a.finishFirst()()
 			warehouse, folder, err := a.findSweep(args[0])
@@ -40,15 +40,15 @@ func (a *app) internalCommand() *cobra.Command {
 	}
 	internal := &cobra.Command{Use: "internal", Hidden: true}
 	internal.AddCommand(
-		of("task SWEEP ARRAY INDEX", 3, func(ctx context.Context, host conduct.Host, folder sweep.Folder, args []string) error {
+		of("task SWEEP ARRAY INDEX", 3, func(ctx context.Context, host executor.Host, folder sweep.Folder, args []string) error {
 			index, err := strconv.Atoi(args[1])
 			if err != nil {
 				return badInput(err)
 			}
-			return conduct.RunMember(ctx, host, folder, args[0], index)
+			return executor.RunMember(ctx, host, folder, args[0], index)
 		}),
-		of("watch SWEEP", 1, func(ctx context.Context, host conduct.Host, folder sweep.Folder, _ []string) error {
-			conductor := conduct.Join(host, folder)
+		of("watch SWEEP", 1, func(ctx context.Context, host executor.Host, folder sweep.Folder, _ []string) error {
+			conductor := executor.Join(host, folder)
 			conductor.Watcher = true
 			_, err := conductor.Run(ctx)
 			return err

@@ -10,14 +10,14 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // replace calls write with a temporary path, and only if that succeeds puts the file in place.
 // It cannot use renameio, which gives an open file: DuckDB must be given a name that does not exist yet.
 func replace(path string, write func(temporary string) error) error {
 	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-		return results.Invalidf("%s: there is no folder %s", path, filepath.Dir(path))
+		return invalid.Errorf("%s: there is no folder %s", path, filepath.Dir(path))
 	}
 	info, err := os.Stat(path)
 	switch {
@@ -25,7 +25,7 @@ func replace(path string, write func(temporary string) error) error {
 	case err != nil:
 		return err
 	case info.IsDir():
-		return results.Invalidf("%s is a folder", path)
+		return invalid.Errorf("%s is a folder", path)
 	case !info.Mode().IsRegular():
 		// A rename would put a file where the pipe or device was.
 		return write(path)

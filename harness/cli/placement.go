@@ -12,15 +12,15 @@ import (
 	"github.com/docker/go-units"
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
-	"github.com/gridsweep/gridsweep/harness/internal/live/slurm"
-	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
+	"github.com/gridsweep/gridsweep/harness/internal/executor"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/slurm"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 )
 
 // placement is the options of run that say where and how a sweep is carried out.
 type placement struct {
-	conduct.Request
+	executor.Request
 	backend, partition string
 	detach             bool
 }

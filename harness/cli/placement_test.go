@@ -3,7 +3,7 @@ package cli
 import (
 	"testing"
 
-	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 )
 
 func FuzzPlacementFlags(f *testing.F) {

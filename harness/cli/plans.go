@@ -10,6 +10,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 func (a *app) plansCommand() *cobra.Command {
@@ -27,7 +28,7 @@ func (a *app) plansCommand() *cobra.Command {
 			return err
 		}
 		if restore != 0 && len(args) == 0 {
-			return results.Invalidf("--restore needs the name of an experiment")
+			return invalid.Errorf("--restore needs the name of an experiment")
 		}
 		var versions []*results.PlanVersion
 		if len(args) == 0 {
@@ -61,7 +62,7 @@ func history(warehouse *results.Warehouse, name string, restore int) ([]*results
 	}
 	i := slices.IndexFunc(versions, func(v *results.PlanVersion) bool { return v.Number == restore })
 	if i < 0 {
-		return nil, results.Invalidf("%s has no plan %d; its latest is %d", name, restore, current[0].Number)
+		return nil, invalid.Errorf("%s has no plan %d; its latest is %d", name, restore, current[0].Number)
 	}
 	plan, err := warehouse.LoadPlan(versions[i])
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 func (a *app) plotCommand() *cobra.Command {
@@ -43,13 +44,13 @@ func (a *app) plotCommand() *cobra.Command {
 		}
 		if flags.Changed("query") {
 			if len(args) > 0 || specPath != "" {
-				return results.Invalidf("--query names its own views, and goes with no experiment or --spec")
+				return invalid.Errorf("--query names its own views, and goes with no experiment or --spec")
 			}
 			return a.plotQuery(ctx, warehouse, figure, output)
 		}
 		flags.Visit(func(flag *pflag.Flag) {
 			if !slices.Contains([]string{"spec", "warehouse", "width"}, flag.Name) {
-				err = results.Invalidf("--%s goes with --query; an experiment's figures are declared in its spec", flag.Name)
+				err = invalid.Errorf("--%s goes with --query; an experiment's figures are declared in its spec", flag.Name)
 			}
 		})
 		if err != nil {
@@ -156,7 +157,7 @@ func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []st
 // was run, with its own figures: only the plan knows which of its scenarios are the winners, or form the design.
 func takeAnalysis(plan *results.Plan, other *spec.Spec, specPath string) error {
 	if other.Description.Name != plan.Study {
-		return results.Invalidf("%s is for the study %s, and %s ran %s", specPath, other.Description.Name, plan.Experiment, plan.Study)
+		return invalid.Errorf("%s is for the study %s, and %s ran %s", specPath, other.Description.Name, plan.Experiment, plan.Study)
 	}
 	settings := other.Analysis
 	if plan.Question == "" {

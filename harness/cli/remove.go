@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/live/gate"
-	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/gate"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 )

@@ -13,12 +13,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/live/serve"
+	"github.com/gridsweep/gridsweep/harness/internal/server"
 )
 
 func (a *app) serveCommand() *cobra.Command {
 	var port uint16
-	var options serve.Options
+	var options server.Options
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve a live page and an API for the warehouse's sweeps, on this host only",
@@ -58,7 +58,7 @@ func (a *app) serveCommand() *cobra.Command {
 		}
 		fmt.Fprintf(a.stdout, "steer:     http://%s/#token=%s\nread-only: http://%[1]s/#token=%[3]s\n",
 			listener.Addr(), options.Token, options.ReadToken)
-		return cmp.Or(serve.Serve(ctx, listener, warehouse, options), ctx.Err())
+		return cmp.Or(server.Serve(ctx, listener, warehouse, options), ctx.Err())
 	})
 	return command
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/workloads/textfile"
 )
 
@@ -55,7 +56,7 @@ func (a *app) queryText(argument string) (string, error) {
 		}
 	}
 	if strings.Trim(argument, "; \t\r\n") == "" {
-		return "", results.Invalidf("the query is empty")
+		return "", invalid.Errorf("the query is empty")
 	}
 	return argument, nil
 }
@@ -72,7 +73,7 @@ func (a *app) query(ctx context.Context, warehouse *results.Warehouse, q results
 	case extension == ".arrow":
 		return replace(output, func(path string) error { return warehouse.WriteArrow(ctx, q, path) })
 	default:
-		return results.Invalidf("--output %s: the name must end in .csv, .json, .parquet or .arrow", output)
+		return invalid.Errorf("--output %s: the name must end in .csv, .json, .parquet or .arrow", output)
 	}
 	return a.writeTo(output, func(w io.Writer) error {
 		return warehouse.Query(ctx, q, func(rows *results.Rows) error {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
-	"github.com/gridsweep/gridsweep/harness/internal/live/watch"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/watch"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/docker/go-units"
 
-	"github.com/gridsweep/gridsweep/harness/internal/live/watch"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/watch"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
-	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
+	"github.com/gridsweep/gridsweep/harness/internal/executor"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 )
 
@@ -57,7 +57,7 @@ func (a *app) orderCommand(verb sweep.Verb, short, to string) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			steered, err := conduct.Steer(ctx, folder, order)
+			steered, err := executor.Steer(ctx, folder, order)
 			switch {
 			case err != nil:
 			case steered.Pending > 0:

@@ -12,6 +12,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 type tableFlags struct {
@@ -48,7 +49,7 @@ func (a *app) tableCommand() *cobra.Command {
 		describing := []string{"metric", "rows", "columns", "baseline", "where", "maximise", "best-in", "title"}
 		described := slices.ContainsFunc(describing, flags.Changed)
 		if described && f.Name != "" {
-			return results.Invalidf("--name prints a table as the spec has it, and goes only with --format")
+			return invalid.Errorf("--name prints a table as the spec has it, and goes only with --format")
 		}
 		return a.withExperiment(ctx, args, func(outcomes *results.Outcomes, summary *results.Summary) error {
 			tables, err := f.tables(outcomes.Plan(), described)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -86,7 +86,7 @@ func (a *app) traceConvertCommand() *cobra.Command {
 	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write, packed if it ends in .gz (default: standard output)")
 	command.RunE = a.action(func(_ context.Context, args []string) error {
 		if sameFile(args[0], output) {
-			return results.Invalidf("--output would replace %s itself", args[0])
+			return invalid.Errorf("--output would replace %s itself", args[0])
 		}
 		file, err := a.open(args[0])
 		if err != nil {

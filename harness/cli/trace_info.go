@@ -11,7 +11,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/harness/internal/traceplot"
-	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/workloads"
 	"github.com/gridsweep/gridsweep/workloads/amr"
 )
@@ -45,7 +45,7 @@ func (a *app) traceInfo(path string, options *traceOptions, plots string) ([]fac
 	defer file.Close()
 	whole, isGrid := amr.Recognize(file)
 	if isGrid && plots != "" {
-		return nil, results.Invalidf("--plot draws job logs, and %s is an adaptive-mesh trace", path)
+		return nil, invalid.Errorf("--plot draws job logs, and %s is an adaptive-mesh trace", path)
 	}
 	if isGrid {
 		return gridFacts(amr.Read(path, whole))
@@ -56,7 +56,7 @@ func (a *app) traceInfo(path string, options *traceOptions, plots string) ([]fac
 	}
 	workload, err := trace.Clean(options.clean)
 	if err != nil {
-		return nil, results.Invalidf("%s: %w", path, err)
+		return nil, invalid.Errorf("%s: %w", path, err)
 	}
 	a.warn(workload.Warnings...)
 	if plots != "" {

@@ -13,7 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis/warmup"
 	"github.com/gridsweep/gridsweep/harness/internal/csvseries"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
-	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 func (a *app) warmupCommand() *cobra.Command {
@@ -39,7 +39,7 @@ func (a *app) warmupCommand() *cobra.Command {
 			method = analysis.FixedWarmup
 		}
 		if (cut > 0) != (method == analysis.FixedWarmup) {
-			return results.Invalidf("--cut and --method fixed go together")
+			return invalid.Errorf("--cut and --method fixed go together")
 		}
 		return a.warmup(command.Flags().Arg(0), column, method, cut, cmp.Or(level, defaultLevel), *format)
 	})
@@ -67,7 +67,7 @@ func (a *app) warmup(path, column, method string, cut int, level float64, format
 	if method != analysis.FixedWarmup && method != analysis.NoWarmup {
 		found, why, err := warmup.Explain(series.Values, warmup.Method(method))
 		if err != nil {
-			return results.Invalidf("%s: %w", path, err)
+			return invalid.Errorf("%s: %w", path, err)
 		}
 		cut = found.Cut
 		settled = found.Settled
@@ -77,7 +77,7 @@ func (a *app) warmup(path, column, method string, cut int, level float64, format
 		}
 	}
 	if cut >= len(series.Values) {
-		return results.Invalidf("%s: a cut of %d leaves none of the %d observations", path, cut, len(series.Values))
+		return invalid.Errorf("%s: a cut of %d leaves none of the %d observations", path, cut, len(series.Values))
 	}
 	low, high := math.NaN(), math.NaN()
 	if note == "" {

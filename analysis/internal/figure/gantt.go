@@ -8,6 +8,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 const (
@@ -40,7 +41,7 @@ func (d *jobDrawing) gantt() (Picture, error) {
 			m = machine{}
 		}
 		if m.jobs == maxJobs {
-			return Picture{}, results.Invalidf("a panel would have more than %d jobs; bring from and until closer", maxJobs)
+			return Picture{}, invalid.Errorf("a panel would have more than %d jobs; bring from and until closer", maxJobs)
 		}
 		start, finish := starts.number(row), finishes.number(row)
 		started := "in order"

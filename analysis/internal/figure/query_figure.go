@@ -9,7 +9,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis/internal/chart"
 	"github.com/gridsweep/gridsweep/analysis/internal/stats"
-	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // maxCategories is far more than can be told apart; it only bounds the work.
@@ -103,7 +103,7 @@ func (r *roles) fill(c *chart.Chart, rows int) error {
 		c.YCategories, yOf = r.y.levels(rows)
 	}
 	if len(facets) > maxPanels || len(c.Groups) > maxGroups || max(len(c.Categories), len(c.YCategories)) > maxCategories {
-		return results.Invalidf("the query gives %d panels, %d groups and %d categories; a figure holds up to %d, %d and %d",
+		return invalid.Errorf("the query gives %d panels, %d groups and %d categories; a figure holds up to %d, %d and %d",
 			len(facets), len(c.Groups), max(len(c.Categories), len(c.YCategories)), maxPanels, maxGroups, maxCategories)
 	}
 	c.Panels = make([]chart.Panel, len(facets))
@@ -171,7 +171,7 @@ func (r *roles) finish(trace *chart.Trace) error {
 	for i := 1; i < len(trace.Points) && r.kind != KindSeries; i++ {
 		if order(trace.Points[i-1], trace.Points[i]) == 0 {
 			const form = "two rows have the same %s; tell them apart with group or facet, or draw a scatter or distribution"
-			return results.Invalidf(form, r.x.name)
+			return invalid.Errorf(form, r.x.name)
 		}
 	}
 	return nil

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 // roles has the column for each part, or nil.
@@ -47,7 +47,7 @@ func assignRoles(table Table, figure Spec) (roles, error) {
 		r.bandLow, r.bandHigh = named("band_low"), named("band_high")
 	}
 	if missing != "" {
-		return r, results.Invalidf("the query has no column %.80q; it has %s", missing, strings.Join(table.names(), ", "))
+		return r, invalid.Errorf("the query has no column %.80q; it has %s", missing, strings.Join(table.names(), ", "))
 	}
 	measured := &r.y
 	if r.kind == KindHeatmap {
@@ -90,10 +90,10 @@ func (r *roles) check() error {
 		{"low", r.low, r.high != nil, true}, {"high", r.high, r.low != nil, true},
 	} {
 		if part.column == nil && part.needed {
-			return results.Invalidf("a figure of kind %s needs a column for %s", r.kind, part.name)
+			return invalid.Errorf("a figure of kind %s needs a column for %s", r.kind, part.name)
 		}
 		if part.column != nil && part.numeric && !part.column.numeric {
-			return results.Invalidf("the column %.80q is not numbers, so it cannot be %s", part.column.name, part.name)
+			return invalid.Errorf("the column %.80q is not numbers, so it cannot be %s", part.column.name, part.name)
 		}
 	}
 	return nil

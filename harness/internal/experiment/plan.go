@@ -20,6 +20,7 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 		return nil, err
 	}
 	plan := &results.Plan{Experiment: s.Name, Study: d.Name, ModelVersion: version, Seed: s.Seed, Replications: s.Replications, Spec: s.Text}
+	plan.Length = d.Length
 	for _, p := range d.Params {
 		axis := 1 + slices.IndexFunc(s.Axes, func(a spec.Axis) bool { return slices.Contains(a.Params, p.Name) })
 		plan.Params = append(plan.Params, results.PlanParam{
@@ -34,6 +35,7 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 		plan.Metrics = append(plan.Metrics, results.PlanMetric{
 			Name: m.Name, Label: m.Label, Unit: m.Unit, Weight: m.Weight,
 			Count: m.Count, Headline: m.Headline, Reference: m.Reference, Horizon: m.Horizon,
+			Better: m.Better, ChecksumOf: m.ChecksumOf,
 		})
 	}
 	for _, record := range d.Records {

@@ -11,6 +11,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/search"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -245,7 +246,7 @@ func (d *designer) readTrials(outcomes *results.Outcomes) (known map[string]sear
 	// Only its runs can tell a command's metrics.
 	for _, metric := range goal.Metrics() {
 		if finished > 0 && len(known) == plan.RunCount() && plan.MetricIndex(metric) < 0 {
-			return nil, 0, results.Invalidf("%s: the search needs the metric %s, which none of its runs reports", d.spec.Source, metric)
+			return nil, 0, invalid.Errorf("%s: the search needs the metric %s, which none of its runs reports", d.spec.Source, metric)
 		}
 	}
 	return known, failed, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/buildinfo"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -92,7 +93,7 @@ func Compose(
 	})
 	drawn.Warnings = append(drawn.Warnings, s.addTables(outcomes, summary)...)
 	s.Warnings = append(s.Warnings, drawn.Warnings...)
-	if errors.Is(wrong, results.ErrInvalid) {
+	if errors.Is(wrong, invalid.Err) {
 		s.Warnings = append(s.Warnings, wrong.Error())
 	} else {
 		failures = append(failures, wrong)

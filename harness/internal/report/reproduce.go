@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
-	"github.com/gridsweep/gridsweep/harness/internal/live/slurm"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/slurm"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"

@@ -12,15 +12,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gridsweep/gridsweep/harness/internal/executor"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
-	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
-	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 )
 
 // attend conducts sweeps to their end, under one meter.
-func (r *Runner) attend(ctx context.Context, name string, conductors []*conduct.Conductor) (failed int, err error) {
+func (r *Runner) attend(ctx context.Context, name string, conductors []*executor.Conductor) (failed int, err error) {
 	defer r.Listener.Protect()()
 	runs := 0
 	for _, conductor := range conductors {
@@ -65,7 +65,7 @@ func (r *Runner) attend(ctx context.Context, name string, conductors []*conduct.
 }
 
 // speakThrough gives a meter the news of conductors.
-func speakThrough(meter Meter, conductors []*conduct.Conductor) {
+func speakThrough(meter Meter, conductors []*executor.Conductor) {
 	type tally struct {
 		ended, failed int
 		left          float64

@@ -10,6 +10,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -30,11 +31,11 @@ func CheckStudies(studies []simcore.Study) error {
 }
 
 // Build loads the specs that the arguments name, and checks every input, figure and claim. It writes nothing.
-// Its errors wrap results.ErrInvalid.
+// Its errors wrap invalid.Err.
 func (r *Runner) Build(ctx context.Context, arguments []string, overrides spec.Overrides) ([]*experiment.Experiment, error) {
 	experiments, err := r.build(ctx, arguments, overrides)
 	if err != nil {
-		return nil, results.Invalidf("%w", err)
+		return nil, invalid.Errorf("%w", err)
 	}
 	return experiments, nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/builtin"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
-	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -128,7 +128,7 @@ func ParseAssignments(settings []string) ([]spec.Assignment, error) {
 	for _, text := range settings {
 		key, value, ok := strings.Cut(text, "=")
 		if !ok {
-			return nil, results.Invalidf("--set takes key=value, not %q", text)
+			return nil, invalid.Errorf("--set takes key=value, not %q", text)
 		}
 		assignments = append(assignments, spec.Assignment{Key: strings.TrimSpace(key), Value: strings.TrimSpace(value)})
 	}

@@ -6,15 +6,15 @@ import (
 	"fmt"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/executor"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
-	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
 	"github.com/gridsweep/gridsweep/results"
 )
 
 // Options say how experiments are run.
 type Options struct {
 	// Request says where. Its settings also have the workers, and whether to stop at the first failed run.
-	Request conduct.Request
+	Request executor.Request
 	// Rerun repeats finished runs too.
 	Rerun bool
 	// Detach leaves each sweep to a process of its own, and skips what would need its results.

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
-	"github.com/gridsweep/gridsweep/harness/internal/live/slurm"
+	"github.com/gridsweep/gridsweep/harness/internal/executor"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/slurm"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
@@ -57,8 +57,8 @@ type Meter interface {
 }
 
 // Host describes this process to a conductor.
-func (r *Runner) Host() conduct.Host {
-	return conduct.Host{Warehouse: r.Warehouse, Studies: r.Studies, Say: r.Listener.Say}
+func (r *Runner) Host() executor.Host {
+	return executor.Host{Warehouse: r.Warehouse, Studies: r.Studies, Say: r.Listener.Say}
 }
 
 func (r *Runner) say(format string, args ...any) { r.Listener.Say(fmt.Sprintf(format, args...)) }

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gridsweep/gridsweep/harness/internal/executor"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
-	"github.com/gridsweep/gridsweep/harness/internal/live/conduct"
-	"github.com/gridsweep/gridsweep/harness/internal/live/sweep"
 	"github.com/gridsweep/gridsweep/results"
 )
 
@@ -20,7 +20,7 @@ func (r *Runner) sweep(ctx context.Context, e *experiment.Experiment, options Op
 	if err := r.savePlan(e.Plan); err != nil {
 		return 0, err
 	}
-	covered, err := conduct.UnderWay(r.Warehouse, e.Plan)
+	covered, err := executor.UnderWay(r.Warehouse, e.Plan)
 	if err != nil {
 		return 0, err
 	}
@@ -30,13 +30,13 @@ func (r *Runner) sweep(ctx context.Context, e *experiment.Experiment, options Op
 	}
 	planned := e.Plan.RunCount()
 	r.sayRoutine("%s: %d runs planned, %d already done, %d to do", e.Plan.Experiment, planned, planned-len(pending), len(pending))
-	var conductors []*conduct.Conductor
+	var conductors []*executor.Conductor
 	for _, folder := range covered.Open {
 		r.say("%s: attaching to %s, which keeps the options that it began with", e.Plan.Experiment, folder.Name())
-		conductors = append(conductors, conduct.Join(r.Host(), folder))
+		conductors = append(conductors, executor.Join(r.Host(), folder))
 	}
 	if rest := covered.Rest(pending); len(rest) > 0 {
-		conductor, err := conduct.Begin(ctx, r.Host(), e, rest, options.Request)
+		conductor, err := executor.Begin(ctx, r.Host(), e, rest, options.Request)
 		if err != nil {
 			return 0, err
 		}
@@ -74,7 +74,7 @@ func (r *Runner) savePlan(plan *results.Plan) error {
 	return nil
 }
 
-func (r *Runner) detach(ctx context.Context, conductors []*conduct.Conductor) (failed int, outcome error) {
+func (r *Runner) detach(ctx context.Context, conductors []*executor.Conductor) (failed int, outcome error) {
 	defer r.Listener.Protect()()
 	for _, conductor := range conductors {
 		state, err := conductor.Launch(ctx)
@@ -101,7 +101,7 @@ func (r *Runner) handOver(folder sweep.Folder, state *sweep.State) error {
 	switch {
 	case state.Outcome == "":
 		// This comes first, since a word to a terminal that has closed may end the process.
-		if err := conduct.StartWatcher(folder); err != nil && folder.Open() {
+		if err := executor.StartWatcher(folder); err != nil && folder.Open() {
 			return fmt.Errorf("no process could be left to watch it: %w", err)
 		}
 		r.say("%s goes on in the background. To attach, run the same again; "+

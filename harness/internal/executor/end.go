@@ -1,0 +1,97 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
+)
+
+const hookLimit = 10 * time.Minute
+
+func failFast(s *sweep.State) {
+	if _, _, failed := s.Counts(); s.Settings.FailFast && failed > 0 {
+		stopAll(s, "stopped at the first failed run")
+	}
+}
+
+// stopAll kills what is left of a sweep that has failed.
+func stopAll(s *sweep.State, why string) {
+	for i := range s.Tasks {
+		if t := &s.Tasks[i]; !t.Phase.Final() {
+			t.Killed = true
+			s.Note = why
+		}
+	}
+}
+
+// abandon ends the tasks of a sweep that no process will carry on.
+func abandon(s *sweep.State, fault error, now time.Time) {
+	if fault != nil {
+		s.Note, _, _ = strings.Cut(fault.Error(), "\n")
+	}
+	for i := range s.Tasks {
+		t := &s.Tasks[i]
+		if t.Phase.Final() {
+			continue
+		}
+		t.Runner, t.Phase, t.Ended = "", sweep.Interrupted, now
+		if t.Killed {
+			t.Phase = sweep.Killed
+		}
+	}
+}
+
+// conclude gives the sweep its outcome if all its tasks have ended.
+func conclude(s *sweep.State, now time.Time) bool {
+	var phases []sweep.Phase
+	for i := range s.Tasks {
+		if !s.Tasks[i].Phase.Final() {
+			return false
+		}
+		phases = append(phases, s.Tasks[i].Phase)
+	}
+	if s.Note != "" {
+		phases = []sweep.Phase{sweep.Failed}
+	}
+	gravest := []sweep.Phase{sweep.Interrupted, sweep.Killed, sweep.Failed, sweep.Done}
+	first := slices.IndexFunc(gravest, func(p sweep.Phase) bool { return slices.Contains(phases, p) })
+	s.Outcome, s.Ended = gravest[first], now
+	return true
+}
+
+// finish is called by the one conductor that recorded the sweep's end.
+func (c *Conductor) finish(ctx context.Context, s *sweep.State) {
+	if s.Frozen {
+		// Slurm tasks never compact.
+		if err := cmp.Or(c.Folder().Thaw(), c.Warehouse.Compact(ctx)); err != nil && ctx.Err() == nil {
+			c.Say("warning: tidying up failed, which harms no result: " + err.Error())
+		}
+	}
+	if s.Settings.Hook == "" || s.Outcome == sweep.Interrupted {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, hookLimit)
+	defer cancel()
+	runs, ended, failed := s.Counts()
+	hook := exec.CommandContext(ctx, "/bin/sh", "-c", s.Settings.Hook)
+	hook.Dir = s.Dir
+	hook.WaitDelay = time.Second
+	hook.Env = append(os.Environ(),
+		"GRIDSWEEP_SWEEP="+c.Folder().Name(), "GRIDSWEEP_EXPERIMENT="+c.Folder().Experiment, "GRIDSWEEP_WAREHOUSE="+c.Folder().Warehouse,
+		"GRIDSWEEP_STATE="+string(s.Outcome), fmt.Sprint("GRIDSWEEP_RUNS=", runs),
+		fmt.Sprint("GRIDSWEEP_FINISHED=", ended-failed), fmt.Sprint("GRIDSWEEP_FAILED=", failed))
+	output, err := hook.CombinedOutput()
+	if text := strings.TrimRight(string(output), "\n"); text != "" {
+		c.Say(text)
+	}
+	if err != nil {
+		c.Say("warning: the hook failed: " + err.Error())
+	}
+}

@@ -1,0 +1,149 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/report"
+	"github.com/gridsweep/gridsweep/results"
+)
+
+// The methods with which the page explores results, here and in figures.go, work from the stored
+// runs and write nothing, so they serve an experiment that was never drawn or is still running.
+
+// analysisTime is how long one of them may take, with its wait for a turn.
+const analysisTime = 100 * time.Second
+
+type listedExperiment struct {
+	Experiment string `json:"experiment"`
+	Study      string `json:"study"`
+	Plan       int    `json:"plan"`
+	Scenarios  int    `json:"scenarios"`
+	Runs       int    `json:"runs"`
+}
+
+func (s *server) experiments(context.Context, arguments) (any, error) {
+	versions, err := s.warehouse.Experiments()
+	listed := []listedExperiment{}
+	for _, v := range versions {
+		listed = append(listed, listedExperiment{v.Plan.Experiment, v.Plan.Study, v.Number, v.Scenarios, v.Runs})
+	}
+	// A damaged plan does not hide the others.
+	if len(listed) > 0 {
+		return listed, nil
+	}
+	return listed, err
+}
+
+// analysed passes an experiment's outcomes to use, while no other request's are in memory.
+func (s *server) analysed(ctx context.Context, name string, use func(context.Context, *results.Outcomes, *results.Summary) error) error {
+	ctx, cancel := context.WithTimeout(ctx, analysisTime)
+	defer cancel()
+	select {
+	case s.analyses <- struct{}{}:
+		defer func() { <-s.analyses }()
+	case <-ctx.Done():
+		return failure{http.StatusServiceUnavailable, "other experiments are being analysed; try again"}
+	}
+	versions, err := s.warehouse.Experiments()
+	i := slices.IndexFunc(versions, func(v *results.PlanVersion) bool { return v.Plan.Experiment == name })
+	if i < 0 {
+		return cmp.Or(err, notFound(fmt.Errorf("there is no experiment %.80q", name)))
+	}
+	plan, err := s.warehouse.LoadPlan(versions[i])
+	if err != nil {
+		return err
+	}
+	return s.warehouse.Read(plan, func(outcomes *results.Outcomes) error {
+		summary, err := outcomes.Summary(ctx, analysis.Analyser())
+		if err != nil {
+			return err
+		}
+		return use(ctx, outcomes, summary)
+	})
+}
+
+// An overview is all that the page shows of an experiment.
+type overview struct {
+	report.Conclusions
+	Finished int      `json:"finished"`
+	Warnings []string `json:"warnings"`
+	// Summary has the first scenarios, Hidden counts the others, and Failures the first failed runs.
+	Summary  report.Grid    `json:"summary"`
+	Hidden   int            `json:"hidden"`
+	Failures report.Grid    `json:"failures"`
+	Figures  []report.Image `json:"figures"`
+	// Metrics and Params are what a figure of one's own can show. The headline metrics come first.
+	Metrics []string `json:"metrics"`
+	Params  []string `json:"params"`
+}
+
+func (s *server) overview(ctx context.Context, args arguments) (any, error) {
+	var o overview
+	err := s.analysed(ctx, args.experiment, func(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary) error {
+		section, _, err := report.Compose(ctx, outcomes, summary, nil, func(*analysis.Rendering) {})
+		if section == nil {
+			return err
+		}
+		plan := outcomes.Plan()
+		o = overview{
+			Conclusions: section.Conclusions, Finished: section.Finished, Hidden: section.Hidden, Warnings: section.Warnings,
+			Summary: report.Overview(plan, summary), Figures: section.Figures, Metrics: metricNames(plan), Params: sweptNames(plan),
+		}
+		o.Failures, err = report.FailedRuns(ctx, outcomes)
+		return err
+	})
+	return o, err
+}
+
+func metricNames(plan *results.Plan) (names []string) {
+	for _, m := range analysis.Headlines(plan) {
+		names = append(names, plan.Metrics[m].Name)
+	}
+	for _, metric := range plan.Metrics {
+		if !slices.Contains(names, metric.Name) {
+			names = append(names, metric.Name)
+		}
+	}
+	return names
+}
+
+func sweptNames(plan *results.Plan) (names []string) {
+	for _, p := range plan.Swept() {
+		names = append(names, plan.Params[p].Name)
+	}
+	return names
+}
+
+type listedTable struct {
+	Table   string         `json:"table"`
+	Columns []listedColumn `json:"columns"`
+}
+
+type listedColumn struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+// tables lists the views that SQL can ask.
+func (s *server) tables(ctx context.Context, _ arguments) (any, error) {
+	const sql = `select table_name, column_name, data_type from information_schema.columns
+		where table_schema = 'main' order by table_name, ordinal_position`
+	tables := []listedTable{}
+	err := s.warehouse.Query(ctx, results.Query{SQL: sql, Analyser: analysis.Analyser()}, func(rows *results.Rows) error {
+		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
+			if name := fmt.Sprint(cells[0]); len(tables) == 0 || tables[len(tables)-1].Table != name {
+				tables = append(tables, listedTable{Table: name})
+			}
+			last := &tables[len(tables)-1]
+			last.Columns = append(last.Columns, listedColumn{fmt.Sprint(cells[1]), fmt.Sprint(cells[2])})
+		}
+		return nil
+	})
+	return tables, err
+}
