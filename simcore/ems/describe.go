@@ -15,6 +15,7 @@ func (Study) Describe() simcore.Description {
 		Name:    "ems",
 		Doc:     "A meta-scheduler runs long jobs in segments across a grid, knowing more or less of their memory use.",
 		Version: "1." + workloads.Version,
+		Length:  "horizon",
 		Params:  slices.Concat(workloadParams(), schedulerParams(), systemParams()),
 		Metrics: metrics(),
 		Records: []simcore.Record{segmentRecord(), preparationRecord(), clusterRecord()},
@@ -113,42 +114,57 @@ func metrics() []simcore.Metric {
 	const busy, ever = "busy node-time", "the nodes ever used"
 	utilization := func(name, label, equations, over, weight string) simcore.Metric {
 		return simcore.Metric{
-			Name: name, Label: label, Unit: "fraction", Weight: weight,
+			Name: name, Better: simcore.Higher, Label: label, Unit: "fraction", Weight: weight,
 			Doc: equations + " over " + over + ", by cluster, weighted by node count.",
 		}
 	}
 	return []simcore.Metric{
 		{
-			Name: "cost_per_work", Label: "cost, fitted reading", Unit: "per serial second", Weight: "work done", Headline: true,
+			Name: "cost_per_work", Better: simcore.Lower, Label: "cost, fitted reading", Unit: "per serial second", Weight: "work done", Headline: true,
 			Doc: "Eq 10 over eq 9, with a segment that runs out of memory billed for its requested walltime.",
 		},
 		{
-			Name: "plain_cost_per_work", Label: "cost, plain reading", Unit: "per serial second", Weight: "work done", Headline: true,
+			Name: "plain_cost_per_work", Better: simcore.Lower, Label: "cost, plain reading", Unit: "per serial second", Weight: "work done", Headline: true,
 			Doc: "The same, with such a segment billed for its elapsed time.",
 		},
-		{Name: "work_rate", Label: "work done", Unit: "serial s/s", Weight: "seconds", Headline: true, Doc: "Eq 9 per second."},
 		{
-			Name: "done_fraction", Label: "offered load done", Unit: "fraction", Weight: "seconds",
+			Name: "work_rate", Better: simcore.Higher, Label: "work done", Unit: "serial s/s", Weight: "seconds", Headline: true,
+			Doc: "Eq 9 per second.",
+		},
+		{
+			Name: "done_fraction", Better: simcore.Higher, Label: "offered load done", Unit: "fraction", Weight: "seconds",
 			Doc: "The work rate over the run's mean offered load.",
 		},
 		{Name: "offered_work", Unit: "serial s/s", Doc: "Work submitted per second."},
 		{
-			Name: "cpu_efficiency", Label: "CPU efficiency", Unit: "fraction", Weight: "segment-seconds",
+			Name: "cpu_efficiency", Better: simcore.Higher, Label: "CPU efficiency", Unit: "fraction", Weight: "segment-seconds",
 			Doc: "Eq 11; a failed segment counts as 0.",
 		},
-		{Name: "memory_efficiency", Unit: "fraction", Weight: "segment-seconds", Doc: "Eq 12, over the segments that succeed."},
+		{
+			Name: "memory_efficiency", Better: simcore.Higher, Unit: "fraction", Weight: "segment-seconds",
+			Doc: "Eq 12, over the segments that succeed.",
+		},
 		utilization("memory_utilization", "MU, fitted reading", "Eq 13-14", busy, "node-seconds of busy clusters"),
 		utilization("plain_memory_utilization", "MU, plain reading", "Eq 13-14", ever, "node-seconds"),
 		utilization("processor_utilization", "PU, fitted reading", "Eq 15-16", busy, "node-seconds of busy clusters"),
 		utilization("plain_processor_utilization", "PU, plain reading", "Eq 15-16", ever, "node-seconds"),
-		{Name: "failures_per_job", Weight: "seconds", Doc: "Segments that run out of memory per second, over the run's mean arrival rate."},
-		{Name: "queue_length", Unit: "jobs", Weight: "seconds", Headline: true, Doc: "Jobs waiting anywhere, or being prepared."},
-		{Name: "final_queue_length", Unit: "jobs", Count: true, Doc: "Jobs waiting at the end of the run."},
+		{
+			Name: "failures_per_job", Better: simcore.Lower, Weight: "seconds",
+			Doc: "Segments that run out of memory per second, over the run's mean arrival rate.",
+		},
+		{
+			Name: "queue_length", Better: simcore.Lower, Unit: "jobs", Weight: "seconds", Headline: true,
+			Doc: "Jobs waiting anywhere, or being prepared.",
+		},
+		{Name: "final_queue_length", Better: simcore.Lower, Unit: "jobs", Count: true, Doc: "Jobs waiting at the end of the run."},
 		{Name: "job_count", Count: true, Doc: "Jobs submitted."},
-		{Name: "completed_count", Count: true, Doc: "Jobs that ended within the run."},
-		{Name: "mean_response", Unit: "s", Doc: "From submission to the end, of those jobs only."},
-		{Name: "preparation_time", Unit: "s", Doc: "In preparation steps, for each job submitted; NULL without the parameter preparation."},
-		{Name: "lost_segments", Count: true, Doc: "Segments that a site's failure ended."},
+		{Name: "completed_count", Better: simcore.Higher, Count: true, Doc: "Jobs that ended within the run."},
+		{Name: "mean_response", Better: simcore.Lower, Unit: "s", Doc: "From submission to the end, of those jobs only."},
+		{
+			Name: "preparation_time", Better: simcore.Lower, Unit: "s",
+			Doc: "In preparation steps, for each job submitted; NULL without the parameter preparation.",
+		},
+		{Name: "lost_segments", Better: simcore.Lower, Count: true, Doc: "Segments that a site's failure ended."},
 	}
 }
 

@@ -117,26 +117,38 @@ func schemeParams() []simcore.Param {
 
 func metrics() []simcore.Metric {
 	return []simcore.Metric{
-		{Name: "wait", Unit: "s", Headline: true, Doc: "From the submission to the first step."},
-		{Name: "suspended_time", Unit: "s", Headline: true, Doc: "Time after the first step with too few processors to run."},
-		{Name: "execution", Unit: "s", Doc: "From the first step to the end, with any suspensions."},
-		{Name: "response", Unit: "s", Headline: true, Doc: "Wait and execution."},
+		{Name: "wait", Better: simcore.Lower, Unit: "s", Headline: true, Doc: "From the submission to the first step."},
 		{
-			Name: "processor_time", Unit: "processor-s",
+			Name: "suspended_time", Better: simcore.Lower, Unit: "s", Headline: true,
+			Doc: "Time after the first step with too few processors to run.",
+		},
+		{Name: "execution", Better: simcore.Lower, Unit: "s", Doc: "From the first step to the end, with any suspensions."},
+		{Name: "response", Better: simcore.Lower, Unit: "s", Headline: true, Doc: "Wait and execution."},
+		{
+			Name: "processor_time", Better: simcore.Lower, Unit: "processor-s",
 			Doc: "Equation 6: processors held while running, weighted by speed over the grid's mean.",
 		},
 		{Name: "mean_processors", Headline: true, Doc: "Equation 7: processor_time over execution."},
-		{Name: "efficiency", Unit: "fraction", Doc: "The part of processor_time spent advancing cells."},
+		{Name: "efficiency", Better: simcore.Higher, Unit: "fraction", Doc: "The part of processor_time spent advancing cells."},
 		{Name: "work", Unit: "cells", Doc: "Cells advanced by all processors."},
 		{Name: "utilization", Unit: "fraction", Doc: "Processors that local jobs alone keep busy, up to the horizon."},
-		{Name: "local_delay", Unit: "s", Doc: "Mean extra wait of the local jobs that queue while the application is there."},
-		{Name: "communication_time", Unit: "s", Doc: "Exchange of boundaries, on each step's slowest processor."},
-		{Name: "migration_time", Unit: "s", Doc: "Moving data to new owners."},
-		{Name: "paging_time", Unit: "s", Doc: "Moving data to and from disk, on each step's slowest processor."},
-		{Name: "held_while_waiting", Unit: "processor-s", Doc: "What a baseline holds at some sites while it waits for the others."},
+		{
+			Name: "local_delay", Better: simcore.Lower, Unit: "s",
+			Doc: "Mean extra wait of the local jobs that queue while the application is there.",
+		},
+		{Name: "communication_time", Better: simcore.Lower, Unit: "s", Doc: "Exchange of boundaries, on each step's slowest processor."},
+		{Name: "migration_time", Better: simcore.Lower, Unit: "s", Doc: "Moving data to new owners."},
+		{Name: "paging_time", Better: simcore.Lower, Unit: "s", Doc: "Moving data to and from disk, on each step's slowest processor."},
+		{
+			Name: "held_while_waiting", Better: simcore.Lower, Unit: "processor-s",
+			Doc: "What a baseline holds at some sites while it waits for the others.",
+		},
 		{Name: "repartitions", Count: true, Doc: "Regrids at which the load imbalance factor caused a new partition."},
 		{Name: "reschedules", Count: true, Doc: "Regrids at which HRMS changed its processors or resumed."},
-		{Name: "stopped", Count: true, Horizon: true, Doc: "1 if the horizon came first; times are then lower bounds."},
+		{
+			Name: "stopped", Better: simcore.Lower, Count: true, Horizon: true,
+			Doc: "1 if the horizon came first; times are then lower bounds.",
+		},
 	}
 }
 

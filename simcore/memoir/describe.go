@@ -70,16 +70,22 @@ var params = []simcore.Param{
 }
 
 var metrics = []simcore.Metric{
-	{Name: "makespan", Unit: "s", Headline: true, Doc: "When the last job ended; NULL if none started."},
-	{Name: "pages_swapped", Unit: "pages", Headline: true, Doc: "In and out, on all hosts."},
-	{Name: "mean_wait", Unit: "s", Headline: true, Doc: "Over the jobs that started."},
-	{Name: "paging_time", Unit: "s", Doc: "Lost to paging, on all hosts."},
-	{Name: "swap_rate", Unit: "pages/s", Doc: "In and out on all hosts, from rate_from to rate_until; NULL without the latter."},
+	{Name: "makespan", Better: simcore.Lower, Unit: "s", Headline: true, Doc: "When the last job ended; NULL if none started."},
+	{Name: "pages_swapped", Better: simcore.Lower, Unit: "pages", Headline: true, Doc: "In and out, on all hosts."},
+	{Name: "mean_wait", Better: simcore.Lower, Unit: "s", Headline: true, Doc: "Over the jobs that started."},
+	{Name: "paging_time", Better: simcore.Lower, Unit: "s", Doc: "Lost to paging, on all hosts."},
+	{
+		Name: "swap_rate", Better: simcore.Lower, Unit: "pages/s",
+		Doc: "In and out on all hosts, from rate_from to rate_until; NULL without the latter.",
+	},
 	{Name: "peak_demand", Unit: "MB", Doc: "The most that one host's jobs wanted at once."},
 	{Name: "job_count", Count: true, Doc: "Jobs submitted."},
-	{Name: "never_started_count", Label: "jobs never started", Count: true, Doc: "Jobs that the rule refuses even on an empty host."},
-	{Name: "killed_count", Count: true, Doc: "Jobs killed because swap was full."},
-	{Name: "incomplete", Count: true, Horizon: true, Doc: "1 if any job never started or was killed."},
+	{
+		Name: "never_started_count", Better: simcore.Lower, Label: "jobs never started", Count: true,
+		Doc: "Jobs that the rule refuses even on an empty host.",
+	},
+	{Name: "killed_count", Better: simcore.Lower, Count: true, Doc: "Jobs killed because swap was full."},
+	{Name: "incomplete", Better: simcore.Lower, Count: true, Horizon: true, Doc: "1 if any job never started or was killed."},
 }
 
 var hostColumn = simcore.Column{Name: "host_number", Kind: simcore.KindInt, Doc: "Counted from 1."}

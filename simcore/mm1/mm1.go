@@ -18,6 +18,7 @@ func (Study) Describe() simcore.Description {
 		Name:    "mm1",
 		Doc:     "One queue with Poisson arrivals and exponential service of mean 1 s.",
 		Version: "1",
+		Length:  "customers",
 		Params: []simcore.Param{
 			{
 				Name: "utilization", Kind: simcore.KindFloat, Default: simcore.Float(0.8), Range: simcore.Inside(0, 10),
@@ -29,7 +30,7 @@ func (Study) Describe() simcore.Description {
 			},
 		},
 		Metrics: []simcore.Metric{{
-			Name: "mean_wait", Unit: "s", Weight: "customers", Headline: true,
+			Name: "mean_wait", Better: simcore.Lower, Unit: "s", Weight: "customers", Headline: true,
 			Doc: "Time in the queue before service; in steady state utilization / (1 - utilization).",
 		}},
 	}

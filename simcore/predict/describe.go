@@ -14,6 +14,7 @@ func (Study) Describe() simcore.Description {
 		Name:    "predict",
 		Doc:     "Predict each job's runtime, and its wait, from the jobs that had ended when it was submitted.",
 		Version: "1." + workloads.Version,
+		Length:  "jobs",
 		Params:  params,
 		Metrics: metrics,
 		Records: []simcore.Record{predictionRecord, windowRecord, caseRecord},
@@ -55,20 +56,26 @@ var params = []simcore.Param{
 var metrics = []simcore.Metric{
 	{Name: "job_count", Count: true, Doc: "Jobs scored: all, but under requested only those with a request."},
 	{Name: "dropped_count", Count: true, Doc: "Records of the log that cleaning dropped."},
-	{Name: "accuracy", Headline: true, Reference: "requested_accuracy", Doc: "Mean of min(predicted, actual) / max(predicted, actual)."},
+	{
+		Name: "accuracy", Better: simcore.Higher, Headline: true, Reference: "requested_accuracy",
+		Doc: "Mean of min(predicted, actual) / max(predicted, actual).",
+	},
 	{Name: "signed_error", Unit: "%", Headline: true, Doc: "Mean of (actual - predicted) / actual, the GAE paper's measure."},
-	{Name: "median_absolute_error", Unit: "s", Headline: true, Doc: "Median of |actual - predicted|."},
-	{Name: "underestimated", Unit: "fraction", Doc: "Jobs that outlived their prediction."},
+	{Name: "median_absolute_error", Better: simcore.Lower, Unit: "s", Headline: true, Doc: "Median of |actual - predicted|."},
+	{Name: "underestimated", Better: simcore.Lower, Unit: "fraction", Doc: "Jobs that outlived their prediction."},
 	{Name: "requested_accuracy", Label: "users' requests", Doc: "The accuracy of the requested times, over the jobs that have one."},
 	{Name: "window_count", Count: true, Doc: "Whole windows in the log."},
 	{Name: "window_error", Unit: "%", Doc: "The signed error in the chosen window; NULL if the log has too few."},
 	{Name: "median_window_error", Unit: "%", Doc: "The median over all windows of the signed error."},
 	{
-		Name: "windows_within", Label: "windows within tolerance", Unit: "fraction",
+		Name: "windows_within", Better: simcore.Higher, Label: "windows within tolerance", Unit: "fraction",
 		Doc: "Windows whose signed error is within the tolerance.",
 	},
-	{Name: "wait_accuracy", Doc: "With a queue estimator: accuracy of the waits, where any under 60 s counts as 60 s."},
-	{Name: "mean_absolute_wait_error", Unit: "s", Doc: "With a queue estimator: mean of |actual - predicted|."},
+	{
+		Name: "wait_accuracy", Better: simcore.Higher,
+		Doc: "With a queue estimator: accuracy of the waits, where any under 60 s counts as 60 s.",
+	},
+	{Name: "mean_absolute_wait_error", Better: simcore.Lower, Unit: "s", Doc: "With a queue estimator: mean of |actual - predicted|."},
 }
 
 var (

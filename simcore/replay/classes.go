@@ -65,8 +65,8 @@ func classMetrics() (metrics []simcore.Metric) {
 				Name: name + "_count", Label: jobs, Count: true,
 				Doc: "The number of " + jobs + ", by short_runtime and narrow_processors.",
 			},
-			simcore.Metric{Name: name + "_wait", Label: "mean wait of " + jobs, Unit: "s", Doc: "Their mean wait."},
-			simcore.Metric{Name: name + "_slowdown", Label: "mean slowdown of " + jobs, Doc: "Their mean bounded slowdown."},
+			simcore.Metric{Name: name + "_wait", Better: simcore.Lower, Label: "mean wait of " + jobs, Unit: "s", Doc: "Their mean wait."},
+			simcore.Metric{Name: name + "_slowdown", Better: simcore.Lower, Label: "mean slowdown of " + jobs, Doc: "Their mean bounded slowdown."},
 		)
 	}
 	return metrics

@@ -13,6 +13,7 @@ func (st Study) Describe() simcore.Description {
 		Name:    "replay",
 		Doc:     "Replay a job log, or generated jobs, on one machine under a batch policy.",
 		Version: "1." + workloads.Version,
+		Length:  "jobs",
 		Params:  st.params(),
 		Metrics: metrics(),
 		Records: []simcore.Record{jobRecord(), partitionRecord()},
@@ -28,16 +29,22 @@ func metrics() []simcore.Metric {
 		perJobMetrics("wait", "wait", "s", "Start less submit time"),
 		perJobMetrics("bounded_slowdown", "bounded slowdown", "", "max(1, (wait + runtime) / max(runtime, slowdown_bound))"),
 		[]simcore.Metric{
-			{Name: "queue_length", Unit: "jobs", Weight: "seconds", Doc: "Jobs waiting, between the first and last arrival."},
+			{
+				Name: "queue_length", Better: simcore.Lower, Unit: "jobs", Weight: "seconds",
+				Doc: "Jobs waiting, between the first and last arrival.",
+			},
 			{Name: "offered_load", Unit: "fraction", Doc: "Work submitted over capacity, between the first and last arrival."},
 			{
-				Name: "utilization", Unit: "fraction", Weight: "seconds", Headline: true,
+				Name: "utilization", Better: simcore.Higher, Unit: "fraction", Weight: "seconds", Headline: true,
 				Doc: "Processors busy, between the first and last arrival.",
 			},
-			{Name: "makespan", Unit: "s", Doc: "From the first arrival to the last finish."},
-			{Name: "memory_utilization", Unit: "fraction", Doc: "Memory held, between the first and last arrival, where it is a resource."},
+			{Name: "makespan", Better: simcore.Lower, Unit: "s", Doc: "From the first arrival to the last finish."},
 			{
-				Name: "late_count", Count: true,
+				Name: "memory_utilization", Better: simcore.Higher, Unit: "fraction",
+				Doc: "Memory held, between the first and last arrival, where it is a resource.",
+			},
+			{
+				Name: "late_count", Better: simcore.Lower, Count: true,
 				Doc: "Under conservative: jobs that started later than promised, because another outlived its prediction.",
 			},
 		},
@@ -51,17 +58,17 @@ func metrics() []simcore.Metric {
 // perJobMetrics declares the mean and tails of a quantity that every job has.
 func perJobMetrics(name, label, unit, definition string) []simcore.Metric {
 	metrics := []simcore.Metric{{
-		Name: "mean_" + name, Unit: unit, Weight: "jobs", Headline: true, Reference: "recorded_mean_" + name,
+		Name: "mean_" + name, Better: simcore.Lower, Unit: unit, Weight: "jobs", Headline: true, Reference: "recorded_mean_" + name,
 		Doc: definition + "; binned by submit time.",
 	}}
 	for _, tail := range tails {
 		metrics = append(metrics, simcore.Metric{
-			Name: tail.prefix + name, Label: tail.label + " " + label, Unit: unit,
+			Name: tail.prefix + name, Better: simcore.Lower, Label: tail.label + " " + label, Unit: unit,
 			Doc: "The " + tail.label + " over all jobs.",
 		})
 	}
 	return append(metrics, simcore.Metric{
-		Name: "recorded_mean_" + name, Label: "simulated, weeks in recorded order", Unit: unit,
+		Name: "recorded_mean_" + name, Better: simcore.Lower, Label: "simulated, weeks in recorded order", Unit: unit,
 		Doc: `Under resample = "weeks": the simulated whole-run mean with the log's weeks in their recorded order. ` +
 			"It is not what the log's jobs had.",
 	})

@@ -9,11 +9,11 @@ func fairnessMetrics() []simcore.Metric {
 	return []simcore.Metric{
 		{Name: "user_count", Count: true, Doc: "Users with a job. Jobs with no user count in none of the metrics of users."},
 		{
-			Name: "user_fairness", Label: "fairness between users",
+			Name: "user_fairness", Better: simcore.Higher, Label: "fairness between users",
 			Doc: "Jain's index of the users' mean bounded slowdowns: 1 if all are equal, and at least 1 / user_count.",
 		},
-		{Name: "worst_user_wait", Unit: "s", Doc: "The highest of the users' mean waits."},
-		{Name: "worst_user_slowdown", Doc: "The highest of the users' mean bounded slowdowns."},
+		{Name: "worst_user_wait", Better: simcore.Lower, Unit: "s", Doc: "The highest of the users' mean waits."},
+		{Name: "worst_user_slowdown", Better: simcore.Lower, Doc: "The highest of the users' mean bounded slowdowns."},
 	}
 }
 

@@ -19,13 +19,16 @@ func loggedMetrics() []simcore.Metric {
 			Name: "logged_p95_wait", Label: "logged 95th percentile wait", Unit: "s",
 			Doc: whole + "the 95th percentile of their waits.",
 		},
-		{Name: "wait_rank_correlation", Doc: asItStands + "Spearman's correlation of each job's simulated and logged wait."},
+		{
+			Name: "wait_rank_correlation", Better: simcore.Higher,
+			Doc: asItStands + "Spearman's correlation of each job's simulated and logged wait.",
+		},
 		{
 			Name: "logged_queue_length", Unit: "jobs", Weight: "seconds", Aside: true,
 			Doc: asItStands + "the jobs that really waited, between the first and last arrival.",
 		},
 		{
-			Name: "ranked_wait", Unit: "s", Weight: "jobs", Aside: true,
+			Name: "ranked_wait", Better: simcore.Lower, Unit: "s", Weight: "jobs", Aside: true,
 			Doc: asItStands + "the mean wait of the jobs with a logged start. Its series has their percentile in place of time.",
 		},
 		{Name: "logged_ranked_wait", Unit: "s", Weight: "jobs", Aside: true, Doc: "The same of their logged waits."},

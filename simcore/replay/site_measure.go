@@ -13,18 +13,21 @@ import (
 func nodeMetrics() []simcore.Metric {
 	return []simcore.Metric{
 		{
-			Name: "gpu_utilization", Label: "GPU utilization", Unit: "fraction",
+			Name: "gpu_utilization", Better: simcore.Higher, Label: "GPU utilization", Unit: "fraction",
 			Doc: "GPUs held, between the first and last arrival.",
 		},
 		{
-			Name: "mean_wait_gpu", Label: "mean wait of GPU jobs", Unit: "s",
+			Name: "mean_wait_gpu", Better: simcore.Lower, Label: "mean wait of GPU jobs", Unit: "s",
 			Doc: "On a machine with GPUs: over the jobs that ask for any.",
 		},
 		{
-			Name: "mean_wait_cpu", Label: "mean wait of CPU jobs", Unit: "s",
+			Name: "mean_wait_cpu", Better: simcore.Lower, Label: "mean wait of CPU jobs", Unit: "s",
 			Doc: "On a machine with GPUs: over the jobs that ask for none.",
 		},
-		{Name: "energy", Unit: "kWh", Doc: "Drawn from the first arrival to the last finish, where nodes have watts."},
+		{
+			Name: "energy", Better: simcore.Lower, Unit: "kWh",
+			Doc: "Drawn from the first arrival to the last finish, where nodes have watts.",
+		},
 	}
 }
 

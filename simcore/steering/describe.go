@@ -15,6 +15,7 @@ func (Study) Describe() simcore.Description {
 		Name:    "steering",
 		Doc:     "Watch jobs on loaded sites, move them to faster or cheaper ones, and recover them from failures.",
 		Version: "1." + workloads.Version,
+		Length:  "jobs",
 		Params:  params,
 		Metrics: metrics,
 		Records: []simcore.Record{progressRecord, visitRecord},
@@ -98,21 +99,24 @@ var params = []simcore.Param{
 
 var metrics = []simcore.Metric{
 	{
-		Name: "completion", Label: "completion time", Unit: "s", Headline: true,
+		Name: "completion", Better: simcore.Lower, Label: "completion time", Unit: "s", Headline: true,
 		Doc: "Mean of finish less submit time, over the jobs that finished.",
 	},
-	{Name: "cost", Label: "cost per job", Headline: true, Doc: "Price times CPU-hours, lost work included, for each job."},
-	{Name: "max_completion", Unit: "s", Doc: "The longest completion time."},
+	{
+		Name: "cost", Better: simcore.Lower, Label: "cost per job", Headline: true,
+		Doc: "Price times CPU-hours, lost work included, for each job.",
+	},
+	{Name: "max_completion", Better: simcore.Lower, Unit: "s", Doc: "The longest completion time."},
 	{Name: "moves", Label: "moves per job", Headline: true, Doc: "Tasks that the optimiser moved, for each job."},
 	{Name: "recoveries", Label: "recoveries per job", Doc: "Tasks submitted again after a site failed or ran out of quota, for each job."},
-	{Name: "lost_work", Unit: "fraction", Doc: "CPU time that a move or a failure threw away, over all CPU time."},
+	{Name: "lost_work", Better: simcore.Lower, Unit: "fraction", Doc: "CPU time that a move or a failure threw away, over all CPU time."},
 	{
-		Name: "wait_accuracy",
-		Doc:  "With queue_priorities: accuracy of the wait expected when a task was sent; any under 60 s counts as 60 s.",
+		Name: "wait_accuracy", Better: simcore.Higher,
+		Doc: "With queue_priorities: accuracy of the wait expected when a task was sent; any under 60 s counts as 60 s.",
 	},
 	{Name: "job_count", Count: true, Doc: "Jobs submitted."},
-	{Name: "unfinished_count", Count: true, Doc: "Jobs left at the horizon, or for which no site had the quota."},
-	{Name: "stopped", Count: true, Horizon: true, Doc: "1 if any job was left unfinished."},
+	{Name: "unfinished_count", Better: simcore.Lower, Count: true, Doc: "Jobs left at the horizon, or for which no site had the quota."},
+	{Name: "stopped", Better: simcore.Lower, Count: true, Horizon: true, Doc: "1 if any job was left unfinished."},
 }
 
 var (
