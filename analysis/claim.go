@@ -2,11 +2,14 @@ package analysis
 
 import (
 	"cmp"
+	"context"
 	"math"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/claims"
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
+	"github.com/gridsweep/gridsweep/analysis/internal/window"
+	"github.com/gridsweep/gridsweep/results"
 )
 
 // A Claim is a statement with a test. It is judged once for each case: a
@@ -55,6 +58,22 @@ func (s Settings) readings() []Reading {
 		return []Reading{{Name: defaultReading}}
 	}
 	return s.Readings
+}
+
+// verdicts judges every claim under every reading.
+func (s Settings) verdicts(ctx context.Context, e *window.Experiment) (verdicts []results.Verdict, err error) {
+	for _, claim := range s.Claims {
+		for _, reading := range s.readings() {
+			outcome, evidence, err := claims.Judge(e, reading.apply(claim), s.confidence())
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return nil, err
+			}
+			verdicts = append(verdicts, results.Verdict{
+				Claim: claim.Name, Reading: reading.Name, Statement: claim.Statement, Verdict: outcome.String(), Evidence: evidence,
+			})
+		}
+	}
+	return verdicts, nil
 }
 
 // apply returns the claim as it is judged under this reading.

@@ -27,6 +27,26 @@ func (s Selector) Matches(plan *results.Plan, scenario int) bool {
 	return true
 }
 
+// Matcher is Matches for many scenarios: each call costs the same, however long the selector's lists are.
+func (s Selector) Matcher() func(plan *results.Plan, scenario int) bool {
+	type choice struct{ param, level string }
+	allowed := map[choice]bool{}
+	for name, levels := range s {
+		for _, level := range levels {
+			allowed[choice{name, level}] = true
+		}
+	}
+	return func(plan *results.Plan, scenario int) bool {
+		for name := range s {
+			p := plan.ParamIndex(name)
+			if p < 0 || !allowed[choice{name, Level(plan, scenario, p)}] {
+				return false
+			}
+		}
+		return true
+	}
+}
+
 // TrialStage is the level of Plan.Stage for the candidates of a search.
 const TrialStage = "search"
 
@@ -34,10 +54,11 @@ const TrialStage = "search"
 func (s Selector) Pick(plan *results.Plan) []int {
 	trials := Selector{plan.Stage: {TrialStage}}
 	hidesTrials := plan.Stage != "" && s[plan.Stage] == nil
+	matches := s.Matcher()
 	var picked []int
 	for i := range plan.Scenarios {
 		isHidden := hidesTrials && trials.Matches(plan, i)
-		if !isHidden && s.Matches(plan, i) {
+		if !isHidden && matches(plan, i) {
 			picked = append(picked, i)
 		}
 	}
