@@ -3,6 +3,7 @@ package analysis
 import (
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/precision"
+	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/results"
 )
 
@@ -29,7 +30,7 @@ type Stage struct {
 }
 
 // Next returns the stage that follows the plan of these outcomes. It depends on their results alone.
-func (p Precision) Next(outcomes *results.Outcomes, summary *results.Summary) (Stage, error) {
+func (p Precision) Next(outcomes *results.Outcomes, summary *summaries.Summary) (Stage, error) {
 	goal := precision.Goal{
 		Metrics: p.Metrics, Relative: p.Relative, Confidence: ConfidenceOf(outcomes.Plan()), Max: p.Max,
 		Baseline: design.Selector(p.Baseline), Racing: p.Best != "", Highest: p.Best == Highest, Within: p.Within,

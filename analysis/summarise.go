@@ -4,17 +4,43 @@ import (
 	"context"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/claims"
+	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
 )
 
 // version is raised whenever a summary of the same runs and settings would differ.
-const version = "4"
+const version = "5"
 
-// Analyser derives each scenario's warm-up and estimates, and the verdicts, by the settings in the plan.
-func Analyser() results.Analyser { return results.Analyser{Version: version, Analyse: summarise} }
+// A Summary is what analysis derives from the outcomes of a plan: each scenario's estimates, and the verdicts of its claims.
+type Summary = summaries.Summary
 
-func summarise(ctx context.Context, outcomes *results.Outcomes) (*results.Summary, error) {
+// Summarise returns the stored summary of the outcomes if it is current, and otherwise derives one by the settings in the plan.
+func Summarise(ctx context.Context, outcomes *results.Outcomes) (*Summary, error) {
+	if stored := outcomes.Derived(version); stored != nil {
+		return summaries.FromTables(outcomes.Plan(), stored), nil
+	}
+	return summarise(ctx, outcomes)
+}
+
+// KeepSummary stores the summary of the outcomes in their warehouse, so that it need not be derived again.
+func KeepSummary(outcomes *results.Outcomes, summary *Summary) error {
+	return outcomes.KeepDerived(version, summaries.Tables(outcomes.Plan(), summary))
+}
+
+// Analyser lets a query derive the summaries that are not stored.
+func Analyser() results.Analyser {
+	analyse := func(ctx context.Context, outcomes *results.Outcomes) (results.Derived, error) {
+		summary, err := summarise(ctx, outcomes)
+		if err != nil {
+			return nil, err
+		}
+		return summaries.Tables(outcomes.Plan(), summary), nil
+	}
+	return results.Analyser{Version: version, Analyse: analyse, Summarise: Summarise, Keep: KeepSummary}
+}
+
+func summarise(ctx context.Context, outcomes *results.Outcomes) (*summaries.Summary, error) {
 	settings, err := settingsOf(outcomes.Plan())
 	if err != nil {
 		return nil, err
@@ -42,7 +68,7 @@ func summarise(ctx context.Context, outcomes *results.Outcomes) (*results.Summar
 			if err != nil {
 				return nil, err
 			}
-			summary.Verdicts = append(summary.Verdicts, results.Verdict{
+			summary.Verdicts = append(summary.Verdicts, summaries.Verdict{
 				Claim: claim.Name, Reading: reading.Name, Statement: claim.Statement, Verdict: outcome.String(), Evidence: evidence,
 			})
 		}
@@ -50,6 +76,6 @@ func summarise(ctx context.Context, outcomes *results.Outcomes) (*results.Summar
 	return summary, nil
 }
 
-func experimentOf(outcomes *results.Outcomes, summary *results.Summary) *window.Experiment {
+func experimentOf(outcomes *results.Outcomes, summary *summaries.Summary) *window.Experiment {
 	return window.NewExperiment(window.Stored(outcomes), summary)
 }

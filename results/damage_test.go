@@ -12,17 +12,37 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/results/invalid"
+	"github.com/gridsweep/gridsweep/simcore"
 )
 
 // means is an analyser that takes each run's metric as it is.
-var means = Analyser{Version: "test", Analyse: func(_ context.Context, outcomes *Outcomes) (*Summary, error) {
-	estimate := Estimate{N: outcomes.Finished(0)}
-	for r := range outcomes.Plan().Scenarios[0].Runs {
-		estimate.Values = append(estimate.Values, outcomes.Run(0, r).Metric(0))
+var means = Analyser{Version: "test", Analyse: func(_ context.Context, outcomes *Outcomes) (Derived, error) {
+	// table has that many rows of zeros and empty texts.
+	table := func(fields []columnar.Field, rows int) (columns []Column) {
+		kinds := map[columnar.Type]simcore.Kind{
+			columnar.Bigint: simcore.KindInt, columnar.Double: simcore.KindFloat, columnar.Boolean: simcore.KindBool,
+		}
+		for _, f := range fields {
+			column := Column{Name: f.Name, Kind: simcore.KindText, Texts: make([]string, rows)}
+			if f.Type != columnar.Varchar {
+				column = Column{Name: f.Name, Kind: kinds[f.Type], Numbers: make([]float64, rows)}
+			}
+			columns = append(columns, column)
+		}
+		return columns
 	}
-	return &Summary{Scenarios: []ScenarioSummary{{Estimates: []Estimate{estimate}}}}, nil
+	plan := outcomes.Plan()
+	steady := table(plan.steadyFields(), plan.RunCount())
+	for r := range plan.RunCount() {
+		steady[1].Numbers[r] = float64(r + 1)
+		steady[2].Numbers[r] = outcomes.Run(0, r).Metric(0)
+	}
+	return Derived{
+		"scenarios": table(scenarioFields, 1), "estimates": table(estimateFields, 1), "steady": steady, "claims": table(claimFields, 0),
+	}, nil
 }}
 
 // planOf is the plan of newWarehouse under another name, with other runs.
@@ -63,8 +83,8 @@ func complete(t *testing.T, w *Warehouse, plan *Plan) (done []int) {
 		err = errors.Join(err, w.Commit(Producer{Study: "s", Experiment: plan.Experiment}, attempts))
 	}
 	err = errors.Join(err, w.Read(plan, func(outcomes *Outcomes) error {
-		summary, err := outcomes.Summary(t.Context(), means)
-		return errors.Join(err, outcomes.KeepSummary(means, summary))
+		derived, err := means.Analyse(t.Context(), outcomes)
+		return errors.Join(err, outcomes.KeepDerived(means.Version, derived))
 	}))
 	if err != nil {
 		t.Fatal(err)

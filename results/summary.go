@@ -2,20 +2,9 @@ package results
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
-	"io"
 
 	"github.com/gridsweep/gridsweep/simcore"
 )
-
-// An Analyser derives summaries. The warehouse stores them, and computes none itself.
-type Analyser struct {
-	// Version is part of a stored summary's key: it changes whenever Analyse gives other results.
-	Version string
-	Analyse func(context.Context, *Outcomes) (*Summary, error)
-}
 
 // A Summary is what analysis derives from the outcomes of a plan.
 type Summary struct {
@@ -26,52 +15,73 @@ type Summary struct {
 	Influences []Influence
 }
 
-// A ScenarioSummary is one scenario's warm-up and estimates.
+// A ScenarioSummary is what one scenario's runs show.
 type ScenarioSummary struct {
-	Warmup    Warmup
-	Failed    int
 	Estimates []Estimate // in the order of Plan.Metrics
-	// Cuts, in the same order, has each metric's own window. Series on different clocks are cut apart.
-	Cuts []Cut
+	// Failed counts the runs that were tried and did not finish.
+	Failed int
+	// Diverges says that some series, such as a queue's length, grows without end. Other metrics may have settled all the same.
+	Diverges bool
+	// Stretch is how many times as long the runs should be for their metrics to settle. It is 0 if length is not what they lack.
+	Stretch int
+	// Advice names the length to try, as in "try customers = 32000". It is empty if Stretch is 0.
+	Advice string
+
+	// Deprecated: each Estimate has its own verdict.
+	Warmup Warmup
 }
 
-// Cut returns where a metric's window begins. Without Cuts, all take the scenario's warm-up.
-func (s *ScenarioSummary) Cut(metric int) Cut {
-	if s.Cuts == nil {
-		return Cut{Method: s.Warmup.Method, End: s.Warmup.End, Note: s.Warmup.Note}
+// Cut is Estimates[metric].Cut.
+//
+// Deprecated: use that.
+func (s *ScenarioSummary) Cut(metric int) Cut { return s.Estimates[metric].Cut }
+
+// An Estimate is a metric's mean over replications, with its interval and its verdict. What is not known is NaN.
+type Estimate struct {
+	Mean, Low, High float64
+	// N counts the runs that have a value of this metric, and Gaps the finished runs that have none.
+	N, Gaps int
+	// Values holds each replication's mean over the window, in order.
+	Values []float64
+	Cut    Cut
+	// Tested says that the metric has a verdict. One with no series takes that of the scenario's series.
+	Tested bool
+	// Trouble is why the metric has not settled, in a few words. It is empty if it has, or was not tested.
+	Trouble string
+	// Note gives the trouble with its advice, or says why the metric was not tested or cut.
+	Note string
+}
+
+// Unsettled reports whether a test found that the interval cannot be trusted to hold a steady-state mean.
+func (e Estimate) Unsettled() bool { return e.Trouble != "" }
+
+// Settled is the verdict as a cell of a table: a boolean, or unset where no test was made.
+func (e Estimate) Settled() simcore.Value {
+	if !e.Tested {
+		return simcore.Value{}
 	}
-	return s.Cuts[metric]
+	return simcore.Bool(!e.Unsettled())
 }
 
-// A Cut is where one metric's window begins.
+// A Cut is where one metric's window begins. Series on different clocks are cut apart.
 type Cut struct {
 	Method string
 	// End is the start of the first bin kept, and Share the part of the bins that come before it. Both are 0 if none was cut.
 	End, Share float64
-	Note       string
+	// Deprecated: use Estimate.Note.
+	Note string
 }
 
-// A Warmup is where a scenario's window begins.
+// A Warmup sums up a scenario's estimates.
 type Warmup struct {
-	Method string
-	End    float64 // the latest of the metrics' cuts
-	// Settled is a boolean, and unset where no test was made.
+	End     float64
 	Settled simcore.Value
-	// Reason is the main cause of a scenario's not settling, in a few words. Note has them all, with advice.
-	Reason string
-	Note   string
+	Reason  string
+	Note    string
 }
 
-// Unsettled reports whether a test found no steady state.
+// Unsettled reports whether some metric has not settled.
 func (w Warmup) Unsettled() bool { return w.Settled.IsSet() && !w.Settled.Bool() }
-
-// An Estimate is a metric's mean over replications, with its interval. What is not known is NaN.
-type Estimate struct {
-	Mean, Low, High float64
-	N               int
-	// Values holds each replication's mean over the window, in order.
-	Values []float64
-}
 
 // A Verdict is the judgement of one claim under one reading.
 type Verdict struct {
@@ -82,33 +92,42 @@ type Verdict struct {
 	Evidence  string
 }
 
-// Summary returns the stored summary if it is current, and otherwise derives one.
-func (o *Outcomes) Summary(ctx context.Context, analyser Analyser) (*Summary, error) {
-	dir, err := o.summaryDir(analyser)
-	if err != nil {
-		return nil, err
-	}
-	// A stored summary can be derived again, so one that cannot be read is only absent.
-	if summary, err := readSummary(dir, o.plan); err == nil {
-		return summary, nil
-	}
-	return analyser.Analyse(ctx, o)
+// An Optimum is the winner of a search, as measured on runs that the search never saw.
+type Optimum struct {
+	Scenario int // the winner's final test, in the plan
+	// Params is a JSON object of all its parameters.
+	Params, Metric  string
+	Mean, Low, High float64
+	N               int
+	// Feasible says that the means keep every constraint.
+	Feasible bool
+	Note     string
 }
 
-// summaryKey changes with the plan and its settings, with the attempt shown of any run, and with the analyser.
-func (o *Outcomes) summaryKey(analyser Analyser) (string, error) {
-	digest, err := o.plan.digest()
-	if err != nil {
-		return "", err
-	}
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%s %q ", digest, analyser.Version)
-	for _, attempt := range o.attempts {
-		id := "-"
-		if attempt.batch != nil {
-			id = attempt.batch.attempts[attempt.row]
-		}
-		_, _ = io.WriteString(hash, id) // A hash never fails.
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:12]), nil
+// An Influence is the share of a metric's variance that one parameter causes.
+type Influence struct {
+	// Scenario names the levels of the other swept parameters, or is empty.
+	Scenario, Metric, Parameter string
+	// FirstOrder is the parameter's share alone, and Total with its interactions.
+	// Noise is the share that remains when all parameters are fixed, and is the same for each of them.
+	FirstOrder, Total, Noise Share
+	// N counts the base points that had all their values.
+	N int
+}
+
+// A Share is a part of a variance, with its interval.
+type Share struct{ Value, Low, High float64 }
+
+// Summary is analysis.Summarise.
+//
+// Deprecated: use that.
+func (o *Outcomes) Summary(ctx context.Context, analyser Analyser) (*Summary, error) {
+	return analyser.Summarise(ctx, o)
+}
+
+// KeepSummary is analysis.KeepSummary.
+//
+// Deprecated: use that.
+func (o *Outcomes) KeepSummary(analyser Analyser, summary *Summary) error {
+	return analyser.Keep(o, summary)
 }

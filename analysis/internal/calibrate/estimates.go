@@ -4,19 +4,19 @@ import (
 	"math"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
+	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/analysis/internal/synthetic"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
-	"github.com/gridsweep/gridsweep/results"
 )
 
-func covers(e results.Estimate, truth float64) bool { return e.Low <= truth && truth <= e.High }
+func covers(e summaries.Estimate, truth float64) bool { return e.Low <= truth && truth <= e.High }
 
 // steadyStates measures how often a scenario is called settled, and how often its interval then holds the truth.
 func steadyStates() section {
 	row := func(name string, k known, replications int, goals ...goal) trialCase {
 		return trialCase{name, goals, func(seed int) []float64 {
 			summary := synthetic.New(seed, replications, k.at()).Summarise(window.Rule{}).Summary.Scenarios[0]
-			settled := !summary.Warmup.Unsettled()
+			settled := !summary.Estimates[0].Unsettled()
 			return []float64{is(settled), given(settled, covers(summary.Estimates[0], k.truth))}
 		}}
 	}

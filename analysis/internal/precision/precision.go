@@ -8,6 +8,7 @@ package precision
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
@@ -89,11 +90,13 @@ func (st *stager) allTried() bool {
 	return true
 }
 
-// unsettled gives the reason why one of the scenarios has not settled, or "".
+// unsettled gives the reason why a metric of the goal has not settled in one of the scenarios, or "".
 func (st *stager) unsettled(scenarios []int) string {
 	for _, s := range scenarios {
-		if warmup := st.Summary.Scenarios[s].Warmup; warmup.Unsettled() {
-			return warmup.Reason
+		for m, estimate := range st.Summary.Scenarios[s].Estimates {
+			if estimate.Unsettled() && slices.Contains(st.Metrics, st.Plan().Metrics[m].Name) {
+				return estimate.Trouble
+			}
 		}
 	}
 	return ""

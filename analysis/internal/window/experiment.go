@@ -3,14 +3,14 @@ package window
 import (
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/stats"
-	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 )
 
 // An Experiment is a plan's runs with their summary. It can average them over later windows than the summary's.
 type Experiment struct {
 	Source
 	*design.Index
-	Summary *results.Summary
+	Summary *summaries.Summary
 	// later has the means, by metric and run, of the windows asked for so far.
 	later map[window][][]float64
 }
@@ -21,14 +21,14 @@ type window struct {
 }
 
 // NewExperiment joins runs with their summary.
-func NewExperiment(source Source, summary *results.Summary) *Experiment {
+func NewExperiment(source Source, summary *summaries.Summary) *Experiment {
 	return &Experiment{Source: source, Index: design.NewIndex(source.Plan()), Summary: summary, later: map[window][][]float64{}}
 }
 
 // Values returns each run's mean of a metric after a share of its series. A plain number is returned whole.
 func (e *Experiment) Values(scenario, metric int, share float64) ([]float64, error) {
 	summary := &e.Summary.Scenarios[scenario]
-	if share <= summary.Cut(metric).Share || e.Plan().Metrics[metric].Weight == "" {
+	if share <= summary.Estimates[metric].Cut.Share || e.Plan().Metrics[metric].Weight == "" {
 		return summary.Estimates[metric].Values, nil
 	}
 	key := window{scenario, share}

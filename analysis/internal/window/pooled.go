@@ -70,18 +70,16 @@ func MeanSeries(source Source, scenario, metric int) (simcore.Series, error) {
 }
 
 // clocks groups the metrics that have a series by their bin edges. One whose runs are uneven is on no other's clock.
-func clocks(pools []pooled) [][]int {
-	var groups [][]int
-	for m := range pools {
-		if pools[m].times == nil {
+func clocks(metrics []*metric) (groups [][]*metric) {
+	for _, m := range metrics {
+		if m.times == nil {
 			continue
 		}
-		place := slices.IndexFunc(groups, func(clock []int) bool {
-			first := &pools[clock[0]]
-			return !first.uneven && !pools[m].uneven && slices.Equal(first.times, pools[m].times)
+		place := slices.IndexFunc(groups, func(clock []*metric) bool {
+			return !clock[0].uneven && !m.uneven && slices.Equal(clock[0].times, m.times)
 		})
 		if place < 0 {
-			groups = append(groups, []int{m})
+			groups = append(groups, []*metric{m})
 		} else {
 			groups[place] = append(groups[place], m)
 		}

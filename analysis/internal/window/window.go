@@ -74,12 +74,12 @@ func atShare(share float64) start {
 }
 
 // atCuts starts each series at the time of its metric's cut.
-func atCuts(cuts []results.Cut) start {
-	return func(metric int, series simcore.Series) int {
-		if cuts[metric].Share == 0 {
+func atCuts(metrics []*metric) start {
+	return func(m int, series simcore.Series) int {
+		if metrics[m].Cut.Share == 0 {
 			return 0
 		}
-		bin, _ := slices.BinarySearch(series.Time, cuts[metric].End)
+		bin, _ := slices.BinarySearch(series.Time, metrics[m].Cut.End)
 		return bin
 	}
 }

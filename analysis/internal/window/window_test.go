@@ -56,8 +56,8 @@ func TestEachTroubleIsNamedWithItsAdvice(t *testing.T) {
 		{keepsItsOwnLevel, steady.TooShort},
 	} {
 		for seed := range 10 {
-			got := synthetic.New(seed, 10, synthetic.Scenario{Model: c.model}).Summarise(window.Rule{}).Summary.Scenarios[0].Warmup
-			if got.Reason != string(c.want) || got.Unsettled() != (c.want != "") || !strings.Contains(got.Note, c.want.Advice()) {
+			got := synthetic.New(seed, 10, synthetic.Scenario{Model: c.model}).Summarise(window.Rule{}).Summary.Scenarios[0].Estimates[0]
+			if got.Trouble != string(c.want) || got.Unsettled() != (c.want != "") || !strings.Contains(got.Note, c.want.Advice()) {
 				t.Errorf("seed %d: want %q, got %+v", seed, c.want, got)
 			}
 		}
@@ -77,10 +77,10 @@ func TestASeriesIsCutOnlyOnItsOwnClockAndANumberNever(t *testing.T) {
 	histogram, y := source.Plan().MetricIndex("histogram"), source.Plan().MetricIndex(synthetic.Metric)
 	for _, rule := range []window.Rule{{}, {Method: window.Fixed, Time: 50}, {Method: "mser5", Metrics: []string{synthetic.Metric}}} {
 		scenarios := source.Summarise(rule).Summary.Scenarios
-		if got := scenarios[0].Estimates[histogram].Mean; got != 14 || scenarios[0].Cut(histogram).End != 0 {
+		if got := scenarios[0].Estimates[histogram].Mean; got != 14 || scenarios[0].Estimates[histogram].Cut.End != 0 {
 			t.Errorf("%+v: the histogram's mean is %v", rule, got)
 		}
-		if got := scenarios[0].Estimates[y].Mean; math.Abs(got-10) > 0.2 || scenarios[0].Cut(y).End < 50 {
+		if got := scenarios[0].Estimates[y].Mean; math.Abs(got-10) > 0.2 || scenarios[0].Estimates[y].Cut.End < 50 {
 			t.Errorf("%+v: the series' mean is %v", rule, got)
 		}
 		if got := scenarios[1].Estimates[y]; got.Mean != 7 || got.N != 5 {
@@ -111,8 +111,8 @@ func TestManyRunsShowAStartThatIsOnlyOneBatchLong(t *testing.T) {
 		return 0
 	})
 	for seed := range 5 {
-		got := synthetic.New(seed, 200, synthetic.Scenario{Model: dips}).Summarise(window.Rule{}).Summary.Scenarios[0].Warmup
-		if got.End < 5 || got.Unsettled() {
+		got := synthetic.New(seed, 200, synthetic.Scenario{Model: dips}).Summarise(window.Rule{}).Summary.Scenarios[0].Estimates[0]
+		if got.Cut.End < 5 || got.Unsettled() {
 			t.Errorf("seed %d: %+v", seed, got)
 		}
 	}

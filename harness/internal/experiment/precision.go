@@ -27,7 +27,7 @@ func (e *Experiment) Extend(ctx context.Context, warehouse *results.Warehouse) (
 		return stage, nil
 	}
 	err = warehouse.Read(e.Plan, func(outcomes *results.Outcomes) error {
-		summary, err := outcomes.Summary(ctx, analysis.Analyser())
+		summary, err := analysis.Summarise(ctx, outcomes)
 		if err != nil {
 			return err
 		}
