@@ -1,10 +1,10 @@
 package analysis
 
 import (
-	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/precision"
 	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
 )
 
 // Precision adds replications to each scenario until its intervals are narrow enough.
@@ -17,7 +17,7 @@ type Precision struct {
 	// Baseline, if set, aims at each scenario's paired difference from its baseline. Relative is then a share of the baseline's mean.
 	Baseline Selector
 	// Best, if set, stops the scenarios that are surely beaten in the first metric.
-	Best Direction
+	Best simcore.Direction
 	// Within names parameters whose levels each have a best of their own, as input files do.
 	Within []string
 }
@@ -33,7 +33,7 @@ type Stage struct {
 func (p Precision) Next(outcomes *results.Outcomes, summary *summaries.Summary) (Stage, error) {
 	goal := precision.Goal{
 		Metrics: p.Metrics, Relative: p.Relative, Confidence: ConfidenceOf(outcomes.Plan()), Max: p.Max,
-		Baseline: design.Selector(p.Baseline), Racing: p.Best != "", Highest: p.Best == Highest, Within: p.Within,
+		Baseline: p.Baseline, Racing: p.Best != "", Highest: p.Best == simcore.Higher, Within: p.Within,
 	}
 	stage, err := goal.Next(experimentOf(outcomes, summary))
 	return Stage(stage), err

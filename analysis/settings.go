@@ -13,7 +13,6 @@ import (
 	"fmt"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
-	"github.com/gridsweep/gridsweep/analysis/warmup"
 	"github.com/gridsweep/gridsweep/results"
 )
 
@@ -33,34 +32,8 @@ type Settings struct {
 	Sensitivity *Sensitivity `json:"sensitivity,omitempty"`
 }
 
-// Warmup says how each scenario's window is chosen.
-type Warmup struct {
-	// Method is one of WarmupMethods. If empty, steady-state scenarios get yucesan and others none.
-	Method string `json:"method,omitempty"`
-	// Time is where the fixed method cuts, in simulated seconds.
-	Time float64 `json:"time,omitempty"`
-	// Metrics are the series to test; by default all. A series is cut only by those that have its bin edges.
-	Metrics []string `json:"metrics,omitempty"`
-}
-
-// The warm-up methods that test nothing.
-const (
-	FixedWarmup = "fixed"
-	NoWarmup    = "none"
-)
-
-// WarmupMethods lists the values of Warmup.Method.
-func WarmupMethods() []string {
-	return []string{string(warmup.Yucesan), string(warmup.YucesanClassic), string(warmup.MSER5), FixedWarmup, NoWarmup}
-}
-
 // A Selector picks scenarios: for each parameter it names, the levels allowed, as PlanParam.Level writes them.
-type Selector map[string][]string
-
-// Matches reports whether the selector picks a scenario.
-func (s Selector) Matches(plan *results.Plan, scenario int) bool {
-	return design.Selector(s).Matches(plan, scenario)
-}
+type Selector = design.Selector
 
 // defaultConfidence is that of intervals and verdicts where a spec sets none.
 const defaultConfidence = 0.95

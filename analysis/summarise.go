@@ -3,7 +3,6 @@ package analysis
 import (
 	"context"
 
-	"github.com/gridsweep/gridsweep/analysis/internal/claims"
 	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
@@ -45,7 +44,7 @@ func summarise(ctx context.Context, outcomes *results.Outcomes) (*summaries.Summ
 	if err != nil {
 		return nil, err
 	}
-	summary, err := window.Summarise(ctx, window.Stored(outcomes), window.Rule(settings.Warmup), settings.confidence())
+	summary, err := window.Summarise(ctx, window.Stored(outcomes), settings.Warmup, settings.confidence())
 	if err != nil {
 		return nil, err
 	}
@@ -59,21 +58,8 @@ func summarise(ctx context.Context, outcomes *results.Outcomes) (*summaries.Summ
 	if settings.Sensitivity != nil {
 		summary.Influences = settings.Sensitivity.influences(e, settings.confidence())
 	}
-	for _, claim := range settings.Claims {
-		for _, reading := range settings.readings() {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			outcome, evidence, err := claims.Judge(e, reading.apply(claim), settings.confidence())
-			if err != nil {
-				return nil, err
-			}
-			summary.Verdicts = append(summary.Verdicts, summaries.Verdict{
-				Claim: claim.Name, Reading: reading.Name, Statement: claim.Statement, Verdict: outcome.String(), Evidence: evidence,
-			})
-		}
-	}
-	return summary, nil
+	summary.Verdicts, err = settings.verdicts(ctx, e)
+	return summary, err
 }
 
 func experimentOf(outcomes *results.Outcomes, summary *summaries.Summary) *window.Experiment {

@@ -20,11 +20,11 @@ const (
 // A Rule says how each scenario's window is chosen.
 type Rule struct {
 	// Method is a steady.Method, Fixed or None. If empty, steady-state scenarios are tested and others left whole.
-	Method string
-	// Time is where the fixed method cuts.
-	Time float64
+	Method string `json:"method,omitempty"`
+	// Time is where the fixed method cuts, in simulated seconds.
+	Time float64 `json:"time,omitempty"`
 	// Metrics are the series that decide their clocks; by default all.
-	Metrics []string
+	Metrics []string `json:"metrics,omitempty"`
 }
 
 func (r Rule) methodFor(scenario *results.Scenario) string {

@@ -19,12 +19,13 @@ func (r *resolver) readPrecision() {
 		return
 	}
 	r.entries(table, "metric", "metrics", "relative", "max", "baseline", "best", "within")
+	directions := map[string]simcore.Direction{"lowest": simcore.Lower, "highest": simcore.Higher}
 	r.Precision = Precision{
 		Metrics:  r.metrics(r.metricsOf(table), false),
 		Relative: r.number(r.required(table, "relative"), simcore.Inside(0, 1)),
 		Max:      cmp.Or(r.integer(table.Get("max"), simcore.Between(2, MaxRuns)), max(1000, r.Replications)),
 		Baseline: r.baseline(table.Get("baseline")),
-		Best:     analysis.Direction(r.choice(table.Get("best"), "direction", []string{string(analysis.Lowest), string(analysis.Highest)})),
+		Best:     directions[r.choice(table.Get("best"), "direction", []string{"lowest", "highest"})],
 		Within:   r.choices(table.Get("within"), "parameter", r.paramNames()),
 	}
 	if r.Precision.Best == "" && table.Get("within") != nil {

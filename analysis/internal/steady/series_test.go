@@ -1,4 +1,4 @@
-package warmup
+package steady
 
 import (
 	"errors"
@@ -39,6 +39,14 @@ func congestedQueue(rng *rand.Rand) []float64 {
 	return series
 }
 
+func detect(series []float64, method Method) (Finding, error) {
+	var pool Pool
+	pool.Add(series, slices.Repeat([]float64{1}, len(series)))
+	return pool.Find(method)
+}
+
+func (f Finding) settled() bool { return f.Trouble == "" }
+
 type record struct{ cut, unsettled, medianCut, mean float64 }
 
 func trial(t *testing.T, name string, generate generator) (r record) {
@@ -46,7 +54,7 @@ func trial(t *testing.T, name string, generate generator) (r record) {
 	n, cuts := float64(*seriesCount), make([]int, *seriesCount)
 	for i := range cuts {
 		series := generate(rand.New(rand.NewPCG(uint64(i), 7)))
-		result, err := Detect(series, Yucesan)
+		result, err := detect(series, Yucesan)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -54,7 +62,7 @@ func trial(t *testing.T, name string, generate generator) (r record) {
 		if result.Cut > 0 {
 			r.cut++
 		}
-		if !result.Settled {
+		if !result.settled() {
 			r.unsettled++
 		}
 		r.mean += stat.Mean(series[result.Cut:], nil)
@@ -98,7 +106,7 @@ func TestNoiselessSeriesAreCutExactly(t *testing.T) {
 	step := slices.Concat(slices.Repeat([]float64{7}, length/10), constant[length/10:])
 	for _, method := range []Method{Yucesan, MSER5} {
 		for cut, series := range map[int][]float64{0: constant, length / 10: step} {
-			if got, err := Detect(series, method); err != nil || got != (Result{Cut: cut, Settled: true}) {
+			if got, err := detect(series, method); err != nil || got != (Finding{Cut: cut}) {
 				t.Errorf("%s gives %+v (%v), want a cut of %d", method, got, err, cut)
 			}
 		}
@@ -107,18 +115,18 @@ func TestNoiselessSeriesAreCutExactly(t *testing.T) {
 
 func TestTheClassicTestKeepsBiasedBatchesInItsFirstGroup(t *testing.T) {
 	series := autoregressive(0, func(t float64) float64 { return 5 * math.Exp(-t/1000) })(rand.New(rand.NewPCG(1, 1)))
-	classic, _ := Detect(series, YucesanClassic)
-	dropping, _ := Detect(series, Yucesan)
-	if classic.Settled || classic.Cut != length/2 || !dropping.Settled {
+	classic, _ := detect(series, YucesanClassic)
+	dropping, _ := detect(series, Yucesan)
+	if classic.settled() || classic.Cut != length/2 || !dropping.settled() {
 		t.Errorf("classic gives %+v and the default %+v", classic, dropping)
 	}
 }
 
 func TestShortOrInfiniteSeriesAreRefused(t *testing.T) {
-	if _, err := Detect(make([]float64, 39), Yucesan); !errors.Is(err, ErrTooShort) {
+	if _, err := detect(make([]float64, 39), Yucesan); !errors.Is(err, ErrUntestable) {
 		t.Errorf("got %v", err)
 	}
-	if _, err := Detect(append(make([]float64, 50), math.Inf(1)), Yucesan); err == nil {
+	if _, err := detect(append(make([]float64, 50), math.Inf(1)), Yucesan); err == nil {
 		t.Error("an infinite value was accepted")
 	}
 }
