@@ -83,7 +83,7 @@ func summariseScenario(source Source, s int, rule Rule, confidence float64) (sum
 			m.Tested, m.Trouble = worst.Tested, worst.Trouble
 		}
 		if trouble := steady.Trouble(m.Trouble); trouble != "" {
-			m.Note = fmt.Sprintf("%s (%s)", trouble, trouble.Advice())
+			m.Note = fmt.Sprintf("%s: %s", trouble, trouble.Advice())
 		}
 		interval := sample.Interval(confidence)
 		if oneLongRun && !m.Unsettled() {
