@@ -9,13 +9,14 @@ import (
 	"github.com/gridsweep/gridsweep/results/internal/store"
 )
 
-// attemptOrder puts first the attempt that every view shows. The batch comes last
-// because two compactions at once can each keep a copy of one attempt.
-// storedAttempt.beats is the same order in Go.
-const attemptOrder = "generation DESC, status = 'ok' DESC, record_count DESC, attempt_id, batch_id"
+// attemptOrder puts first the attempt that every view shows. Of two failures, the later has the error and the files
+// that the user wants to see. The batch comes last because two compactions at once can each keep a copy of one
+// attempt. storedAttempt.beats is the same order in Go.
+const attemptOrder = "generation DESC, status = 'ok' DESC, record_count DESC, " +
+	"if(status = 'ok', NULL, finished_at) DESC, attempt_id, batch_id"
 
 // attemptColumns are what it takes to choose between attempts.
-var attemptColumns = []string{"run_id", "attempt_id", "status", "records", "generation", "record_count"}
+var attemptColumns = []string{"run_id", "attempt_id", "status", "records", "generation", "record_count", "finished_at"}
 
 // A batchRuns is the columns of a batch's runs table that choose between attempts, and some metrics.
 type batchRuns struct {
@@ -23,6 +24,7 @@ type batchRuns struct {
 	ids, attempts            []string
 	statuses, records        []string
 	generations, recordCount []float64
+	finishedAt               []float64
 	metrics                  []*columnar.Column // nil where the batch lacks one
 }
 
@@ -50,6 +52,7 @@ func (a storedAttempt) beats(b storedAttempt) bool {
 		cmp.Compare(b.batch.generations[b.row], a.batch.generations[a.row]),
 		cmp.Compare(failed(a), failed(b)),
 		cmp.Compare(b.batch.recordCount[b.row], a.batch.recordCount[a.row]),
+		failed(a)*cmp.Compare(b.batch.finishedAt[b.row], a.batch.finishedAt[a.row]),
 		cmp.Compare(a.batch.attempts[a.row], b.batch.attempts[b.row]),
 		cmp.Compare(a.batch.manifest.ID, b.batch.manifest.ID),
 	) < 0
@@ -75,6 +78,7 @@ func (w *Warehouse) readRuns(manifest *store.Manifest, metrics []columnar.Field)
 		records:     table.Column("records").Texts,
 		generations: table.Column("generation").Numbers,
 		recordCount: table.Column("record_count").Numbers,
+		finishedAt:  table.Column("finished_at").Numbers,
 	}
 	for _, metric := range metrics {
 		runs.metrics = append(runs.metrics, table.Column(metric.Name))

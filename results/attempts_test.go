@@ -117,7 +117,7 @@ func TestReadersMissNothingWhileOthersCompactWithNoGrace(t *testing.T) {
 func TestAFailedWriteCommitsNothing(t *testing.T) {
 	w, _ := newWarehouse(t, 1)
 	err := w.store.Commit(&store.Manifest{Study: "s"}, func(batch *store.Batch) error {
-		return errors.Join(commit{batch, Producer{}, []Attempt{marked(0, 1, false)}}.writeResults(), errors.New("disk full"))
+		return errors.Join(commit{batch, Producer{}, []*Attempt{new(marked(0, 1, false))}}.writeResults(), errors.New("disk full"))
 	})
 	if left, _ := fs.Glob(os.DirFS(w.Dir()), "[bm]*/*"); err == nil || len(left) > 0 {
 		t.Errorf("got %v and left %v", err, left)

@@ -178,6 +178,9 @@ func (c *catalog) explain(err error) error {
 			return c.damaged[name]
 		}
 	}
+	if strings.Contains(err.Error(), "Invalid string encoding") {
+		return fmt.Errorf("%w; if the file is the warehouse's, `gridsweep check --repair` mends it and loses no run", err)
+	}
 	for _, path := range c.files {
 		if _, statErr := os.Stat(path); statErr != nil {
 			return store.Damaged(path, statErr)

@@ -40,21 +40,23 @@ type Checkup struct {
 // Check reads every file on which a result in the warehouse at dir depends, and changes nothing.
 // It takes a folder, since damage can keep a warehouse from opening.
 func Check(ctx context.Context, dir string) (Checkup, error) {
-	var c *checker
 	w := at(dir)
 	// A compaction, a new summary or a removal elsewhere makes files vanish. Those that are lost are missed twice.
 	var missedBefore []string
-	for range 10 {
-		c = &checker{warehouse: w, planned: map[string]store.RunSet{}, plannedIDs: map[string]bool{}}
+	for passes := 1; ; passes++ {
+		c := &checker{warehouse: w, planned: map[string]store.RunSet{}, plannedIDs: map[string]bool{}}
 		if err := c.checkAll(ctx); err != nil {
 			return Checkup{}, err
 		}
-		if !slices.ContainsFunc(c.missed, func(path string) bool { return !slices.Contains(missedBefore, path) }) {
-			break
+		missedOnce := func(fault Fault) bool {
+			return slices.Contains(c.missed, fault.Path) && !slices.Contains(missedBefore, fault.Path)
+		}
+		if passes == 10 || !slices.ContainsFunc(c.Faults, missedOnce) {
+			c.Faults = slices.DeleteFunc(c.Faults, missedOnce)
+			return c.Checkup, nil
 		}
 		missedBefore = c.missed
 	}
-	return c.Checkup, nil
 }
 
 // A checker is one pass over a warehouse.
@@ -117,8 +119,8 @@ func (c *checker) checkMarker(context.Context) error {
 		}
 		err = store.Damaged(w.markerPath(), fs.ErrNotExist)
 	}
-	return c.note(err, true, only(names...), func(ctx context.Context, aside string) error {
-		if err := c.moving(w.markerPath())(ctx, aside); err != nil {
+	return c.note(err, true, only(names...), func(_ context.Context, aside string) error {
+		if err := store.CopyInto(aside, w.dir, w.markerPath()); err != nil {
 			return err
 		}
 		// Which it was is not known, and the newest keeps out any program that could misread a file.

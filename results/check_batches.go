@@ -44,7 +44,12 @@ func (c *checker) checkBatch(ctx context.Context, batch *store.Manifest) error {
 	}
 	for _, table := range slices.Sorted(maps.Keys(batch.Tables)) {
 		sealed := batch.Tables[table].Checksum != ""
-		if err := c.note(c.readThrough(batch, table, sealed), sealed, c.usersOf(batch), setAside); err != nil {
+		err := c.readThrough(batch, table, sealed)
+		repair := setAside
+		if errors.Is(err, store.ErrText) {
+			repair = func(ctx context.Context, aside string) error { return c.rewriteBatch(ctx, batch, aside) }
+		}
+		if err := c.note(err, sealed, c.usersOf(batch), repair); err != nil {
 			return err
 		}
 		if err := ctx.Err(); err != nil {
@@ -64,8 +69,8 @@ func (c *checker) readThrough(batch *store.Manifest, table string, sealed bool) 
 		return err
 	}
 	defer file.Close()
-	if sealed {
-		return nil
+	if err := file.CheckText(batch.Tables[table].Fields[len(keyFields):]); err != nil || sealed {
+		return err
 	}
 	return file.Decode()
 }
@@ -81,11 +86,12 @@ func (c *checker) checkKept(ctx context.Context, batch *store.Manifest) error {
 	}
 	for _, path := range slices.Sorted(maps.Keys(kept)) {
 		users := func() []string { return c.experimentsWhere(store.NewRunSet(kept[path]).Meets) }
-		repair := func(ctx context.Context, aside string) error {
+		repair := func(_ context.Context, aside string) error {
 			if err := c.failRuns(batch, kept[path]); err != nil {
 				return err
 			}
-			return c.moving(path)(ctx, aside)
+			// The file stays until no batch names it, since a sweep may have written a sound one there by now.
+			return store.CopyInto(aside, c.warehouse.dir, path)
 		}
 		damage := c.verifyKeptFor(path, batch, kept[path])
 		if err := errors.Join(c.note(damage, true, users, repair), ctx.Err()); err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/store"
@@ -42,15 +41,26 @@ func (c *checker) checkPlansOf(experiment string) error {
 		}
 		slots := filepath.Join(dir, digest+".parquet")
 		version, err := w.readVersion(experiment, file)
-		var ids []string
+		var plan *Plan
 		if err == nil {
 			c.Files++
-			ids, err = w.decodePlan(version)
+			plan, err = w.decodePlan(version)
 			parts = append(parts, slots)
 		}
-		runs = append(runs, ids...)
+		if plan != nil {
+			runs = append(runs, plan.runIDs()...)
+		}
+		repair := c.moving(parts...)
+		if errors.Is(err, store.ErrText) {
+			repair = func(ctx context.Context, aside string) error {
+				if err := w.rewritePlan(*version, plan); err != nil {
+					return err
+				}
+				return c.moving(filepath.Join(dir, file), slots)(ctx, aside)
+			}
+		}
 		sealed := version == nil || version.Checksum != ""
-		if err := c.note(err, sealed, only(experiment), c.moving(parts...)); err != nil {
+		if err := c.note(err, sealed, only(experiment), repair); err != nil {
 			return err
 		}
 	}
@@ -61,30 +71,48 @@ func (c *checker) checkPlansOf(experiment string) error {
 	return c.checkUnclaimedSlots(experiment, names)
 }
 
-// decodePlan reads all of a plan's file of runs, and returns their ids.
-func (w *Warehouse) decodePlan(version *PlanVersion) ([]string, error) {
-	if _, err := w.LoadPlan(version); err != nil {
+// decodePlan reads all of a plan's file of runs. If its text alone is at fault, it returns the plan with the error.
+func (w *Warehouse) decodePlan(version *PlanVersion) (*Plan, error) {
+	plan, err := w.LoadPlan(version)
+	if err != nil {
 		return nil, err
 	}
-	return w.plannedRuns(version)
+	file, err := w.openSlots(version)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return plan, file.CheckText(plan.fields())
 }
 
 // checkUnclaimedSlots finds, among the names in an experiment's folder of plans, the runs of a plan whose JSON is lost.
 func (c *checker) checkUnclaimedSlots(experiment string, names []string) error {
 	dir := c.warehouse.planDir(experiment)
-	for _, name := range names {
-		digest, isSlots := strings.CutSuffix(name, ".parquet")
-		claimed := slices.ContainsFunc(names, func(other string) bool {
-			return strings.HasSuffix(other, "-"+digest+".json") || strings.HasPrefix(other, name) && strings.HasSuffix(other, savingSuffix)
-		})
-		if !isSlots || claimed {
-			continue
-		}
+	for _, digest := range lostPlans(names) {
 		missing := store.Damaged(filepath.Join(dir, "*-"+digest+".json"), fs.ErrNotExist)
-		repair := c.moving(filepath.Join(dir, name), c.warehouse.FigureDir(experiment))
+		repair := c.moving(filepath.Join(dir, digest+".parquet"), c.warehouse.FigureDir(experiment))
 		if err := c.note(missing, true, only(experiment), repair); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// lostPlans returns, of the names in an experiment's folder of plans, the digests that have a file of runs and no JSON.
+func lostPlans(names []string) (digests []string) {
+	claimed := map[string]bool{}
+	for _, name := range names {
+		if _, digest, _ := strings.Cut(name, "-"); strings.HasSuffix(name, ".json") {
+			claimed[strings.TrimSuffix(digest, ".json")] = true
+		}
+		if digest, _, _ := strings.Cut(name, "."); strings.HasSuffix(name, savingSuffix) {
+			claimed[digest] = true
+		}
+	}
+	for _, name := range names {
+		if digest, isSlots := strings.CutSuffix(name, ".parquet"); isSlots && !claimed[digest] {
+			digests = append(digests, digest)
+		}
+	}
+	return digests
 }

@@ -43,32 +43,31 @@ type Producer struct {
 	Experiment string
 }
 
-// Commit stores attempts of distinct runs, durably: all of them or, on an error, none.
+// Commit stores attempts, durably: all of them or, on an error, none. Of several at one run it stores the first.
 func (w *Warehouse) Commit(producer Producer, attempts []Attempt) error {
 	if err := w.create(); err != nil {
 		return err
 	}
-	kept := make([][]keptFile, len(attempts))
 	generations := map[int][]string{}
-	for i := range attempts {
-		attempt := &attempts[i]
-		files, err := w.keep(attempt.Files)
-		if err != nil {
-			return err
+	seen := make(map[string]bool, len(attempts))
+	distinct := make([]*Attempt, 0, len(attempts))
+	for i, attempt := range attempts {
+		if !seen[attempt.RunID] {
+			seen[attempt.RunID] = true
+			distinct = append(distinct, &attempts[i])
+			generations[attempt.Generation] = append(generations[attempt.Generation], attempt.RunID)
 		}
-		kept[i] = files
-		generations[attempt.Generation] = append(generations[attempt.Generation], attempt.RunID)
 	}
 	manifest := &store.Manifest{Study: producer.Study, Experiment: producer.Experiment, Runs: runSets(generations)}
-	return w.commitBatch(manifest, func(batch *store.Batch) error {
-		c := commit{batch, producer, attempts}
+	return w.store.Commit(manifest, func(batch *store.Batch) error {
+		c := commit{batch, producer, distinct}
 		if err := c.writeResults(); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(kept, func(files []keptFile) bool { return files != nil }) {
-			return c.writeFiles(kept)
+		if err := w.keepFiles(c); err != nil {
+			return err
 		}
-		return nil
+		return w.raiseFormatFor(manifest)
 	})
 }
 
@@ -76,12 +75,12 @@ func (w *Warehouse) Commit(producer Producer, attempts []Attempt) error {
 type commit struct {
 	batch    *store.Batch
 	producer Producer
-	attempts []Attempt
+	attempts []*Attempt
 }
 
 func (c commit) write(name string, fields []columnar.Field, add func(columnar.Table, *Attempt)) error {
 	return c.batch.Table(name, fields, inGroups(fields, len(c.attempts), func(table columnar.Table, i int) error {
-		add(table, &c.attempts[i])
+		add(table, c.attempts[i])
 		return nil
 	}))
 }
@@ -143,16 +142,24 @@ func (c commit) writeRuns(metrics, texts []string) error {
 			numbers(float64(a.FinishedAt.UnixMicro()), a.Wall.Seconds()).
 			texts(c.producer.Host, c.producer.Architecture, cmp.Or(c.producer.BuildRevision, "unknown"))
 		for _, name := range metrics {
-			value, ok := a.Result.Metrics[name]
-			if !ok {
-				value = math.NaN()
-			}
-			row.numbers(value)
+			row.numbers(storedMetric(a.Result, name))
 		}
 		for _, name := range texts {
 			row.texts(a.Texts[name])
 		}
 	})
+}
+
+// storedMetric is a metric as a cell, which keeps one that is absent apart from one that is NaN.
+func storedMetric(result simcore.Result, name string) float64 {
+	value, given := result.Metrics[name]
+	switch {
+	case !given:
+		return math.NaN()
+	case math.IsNaN(value):
+		return columnar.NotANumber
+	}
+	return value
 }
 
 func (c commit) writeSeries() error {

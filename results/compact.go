@@ -37,15 +37,17 @@ func (w *Warehouse) Compact(ctx context.Context) error {
 			if !merged {
 				return nil
 			}
-			return w.merge(ctx, inputs, nil, true)
+			_, err := w.merge(ctx, inputs, nil, true)
+			return err
 		})
+		if store.Vanished(err) {
+			// A removal has taken an input or aborted the merge. The next compaction tries again.
+			return nil
+		}
 	}
 	// On a full disk, removing what is out of use is what lets the next try succeed.
-	return errors.Join(err, w.Tidy())
+	return errors.Join(err, w.store.Collect(grace, grace))
 }
-
-// Tidy removes the files that have been out of use for ten minutes. It changes no view.
-func (w *Warehouse) Tidy() error { return w.store.Collect(grace, grace) }
 
 // fullTier returns sound batches of one experiment and size that are enough to merge, or nil.
 // Experiments are kept apart so that neither a query nor damage reaches from one into another's runs.
@@ -82,18 +84,18 @@ func sizeTier(bytes int64) int { return (bits.Len64(uint64(bytes)>>18) + 2) / 3 
 
 // merge commits the runs of inputs, less the dropped ones, as one batch. Of a run's attempts it keeps the one that
 // views would show. With replace, the new batch hides the inputs; without, the caller must take them away.
-func (w *Warehouse) merge(ctx context.Context, inputs []*store.Manifest, dropped map[string]bool, replace bool) error {
+func (w *Warehouse) merge(ctx context.Context, inputs []*store.Manifest, dropped store.RunSet, replace bool) (*store.Manifest, error) {
 	best := map[string]storedAttempt{}
 	tables := map[string][]columnar.Field{}
 	manifest := &store.Manifest{Study: inputs[0].Study, Experiment: inputs[0].Experiment}
 	for _, input := range inputs {
 		runs, err := w.readRuns(input, nil)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for row, id := range runs.ids {
 			attempt := storedAttempt{runs, row}
-			if attempt.beats(best[id]) && !dropped[id] {
+			if attempt.beats(best[id]) && !dropped.Has(id) {
 				best[id] = attempt
 			}
 		}
@@ -104,22 +106,25 @@ func (w *Warehouse) merge(ctx context.Context, inputs []*store.Manifest, dropped
 			manifest.Replaces = append(manifest.Replaces, input.ID)
 		}
 	}
-	if len(best) == 0 && !replace {
-		return nil
-	}
 	generations := map[int][]string{}
 	for id, attempt := range best {
 		generations[attempt.generation()] = append(generations[attempt.generation()], id)
 	}
 	manifest.Runs = runSets(generations)
-	return w.commitBatch(manifest, func(batch *store.Batch) error {
+	return manifest, w.store.Merge(manifest, inputs, func(batch *store.Batch) error {
 		m := merger{w.store, batch, inputs, best}
 		for name, fields := range tables {
 			if err := m.mergeTable(ctx, name, fields); err != nil {
 				return err
 			}
 		}
-		return nil
+		if tables[filesTable] != nil {
+			// The new batch needs the kept files too, and may outlast its inputs.
+			if err := w.store.Revoke(); err != nil {
+				return err
+			}
+		}
+		return w.raiseFormatFor(manifest)
 	})
 }
 

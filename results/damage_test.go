@@ -36,12 +36,20 @@ var means = Analyser{Version: "test", Analyse: func(_ context.Context, outcomes 
 	}
 	plan := outcomes.Plan()
 	steady := table(plan.steadyFields(), plan.RunCount())
-	for r := range plan.RunCount() {
-		steady[1].Numbers[r] = float64(r + 1)
-		steady[2].Numbers[r] = outcomes.Run(0, r).Metric(0)
+	scenarios := table(scenarioFields, len(plan.Scenarios))
+	row := 0
+	for s, scenario := range plan.Scenarios {
+		scenarios[0].Numbers[s] = float64(s)
+		for r := range scenario.Runs {
+			steady[0].Numbers[row], steady[1].Numbers[row] = float64(s), float64(r+1)
+			for m := range plan.Metrics {
+				steady[2+m].Numbers[row] = outcomes.Run(s, r).Metric(m)
+			}
+			row++
+		}
 	}
 	return Derived{
-		"scenarios": table(scenarioFields, 1), "estimates": table(estimateFields, 1), "steady": steady, "claims": table(claimFields, 0),
+		"scenarios": scenarios, "estimates": table(estimateFields, 1), "steady": steady, "claims": table(claimFields, 0),
 	}, nil
 }}
 
@@ -330,12 +338,12 @@ func TestABackupCopiedOverARemovalComesBackWhole(t *testing.T) {
 			// It committed what was left of each batch as that batch's replacement.
 			live, _ := w.store.Live()
 			for _, batch := range live {
-				if err := w.merge(t.Context(), []*store.Manifest{batch}, map[string]bool{"r2": true, "r3": true}, true); err != nil {
+				if _, err := w.merge(t.Context(), []*store.Manifest{batch}, store.NewRunSet([]string{"r2", "r3"}), true); err != nil {
 					t.Fatal(err)
 				}
 			}
 		}
-		if _, err := w.Remove(t.Context(), "e", false); err != nil {
+		if _, err := w.Remove(t.Context(), []string{"e"}, false); err != nil {
 			t.Fatal(err)
 		}
 		if kept := filesUnder(t, w.keptDir()); !firstRelease && len(kept) != 1 {

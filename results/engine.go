@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/limits"
 )
 
@@ -31,8 +32,8 @@ type engine struct {
 }
 
 // awkward are the characters that DuckDB reads in a path as a pattern, a separator or the start of options.
-// It has no way to escape them all.
-const awkward = `*?[\`
+// It has no way to escape them all. To strings.ContainsAny, the last also stands for any byte that is not UTF-8.
+const awkward = `*?[\` + "\uFFFD"
 
 func openEngine(ctx context.Context) (*engine, error) {
 	parent, err := filepath.Abs(os.TempDir())
@@ -125,4 +126,6 @@ func oneSelect(query string) string { return "FROM query(" + literal(query) + ")
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
-func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+func literal(text string) string {
+	return "'" + strings.ReplaceAll(columnar.ValidText(text), "'", "''") + "'"
+}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,7 +52,10 @@ func copyToParquet(ctx context.Context, db *database, query, path string) error 
 	return blameQuery(err)
 }
 
-// Export writes a new DuckDB file that has every view as a table of the same name, and needs no other file.
+// exportTemporary matches the files that an export has while it is written.
+var exportTemporary = regexp.MustCompile(`^\.[0-9a-f]{24}\.duckdb(\.wal)?$`)
+
+// Export replaces the file at path, in one step, with a DuckDB database that has every view as a table of the same name.
 func (w *Warehouse) Export(ctx context.Context, analyser Analyser, path string) error {
 	return w.withViews(ctx, Query{Analyser: analyser, everything: true}, func(db *database) error {
 		if damaged := slices.Sorted(maps.Keys(db.catalog.damaged)); len(damaged) > 0 {
@@ -65,36 +68,25 @@ func (w *Warehouse) Export(ctx context.Context, analyser Analyser, path string) 
 		if err != nil {
 			return err
 		}
+		_ = store.RemoveAbandoned(dir, exportTemporary, grace) // Those of another user may be out of reach.
 		// DuckDB follows links before it reads this path, so a file for an awkward folder is made elsewhere and copied.
-		direct := !strings.ContainsAny(dir, awkward)
-		if !direct {
-			dir = db.scratch
-		}
 		temporary := filepath.Join(dir, "."+store.NewID()+".duckdb")
+		written := temporary
+		if strings.ContainsAny(dir, awkward) {
+			written = filepath.Join(db.scratch, "export.duckdb")
+		}
 		defer os.Remove(temporary)
 		defer os.Remove(temporary + ".wal")
-		if err := db.exportTo(ctx, temporary); err != nil {
+		if err := db.exportTo(ctx, written); err != nil {
 			return err
 		}
-		if direct {
-			return os.Rename(temporary, path)
+		if written != temporary {
+			if err := store.CopyFile(written, temporary); err != nil {
+				return err
+			}
 		}
-		return copyFile(temporary, path)
+		return os.Rename(temporary, path)
 	})
-}
-
-func copyFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return cmp.Or(err, target.Close())
 }
 
 func (db *database) exportTo(ctx context.Context, path string) error {

@@ -2,8 +2,7 @@ package results
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
-	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,42 +16,49 @@ import (
 )
 
 // The files that runs keep are stored once for each content, outside the batches, so that their paths outlast
-// compaction. They are written before the batch whose table of files names them, and so are whole once it is seen.
+// compaction. They are written before their batch is committed, and so are whole once it is seen.
 
 // plainExtension matches the endings that a stored file keeps, since programs choose a format by them.
 var plainExtension = regexp.MustCompile(`(\.[A-Za-z0-9]{1,8}){0,2}$`)
 
 func (w *Warehouse) keptDir() string { return filepath.Join(w.dir, "files") }
 
-// A keptFile is a row of a batch's table of files.
-type keptFile struct {
-	name, sha256 string
-	bytes        int
-	// storedAs is its path under keptDir.
-	storedAs string
+// keepFiles stores the files of a commit's attempts. Their table comes first, because that is where a process that
+// is deleting unused files learns that these are needed: see store.Permit.
+func (w *Warehouse) keepFiles(c commit) error {
+	if !slices.ContainsFunc(c.attempts, func(a *Attempt) bool { return len(a.Files) > 0 }) {
+		return nil
+	}
+	contents := map[string][]byte{}
+	err := c.write(filesTable, fileFields, func(table columnar.Table, a *Attempt) {
+		for _, name := range slices.Sorted(maps.Keys(a.Files)) {
+			digest := fmt.Sprintf("%x", sha256.Sum256(a.Files[name]))
+			storedAs := digest[:2] + "/" + digest + plainExtension.FindString(name)
+			contents[w.keptPath(storedAs)] = a.Files[name]
+			addRow(table).texts(a.RunID, c.batch.ID(), c.batch.ID(), name).numbers(float64(len(a.Files[name]))).texts(digest, storedAs)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if err := w.store.Revoke(); err != nil {
+		return err
+	}
+	for path, content := range contents {
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		// A copy that is there is written again, which mends it if it is damaged.
+		if err := store.WriteAtomically(path, content); err != nil {
+			return err
+		}
+	}
+	return store.SyncDir(w.keptDir())
 }
 
-// keep stores the files of an attempt, and describes them in order of name.
-func (w *Warehouse) keep(files map[string][]byte) ([]keptFile, error) {
-	var kept []keptFile
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		sum := sha256.Sum256(files[name])
-		digest := hex.EncodeToString(sum[:])
-		file := keptFile{name, digest, len(files[name]), digest[:2] + "/" + digest + plainExtension.FindString(name)}
-		path := filepath.Join(w.keptDir(), file.storedAs)
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return nil, err
-		}
-		// A copy that is there is written again. That mends it if need be, and its new age keeps a removal away.
-		if err := store.WriteAtomically(path, files[name]); err != nil {
-			return nil, err
-		}
-		kept = append(kept, file)
-	}
-	if len(kept) == 0 {
-		return nil, nil
-	}
-	return kept, store.SyncDir(w.keptDir())
+// keptPath is where a file is stored. No cell of a table can lead it out of the folder.
+func (w *Warehouse) keptPath(storedAs string) string {
+	return filepath.Join(w.keptDir(), filepath.Clean("/"+storedAs))
 }
 
 // keptIn returns the runs that use each stored file, by its path.
@@ -66,7 +72,7 @@ func (w *Warehouse) keptIn(batch *store.Manifest) (map[string][]string, error) {
 	}
 	users := map[string][]string{}
 	for row, storedAs := range table.Column("stored_as").Texts {
-		path := filepath.Join(w.keptDir(), filepath.Clean("/"+storedAs))
+		path := w.keptPath(storedAs)
 		users[path] = append(users[path], table.Column("run_id").Texts[row])
 	}
 	return users, nil
@@ -79,54 +85,4 @@ func verifyKept(path string) error {
 		err = store.ErrChecksum
 	}
 	return store.Damaged(path, err)
-}
-
-// collectKept deletes the stored files that no batch names: at once those that were just released, and the
-// others when they are too old to belong to a commit under way.
-func (w *Warehouse) collectKept(released map[string]bool) error {
-	folders, err := store.Names(w.keptDir())
-	if err != nil || len(folders) == 0 {
-		return err
-	}
-	used := map[string]bool{}
-	err = w.withListing(func(live []*store.Manifest) error {
-		for _, batch := range live {
-			users, err := w.keptIn(batch)
-			if err != nil {
-				return err
-			}
-			for path := range users {
-				used[path] = true
-			}
-		}
-		return nil
-	})
-	if store.IsDamage(err) {
-		// Any of the files may be in use. A removal after the repair takes them.
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	for _, folder := range folders {
-		names, listErr := store.Names(filepath.Join(w.keptDir(), folder))
-		err = errors.Join(err, listErr)
-		for _, name := range names {
-			path := filepath.Join(w.keptDir(), folder, name)
-			if !used[path] && (released[path] || store.IdleFor(grace, path)) {
-				err = errors.Join(err, os.Remove(path))
-			}
-		}
-	}
-	return err
-}
-
-func (c commit) writeFiles(kept [][]keptFile) error {
-	return c.batch.Table(filesTable, fileFields, inGroups(fileFields, len(kept), func(table columnar.Table, i int) error {
-		for _, file := range kept[i] {
-			addRow(table).texts(c.attempts[i].RunID, c.batch.ID(), c.batch.ID(), file.name).
-				numbers(float64(file.bytes)).texts(file.sha256, file.storedAs)
-		}
-		return nil
-	}))
 }

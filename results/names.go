@@ -18,11 +18,13 @@ const (
 
 var (
 	namePattern = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
+	// metricPattern allows any letter but an ASCII capital, which are the only ones whose case DuckDB ignores.
+	metricPattern = regexp.MustCompile(`^[^\PLA-Z](?:[^\PLA-Z]|[\pM\pN_]){0,63}$`)
 	// fixedViews includes the names of the records that built-in studies keep.
 	fixedViews = []string{"runs", "series", "jobs", "segments", "claims"}
 	// runColumns stand beside parameters and metrics in an experiment's views, and summaryColumns beside parameters only.
 	runColumns         = []string{"experiment", "run_id", "replication", "seed", "warmup_end", "settled"}
-	summaryColumns     = []string{"metric", "mean", "ci_low", "ci_high", "n", "n_failed", "n_planned", "warmup_method", "warmup_note"}
+	summaryColumns     = []string{"metric", "mean", "ci_low", "ci_high", "n", "n_failed", "n_missing", "n_planned", "diverges", "warmup_method", "warmup_note"}
 	fixedRecordColumns = []string{"experiment", "run_id", "attempt_id", "batch_id"}
 )
 
@@ -41,6 +43,7 @@ func checkViewName(what, name string, taken []string) error {
 func checkNames(what string, taken []string, names ...string) error {
 	for i, name := range names {
 		switch {
+		case strings.HasSuffix(what, "metric") && metricPattern.MatchString(name) && !slices.Contains(taken, name) && !slices.Contains(names[:i], name):
 		case !namePattern.MatchString(name):
 			return invalid.Errorf("the %s name %q must be a lower-case letter, then up to 63 lower-case letters, digits or underscores", what, name)
 		case slices.Contains(taken, name):

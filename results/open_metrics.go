@@ -2,10 +2,10 @@ package results
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/store"
 )
 
@@ -86,7 +86,7 @@ func (o *Outcomes) noteMetrics(scenario int, present map[string]bool) error {
 	for r := range o.plan.Scenarios[scenario].Runs {
 		run := o.Run(scenario, r)
 		for m, metric := range o.plan.Metrics {
-			if !math.IsNaN(run.Metric(m)) {
+			if !columnar.IsNull(run.cell(m)) {
 				present[metric.Name] = true
 			}
 		}

@@ -15,7 +15,7 @@ type Outcomes struct {
 	plan      *Plan
 	first     []int           // by scenario, the index in attempts of its replication 1
 	attempts  []storedAttempt // in plan order
-	slots     map[string]int  // by run id, the index in attempts
+	slots     map[string]int  // by run id, the first index in attempts; several scenarios may have one run
 	series    *seriesReader
 }
 
@@ -36,7 +36,9 @@ func (w *Warehouse) readFrom(live []*store.Manifest, plan *Plan, use func(*Outco
 	for i := range plan.Scenarios {
 		o.first = append(o.first, slot)
 		for _, run := range plan.Scenarios[i].Runs {
-			o.slots[run.ID] = slot
+			if _, seen := o.slots[run.ID]; !seen {
+				o.slots[run.ID] = slot
+			}
 			slot++
 		}
 	}
@@ -50,6 +52,14 @@ func (w *Warehouse) readFrom(live []*store.Manifest, plan *Plan, use func(*Outco
 			if slot, planned := o.slots[id]; planned && attempt.beats(o.attempts[slot]) {
 				o.attempts[slot] = attempt
 			}
+		}
+	}
+	for s := range plan.Scenarios {
+		if len(o.slots) == count {
+			break
+		}
+		for r, run := range plan.Scenarios[s].Runs {
+			o.attempts[o.first[s]+r] = o.attempts[o.slots[run.ID]]
 		}
 	}
 	o.series = &seriesReader{outcomes: o, budget: cachedBins}
@@ -66,7 +76,7 @@ func (o *Outcomes) Plan() *Plan { return o.plan }
 // Run is the outcome of Plan().Scenarios[scenario].Runs[run].
 func (o *Outcomes) Run(scenario, run int) Outcome {
 	slot := o.first[scenario] + run
-	return Outcome{o, slot, o.attempts[slot]}
+	return Outcome{o, o.attempts[slot]}
 }
 
 // Finished counts a scenario's finished runs.
@@ -82,7 +92,6 @@ func (o *Outcomes) Finished(scenario int) (count int) {
 // An Outcome is the attempt at a run that every view shows, or the lack of one.
 type Outcome struct {
 	outcomes *Outcomes
-	slot     int
 	attempt  storedAttempt
 }
 
@@ -108,8 +117,16 @@ func (o Outcome) Records() []string {
 	return strings.Split(o.attempt.batch.records[o.attempt.row], ",")
 }
 
-// Metric is the whole-run value of Plan().Metrics[metric], or NaN if none is stored.
+// Metric is the whole-run value of Plan().Metrics[metric]. It is NaN if the run gave that, or gave none.
 func (o Outcome) Metric(metric int) float64 {
+	if value := o.cell(metric); !math.IsNaN(value) {
+		return value
+	}
+	return math.NaN()
+}
+
+// cell is a metric as it is stored.
+func (o Outcome) cell(metric int) float64 {
 	if !o.OK() {
 		return math.NaN()
 	}
@@ -119,5 +136,8 @@ func (o Outcome) Metric(metric int) float64 {
 // Series returns the run's series in the order of Plan().Metrics, empty for a
 // metric with none. They must not be changed. Reading in plan order is fastest.
 func (o Outcome) Series() ([]simcore.Series, error) {
-	return o.outcomes.series.read(o.slot)
+	if o.attempt.batch == nil {
+		return make([]simcore.Series, len(o.outcomes.plan.Metrics)), nil
+	}
+	return o.outcomes.series.read(o.outcomes.slots[o.attempt.batch.ids[o.attempt.row]])
 }

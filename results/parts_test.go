@@ -126,7 +126,8 @@ func TestDividedSeriesAreReadWholeBeforeAndAfterAMerge(t *testing.T) {
 	}
 	live, err := w.store.Live()
 	err = errors.Join(err, w.Read(plan, expectWhole))
-	err = errors.Join(err, w.merge(t.Context(), live, nil, true), w.Read(plan, expectWhole))
+	_, mergeErr := w.merge(t.Context(), live, nil, true)
+	err = errors.Join(err, mergeErr, w.Read(plan, expectWhole))
 	if err != nil {
 		t.Fatal(err)
 	}

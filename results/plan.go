@@ -27,8 +27,13 @@ type Plan struct {
 	OpenMetrics bool `json:"open_metrics,omitempty"`
 	// Length names the parameter that sets how long a run is, or is empty.
 	Length string `json:"length,omitempty"`
+	// AskedLengths has, for each scenario whose runs were lengthened, the level of Length that the spec asked for.
+	// Values has the one used.
+	AskedLengths map[int]string `json:"asked_lengths,omitempty"`
 	// Setup is what a study that is made by the spec needs to be made again.
 	Setup json.RawMessage `json:"setup,omitempty"`
+	// Extensions has the versions of the policies and readers that the scenarios use, each once.
+	Extensions []string `json:"extensions,omitempty"`
 	// Inputs says where the files among the scenarios' values were found.
 	Inputs []PlanInput `json:"inputs,omitempty"`
 	// Analysis holds the warm-up settings, figures and claims, in the analysis package's terms.
@@ -123,14 +128,16 @@ func (p *Plan) RunCount() (count int) {
 	return count
 }
 
-func (p *Plan) runSet() store.RunSet {
+func (p *Plan) runSet() store.RunSet { return store.NewRunSet(p.runIDs()) }
+
+func (p *Plan) runIDs() []string {
 	ids := make([]string, 0, p.RunCount())
 	for i := range p.Scenarios {
 		for _, run := range p.Scenarios[i].Runs {
 			ids = append(ids, run.ID)
 		}
 	}
-	return store.NewRunSet(ids)
+	return ids
 }
 
 // Swept returns the indexes in Params of the swept parameters, in the spec's order.

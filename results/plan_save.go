@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,6 +23,7 @@ func (w *Warehouse) SavePlan(plan *Plan) (replaced *PlanVersion, err error) {
 		return nil, err
 	}
 	version := &PlanVersion{Number: 1, Scenarios: len(plan.Scenarios), Runs: plan.RunCount(), Plan: plan}
+	version.SavedAt = time.Now().UTC().Truncate(time.Second)
 	version.Digest, err = plan.digest()
 	if err != nil {
 		return nil, err
@@ -33,14 +35,18 @@ func (w *Warehouse) SavePlan(plan *Plan) (replaced *PlanVersion, err error) {
 	if len(latest) > 0 {
 		replaced = latest[0]
 		if replaced.Digest == version.Digest {
-			return nil, w.verifySlots(replaced)
+			return nil, cmp.Or(w.verifySlots(replaced), w.store.Revoke())
 		}
 		version.Number = replaced.Number + 1
 		if err := w.retireFigures(plan.Experiment, replaced.Number); err != nil {
 			return nil, err
 		}
 	}
-	return replaced, w.writeVersion(version)
+	if err := w.writeVersion(version); err != nil {
+		return nil, err
+	}
+	// A removal that began before this plan was stored may take its runs for unused.
+	return replaced, w.store.Revoke()
 }
 
 func (w *Warehouse) verifySlots(version *PlanVersion) error {
@@ -57,14 +63,15 @@ func (w *Warehouse) retireFigures(experiment string, number int) error {
 	if !store.Exists(current) {
 		return nil
 	}
-	if err := os.RemoveAll(retired); err != nil {
-		return err
+	// Another sweep may move them first. Figures that were drawn since the move are the same again, and go.
+	err := os.Rename(current, retired)
+	if err != nil && store.Exists(retired) {
+		return store.Discard(current)
 	}
-	// Another sweep may have moved them first.
-	if err := os.Rename(current, retired); !store.Vanished(err) {
-		return err
+	if store.Vanished(err) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 func (w *Warehouse) writeVersion(version *PlanVersion) (err error) {
@@ -85,7 +92,6 @@ func (w *Warehouse) writeVersion(version *PlanVersion) (err error) {
 	if err := store.SyncDir(filepath.Dir(dir)); err != nil {
 		return err
 	}
-	version.SavedAt = time.Now().UTC().Truncate(time.Second)
 	version.Checksum, err = store.Checksum(w.slotsPath(version))
 	if err != nil {
 		return err
@@ -101,7 +107,7 @@ func (w *Warehouse) writeVersion(version *PlanVersion) (err error) {
 func (w *Warehouse) writeSlots(version *PlanVersion) error {
 	plan := version.Plan
 	path := w.slotsPath(version)
-	temporary := path + "." + store.NewID() + ".tmp"
+	temporary := store.Temporary(filepath.Dir(path))
 	defer os.Remove(temporary)
 	addScenario := func(table columnar.Table, s int) error {
 		scenario := &plan.Scenarios[s]

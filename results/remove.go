@@ -3,9 +3,9 @@ package results
 import (
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,147 +14,89 @@ import (
 
 // A Removal counts the stored runs of an experiment.
 type Removal struct {
-	// Deleted are in no plan of another experiment, present or past; Kept are.
+	// Deleted are in no plan, present or past, of an experiment that stays; Kept are.
 	Deleted, Kept int
 }
 
-// Remove deletes an experiment's plans, summaries and figures, and the runs that no other experiment
-// has planned, with the files that they kept. With dryRun it only counts. If it is interrupted, call it again.
-func (w *Warehouse) Remove(ctx context.Context, experiment string, dryRun bool) (removal Removal, err error) {
-	if err := CheckName(experiment); err != nil {
-		return removal, err
-	}
-	alone, err := w.plannedBy(experiment)
-	if err != nil {
-		return removal, err
-	}
-	released := map[string]bool{}
-	err = w.withListing(func(live []*store.Manifest) error {
-		affected, counted, err := w.batchesWith(live, alone)
-		removal = counted
-		if err != nil || dryRun {
-			return err
-		}
-		return w.dropRuns(ctx, affected, alone, released)
+// Remove deletes the plans, summaries and figures of some experiments, and then every run that is in no plan, with the
+// files that it kept. With dryRun it only counts. If it is cut short, the next Remove or Tidy finishes it.
+func (w *Warehouse) Remove(ctx context.Context, experiments []string, dryRun bool) ([]Removal, error) {
+	c := newCollector(w)
+	var removals []Removal
+	err := w.withListing(func(live []*store.Manifest) (err error) {
+		removals, err = c.count(live, experiments)
+		return err
 	})
 	if err != nil || dryRun {
-		return removal, err
+		return removals, err
 	}
-	// One rename takes all the plans away at once, to a name that no experiment can have.
-	aside := filepath.Join(w.dir, "plans", "."+store.NewID())
-	if err := os.Rename(w.planDir(experiment), aside); err != nil {
-		return removal, err
-	}
-	return removal, errors.Join(
-		os.RemoveAll(aside),
-		os.RemoveAll(filepath.Join(w.dir, "derived", experiment)),
-		w.removeFigures(experiment),
-		w.collectKept(released),
-	)
-}
-
-// dropRuns rewrites batches without the dropped runs, and adds to released the stored files that the batches named.
-//
-// A new batch does not name the old as replaced. If it did, it would hide the old one when a backup brought that back.
-func (w *Warehouse) dropRuns(ctx context.Context, batches []*store.Manifest, dropped, released map[string]bool) error {
-	// What these batches replace would show again once they were gone.
-	if err := w.store.Collect(0, grace); err != nil {
-		return err
-	}
-	for _, batch := range batches {
-		kept, err := w.keptIn(batch)
-		if err != nil {
-			return err
-		}
-		for path := range kept {
-			released[path] = true
-		}
-		if err := w.merge(ctx, []*store.Manifest{batch}, dropped, false); err != nil {
-			return err
-		}
-		if err := w.store.Delete(batch.ID); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// removeFigures deletes the figures of the current plan and of earlier ones.
-func (w *Warehouse) removeFigures(experiment string) error {
-	parent := filepath.Dir(w.FigureDir(experiment))
-	names, err := store.Names(parent)
-	for _, name := range names {
-		if name == experiment || strings.HasPrefix(name, experiment+"@") {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(parent, name)))
-		}
-	}
-	return err
-}
-
-// plannedBy maps each run in any of an experiment's plans to whether no other experiment has planned it.
-func (w *Warehouse) plannedBy(experiment string) (map[string]bool, error) {
-	alone := map[string]bool{}
-	if err := w.eachPlannedRun(experiment, func(id string) { alone[id] = true }); err != nil {
-		return nil, err
-	}
-	names, err := w.Names()
-	if err != nil {
-		return nil, err
-	}
-	for _, other := range slices.DeleteFunc(names, func(name string) bool { return name == experiment }) {
-		err := w.eachPlannedRun(other, func(id string) {
-			if alone[id] {
-				alone[id] = false
-			}
-		})
-		if err != nil {
+	for _, experiment := range experiments {
+		if err := w.withdraw(experiment); err != nil {
 			return nil, err
 		}
 	}
-	return alone, nil
+	return removals, errors.Join(w.removeAbandoned(), c.collect(ctx, true))
 }
 
-func (w *Warehouse) eachPlannedRun(experiment string, visit func(id string)) error {
-	versions, err := w.History(experiment)
-	for _, version := range versions {
-		ids, err := w.plannedRuns(version)
-		if err != nil {
-			return err
+// withdraw takes an experiment out of sight. It needs no free space.
+func (w *Warehouse) withdraw(experiment string) error {
+	if !namePattern.MatchString(experiment) {
+		return CheckName(experiment)
+	}
+	figures := filepath.Dir(w.FigureDir(experiment))
+	names, err := store.Names(figures)
+	for _, name := range names {
+		if name == experiment || strings.HasPrefix(name, experiment+"@") {
+			err = errors.Join(err, store.Discard(filepath.Join(figures, name)))
 		}
-		for _, id := range ids {
-			visit(id)
+	}
+	if err := errors.Join(err, store.Discard(filepath.Join(w.dir, "derived", experiment))); err != nil {
+		return err
+	}
+	// One rename takes all the plans away. Another removal may have been first.
+	plans := filepath.Dir(w.planDir(experiment))
+	if err := os.Rename(w.planDir(experiment), filepath.Join(plans, "."+store.NewID())); err != nil && !store.Vanished(err) {
+		return err
+	}
+	return store.SyncDir(plans)
+}
+
+// Tidy deletes what is no longer in use, and finishes any removal that was cut short. It changes no view.
+func (w *Warehouse) Tidy() error {
+	withdrawn, err := w.withdrawnPlans()
+	return errors.Join(err, w.removeAbandoned(), newCollector(w).collect(context.Background(), len(withdrawn) > 0))
+}
+
+var (
+	// withdrawnName matches the folder that has a removed experiment's plans until its runs are gone too.
+	withdrawnName = regexp.MustCompile(`^\.[0-9a-f]{24}$`)
+	// temporaryName matches what a writer has not yet renamed into place, and the folder of a permit.
+	temporaryName = regexp.MustCompile(`^\.(permit-)?[0-9a-f]{24}($|\.)|^\.[A-Z2-7]{26}\.|^\..*\.json[0-9]+$|[0-9a-f]{24}\.tmp$`)
+)
+
+func (w *Warehouse) withdrawnPlans() (folders []string, _ error) {
+	names, err := store.Names(filepath.Join(w.dir, "plans"))
+	for _, name := range names {
+		if withdrawnName.MatchString(name) {
+			folders = append(folders, filepath.Join(w.dir, "plans", name))
 		}
+	}
+	return folders, err
+}
+
+// removeAbandoned deletes replaced batches, and what killed processes have left, once they have been idle for a while.
+func (w *Warehouse) removeAbandoned() error {
+	err := w.store.Collect(grace, grace)
+	folders := []string{w.dir, filepath.Join(w.dir, "derived"), filepath.Join(w.dir, "figures")}
+	for _, parent := range []string{"plans", "derived"} {
+		names, listErr := store.Names(filepath.Join(w.dir, parent))
+		err = errors.Join(err, listErr)
+		for _, name := range slices.DeleteFunc(names, func(name string) bool { return !namePattern.MatchString(name) }) {
+			folders = append(folders, filepath.Join(w.dir, parent, name))
+		}
+	}
+	for _, folder := range folders {
+		err = errors.Join(err, store.RemoveAbandoned(folder, temporaryName, grace))
 	}
 	return err
-}
-
-// batchesWith counts the stored runs among the keys of alone, and returns the batches that have any to delete.
-func (w *Warehouse) batchesWith(live []*store.Manifest, alone map[string]bool) (affected []*store.Manifest, removal Removal, err error) {
-	counted := map[string]bool{}
-	planned := store.NewRunSet(slices.Collect(maps.Keys(alone)))
-	for _, batch := range live {
-		if !w.store.MayHold(batch, planned) {
-			continue
-		}
-		runs, err := w.readRuns(batch, nil)
-		if err != nil {
-			return nil, removal, err
-		}
-		for _, id := range runs.ids {
-			deleted, isPlanned := alone[id]
-			if !isPlanned || counted[id] {
-				continue
-			}
-			counted[id] = true
-			if deleted {
-				removal.Deleted++
-			} else {
-				removal.Kept++
-			}
-		}
-		if slices.ContainsFunc(runs.ids, func(id string) bool { return alone[id] }) {
-			affected = append(affected, batch)
-		}
-	}
-	return affected, removal, nil
 }

@@ -63,6 +63,25 @@ func (c *checker) setBatchAside(batch *store.Manifest, aside string) error {
 	return c.warehouse.store.SetAside(batch.ID, aside)
 }
 
+// rewriteBatch commits a batch's runs anew, which mends their text, and sets the original aside.
+func (c *checker) rewriteBatch(ctx context.Context, batch *store.Manifest, aside string) error {
+	_, err := c.warehouse.merge(ctx, []*store.Manifest{batch}, nil, false)
+	if store.IsDamage(err) || store.Vanished(err) {
+		return nil // It has gone meanwhile, or has other damage with a repair of its own.
+	}
+	if err != nil {
+		return err
+	}
+	return c.warehouse.store.SetAside(batch.ID, aside)
+}
+
+// rewritePlan stores a plan anew under the same number, which mends its text.
+func (w *Warehouse) rewritePlan(version PlanVersion, plan *Plan) error {
+	version.Plan = plan
+	version.Digest = store.NewID()
+	return w.writeVersion(&version)
+}
+
 // failRuns supersedes some runs of a sound batch with failed attempts.
 func (c *checker) failRuns(batch *store.Manifest, ids []string) error {
 	runs, err := c.warehouse.readRuns(batch, nil)
@@ -92,7 +111,7 @@ func (c *checker) verifyKeptFor(path string, batch *store.Manifest, ids []string
 	shown := true
 	// If other damage hides which attempts are shown, these count as shown.
 	_ = c.warehouse.Read(plan, func(outcomes *Outcomes) error {
-		shown = slices.ContainsFunc(outcomes.attempts, func(a storedAttempt) bool { return a.ok() && a.batch.manifest.ID == batch.ID })
+		shown = slices.ContainsFunc(outcomes.attempts, func(a storedAttempt) bool { return a.batch != nil && a.batch.manifest.ID == batch.ID })
 		return nil
 	})
 	if !shown {
@@ -103,7 +122,7 @@ func (c *checker) verifyKeptFor(path string, batch *store.Manifest, ids []string
 
 // bringBack commits a hidden batch's runs anew. If it is damaged, it goes aside like any other.
 func (c *checker) bringBack(ctx context.Context, batch *store.Manifest, aside string) error {
-	err := c.warehouse.merge(ctx, []*store.Manifest{batch}, nil, true)
+	_, err := c.warehouse.merge(ctx, []*store.Manifest{batch}, nil, true)
 	if store.IsDamage(err) {
 		return c.warehouse.store.SetAside(batch.ID, aside)
 	}

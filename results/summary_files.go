@@ -31,22 +31,23 @@ func (o *Outcomes) KeepDerived(version string, derived Derived) error {
 		return err
 	}
 	parent := filepath.Dir(dir)
-	temporary := dir + "." + store.NewID() + ".tmp"
+	temporary := store.Temporary(parent)
 	defer os.RemoveAll(temporary)
 	if err := writeSummary(temporary, o.plan, derived); err != nil {
 		return err
 	}
-	// Another sweep may have stored the same summary first.
-	removeErr := os.RemoveAll(dir)
-	renameErr := os.Rename(temporary, dir)
-	if err := cmp.Or(removeErr, renameErr); err != nil && !hasSummary(dir) {
+	// Another sweep may have stored the same summary meanwhile, and a damaged one must make way.
+	err = os.Rename(temporary, dir)
+	if err != nil && !hasSummary(dir) {
+		err = cmp.Or(store.Discard(dir), os.Rename(temporary, dir))
+	}
+	if err != nil && !hasSummary(dir) {
 		return err
 	}
 	names, err := store.Names(parent)
 	for _, name := range names {
-		path := filepath.Join(parent, name)
-		if path != dir && (!strings.HasSuffix(name, ".tmp") || store.IdleFor(grace, path)) {
-			err = errors.Join(err, os.RemoveAll(path))
+		if path := filepath.Join(parent, name); path != dir && !strings.HasSuffix(name, ".tmp") {
+			err = errors.Join(err, store.Discard(path))
 		}
 	}
 	return err

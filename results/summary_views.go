@@ -42,7 +42,7 @@ func (c *catalog) steadyView(ctx context.Context, s *subject) (string, error) {
 	return fmt.Sprintf(`SELECT p.run_id, p.replication, p.seed %s %s, s.warmup_end, s.settled %s
 		FROM (%s) p JOIN (%s) m USING (scenario, replication) JOIN (%s) s USING (scenario) JOIN (%s) a USING (run_id)
 		WHERE a.status = 'ok' ORDER BY p.scenario, p.replication`,
-		parts.params, parts.metrics, parts.texts+parts.names, parts.slots, c.scanSummary(s, steadyFile, parts.plan.steadyFields()),
+		parts.params, parts.steady, parts.texts+parts.names, parts.slots, c.scanSummary(s, steadyFile, parts.plan.steadyFields()),
 		c.scanSummary(s, scenariosFile, scenarioFields), parts.attempts), err
 }
 

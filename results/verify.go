@@ -11,20 +11,14 @@ import (
 )
 
 // Difference names the first way in which a result is not, bit for bit, that of this finished
-// run, or is empty. Metrics and columns that the study has gained since are passed over.
+// run, or is empty.
 func (o Outcome) Difference(result simcore.Result) (string, error) {
 	all, err := o.Series()
 	if err != nil {
 		return "", err
 	}
 	for m, metric := range o.outcomes.plan.Metrics {
-		value, given := result.Metrics[metric.Name]
-		if !given {
-			value = math.NaN()
-		}
-		if o.attempt.batch.metrics[m] == nil {
-			continue
-		}
+		value := storedMetric(result, metric.Name)
 		if !sameBits(value, o.Metric(m)) {
 			return fmt.Sprintf("%s is %v, and was %v", metric.Name, value, o.Metric(m)), nil
 		}
@@ -44,10 +38,12 @@ func (o Outcome) Difference(result simcore.Result) (string, error) {
 	return "", nil
 }
 
-// sameBits takes all NaNs as one, since each is stored as NULL.
+// sameBits takes all NaNs as one, since their bits are not stored.
 func sameBits(a, b float64) bool {
 	return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
 }
+
+func sameText(stored, fresh string) bool { return stored == columnar.ValidText(fresh) }
 
 func (o Outcome) recordDifference(name string, rows *simcore.Rows) (string, error) {
 	if rows == nil {
@@ -63,7 +59,10 @@ func (o Outcome) recordDifference(name string, rows *simcore.Rows) (string, erro
 	}
 	for _, column := range rowsTable(rows) {
 		old := stored.Column(column.Name)
-		if old != nil && (!slices.EqualFunc(old.Numbers, column.Numbers, sameBits) || !slices.Equal(old.Texts, column.Texts)) {
+		if rows.Len() == 0 {
+			break
+		}
+		if old == nil || !slices.EqualFunc(old.Numbers, column.Numbers, sameBits) || !slices.EqualFunc(old.Texts, column.Texts, sameText) {
 			return name + "." + column.Name + " differs", nil
 		}
 	}

@@ -29,7 +29,8 @@ func (c *catalog) shownRuns(filter sqlscope.Filter, wanted func(*Plan) bool) (st
 		if err != nil {
 			return "", nil, err
 		}
-		slots = append(slots, fmt.Sprintf("SELECT %s, run_id, replication FROM (%s)", literal(s.label), plan))
+		// Several scenarios may have one run, which these views show once.
+		slots = append(slots, fmt.Sprintf("SELECT %s, run_id, min(replication) FROM (%s) GROUP BY run_id", literal(s.label), plan))
 		for _, batch := range s.batches {
 			used[batch] = true
 		}
@@ -97,8 +98,9 @@ type experimentParts struct {
 	plan  *Plan
 	// slots and attempts are SELECTs.
 	slots, attempts string
-	// These lists of columns are empty or start with a comma. They are taken from the tables p, m and a.
-	params, metrics, texts string
+	// These lists of columns are empty or start with a comma. They are taken from the slots p, the attempts a and,
+	// for steady, the means m over each run's window.
+	params, metrics, steady, texts string
 }
 
 func (c *catalog) partsOf(s *subject) (parts experimentParts, err error) {
@@ -114,11 +116,17 @@ func (c *catalog) partsOf(s *subject) (parts experimentParts, err error) {
 		parts.params += fmt.Sprintf(", p.%s AS %s", quote(paramPrefix+param.Name), quote(param.Name))
 	}
 	for _, metric := range parts.plan.Metrics {
+		if metric.ChecksumOf != "" {
+			continue
+		}
 		sqlType := columnar.Double
 		if metric.Count {
 			sqlType = columnar.Bigint
 		}
-		parts.metrics += fmt.Sprintf(", TRY_CAST(m.%s AS %s) AS %s", quote(metricPrefix+metric.Name), sqlType, quote(metric.Name))
+		stored, shown := quote(metricPrefix+metric.Name), quote(metric.Name)
+		parts.metrics += fmt.Sprintf(", TRY_CAST(a.%s AS %s) AS %s", stored, sqlType, shown)
+		// Analysis takes a value that is not finite for a gap, but the view keeps it apart from an absent one.
+		parts.steady += fmt.Sprintf(", TRY_CAST(coalesce(m.%s, if(isfinite(a.%[1]s), NULL, a.%[1]s)) AS %s) AS %s", stored, sqlType, shown)
 	}
 	fields := parts.plan.metricFields()
 	for _, name := range parts.plan.texts {
@@ -132,9 +140,7 @@ func (c *catalog) partsOf(s *subject) (parts experimentParts, err error) {
 
 func (c *catalog) experimentView(_ context.Context, s *subject) (string, error) {
 	parts, err := c.partsOf(s)
-	// Here the metrics and the texts are in one table, which goes by the name of the first.
-	texts := strings.ReplaceAll(parts.texts, ", a.", ", m.")
 	return fmt.Sprintf(`SELECT p.run_id, p.replication, p.seed %s %s %s
-		FROM (%s) p JOIN (%s) m USING (run_id) WHERE m.status = 'ok' ORDER BY p.scenario, p.replication`,
-		parts.params, parts.metrics, texts+parts.names, parts.slots, parts.attempts), err
+		FROM (%s) p JOIN (%s) a USING (run_id) WHERE a.status = 'ok' ORDER BY p.scenario, p.replication`,
+		parts.params, parts.metrics, parts.texts+parts.names, parts.slots, parts.attempts), err
 }

@@ -98,15 +98,11 @@ func (w *Warehouse) create() error {
 	return store.WriteSealed(w.markerPath(), marker{Format: firstFormat})
 }
 
-// commitBatch is the store's Commit, but first raises the format if the batch needs that.
-func (w *Warehouse) commitBatch(manifest *store.Manifest, fill func(*store.Batch) error) error {
-	return w.store.Commit(manifest, func(batch *store.Batch) error {
-		err := fill(batch)
-		if err != nil || manifest.Tables[seriesTable].Parts == nil {
-			return err
-		}
-		return w.raiseFormat()
-	})
+func (w *Warehouse) raiseFormatFor(manifest *store.Manifest) error {
+	if manifest.Tables[seriesTable].Parts == nil {
+		return nil
+	}
+	return w.raiseFormat()
 }
 
 func (w *Warehouse) raiseFormat() error {

@@ -57,7 +57,7 @@ type querier func(context.Context, Query, func(*Rows) error) error
 // ask returns a query's rows as text.
 func ask(query querier, sql string) (string, error) {
 	var lines []string
-	err := query(context.Background(), Query{SQL: sql}, func(rows *Rows) error {
+	err := query(context.Background(), Query{SQL: sql, Analyser: means}, func(rows *Rows) error {
 		lines = nil
 		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
 			lines = append(lines, fmt.Sprint(cells))

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,8 +33,13 @@ func (a *app) exportCommand() *cobra.Command {
 		if !slices.Contains([]string{".duckdb", ".db", ".ddb"}, strings.ToLower(filepath.Ext(path))) {
 			return invalid.Errorf("%s: the name must end in .duckdb; for one table in another format use sql --output", path)
 		}
-		err = replace(path, func(temporary string) error { return warehouse.Export(ctx, analysis.Analyser(), temporary) })
-		if err != nil {
+		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+			return invalid.Errorf("%s: there is no folder %s", path, filepath.Dir(path))
+		}
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return invalid.Errorf("%s is a folder or a device, not a file", path)
+		}
+		if err := warehouse.Export(ctx, analysis.Analyser(), path); err != nil {
 			return err
 		}
 		a.say("the export is %s", path)

@@ -25,7 +25,15 @@ func (a *app) removeCommand() *cobra.Command {
 	format := formatFlag(command)
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "only count the runs")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
-		warehouse, versions, err := a.openExperiments(args...)
+		warehouse, err := a.openWarehouse()
+		if err != nil {
+			return err
+		}
+		versions, err := experimentsNamed(warehouse, args...)
+		if err != nil && !dryRun {
+			// The name may be unknown because a removal of it was cut short, which this finishes.
+			return errors.Join(err, warehouse.Tidy())
+		}
 		if err != nil {
 			return err
 		}
@@ -48,19 +56,21 @@ func (a *app) remove(ctx context.Context, warehouse *results.Warehouse, names []
 			return err
 		}
 	}
-	out := table.NewWriter(a.stdout, format, "experiment", "runs_deleted", "runs_kept")
 	for _, name := range names {
-		if !dryRun {
-			err := errors.Join(sweep.Forget(warehouse.Dir(), name), gate.Forget(warehouse.Dir(), name))
-			if err != nil {
-				return err
-			}
+		if dryRun {
+			break
 		}
-		removal, err := warehouse.Remove(ctx, name, dryRun)
-		if err != nil {
+		if err := errors.Join(sweep.Forget(warehouse.Dir(), name), gate.Forget(warehouse.Dir(), name)); err != nil {
 			return err
 		}
-		out.Row(name, removal.Deleted, removal.Kept)
+	}
+	removals, err := warehouse.Remove(ctx, names, dryRun)
+	if err != nil {
+		return err
+	}
+	out := table.NewWriter(a.stdout, format, "experiment", "runs_deleted", "runs_kept")
+	for i, removal := range removals {
+		out.Row(names[i], removal.Deleted, removal.Kept)
 	}
 	return out.Close()
 }

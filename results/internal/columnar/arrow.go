@@ -36,14 +36,14 @@ func toArrow(schema *arrow.Schema, table Table) arrow.Record {
 		case *array.Int64Builder:
 			builder.AppendValues(convert(column.Numbers, func(x float64) int64 { return int64(x) }), present(column.Numbers))
 		case *array.Float64Builder:
-			builder.AppendValues(column.Numbers, present(column.Numbers))
+			builder.AppendValues(column.Numbers, convert(column.Numbers, func(x float64) bool { return !IsNull(x) }))
 		case *array.BooleanBuilder:
 			builder.AppendValues(convert(column.Numbers, func(x float64) bool { return x != 0 }), present(column.Numbers))
 		case *array.TimestampBuilder:
 			times := convert(column.Numbers, func(x float64) arrow.Timestamp { return arrow.Timestamp(x) })
 			builder.AppendValues(times, present(column.Numbers))
 		case *array.StringBuilder:
-			builder.AppendValues(column.Texts, convert(column.Texts, func(s string) bool { return s != "" }))
+			builder.AppendValues(convert(column.Texts, ValidText), convert(column.Texts, func(s string) bool { return s != "" }))
 		case *array.ListBuilder:
 			appendLists(builder, column.Lists)
 		}
@@ -133,6 +133,8 @@ func appendNumbers[T ~int64 | ~float64](to []float64, cells arrow.Array, values 
 		to[base+i] = float64(x)
 		if hasNulls && cells.IsNull(i) {
 			to[base+i] = math.NaN()
+		} else if math.IsNaN(float64(x)) {
+			to[base+i] = NotANumber
 		}
 	}
 	return to

@@ -5,6 +5,7 @@ package columnar
 import (
 	"math"
 	"slices"
+	"unicode/utf8"
 )
 
 // Type is a column's type, spelled as in SQL.
@@ -35,11 +36,28 @@ func KeyOf(fields []Field) string {
 	return fields[lists-1].Name
 }
 
+// NotANumber is the one NaN that a column of doubles stores as NaN. Every other stands for NULL.
+var NotANumber = math.Float64frombits(0x7ff8_0000_004e_614e)
+
+// IsNull reports whether a cell of a column of doubles is NULL.
+func IsNull(cell float64) bool {
+	return math.IsNaN(cell) && math.Float64bits(cell) != math.Float64bits(NotANumber)
+}
+
+// ValidText returns text as it is stored: with U+FFFD for each byte that is not UTF-8, as encoding/json has it.
+// DuckDB refuses a whole file for one such byte.
+func ValidText(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return string([]rune(text))
+}
+
 // A Column holds its cells in the one slice that suits its type.
 type Column struct {
 	Field
 	// Numbers holds integers up to 2^53, reals, booleans as 0 or 1, and
-	// timestamps as microseconds since 1970. NaN is NULL.
+	// timestamps as microseconds since 1970. NaN is NULL, but for NotANumber.
 	Numbers []float64
 	Texts   []string    // "" is NULL
 	Lists   [][]float64 // an element that is NaN is NULL

@@ -3,7 +3,9 @@ package columnar
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"os"
+	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
@@ -13,6 +15,11 @@ import (
 // WriteFile writes a new Parquet file, syncs it and counts its rows. Each table
 // that fill passes to write has the fields in order, and becomes one row group.
 func WriteFile(path string, fields []Field, fill func(write func(Table) error) error) (rows int, err error) {
+	for _, field := range fields {
+		if !utf8.ValidString(field.Name) {
+			return 0, fmt.Errorf("the name of the column %q is not UTF-8", field.Name)
+		}
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return 0, err

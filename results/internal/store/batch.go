@@ -2,6 +2,8 @@ package store
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
@@ -18,12 +20,32 @@ type Batch struct {
 // The manifest exists as a pending file before any data does. Whoever removes
 // that file aborts the batch for certain, because the rename then fails.
 func (s *Store) Commit(manifest *Manifest, fill func(*Batch) error) error {
+	return s.commit(manifest, pendingSuffix, fill)
+}
+
+// Merge is Commit for a batch whose rows are copied from others. It fails if any of those has been deleted meanwhile,
+// since it would bring back runs that were removed, perhaps without their kept files.
+func (s *Store) Merge(manifest *Manifest, inputs []*Manifest, fill func(*Batch) error) error {
+	return s.commit(manifest, mergingSuffix, func(batch *Batch) error {
+		if err := fill(batch); err != nil {
+			return err
+		}
+		for _, input := range inputs {
+			if s.uncommitted(input.ID) {
+				return fmt.Errorf("merge the batch %s: %w", input.ID, fs.ErrNotExist)
+			}
+		}
+		return nil
+	})
+}
+
+func (s *Store) commit(manifest *Manifest, suffix string, fill func(*Batch) error) error {
 	manifest.ID = NewID()
 	manifest.Tables = map[string]TableFile{}
 	if err := os.MkdirAll(s.manifests(), 0o777); err != nil {
 		return err
 	}
-	pending, err := createNew(s.manifestPath(manifest.ID, pendingSuffix))
+	pending, err := createNew(s.manifestPath(manifest.ID, suffix))
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
+
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
 )
 
 // ErrChecksum says that a file is not as it was written.
@@ -56,7 +57,8 @@ func sealed(value any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	rest := slices.Concat(data[1:], []byte("\n"))
+	// The encoder mends the text of strings, but copies a json.RawMessage as it is.
+	rest := []byte(columnar.ValidText(string(data[1:])) + "\n")
 	return append(sealLine(rest), rest...), nil
 }
 

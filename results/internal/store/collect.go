@@ -32,29 +32,57 @@ func (s *Store) Collect(replacedGrace, unfinishedGrace time.Duration) error {
 			continue
 		}
 		for _, id := range inputs {
-			failures = append(failures, s.Delete(id))
+			failures = append(failures, s.delete(id, remove))
 		}
 	}
-	folders, err := Names(s.batches())
-	pending, pendingErr := s.ids(pendingSuffix)
-	for _, id := range slices.Concat(folders, pending) {
-		unfinished := isID(id) && !committed[id] && !Exists(s.witnessPath(id))
-		if unfinished && IdleFor(unfinishedGrace, s.manifestPath(id, pendingSuffix), s.batchDir(id)) {
+	unfinished, err := s.Unfinished()
+	for _, id := range unfinished {
+		if IdleFor(unfinishedGrace, s.manifestPath(id, pendingSuffix), s.manifestPath(id, mergingSuffix), s.batchDir(id)) {
 			failures = append(failures, s.discard(id))
 		}
 	}
-	return errors.Join(append(failures, err, pendingErr)...)
+	return errors.Join(append(failures, err)...)
+}
+
+// Unfinished lists the batches that are not committed: those being written, and what killed processes have left.
+func (s *Store) Unfinished() ([]string, error) {
+	folders, foldersErr := Names(s.batches())
+	pending, pendingErr := s.ids(pendingSuffix)
+	merging, mergingErr := s.ids(mergingSuffix)
+	committed, err := s.ids(committedSuffix)
+	ids := slices.DeleteFunc(slices.Concat(folders, pending, merging), func(id string) bool {
+		_, isCommitted := slices.BinarySearch(committed, id)
+		return !isID(id) || isCommitted || Exists(s.witnessPath(id))
+	})
+	return ids, errors.Join(foldersErr, pendingErr, mergingErr, err)
+}
+
+// AbortMerges makes every merge that is under way fail, unless it has been committed by the time that this returns.
+func (s *Store) AbortMerges() error {
+	ids, err := s.ids(mergingSuffix)
+	for _, id := range ids {
+		err = errors.Join(err, remove(s.manifestPath(id, mergingSuffix)))
+		_ = s.discard(id) // Its writer may still be adding files, and then clears them away itself.
+	}
+	return err
 }
 
 // damaged reports whether a batch that is still committed has a table that fails Verify.
 func (s *Store) damaged(batch *Manifest) bool { return s.Unsound(batch) && !s.uncommitted(batch.ID) }
 
-// Delete removes a committed batch.
-func (s *Store) Delete(id string) error {
+// Delete removes a committed batch, unless the permit is revoked.
+func (s *Store) Delete(id string, permit Permit) error {
+	if permit == (Permit{}) {
+		return ErrRevoked
+	}
+	return s.delete(id, permit.Delete)
+}
+
+func (s *Store) delete(id string, removeManifest func(path string) error) error {
 	if err := remove(s.witnessPath(id)); err != nil {
 		return err
 	}
-	if err := remove(s.manifestPath(id, committedSuffix)); err != nil {
+	if err := removeManifest(s.manifestPath(id, committedSuffix)); err != nil {
 		return err
 	}
 	return s.discard(id)
@@ -72,7 +100,12 @@ func (s *Store) SetAside(id, dir string) error {
 }
 
 // MoveInto moves a file or folder under root to the same place under dir. One that does not exist is no error.
-func MoveInto(dir, root, path string) error {
+func MoveInto(dir, root, path string) error { return placeIn(dir, root, path, os.Rename) }
+
+// CopyInto is MoveInto for a file that must also stay.
+func CopyInto(dir, root, path string) error { return placeIn(dir, root, path, CopyFile) }
+
+func placeIn(dir, root, path string, place func(from, to string) error) error {
 	if !Exists(path) {
 		return nil
 	}
@@ -84,12 +117,15 @@ func MoveInto(dir, root, path string) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return err
 	}
-	return os.Rename(path, target)
+	if err := place(path, target); Exists(path) {
+		return err
+	}
+	return nil
 }
 
 // discard aborts a batch and removes its files, unless it turns out to be committed.
 func (s *Store) discard(id string) error {
-	if err := remove(s.manifestPath(id, pendingSuffix)); err != nil {
+	if err := errors.Join(remove(s.manifestPath(id, pendingSuffix)), remove(s.manifestPath(id, mergingSuffix))); err != nil {
 		return err
 	}
 	if !s.uncommitted(id) {

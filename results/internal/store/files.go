@@ -1,13 +1,17 @@
 package store
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"syscall"
+	"time"
 
 	"github.com/google/renameio/v2"
 )
@@ -81,4 +85,45 @@ func Exists(path string) bool {
 // Vanished reports whether err says that a listed file has since been removed, here or by another host.
 func Vanished(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESTALE)
+}
+
+// Temporary returns a new hidden path in a folder. RemoveAbandoned takes away whatever a killed process leaves there.
+func Temporary(dir string) string { return filepath.Join(dir, "."+NewID()+".tmp") }
+
+// Discard removes a folder so that it is never seen in part. One that does not exist is no error.
+func Discard(dir string) error {
+	hidden := Temporary(filepath.Dir(dir))
+	if err := os.Rename(dir, hidden); err != nil && !Vanished(err) {
+		return err
+	}
+	return os.RemoveAll(hidden)
+}
+
+// RemoveAbandoned removes from a folder the entries that have a temporary name and have not changed for that long.
+// If one was still in use, the step that it belongs to fails whole.
+func RemoveAbandoned(dir string, temporary *regexp.Regexp, grace time.Duration) error {
+	names, err := Names(dir)
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		// DuckDB may write for a long time to a database's log alone.
+		if temporary.MatchString(name) && IdleFor(grace, path, path+".wal") {
+			err = errors.Join(err, os.RemoveAll(path))
+		}
+	}
+	return err
+}
+
+// CopyFile writes a copy of a file.
+func CopyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return cmp.Or(err, target.Close())
 }

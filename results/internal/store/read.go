@@ -1,8 +1,11 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
 )
@@ -105,6 +108,25 @@ func (r *Reader) Decode() error {
 	for group := range r.Groups() {
 		if _, err := r.Group(group); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// ErrText says that a file is as it was written, and that DuckDB refuses it all the same.
+var ErrText = errors.New("it has text that is not UTF-8")
+
+// CheckText returns a *Damage with the cause ErrText unless every cell of text in these columns is UTF-8.
+func (r *Reader) CheckText(fields []columnar.Field) error {
+	for _, field := range fields {
+		for group := 0; field.Type == columnar.Varchar && group < r.Groups(); group++ {
+			table, err := r.Group(group, field.Name)
+			if err != nil {
+				return err
+			}
+			if slices.ContainsFunc(table[0].Texts, func(text string) bool { return !utf8.ValidString(text) }) {
+				return Damaged(r.path, ErrText)
+			}
 		}
 	}
 	return nil

@@ -19,9 +19,23 @@ func NewRunSet(ids []string) RunSet {
 	for i, id := range ids {
 		set[i] = hashID(id)
 	}
-	slices.Sort(set)
-	return set
+	return Union(set)
 }
+
+// Union returns the runs that are in any of the sets.
+func Union(sets ...RunSet) RunSet {
+	all := slices.Concat(sets...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// Without returns the runs of s that are not in other.
+func (s RunSet) Without(other RunSet) RunSet {
+	return slices.DeleteFunc(slices.Clone(s), other.hasHash)
+}
+
+// Within returns the runs of s that are also in other.
+func (s RunSet) Within(other RunSet) RunSet { return s.Without(s.Without(other)) }
 
 func hashID(id string) uint64 {
 	hash := fnv.New64a()
@@ -74,6 +88,14 @@ func (s *Store) MayHold(batch *Manifest, runs RunSet) bool {
 	}
 	held := s.recoverRuns(batch)
 	return held == nil || held.Meets(runs)
+}
+
+// RunsOf returns the runs of a batch, or nil if damage hides them.
+func (s *Store) RunsOf(batch *Manifest) RunSet {
+	if batch.Runs == nil {
+		return s.recoverRuns(batch)
+	}
+	return Union(slices.Collect(maps.Values(batch.Runs))...)
 }
 
 // recoverRuns reads the runs of a batch whose manifest does not list them. It is nil if no file tells.

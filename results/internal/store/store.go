@@ -22,7 +22,9 @@ import (
 
 const (
 	committedSuffix = ".json"
-	pendingSuffix   = ".pending"
+	// A manifest that is not yet committed has one of these: the second if its rows come from other batches.
+	pendingSuffix = ".pending"
+	mergingSuffix = ".merging"
 	// witnessFile is an empty file in a batch's folder that exists only while the manifest does. It tells a
 	// batch that has lost its manifest from one that was never committed.
 	witnessFile = "committed"
