@@ -25,14 +25,14 @@ func Check(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan
 	}
 	for _, f := range settings.Figures {
 		if f.Query.SQL == "" {
-			for _, warning := range figure.Foresee(plan, f.spec()) {
+			for _, warning := range figure.Foresee(plan, f) {
 				warnings = append(warnings, fmt.Sprintf("figure %s: %s", f.Name, warning))
 			}
 			continue
 		}
-		columns, err := warehouse.Bind(ctx, plan, f.Query.textFor(plan))
+		columns, err := warehouse.Bind(ctx, plan, f.Query.For(plan))
 		if err == nil && columns != nil {
-			err = figure.CheckColumns(columns, f.spec())
+			err = figure.CheckColumns(columns, f)
 		}
 		if err != nil {
 			return nil, cmp.Or(ctx.Err(), fmt.Errorf("figure %s: %w", f.Name, err))

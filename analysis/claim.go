@@ -8,16 +8,18 @@ import (
 	"github.com/gridsweep/gridsweep/analysis/internal/claims"
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
+	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
-	"github.com/gridsweep/gridsweep/results"
 )
 
 // A Claim is a statement with a test. It is judged once for each case: a
 // combination of the swept parameters that none of its tests names.
 type Claim struct {
-	Name      string   `json:"name"`
-	Statement string   `json:"statement"`
-	Where     Selector `json:"where,omitempty"`
+	Name      string `json:"name"`
+	Statement string `json:"statement"`
+	// Headline, if set, is the claim in a newcomer's words. The conclusions begin with such claims, and give their size.
+	Headline string   `json:"headline,omitempty"`
+	Where    Selector `json:"where,omitempty"`
 	// AtLeast is how many cases must pass; 0 is all.
 	AtLeast int `json:"at_least,omitempty"`
 	// Tests must all pass for a case to.
@@ -61,14 +63,14 @@ func (s Settings) readings() []Reading {
 }
 
 // verdicts judges every claim under every reading.
-func (s Settings) verdicts(ctx context.Context, e *window.Experiment) (verdicts []results.Verdict, err error) {
+func (s Settings) verdicts(ctx context.Context, e *window.Experiment) (verdicts []summaries.Verdict, err error) {
 	for _, claim := range s.Claims {
 		for _, reading := range s.readings() {
 			outcome, evidence, err := claims.Judge(e, reading.apply(claim), s.confidence())
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err
 			}
-			verdicts = append(verdicts, results.Verdict{
+			verdicts = append(verdicts, summaries.Verdict{
 				Claim: claim.Name, Reading: reading.Name, Statement: claim.Statement, Verdict: outcome.String(), Evidence: evidence,
 			})
 		}
@@ -88,7 +90,7 @@ func (r Reading) apply(claim Claim) claims.Claim {
 		read.Tests = append(read.Tests, claims.Test{
 			Metrics: substitute(test.Metrics, r.Metrics), Average: test.Average,
 			Subject: r.selector(test.Subject), Baseline: r.selector(test.Baseline), RelativeTo: r.selector(test.RelativeTo),
-			Measure: paired.Measure(test.Measure), Negate: test.Negate,
+			Measure: test.Measure, Negate: test.Negate,
 			Above: *cmp.Or(test.Above, new(math.Inf(-1))), Below: *cmp.Or(test.Below, new(math.Inf(1))),
 		})
 	}
@@ -110,3 +112,9 @@ func substitute(names []string, with map[string]string) []string {
 	}
 	return changed
 }
+
+// A Measure is what a comparison estimates: "value", "difference", "ratio" (that of the two means), or GeometricRatio.
+type Measure = paired.Measure
+
+// GeometricRatio is the geometric mean of each replication's ratio, which the key and the flag geometric ask for.
+const GeometricRatio = paired.GeometricRatio

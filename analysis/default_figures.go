@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/figure"
 	"github.com/gridsweep/gridsweep/results"
 )
@@ -11,18 +12,18 @@ import (
 // defaultFigures shows each headline metric, and of the first also its spread and its course over time.
 func defaultFigures(plan *results.Plan) []Figure {
 	var figures []Figure
-	for _, m := range Headlines(plan) {
+	for _, m := range headlines(plan) {
 		figures = append(figures, Figure{Name: plan.Metrics[m].Name, Metrics: []string{plan.Metrics[m].Name}})
 	}
 	if len(figures) == 0 {
 		return nil
 	}
-	first := plan.Metrics[Headlines(plan)[0]]
+	first := plan.Metrics[headlines(plan)[0]]
 	if plan.RunCount() > len(plan.Scenarios) && len(plan.Scenarios) <= 500 {
 		figures = append(figures, Figure{Name: first.Name + "_distribution", Kind: figure.KindDistribution, Metrics: []string{first.Name}})
 	}
 	if first.Weight != "" {
-		figures = append(figures, Figure{Name: first.Name + "_series", Kind: KindSeries, Metrics: []string{first.Name}})
+		figures = append(figures, Figure{Name: first.Name + "_series", Kind: figure.KindSeries, Metrics: []string{first.Name}})
 	}
 	return append(figures, loggedFigures(plan)...)
 }
@@ -39,8 +40,8 @@ func loggedFigures(plan *results.Plan) []Figure {
 	if plan.MetricIndex(needed) < 0 {
 		return nil
 	}
-	label := Labeller(plan)
-	reported := len(Reported(plan))
+	label := design.Labeller(plan)
+	reported := len(design.Reported(plan))
 	shown := min(reported, maxLoggedPanels)
 	var runs []string
 	for s, scenario := range plan.Scenarios[:shown] {
@@ -68,7 +69,7 @@ func loggedFigures(plan *results.Plan) []Figure {
 	beside := func(name string, q Query) Figure {
 		q.Y = "y"
 		q.Facet = "scenario"
-		return Figure{Name: name, Kind: KindSeries, X: "x", Group: "source", Query: q, OnlyWith: needed, Note: note, Scale: "linear"}
+		return Figure{Name: name, Kind: figure.KindSeries, X: "x", Group: "source", Query: q, OnlyWith: needed, Note: note, Scale: "linear"}
 	}
 	waits := beside("logged_waits", Query{SQL: query("ranked_wait", "time + 0.5"), XLabel: "percentile of jobs", YLabel: "wait (s)"})
 	// Waits span several powers of ten. Those under a second, which a log cannot tell from none, are drawn as one.

@@ -5,15 +5,14 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"path/filepath"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// withExperiment stores three runs of each of two policies in a temporary warehouse, and passes them to use with their summary.
-func withExperiment(use func(*results.Outcomes, *results.Summary) error) {
+// withOutcomes stores three runs of each of two policies in a temporary warehouse, and passes them to use with their summary.
+func withOutcomes(use func(*results.Outcomes, *analysis.Summary) error) {
 	check := func(err error) {
 		if err != nil {
 			log.Panic(err)
@@ -28,7 +27,7 @@ func withExperiment(use func(*results.Outcomes, *results.Summary) error) {
 	plan := &results.Plan{
 		Experiment: "tiny", Study: "by_hand",
 		Params:  []results.PlanParam{{Name: "policy", Kind: simcore.KindText, Axis: 1}},
-		Metrics: []results.PlanMetric{{Name: "wait"}},
+		Metrics: []results.PlanMetric{{Name: "wait", Better: simcore.Lower}},
 	}
 	waits := map[string][]float64{"fcfs": {9, 10, 11}, "easy": {4, 5.5, 5.5}}
 	var attempts []results.Attempt
@@ -46,7 +45,7 @@ func withExperiment(use func(*results.Outcomes, *results.Summary) error) {
 	check(warehouse.Commit(results.Producer{Study: plan.Study}, attempts))
 
 	check(warehouse.Read(plan, func(outcomes *results.Outcomes) error {
-		summary, err := outcomes.Summary(context.Background(), analysis.Analyser())
+		summary, err := analysis.Summarise(context.Background(), outcomes)
 		if err != nil {
 			return err
 		}
@@ -54,13 +53,9 @@ func withExperiment(use func(*results.Outcomes, *results.Summary) error) {
 	}))
 }
 
-// The analyser gives a warehouse's runs their means and intervals.
-func ExampleAnalyser() {
-	withExperiment(func(outcomes *results.Outcomes, _ *results.Summary) error {
-		summary, err := outcomes.Summary(context.Background(), analysis.Analyser())
-		if err != nil {
-			return err
-		}
+// A summary has each scenario's means and intervals.
+func ExampleSummarise() {
+	withOutcomes(func(_ *results.Outcomes, summary *analysis.Summary) error {
 		wait := summary.Scenarios[0].Estimates[0]
 		fmt.Printf("%v from %d runs; the interval has it: %t\n", wait.Mean, wait.N, wait.Low < 10 && 10 < wait.High)
 		return nil
@@ -68,44 +63,19 @@ func ExampleAnalyser() {
 	// Output: 10 from 3 runs; the interval has it: true
 }
 
-// Each scenario is paired with its baseline, replication by replication.
-func ExampleCompare() {
-	withExperiment(func(outcomes *results.Outcomes, summary *results.Summary) error {
-		plan := outcomes.Plan()
-		baseline := analysis.Selector{"policy": {"fcfs"}}
-		comparisons, err := analysis.Compare(outcomes, summary, baseline, []int{plan.MetricIndex("wait")}, analysis.Difference)
-		for _, c := range comparisons {
-			fmt.Printf("%s: %.2f [%.2f, %.2f] from %d pairs\n", analysis.ScenarioName(plan, c.Scenario), c.Mean, c.Low, c.High, c.N)
-		}
-		return err
-	})
-	// Output: policy = easy: -5.00 [-6.24, -3.76] from 3 pairs
-}
-
-// The rows of any SQL become a figure in three formats, with its numbers beside it.
-func ExampleDrawQuery() {
-	withExperiment(func(outcomes *results.Outcomes, _ *results.Summary) error {
-		warehouse := outcomes.Warehouse()
-		stem := filepath.Join(warehouse.Dir(), "waits")
-		figure := analysis.Figure{Query: analysis.Query{SQL: "select policy, mean from tiny_summary order by mean"}}
-		err := analysis.DrawQuery(context.Background(), warehouse, figure, stem)
+// An experiment gives tables that are ready to be printed. Here each scenario is paired with its baseline.
+func ExamplePresent() {
+	withOutcomes(func(outcomes *results.Outcomes, summary *analysis.Summary) error {
+		e, err := analysis.Present(outcomes, summary, analysis.Origin{})
 		if err != nil {
 			return err
 		}
-		files, _ := filepath.Glob(stem + ".*") // The pattern is well formed.
-		for _, file := range files {
-			fmt.Println(filepath.Base(file))
+		table, err := e.Tabulate(analysis.Table{Metric: "wait", Baseline: analysis.Selector{"policy": {"fcfs"}}, Measure: "difference"})
+		if err != nil {
+			return err
 		}
-		numbers, err := os.ReadFile(stem + ".csv")
-		fmt.Print(string(numbers))
-		return err
+		fmt.Println(table.Paper().Rows)
+		return nil
 	})
-	// Output:
-	// waits.csv
-	// waits.pdf
-	// waits.png
-	// waits.svg
-	// policy,mean
-	// easy,5
-	// fcfs,10
+	// Output: [[fcfs 0] [easy -5.0 ± 1.2]]
 }

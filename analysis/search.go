@@ -8,8 +8,9 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
+	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
-	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
 )
 
 // TrialStage is the level of Plan.Stage for the candidates of a search. Their means were picked for being
@@ -18,9 +19,9 @@ const TrialStage = design.TrialStage
 
 // A Search is what a plan's search looks for, and what it has found.
 type Search struct {
-	Metric      string       `json:"metric"`
-	Direction   Direction    `json:"direction"`
-	Constraints []Constraint `json:"constraints,omitempty"`
+	Metric      string            `json:"metric"`
+	Direction   simcore.Direction `json:"direction"`
+	Constraints []Constraint      `json:"constraints,omitempty"`
 	// Over names the parameters that are searched.
 	Over []string `json:"over"`
 	// Finals has an entry for each scenario of the sweep whose search has ended with a winner.
@@ -64,7 +65,7 @@ func (s *Search) Metrics() []string {
 }
 
 // optima reports each winner whose final test has a value.
-func (s *Search) optima(e *window.Experiment, confidence float64) (optima []results.Optimum, err error) {
+func (s *Search) optima(e *window.Experiment, confidence float64) (optima []summaries.Optimum, err error) {
 	m := e.Plan().MetricIndex(s.Metric)
 	for _, final := range s.Finals {
 		if m < 0 || e.Summary.Scenarios[final.Winner].Estimates[m].N == 0 {
@@ -76,9 +77,9 @@ func (s *Search) optima(e *window.Experiment, confidence float64) (optima []resu
 		}
 		feasible, doubts := s.checkConstraints(e, final.Winner)
 		summary := &e.Summary.Scenarios[final.Winner]
-		caveats := paired.Caveats{FiniteHorizon: summary.Warmup.Unsettled(), Failed: summary.Failed, Stopped: window.Stopped(e, final.Winner)}
+		caveats := paired.Caveats{FiniteHorizon: summary.Estimates[m].Unsettled(), Failed: summary.Failed, Stopped: window.Stopped(e, final.Winner)}
 		estimate := summary.Estimates[m]
-		optima = append(optima, results.Optimum{
+		optima = append(optima, summaries.Optimum{
 			Scenario: final.Winner, Params: final.Params, Metric: s.Metric,
 			Mean: estimate.Mean, Low: estimate.Low, High: estimate.High, N: estimate.N,
 			Feasible: feasible, Note: strings.Join(slices.Concat(notes, doubts, caveats.Notes(), final.Notes), "; "),
@@ -115,7 +116,7 @@ func (s *Search) againstRivals(e *window.Experiment, final Final, confidence flo
 func (s *Search) checkConstraints(e *window.Experiment, scenario int) (feasible bool, doubts []string) {
 	feasible = true
 	for _, c := range s.Constraints {
-		estimate := results.Estimate{Mean: math.NaN()}
+		estimate := summaries.Estimate{Mean: math.NaN()}
 		if m := e.Plan().MetricIndex(c.Metric); m >= 0 {
 			estimate = e.Summary.Scenarios[scenario].Estimates[m]
 		}

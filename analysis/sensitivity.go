@@ -7,6 +7,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/stats"
+	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
 )
@@ -30,10 +31,10 @@ type SobolDesign struct {
 }
 
 // influences ranks the parameters of each metric by their total index.
-func (s *Sensitivity) influences(e *window.Experiment, confidence float64) (influences []results.Influence) {
-	share := func(effect stats.Effect) results.Share {
+func (s *Sensitivity) influences(e *window.Experiment, confidence float64) (influences []summaries.Influence) {
+	share := func(effect stats.Effect) summaries.Share {
 		interval := effect.Interval(confidence)
-		return results.Share{Value: effect.Mean, Low: interval.Low, High: interval.High}
+		return summaries.Share{Value: effect.Mean, Low: interval.Low, High: interval.High}
 	}
 	for _, d := range s.Designs {
 		baseline, wanted := s.baselineOf(e.Plan(), d)
@@ -46,12 +47,12 @@ func (s *Sensitivity) influences(e *window.Experiment, confidence float64) (infl
 			_, noise := values.Indices(len(s.Params))
 			for i, param := range s.Params {
 				alone, total := values.Indices(i)
-				influences = append(influences, results.Influence{
+				influences = append(influences, summaries.Influence{
 					Scenario: d.Name, Metric: metric, Parameter: param,
 					FirstOrder: share(alone), Total: share(total), Noise: share(noise), N: total.N,
 				})
 			}
-			slices.SortStableFunc(influences[first:], func(a, b results.Influence) int { return cmp.Compare(b.Total.Value, a.Total.Value) })
+			slices.SortStableFunc(influences[first:], func(a, b summaries.Influence) int { return cmp.Compare(b.Total.Value, a.Total.Value) })
 		}
 	}
 	return influences

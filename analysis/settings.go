@@ -1,10 +1,11 @@
 // Package analysis turns stored runs into estimates, verdicts and figures. It
 // reads only the warehouse, so changing any of its settings never simulates again.
 //
-// This package declares what a spec can ask for. The work is done below it: internal/stats is
+// This package declares what a spec can ask for, and has two steps: [Summarise] derives the estimates and verdicts,
+// and [Present] gives the conclusions, tables, figures and report. The work is done below it, in this order: internal/stats is
 // arithmetic on slices, steady tests a series, window chooses each scenario's cuts, design finds which
 // scenarios can be compared, paired compares them, claims and precision decide by those
-// comparisons, figure lays a picture out and chart draws it.
+// comparisons, figure lays a picture out, chart draws it, and report puts all of that into words and tables.
 package analysis
 
 import (

@@ -17,6 +17,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/executor"
 	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
+	"github.com/gridsweep/gridsweep/harness/internal/report"
 	"github.com/gridsweep/gridsweep/harness/internal/runner"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
@@ -72,7 +73,7 @@ func (r *Runner) Load(ctx context.Context, name string, settings ...string) ([]E
 	return experiments, err
 }
 
-// Run does the runs that the warehouse lacks, then stores each experiment's summary and draws its figures.
+// Run does the runs that the warehouse lacks, then stores each experiment's summary and writes its figures, tables and report.
 // A failed run makes an error once the others are done. If ctx ends, the finished runs are stored and it returns.
 func (r *Runner) Run(ctx context.Context, experiments ...Experiment) error {
 	inner, err := r.open()
@@ -87,8 +88,15 @@ func (r *Runner) Run(ctx context.Context, experiments ...Experiment) error {
 		built = append(built, e.built)
 	}
 	draw := func(outcomes *results.Outcomes, summary *results.Summary) error {
-		drawn, err := analysis.Draw(ctx, outcomes, summary, inner.Warehouse.FigureDir(outcomes.Plan().Experiment))
-		for _, warning := range drawn.Warnings {
+		e, err := report.Present(outcomes, summary, inner.Studies)
+		if err != nil {
+			return err
+		}
+		section, err := report.Publish(ctx, e)
+		if section == nil {
+			return err
+		}
+		for _, warning := range section.Omissions {
 			inner.Listener.Say("warning: " + warning)
 		}
 		return err

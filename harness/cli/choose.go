@@ -1,19 +1,66 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/report"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
+	"github.com/gridsweep/gridsweep/simcore"
 )
 
 // This file turns the parameters, levels and metrics that compare and table are given into those of a plan.
+
+// withOne passes use the experiment that the arguments name, or with no name the only one.
+func (a *app) withOne(ctx context.Context, names []string, use func(*analysis.Experiment) error) error {
+	warehouse, err := a.openWarehouse()
+	if err != nil {
+		return err
+	}
+	plan, err := onePlan(warehouse, names...)
+	if err != nil {
+		return err
+	}
+	return report.Read(ctx, warehouse, plan, a.studies, use)
+}
+
+// measureFlags adds --measure and --geometric. The function that it returns combines them into an inquiry's measure.
+func measureFlags(command *cobra.Command) func() (analysis.Inquiry, error) {
+	q := analysis.Inquiry{Measure: "ratio"}
+	choiceFlag(command, &q.Measure, "measure", "what to estimate", []string{"ratio", "difference"})
+	geometric := command.Flags().Bool("geometric", false, "take the geometric mean of each replication's ratio, not the ratio of the means")
+	return func() (analysis.Inquiry, error) {
+		if !*geometric {
+			return q, nil
+		}
+		if q.Measure != "ratio" {
+			return q, invalid.Errorf("--geometric goes only with ratios")
+		}
+		return analysis.Inquiry{Measure: analysis.GeometricRatio}, nil
+	}
+}
+
+// maximiseFlag adds --maximise. The function that it returns gives nil unless the flag was used.
+func maximiseFlag(command *cobra.Command) func() *bool {
+	maximise := command.Flags().Bool("maximise", false,
+		"take the highest mean as the best, or with =false the lowest (default: as the metric declares)")
+	return func() *bool {
+		if !command.Flags().Changed("maximise") {
+			return nil
+		}
+		return maximise
+	}
+}
 
 func sweptNames(plan *results.Plan) (names []string) {
 	for _, p := range plan.Swept() {
@@ -22,19 +69,11 @@ func sweptNames(plan *results.Plan) (names []string) {
 	return names
 }
 
-// baselineOf reads assignments such as policy=easy. A parameter with no level stands for its first.
+// baselineOf reads assignments such as policy=easy, and is nil if there are none. A parameter with no level stands for its first.
 func baselineOf(plan *results.Plan, assignments []string) (analysis.Selector, error) {
 	names := sweptNames(plan)
-	if len(names) == 0 {
-		return nil, invalid.Errorf("%s sweeps no parameter, so there is nothing to compare", plan.Experiment)
-	}
 	if len(assignments) == 0 {
-		baseline := analysis.DefaultBaseline(plan)
-		if baseline == nil {
-			return nil, invalid.Errorf("%s sweeps only its inputs, and one is no baseline for another; "+
-				"to compare them all the same, say --baseline %s=FILE", plan.Experiment, names[0])
-		}
-		return baseline, nil
+		return nil, nil
 	}
 	baseline := analysis.Selector{}
 	for _, assignment := range assignments {
@@ -48,7 +87,9 @@ func baselineOf(plan *results.Plan, assignments []string) (analysis.Selector, er
 			return nil, err
 		}
 		levels := levelsOf(plan, plan.ParamIndex(name))
-		level = spec.FileLevel(plan.Params[plan.ParamIndex(name)].Kind, level, levels)
+		if plan.Params[plan.ParamIndex(name)].Kind == simcore.KindFile {
+			level = cmp.Or(spec.FileLevels(levels)[level], level)
+		}
 		number, notNumber := strconv.ParseFloat(strings.TrimSpace(level), 64)
 		switch {
 		case !given:
@@ -79,8 +120,11 @@ func namedLevels(plan *results.Plan, key, level string, given bool) analysis.Sel
 // levelsOf lists a parameter's levels, each once, in plan order.
 func levelsOf(plan *results.Plan, param int) (levels []string) {
 	seen := map[string]bool{}
-	for _, scenario := range plan.Scenarios {
+	for s, scenario := range plan.Scenarios {
 		level := plan.Params[param].Level(scenario.Values[param])
+		if plan.Params[param].Name == plan.Length {
+			level = cmp.Or(plan.AskedLengths[s], level)
+		}
 		if !seen[level] {
 			seen[level] = true
 			levels = append(levels, level)
@@ -90,13 +134,14 @@ func levelsOf(plan *results.Plan, param int) (levels []string) {
 }
 
 // metricsOf finds metrics by their own names or the spec's, each once. By default they are the headline metrics.
-func metricsOf(plan *results.Plan, asked []string) (metrics []int, err error) {
+func metricsOf(e *analysis.Experiment, asked []string) (metrics []int, err error) {
 	if len(asked) == 0 {
-		return analysis.Headlines(plan), nil
+		return slices.Clone(e.Headlines), nil
 	}
+	plan := e.Plan
 	var names []string
-	for _, metric := range plan.Metrics {
-		names = append(names, metric.Name)
+	for _, m := range e.Metrics() {
+		names = append(names, plan.Metrics[m].Name)
 	}
 	for _, text := range asked {
 		i := slices.IndexFunc(plan.Names, func(n results.PlanName) bool { return n.Name == text && n.Metric != "" })

@@ -90,7 +90,7 @@ func (a *app) describeCommand() *cobra.Command {
 			return err
 		}
 		a.say("%s: %s", study.Name, study.Doc)
-		out := table.NewWriter(a.stdout, *format, "kind", "name", "type", "unit", "default", "weight", "description")
+		out := table.NewWriter(a.stdout, *format, "kind", "name", "type", "unit", "default", "weight", "better", "description")
 		describeStudy(out, study)
 		return out.Close()
 	})
@@ -110,19 +110,22 @@ func describeStudy(out *table.Writer, study simcore.Description) {
 		if allowed := allowedValues(p); allowed != "" {
 			doc += " (" + allowed + ")"
 		}
-		out.Row("parameter", p.Name, string(p.Kind), orNull(p.Unit), fallback, nil, doc)
+		out.Row("parameter", p.Name, string(p.Kind), orNull(p.Unit), fallback, nil, nil, doc)
 	}
 	for _, m := range study.Metrics {
+		if m.ChecksumOf != "" {
+			continue
+		}
 		kind := simcore.KindFloat
 		if m.Count {
 			kind = simcore.KindInt
 		}
-		out.Row("metric", m.Name, string(kind), orNull(m.Unit), nil, orNull(m.Weight), m.Doc)
+		out.Row("metric", m.Name, string(kind), orNull(m.Unit), nil, orNull(m.Weight), orNull(string(m.Better)), m.Doc)
 	}
 	for _, record := range study.Records {
-		out.Row("record", record.Name, nil, nil, nil, nil, record.Doc)
+		out.Row("record", record.Name, nil, nil, nil, nil, nil, record.Doc)
 		for _, c := range record.Columns {
-			out.Row("column", record.Name+"."+c.Name, string(c.Kind), orNull(c.Unit), nil, nil, orNull(c.Doc))
+			out.Row("column", record.Name+"."+c.Name, string(c.Kind), orNull(c.Unit), nil, nil, nil, orNull(c.Doc))
 		}
 	}
 }

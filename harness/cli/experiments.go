@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
@@ -80,33 +78,6 @@ func onePlan(warehouse *results.Warehouse, names ...string) (*results.Plan, erro
 		return nil, invalid.Errorf("the warehouse has several experiments; name one of those that gridsweep plans lists")
 	}
 	return warehouse.LoadPlan(versions[0])
-}
-
-// withExperiment calls use with the results of the plan that onePlan finds.
-func (a *app) withExperiment(ctx context.Context, names []string, use summaryUser) error {
-	warehouse, err := a.openWarehouse()
-	if err != nil {
-		return err
-	}
-	plan, err := onePlan(warehouse, names...)
-	if err != nil {
-		return err
-	}
-	return withSummary(ctx, warehouse, plan, use)
-}
-
-// A summaryUser does something with a plan's runs and their summary.
-type summaryUser func(*results.Outcomes, *results.Summary) error
-
-// withSummary calls use with a plan's results. It calls it again if a file is replaced while it reads.
-func withSummary(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan, use summaryUser) error {
-	return warehouse.Read(plan, func(outcomes *results.Outcomes) error {
-		summary, err := outcomes.Summary(ctx, analysis.Analyser())
-		if err != nil {
-			return err
-		}
-		return use(outcomes, summary)
-	})
 }
 
 func (a *app) completeExperiments(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {

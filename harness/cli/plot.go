@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/report"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
@@ -65,7 +66,7 @@ func (a *app) plotCommand() *cobra.Command {
 func figureFlags(command *cobra.Command, figure *analysis.Figure) {
 	flags := command.Flags()
 	scales := []string{"linear", "log"}
-	choiceFlag(command, &figure.Kind, "kind", "the kind of figure", analysis.QueryKinds())
+	choiceFlag(command, &figure.Kind, "kind", "the kind of figure", figure.Query.Kinds())
 	choiceFlag(command, &figure.Scale, "scale", "the y axis", scales)
 	choiceFlag(command, &figure.XScale, "x-scale", "the x axis", scales)
 	flags.StringVar(&figure.X, "x", "", "the `column` along the x axis (default: the first)")
@@ -107,7 +108,7 @@ func (a *app) plotQuery(ctx context.Context, warehouse *results.Warehouse, figur
 	if slices.Contains([]string{".png", ".svg", ".pdf", ".csv"}, strings.ToLower(extension)) {
 		stem = strings.TrimSuffix(stem, extension)
 	}
-	rendering, err := analysis.RenderQuery(ctx, warehouse, figure)
+	rendering, err := figure.RenderQuery(ctx, warehouse, analysis.Analyser())
 	if err != nil {
 		return err
 	}
@@ -144,9 +145,7 @@ func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []st
 			err = takeAnalysis(plan, other, specPath)
 		}
 		if err == nil {
-			err = withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) error {
-				return a.redraw(ctx, outcomes, summary, width)
-			})
+			err = report.Read(ctx, warehouse, plan, a.studies, func(e *analysis.Experiment) error { return a.redraw(ctx, e, width) })
 		}
 		failures = append(failures, err)
 	}
@@ -181,22 +180,17 @@ func takeAnalysis(plan *results.Plan, other *spec.Spec, specPath string) error {
 }
 
 // redraw gives every figure a width, unless that is 0.
-func (a *app) redraw(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary, width float64) error {
-	plan := outcomes.Plan()
-	if width > 0 {
-		settings, err := analysis.SettingsOf(plan)
-		for i := range settings.Figures {
-			settings.Figures[i].Width = width
-		}
-		err = cmp.Or(err, settings.ApplyTo(plan))
-		if err != nil {
-			return err
-		}
+func (a *app) redraw(ctx context.Context, e *analysis.Experiment, width float64) error {
+	for i, figure := range e.Figures {
+		e.Figures[i].Width = cmp.Or(width, figure.Width)
 	}
-	names, err := a.draw(ctx, outcomes, summary)
-	if len(names) > 0 {
-		dir := outcomes.Warehouse().FigureDir(plan.Experiment)
-		a.say("%s: figures are in %s, as png, svg, pdf and csv: %s", plan.Experiment, dir, strings.Join(names, ", "))
+	section, err := report.Publish(ctx, e)
+	if section == nil {
+		return err
+	}
+	a.warn(section.Omissions...)
+	if names := section.FigureNames(); names != "" {
+		a.say("%s: figures are in %s, as png, svg, pdf and csv: %s", e.Plan.Experiment, e.Dir(), names)
 	}
 	return err
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/report"
-	"github.com/gridsweep/gridsweep/results"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -26,39 +25,25 @@ func (a *app) reportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		path := cmp.Or(output, filepath.Join(warehouse.Dir(), reportFile))
-		sections, err := a.composeReport(ctx, warehouse, versions)
-		if err != nil {
-			return err
+		sections := make([]*analysis.Section, len(versions))
+		for i, version := range versions {
+			plan, err := warehouse.LoadPlan(version)
+			if err == nil {
+				err = report.Read(ctx, warehouse, plan, a.studies, func(e *analysis.Experiment) (err error) {
+					sections[i], err = e.Compose(ctx, false)
+					return err
+				})
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", version.Plan.Experiment, err)
+			}
 		}
-		err = a.writeTo(path, func(w io.Writer) error { return report.Write(w, sections...) })
-		if err != nil {
-			return err
+		path := cmp.Or(output, filepath.Join(warehouse.Dir(), report.File))
+		err = a.writeTo(path, func(w io.Writer) error { return sections[0].Write(w, sections[1:]...) })
+		if err == nil {
+			a.say("the report is %s", path)
 		}
-		a.say("the report is %s", path)
-		return nil
+		return err
 	})
 	return command
-}
-
-// composeReport draws the figures afresh, and changes nothing in the warehouse. A figure that is wrong is one of its warnings.
-func (a *app) composeReport(ctx context.Context, warehouse *results.Warehouse, versions []*results.PlanVersion) ([]*report.Section, error) {
-	sections := make([]*report.Section, len(versions))
-	for i, version := range versions {
-		plan, err := warehouse.LoadPlan(version)
-		if err != nil {
-			return nil, err
-		}
-		err = withSummary(ctx, warehouse, plan, func(outcomes *results.Outcomes, summary *results.Summary) (err error) {
-			sections[i], _, err = report.Compose(ctx, outcomes, summary, a.studies, func(*analysis.Rendering) {})
-			if sections[i] != nil {
-				return nil
-			}
-			return err
-		})
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", plan.Experiment, err)
-		}
-	}
-	return sections, nil
 }

@@ -18,7 +18,7 @@ import (
 
 func (a *app) serveCommand() *cobra.Command {
 	var port uint16
-	var options server.Options
+	options := server.Options{Studies: a.studies}
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve a live page and an API for the warehouse's sweeps, on this host only",

@@ -79,7 +79,7 @@ func (a *app) query(ctx context.Context, warehouse *results.Warehouse, q results
 		return warehouse.Query(ctx, q, func(rows *results.Rows) error {
 			out := table.NewWriter(w, format, rows.Columns...)
 			for cells, ok := rows.Next(); ok && out.Err() == nil; cells, ok = rows.Next() {
-				out.Row(cells...)
+				out.DataRow(cells)
 			}
 			return out.Close()
 		})

@@ -8,10 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridsweep/gridsweep/analysis"
-	"github.com/gridsweep/gridsweep/harness/internal/report"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
-	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
@@ -26,7 +24,7 @@ func (a *app) tableCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "table [EXPERIMENT]", Short: "Print a metric as the table that papers have, with the best cells marked",
 		Long: "Print a metric with some parameters down the side and others across the top: means with their\n" +
-			"intervals, or ratios to a baseline. Cells that cannot be told from the best are bold, and those\n" +
+			"intervals, or compared with a baseline. Cells that cannot be told from the best are bold, and those\n" +
 			"that never settle have a dagger. Unless flags describe a table, it prints the spec's, if that has any.",
 		Example: `  gridsweep table mine --metric mean_wait --rows trace --columns policy
   gridsweep table mine --metric mean_wait --baseline policy=fcfs --format latex > waits.tex`,
@@ -39,61 +37,65 @@ func (a *app) tableCommand() *cobra.Command {
 	flags.StringSliceVar(&f.Rows, "rows", nil, "the `parameters` down the side; any that is in neither list is added")
 	flags.StringSliceVar(&f.Columns, "columns", nil, "the `parameters` across the top (default: the last that has a few levels)")
 	flags.StringArrayVar(&f.baseline, "baseline", nil,
-		"give ratios to this level, as `key=value` or one of the spec's names; may be repeated")
+		"compare with this level, as `key=value` or one of the spec's names; may be repeated")
 	flags.StringArrayVar(&f.where, "where", nil, "keep the scenarios with this level, given as `key=value`; may be repeated")
-	flags.BoolVar(&f.Maximise, "maximise", false, "take the highest mean as the best")
+	maximise, measure := maximiseFlag(command), measureFlags(command)
 	choiceFlag(command, &f.BestIn, "best-in", "where a cell's rivals are (default: its row, unless the columns are files)",
 		[]string{"row", "column"})
 	flags.StringVar(&f.Title, "title", "", "`text` to begin the caption with")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
-		describing := []string{"metric", "rows", "columns", "baseline", "where", "maximise", "best-in", "title"}
+		describing := []string{"metric", "rows", "columns", "baseline", "where", "measure", "geometric", "maximise", "best-in", "title"}
 		described := slices.ContainsFunc(describing, flags.Changed)
 		if described && f.Name != "" {
 			return invalid.Errorf("--name prints a table as the spec has it, and goes only with --format")
 		}
-		return a.withExperiment(ctx, args, func(outcomes *results.Outcomes, summary *results.Summary) error {
-			tables, err := f.tables(outcomes.Plan(), described)
+		q, err := measure()
+		if err != nil {
+			return err
+		}
+		if f.baseline == nil && (flags.Changed("measure") || flags.Changed("geometric")) {
+			return invalid.Errorf("--measure and --geometric go with --baseline")
+		}
+		f.Measure, f.Maximise = q.Measure, maximise()
+		return a.withOne(ctx, args, func(e *analysis.Experiment) error {
+			tables, err := f.tables(e, described)
 			if err != nil {
 				return badInput(err)
 			}
-			return a.printTables(outcomes, summary, tables, *f.format)
+			return a.printTables(e, tables, *f.format)
 		})
 	})
 	return command
 }
 
 // tables are those that the spec declares, unless the flags describe one.
-func (f *tableFlags) tables(plan *results.Plan, described bool) ([]analysis.Table, error) {
-	settings, err := analysis.SettingsOf(plan)
-	if err != nil {
-		return nil, err
-	}
+func (f *tableFlags) tables(e *analysis.Experiment, described bool) ([]analysis.Table, error) {
 	var names []string
-	for _, t := range settings.Tables {
+	for _, t := range e.Tables {
 		names = append(names, t.Name)
 	}
 	switch {
 	case f.Name != "" && !slices.Contains(names, f.Name):
 		return nil, suggest.Unknown("table", f.Name, names)
 	case f.Name != "":
-		return []analysis.Table{settings.Tables[slices.Index(names, f.Name)]}, nil
+		return []analysis.Table{e.Tables[slices.Index(names, f.Name)]}, nil
 	case described || len(names) == 0:
-		t, err := f.described(plan)
+		t, err := f.described(e)
 		return []analysis.Table{t}, err
 	case len(names) > 1 && f.format.ForPrograms():
 		return nil, fmt.Errorf("%s holds one table; choose with --name among %q", *f.format, names)
 	}
-	return settings.Tables, nil
+	return e.Tables, nil
 }
 
 // described is the table that the flags describe, with its names checked against the plan.
-func (f *tableFlags) described(plan *results.Plan) (analysis.Table, error) {
-	t := f.Table
+func (f *tableFlags) described(e *analysis.Experiment) (analysis.Table, error) {
+	t, plan := f.Table, e.Plan
 	var asked []string
 	if t.Metric != "" {
 		asked = []string{t.Metric}
 	}
-	metrics, err := metricsOf(plan, asked)
+	metrics, err := metricsOf(e, asked)
 	if err != nil {
 		return t, err
 	}
@@ -113,11 +115,9 @@ func (f *tableFlags) described(plan *results.Plan) (analysis.Table, error) {
 			}
 		}
 	}
-	if f.baseline != nil {
-		t.Baseline, err = baselineOf(plan, f.baseline)
-		if err != nil {
-			return t, err
-		}
+	t.Baseline, err = baselineOf(plan, f.baseline)
+	if err != nil {
+		return t, err
 	}
 	t.Where = analysis.Selector{}
 	for _, assignment := range f.where {
@@ -132,16 +132,20 @@ func (f *tableFlags) described(plan *results.Plan) (analysis.Table, error) {
 	return t, nil
 }
 
-func (a *app) printTables(outcomes *results.Outcomes, summary *results.Summary, tables []analysis.Table, format table.Format) error {
+func (a *app) printTables(e *analysis.Experiment, tables []analysis.Table, format table.Format) error {
 	for i, t := range tables {
-		grid, err := analysis.Tabulate(outcomes, summary, t)
+		filled, err := e.Tabulate(t)
 		if err != nil {
 			return err
 		}
 		if i > 0 {
 			fmt.Fprintln(a.stdout)
 		}
-		err = report.WriteGrid(a.stdout, format, outcomes.Plan(), grid)
+		grid := filled.Paper()
+		if format.ForPrograms() {
+			grid = filled.Data()
+		}
+		err = table.WriteGrid(a.stdout, format, grid)
 		if err != nil {
 			return err
 		}

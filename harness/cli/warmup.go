@@ -69,7 +69,7 @@ func (a *app) warmup(ctx context.Context, path, column string, rule analysis.War
 		a.warn("the series never settles, so its second half is reported, with no interval")
 	}
 	out := table.NewWriter(a.stdout, format, "method", "cut", "settled", "mean", "observations", "ci_low", "ci_high", "note")
-	out.Row(rule.Method, int(estimate.Cut.End), table.Cell(estimate.Settled()), estimate.Mean, len(series.Values),
+	out.Row(rule.Method, int(estimate.Cut.End), estimate.Settled(), estimate.Mean, len(series.Values),
 		estimate.Low, estimate.High, orNull(estimate.Note))
 	return out.Close()
 }

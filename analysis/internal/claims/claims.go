@@ -11,6 +11,7 @@ package claims
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -90,6 +91,36 @@ func Judge(e *window.Experiment, claim Claim, confidence float64) (Outcome, stri
 	return Inconclusive, evidence, nil
 }
 
+// Size returns the least and the greatest effect among all comparisons of a claim's first test, in its first metric.
+// A difference from a baseline is given as a ratio, which needs no unit, unless a mean is not above 0.
+// The ends are NaN if nothing can be compared.
+func Size(e *window.Experiment, claim Claim) (measure paired.Measure, least, greatest float64, err error) {
+	j := judge{Experiment: e, plan: e.Plan()}
+	test := &claim.Tests[0]
+	if cmp.Or(claim.missingMetric(j.plan), claim.Obstacle(j.plan)) != "" {
+		return test.Measure, math.NaN(), math.NaN(), nil
+	}
+	m := j.plan.MetricIndex(test.Metrics[0])
+	notPositive := func(s int) bool { return e.Summary.Scenarios[s].Estimates[m].Mean <= 0 }
+	measure = test.Measure
+	if measure == paired.Difference && len(test.RelativeTo) == 0 && !slices.ContainsFunc(claim.Where.Pick(j.plan), notPositive) {
+		measure = paired.Ratio
+	}
+	least, greatest = math.Inf(1), math.Inf(-1)
+	cases, _ := claim.cases(j.plan)
+	for _, scenarios := range cases {
+		contrasts, _ := j.contrasts(test, scenarios)
+		for _, c := range contrasts {
+			result, err := paired.Pair(test.Metrics[0], measure, c.terms...)
+			if err != nil {
+				return measure, 0, 0, err
+			}
+			least, greatest = min(least, result.Effect.Mean), max(greatest, result.Effect.Mean)
+		}
+	}
+	return measure, least, greatest, nil
+}
+
 // missingMetric can be known only once the runs are read, since some name their own metrics.
 func (c Claim) missingMetric(plan *results.Plan) string {
 	for _, test := range c.Tests {
@@ -110,10 +141,12 @@ func (c Claim) Obstacle(plan *results.Plan) string {
 	}
 	for _, selector := range selectors {
 		for _, name := range selector.Names() {
-			for _, level := range selector[name] {
-				if len(design.Selector{name: {level}}.Pick(plan)) == 0 {
-					return fmt.Sprintf("the plan has no scenario with %s = %s", name, level)
-				}
+			present := map[string]bool{}
+			for _, s := range (design.Selector{name: selector[name]}).Pick(plan) {
+				present[design.Level(plan, s, plan.ParamIndex(name))] = true
+			}
+			if i := slices.IndexFunc(selector[name], func(level string) bool { return !present[level] }); i >= 0 {
+				return fmt.Sprintf("the plan has no scenario with %s = %s", name, selector[name][i])
 			}
 		}
 	}

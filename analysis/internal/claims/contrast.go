@@ -17,9 +17,10 @@ type contrast struct {
 // contrasts lists every comparison that a test asks for among the scenarios of one case,
 // which are in order. It also counts the subjects for which the plan has nothing to compare with.
 func (j judge) contrasts(test *Test, scenarios []int) (all []contrast, unmatched int) {
+	matches := test.Subject.Matcher()
 	isSubject := func(s int) bool {
 		_, inCase := slices.BinarySearch(scenarios, s)
-		return inCase && test.Subject.Matches(j.plan, s)
+		return inCase && matches(j.plan, s)
 	}
 	taken := map[int]bool{}
 	for _, s := range scenarios {

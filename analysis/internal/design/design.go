@@ -13,7 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// A Selector picks scenarios: for each parameter it names, the levels allowed.
+// A Selector picks scenarios: for each parameter it names, the levels allowed, as PlanParam.Level writes them.
 type Selector map[string][]string
 
 // Matches reports whether the selector picks a scenario.
@@ -68,8 +68,12 @@ func (s Selector) Pick(plan *results.Plan) []int {
 // Names returns the selector's parameters in order of name.
 func (s Selector) Names() []string { return slices.Sorted(maps.Keys(s)) }
 
-// Level is a scenario's value of a parameter, as a user would type it.
+// Level is a scenario's value of a parameter, as a user would type it. Where [precision] has lengthened
+// the scenario's runs it is the length that the spec asked for, so that selectors and baselines still follow the spec.
 func Level(plan *results.Plan, scenario, param int) string {
+	if asked, ok := plan.AskedLengths[scenario]; ok && plan.Params[param].Name == plan.Length {
+		return asked
+	}
 	return plan.Params[param].Level(plan.Scenarios[scenario].Values[param])
 }
 
@@ -148,16 +152,14 @@ func Inputs(plan *results.Plan) []int {
 	return slices.DeleteFunc(plan.Swept(), func(p int) bool { return !isInput(plan, p) })
 }
 
-// isInput also knows a command's input, which is text that names a file, by the file's extension.
+// isInput reports whether a parameter chooses the work to be done. A command's parameter does if its levels name files or logs.
 func isInput(plan *results.Plan, p int) bool {
 	param := plan.Params[p]
 	if param.Kind == simcore.KindFile {
 		return !slices.Contains(siteFiles, param.Name)
 	}
-	if !plan.OpenMetrics || param.Kind != simcore.KindText {
-		return false
-	}
-	return logExtension.MatchString(Level(plan, 0, p))
+	namesFile := slices.ContainsFunc(plan.Inputs, func(input results.PlanInput) bool { return input.Param == param.Name })
+	return param.Kind == simcore.KindText && (namesFile || logExtension.MatchString(Level(plan, 0, p)))
 }
 
 // siteFiles describe a machine and its rules, not its work, so that one can be set against another.
@@ -174,4 +176,30 @@ func Fields(plan *results.Plan, within []string) [][]int {
 		}
 	}
 	return Group(plan, Selector{}.Pick(plan), params)
+}
+
+// Reported returns the scenarios whose means are results in their own right: of a search only
+// the final tests, and of a study of sensitivity none.
+func Reported(plan *results.Plan) []int {
+	if plan.Question == results.Sensitivity {
+		return nil
+	}
+	return Selector{}.Pick(plan)
+}
+
+// DefaultBaseline is the first level of the first axis that does not choose an input file. It is nil if there is no such axis.
+func DefaultBaseline(plan *results.Plan) Selector {
+	if finals := Reported(plan); plan.Stage != "" && len(finals) > 1 {
+		// The winner comes first, and then its rivals.
+		return Selector{plan.Stage: {Level(plan, finals[1], plan.ParamIndex(plan.Stage))}}
+	}
+	var inputs []string
+	for _, p := range Inputs(plan) {
+		inputs = append(inputs, plan.Params[p].Name)
+	}
+	free := Others(plan, inputs)
+	if len(free) == 0 {
+		return nil
+	}
+	return Selector{plan.Params[free[0]].Name: {Level(plan, 0, free[0])}}
 }

@@ -196,19 +196,74 @@ func (d Dimension) Phrases() (phrases []string, sentence string) {
 	return phrases, sentence
 }
 
-// SelectorWords is the spec's name for some levels, one of each parameter, or else those levels.
-func SelectorWords(plan *results.Plan, selector Selector) string {
+// NameOf is the spec's name for some levels, one of each parameter, or "".
+func NameOf(plan *results.Plan, selector Selector) string {
 	for _, name := range plan.Names {
-		if maps.EqualFunc(name.Levels, selector, func(level string, levels []string) bool { return level == levels[0] }) {
+		if name.Levels != nil && maps.EqualFunc(name.Levels, selector, func(level string, levels []string) bool { return level == levels[0] }) {
 			return name.Name
 		}
 	}
+	return ""
+}
+
+// SelectorWords is the spec's name for some levels, or else those levels.
+func SelectorWords(plan *results.Plan, selector Selector) string {
 	var words []string
 	for _, name := range selector.Names() {
 		words = append(words, LevelWords(plan, name, selector[name][0]))
 	}
-	return strings.Join(words, ", ")
+	return cmp.Or(NameOf(plan, selector), strings.Join(words, ", "))
 }
 
-// Worded reports whether the first parameter's levels are words, which speak for themselves.
-func (d Dimension) Worded() bool { return d.plan.Params[d.Params[0]].Kind == simcore.KindText }
+// IsInput reports whether the dimension's levels differ in an input file, and so are cases and not rivals.
+func (d Dimension) IsInput() bool {
+	return slices.ContainsFunc(d.Varying(), func(p int) bool { return isInput(d.plan, p) })
+}
+
+// Headings are the labels for a table's columns: they leave the parameter out only where the level is a word.
+func (d Dimension) Headings() (headings []string, sentence string) {
+	if d.plan.Params[d.Params[0]].Kind == simcore.KindText {
+		return d.Labels()
+	}
+	return d.Phrases()
+}
+
+// ParamsOf lists the parameters of some dimensions.
+func ParamsOf(dimensions []Dimension) (params []int) {
+	for _, d := range dimensions {
+		params = append(params, d.Params...)
+	}
+	return params
+}
+
+// Rivals finds the dimension that is likeliest to be what an experiment compares: the last
+// that is a few names, or else a few numbers, and no input. It is -1 if there is none.
+func Rivals(dimensions []Dimension) int {
+	found := -1
+	for i, d := range dimensions {
+		suits := d.Len() <= 10 && !d.IsInput()
+		if suits && (found < 0 || !d.Numeric() || dimensions[found].Numeric()) {
+			found = i
+		}
+	}
+	return found
+}
+
+// Labeller returns a function that names a scenario for people: by the spec's names, and by files' stems.
+func Labeller(plan *results.Plan) func(scenario int) string {
+	dimensions := Dimensions(plan, plan.Namer(), Selector{}.Pick(plan), nil)
+	phrases := make([][]string, len(dimensions))
+	for i, d := range dimensions {
+		phrases[i], _ = d.Phrases()
+	}
+	return func(scenario int) string {
+		if len(dimensions) == 0 {
+			return plan.Experiment
+		}
+		words := make([]string, len(dimensions))
+		for i, d := range dimensions {
+			words[i] = phrases[i][d.Place(scenario)]
+		}
+		return strings.Join(words, ", ")
+	}
+}

@@ -92,8 +92,8 @@ func (x *Index) nearest(scenario int, candidates []int) []int {
 // differences lists the parameters in which two scenarios differ.
 func (x *Index) differences(a, b int) []int {
 	var params []int
-	for p, value := range x.plan.Scenarios[a].Values {
-		if value != x.plan.Scenarios[b].Values[p] {
+	for p := range x.plan.Params {
+		if Level(x.plan, a, p) != Level(x.plan, b, p) {
 			params = append(params, p)
 		}
 	}

@@ -43,14 +43,12 @@ func arrange(plan *results.Plan, figure Spec, scenarios []int) arrangement {
 	a.facets = design.Dimensions(plan, namer, scenarios, slices.Concat(a.x.Params, a.group.Params))
 
 	// The x axis is best a number with many levels, and else the inputs; colours are best a few names.
-	inputs := design.Inputs(plan)
-	isInput := func(d design.Dimension) bool { return slices.Contains(inputs, d.Params[0]) }
 	if !a.x.Exists() && hasX(a.kind) {
-		a.x = a.takeFacet(func(x design.Dimension) int { return x.Len() + 2*bonus(x.Numeric()) + bonus(isInput(x)) })
+		a.x = a.takeFacet(func(x design.Dimension) int { return x.Len() + 2*bonus(x.Numeric()) + bonus(x.IsInput()) })
 	}
 	if !a.group.Exists() && a.kind != KindGantt && a.kind != KindClasses {
 		a.group = a.takeFacet(func(g design.Dimension) int {
-			return bonus(g.Len() <= distinctColours) * (1 + bonus(!g.Numeric()) + bonus(!isInput(g)))
+			return bonus(g.Len() <= distinctColours) * (1 + bonus(!g.Numeric()) + bonus(!g.IsInput()))
 		})
 	}
 	if a.group.Exists() {

@@ -20,20 +20,20 @@ func (d *drawing) note(c *chart.Chart, unsaid []string) string {
 		for _, s := range scenarios {
 			summary := &d.summary.Scenarios[s]
 			failed += summary.Failed
-			unsettled = unsettled || summary.Warmup.Unsettled()
 			stopped += window.Stopped(d.experiment, s)
 			for _, name := range d.figure.Metrics {
 				m := d.plan.MetricIndex(name)
 				fewest = min(fewest, summary.Estimates[m].N)
 				most = max(most, summary.Estimates[m].N)
 				bounded = bounded || !math.IsNaN(summary.Estimates[m].Low)
-				cut = cut || summary.Cut(m).Method != window.None
+				unsettled = unsettled || summary.Estimates[m].Unsettled()
+				cut = cut || summary.Estimates[m].Cut.Method != window.None
 			}
 		}
 	}
 	sentences := append([]string{d.figure.Note, d.marksSentence(fewest, most, cut, bounded)}, unsaid...)
 	if unsettled && cut {
-		sentences = append(sentences, "A scenario that never settles is averaged over its second half.")
+		sentences = append(sentences, "What never settles is averaged over its second half.")
 	}
 	if failed > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d failed run(s) have no value.", failed))
@@ -60,8 +60,6 @@ func (d *drawing) marksSentence(fewest, most int, cut, bounded bool) string {
 		span = " after warm-up"
 	}
 	switch {
-	case most == 0:
-		return "No run has a value."
 	case most == 1 && kind == KindSeries:
 		return "One run for each scenario."
 	case most == 1 && bounded && kind != KindDistribution && kind != KindCDF:

@@ -26,7 +26,7 @@ func sizeClass(class int) string {
 }
 
 // classes draws the measure's mean over the jobs of each runtime and size.
-func (d *jobDrawing) classes() (Picture, error) {
+func (d *jobDrawing) classes() (picture, error) {
 	runtime := "0"
 	for _, class := range runtimeClasses[:len(runtimeClasses)-1] {
 		runtime += fmt.Sprintf(" + (finish - start >= %v)::INT", class.below)
@@ -34,22 +34,22 @@ func (d *jobDrawing) classes() (Picture, error) {
 	found, err := d.ask(fmt.Sprintf(`SELECT scenario, %s AS runtime, ceil(log2(greatest(1, processors)) / 2)::INT AS size, avg(%s), count(*)
 		FROM %s GROUP BY ALL ORDER BY ALL`, runtime, d.measure.sql, d.jobs(pooled)))
 	if err != nil {
-		return Picture{}, err
+		return picture{}, err
 	}
 	scenarios, runtimes, sizes, means, counts := found[0], found[1], found[2], found[3], found[4]
-	table := NewTable([]string{"panel", "runtime", "processors", "mean", "jobs"})
+	table := newTable([]string{"panel", "runtime", "processors", "mean", "jobs"})
 	titles := d.panelTitles()
 	for row := range found.Len() {
 		title := titles[int(scenarios.number(row))]
 		runtime := runtimeClasses[int(runtimes.number(row))].name
 		size := sizeClass(int(sizes.number(row)))
-		table.Add([]any{title, runtime, size, means.number(row), counts.number(row)})
+		table.add([]any{title, runtime, size, means.number(row), counts.number(row)})
 	}
 	table.find("runtime").ranks = runtimes.numbers
 	table.find("processors").ranks = sizes.numbers
 	spec := d.spec(KindHeatmap, d.pooledSentence(), "A blank cell has no job; the figure's CSV file has the counts.")
 	spec.X, spec.Query.Y = "runtime", "processors"
-	p, err := OfTable(table, spec)
+	p, err := ofTable(table, spec)
 	if err == nil {
 		p.chart.ValueLabel = design.Titled("mean_"+d.measure.name, "", d.measure.unit) + strings.TrimPrefix(p.chart.ValueLabel, "mean")
 	}

@@ -2,12 +2,14 @@ package figure
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/chart"
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/stats"
+	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
 )
@@ -24,7 +26,7 @@ type drawing struct {
 	// undefined counts its ratios that have no value.
 	undefined int
 	plan      *results.Plan
-	summary   *results.Summary
+	summary   *summaries.Summary
 	data      figureData
 }
 
@@ -32,6 +34,41 @@ var chartKinds = map[string]chart.Kind{
 	KindBars: chart.Bars, KindLines: chart.Lines, KindDistribution: chart.Boxes, KindSeries: chart.Series,
 	KindScatter: chart.Scatter, KindHeatmap: chart.Heat, KindRectangles: chart.Rectangles, KindForest: chart.Forest,
 	KindCDF: chart.Series,
+}
+
+// ofMetrics lays out an experiment's estimates, whose intervals have that confidence.
+func ofMetrics(e *window.Experiment, figure Spec, confidence float64) (p picture, err error) {
+	d := &drawing{figure: figure, experiment: e, plan: e.Plan(), summary: e.Summary, confidence: confidence}
+	for _, name := range figure.Metrics {
+		if d.plan.MetricIndex(name) < 0 {
+			return p, fmt.Errorf("%w: the stored runs have no metric %s", ErrNothingToDraw, name)
+		}
+	}
+	scenarios := figure.Where.Pick(d.plan)
+	if len(figure.Baseline) > 0 {
+		scenarios, err = d.toBaseline(scenarios)
+		if err != nil {
+			return p, err
+		}
+	}
+	if len(scenarios) == 0 {
+		return p, fmt.Errorf("%w: the plan has none of its scenarios", ErrNothingToDraw)
+	}
+	if !slices.ContainsFunc(scenarios, d.hasValue) {
+		return p, fmt.Errorf("%w: none of its scenarios has a value", ErrNothingToDraw)
+	}
+	d.arrangement = arrange(d.plan, figure, scenarios)
+	p.chart, err = d.chart()
+	p.rows = d.data.rows
+	p.warnings = d.leftOut()
+	return p, err
+}
+
+// hasValue reports whether a scenario has a value of any metric that is drawn.
+func (d *drawing) hasValue(scenario int) bool {
+	return slices.ContainsFunc(d.figure.Metrics, func(name string) bool {
+		return d.summary.Scenarios[scenario].Estimates[d.plan.MetricIndex(name)].N > 0
+	})
 }
 
 func (d *drawing) chart() (*chart.Chart, error) {
@@ -130,7 +167,7 @@ func (d *drawing) panel(scenarios []int, m int) (chart.Panel, error) {
 
 func (d *drawing) addDistribution(trace *chart.Trace, scenario, metric int) {
 	summary := &d.summary.Scenarios[scenario]
-	trace.Points = cumulative(summary.Estimates[metric].Values, summary.Warmup.Unsettled())
+	trace.Points = cumulative(summary.Estimates[metric].Values, summary.Estimates[metric].Unsettled())
 	trace.Cut = math.Inf(-1)
 	for _, point := range trace.Points {
 		d.data.add(scenario, metric, summary, point.X, point.Y)
@@ -141,7 +178,7 @@ func (d *drawing) addDistribution(trace *chart.Trace, scenario, metric int) {
 func (d *drawing) point(scenario, metric int) chart.Point {
 	summary := &d.summary.Scenarios[scenario]
 	e := summary.Estimates[metric]
-	point := chart.Point{Y: e.Mean, Low: e.Low, High: e.High, Reference: math.NaN(), Unsettled: summary.Warmup.Unsettled()}
+	point := chart.Point{Y: e.Mean, Low: e.Low, High: e.High, Reference: math.NaN(), Unsettled: e.Unsettled()}
 	point.X = float64(d.x.Place(scenario))
 	if d.numbers {
 		point.X = d.plan.Scenarios[scenario].Values[d.x.Params[0]].Float()
@@ -165,11 +202,11 @@ func (d *drawing) addSeries(trace *chart.Trace, scenario, metric int) error {
 		return err
 	}
 	summary := &d.summary.Scenarios[scenario]
-	trace.Cut = summary.Cut(metric).End
+	trace.Cut = summary.Estimates[metric].Cut.End
 	for i, time := range series.Time {
 		d.data.add(scenario, metric, summary, time, series.Value[i], series.Weight[i])
 		if series.Weight[i] > 0 {
-			trace.Points = append(trace.Points, barePoint(time, series.Value[i], summary.Warmup.Unsettled()))
+			trace.Points = append(trace.Points, barePoint(time, series.Value[i], summary.Estimates[metric].Unsettled()))
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
+	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/results"
 )
 
@@ -36,13 +37,13 @@ func (f *figureData) start(plan *results.Plan, kind string) {
 	f.rows = [][]string{header}
 }
 
-func (f *figureData) add(scenario, metric int, summary *results.ScenarioSummary, numbers ...float64) {
+func (f *figureData) add(scenario, metric int, summary *summaries.Scenario, numbers ...float64) {
 	var row []string
 	for _, p := range f.plan.Swept() {
 		row = append(row, SpreadsheetText(design.Level(f.plan, scenario, p)))
 	}
-	row = append(row, f.plan.Metrics[metric].Name)
-	warmupEnd := summary.Cut(metric).End
+	row = append(row, SpreadsheetText(f.plan.Metrics[metric].Name))
+	warmupEnd := summary.Estimates[metric].Cut.End
 	for _, number := range append(numbers, float64(summary.Estimates[metric].N), float64(summary.Failed), warmupEnd) {
 		if math.IsNaN(number) {
 			row = append(row, "")
@@ -50,7 +51,7 @@ func (f *figureData) add(scenario, metric int, summary *results.ScenarioSummary,
 			row = append(row, strconv.FormatFloat(number, 'f', -1, 64))
 		}
 	}
-	f.rows = append(f.rows, append(row, summary.Warmup.Settled.String()))
+	f.rows = append(f.rows, append(row, summary.Estimates[metric].Settled().String()))
 }
 
 func csvText(rows [][]string) ([]byte, error) {

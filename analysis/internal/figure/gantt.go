@@ -20,19 +20,19 @@ const (
 )
 
 // gantt draws the first replication's schedule: a rectangle for each job, over its time and its processors.
-func (d *jobDrawing) gantt() (Picture, error) {
+func (d *jobDrawing) gantt() (picture, error) {
 	from, until, err := d.span()
 	if err != nil {
-		return Picture{}, err
+		return picture{}, err
 	}
 	found, err := d.ask(fmt.Sprintf(`SELECT scenario, job_id, start, finish, processors, %s FROM %s AND finish > %v AND start < %v
 		ORDER BY scenario, start, job_id`, d.backfilled(), d.jobs(1), from, until))
 	if err != nil {
-		return Picture{}, err
+		return picture{}, err
 	}
 	unit, seconds := timeUnit(until - from)
 	scenarios, ids, starts, finishes, sizes, backfills := found[0], found[1], found[2], found[3], found[4], found[5]
-	table := NewTable([]string{"panel", "job_id", "start", "finish", "first_processor", "last_processor", "started"})
+	table := newTable([]string{"panel", "job_id", "start", "finish", "first_processor", "last_processor", "started"})
 	titles := d.panelTitles()
 	var m machine
 	for row := range found.Len() {
@@ -41,7 +41,7 @@ func (d *jobDrawing) gantt() (Picture, error) {
 			m = machine{}
 		}
 		if m.jobs == maxJobs {
-			return Picture{}, invalid.Errorf("a panel would have more than %d jobs; bring from and until closer", maxJobs)
+			return picture{}, invalid.Errorf("a panel would have more than %d jobs; bring from and until closer", maxJobs)
 		}
 		start, finish := starts.number(row), finishes.number(row)
 		started := "in order"
@@ -49,7 +49,7 @@ func (d *jobDrawing) gantt() (Picture, error) {
 			started = "by backfilling"
 		}
 		for _, b := range m.take(start, finish, int(sizes.number(row))) {
-			table.Add([]any{titles[s], ids.texts[row], max(start, from) / seconds, min(finish, until) / seconds, b.first, b.end, started})
+			table.add([]any{titles[s], ids.texts[row], max(start, from) / seconds, min(finish, until) / seconds, b.first, b.end, started})
 		}
 	}
 	spec := d.spec(KindRectangles, "The first replication. The model counts processors, so each job is drawn on the lowest that are free.")
@@ -66,7 +66,7 @@ func (d *jobDrawing) gantt() (Picture, error) {
 	for _, text := range started.texts {
 		started.ranks = append(started.ranks, float64(bonus(text != "in order")))
 	}
-	return OfTable(table, spec)
+	return ofTable(table, spec)
 }
 
 // backfilled is SQL for that column, which another study's jobs may lack.

@@ -36,8 +36,8 @@ func JobMeasures() (names []string) {
 	return names
 }
 
-// NeedsJobs reports whether a figure is of the record jobs. A study's own metric goes before a job's measure of the same name.
-func NeedsJobs(plan *results.Plan, figure Spec) bool {
+// needsJobs reports whether a figure is of the record jobs. A study's own metric goes before a job's measure of the same name.
+func needsJobs(plan *results.Plan, figure Spec) bool {
 	if figure.Kind == KindCDF {
 		return plan.MetricIndex(figure.Metrics[0]) < 0
 	}
@@ -54,15 +54,15 @@ type jobDrawing struct {
 	measure jobMeasure
 }
 
-// OfJobs lays out a figure for which NeedsJobs holds.
-func OfJobs(e *window.Experiment, figure Spec, ask Ask) (Picture, error) {
+// ofJobs lays out a figure for which needsJobs holds.
+func ofJobs(e *window.Experiment, figure Spec, ask Ask) (picture, error) {
 	plan := e.Plan()
 	scenarios := figure.Where.Pick(plan)
 	if len(scenarios) == 0 {
-		return Picture{}, fmt.Errorf("%w: the plan has none of its scenarios", ErrNothingToDraw)
+		return picture{}, fmt.Errorf("%w: the plan has none of its scenarios", ErrNothingToDraw)
 	}
 	if !slices.ContainsFunc(plan.Records, func(r results.PlanRecord) bool { return r.Name == "jobs" }) {
-		return Picture{}, fmt.Errorf(`%w: it needs record = ["jobs"] in the spec`, ErrNothingToDraw)
+		return picture{}, fmt.Errorf(`%w: it needs record = ["jobs"] in the spec`, ErrNothingToDraw)
 	}
 	d := &jobDrawing{arrangement: arrange(plan, figure, scenarios), figure: figure, plan: plan, ask: ask}
 	d.texts = d.arrangement.texts(plan)
@@ -70,7 +70,7 @@ func OfJobs(e *window.Experiment, figure Spec, ask Ask) (Picture, error) {
 	if figure.Kind != KindGantt {
 		i := slices.Index(JobMeasures(), figure.Metrics[0])
 		if i < 0 {
-			return Picture{}, fmt.Errorf("%w: the stored runs have no metric %s", ErrNothingToDraw, figure.Metrics[0])
+			return picture{}, fmt.Errorf("%w: the stored runs have no metric %s", ErrNothingToDraw, figure.Metrics[0])
 		}
 		d.measure = jobMeasures[i]
 		draw = d.classes
@@ -79,7 +79,7 @@ func OfJobs(e *window.Experiment, figure Spec, ask Ask) (Picture, error) {
 		draw = d.distributions
 	}
 	p, err := draw()
-	p.Warnings = (&drawing{arrangement: d.arrangement}).leftOut()
+	p.warnings = (&drawing{arrangement: d.arrangement}).leftOut()
 	return p, err
 }
 
@@ -142,7 +142,7 @@ func (d *jobDrawing) spec(kind string, note ...string) Spec {
 }
 
 // distributions draws each scenario's quantiles, which are as exact as the page is.
-func (d *jobDrawing) distributions() (Picture, error) {
+func (d *jobDrawing) distributions() (picture, error) {
 	const steps = 500
 	shares := make([]string, steps+1)
 	for i := range shares {
@@ -151,7 +151,7 @@ func (d *jobDrawing) distributions() (Picture, error) {
 	found, err := d.ask(fmt.Sprintf(`SELECT scenario, unnest(quantile_disc((%s)::DOUBLE, [%s]::DOUBLE[])), unnest([%[2]s]::DOUBLE[]) AS share
 		FROM %s GROUP BY scenario ORDER BY scenario, share`, d.measure.sql, strings.Join(shares, ", "), d.jobs(pooled)))
 	if err != nil {
-		return Picture{}, err
+		return picture{}, err
 	}
 	values := found[1].numbers
 	isWide := len(values) > 0 && slices.Max(values) >= 1000*max(1, slices.Min(values))
@@ -160,14 +160,14 @@ func (d *jobDrawing) distributions() (Picture, error) {
 	if log && slices.ContainsFunc(values, func(value float64) bool { return value < 1 }) {
 		note = append(note, "Values under 1 are drawn at 1.")
 	}
-	table := NewTable([]string{"panel", "group", d.measure.name, "share"})
+	table := newTable([]string{"panel", "group", d.measure.name, "share"})
 	titles := d.panelTitles()
 	for row, value := range values {
 		s := int(found[0].number(row))
 		if log {
 			value = max(1, value)
 		}
-		table.Add([]any{titles[s], d.texts.groups[d.group.Place(s)], value, found[2].number(row)})
+		table.add([]any{titles[s], d.texts.groups[d.group.Place(s)], value, found[2].number(row)})
 	}
 	spec := d.spec(KindSeries, note...)
 	spec.X, spec.Query.Y = d.measure.name, "share"
@@ -180,7 +180,7 @@ func (d *jobDrawing) distributions() (Picture, error) {
 	if d.group.Exists() {
 		spec.Group = "group"
 	}
-	p, err := OfTable(table, spec)
+	p, err := ofTable(table, spec)
 	if err == nil && d.group.Exists() {
 		d.colourGroups(p.chart)
 	}

@@ -15,14 +15,14 @@ import (
 // maxCategories is far more than can be told apart; it only bounds the work.
 const maxCategories = 2000
 
-// OfTable lays out the rows of a table.
-func OfTable(table Table, figure Spec) (Picture, error) {
+// ofTable lays out the rows of a table.
+func ofTable(table Table, figure Spec) (picture, error) {
 	if table.Len() == 0 {
-		return Picture{}, fmt.Errorf("%w: the query gives no rows", ErrNothingToDraw)
+		return picture{}, fmt.Errorf("%w: the query gives no rows", ErrNothingToDraw)
 	}
 	r, err := assignRoles(table, figure)
 	if err != nil {
-		return Picture{}, err
+		return picture{}, err
 	}
 	c := &chart.Chart{
 		Kind: chartKinds[r.kind], Title: figure.Title, Note: figure.Note, Width: figure.Width, XScale: figure.XScale,
@@ -31,7 +31,7 @@ func OfTable(table Table, figure Spec) (Picture, error) {
 	}
 	err = r.fill(c, table.Len())
 	if err != nil {
-		return Picture{}, err
+		return picture{}, err
 	}
 	c.Columns = figure.Columns
 	if c.Columns == 0 {
@@ -41,7 +41,7 @@ func OfTable(table Table, figure Spec) (Picture, error) {
 		for t := range c.Panels[i].Traces {
 			err := r.finish(&c.Panels[i].Traces[t])
 			if err != nil {
-				return Picture{}, err
+				return picture{}, err
 			}
 		}
 	}
@@ -49,7 +49,7 @@ func OfTable(table Table, figure Spec) (Picture, error) {
 	if hidden := hiddenByLog(c); hidden > 0 && r.kind != KindHeatmap {
 		c.Note += " " + fmt.Sprintf(hiddenForm, hidden)
 	}
-	return Picture{chart: c, rows: table.rows(), groupColumn: figure.Group}, nil
+	return picture{chart: c, rows: table.rows()}, nil
 }
 
 // scale sets each panel's y axis, which for a heat map is its colours'.

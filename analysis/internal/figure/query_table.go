@@ -25,16 +25,16 @@ type column struct {
 // A Table is the result of a query, by column.
 type Table []*column
 
-// NewTable makes a table with no rows.
-func NewTable(names []string) (table Table) {
+// newTable makes a table with no rows.
+func newTable(names []string) (table Table) {
 	for _, name := range names {
 		table = append(table, &column{name: name, numeric: true})
 	}
 	return table
 }
 
-// Add appends a row. A cell is nil, a number, a boolean or text.
-func (t Table) Add(cells []any) {
+// add appends a row. A cell is nil, a number, a boolean or text.
+func (t Table) add(cells []any) {
 	for i, cell := range cells {
 		t[i].add(cell)
 	}

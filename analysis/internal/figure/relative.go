@@ -7,8 +7,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
-	"github.com/gridsweep/gridsweep/results"
-	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 )
 
 // match finds the baselines of some scenarios, which are in order, and notes those that have none.
@@ -25,7 +24,7 @@ func (d *drawing) match(index *design.Index, scenarios []int) []design.Match {
 // toBaseline makes the drawing show ratios, by giving it a plan and a summary whose
 // metrics are those ratios. It returns the scenarios that have a baseline other than themselves.
 func (d *drawing) toBaseline(scenarios []int) (kept []int, err error) {
-	d.summary = &results.Summary{Scenarios: slices.Clone(d.summary.Scenarios)}
+	d.summary = &summaries.Summary{Scenarios: slices.Clone(d.summary.Scenarios)}
 	matches := d.match(d.experiment.Index, scenarios)
 	for _, match := range matches {
 		kept = append(kept, match.Scenario)
@@ -51,13 +50,14 @@ func (d *drawing) divide(match design.Match) error {
 			return err
 		}
 		interval := result.Effect.Interval(d.confidence)
-		ratios.Estimates[d.plan.MetricIndex(name)] = results.Estimate{
-			Mean: result.Effect.Mean, Low: interval.Low, High: interval.High, N: result.N, Values: result.Values,
+		m := d.plan.MetricIndex(name)
+		ratio := &ratios.Estimates[m]
+		ratio.Mean, ratio.Low, ratio.High = result.Effect.Mean, interval.Low, interval.High
+		ratio.N, ratio.Values = result.N, result.Values
+		if baseline := d.experiment.Summary.Scenarios[match.Baseline].Estimates[m]; baseline.Unsettled() {
+			ratio.Tested, ratio.Trouble = true, baseline.Trouble
 		}
 		ratios.Failed = result.Failed
-		if result.FiniteHorizon {
-			ratios.Warmup.Settled = simcore.Bool(false)
-		}
 		if result.NoRatio || result.N == 0 {
 			d.undefined++
 		}

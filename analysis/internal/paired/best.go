@@ -22,16 +22,19 @@ type Standing struct {
 	Scenario int
 	// Leader has the best mean, if any scenario has a value.
 	Leader int
-	// Beaten says that some other scenario is surely better, or that this one has no value.
+	// Beaten says that some other scenario is surely better.
 	Beaten bool
+	// NoValue says that no run gave the metric. The scenario may then be the best, so the contest has no winner.
+	NoValue bool
 }
 
 // mostRivals is how many of the leading scenarios another is tested against. With no limit, the cost of a
 // contest among near equals would be the square of its size. A test left out can only spare a scenario.
 const mostRivals = 50
 
-// Standings returns the scenarios from the best mean to the worst. One is beaten if a one-sided paired test finds one
-// of the leaders to be better. Any other may lead the truly best, so the risk is divided among them all (Bonferroni).
+// Standings returns the scenarios from the best mean to the worst, and last those with no value.
+// One is beaten if a one-sided paired test finds one of the leaders to be better.
+// Any other may lead the truly best, so the risk is divided among them all (Bonferroni).
 func (c Contest) Standings(e *window.Experiment, scenarios []int) ([]Standing, error) {
 	m := e.Plan().MetricIndex(c.Metric)
 	sign := 1.0
@@ -64,10 +67,23 @@ func (c Contest) Standings(e *window.Experiment, scenarios []int) ([]Standing, e
 	}
 	for _, s := range scenarios {
 		if math.IsNaN(cost(s)) {
-			standings = append(standings, Standing{Scenario: s, Leader: leader, Beaten: true})
+			standings = append(standings, Standing{Scenario: s, Leader: leader, NoValue: true})
 		}
 	}
 	return standings, nil
+}
+
+// Contenders returns the scenarios that may be the best. It is empty if some rival has no value, or there is no rival.
+func Contenders(standings []Standing) (scenarios []int) {
+	if len(standings) < 2 || standings[len(standings)-1].NoValue {
+		return nil
+	}
+	for _, standing := range standings {
+		if !standing.Beaten {
+			scenarios = append(scenarios, standing.Scenario)
+		}
+	}
+	return scenarios
 }
 
 // surelyAboveZero is the t test, or the sign test where every replication is above 0. Without

@@ -1,10 +1,13 @@
 package paired
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Caveats is what qualifies a comparison.
 type Caveats struct {
-	// FiniteHorizon says that a side never settles, so the result describes runs of this length only.
+	// FiniteHorizon says that the metric never settles on some side, so the result describes runs of this length only.
 	FiniteHorizon bool
 	// Failed and Stopped count runs; the stopped ones are in the mean.
 	Failed, Stopped int
@@ -14,6 +17,8 @@ type Caveats struct {
 	NoRatio bool
 	// Batched says that the interval comes from the batches of one run.
 	Batched bool
+	// Unlike names what the sides were given differently, such as "jobs (120 against 82)", or is empty.
+	Unlike string
 }
 
 // Worst takes the worse of each caveat.
@@ -26,6 +31,7 @@ func (c Caveats) Worst(other Caveats) Caveats {
 		NotPositive:   max(c.NotPositive, other.NotPositive),
 		NoRatio:       c.NoRatio || other.NoRatio,
 		Batched:       c.Batched || other.Batched,
+		Unlike:        cmp.Or(c.Unlike, other.Unlike),
 	}
 }
 
@@ -38,6 +44,7 @@ func (c Caveats) Notes() []string {
 		}
 	}
 	count := func(n int, what string) { say(n > 0, fmt.Sprintf("%d %s", n, what)) }
+	say(c.Unlike != "", "the sides ran different "+c.Unlike)
 	say(c.FiniteHorizon, "finite horizon")
 	count(c.Failed, "failed run(s)")
 	count(c.Stopped, "run(s) stopped at the horizon or with jobs undone")

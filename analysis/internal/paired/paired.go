@@ -17,11 +17,14 @@ import (
 // A Measure is what a comparison estimates.
 type Measure string
 
-// The measures; package analysis describes them.
+// The measures.
 const (
-	Value          Measure = "value"
-	Difference     Measure = "difference"
-	Ratio          Measure = "ratio"
+	Value      Measure = "value"
+	Difference Measure = "difference"
+	// Ratio is the ratio of the two means.
+	Ratio Measure = "ratio"
+	// GeometricRatio is the geometric mean of each replication's ratio. It describes the
+	// typical replication, and can lie on the other side of 1 from the ratio of the means.
 	GeometricRatio Measure = "geometric mean ratio"
 )
 
@@ -40,10 +43,12 @@ type Result struct {
 	N int
 	// Values has each replication's own difference or ratio, or NaN.
 	Values []float64
+	// Score counts the replications by the sign of their difference, whatever the measure.
+	Score Score
 	// Exact says that no side has any randomness.
 	Exact bool
-	// Share is the part of every series that was left out, and From the latest of the sides' own cuts.
-	Share, From float64
+	// Share is the part of every series that was left out.
+	Share float64
 }
 
 // Pair compares terms in the metric of that name. A term with no randomness meets every replication of the others.
@@ -58,6 +63,7 @@ func Pair(metric string, measure Measure, terms ...Term) (Result, error) {
 	result.Values = make([]float64, count)
 	usable := make([]bool, count)
 	for r := range count {
+		result.Score.count(sides, r)
 		usable[r] = result.admit(sides, r, measure)
 		result.Values[r] = math.NaN()
 		if usable[r] {
@@ -96,15 +102,17 @@ func qualify(metric string, terms []Term) (result Result, count int) {
 		m := t.Of.Plan().MetricIndex(metric)
 		for _, s := range t.Scenarios {
 			summary := &t.Of.Summary.Scenarios[s]
-			result.Share = max(result.Share, summary.Cut(m).Share)
-			result.From = max(result.From, summary.Cut(m).End)
-			result.FiniteHorizon = result.FiniteHorizon || summary.Warmup.Unsettled()
+			result.Share = max(result.Share, summary.Estimates[m].Cut.Share)
+			result.FiniteHorizon = result.FiniteHorizon || summary.Estimates[m].Unsettled()
 			result.Failed += summary.Failed
 			result.Stopped += window.Stopped(t.Of, s)
 			if scenario := &t.Of.Plan().Scenarios[s]; !scenario.Deterministic() {
 				count = min(count, len(scenario.Runs))
 			}
 		}
+	}
+	if len(terms) > 1 {
+		result.Unlike = Unlike(terms[0].Of, terms[0].Scenarios[0], terms[1].Of, terms[1].Scenarios[0])
 	}
 	if count == math.MaxInt {
 		result.Exact = true

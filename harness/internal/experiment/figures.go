@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/simcore"
 )
 
 // The figures of a search and of a study of sensitivity are queries, as a user's own could be.
@@ -90,7 +91,7 @@ func (d *designer) searchFigures(courses []*course) []analysis.Figure {
 func (d *designer) effectSQL(param string) string {
 	goal := d.spec.Analysis.Search
 	best := "min"
-	if goal.Direction == analysis.Highest {
+	if goal.Direction == simcore.Higher {
 		best = "max"
 	}
 	return fmt.Sprintf(`select "%s", avg(_gap) as _gap, _panel from (

@@ -273,7 +273,7 @@ func (d *designer) outcomeOf(plan *results.Plan, run results.Outcome) (outcome s
 	}
 	goal := d.spec.Analysis.Search
 	outcome.Cost = value(goal.Metric)
-	if goal.Direction == analysis.Highest {
+	if goal.Direction == simcore.Higher {
 		outcome.Cost = -outcome.Cost
 	}
 	for _, c := range goal.Constraints {

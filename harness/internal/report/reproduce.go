@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -8,22 +9,24 @@ import (
 	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/buildinfo"
 	"github.com/gridsweep/gridsweep/harness/internal/executor/slurm"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// A recipe is a spec, and the command that makes a plan's runs from it.
-type recipe struct{ File, Spec, Command string }
-
-// recipeOf finds the flags that changed a plan by reading its spec again, and seeing where the two differ.
+// originOf finds the flags that changed a plan by reading its spec again, and seeing where the two differ.
 // Input files get their whole paths, so that the spec can be saved anywhere.
-func recipeOf(plan *results.Plan, studies []simcore.Study) recipe {
-	r := recipe{File: plan.Experiment + ".toml", Spec: plan.Spec}
+func originOf(plan *results.Plan, studies []simcore.Study) analysis.Origin {
+	r := analysis.Origin{File: plan.Experiment + ".toml", Spec: plan.Spec, Revision: buildinfo.Revision()}
+	if i := slices.IndexFunc(studies, func(study simcore.Study) bool { return study.Describe().Name == plan.Study }); i >= 0 {
+		r.Metrics = studies[i].Describe().Metrics
+	}
 	written := &spec.Spec{} // A spec that needs its flags to be read at all gets them all.
 	document, err := spec.Read(r.File, strings.NewReader(plan.Spec))
 	if err == nil {
+		r.Description = document.Summary()
 		resolved, err := document.Resolve(studies, spec.Overrides{SkipFiles: true})
 		if err == nil {
 			written = resolved
@@ -33,6 +36,9 @@ func recipeOf(plan *results.Plan, studies []simcore.Study) recipe {
 	for p, param := range plan.Params {
 		value := plan.Scenarios[0].Values[p]
 		level := param.Level(value)
+		if param.Name == plan.Length {
+			level = cmp.Or(plan.AskedLengths[0], level)
+		}
 		stated, isFixed := written.Fixed[param.Name]
 		unchanged := isFixed && param.Level(stated) == level || written.Fixed == nil && !value.IsSet()
 		if param.Axis > 0 || unchanged {
@@ -44,7 +50,7 @@ func recipeOf(plan *results.Plan, studies []simcore.Study) recipe {
 		} else if param.Kind == simcore.KindData && value.IsSet() {
 			level = asTOML(level)
 		}
-		words = append(words, "--set", shellWord(param.Name+"="+level))
+		words = append(words, "--set", ShellWord(param.Name+"="+level))
 	}
 	r.Command = strings.Join(words, " ")
 	for _, input := range plan.Inputs {
@@ -89,7 +95,8 @@ func asTOML(json string) string {
 
 var plainWord = regexp.MustCompile(`^[\w./=+-]+$`)
 
-func shellWord(text string) string {
+// ShellWord quotes text for a command that a user may paste.
+func ShellWord(text string) string {
 	if plainWord.MatchString(text) {
 		return text
 	}

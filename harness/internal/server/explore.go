@@ -40,8 +40,8 @@ func (s *server) experiments(context.Context, arguments) (any, error) {
 	return listed, err
 }
 
-// analysed passes an experiment's outcomes to use, while no other request's are in memory.
-func (s *server) analysed(ctx context.Context, name string, use func(context.Context, *results.Outcomes, *results.Summary) error) error {
+// analysed passes an experiment to use, while no other request's is in memory.
+func (s *server) analysed(ctx context.Context, name string, use func(context.Context, *analysis.Experiment) error) error {
 	ctx, cancel := context.WithTimeout(ctx, analysisTime)
 	defer cancel()
 	select {
@@ -59,25 +59,12 @@ func (s *server) analysed(ctx context.Context, name string, use func(context.Con
 	if err != nil {
 		return err
 	}
-	return s.warehouse.Read(plan, func(outcomes *results.Outcomes) error {
-		summary, err := outcomes.Summary(ctx, analysis.Analyser())
-		if err != nil {
-			return err
-		}
-		return use(ctx, outcomes, summary)
-	})
+	return report.Read(ctx, s.warehouse, plan, s.Studies, func(e *analysis.Experiment) error { return use(ctx, e) })
 }
 
 // An overview is all that the page shows of an experiment.
 type overview struct {
-	report.Conclusions
-	Finished int      `json:"finished"`
-	Warnings []string `json:"warnings"`
-	// Summary has the first scenarios, Hidden counts the others, and Failures the first failed runs.
-	Summary  report.Grid    `json:"summary"`
-	Hidden   int            `json:"hidden"`
-	Failures report.Grid    `json:"failures"`
-	Figures  []report.Image `json:"figures"`
+	*analysis.Section
 	// Metrics and Params are what a figure of one's own can show. The headline metrics come first.
 	Metrics []string `json:"metrics"`
 	Params  []string `json:"params"`
@@ -85,30 +72,17 @@ type overview struct {
 
 func (s *server) overview(ctx context.Context, args arguments) (any, error) {
 	var o overview
-	err := s.analysed(ctx, args.experiment, func(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary) error {
-		section, _, err := report.Compose(ctx, outcomes, summary, nil, func(*analysis.Rendering) {})
-		if section == nil {
-			return err
-		}
-		plan := outcomes.Plan()
-		o = overview{
-			Conclusions: section.Conclusions, Finished: section.Finished, Hidden: section.Hidden, Warnings: section.Warnings,
-			Summary: report.Overview(plan, summary), Figures: section.Figures, Metrics: metricNames(plan), Params: sweptNames(plan),
-		}
-		o.Failures, err = report.FailedRuns(ctx, outcomes)
+	err := s.analysed(ctx, args.experiment, func(ctx context.Context, e *analysis.Experiment) error {
+		section, err := e.Compose(ctx, false)
+		o = overview{section, metricNames(e), sweptNames(e.Plan)}
 		return err
 	})
 	return o, err
 }
 
-func metricNames(plan *results.Plan) (names []string) {
-	for _, m := range analysis.Headlines(plan) {
-		names = append(names, plan.Metrics[m].Name)
-	}
-	for _, metric := range plan.Metrics {
-		if !slices.Contains(names, metric.Name) {
-			names = append(names, metric.Name)
-		}
+func metricNames(e *analysis.Experiment) (names []string) {
+	for _, m := range e.Metrics() {
+		names = append(names, e.Plan.Metrics[m].Name)
 	}
 	return names
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,7 +16,6 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
-	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
@@ -30,15 +30,12 @@ type drawnFigure struct {
 // figure draws one of the spec's figures by its name, or the one that the arguments describe.
 func (s *server) figure(ctx context.Context, args arguments) (any, error) {
 	var drawn drawnFigure
-	err := s.analysed(ctx, args.experiment, func(ctx context.Context, outcomes *results.Outcomes, summary *results.Summary) error {
-		f, err := figureAskedFor(outcomes.Plan(), args.figure)
+	err := s.analysed(ctx, args.experiment, func(ctx context.Context, e *analysis.Experiment) error {
+		f, err := figureAskedFor(e, args.figure)
 		if err != nil {
 			return invalid.Errorf("%w", err)
 		}
-		rendering, err := analysis.Render(ctx, outcomes, summary, f)
-		if errors.Is(err, analysis.ErrNothingToDraw) {
-			return invalid.Errorf("%w", err)
-		}
+		rendering, err := e.Render(ctx, f)
 		if err != nil {
 			return err
 		}
@@ -55,14 +52,14 @@ func (s *server) figure(ctx context.Context, args arguments) (any, error) {
 // figureKeys are the arguments that say what to draw.
 var figureKeys = []string{"format", "name", "metric", "x", "group", "kind", "scale"}
 
-func figureAskedFor(plan *results.Plan, given map[string]string) (analysis.Figure, error) {
+func figureAskedFor(e *analysis.Experiment, given map[string]string) (analysis.Figure, error) {
+	plan := e.Plan
 	if name := given["name"]; name != "" {
-		settings, err := analysis.SettingsOf(plan)
-		i := slices.IndexFunc(settings.Figures, func(f analysis.Figure) bool { return f.Name == name })
+		i := slices.IndexFunc(e.Figures, func(f analysis.Figure) bool { return f.Name == name })
 		if i < 0 {
-			return analysis.Figure{}, cmp.Or(err, fmt.Errorf("%s has no figure %.80q", plan.Experiment, name))
+			return analysis.Figure{}, fmt.Errorf("%s has no figure %.80q", plan.Experiment, name)
 		}
-		return settings.Figures[i], nil
+		return e.Figures[i], nil
 	}
 	var failures []error
 	choose := func(key string, choices []string) string {
@@ -74,9 +71,9 @@ func figureAskedFor(plan *results.Plan, given map[string]string) (analysis.Figur
 		return chosen
 	}
 	f := analysis.Figure{
-		Metrics: []string{choose("metric", metricNames(plan))}, X: choose("x", sweptNames(plan)),
+		Metrics: []string{choose("metric", metricNames(e))}, X: choose("x", sweptNames(plan)),
 		Group: choose("group", sweptNames(plan)),
-		Kind:  choose("kind", []string{"bars", "lines", "scatter", "distribution", analysis.KindCDF, analysis.KindSeries}),
+		Kind:  choose("kind", []string{"bars", "lines", "scatter", "distribution", "cdf", "series"}),
 		Scale: choose("scale", []string{"linear", "log"}),
 	}
 	err := errors.Join(failures...)
@@ -85,9 +82,9 @@ func figureAskedFor(plan *results.Plan, given map[string]string) (analysis.Figur
 		return f, err
 	case f.X != "" && f.X == f.Group:
 		return f, fmt.Errorf("%s cannot be both the axis and the group", f.X)
-	case f.X != "" && (f.Kind == analysis.KindSeries || f.Kind == analysis.KindCDF):
+	case f.X != "" && (f.Kind == "series" || f.Kind == "cdf"):
 		return f, fmt.Errorf("a figure of kind %s has no parameter along its axis", f.Kind)
-	case f.Kind == analysis.KindSeries && plan.Metrics[plan.MetricIndex(f.Metrics[0])].Weight == "":
+	case f.Kind == "series" && plan.Metrics[plan.MetricIndex(f.Metrics[0])].Weight == "":
 		return f, fmt.Errorf("%s has no series", f.Metrics[0])
 	}
 	words := slices.DeleteFunc([]string{f.Metrics[0], f.Kind, "by", f.X, f.Group}, func(word string) bool { return word == "" })
@@ -123,7 +120,7 @@ func (s *server) figures(context.Context, arguments) (any, error) {
 		for _, file := range files {
 			name, isPNG := strings.CutSuffix(file.Name(), ".png")
 			if info, err := file.Info(); err == nil && isPNG && figureFile.MatchString(file.Name()) {
-				path := "/figures/" + experiment + "/" + file.Name()
+				path := "/figures/" + experiment + "/" + url.PathEscape(file.Name())
 				found = append(found, storedFigure{experiment, name, path, info.ModTime().UTC()})
 			}
 		}
@@ -131,7 +128,7 @@ func (s *server) figures(context.Context, arguments) (any, error) {
 	return found, err
 }
 
-var figureFile = regexp.MustCompile(`^[\w-][\w.-]*\.(png|svg|pdf|csv)$`)
+var figureFile = regexp.MustCompile(`^[\pL\pN_-][\pL\pM\pN_.-]*\.(png|svg|pdf|csv)$`)
 
 func (s *server) serveFigure(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("file")

@@ -73,7 +73,7 @@ func (a *answer) read(rows *results.Rows) error {
 		cells, more = rows.Next()
 	}
 	for ; more && count < maxRows && out.Err() == nil; cells, more = rows.Next() {
-		out.Row(cells...)
+		out.DataRow(cells)
 		count++
 	}
 	err := out.Close()

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
 )
 
 //go:embed page
@@ -23,6 +24,8 @@ type Options struct {
 	// Token allows everything, and ReadToken all but steering.
 	Token, ReadToken string
 	QueryTime        time.Duration
+	// Studies describe the metrics of the stored experiments.
+	Studies []simcore.Study
 }
 
 type server struct {

@@ -18,10 +18,11 @@ func (r *resolver) readClaims() {
 		r.Analysis.Readings = append(r.Analysis.Readings, r.reading(n))
 	}
 	for i, n := range r.root.Get("claim").Items() {
-		r.entries(n, append([]string{"name", "statement", "where", "at_least", "and"}, testKeys...)...)
+		r.entries(n, append([]string{"name", "statement", "headline", "where", "at_least", "and"}, testKeys...)...)
 		claim := analysis.Claim{
 			Name: r.text(n.Get("name")), Statement: r.text(r.required(n, "statement")), Where: r.selector(n.Get("where")),
 			AtLeast: r.integer(n.Get("at_least"), simcore.Between(1, maxScenarios)), Tests: []analysis.Test{r.test(n)},
+			Headline: r.text(n.Get("headline")),
 		}
 		for _, further := range n.Get("and").Items() {
 			r.entries(further, testKeys...)
@@ -43,7 +44,7 @@ func (r *resolver) test(n *tomltree.Node) analysis.Test {
 		Subject: r.selector(n.Get("subject")), Baseline: r.selector(n.Get("baseline")), RelativeTo: r.selector(n.Get("relative_to")),
 		Negate: r.boolean(n.Get("negate")),
 	}
-	for _, measure := range []analysis.Measure{analysis.Value, analysis.Difference, analysis.Ratio} {
+	for _, measure := range []analysis.Measure{"value", "difference", "ratio"} {
 		if bounds := n.Get(string(measure)); bounds != nil {
 			if test.Measure != "" {
 				r.fail(bounds, "give one of value, difference and ratio; a further test goes under [[claim.and]]")
@@ -55,13 +56,13 @@ func (r *resolver) test(n *tomltree.Node) analysis.Test {
 	switch {
 	case test.Measure == "":
 		r.fail(n, "a claim needs bounds on value, difference or ratio, as in ratio = {below = 1}")
-	case test.Measure != analysis.Value && test.Baseline == nil:
+	case test.Measure != "value" && test.Baseline == nil:
 		r.fail(n, "a %s needs a baseline", test.Measure)
-	case test.Measure == analysis.Value && (test.Baseline != nil || test.RelativeTo != nil):
+	case test.Measure == "value" && (test.Baseline != nil || test.RelativeTo != nil):
 		r.fail(n, "a value is compared with no baseline; use difference or ratio")
 	}
 	if r.boolean(n.Get("geometric")) {
-		if test.Measure != analysis.Ratio {
+		if test.Measure != "ratio" {
 			r.fail(n.Get("geometric"), "geometric goes only with a ratio")
 		}
 		test.Measure = analysis.GeometricRatio
@@ -96,7 +97,7 @@ func (r *resolver) reading(table *tomltree.Node) analysis.Reading {
 		} else if param, ok := r.param(n); ok {
 			reading.Levels[param.Name] = map[string]string{}
 			for _, swap := range r.entries(n) {
-				reading.Levels[param.Name][r.level(param, keyOf(swap))] = r.level(param, swap)
+				reading.Levels[param.Name][r.chosenLevels(param, keyOf(swap))[0]] = r.chosenLevels(param, swap)[0]
 			}
 		}
 	}

@@ -15,7 +15,7 @@ import (
 const maxFigures = 100
 
 // figureName keeps a figure's files inside their folder.
-var figureName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,99}$`)
+var figureName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]{0,99}$`)
 
 var commonFigureKeys = []string{"name", "kind", "x", "group", "scale", "x_scale", "free_y", "title", "note", "columns", "width"}
 
@@ -80,15 +80,15 @@ func (r *resolver) metricFigure(n *tomltree.Node) analysis.Figure {
 	keys := []string{"metric", "metrics", "where", "baseline", "geometric", "reference", "from", "until", "query"}
 	r.entries(n, append(keys, commonFigureKeys...)...)
 	figure := analysis.Figure{
-		Name: r.text(n.Get("name")), Kind: r.choice(n.Get("kind"), "kind of figure", analysis.FigureKinds()),
+		Name: r.text(n.Get("name")), Kind: r.choice(n.Get("kind"), "kind of figure", analysis.Figure{}.Kinds()),
 		X: r.choice(n.Get("x"), "parameter", r.paramNames()), Group: r.choice(n.Get("group"), "parameter", r.paramNames()),
 		Where: r.selector(n.Get("where")), Baseline: r.baseline(n.Get("baseline")), Geometric: r.boolean(n.Get("geometric")),
 	}
 	figure.NoReference = n.Get("reference") != nil && !r.boolean(n.Get("reference"))
-	if slices.Contains([]string{analysis.KindCDF, analysis.KindGantt, analysis.KindClasses}, figure.Kind) {
+	if slices.Contains([]string{"cdf", "gantt", "classes"}, figure.Kind) {
 		r.readJobFigure(n, &figure)
 	} else {
-		figure.Metrics = r.metrics(r.metricsOf(n), figure.Kind == analysis.KindSeries)
+		figure.Metrics = r.metrics(r.metricsOf(n), figure.Kind == "series")
 	}
 	if n.Get("name") == nil && figure.Name == "" && len(figure.Metrics) > 0 {
 		figure.Name = figure.Metrics[0]
@@ -96,11 +96,11 @@ func (r *resolver) metricFigure(n *tomltree.Node) analysis.Figure {
 	switch {
 	case figure.X != "" && figure.X == figure.Group:
 		r.fail(n.Get("group"), "%s cannot be both x and group", figure.X)
-	case figure.X != "" && figure.Kind == analysis.KindSeries:
+	case figure.X != "" && figure.Kind == "series":
 		r.fail(n.Get("x"), "a series has time on its x axis; leave x out")
-	case figure.Baseline != nil && figure.Kind == analysis.KindSeries:
+	case figure.Baseline != nil && figure.Kind == "series":
 		r.fail(n.Get("baseline"), "a series takes no baseline")
-	case figure.Kind != analysis.KindGantt && cmp.Or(n.Get("from"), n.Get("until")) != nil:
+	case figure.Kind != "gantt" && cmp.Or(n.Get("from"), n.Get("until")) != nil:
 		r.fail(n, "from and until go with a Gantt chart")
 	case figure.Geometric && figure.Baseline == nil:
 		r.fail(n.Get("geometric"), "geometric goes with a baseline")
@@ -113,11 +113,11 @@ func (r *resolver) readJobFigure(n *tomltree.Node, figure *analysis.Figure) {
 	refused := []string{"x", "metrics"}
 	ofJobs := true
 	switch figure.Kind {
-	case analysis.KindGantt:
+	case "gantt":
 		refused = append(refused, "metric", "group")
 		figure.From = r.number(n.Get("from"), simcore.Between(0, 1e15))
 		figure.Until = r.number(n.Get("until"), simcore.Between(figure.From, 1e15))
-	case analysis.KindClasses:
+	case "classes":
 		refused = append(refused, "group")
 		figure.Metrics = []string{r.choice(r.required(n, "metric"), "measure of a job", analysis.JobMeasures())}
 	default:
@@ -161,7 +161,7 @@ func (r *resolver) queryFigure(n *tomltree.Node) analysis.Figure {
 		neutral = new(r.number(n.Get("neutral"), simcore.Range{}))
 	}
 	return analysis.Figure{
-		Name: r.text(r.required(n, "name")), Kind: r.choice(n.Get("kind"), "kind of figure", analysis.QueryKinds()),
+		Name: r.text(r.required(n, "name")), Kind: r.choice(n.Get("kind"), "kind of figure", analysis.Query{}.Kinds()),
 		X: text("x"), Group: text("group"), EqualAxes: r.boolean(n.Get("equal_axes")),
 		Query: analysis.Query{
 			SQL: text("query"), Neutral: neutral, Y: text("y"), Low: text("low"), High: text("high"), Value: text("value"),

@@ -10,7 +10,6 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
 	"github.com/gridsweep/gridsweep/results"
-	"github.com/gridsweep/gridsweep/simcore"
 )
 
 const maxNameLength = 100
@@ -78,16 +77,21 @@ func SelectorOf(name results.PlanName) analysis.Selector {
 	return selector
 }
 
-// FileLevel finds the one level of a file parameter that a text is, or is the file's name or stem of. It is the text if there is none.
-func FileLevel(kind simcore.Kind, text string, levels []string) string {
-	if kind != simcore.KindFile || slices.Contains(levels, text) {
-		return text
+// FileLevels maps each way to name a level of a file parameter to that level: as it is, by its file's name, or by its stem.
+// A name that fits several levels maps to "".
+func FileLevels(levels []string) map[string]string {
+	named := map[string]string{}
+	for level, stem := range results.Stems(slices.Compact(slices.Sorted(slices.Values(levels)))) {
+		for _, name := range slices.Compact([]string{stem, filepath.Base(level)}) {
+			if _, taken := named[name]; taken {
+				named[name] = ""
+			} else {
+				named[name] = level
+			}
+		}
 	}
-	levels = slices.Compact(slices.Sorted(slices.Values(levels)))
-	stems := results.Stems(levels)
-	levels = slices.DeleteFunc(levels, func(level string) bool { return stems[level] != text && filepath.Base(level) != text })
-	if len(levels) == 1 {
-		return levels[0]
+	for _, level := range levels {
+		named[level] = level
 	}
-	return text
+	return named
 }

@@ -84,7 +84,7 @@ func (r *resolver) readSearch() {
 }
 
 func (r *resolver) objective(table *tomltree.Node) *analysis.Search {
-	goal := &analysis.Search{Direction: analysis.Lowest, Over: namesOf(r.Search.Over)}
+	goal := &analysis.Search{Direction: simcore.Lower, Over: namesOf(r.Search.Over)}
 	lowest := cmp.Or(table.Get("minimise"), table.Get("minimize"))
 	highest := cmp.Or(table.Get("maximise"), table.Get("maximize"))
 	metrics := r.metrics(cmp.Or(lowest, highest), false)
@@ -94,7 +94,7 @@ func (r *resolver) objective(table *tomltree.Node) *analysis.Search {
 	}
 	goal.Metric = metrics[0]
 	if highest != nil {
-		goal.Direction = analysis.Highest
+		goal.Direction = simcore.Higher
 	}
 	for _, n := range r.entries(table.Get("subject_to")) {
 		metric := r.metrics(keyOf(n), false)[0]

@@ -1,7 +1,7 @@
 package spec
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
@@ -27,10 +27,8 @@ func (r *resolver) selector(table *tomltree.Node) analysis.Selector {
 		if len(n.Items()) == 0 {
 			r.fail(n, "%s has no values", n.Key)
 		}
-		for _, item := range n.Items() {
-			if ok {
-				selector[param.Name] = append(selector[param.Name], r.level(param, item))
-			}
+		if ok {
+			selector[param.Name] = r.chosenLevels(param, n.Items()...)
 		}
 	}
 	return selector
@@ -47,9 +45,9 @@ func (r *resolver) baseline(table *tomltree.Node) analysis.Selector {
 	return selector
 }
 
-// level reads a value that the parameter must have in some scenario. A flag may
+// chosenLevels reads values that the parameter must each have in some scenario. A flag may
 // have taken that scenario away, which is no fault of the spec.
-func (r *resolver) level(param simcore.Param, n *tomltree.Node) string {
+func (r *resolver) chosenLevels(param simcore.Param, items ...*tomltree.Node) (chosen []string) {
 	word := func(value simcore.Value) string {
 		if value.IsSet() {
 			return value.String()
@@ -57,17 +55,27 @@ func (r *resolver) level(param simcore.Param, n *tomltree.Node) string {
 		return param.Unset
 	}
 	var levels []string
+	known := map[string]bool{}
 	for _, value := range r.levels(param.Name) {
 		levels = append(levels, word(value))
+		known[word(value)] = true
 	}
-	level := FileLevel(param.Kind, n.Text, levels)
-	if param.Kind != simcore.KindFile {
-		level = word(r.value(param, n, r.dir))
-	} else if choice, err := suggest.Choose("", level, param.Choices); err == nil {
-		level = choice
+	var files map[string]string
+	if param.Kind == simcore.KindFile {
+		files = FileLevels(levels)
 	}
-	if !r.overridden[param.Name] && !slices.Contains(levels, level) {
-		r.check(n, suggest.Unknown("level of "+param.Name, level, levels))
+	for _, n := range items {
+		level := cmp.Or(files[n.Text], n.Text)
+		if param.Kind != simcore.KindFile {
+			level = word(r.value(param, n, r.dir))
+		} else if choice, err := suggest.Choose("", level, param.Choices); err == nil {
+			level = choice
+		}
+		chosen = append(chosen, level)
+		if !r.overridden[param.Name] && !known[level] {
+			r.check(n, suggest.Unknown("level of "+param.Name, level, levels))
+			break
+		}
 	}
-	return level
+	return chosen
 }

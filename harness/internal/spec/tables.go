@@ -13,7 +13,7 @@ func (r *resolver) readTables() {
 			r.fail(n, "more than the limit of %d tables", maxFigures)
 			return
 		}
-		r.entries(n, "name", "title", "metric", "rows", "columns", "where", "baseline", "maximise", "best_in")
+		r.entries(n, "name", "title", "metric", "rows", "columns", "where", "baseline", "measure", "geometric", "maximise", "best_in")
 		metrics := r.metrics(r.required(n, "metric"), false)
 		if len(metrics) != 1 {
 			r.fail(n, "a table has one metric")
@@ -23,9 +23,21 @@ func (r *resolver) readTables() {
 			Name: cmp.Or(r.text(n.Get("name")), metrics[0]), Title: r.text(n.Get("title")), Metric: metrics[0],
 			Rows: r.choices(n.Get("rows"), "parameter", r.paramNames()), Columns: r.choices(n.Get("columns"), "parameter", r.paramNames()),
 			Where: r.selector(n.Get("where")), Baseline: r.baseline(n.Get("baseline")),
-			Maximise: r.boolean(n.Get("maximise")), BestIn: r.choice(n.Get("best_in"), "place", []string{"row", "column"}),
+			Measure: analysis.Measure(r.choice(n.Get("measure"), "measure", []string{"ratio", "difference"})),
+			BestIn:  r.choice(n.Get("best_in"), "place", []string{"row", "column"}),
+		}
+		if n.Get("maximise") != nil {
+			t.Maximise = new(r.boolean(n.Get("maximise")))
+		}
+		if r.boolean(n.Get("geometric")) {
+			if t.Measure == "difference" {
+				r.fail(n.Get("geometric"), "geometric goes only with a ratio")
+			}
+			t.Measure = analysis.GeometricRatio
 		}
 		switch {
+		case t.Measure != "" && t.Baseline == nil:
+			r.fail(n, "measure and geometric go with a baseline")
 		case !figureName.MatchString(t.Name):
 			r.fail(n, "the table name %.80q must be letters, digits, hyphens and underscores", t.Name)
 		case slices.ContainsFunc(r.Analysis.Tables, func(other analysis.Table) bool { return other.Name == t.Name }):

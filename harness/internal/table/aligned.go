@@ -79,7 +79,7 @@ func (a *aligned) row(cells []any) error {
 	texts := make([]string, len(cells))
 	for i, cell := range cells {
 		texts[i] = cellIn(a.format, cell)
-		a.numeric[i] = a.numeric[i] || a.widths == nil && IsNumber(cell)
+		a.numeric[i] = a.numeric[i] || a.widths == nil && isNumber(cell)
 	}
 	if a.widths != nil {
 		_, err := a.out.WriteString(a.line(texts))
@@ -97,7 +97,7 @@ func (a *aligned) release() error {
 	header := make([]string, len(a.columns))
 	a.widths = make([]int, len(a.columns))
 	for i, name := range a.columns {
-		header[i] = Escaped(a.format, name)
+		header[i] = escaped(a.format, name)
 		a.widths[i] = max(len(a.between)-1, utf8.RuneCountInString(header[i]))
 		for _, texts := range a.held {
 			a.widths[i] = max(a.widths[i], min(widestPadding, utf8.RuneCountInString(texts[i])))

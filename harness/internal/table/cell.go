@@ -9,17 +9,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// exact writes a cell in full, and is empty for nil and NaN.
+// exact writes a cell in full, and is empty for nil.
 func exact(cell any) string {
 	switch v := cell.(type) {
 	case nil:
 		return ""
 	case string:
 		return v
-	case Marked:
+	case analysis.Cell:
 		return v.Text
 	case float64:
 		return exactFloat(v, 64)
@@ -34,9 +35,6 @@ func exact(cell any) string {
 }
 
 func exactFloat(x float64, bits int) string {
-	if math.IsNaN(x) {
-		return ""
-	}
 	if size := math.Abs(x); size != 0 && (size < 1e-6 || size >= 1e21) {
 		return strconv.FormatFloat(x, 'e', -1, bits)
 	}
@@ -46,7 +44,7 @@ func exactFloat(x float64, bits int) string {
 // Rounded writes a cell for reading: a fraction keeps six digits, and a whole part all of its own.
 func Rounded(cell any) string {
 	x, ok := cell.(float64)
-	if !ok || math.IsNaN(x) {
+	if !ok {
 		return exact(cell)
 	}
 	if size := math.Abs(x); size >= 1e5 && size < 1e15 {
@@ -55,10 +53,10 @@ func Rounded(cell any) string {
 	return strconv.FormatFloat(x, 'g', 6, 64)
 }
 
-// IsNumber reports whether a cell is aligned to the right.
-func IsNumber(cell any) bool {
+// isNumber reports whether a cell is aligned to the right.
+func isNumber(cell any) bool {
 	switch cell.(type) {
-	case int, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64, *big.Int, json.Number, Number, Marked:
+	case int, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64, *big.Int, json.Number, Number, analysis.Cell:
 		return true
 	}
 	return false
@@ -68,33 +66,33 @@ func encodeJSON(cell any) []byte {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	if encoder.Encode(finite(cell)) != nil {
+	if encoder.Encode(encodable(cell)) != nil {
 		return encodeJSON(fmt.Sprint(cell))
 	}
 	return []byte(strings.TrimSuffix(text.String(), "\n"))
 }
 
-// finite puts null for the numbers that JSON cannot hold.
-func finite(cell any) any {
+// encodable puts the texts "NaN", "Infinity" and "-Infinity" for the numbers that JSON cannot hold, so that null means only missing.
+func encodable(cell any) any {
 	switch v := cell.(type) {
 	case float32:
-		if finite(float64(v)) == nil {
-			return nil
+		if text, isText := encodable(float64(v)).(string); isText {
+			return text
 		}
 	case float64:
 		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return nil
+			return strings.NewReplacer("+", "", "Inf", "Infinity").Replace(fmt.Sprint(v))
 		}
 	case []any:
 		list := make([]any, len(v))
 		for i := range v {
-			list[i] = finite(v[i])
+			list[i] = encodable(v[i])
 		}
 		return list
 	case map[string]any:
 		object := make(map[string]any, len(v))
 		for key := range v {
-			object[key] = finite(v[key])
+			object[key] = encodable(v[key])
 		}
 		return object
 	}
@@ -104,8 +102,8 @@ func finite(cell any) any {
 // A Number is text that is aligned as a number is, such as a mean with its interval.
 type Number string
 
-// Cell turns a parameter's value into a cell.
-func Cell(value simcore.Value) any {
+// valueCell turns a parameter's value into a cell.
+func valueCell(value simcore.Value) any {
 	switch value.Kind() {
 	case "":
 		return nil

@@ -25,7 +25,7 @@ func newCSV(out *bufio.Writer, columns []string) (*csvLayout, error) {
 func (c *csvLayout) row(cells []any) error {
 	for i, cell := range cells {
 		c.fields[i] = exact(cell)
-		if !IsNumber(cell) {
+		if !isNumber(cell) {
 			c.fields[i] = analysis.SpreadsheetText(c.fields[i])
 		}
 	}

@@ -5,36 +5,12 @@ import (
 	"io"
 	"strings"
 	"unicode"
+
+	"github.com/gridsweep/gridsweep/analysis"
 )
 
-// A Marked is a number in a paper's table, which may be bold and may have a dagger.
-type Marked struct {
-	Text         string
-	Bold, Dagger bool
-}
-
-// in writes the cell in a format. Plain text has a star for bold type, and room for both marks so that the numbers line up.
-func (m Marked) in(format Format) string {
-	text := Escaped(format, m.Text)
-	var dagger string
-	if m.Dagger {
-		dagger = Escaped(format, "†")
-	}
-	switch {
-	case format == Text && m.Bold:
-		return fmt.Sprintf("%s%-2s", text, "*"+dagger)
-	case format == Text:
-		return fmt.Sprintf("%s%-2s", text, dagger)
-	case format == Markdown && m.Bold:
-		return "**" + text + "**" + dagger
-	case m.Bold:
-		return `{\bfseries\boldmath ` + text + "}" + dagger
-	}
-	return text + dagger
-}
-
-// Escaped is users' text as a format for people shows it.
-func Escaped(format Format, text string) string {
+// escaped is users' text as a format for people shows it.
+func escaped(format Format, text string) string {
 	text = styles[format].escape.Replace(Printable(text))
 	if format != LaTeX {
 		return text
@@ -48,8 +24,9 @@ func Escaped(format Format, text string) string {
 
 var latexSymbols = map[rune]string{
 	'±': `$\pm$`, '†': `$^\dagger$`, '–': "--", '—': "---", '−': "$-$", '…': `\dots{}`, '×': `$\times$`, '≤': `$\le$`, '≥': `$\ge$`,
-	'µ': `$\mu$`, '²': "$^2$", '³': "$^3$", '°': `$^\circ$`, '’': "'", '‘': "`", '“': "``", '”': "''", '∞': `$\infty$`, 'Δ': `$\Delta$`,
-	'Σ': `$\Sigma$`, 'ο': "$o$",
+	'µ': `$\mu$`, '²': "$^2$", '³': "$^3$", '°': `$^\circ$`, '’': "'", '‘': "`", '“': "``", '”': "''", '∞': `$\infty$`, 'ο': "$o$",
+	'Γ': `$\Gamma$`, 'Δ': `$\Delta$`, 'Θ': `$\Theta$`, 'Λ': `$\Lambda$`, 'Ξ': `$\Xi$`, 'Π': `$\Pi$`, 'Σ': `$\Sigma$`,
+	'Φ': `$\Phi$`, 'Ψ': `$\Psi$`, 'Ω': `$\Omega$`,
 }
 
 // latexLetters are those beyond ASCII that LaTeX sets with no package.
@@ -77,9 +54,10 @@ const (
 	lineCharacters = 70
 )
 
-// WriteBooktabs prints a whole LaTeX table, to be put in a document by \input. Its first line names the packages that it needs.
+// writeBooktabs prints a whole LaTeX table, to be put in a document by \input. Its first line names the packages that it needs.
 // One that is too long for a page goes on over several, and one that is too wide is scaled down.
-func WriteBooktabs(w io.Writer, caption string, columns []string, rows [][]any) error {
+func writeBooktabs(w io.Writer, g analysis.Grid) error {
+	columns, rows := g.Columns, g.Rows
 	header := make([]any, len(columns))
 	alignment, width := "", 0
 	for i, name := range columns {
@@ -87,7 +65,7 @@ func WriteBooktabs(w io.Writer, caption string, columns []string, rows [][]any) 
 		widest, align := len(name), "l"
 		for _, row := range rows {
 			widest = max(widest, len(Rounded(row[i])))
-			if IsNumber(row[i]) {
+			if isNumber(row[i]) {
 				align = "r"
 			}
 		}
@@ -99,7 +77,7 @@ func WriteBooktabs(w io.Writer, caption string, columns []string, rows [][]any) 
 	for _, row := range rows {
 		body.WriteString(latexLine(row))
 	}
-	caption = `\caption{` + Escaped(LaTeX, caption) + "}"
+	caption := `\caption{` + escaped(LaTeX, g.Caption) + "}"
 	tabular := "\\begin{tabular}{" + alignment + "}\n" + head + body.String() + "\\bottomrule\n\\end{tabular}"
 	packages := "booktabs"
 	var text string
@@ -128,12 +106,4 @@ func latexLine(cells []any) string {
 		texts[i] = cellIn(LaTeX, cell)
 	}
 	return strings.Join(texts, " & ") + " \\\\\n"
-}
-
-// cellIn writes a cell in a format for people.
-func cellIn(format Format, cell any) string {
-	if m, ok := cell.(Marked); ok {
-		return m.in(format)
-	}
-	return Escaped(format, Rounded(cell))
 }

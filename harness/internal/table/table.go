@@ -4,6 +4,10 @@ package table
 import (
 	"bufio"
 	"io"
+	"math"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore"
 )
 
 // A Format is a way to print rows.
@@ -54,8 +58,24 @@ func NewWriter(w io.Writer, format Format, columns ...string) *Writer {
 	return t
 }
 
-// Row prints one row. After a failed write it does nothing.
+// Row prints one row of the program's own, in which NaN stands for what is not known and is left blank.
 func (t *Writer) Row(cells ...any) {
+	known := slices.Clone(cells)
+	for i, cell := range cells {
+		switch v := cell.(type) {
+		case simcore.Value:
+			known[i] = valueCell(v)
+		case float64:
+			if math.IsNaN(v) {
+				known[i] = nil
+			}
+		}
+	}
+	t.DataRow(known)
+}
+
+// DataRow prints one row of a query, in which NaN is a value that differs from NULL. After a failed write it does nothing.
+func (t *Writer) DataRow(cells []any) {
 	if t.err == nil {
 		t.err = t.layout.row(cells)
 	}

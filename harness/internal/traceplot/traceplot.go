@@ -24,7 +24,10 @@ func Draw(trace *workloads.Trace, w *workloads.Workload, dir string) (names []st
 		if len(p.rows) == 0 {
 			continue
 		}
-		err := analysis.DrawRows(p.columns, p.rows, p.Figure, filepath.Join(dir, p.Name))
+		rendering, err := p.RenderRows(p.columns, p.rows)
+		if err == nil {
+			err = rendering.Write(filepath.Join(dir, p.Name))
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +65,7 @@ func arrivals(w *workloads.Workload) plot {
 		counts[int((job.Submit-w.Jobs[0].Submit)/period.seconds)]++
 	}
 	p := plot{
-		Figure:  analysis.Figure{Name: "arrivals", Kind: analysis.KindSeries, Title: "Arrivals"},
+		Figure:  analysis.Figure{Name: "arrivals", Kind: "series", Title: "Arrivals"},
 		columns: []string{period.name + "s from the first arrival", "jobs submitted in a " + period.name},
 	}
 	for i, count := range counts {
@@ -109,7 +112,7 @@ func runtimes(w *workloads.Workload) plot {
 	}
 	slices.Sort(sorted)
 	p := plot{
-		Figure:  analysis.Figure{Name: "runtimes", Kind: analysis.KindSeries, Title: "Runtimes", XScale: "log"},
+		Figure:  analysis.Figure{Name: "runtimes", Kind: "series", Title: "Runtimes", XScale: "log"},
 		columns: []string{"runtime (s), log scale", "jobs no longer than that (%)"},
 	}
 	const points = 500

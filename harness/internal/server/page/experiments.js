@@ -68,7 +68,7 @@ function showOverview(name, overview) {
   const listed = experiments.find((e) => e.experiment === name);
   $("about").textContent = `study ${listed.study}; ${listed.scenarios} scenario(s); ${overview.finished} of ${listed.runs} runs finished`;
   const items = (texts) => texts.filter(Boolean).map((text) => element("li", {}, text));
-  $("found").replaceChildren(...items([overview.tally, ...(overview.findings ?? []), ...(overview.winners ?? [])]));
+  $("found").replaceChildren(...items([overview.answers, overview.tally, overview.findings, overview.remarks, overview.winners].flat()));
   $("doubts").replaceChildren(...items([...(overview.doubts ?? []).map((doubt) => doubt.text), ...(overview.warnings ?? [])]));
   $("doubts").hidden = $("doubts").children.length === 0;
 
@@ -83,7 +83,7 @@ function showOverview(name, overview) {
 
   fillGrid($("summary"), overview.summary, 1);
   const more = overview.hidden;
-  $("summary-note").textContent = "Means ± half their interval; † never settles." + (more > 0 ? ` ${more} more are in ${name}_summary.` : "");
+  $("summary-note").textContent = "Means with their intervals; † never settles; – has no value." + (more > 0 ? ` ${more} more are in ${name}_summary.` : "");
   $("figures").replaceChildren(...(overview.figures ?? []).map((f) => figureOf(f.name, f.source, { experiment: name, name: f.name })));
 }
 

@@ -25,7 +25,8 @@ const listTables = latest(async (outdated) => {
   }
 });
 
-const isNumber = (cell) => typeof cell === "number" || typeof cell === "bigint";
+// JSON has no NaN or infinity, so the server sends their names.
+const isNumber = (cell) => typeof cell === "number" || typeof cell === "bigint" || ["NaN", "Infinity", "-Infinity"].includes(cell);
 
 // showCell keeps a whole part's digits and rounds a fraction to six, with all of them under the pointer.
 function showCell(cell) {

@@ -1,12 +1,16 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
-	"github.com/gridsweep/gridsweep/harness/internal/table"
-	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 )
 
 // worthShowing reports whether an interval's half-width is known, bounded, and more than the error of rounding its mean.
@@ -14,14 +18,22 @@ func worthShowing(half, mean float64) bool {
 	return half > 1e-9*math.Abs(mean) && half >= 1e-9 && half <= 1e15
 }
 
-// plusMinus rounds a mean and the half-width of its interval to that half-width's first two digits. With no interval it keeps four.
-func plusMinus(mean, low, high float64) (value, half string) {
-	width := (high - low) / 2
-	if !worthShowing(width, mean) {
-		return significant(mean, 4), ""
+// lopsided is how many times as long one side of an interval must be as the other for both ends to be given.
+const lopsided = 1.25
+
+// plusMinus gives a mean ± the longer side of its interval, both rounded to that side's first two digits.
+// A lopsided interval is given by its ends. With no interval the mean keeps some digits.
+func plusMinus(e summaries.Estimate, digits int) string {
+	below, above := e.Mean-e.Low, e.High-e.Mean
+	half := max(below, above)
+	if !worthShowing(half, e.Mean) {
+		return cmp.Or(significant(e.Mean, digits), absent)
 	}
-	place := int(math.Floor(math.Log10(width))) - 1
-	return roundedAt(mean, place), roundedAt(width, place)
+	place := int(math.Floor(math.Log10(half))) - 1
+	if half > lopsided*min(below, above) {
+		return fmt.Sprintf("%s [%s, %s]", roundedAt(e.Mean, place), roundedAt(e.Low, place), roundedAt(e.High, place))
+	}
+	return roundedAt(e.Mean, place) + " ± " + roundedAt(half, place)
 }
 
 // roundedAt rounds to a multiple of 10^place.
@@ -54,20 +66,15 @@ func roundedTo(x float64, count int) string {
 
 func percent(share float64) string { return fmt.Sprintf("%.6g%%", 100*share) }
 
-// withInterval rounds a mean to the second digit of its interval's half-width.
-func withInterval(e results.Estimate) table.Number {
-	half := (e.High - e.Low) / 2
-	if !worthShowing(half, e.Mean) {
-		return table.Number(table.Rounded(e.Mean))
-	}
-	decimals := max(0, 1-int(math.Floor(math.Log10(half))))
-	return table.Number(fmt.Sprintf("%.*f ± %.*f", decimals, e.Mean, decimals, half))
+// between gives a range to that many digits, or one number if both ends round to it.
+func between(least, greatest float64, digits int) string {
+	return strings.Join(slices.Compact([]string{roundedTo(least, digits), roundedTo(greatest, digits)}), " to ")
 }
 
-// ShareCell is a share of the variance with its interval. It is empty if the share is not known.
-func ShareCell(s results.Share) table.Number {
-	if math.IsNaN(s.Value) {
-		return ""
+func capitalised(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if first > unicode.MaxASCII {
+		return text // A Greek letter is a symbol.
 	}
-	return table.Number(fmt.Sprintf("%.3f [%.3f, %.3f]", s.Value, s.Low, s.High))
+	return string(unicode.ToUpper(first)) + text[size:]
 }

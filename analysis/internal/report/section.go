@@ -1,0 +1,223 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	_ "embed" // the page
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
+	"github.com/gridsweep/gridsweep/analysis/internal/figure"
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/results/invalid"
+)
+
+const (
+	// metricsAcross is how many fit beside the scenarios on a printed page.
+	metricsAcross = 4
+	// maxSVG is the size past which a figure goes in as PNG, so that the page still scrolls.
+	maxSVG = 1 << 20
+)
+
+//go:embed report.html
+var pageText string
+
+var page = template.Must(template.New("report").Funcs(template.FuncMap{
+	"capitalised": capitalised,
+	"isText": func(cell any) bool {
+		_, is := cell.(string)
+		return is
+	},
+	"isBold": func(cell any) bool {
+		c, _ := cell.(Cell)
+		return c.Bold
+	},
+}).Parse(pageText))
+
+// A Section is all that a page shows of one experiment. The report's template reads its fields, and the server's page its JSON.
+type Section struct {
+	Conclusions
+	// Finished counts runs, and Hidden the scenarios that the tables leave out.
+	Finished int `json:"finished"`
+	Hidden   int `json:"hidden"`
+	// Warnings has the plan's, and then the Omissions: what is not drawn or tabulated, and why.
+	Warnings  []string `json:"warnings"`
+	Omissions []string `json:"-"`
+	// Wrong has the errors of the figures' queries. They are among the warnings too.
+	Wrong   error   `json:"-"`
+	Figures []Image `json:"figures"`
+	// Summary has the headline metrics, and Failures the first failed runs.
+	Summary  Grid `json:"summary"`
+	Failures Grid `json:"failures"`
+
+	Printed `json:"-"`
+}
+
+// Printed is what only the report has.
+type Printed struct {
+	Plan       *results.Plan
+	Origin     Origin
+	Confidence string
+	Tables     []*Tabulation
+	// Headlines and Others are the metrics, a few to a table.
+	Headlines, Others   []Grid
+	Fixed, Runs, Errors Grid
+}
+
+// An Image is a figure as a page holds it.
+type Image struct {
+	Name   string       `json:"name"`
+	Source template.URL `json:"source"`
+}
+
+// FigureNames lists the figures that were drawn.
+func (s *Section) FigureNames() string {
+	names := make([]string, len(s.Figures))
+	for i, image := range s.Figures {
+		names[i] = image.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+// Write makes one self-contained page of the section, and of any that are to follow it.
+func (s *Section) Write(w io.Writer, more ...*Section) error {
+	return page.Execute(w, append([]*Section{s}, more...))
+}
+
+// Compose makes the experiment's section. With draw it also writes each figure into Dir, as NAME.png, .svg, .pdf and .csv.
+// A figure or table that cannot be made does not stop the others.
+func (e *Experiment) Compose(ctx context.Context, draw bool) (s *Section, err error) {
+	s = &Section{
+		Finished: e.finished(), Hidden: len(e.Plan.Scenarios) - min(len(design.Reported(e.Plan)), maxRows),
+		Printed: Printed{Plan: e.Plan, Origin: e.Origin, Confidence: percent(e.Confidence)},
+	}
+	s.Conclusions, err = e.conclude()
+	if err != nil {
+		return nil, err
+	}
+	e.addTables(s)
+	if err := cmp.Or(e.addProvenance(ctx, s), e.addFigures(ctx, s, draw)); err != nil {
+		return nil, err
+	}
+	s.Warnings = slices.Concat(e.Plan.Warnings, s.Omissions)
+	if s.Wrong != nil {
+		s.Warnings = append(s.Warnings, s.Wrong.Error())
+	}
+	return s, nil
+}
+
+func (e *Experiment) addTables(s *Section) {
+	for _, table := range e.Tables {
+		t, err := e.Tabulate(table)
+		if err != nil {
+			s.Omissions = append(s.Omissions, fmt.Sprintf("table %s is not made: %v", table.Name, err))
+		} else {
+			s.Tables = append(s.Tables, t)
+		}
+	}
+	s.Fixed.Columns = []string{"parameter", "value", "unit"}
+	for p, param := range e.Plan.Params {
+		if param.Axis == 0 && p != e.lengthened() {
+			s.Fixed.Rows = append(s.Fixed.Rows, []any{param.Name, design.Level(e.Plan, 0, p), param.Unit})
+		}
+	}
+	if e.Plan.Question == results.Sensitivity {
+		s.Summary = e.influenceGrid()
+		s.Headlines = []Grid{s.Summary}
+		return
+	}
+	headlines := e.summaryMetrics()
+	others := slices.DeleteFunc(e.Metrics(), func(m int) bool { return slices.Contains(headlines, m) || !e.hasValue(m) })
+	s.Summary = e.pageGrid(headlines)
+	for metrics := range slices.Chunk(headlines, metricsAcross) {
+		s.Headlines = append(s.Headlines, e.pageGrid(metrics))
+	}
+	for metrics := range slices.Chunk(others, metricsAcross) {
+		s.Others = append(s.Others, e.pageGrid(metrics))
+	}
+}
+
+func (e *Experiment) addFigures(ctx context.Context, s *Section, draw bool) (err error) {
+	var writers errgroup.Group
+	writers.SetLimit(min(4, runtime.GOMAXPROCS(0)))
+	defer func() { err = cmp.Or(writers.Wait(), err) }()
+	for _, f := range e.Figures {
+		if m := e.Plan.MetricIndex(f.OnlyWith); f.OnlyWith != "" && (m < 0 || !e.hasValue(m)) {
+			continue
+		}
+		rendering, err := e.Render(ctx, f)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case errors.Is(err, figure.ErrNothingToDraw):
+			s.Omissions = append(s.Omissions, fmt.Sprintf("figure %s is not drawn: %v", f.Name, err))
+			continue
+		case errors.Is(err, invalid.Err):
+			s.Wrong = errors.Join(s.Wrong, fmt.Errorf("figure %s: %w", f.Name, err))
+			continue
+		case err == nil:
+			err = s.addFigure(rendering)
+		}
+		if err != nil {
+			return fmt.Errorf("figure %s: %w", f.Name, err)
+		}
+		if draw {
+			writers.Go(func() error { return rendering.Write(filepath.Join(e.Dir(), filepath.Base(f.Name))) })
+		}
+	}
+	return nil
+}
+
+func (s *Section) addFigure(rendering *figure.Rendering) error {
+	for _, warning := range rendering.Warnings {
+		s.Omissions = append(s.Omissions, fmt.Sprintf("figure %s: %s", rendering.Name, warning))
+	}
+	kind := "svg+xml"
+	image, err := rendering.File("svg")
+	if len(image) > maxSVG {
+		kind = "png"
+		image, err = rendering.File("png")
+	}
+	// Base64 cannot leave the attribute, and an SVG in an img element runs no script.
+	source := template.URL("data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(image))
+	s.Figures = append(s.Figures, Image{rendering.Name, source})
+	return err
+}
+
+// addProvenance finds where and when the runs were made, and why any failed.
+func (e *Experiment) addProvenance(ctx context.Context, s *Section) error {
+	ask := func(g *Grid, query string) error {
+		name := "'" + strings.ReplaceAll(e.Plan.Experiment, "'", "''") + "'"
+		sql := strings.ReplaceAll(query, "$experiment", name)
+		return e.outcomes.Warehouse().Query(ctx, results.Query{SQL: sql}, func(rows *results.Rows) error {
+			*g = Grid{Columns: rows.Columns}
+			for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
+				g.Rows = append(g.Rows, slices.Clone(cells))
+			}
+			return nil
+		})
+	}
+	err := ask(&s.Runs, `select host, architecture, build_revision as build, model_version as model, count(*) as runs,
+		round(sum(wall_seconds), 2) as seconds,
+		strftime(min(finished_at) at time zone 'UTC', '%Y-%m-%d %H:%M') as "first (UTC)",
+		strftime(max(finished_at) at time zone 'UTC', '%Y-%m-%d %H:%M') as "last (UTC)"
+		from runs where experiment = $experiment group by all order by all limit 100`)
+	if err != nil || s.Finished == e.Plan.RunCount() {
+		return err
+	}
+	return cmp.Or(
+		ask(&s.Errors, `select count(*) as runs, min(seed) as "a seed", split_part(error, chr(10), 1)[:300] as error
+			from runs where experiment = $experiment and status = 'failed' group by all order by 1 desc, 3 limit 20`),
+		ask(&s.Failures, `select left(params::varchar, 500) as parameters, replication, seed, error[:2000] as error
+			from runs where experiment = $experiment and status = 'failed' order by all limit 100`))
+}
