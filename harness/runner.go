@@ -76,6 +76,9 @@ func (r *Runner) Load(ctx context.Context, name string, settings ...string) ([]E
 // Run does the runs that the warehouse lacks, then stores each experiment's summary and writes its figures, tables and report.
 // A failed run makes an error once the others are done. If ctx ends, the finished runs are stored and it returns.
 func (r *Runner) Run(ctx context.Context, experiments ...Experiment) error {
+	if r.Warehouse != "" {
+		results.Migrate(r.Warehouse, (&listener{runner: r}).Say)
+	}
 	inner, err := r.open()
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -71,7 +70,7 @@ func TestEveryViewAndGoShowTheSameAttemptBeforeAndAfterCompaction(t *testing.T) 
 	})
 	before := shownInGo(t, w, plan)
 	expect(t, w, shownInSQL, before)
-	err = errors.Join(err, w.Compact(context.Background()), w.store.Collect(0, 0))
+	err = errors.Join(err, w.Compact(context.Background()), w.inner.Store.Collect(0, 0))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -92,8 +91,8 @@ func TestReadersMissNothingWhileOthersCompactWithNoGrace(t *testing.T) {
 		tidiers.Go(func() {
 			for ctx.Err() == nil {
 				// With no grace one tidier can abort the other's merge, which must do no harm.
-				if live, _ := w.store.Live(); len(live) >= fanIn && w.Compact(ctx) == nil {
-					_ = w.store.Collect(0, 0)
+				if live, _ := w.inner.Store.Live(); len(live) >= fanIn && w.Compact(ctx) == nil {
+					_ = w.inner.Store.Collect(0, 0)
 				}
 			}
 		})
@@ -111,27 +110,6 @@ func TestReadersMissNothingWhileOthersCompactWithNoGrace(t *testing.T) {
 		if run%8 == 0 {
 			expect(t, w, "select count(*) from series", fmt.Sprint([]int{run + 1}))
 		}
-	}
-}
-
-func TestAFailedWriteCommitsNothing(t *testing.T) {
-	w, _ := newWarehouse(t, 1)
-	err := w.store.Commit(&store.Manifest{Study: "s"}, func(batch *store.Batch) error {
-		return errors.Join(commit{batch, Producer{}, []*Attempt{new(marked(0, 1, false))}}.writeResults(), errors.New("disk full"))
-	})
-	if left, _ := fs.Glob(os.DirFS(w.Dir()), "[bm]*/*"); err == nil || len(left) > 0 {
-		t.Errorf("got %v and left %v", err, left)
-	}
-	expect(t, w, "select count(*) from runs", "[0]")
-}
-
-func TestANewerFormatIsRefused(t *testing.T) {
-	w, _ := newWarehouse(t, 1)
-	if err := os.WriteFile(w.markerPath(), []byte(`{"format": 3}`), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := Open(w.Dir()); err == nil || !strings.Contains(err.Error(), "format version 3") {
-		t.Errorf("got %v", err)
 	}
 }
 

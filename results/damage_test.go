@@ -13,7 +13,10 @@ import (
 	"testing"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/plans"
+	"github.com/gridsweep/gridsweep/results/internal/schema"
 	"github.com/gridsweep/gridsweep/results/internal/store"
+	"github.com/gridsweep/gridsweep/results/internal/warehouse"
 	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
 )
@@ -35,8 +38,8 @@ var means = Analyser{Version: "test", Analyse: func(_ context.Context, outcomes 
 		return columns
 	}
 	plan := outcomes.Plan()
-	steady := table(plan.steadyFields(), plan.RunCount())
-	scenarios := table(scenarioFields, len(plan.Scenarios))
+	steady := table(slices.Concat(schema.DerivedFields["steady"], plans.MetricFields(plan)), plan.RunCount())
+	scenarios := table(schema.DerivedFields["scenarios"], len(plan.Scenarios))
 	row := 0
 	for s, scenario := range plan.Scenarios {
 		scenarios[0].Numbers[s] = float64(s)
@@ -48,9 +51,8 @@ var means = Analyser{Version: "test", Analyse: func(_ context.Context, outcomes 
 			row++
 		}
 	}
-	return Derived{
-		"scenarios": scenarios, "estimates": table(estimateFields, 1), "steady": steady, "claims": table(claimFields, 0),
-	}, nil
+	estimates, claims := table(schema.DerivedFields["estimates"], 1), table(schema.DerivedFields["claims"], 0)
+	return Derived{"scenarios": scenarios, "estimates": estimates, "steady": steady, "claims": claims}, nil
 }}
 
 // planOf is the plan of newWarehouse under another name, with other runs.
@@ -145,11 +147,11 @@ type victim struct {
 // victimsIn returns one file of each kind that the experiment "a" uses. Its first batch has the runs 0 and 1.
 func victimsIn(t *testing.T, w *Warehouse) []victim {
 	t.Helper()
-	live, err := w.store.Live()
+	live, err := w.inner.Store.Live()
 	if err != nil {
 		t.Fatal(err)
 	}
-	batch := w.holding(live, "s", store.NewRunSet([]string{"r0"}))[0]
+	batch := warehouse.Holding(live, "s", store.NewRunSet([]string{"r0"}))[0]
 	var victims []victim
 	for _, name := range filesUnder(t, w.Dir()) {
 		content, _ := os.ReadFile(filepath.Join(w.Dir(), name))
@@ -160,7 +162,7 @@ func victimsIn(t *testing.T, w *Warehouse) []victim {
 		case string(content) == "run 2":
 			victims = append(victims, victim{name, []int{2}})
 		case strings.HasPrefix(name, "plans/a/"),
-			strings.HasPrefix(name, "derived/a/") && slices.Contains([]string{steadyFile, store.FolderSeal}, filepath.Base(name)):
+			strings.HasPrefix(name, "derived/a/") && slices.Contains([]string{"steady.parquet", store.ChecksumsFile}, filepath.Base(name)):
 			victims = append(victims, victim{name: name})
 		}
 	}
@@ -198,8 +200,8 @@ func TestDamageToAnyFileIsFoundContainedAndRepaired(t *testing.T) {
 				if len(complete(t, w, b)) > 0 {
 					t.Error("the other experiment lost runs")
 				}
-				// A summary that has lost its checksums is like one of the first release: it is derived again.
-				if how != "delete" || filepath.Base(path) != store.FolderSeal {
+				// A summary that has lost its checksums is never read, and is no fault.
+				if how != "delete" || filepath.Base(path) != store.ChecksumsFile {
 					expectRepair(t, w, "a")
 				}
 				if again := complete(t, w, a); !slices.Equal(again, victim.lost) {
@@ -218,7 +220,7 @@ func TestDamageToAnyFileIsFoundContainedAndRepaired(t *testing.T) {
 func expectRightOrNamed(t *testing.T, w *Warehouse, path, want string) {
 	t.Helper()
 	got, err := allOf(w, "a")
-	unknown := filepath.Dir(path) == w.planDir("a") && !store.Exists(path) && errors.Is(err, invalid.Err)
+	unknown := filepath.Dir(path) == w.inner.Path("plans", "a") && !store.Exists(path) && errors.Is(err, invalid.Err)
 	named := errors.Is(err, ErrDamaged) && strings.Contains(err.Error(), path) && strings.Contains(err.Error(), "check --repair")
 	if !unknown && !named && (err != nil || got != want) {
 		t.Errorf("the query gives %s (%v)", got, err)
@@ -255,8 +257,8 @@ func expectRepair(t *testing.T, w *Warehouse, experiment string) {
 func TestADamagedMarkerIsWrittenAgain(t *testing.T) {
 	for how, harm := range harms {
 		w, _ := newWarehouse(t, 1)
-		content, err := os.ReadFile(w.markerPath())
-		err = errors.Join(err, harm(w.markerPath(), content, rand.New(rand.NewPCG(1, 1))))
+		content, err := os.ReadFile(w.inner.MarkerPath())
+		err = errors.Join(err, harm(w.inner.MarkerPath(), content, rand.New(rand.NewPCG(1, 1))))
 		if err != nil {
 			t.Fatal(how, err)
 		}
@@ -268,19 +270,21 @@ func TestADamagedMarkerIsWrittenAgain(t *testing.T) {
 }
 
 func TestALostRerunIsRepeatedAndDoesNotBringBackWhatItSuperseded(t *testing.T) {
-	w, plan := newWarehouse(t, 2)
-	complete(t, w, plan)
-	rerun := marked(1, 99, true)
-	rerun.Generation = 1
-	mustCommit(t, w, rerun)
-	live, _ := w.store.Live()
-	latest := live[slices.IndexFunc(live, func(batch *store.Manifest) bool { return batch.Runs[1] != nil })]
-	if err := os.Remove(w.store.TablePath(latest.ID, runsTable)); err != nil {
-		t.Fatal(err)
-	}
-	expectRepair(t, w, "e")
-	if again := complete(t, w, plan); !slices.Equal(again, []int{1}) {
-		t.Errorf("the runs %v were repeated", again)
+	for _, lost := range []string{"batches/%s/runs.parquet", "manifests/%s.json"} {
+		w, plan := newWarehouse(t, 2)
+		complete(t, w, plan)
+		rerun := marked(1, 99, true)
+		rerun.Generation = 1
+		mustCommit(t, w, rerun)
+		live, _ := w.inner.Store.Live()
+		latest := live[slices.IndexFunc(live, func(batch *store.Manifest) bool { return batch.Runs[1] != nil })]
+		if err := os.Remove(w.inner.Path(fmt.Sprintf(lost, latest.ID))); err != nil {
+			t.Fatal(err)
+		}
+		expectRepair(t, w, "e")
+		if again := complete(t, w, plan); !slices.Equal(again, []int{1}) {
+			t.Errorf("without %s the runs %v were repeated", lost, again)
+		}
 	}
 }
 
@@ -290,8 +294,8 @@ func TestADamagedMergeGivesWayToItsInputs(t *testing.T) {
 	if err := w.Compact(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	live, _ := w.store.Live()
-	if err := errors.Join(os.Truncate(w.store.TablePath(live[0].ID, seriesTable), 9), w.store.Collect(0, 0)); err != nil {
+	live, _ := w.inner.Store.Live()
+	if err := errors.Join(os.Truncate(w.inner.Store.TablePath(live[0].ID, schema.SeriesTable), 9), w.inner.Store.Collect(0, 0)); err != nil {
 		t.Fatal(err)
 	}
 	expectRepair(t, w, "e")
@@ -303,14 +307,14 @@ func TestADamagedMergeGivesWayToItsInputs(t *testing.T) {
 func TestCompactionPassesOverADamagedBatch(t *testing.T) {
 	w, plan := newWarehouse(t, 2*fanIn+2)
 	complete(t, w, plan)
-	live, _ := w.store.Live()
-	path := w.store.TablePath(live[0].ID, seriesTable)
+	live, _ := w.inner.Store.Live()
+	path := w.inner.Store.TablePath(live[0].ID, schema.SeriesTable)
 	content, err := os.ReadFile(path)
 	err = errors.Join(err, harms["flip"](path, content, rand.New(rand.NewPCG(1, 1))), w.Compact(t.Context()))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if after, _ := w.store.Live(); len(after) != 2 || !slices.Contains(after, live[0]) {
+	if after, _ := w.inner.Store.Live(); len(after) != 2 || !slices.Contains(after, live[0]) {
 		t.Errorf("%d batches are left, want the merged one and the damaged one", len(after))
 	}
 }
@@ -329,34 +333,19 @@ func overlay(t *testing.T, from, to *Warehouse) {
 }
 
 func TestABackupCopiedOverARemovalComesBackWhole(t *testing.T) {
-	for _, firstRelease := range []bool{false, true} {
-		w, plan := newWarehouse(t, 4)
-		complete(t, w, plan)
-		complete(t, w, planOf(plan, "other", 1, 1))
-		backup := copyOf(t, w)
-		if firstRelease {
-			// It committed what was left of each batch as that batch's replacement.
-			live, _ := w.store.Live()
-			for _, batch := range live {
-				if _, err := w.merge(t.Context(), []*store.Manifest{batch}, store.NewRunSet([]string{"r2", "r3"}), true); err != nil {
-					t.Fatal(err)
-				}
-			}
-		}
-		if _, err := w.Remove(t.Context(), []string{"e"}, false); err != nil {
-			t.Fatal(err)
-		}
-		if kept := filesUnder(t, w.keptDir()); !firstRelease && len(kept) != 1 {
-			t.Errorf("the removal leaves the files %v, want only that of the shared run", kept)
-		}
-		overlay(t, backup, w)
-		if _, err := Repair(t.Context(), w.Dir()); err != nil {
-			t.Fatal(err)
-		}
-		if again := complete(t, w, plan); len(again) > 0 {
-			t.Errorf("first release %t: the runs %v were repeated", firstRelease, again)
-		}
+	w, plan := newWarehouse(t, 4)
+	complete(t, w, plan)
+	complete(t, w, planOf(plan, "other", 1, 1))
+	backup := copyOf(t, w)
+	mustRemove(t.Context(), t, w, "e")
+	if kept := filesUnder(t, w.inner.Path("files")); len(kept) != 1 {
+		t.Errorf("the removal leaves the files %v, want only that of the shared run", kept)
 	}
+	overlay(t, backup, w)
+	if again := complete(t, w, plan); len(again) > 0 {
+		t.Errorf("the runs %v were repeated", again)
+	}
+	expectOnly(t, w, 0, 1, 2, 3)
 }
 
 // tar reads one folder after another, so either can be the older.

@@ -1,87 +1,39 @@
 package results
 
 import (
-	"math"
-	"strings"
+	"context"
 
-	"github.com/gridsweep/gridsweep/results/internal/store"
-	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/results/internal/warehouse"
 )
 
-// Outcomes is what the warehouse held, at one moment, of each run of a plan. It
-// is valid only inside the function that receives it, and for one goroutine.
+// Outcomes is what the warehouse held, at one moment, of each run of a plan. It is valid only inside the function that
+// receives it, and for one goroutine.
 type Outcomes struct {
+	inner     *warehouse.Outcomes
 	warehouse *Warehouse
-	plan      *Plan
-	first     []int           // by scenario, the index in attempts of its replication 1
-	attempts  []storedAttempt // in plan order
-	slots     map[string]int  // by run id, the first index in attempts; several scenarios may have one run
-	series    *seriesReader
 }
 
-// Read calls use with the outcomes of a plan, which need not be saved. If a
-// compaction elsewhere removes a file meanwhile, use is called again from the start.
+// An Outcome is the attempt at a run that every view shows, or the lack of one.
+type Outcome = warehouse.Outcome
+
+// Read calls use with the outcomes of a plan, which need not be saved. If a compaction elsewhere removes a file
+// meanwhile, use is called again from the start.
 func (w *Warehouse) Read(plan *Plan, use func(*Outcomes) error) error {
-	return w.withListing(func(live []*store.Manifest) error { return w.readFrom(live, plan, use) })
-}
-
-func (w *Warehouse) readFrom(live []*store.Manifest, plan *Plan, use func(*Outcomes) error) error {
-	plan, err := w.withStoredMetrics(live, plan)
-	if err != nil {
-		return err
-	}
-	count := plan.RunCount()
-	o := &Outcomes{warehouse: w, plan: plan, attempts: make([]storedAttempt, count), slots: make(map[string]int, count)}
-	slot := 0
-	for i := range plan.Scenarios {
-		o.first = append(o.first, slot)
-		for _, run := range plan.Scenarios[i].Runs {
-			if _, seen := o.slots[run.ID]; !seen {
-				o.slots[run.ID] = slot
-			}
-			slot++
-		}
-	}
-	for _, manifest := range w.holding(live, plan.Study, plan.runSet()) {
-		runs, err := w.readRuns(manifest, plan.metricFields())
-		if err != nil {
-			return err
-		}
-		for row, id := range runs.ids {
-			attempt := storedAttempt{runs, row}
-			if slot, planned := o.slots[id]; planned && attempt.beats(o.attempts[slot]) {
-				o.attempts[slot] = attempt
-			}
-		}
-	}
-	for s := range plan.Scenarios {
-		if len(o.slots) == count {
-			break
-		}
-		for r, run := range plan.Scenarios[s].Runs {
-			o.attempts[o.first[s]+r] = o.attempts[o.slots[run.ID]]
-		}
-	}
-	o.series = &seriesReader{outcomes: o, budget: cachedBins}
-	defer o.series.close()
-	return use(o)
+	return w.inner.Read(plan, func(inner *warehouse.Outcomes) error { return use(&Outcomes{inner, w}) })
 }
 
 // Warehouse is where the outcomes were read.
 func (o *Outcomes) Warehouse() *Warehouse { return o.warehouse }
 
-// Plan is the plan that was read.
-func (o *Outcomes) Plan() *Plan { return o.plan }
+// Plan is the plan that was read, with every metric that its runs have.
+func (o *Outcomes) Plan() *Plan { return o.inner.Plan() }
 
 // Run is the outcome of Plan().Scenarios[scenario].Runs[run].
-func (o *Outcomes) Run(scenario, run int) Outcome {
-	slot := o.first[scenario] + run
-	return Outcome{o, o.attempts[slot]}
-}
+func (o *Outcomes) Run(scenario, run int) Outcome { return o.inner.Run(scenario, run) }
 
 // Finished counts a scenario's finished runs.
 func (o *Outcomes) Finished(scenario int) (count int) {
-	for run := range o.plan.Scenarios[scenario].Runs {
+	for run := range o.Plan().Scenarios[scenario].Runs {
 		if o.Run(scenario, run).OK() {
 			count++
 		}
@@ -89,55 +41,28 @@ func (o *Outcomes) Finished(scenario int) (count int) {
 	return count
 }
 
-// An Outcome is the attempt at a run that every view shows, or the lack of one.
-type Outcome struct {
-	outcomes *Outcomes
-	attempt  storedAttempt
+// An Analyser derives tables from the outcomes of a plan. The warehouse stores them, and computes none itself.
+type Analyser struct {
+	// Version is part of the key under which the tables are stored. It changes whenever Analyse gives other results.
+	Version string
+	Analyse func(context.Context, *Outcomes) (Derived, error)
+
+	// Deprecated: these serve Outcomes.Summary and Outcomes.KeepSummary.
+	Summarise func(context.Context, *Outcomes) (*Summary, error)
+	Keep      func(*Outcomes, *Summary) error
 }
 
-// OK reports whether the run has finished.
-func (o Outcome) OK() bool { return o.attempt.ok() }
+type (
+	// Derived is an analyser's tables, by name.
+	Derived = warehouse.Derived
+	// A Column is a column of a derived table.
+	Column = warehouse.Column
+)
 
-// Failed reports whether the run was tried and has not finished.
-func (o Outcome) Failed() bool { return o.attempt.batch != nil && !o.attempt.ok() }
+// Derived returns the tables that an analyser of that version has stored for these very outcomes, or nil.
+func (o *Outcomes) Derived(version string) Derived { return o.inner.Derived(version) }
 
-// Generation counts the times that the run was superseded, and is -1 if it was never tried.
-func (o Outcome) Generation() int {
-	if o.attempt.batch == nil {
-		return -1
-	}
-	return o.attempt.generation()
-}
-
-// Records names the optional rows that are stored.
-func (o Outcome) Records() []string {
-	if !o.OK() || o.attempt.batch.records[o.attempt.row] == "" {
-		return nil
-	}
-	return strings.Split(o.attempt.batch.records[o.attempt.row], ",")
-}
-
-// Metric is the whole-run value of Plan().Metrics[metric]. It is NaN if the run gave that, or gave none.
-func (o Outcome) Metric(metric int) float64 {
-	if value := o.cell(metric); !math.IsNaN(value) {
-		return value
-	}
-	return math.NaN()
-}
-
-// cell is a metric as it is stored.
-func (o Outcome) cell(metric int) float64 {
-	if !o.OK() {
-		return math.NaN()
-	}
-	return o.attempt.batch.metrics[metric].Number(o.attempt.row)
-}
-
-// Series returns the run's series in the order of Plan().Metrics, empty for a
-// metric with none. They must not be changed. Reading in plan order is fastest.
-func (o Outcome) Series() ([]simcore.Series, error) {
-	if o.attempt.batch == nil {
-		return make([]simcore.Series, len(o.outcomes.plan.Metrics)), nil
-	}
-	return o.outcomes.series.read(o.outcomes.slots[o.attempt.batch.ids[o.attempt.row]])
+// KeepDerived stores an analyser's tables of these outcomes, in place of the experiment's earlier ones.
+func (o *Outcomes) KeepDerived(version string, tables Derived) error {
+	return o.inner.KeepDerived(version, tables)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gridsweep/gridsweep/results/internal/schema"
 	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/simcore"
 )
@@ -34,11 +35,11 @@ func threeSeries(from, to int) (attempts []Attempt) {
 // onlySeriesFile returns the path and description of the file of series in a warehouse of one batch.
 func onlySeriesFile(t *testing.T, w *Warehouse) (string, store.TableFile) {
 	t.Helper()
-	live, err := w.store.Live()
+	live, err := w.inner.Store.Live()
 	if err != nil || len(live) != 1 {
 		t.Fatalf("there are %d batches (%v)", len(live), err)
 	}
-	return w.store.TablePath(live[0].ID, seriesTable), live[0].Tables[seriesTable]
+	return w.inner.Store.TablePath(live[0].ID, schema.SeriesTable), live[0].Tables[schema.SeriesTable]
 }
 
 // ruin overwrites the parts of a file that have a key.
@@ -73,27 +74,17 @@ func TestAFilterOnMetricReadsNoByteOfTheOthers(t *testing.T) {
 	const sums = "select count(*), max(value) from series where "
 	expect(t, w, sums+"metric = 'a'", fmt.Sprint([]int{100 * runs, runs - 1}))
 	expect(t, w, sums+"metric in ('c', 'a', 'it''s') and run_id = 'r7'", "[400 7]")
-	if files, _ := opened(t, w, sums+"metric = 'none'"); strings.Contains(fmt.Sprint(files), "series") {
-		t.Errorf("a metric that no run has opens %v", files)
-	}
 	for _, filter := range []string{"metric = 'b'", "metric = 'a' or value = 1", "metric = 'a' and value < (select max(value) from series)"} {
 		_, err := ask(w.Query, sums+filter)
 		if !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), path) {
 			t.Errorf("%s gives %v", filter, err)
 		}
 	}
-	// The footer has no key, and every query needs it.
+	// The footer has no key, and every query needs it but one for a metric that no run has.
 	ruin(t, path, file.Parts, "")
+	expect(t, w, sums+"metric = 'none'", "[0 <nil>]")
 	if _, err := ask(w.Query, sums+"metric = 'a'"); !errors.Is(err, ErrDamaged) {
 		t.Errorf("a damaged footer gives %v", err)
-	}
-}
-
-func expectFormat(t *testing.T, w *Warehouse, want int) {
-	t.Helper()
-	var found marker
-	if _, err := store.ReadSealed(w.markerPath(), &found); err != nil || found.Format != want {
-		t.Errorf("the format is %d (%v), want %d", found.Format, err, want)
 	}
 }
 
@@ -107,9 +98,7 @@ func TestDividedSeriesAreReadWholeBeforeAndAfterAMerge(t *testing.T) {
 	want := threeSeries(0, runs)
 	// The first batch is too small to be divided, and the second has several groups.
 	mustCommit(t, w, want[:10]...)
-	expectFormat(t, w, 1)
 	mustCommit(t, w, want[10:]...)
-	expectFormat(t, w, 2)
 	expectWhole := func(outcomes *Outcomes) error {
 		for r := range runs {
 			got, err := outcomes.Run(0, r).Series()
@@ -124,9 +113,9 @@ func TestDividedSeriesAreReadWholeBeforeAndAfterAMerge(t *testing.T) {
 		}
 		return nil
 	}
-	live, err := w.store.Live()
+	live, err := w.inner.Store.Live()
 	err = errors.Join(err, w.Read(plan, expectWhole))
-	_, mergeErr := w.merge(t.Context(), live, nil, true)
+	_, mergeErr := w.inner.Merge(t.Context(), live, nil, true)
 	err = errors.Join(err, mergeErr, w.Read(plan, expectWhole))
 	if err != nil {
 		t.Fatal(err)

@@ -2,14 +2,10 @@ package results
 
 import (
 	"context"
-	"database/sql"
-	"fmt"
-	"strconv"
-	"strings"
+	"slices"
 
-	"github.com/duckdb/duckdb-go/v2"
-
-	"github.com/gridsweep/gridsweep/results/invalid"
+	"github.com/gridsweep/gridsweep/results/internal/query"
+	"github.com/gridsweep/gridsweep/results/internal/warehouse"
 )
 
 // A Query is SQL over the warehouse's views. It changes nothing in the warehouse.
@@ -19,103 +15,55 @@ type Query struct {
 	Analyser Analyser
 	// ForFigure allows only one SELECT, and runs it on one thread so that its sums and its order never vary.
 	ForFigure bool
+}
 
-	// everything asks for every view, and bindOnly for views with no rows.
-	everything bool
-	bindOnly   bool
+type (
+	// Rows is the result of a query. Its Columns are the names, and Next returns one row at a time.
+	Rows = query.Rows
+	// A ResultColumn is the name and SQL type of a column of a query's result.
+	ResultColumn = query.ResultColumn
+)
+
+func (w *Warehouse) prepare(q Query) query.Query {
+	analyse := func(ctx context.Context, inner *warehouse.Outcomes) (Derived, error) {
+		return q.Analyser.Analyse(ctx, &Outcomes{inner, w})
+	}
+	return query.Query{SQL: q.SQL, ForFigure: q.ForFigure, Version: q.Analyser.Version, Analyse: analyse}
 }
 
 // Query runs q and passes its rows to read. An error in the SQL wraps invalid.Err.
 func (w *Warehouse) Query(ctx context.Context, q Query, read func(*Rows) error) error {
-	return w.withViews(ctx, q, func(db *database) error {
-		text := q.SQL
-		if q.ForFigure {
-			text = oneSelect(text)
-		}
-		if db.catalog.bulky && db.catalog.scope.OneSelect {
-			return db.readInPages(ctx, text, read)
-		}
-		return db.read(ctx, text, read)
-	})
+	return query.Run(ctx, w.inner, w.prepare(q), read)
 }
 
-// pageRows is how many rows of a large result are in memory at a time.
-const pageRows = 1 << 17
-
-// readInPages is read for a result of any size. The driver holds all of a result in memory, outside DuckDB's limit,
-// so the result goes into a table, which can spill, and comes back a page at a time.
-func (db *database) readInPages(ctx context.Context, query string, read func(*Rows) error) error {
-	names, err := db.columnNames(ctx, query)
-	if err != nil {
-		return blameQuery(err)
-	}
-	// The table's own names for the columns keep one that the user calls rowid out of the way.
-	columns := make([]string, len(names))
-	for i := range columns {
-		columns[i] = "c" + strconv.Itoa(i)
-	}
-	err = db.frugally(ctx, fmt.Sprintf(`CREATE TEMP TABLE "the result" (%s) AS %s`, strings.Join(columns, ", "), oneSelect(query)))
-	if err != nil {
-		return blameQuery(err)
-	}
-	page := func(first int) (*sql.Rows, error) {
-		return db.QueryContext(ctx, fmt.Sprintf(`FROM "the result" WHERE rowid >= %d AND rowid < %d`, first, first+pageRows))
-	}
-	found, err := page(0)
-	if err != nil {
-		return err
-	}
-	rows, err := newRows(found)
-	defer rows.close()
-	if err != nil {
-		return err
-	}
-	rows.Columns = names
-	rows.page = page
-	return rows.readBy(read)
+// QueryConfined is Query for SQL from someone who may only read the views.
+func (w *Warehouse) QueryConfined(ctx context.Context, q Query, read func(*Rows) error) error {
+	return query.RunConfined(ctx, w.inner, w.prepare(q), read)
 }
 
-// columnNames binds one SELECT, and returns the names of its columns as they are, even if two are the same.
-func (db *database) columnNames(ctx context.Context, query string) (names []string, err error) {
-	connection, err := db.Conn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer connection.Close()
-	err = connection.Raw(func(raw any) error {
-		prepared, err := raw.(*duckdb.Conn).PrepareContext(ctx, query)
-		if err != nil {
-			return err
-		}
-		defer prepared.Close()
-		statement := prepared.(*duckdb.Stmt)
-		count, err := statement.ColumnCount()
-		for i := 0; i < count && err == nil; i++ {
-			names = append(names, "")
-			names[i], err = statement.ColumnName(i)
-		}
-		return err
-	})
-	return names, err
+// WriteParquet runs q, a single statement, and writes its rows to a new Parquet file.
+func (w *Warehouse) WriteParquet(ctx context.Context, q Query, path string) error {
+	return query.WriteParquet(ctx, w.inner, w.prepare(q), path)
 }
 
-func (db *database) read(ctx context.Context, text string, read func(*Rows) error) error {
-	found, err := db.QueryContext(ctx, text)
-	if err != nil {
-		return blameQuery(err)
-	}
-	defer found.Close()
-	rows, err := newRows(found)
-	if err != nil {
-		return err
-	}
-	return rows.readBy(read)
+// WriteArrow is WriteParquet for Arrow's IPC format.
+func (w *Warehouse) WriteArrow(ctx context.Context, q Query, path string) error {
+	return query.WriteArrow(ctx, w.inner, w.prepare(q), path)
 }
 
-// blameQuery marks an error as the query's own unless it comes from files or memory.
-func blameQuery(err error) error {
-	if err == nil || strings.HasPrefix(err.Error(), "IO Error") || strings.HasPrefix(err.Error(), "Out of Memory") {
-		return err
-	}
-	return invalid.Errorf("%w", err)
+// Export replaces the file at path, in one step, with a DuckDB database that has every view as a table.
+func (w *Warehouse) Export(ctx context.Context, analyser Analyser, path string) error {
+	return query.Export(ctx, w.inner, w.prepare(Query{Analyser: analyser}), path)
+}
+
+// Assuming returns the warehouse as Bind would see it if these plans were saved. A figure of one spec can then be
+// checked against the views of another.
+func (w *Warehouse) Assuming(unsaved ...*Plan) *Warehouse {
+	return &Warehouse{w.inner, slices.Concat(w.unsaved, unsaved)}
+}
+
+// Bind checks a SELECT against the views as they would be if plan were saved, and returns the columns of its result.
+// It runs nothing. Where a column is unknown now and the runs may yet name it, Bind returns no columns and no error.
+func (w *Warehouse) Bind(ctx context.Context, plan *Plan, sql string) ([]ResultColumn, error) {
+	return query.Bind(ctx, w.inner, w.Assuming(plan).unsaved, sql)
 }

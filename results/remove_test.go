@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/store"
 )
 
@@ -55,7 +56,11 @@ func expectOnly(t *testing.T, w *Warehouse, runs ...int) {
 			content, _ := os.ReadFile(path)
 			kept = append(kept, strings.Replace(string(content), "run ", "r", 1))
 		case strings.HasPrefix(name, "batches/") && strings.HasSuffix(name, "/runs.parquet"):
-			stored = append(stored, textsIn(path, "run_id")...)
+			table, err := columnar.ReadFile(path, "run_id")
+			if err != nil {
+				t.Fatal(err)
+			}
+			stored = append(stored, table[0].Texts...)
 		case strings.Contains("/"+name, "/."):
 			t.Errorf("%s is left", name)
 		}
@@ -152,7 +157,7 @@ func TestARemovalNeverTakesAFileFromACommitUnderWay(t *testing.T) {
 				_, err := own.SavePlan(planOf(like, name, run, 1))
 				err = errors.Join(err, own.Commit(Producer{Study: "s"}, []Attempt{attempt}))
 				time.Sleep(rand.N(3 * time.Millisecond))
-				if files, _ := store.Names(filepath.Join(w.keptDir(), sameDigest[:2])); !slices.Contains(files, sameDigest+".txt") {
+				if files, _ := store.Names(filepath.Join(w.inner.Path("files"), sameDigest[:2])); !slices.Contains(files, sameDigest+".txt") {
 					t.Errorf("the file of %s is gone", name)
 				}
 				_, removeErr := own.Remove(t.Context(), []string{name}, false)
@@ -190,13 +195,13 @@ func TestARemovalTakesStrayRunsButNotThoseOfALostPlan(t *testing.T) {
 		w, plan := newWarehouse(t, 2)
 		complete(t, w, plan)
 		complete(t, w, planOf(plan, "f", 2, 2))
-		files, err := w.planFiles("f")
-		err = errors.Join(err, os.Remove(filepath.Join(w.planDir("f"), files[0])))
+		files, err := w.inner.PlanFiles("f")
+		err = errors.Join(err, os.Remove(filepath.Join(w.inner.Path("plans", "f"), files[0])))
 		want := []int{2, 3}
 		switch state {
 		case "deleted":
 			want = nil
-			err = errors.Join(err, os.RemoveAll(w.planDir("f")))
+			err = errors.Join(err, os.RemoveAll(w.inner.Path("plans", "f")))
 		case "set aside":
 			expectRepair(t, w, "f")
 		}
@@ -216,8 +221,8 @@ func TestTidyingTakesTheFilesOfSupersededAttemptsAndOfKilledWriters(t *testing.T
 	failed := Attempt{RunID: "r0", Error: "broke", Files: map[string][]byte{"stdout": []byte("why")}}
 	mustCommit(t, w, failed)
 	complete(t, w, plan)
-	live, err := w.store.Live()
-	_, mergeErr := w.merge(t.Context(), live, nil, true)
+	live, err := w.inner.Store.Live()
+	_, mergeErr := w.inner.Merge(t.Context(), live, nil, true)
 	err = errors.Join(err, mergeErr)
 	id := store.NewID()
 	for _, name := range []string{"." + id + ".duckdb", "." + id + ".duckdb.wal", "plans/e/." + id + ".tmp", "derived/e/." + id + ".tmp"} {

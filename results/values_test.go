@@ -24,8 +24,8 @@ func mustSave(t *testing.T, w *Warehouse, plan *Plan) {
 // mergeAll rewrites every run, as compaction would.
 func mergeAll(t *testing.T, w *Warehouse) {
 	t.Helper()
-	live, err := w.store.Live()
-	_, mergeErr := w.merge(t.Context(), live, nil, true)
+	live, err := w.inner.Store.Live()
+	_, mergeErr := w.inner.Merge(t.Context(), live, nil, true)
 	if err := errors.Join(err, mergeErr); err != nil {
 		t.Fatal(err)
 	}
@@ -109,8 +109,8 @@ func TestTheLatestFailureShowsItsErrorAndFiles(t *testing.T) {
 	if err := w.Tidy(); err != nil {
 		t.Fatal(err)
 	}
-	kept := filesUnder(t, w.keptDir())
-	if len(kept) != 1 || os.Remove(filepath.Join(w.keptDir(), kept[0])) != nil {
+	kept := filesUnder(t, w.inner.Path("files"))
+	if len(kept) != 1 || os.Remove(filepath.Join(w.inner.Path("files"), kept[0])) != nil {
 		t.Fatalf("the kept files are %v", kept)
 	}
 	expectRepair(t, w, "e")
@@ -192,8 +192,8 @@ func TestNoTextIsStoredThatAReaderRefuses(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, w, exported(t, w)+"select distinct unnest([p, note, marks.m, name, host]) from e, marks, x.files, runs", "["+mended+"]")
-	for _, name := range filesUnder(t, w.planDir("e")) {
-		content, err := os.ReadFile(filepath.Join(w.planDir("e"), name))
+	for _, name := range filesUnder(t, w.inner.Path("plans", "e")) {
+		content, err := os.ReadFile(filepath.Join(w.inner.Path("plans", "e"), name))
 		if err != nil || strings.HasSuffix(name, ".json") && !utf8.Valid(content) {
 			t.Errorf("%s is not UTF-8 (%v)", name, err)
 		}

@@ -8,8 +8,18 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gridsweep/gridsweep/results/internal/store"
+	"github.com/gridsweep/gridsweep/results/internal/warehouse"
 	"github.com/gridsweep/gridsweep/simcore"
 )
+
+// fanIn is how many small batches make a compaction worth while.
+const fanIn = 8
+
+// at returns the warehouse in dir without looking at it.
+func at(dir string) *Warehouse { return &Warehouse{inner: warehouse.At(dir, store.Overlay{})} }
+
+func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 // newWarehouse has the experiment "e", which plans the runs r0, r1 and so on. Its folder's name is awkward for SQL and for globs.
 func newWarehouse(tb testing.TB, runs int) (*Warehouse, *Plan) {

@@ -36,17 +36,15 @@ func (a *app) check(ctx context.Context, repair bool, format table.Format) error
 	}
 	examine := results.Check
 	if repair {
+		a.migrate()
 		examine = results.Repair
 	}
 	found, err := examine(ctx, a.warehouseDir)
 	if len(found.Faults) > 0 || err == nil && format != table.Text {
-		err = cmp.Or(err, a.printFaults(found.Faults, format))
+		err = cmp.Or(err, a.printFaults(found, format))
 	}
 	if err != nil {
 		return err
-	}
-	if found.Unsealed > 0 {
-		a.say("%d file(s) are too old to have a checksum, and could only be decoded; gridsweep verify tests their runs", found.Unsealed)
 	}
 	switch {
 	case len(found.Faults) == 0:
@@ -60,9 +58,9 @@ func (a *app) check(ctx context.Context, repair bool, format table.Format) error
 	return nil
 }
 
-func (a *app) printFaults(faults []results.Fault, format table.Format) error {
+func (a *app) printFaults(found results.Checkup, format table.Format) error {
 	out := table.NewWriter(a.stdout, format, "file", "problem", "experiments")
-	for _, fault := range faults {
+	for _, fault := range found.Faults {
 		out.Row(fault.Path, fault.Problem, strings.Join(fault.Experiments, " "))
 	}
 	return out.Close()

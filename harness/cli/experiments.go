@@ -13,9 +13,17 @@ import (
 
 // This file finds the experiments that a command names, and reads their results.
 
-func (a *app) openWarehouse() (*results.Warehouse, error) {
+func (a *app) openWarehouse() (*results.Warehouse, error) { return a.openWarehouseFor(false) }
+
+func (a *app) migrate() { results.Migrate(a.warehouseDir, func(line string) { a.say("%s", line) }) }
+
+// openWarehouseFor migrates an old warehouse first, unless this is a dry run.
+func (a *app) openWarehouseFor(dryRun bool) (*results.Warehouse, error) {
 	if a.warehouseDir == "" {
 		return nil, invalid.Errorf("--warehouse needs a folder")
+	}
+	if !dryRun {
+		a.migrate()
 	}
 	warehouse, err := results.Open(a.warehouseDir)
 	if errors.Is(err, results.ErrDamaged) {
@@ -81,7 +89,7 @@ func onePlan(warehouse *results.Warehouse, names ...string) (*results.Plan, erro
 }
 
 func (a *app) completeExperiments(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-	if warehouse, err := a.openWarehouse(); err == nil {
+	if warehouse, err := a.openWarehouseFor(true); err == nil {
 		versions, _ := warehouse.Experiments() // With none, nothing is offered.
 		for _, version := range versions {
 			names = append(names, version.Plan.Experiment)

@@ -25,7 +25,7 @@ func (a *app) removeCommand() *cobra.Command {
 	format := formatFlag(command)
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "only count the runs")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
-		warehouse, err := a.openWarehouse()
+		warehouse, err := a.openWarehouseFor(dryRun)
 		if err != nil {
 			return err
 		}

@@ -72,7 +72,7 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
-	warehouse, err := a.openWarehouse()
+	warehouse, err := a.openWarehouseFor(f.dryRun)
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func (s *Store) commit(manifest *Manifest, suffix string, fill func(*Batch) erro
 		return err
 	}
 	// The batch is committed whether or not this succeeds. Without it, a lost manifest only goes unnoticed.
-	_ = os.WriteFile(s.witnessPath(manifest.ID), nil, 0o666)
+	_ = os.WriteFile(s.WitnessPath(manifest.ID), nil, 0o666)
 	return nil
 }
 
@@ -78,7 +78,7 @@ func (b *Batch) write(fill func(*Batch) error) ([]byte, error) {
 	if err := errors.Join(SyncDir(dir), SyncDir(b.store.batches()), SyncDir(b.store.Dir)); err != nil {
 		return nil, err
 	}
-	return sealed(b.manifest)
+	return EncodeJSON(b.manifest)
 }
 
 // ID is the batch's unique name.
@@ -98,7 +98,7 @@ func (b *Batch) Table(name string, fields []columnar.Field, fill func(write func
 		})
 	})
 	if err == nil && groups.parts != nil {
-		file.Parts, err = sealParts(path, groups.parts)
+		file.Parts, err = measureParts(path, groups.parts)
 	}
 	if err != nil {
 		return err

@@ -35,8 +35,8 @@ func checksumOf(content io.Reader) (string, error) {
 	return fmt.Sprintf("%08x", hash.Sum32()), err
 }
 
-// VerifyChecksum reads a file and compares it with a result of Checksum.
-func VerifyChecksum(path, want string) error {
+// verifyChecksum reads a file and compares it with a result of Checksum.
+func verifyChecksum(path, want string) error {
 	got, err := Checksum(path)
 	if err == nil && got != want {
 		return ErrChecksum
@@ -44,89 +44,78 @@ func VerifyChecksum(path, want string) error {
 	return err
 }
 
-// sealStart opens a sealed JSON object: its first key holds the checksum of every byte after that key's line.
-const sealStart = "{\n\t\"seal\": \""
+// checksumKey opens every JSON file. Its value is the checksum of all the bytes after its line.
+const checksumKey = "{\n\t\"seal\": \""
 
-func sealLine(rest []byte) []byte {
-	return fmt.Appendf(nil, "%s%08x\",", sealStart, crc32.Checksum(rest, castagnoli))
+func checksumLine(rest []byte) []byte {
+	return fmt.Appendf(nil, "%s%08x\",", checksumKey, crc32.Checksum(rest, castagnoli))
 }
 
-// sealed encodes a value, which must make a JSON object with at least one key, with a seal.
-func sealed(value any) ([]byte, error) {
+// HasChecksum reports whether a JSON file begins as those of EncodeJSON do. The checksum may still be wrong.
+func HasChecksum(data []byte) bool { return bytes.HasPrefix(data, []byte(checksumKey)) }
+
+// EncodeJSON returns a JSON object that carries its own checksum. The value must make an object with at least one key.
+func EncodeJSON(value any) ([]byte, error) {
 	data, err := json.MarshalIndent(value, "", "\t")
 	if err != nil {
 		return nil, err
 	}
 	// The encoder mends the text of strings, but copies a json.RawMessage as it is.
 	rest := []byte(columnar.ValidText(string(data[1:])) + "\n")
-	return append(sealLine(rest), rest...), nil
+	return append(checksumLine(rest), rest...), nil
 }
 
-// WriteSealed replaces a file with a JSON object that carries its own checksum.
-func WriteSealed(path string, value any) error {
-	data, err := sealed(value)
+// DecodeJSON verifies and decodes a result of EncodeJSON.
+func DecodeJSON(data []byte, value any) error {
+	split := min(len(data), len(checksumLine(nil)))
+	if !bytes.Equal(data[:split], checksumLine(data[split:])) {
+		return ErrChecksum
+	}
+	return json.Unmarshal(data, value)
+}
+
+// WriteJSON replaces a file, in one step, with what EncodeJSON makes of a value.
+func WriteJSON(path string, value any) error {
+	data, err := EncodeJSON(value)
 	if err != nil {
 		return err
 	}
 	return WriteAtomically(path, data)
 }
 
-// ReadSealed decodes the file at path into value, and reports whether it had a seal. The first release wrote none.
-func ReadSealed(path string, value any) (wasSealed bool, err error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return false, err
-	}
-	wasSealed = bytes.HasPrefix(data, []byte(sealStart))
-	if wasSealed {
-		split := min(len(data), len(sealLine(nil)))
-		if !bytes.Equal(data[:split], sealLine(data[split:])) {
-			return true, ErrChecksum
-		}
-	}
-	return wasSealed, json.Unmarshal(data, value)
-}
+// ChecksumsFile is where WriteChecksums lists the other files of a folder.
+const ChecksumsFile = "checksums.json"
 
-// FolderSeal is the file in which SealFolder lists the others.
-const FolderSeal = "checksums.json"
-
-type folderSeal struct {
+type checksumList struct {
 	Files map[string]string `json:"crc32c"`
 }
 
-// SealFolder records the checksum of each file in a folder.
-func SealFolder(dir string) error {
+// WriteChecksums records the checksum of each file in a folder.
+func WriteChecksums(dir string) error {
 	names, err := Names(dir)
 	if err != nil {
 		return err
 	}
-	seal := folderSeal{Files: map[string]string{}}
+	list := checksumList{Files: map[string]string{}}
 	for _, name := range names {
-		if name == FolderSeal {
-			continue
-		}
-		seal.Files[name], err = Checksum(filepath.Join(dir, name))
+		list.Files[name], err = Checksum(filepath.Join(dir, name))
 		if err != nil {
 			return err
 		}
 	}
-	return WriteSealed(filepath.Join(dir, FolderSeal), seal)
+	return WriteJSON(filepath.Join(dir, ChecksumsFile), list)
 }
 
-// VerifyFolder returns a *Damage unless the folder's files are as SealFolder found them.
+// VerifyFolder returns a *Damage unless the folder's files are as WriteChecksums found them.
 func VerifyFolder(dir string) error {
-	var seal folderSeal
-	path := filepath.Join(dir, FolderSeal)
-	wasSealed, err := ReadSealed(path, &seal)
-	if err == nil && !wasSealed {
-		err = ErrChecksum
-	}
-	if err != nil {
+	var list checksumList
+	path := filepath.Join(dir, ChecksumsFile)
+	if err := (Overlay{}).ReadJSON(path, &list); err != nil {
 		return Damaged(path, err)
 	}
-	for name, want := range seal.Files {
+	for name, want := range list.Files {
 		path := filepath.Join(dir, name)
-		if err := VerifyChecksum(path, want); err != nil {
+		if err := verifyChecksum(path, want); err != nil {
 			return Damaged(path, err)
 		}
 	}

@@ -52,7 +52,7 @@ func (s *Store) Unfinished() ([]string, error) {
 	committed, err := s.ids(committedSuffix)
 	ids := slices.DeleteFunc(slices.Concat(folders, pending, merging), func(id string) bool {
 		_, isCommitted := slices.BinarySearch(committed, id)
-		return !isID(id) || isCommitted || Exists(s.witnessPath(id))
+		return !isID(id) || isCommitted || Exists(s.WitnessPath(id))
 	})
 	return ids, errors.Join(foldersErr, pendingErr, mergingErr, err)
 }
@@ -79,7 +79,7 @@ func (s *Store) Delete(id string, permit Permit) error {
 }
 
 func (s *Store) delete(id string, removeManifest func(path string) error) error {
-	if err := remove(s.witnessPath(id)); err != nil {
+	if err := remove(s.WitnessPath(id)); err != nil {
 		return err
 	}
 	if err := removeManifest(s.manifestPath(id, committedSuffix)); err != nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"syscall"
 )
 
@@ -17,25 +16,22 @@ type Damage struct {
 // ErrDamaged is what every *Damage is.
 var ErrDamaged = errors.New("a file of the warehouse is missing or damaged")
 
-// notTheFilesFault are the errors that say nothing of a file's content, so that no repair may act on them.
-var notTheFilesFault = []error{fs.ErrPermission, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM}
+// isBlameless reports whether an error says nothing of a file's content, so that no repair may act on it.
+func isBlameless(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.ENOMEM)
+}
 
 // Damaged returns a *Damage for an error in reading the file at path. It returns nil, an error that is already
 // a *Damage and one that is not the file's fault as they are.
 func Damaged(path string, cause error) error {
-	_, already := errors.AsType[*Damage](cause)
-	blameless := slices.ContainsFunc(notTheFilesFault, func(other error) bool { return errors.Is(cause, other) })
-	if cause == nil || already || blameless {
+	if cause == nil || IsDamage(cause) || isBlameless(cause) {
 		return cause
 	}
 	return &Damage{path, cause}
 }
 
 // IsDamage reports whether err is or wraps a *Damage.
-func IsDamage(err error) bool {
-	_, is := errors.AsType[*Damage](err)
-	return is
-}
+func IsDamage(err error) bool { return errors.Is(err, ErrDamaged) }
 
 // Problem says what is wrong, to follow the file's name.
 func (d *Damage) Problem() string {

@@ -6,53 +6,38 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/schema"
 )
 
 // Live returns the committed batches that no other replaces, those with a damaged or lost manifest among them.
 func (s *Store) Live() ([]*Manifest, error) {
-	live, _, err := s.List()
-	return live, err
-}
-
-// List returns the live batches, and those that are replaced but not yet removed.
-func (s *Store) List() (live, replaced []*Manifest, err error) {
 	all, err := s.committed()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	isReplaced := replacedIDs(all)
-	listed := map[string]bool{}
+	listed, replaced := map[string]bool{}, map[string]bool{}
 	for _, manifest := range all {
 		listed[manifest.ID] = true
-		if isReplaced[manifest.ID] {
-			replaced = append(replaced, manifest)
-		} else {
-			live = append(live, manifest)
-		}
-	}
-	folders, err := Names(s.batches())
-	for _, id := range folders {
-		if isID(id) && !listed[id] && !isReplaced[id] && s.lostManifest(id) {
-			live = append(live, &Manifest{ID: id, Damage: &Damage{s.manifestPath(id, committedSuffix), fs.ErrNotExist}})
-		}
-	}
-	return live, replaced, err
-}
-
-func replacedIDs(manifests []*Manifest) map[string]bool {
-	replaced := map[string]bool{}
-	for _, manifest := range manifests {
 		for _, id := range manifest.Replaces {
 			replaced[id] = true
 		}
 	}
-	return replaced
+	live := slices.DeleteFunc(all, func(manifest *Manifest) bool { return replaced[manifest.ID] })
+	folders, err := Names(s.batches())
+	for _, id := range folders {
+		if isID(id) && !listed[id] && !replaced[id] && s.lostManifest(id) {
+			live = append(live, s.damagedManifest(id, fs.ErrNotExist))
+		}
+	}
+	return live, err
 }
 
 // lostManifest reports whether a batch was committed and has no manifest. The witness is made after the manifest
 // and removed before it, so to see it on both sides of the manifest's absence rules out a commit or removal under way.
 func (s *Store) lostManifest(id string) bool {
-	return Exists(s.witnessPath(id)) && s.uncommitted(id) && Exists(s.witnessPath(id))
+	return Exists(s.WitnessPath(id)) && s.uncommitted(id) && Exists(s.WitnessPath(id))
 }
 
 // uncommitted reports whether it is certain that a batch has no manifest.
@@ -105,30 +90,51 @@ func containsAll(sorted, wanted []string) bool {
 	})
 }
 
-// readManifest returns a damaged manifest as one that has only its ID and Damage.
+// readManifest gives no error for a damaged manifest, but sets its Damage.
 func (s *Store) readManifest(id string) (*Manifest, error) {
 	if known, ok := s.manifestsRead.Load(id); ok {
 		return known.(*Manifest), nil
 	}
 	manifest := &Manifest{}
-	path := s.manifestPath(id, committedSuffix)
-	wasSealed, err := ReadSealed(path, manifest)
+	err := s.ReadJSON(s.manifestPath(id, committedSuffix), manifest)
 	switch {
-	case Vanished(err):
+	case Vanished(err) || isBlameless(err):
 		return nil, err
 	case err != nil:
-	case manifest.ID != id, !wasSealed && manifest.Runs != nil:
-		// Every manifest that lists its runs was written with a seal.
-		err = ErrChecksum
-	default:
-		s.manifestsRead.Store(id, manifest)
-		return manifest, nil
+		return s.damagedManifest(id, err), nil
+	case manifest.ID != id:
+		return s.damagedManifest(id, errors.New("it is the manifest of another batch")), nil
 	}
-	err = Damaged(path, err)
-	if !IsDamage(err) {
-		return nil, err
+	s.manifestsRead.Store(id, manifest)
+	return manifest, nil
+}
+
+func (s *Store) damagedManifest(id string, cause error) *Manifest {
+	manifest := &Manifest{ID: id, Damage: &Damage{s.manifestPath(id, committedSuffix), cause}}
+	s.Recover(manifest)
+	return manifest
+}
+
+// Recover fills in a manifest's Runs and Study from the batch's own files, as far as those can be read.
+func (s *Store) Recover(manifest *Manifest) {
+	// The series lack only the runs that failed, which nobody misses.
+	for _, name := range []string{schema.RunsTable, schema.SeriesTable} {
+		table, err := columnar.ReadFile(s.TablePath(manifest.ID, name), "run_id", "generation", "study")
+		if err != nil || table.Column("run_id") == nil {
+			continue
+		}
+		generations := map[int][]string{}
+		for row, id := range table.Column("run_id").Texts {
+			generation := 0
+			if name == schema.RunsTable && len(table) == 3 {
+				generation = int(table.Column("generation").Number(row))
+				manifest.Study = table.Column("study").Texts[row]
+			}
+			generations[generation] = append(generations[generation], id)
+		}
+		manifest.SetRuns(generations)
+		return
 	}
-	return &Manifest{ID: id, Damage: err}, nil
 }
 
 func (s *Store) ids(suffix string) ([]string, error) {

@@ -58,8 +58,8 @@ func (d *divider) add(table columnar.Table) error {
 	return nil
 }
 
-// sealParts gives the parts of a finished file their bytes and checksums, and adds the footer.
-func sealParts(path string, parts []Part) ([]Part, error) {
+// measureParts gives the parts of a finished file their bytes and checksums, and adds the footer.
+func measureParts(path string, parts []Part) ([]Part, error) {
 	ends, err := columnar.GroupEnds(path)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -61,7 +62,16 @@ func (p Permit) Delete(path string) error {
 	return nil
 }
 
-// Revoke ends every permit. Once it has returned, nothing is deleted by a process that looked before it was called.
+// Write replaces a file in one step, unless the permit is revoked. The error is then one for which Vanished is true.
+func (p Permit) Write(path string, data []byte) error {
+	file, err := createNew(filepath.Join(p.dir, NewID()))
+	if err != nil {
+		return err
+	}
+	return cmp.Or(publish(file, path, data), SyncDir(filepath.Dir(path)))
+}
+
+// Revoke ends every permit. Once it has returned, nothing is deleted or replaced by a process that looked before it was called.
 func (s *Store) Revoke() error {
 	names, err := Names(s.Dir)
 	for _, name := range names {

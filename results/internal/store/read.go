@@ -30,7 +30,7 @@ func (s *Store) Unsound(batch *Manifest) bool {
 	return false
 }
 
-// verifyFile checks as much as the description gives: the first release recorded no checksum, and for a plan no size.
+// verifyFile compares a file with its description, which for a plan's file gives no size.
 func verifyFile(path string, described TableFile, keys []string) error {
 	info, err := os.Stat(path)
 	switch {
@@ -39,8 +39,8 @@ func verifyFile(path string, described TableFile, keys []string) error {
 		err = fmt.Errorf("it has %d bytes, not %d", info.Size(), described.Bytes)
 	case described.Parts != nil && keys != nil:
 		err = verifyParts(path, described.Parts, keys)
-	case described.Checksum != "":
-		err = VerifyChecksum(path, described.Checksum)
+	default:
+		err = verifyChecksum(path, described.Checksum)
 	}
 	return Damaged(path, err)
 }
@@ -63,9 +63,7 @@ func (s *Store) Open(batch *Manifest, table string) (*Reader, error) {
 
 // Reopen is Open for a table that the caller has just had open, and does not read it through again.
 func (s *Store) Reopen(batch *Manifest, table string) (*Reader, error) {
-	described := batch.Tables[table]
-	described.Checksum = ""
-	return OpenFile(s.TablePath(batch.ID, table), described)
+	return openVerified(s.TablePath(batch.ID, table), batch.Tables[table])
 }
 
 // OpenFile is Open for a Parquet file outside the batches.
@@ -73,6 +71,10 @@ func OpenFile(path string, described TableFile) (*Reader, error) {
 	if err := verifyFile(path, described, nil); err != nil {
 		return nil, err
 	}
+	return openVerified(path, described)
+}
+
+func openVerified(path string, described TableFile) (*Reader, error) {
 	file, err := columnar.Open(path)
 	if err != nil {
 		return nil, Damaged(path, err)
@@ -103,16 +105,6 @@ func (r *Reader) All(names ...string) (columnar.Table, error) {
 	return table, Damaged(r.path, err)
 }
 
-// Decode reads every cell and keeps none. That finds damage that breaks the encoding, where there is no checksum.
-func (r *Reader) Decode() error {
-	for group := range r.Groups() {
-		if _, err := r.Group(group); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // ErrText says that a file is as it was written, and that DuckDB refuses it all the same.
 var ErrText = errors.New("it has text that is not UTF-8")
 
@@ -140,13 +132,4 @@ func (s *Store) ReadTable(batch *Manifest, table string, names ...string) (colum
 	}
 	defer file.Close()
 	return file.All(names...)
-}
-
-// readRunSet returns the runs in a file that nothing vouches for, or nil if it cannot be read.
-func readRunSet(path string) RunSet {
-	table, err := columnar.ReadFile(path, "run_id")
-	if err != nil || len(table) == 0 {
-		return nil
-	}
-	return NewRunSet(table[0].Texts)
 }

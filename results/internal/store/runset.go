@@ -81,32 +81,18 @@ func (s *RunSet) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// MayHold reports whether a batch has any of these runs. If damage hides what it has, it may.
-func (s *Store) MayHold(batch *Manifest, runs RunSet) bool {
-	if batch.Runs != nil {
-		return slices.ContainsFunc(slices.Collect(maps.Values(batch.Runs)), runs.Meets)
+// SetRuns gives a manifest the ids of its runs, by generation.
+func (m *Manifest) SetRuns(generations map[int][]string) {
+	m.Runs = map[int]RunSet{}
+	for generation, ids := range generations {
+		m.Runs[generation] = NewRunSet(ids)
 	}
-	held := s.recoverRuns(batch)
-	return held == nil || held.Meets(runs)
 }
 
-// RunsOf returns the runs of a batch, or nil if damage hides them.
-func (s *Store) RunsOf(batch *Manifest) RunSet {
-	if batch.Runs == nil {
-		return s.recoverRuns(batch)
-	}
-	return Union(slices.Collect(maps.Values(batch.Runs))...)
+// MayHold reports whether the batch has any of these runs. If damage hides what it has, it may.
+func (m *Manifest) MayHold(runs RunSet) bool {
+	return m.Runs == nil || slices.ContainsFunc(slices.Collect(maps.Values(m.Runs)), runs.Meets)
 }
 
-// recoverRuns reads the runs of a batch whose manifest does not list them. It is nil if no file tells.
-func (s *Store) recoverRuns(batch *Manifest) RunSet {
-	batch.recovered.Lock()
-	defer batch.recovered.Unlock()
-	// The series lack the runs that failed, which nobody misses.
-	for _, table := range []string{"runs", "series"} {
-		if batch.recovered.runs == nil {
-			batch.recovered.runs = readRunSet(s.TablePath(batch.ID, table))
-		}
-	}
-	return batch.recovered.runs
-}
+// RunSet returns the batch's runs of every generation.
+func (m *Manifest) RunSet() RunSet { return Union(slices.Collect(maps.Values(m.Runs))...) }

@@ -33,6 +33,7 @@ const (
 // A Store is the batches of one warehouse. It is safe for concurrent use.
 type Store struct {
 	Dir string
+	Overlay
 	// manifestsRead has the sound manifests by id. They never change, so each is read once.
 	manifestsRead sync.Map
 }
@@ -48,19 +49,14 @@ type Manifest struct {
 	// Replaces lists the batches that compaction merged into this one.
 	Replaces []string `json:"replaces,omitempty"`
 	// Runs has the batch's runs by their generation, so that a reader need not open a batch to pass over it.
-	// It is nil in the manifests of the first release.
+	// It is nil if damage hides them.
 	Runs map[int]RunSet `json:"runs,omitempty"`
 
-	// Damage is set, and nothing else but the ID, if the manifest cannot be read.
+	// Damage is set if the manifest cannot be read. It then has only its ID and what Recover finds.
 	Damage error `json:"-"`
-	// recovered is what recoverRuns found in the files, where Runs is nil.
-	recovered struct {
-		sync.Mutex
-		runs RunSet
-	}
 }
 
-// A TableFile describes one Parquet file. The first release wrote no Bins, Checksum or Parts.
+// A TableFile describes one Parquet file.
 type TableFile struct {
 	Rows  int   `json:"rows"`
 	Bytes int64 `json:"bytes"`
@@ -89,9 +85,10 @@ func (s *Store) manifestPath(id, suffix string) string {
 
 func (s *Store) batchDir(id string) string { return filepath.Join(s.batches(), id) }
 
-func (s *Store) witnessPath(id string) string { return filepath.Join(s.batchDir(id), witnessFile) }
+// WitnessPath is the empty file that shows that a batch was committed.
+func (s *Store) WitnessPath(id string) string { return filepath.Join(s.batchDir(id), witnessFile) }
 
 // TablePath is where a batch keeps a table.
 func (s *Store) TablePath(batch, table string) string {
-	return filepath.Join(s.batchDir(batch), table+".parquet")
+	return s.Locate(filepath.Join(s.batchDir(batch), table+".parquet"))
 }

@@ -1,0 +1,96 @@
+package warehouse
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/schema"
+	"github.com/gridsweep/gridsweep/results/internal/store"
+)
+
+// AttemptOrder puts first the attempt that every view shows. Of two failures, the later has the error and the files
+// that the user wants to see. The batch comes last because two compactions at once can each keep a copy of one
+// attempt. storedAttempt.beats is the same order in Go.
+const AttemptOrder = "generation DESC, status = 'ok' DESC, record_count DESC, " +
+	"if(status = 'ok', NULL, finished_at) DESC, attempt_id, batch_id"
+
+// attemptColumns are what it takes to choose between attempts.
+var attemptColumns = []string{"run_id", "attempt_id", "status", "records", "generation", "record_count", "finished_at"}
+
+// A batchRuns is the columns of a batch's runs table that choose between attempts, and some metrics.
+type batchRuns struct {
+	manifest                 *store.Manifest
+	ids, attempts            []string
+	statuses, records        []string
+	generations, recordCount []float64
+	finishedAt               []float64
+	metrics                  []*columnar.Column // nil where the batch lacks one
+}
+
+// A storedAttempt is a row of a batch's runs table. The zero value is no attempt.
+type storedAttempt struct {
+	batch *batchRuns
+	row   int
+}
+
+func (a storedAttempt) ok() bool { return a.batch != nil && a.batch.statuses[a.row] == schema.StatusOK }
+
+func (a storedAttempt) generation() int { return int(a.batch.generations[a.row]) }
+
+func (a storedAttempt) beats(b storedAttempt) bool {
+	if b.batch == nil {
+		return true
+	}
+	failed := func(x storedAttempt) int {
+		if x.ok() {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(
+		cmp.Compare(b.batch.generations[b.row], a.batch.generations[a.row]),
+		cmp.Compare(failed(a), failed(b)),
+		cmp.Compare(b.batch.recordCount[b.row], a.batch.recordCount[a.row]),
+		failed(a)*cmp.Compare(b.batch.finishedAt[b.row], a.batch.finishedAt[a.row]),
+		cmp.Compare(a.batch.attempts[a.row], b.batch.attempts[b.row]),
+		cmp.Compare(a.batch.manifest.ID, b.batch.manifest.ID),
+	) < 0
+}
+
+func (w *Warehouse) readRuns(manifest *store.Manifest, metrics []columnar.Field) (*batchRuns, error) {
+	names := slices.Clone(attemptColumns)
+	for _, metric := range metrics {
+		names = append(names, metric.Name)
+	}
+	table, err := w.Store.ReadTable(manifest, schema.RunsTable, names...)
+	if err != nil {
+		return nil, err
+	}
+	if len(table) < len(attemptColumns) {
+		return nil, store.Damaged(w.Store.TablePath(manifest.ID, schema.RunsTable), errors.New("it lacks a column"))
+	}
+	runs := &batchRuns{
+		manifest:    manifest,
+		ids:         table.Column("run_id").Texts,
+		attempts:    table.Column("attempt_id").Texts,
+		statuses:    table.Column("status").Texts,
+		records:     table.Column("records").Texts,
+		generations: table.Column("generation").Numbers,
+		recordCount: table.Column("record_count").Numbers,
+		finishedAt:  table.Column("finished_at").Numbers,
+	}
+	for _, metric := range metrics {
+		runs.metrics = append(runs.metrics, table.Column(metric.Name))
+	}
+	return runs, nil
+}
+
+// Holding returns the batches that have any of these runs of a study, and those whose damage hides whether they do.
+func Holding(live []*store.Manifest, study string, runs store.RunSet) []*store.Manifest {
+	return slices.DeleteFunc(slices.Clone(live), func(batch *store.Manifest) bool {
+		otherStudy := batch.Study != study && batch.Damage == nil
+		return otherStudy || !batch.MayHold(runs)
+	})
+}

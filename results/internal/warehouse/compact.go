@@ -1,0 +1,174 @@
+package warehouse
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/bits"
+	"slices"
+	"time"
+
+	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/schema"
+	"github.com/gridsweep/gridsweep/results/internal/store"
+)
+
+const (
+	// A tier spans a factor of eight in size, so merging fanIn of its batches about reaches the next.
+	fanIn = 8
+	// maxMerge keeps one merge short when thousands of batches are waiting.
+	maxMerge = 64
+	// From this size, or this many runs or bins, a merge would cost more than it saves in queries.
+	// A sweep at full speed commits batches larger than that, and so writes each run once.
+	largeBatch = 2 << 20
+	manyRuns   = 1 << 13
+	manyBins   = 1 << 18
+	// Grace is how long replaced and unfinished files stay for those still using them.
+	Grace = 10 * time.Minute
+)
+
+// Compact merges small batches of like size, then removes files that have been out of use for ten minutes.
+// It changes no view, whether it ends, fails or is killed. It leaves damaged batches as they are.
+func (w *Warehouse) Compact(ctx context.Context) error {
+	var err error
+	for merged := true; merged && err == nil; {
+		err = w.WithListing(func(live []*store.Manifest) error {
+			inputs := w.fullTier(live)
+			merged = inputs != nil
+			if !merged {
+				return nil
+			}
+			_, err := w.Merge(ctx, inputs, nil, true)
+			return err
+		})
+		if store.Vanished(err) {
+			// A removal has taken an input or aborted the merge. The next compaction tries again.
+			return nil
+		}
+	}
+	// On a full disk, removing what is out of use is what lets the next try succeed.
+	return errors.Join(err, w.Store.Collect(Grace, Grace))
+}
+
+// fullTier returns sound batches of one experiment and size that are enough to merge, or nil.
+// Experiments are kept apart so that neither a query nor damage reaches from one into another's runs.
+func (w *Warehouse) fullTier(live []*store.Manifest) []*store.Manifest {
+	type tier struct {
+		study, experiment string
+		size              int
+	}
+	tiers := map[tier][]*store.Manifest{}
+	var order []tier
+	for _, batch := range live {
+		large := batch.Bytes() >= largeBatch || batch.Tables[schema.RunsTable].Rows >= manyRuns || batch.Tables[schema.SeriesTable].Bins >= manyBins
+		if large || batch.Damage != nil {
+			continue
+		}
+		key := tier{batch.Study, batch.Experiment, sizeTier(batch.Bytes())}
+		tiers[key] = append(tiers[key], batch)
+		if len(tiers[key]) == fanIn {
+			order = append(order, key)
+		}
+	}
+	for _, key := range order {
+		// A batch that has been compacted elsewhere since the listing fails too, and is as well left out.
+		sound := slices.DeleteFunc(tiers[key][:min(len(tiers[key]), maxMerge)], w.Store.Unsound)
+		if len(sound) >= fanIn {
+			return sound
+		}
+	}
+	return nil
+}
+
+// sizeTier is 0 below 256 KiB, and one more for each factor of eight from there.
+func sizeTier(bytes int64) int { return (bits.Len64(uint64(bytes)>>18) + 2) / 3 }
+
+// Merge commits the runs of inputs, less the dropped ones, as one batch. Of a run's attempts it keeps the one that
+// views would show. With replace, the new batch hides the inputs; without, the caller must take them away.
+func (w *Warehouse) Merge(ctx context.Context, inputs []*store.Manifest, dropped store.RunSet, replace bool) (*store.Manifest, error) {
+	best := map[string]storedAttempt{}
+	tables := map[string][]columnar.Field{}
+	manifest := &store.Manifest{Study: inputs[0].Study, Experiment: inputs[0].Experiment}
+	for _, input := range inputs {
+		runs, err := w.readRuns(input, nil)
+		if err != nil {
+			return nil, err
+		}
+		for row, id := range runs.ids {
+			attempt := storedAttempt{runs, row}
+			if attempt.beats(best[id]) && !dropped.Has(id) {
+				best[id] = attempt
+			}
+		}
+		for name, table := range input.Tables {
+			tables[name] = columnar.Union(tables[name], table.Fields)
+		}
+		if replace {
+			manifest.Replaces = append(manifest.Replaces, input.ID)
+		}
+	}
+	generations := map[int][]string{}
+	for id, attempt := range best {
+		generations[attempt.generation()] = append(generations[attempt.generation()], id)
+	}
+	manifest.SetRuns(generations)
+	return manifest, w.Store.Merge(manifest, inputs, func(batch *store.Batch) error {
+		m := merger{w.Store, batch, inputs, best}
+		for name, fields := range tables {
+			if err := m.mergeTable(ctx, name, fields); err != nil {
+				return err
+			}
+		}
+		if tables[schema.FilesTable] == nil {
+			return nil
+		}
+		// The new batch needs the kept files too, and may outlast its inputs.
+		return w.Store.Revoke()
+	})
+}
+
+// A merger copies the rows of the best attempts from its inputs into a new batch.
+type merger struct {
+	store  *store.Store
+	batch  *store.Batch
+	inputs []*store.Manifest
+	best   map[string]storedAttempt
+}
+
+func (m merger) mergeTable(ctx context.Context, name string, fields []columnar.Field) error {
+	type rowGroup struct {
+		input *store.Manifest
+		file  *store.Reader
+		index int
+	}
+	var groups []rowGroup
+	for _, input := range m.inputs {
+		if _, ok := input.Tables[name]; !ok {
+			continue
+		}
+		file, err := m.store.Open(input, name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		for index := range file.Groups() {
+			groups = append(groups, rowGroup{input, file, index})
+		}
+	}
+	return m.batch.Table(name, fields, inGroups(fields, len(groups), func(merged columnar.Table, i int) error {
+		table, err := groups[i].file.Group(groups[i].index)
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
+			return err
+		}
+		var kept []int
+		for row, id := range table.Column("run_id").Texts {
+			if winner := m.best[id].batch; winner != nil && winner.manifest == groups[i].input {
+				kept = append(kept, row)
+			}
+		}
+		table.Column("batch_id").Texts = slices.Repeat([]string{m.batch.ID()}, table.Len())
+		merged.AppendRows(table, kept)
+		return nil
+	}))
+}
