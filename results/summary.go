@@ -22,7 +22,9 @@ type ScenarioSummary struct {
 	Failed int
 	// Diverges says that some series, such as a queue's length, grows without end. Other metrics may have settled all the same.
 	Diverges bool
-	// Stretch is how many times as long the runs should be for their metrics to settle. It is 0 if length is not what they lack.
+	// Length is that of the runs, in the unit of the parameter Plan.Length. It is 0 if that is not known.
+	Length float64
+	// Stretch is how many times as long the runs should be for their metrics to settle. It is 0 if all have.
 	Stretch int
 	// Advice names the length to try, as in "try customers = 32000". It is empty if Stretch is 0.
 	Advice string
@@ -48,6 +50,8 @@ type Estimate struct {
 	Tested bool
 	// Trouble is why the metric has not settled, in a few words. It is empty if it has, or was not tested.
 	Trouble string
+	// Drift is the change from the first half of the window to the second, if the metric has settled only because that is small.
+	Drift float64
 	// Note gives the trouble with its advice, or says why the metric was not tested or cut.
 	Note string
 }

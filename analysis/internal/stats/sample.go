@@ -129,7 +129,7 @@ func Quartiles(values []float64) [5]float64 {
 		}
 		rank, fraction := math.Modf(float64(i*(len(sorted)-1)) / 4)
 		five[i] = sorted[int(rank)]
-		if fraction > 0 {
+		if fraction > 0 && !math.IsInf(five[i], 0) {
 			five[i] += fraction * (sorted[int(rank)+1] - five[i])
 		}
 	}

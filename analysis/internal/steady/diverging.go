@@ -14,7 +14,7 @@ const (
 	growthErrors = 2.5
 )
 
-// diverges tells a series that grows without end from others that have not settled. It decides only the advice.
+// diverges tells a series that grows without end from others that have not settled.
 // The mean must rise through all four quarters of the runs, without slowing much.
 func diverges(runs [][]float64) bool {
 	if len(runs) == 0 {
@@ -26,7 +26,7 @@ func diverges(runs [][]float64) bool {
 	if !rises || later < leastPace*earlier || later > mostPace*earlier {
 		return false
 	}
-	if len(runs) < 3 {
+	if len(runs) < enoughToCompare {
 		return true
 	}
 	growths := make([]float64, len(runs))

@@ -29,7 +29,7 @@ func lateChange(runs [][]float64) Trouble {
 	length := len(runs[0])
 	for tail := 1; 5*tail <= 2*length; tail *= 2 {
 		change, sure := departure(runs, length-tail)
-		if sure && len(runs) >= 3 {
+		if sure && len(runs) >= enoughToCompare {
 			_, sure = departure(withoutFarthest(runs, length-tail, change), length-tail)
 		}
 		switch {

@@ -19,7 +19,9 @@ const (
 type Pool struct {
 	// sums and weights are over all runs, by bin. A sum is of value·weight.
 	sums, weights []float64
-	runs          []cells
+	// runs are the first keptRuns of all count.
+	runs  []cells
+	count int
 }
 
 // cells is a run in at most keptCells parts, each the weighted mean of neighbouring bins.
@@ -37,6 +39,7 @@ func (p *Pool) Add(values, weights []float64) {
 			p.weights[bin] += weight
 		}
 	}
+	p.count++
 	if len(p.runs) < keptRuns {
 		p.runs = append(p.runs, p.condense(values, weights))
 	}

@@ -1,16 +1,21 @@
 // Package steady decides whether a series has a steady state, and where that begins.
 //
-// It works in two steps. A method (Yücesan's test, or MSER-5) proposes a cut from the
-// mean over all runs: a cut for each run would follow that run's noise, and add bias.
-// But a test that finds nothing is no evidence, and these look only for a start that
-// differs from the rest. So what is kept must then pass two checks, made on each run's
-// own batch means, which runs that end at different times cannot bend:
+// The runs of one series are gathered in a [Pool], and [Pool.Find] judges them in three steps.
 //
-//   - its end must not leave the level of what came before (late.go);
-//   - the runs must be long beside their own memory (memory.go).
+//  1. A method (yucesan.go, mser.go) proposes a cut from the mean over all runs: a cut for each run would follow
+//     that run's noise, and add bias. The default method's cut is then moved past what it cannot see (trim.go).
+//  2. A test that finds nothing is no evidence, and the methods look only for a start that differs from the rest.
+//     So what is kept must pass two checks: its end must not leave the level of what came before (late.go), and
+//     the runs must be long beside their own memory (memory.go). Both work on each run's own batch means,
+//     which runs that end at different times cannot bend.
+//  3. With enough runs those tests find any change, however slight. A series that fails them has
+//     settled all the same if its second half surely changes too little to matter (drift.go).
 //
-// A series that fails is given the [Trouble] that tells its user what to do.
-// docs/statistics.md has the measured error rates.
+// A series that has not settled is given the [Trouble] that tells its user what to do. For one that has,
+// [Pool.Shape] measures the skew that its interval must allow for.
+//
+// The same runs always give the same finding. The thresholds were chosen on models with known answers:
+// package calibrate measures the error rates that result, and docs/statistics.md states them.
 package steady
 
 import (
@@ -23,11 +28,14 @@ import (
 // A Method is a way to propose the cut.
 type Method string
 
-// The methods; package warmup describes them.
+// The methods.
 const (
-	Yucesan        Method = "yucesan"
+	// Yucesan drops leading batches until a randomization test finds no shift in the rest.
+	Yucesan Method = "yucesan"
+	// YucesanClassic is the test as it is usually described, which drops nothing between tries.
 	YucesanClassic Method = "yucesan-classic"
-	MSER5          Method = "mser5"
+	// MSER5 takes the cut that leaves the least standard error, over batches of five.
+	MSER5 Method = "mser5"
 )
 
 // MinBins is the length of the shortest series that can be tested.
@@ -67,9 +75,13 @@ type Finding struct {
 	// Cut is the first bin to keep: the middle one if the series has not settled.
 	Cut     int
 	Trouble Trouble
+	// Stretch is how many times as long to make the runs of a series that has not settled.
+	Stretch int
+	// Drift is the change from the first half of what is kept to the second, if the series has settled only because that is small.
+	Drift float64
 }
 
-// Find tests the pooled series. The same runs always give the same finding.
+// Find tests the pooled series.
 func (p *Pool) Find(method Method) (Finding, error) {
 	// A bin with no weight is passed over, not read as zero.
 	var bins []int
@@ -92,16 +104,33 @@ func (p *Pool) Find(method Method) (Finding, error) {
 		cut = len(means) / 2
 	}
 	if trouble := p.troubleFrom(bins[cut], accepted); trouble != "" {
-		return Finding{Cut: len(p.weights) / 2, Trouble: trouble}, nil
+		return p.excuse(len(p.weights)/2, trouble), nil
 	}
 	first := 0
 	if cut > 0 {
 		first = bins[cut]
 	}
 	if method == Yucesan {
-		first = p.trim(first)
+		first = p.trim(p.withMargin(first, means[cut:]))
 	}
 	return Finding{Cut: first}, nil
+}
+
+// FindFrom judges a series whose cut was decided by others. If its own would be later, what is kept is still changing.
+func (p *Pool) FindFrom(method Method, cut int) (Finding, error) {
+	found, err := p.Find(method)
+	if err != nil || found.Trouble != "" || found.Cut <= cut {
+		return found, err
+	}
+	return p.excuse(cut, StillChanging), nil
+}
+
+// excuse is the finding for a series in which the tests saw a trouble: it is settled if it changes little enough from a bin on.
+func (p *Pool) excuse(cut int, trouble Trouble) Finding {
+	if drift, negligible := negligibleDrift(p.batchedRuns(cut)); negligible {
+		return Finding{Cut: cut, Drift: drift}
+	}
+	return Finding{Cut: cut, Trouble: trouble, Stretch: stretchFor(p.batchedRuns(0))}
 }
 
 // Holds reports whether the runs pass the checks from a bin on, which is what a cut that was given needs for a batch-means interval.

@@ -13,6 +13,15 @@ const (
 	maxTrims = 4
 )
 
+// withMargin moves a cut a quarter further, up to the middle. A test stops cutting where the transient sinks into the
+// noise of one batch, and what is left of it then still shows in the mean of them all. Without noise, the cut is exact.
+func (p *Pool) withMargin(cut int, kept []float64) int {
+	if stats.IsFlat(kept) {
+		return cut
+	}
+	return max(cut, min(cut+cut/4, len(p.weights)/2))
+}
+
 // trim moves a cut past the batches that the runs agree are off their later level. Shuffling forty
 // batches can hardly single out one, however many runs are behind it; a t test over the runs can.
 func (p *Pool) trim(cut int) int {

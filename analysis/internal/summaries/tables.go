@@ -117,7 +117,7 @@ func scenarioCells(index, planned int, s *Scenario) []cell {
 	whole := overall(s)
 	return []cell{
 		{"scenario", &index}, {"n_failed", &s.Failed}, {"n_planned", &planned},
-		{"diverges", &s.Diverges}, {"stretch", &s.Stretch}, {"advice", &s.Advice},
+		{"diverges", &s.Diverges}, {"length", &s.Length}, {"stretch", &s.Stretch}, {"advice", &s.Advice},
 		{"warmup_end", &whole.Cut.End}, {"settled", whole.Settled()},
 	}
 }
@@ -137,7 +137,7 @@ func estimateCells(scenario int, metric string, e *Estimate) []cell {
 		{"metric", &metric}, {"scenario", &scenario},
 		{"mean", &e.Mean}, {"ci_low", &e.Low}, {"ci_high", &e.High}, {"n", &e.N}, {"n_missing", &e.Gaps},
 		{"warmup_method", &e.Cut.Method}, {"warmup_end", &e.Cut.End}, {"warmup_share", &e.Cut.Share},
-		{"tested", &e.Tested}, {"trouble", &e.Trouble}, {"warmup_note", &e.Note}, {"settled", e.Settled()},
+		{"tested", &e.Tested}, {"trouble", &e.Trouble}, {"drift", &e.Drift}, {"warmup_note", &e.Note}, {"settled", e.Settled()},
 	}
 }
 

@@ -37,21 +37,23 @@ func (r Rule) methodFor(scenario *results.Scenario) string {
 	return None
 }
 
-// cutClock gives all the metrics of a clock one cut, which those that the rule names decide, and gives each of those its verdict.
+// decides reports whether a metric has a say in its clock's cut.
+func (r Rule) decides(m *metric) bool {
+	return len(r.Metrics) == 0 || slices.Contains(r.Metrics, m.Name)
+}
+
+// cutClock gives all the metrics of a clock one cut, and under a method that tests gives each its own verdict.
 func (r Rule) cutClock(method string, clock []*metric) error {
-	deciding := slices.DeleteFunc(slices.Clone(clock), func(m *metric) bool {
-		return len(r.Metrics) > 0 && !slices.Contains(r.Metrics, m.Name)
-	})
 	cut := summaries.Cut{Method: None}
 	var note string
 	var err error
 	switch {
-	case len(deciding) == 0:
+	case !slices.ContainsFunc(clock, r.decides):
 		note = "not cut: no series on its clock is among the warm-up's metrics"
 	case method == Fixed:
 		cut, note = fixedCut(clock[0].times, r.Time)
 	default:
-		cut, err = testedCut(steady.Method(method), deciding)
+		cut, err = r.testedCut(steady.Method(method), clock)
 	}
 	for _, m := range clock {
 		m.Cut = cut
@@ -68,31 +70,49 @@ func fixedCut(times []float64, end float64) (cut summaries.Cut, note string) {
 	return summaries.Cut{Method: Fixed, End: end, Share: float64(first) / float64(len(times))}, ""
 }
 
-// testedCut takes the latest cut of a clock's series, which is its middle if one of them never settles.
-func testedCut(method steady.Method, deciding []*metric) (summaries.Cut, error) {
+// testedCut takes the latest cut of the series that decide, which is the middle if one of them never settles.
+func (r Rule) testedCut(method steady.Method, clock []*metric) (summaries.Cut, error) {
 	cut := summaries.Cut{Method: None}
 	first := 0 // the first bin to keep
-	for _, m := range deciding {
-		if m.uneven {
+	var others []*metric
+	for _, m := range clock {
+		switch {
+		case m.uneven:
 			m.Note = "not tested, as " + ErrUnevenBins.Error()
-			continue
+		case r.decides(m):
+			found, err := m.Find(method)
+			if err := m.record(found, err); err != nil {
+				return cut, err
+			}
+			first = max(first, found.Cut)
+		default:
+			others = append(others, m)
 		}
-		found, err := m.Find(method)
-		if errors.Is(err, steady.ErrUntestable) {
-			m.Note = fmt.Sprintf("not tested, with fewer than %d bins of finite data", steady.MinBins)
-			continue
-		}
-		if err != nil {
+	}
+	for _, m := range others {
+		if err := m.record(m.FindFrom(method, first)); err != nil {
 			return cut, err
 		}
-		cut.Method = string(method)
-		first = max(first, found.Cut)
-		m.Tested = true
-		m.Trouble = string(found.Trouble)
 	}
-	if times := deciding[0].times; first > 0 {
+	if slices.ContainsFunc(clock, func(m *metric) bool { return m.Tested }) {
+		cut.Method = string(method)
+	}
+	if times := clock[0].times; first > 0 {
 		cut.End = times[first]
 		cut.Share = float64(first) / float64(len(times))
 	}
 	return cut, nil
+}
+
+// record keeps what the test of a metric's series found. That it could not be tested is a note, and no error.
+func (m *metric) record(found steady.Finding, err error) error {
+	if errors.Is(err, steady.ErrUntestable) {
+		m.Note = fmt.Sprintf("not tested, with fewer than %d bins of finite data", steady.MinBins)
+		return nil
+	}
+	m.Tested = true
+	m.Trouble = string(found.Trouble)
+	m.Drift = found.Drift
+	m.stretch = found.Stretch
+	return err
 }

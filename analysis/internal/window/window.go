@@ -73,8 +73,11 @@ func atShare(share float64) start {
 	}
 }
 
-// atCuts starts each series at the time of its metric's cut.
+// atCuts starts each series at the time of its metric's cut. It is nil if none has one.
 func atCuts(metrics []*metric) start {
+	if !slices.ContainsFunc(metrics, func(m *metric) bool { return m.Cut.Share > 0 }) {
+		return nil
+	}
 	return func(m int, series simcore.Series) int {
 		if metrics[m].Cut.Share == 0 {
 			return 0
@@ -86,6 +89,7 @@ func atCuts(metrics []*metric) start {
 
 // means returns, by metric and then run, the mean from a start on. A run that has no series
 // of a metric keeps its plain number, and one that has not finished has NaN. A nil start cuts nothing.
+// An infinite value stays, so that no cut can hide it.
 func means(source Source, scenario int, from start) ([][]float64, error) {
 	plan := source.Plan()
 	runs := len(plan.Scenarios[scenario].Runs)
@@ -106,7 +110,7 @@ func means(source Source, scenario int, from start) ([][]float64, error) {
 			return nil, err
 		}
 		for m, series := range all {
-			if first := from(m, series); first > 0 {
+			if first := from(m, series); first > 0 && !math.IsInf(values[m][r], 0) {
 				values[m][r] = tail(series, first).MeanFrom(math.Inf(-1))
 			}
 		}

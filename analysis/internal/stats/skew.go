@@ -1,0 +1,84 @@
+package stats
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// The t interval assumes a symmetric mean. A queue's waits are skewed, and a sample that lacks its rare large values has
+// both too low a mean and too small a spread, so the t interval misses on one side. This file stretches that side.
+
+const (
+	// lightStretch is the stretch, as a share of the t interval's half-width, for each unit of the mean's skewness. The
+	// Cornish-Fisher expansion gives about 0.8 for the true skewness, which the samples that miss understate by more than half.
+	lightStretch = 2
+	// heavyStretch takes its place for a tail so heavy that most samples have not seen the values that make up the mean.
+	heavyStretch = 8
+	// The stretch passes from one to the other between these values of Shape.Tail. Above 1/2, a Pareto tail has no variance.
+	lightTail, heavyTail = 0.5, 0.6
+	// mostStretch bounds the stretch: a sample that is skewed by one huge value has a wide interval already.
+	mostStretch = 2.5
+)
+
+// A Shape is what the parts of runs show of the distribution of a mean. They are many, where the runs themselves are few.
+// The zero Shape shows nothing.
+type Shape struct {
+	// Skewness is that of the mean, not of one part.
+	Skewness float64
+	// Tail is the TailIndex on the side of the skew.
+	Tail float64
+}
+
+// MeanInterval is the t interval for the mean of the values that are not NaN, stretched on the side to which they or their parts are skewed.
+func MeanInterval(values []float64, parts Shape, confidence float64) Interval {
+	values = withoutNaN(values)
+	sample := Describe(values)
+	interval := sample.Interval(confidence)
+	if !(sample.StdErr > 0) {
+		return interval
+	}
+	heaviness := min(max((parts.Tail-lightTail)/(heavyTail-lightTail), 0), 1)
+	ofParts := parts.Skewness * (lightStretch + heaviness*(heavyStretch-lightStretch))
+	ofValues := SkewnessOfMean(values) * lightStretch
+	halfWidth := interval.High - sample.Mean
+	interval.High += halfWidth * min(max(0, ofParts, ofValues), mostStretch)
+	interval.Low -= halfWidth * min(max(0, -ofParts, -ofValues), mostStretch)
+	return interval
+}
+
+// SkewnessOfMean estimates the skewness of the mean of independent values: theirs, over the square root of their count.
+func SkewnessOfMean(values []float64) float64 {
+	if len(values) < 3 || IsFlat(values) {
+		return 0
+	}
+	mean, deviation := stat.PopMeanStdDev(values, nil)
+	var cubes float64
+	for _, x := range values {
+		score := (x - mean) / deviation
+		cubes += score * score * score
+	}
+	return cubes / math.Pow(float64(len(values)), 1.5)
+}
+
+// TailIndex is Hill's estimator on the largest twentieth of the values, measured from their median. It is 1/α for a Pareto
+// tail of shape α, and near 0.3 for an exponential one. It is 0 where too few values lie above the median to tell.
+func TailIndex(values []float64) float64 {
+	const fewest = 5
+	top := len(values) / 20
+	if top < fewest {
+		return 0
+	}
+	sorted := slices.Sorted(slices.Values(values))
+	median := sorted[len(sorted)/2]
+	threshold := sorted[len(sorted)-top-1] - median
+	if threshold <= Rounding*math.Abs(median) {
+		return 0
+	}
+	var sum float64
+	for _, x := range sorted[len(sorted)-top:] {
+		sum += math.Log((x - median) / threshold)
+	}
+	return sum / float64(top)
+}
