@@ -83,7 +83,7 @@ func TestATablesLaTeXCompilesWithEveryRow(t *testing.T) {
 	p.write("long.tex", p.run("table", "--rows", "level", "--columns", "label", "--format", "latex"))
 	p.write("short.tex", p.run("table", "--rows", "label", "--where", "level=101", "--where", "level=220", "--baseline", "level=101", "--format", "latex"))
 	p.tool("pdflatex", "-halt-on-error", "-interaction=nonstopmode", "main.tex")
-	rows := regexp.MustCompile(`(?m)^\s*[12]\d\d .*±`).FindAllString(p.tool("pdftotext", "-layout", "main.pdf", "-"), -1)
+	rows := regexp.MustCompile(`(?m)^\s*[12]\d\d .*[±[]`).FindAllString(p.tool("pdftotext", "-layout", "main.pdf", "-"), -1)
 	log, _ := os.ReadFile(filepath.Join(p.dir, "main.log"))
 	if len(rows) != 120 || strings.Contains(string(log), `Overfull \hbox`) {
 		t.Errorf("the document has %d of 120 rows, or is too wide", len(rows))
