@@ -41,7 +41,7 @@ type Runner struct {
 }
 
 // Progress is how far a sweep has come. It counts only the runs that were not yet stored.
-// An experiment that grows in stages has a sweep for each.
+// Under a search or [precision], Runs changes as the plan grows.
 type Progress struct {
 	Experiment string
 	// Ended counts the Failed runs too.
@@ -90,7 +90,7 @@ func (r *Runner) Run(ctx context.Context, experiments ...Experiment) error {
 	for _, e := range experiments {
 		built = append(built, e.built)
 	}
-	draw := func(outcomes *results.Outcomes, summary *results.Summary) error {
+	draw := func(outcomes *results.Outcomes, summary *analysis.Summary) error {
 		e, err := report.Present(outcomes, summary, inner.Studies)
 		if err != nil {
 			return err
@@ -171,6 +171,8 @@ func (l *listener) Set(ended, failed int, _ float64) {
 	l.update(func(p *Progress) { p.Ended, p.Failed = ended, failed })
 }
 
+func (l *listener) Resize(runs int) { l.update(func(p *Progress) { p.Runs = runs }) }
+
 func (l *listener) Println(line string) { l.Say(line) }
 
 func (l *listener) Stop() time.Duration { return time.Since(l.start) }
@@ -178,8 +180,9 @@ func (l *listener) Stop() time.Duration { return time.Since(l.start) }
 func (l *listener) update(change func(*Progress)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	before := l.progress
 	change(&l.progress)
-	if l.runner.Progress != nil {
+	if l.runner.Progress != nil && l.progress != before {
 		l.runner.Progress(l.progress)
 	}
 }

@@ -100,6 +100,7 @@ func (probe) Describe() simcore.Description {
 		Records: []simcore.Record{{Name: "draws", Columns: []simcore.Column{{Name: "x", Kind: simcore.KindFloat}}}},
 	}
 	if os.Getenv("PROBE_GROWN") != "" {
+		d.Version = "2"
 		d.Params = append(d.Params, simcore.Param{Name: "tilt", Kind: simcore.KindInt, Default: simcore.Int(0)})
 		d.Metrics = append(d.Metrics, simcore.Metric{Name: "width"})
 	}

@@ -31,7 +31,7 @@ func (p *placement) addFlags(command *cobra.Command) {
 	p.backend = sweep.Local
 	choiceFlag(command, &p.backend, "backend", "where to run", []string{sweep.Local, "slurm"})
 	flags.BoolVar(&p.detach, "detach", false, "leave the sweep running and return; run the same again to attach")
-	countFlag(command, &p.RunsPerTask, "runs-per-task", math.MaxInt32, "runs in each task (default: by their estimated time)")
+	countFlag(command, &settings.RunsPerTask, "runs-per-task", math.MaxInt32, "runs in each task (default: by their estimated time)")
 	flags.StringVar(&p.partition, "partition", "", "the Slurm partition's `name` (default: the cluster's)")
 	flags.StringVar(&settings.Account, "account", "", "the `name` of the Slurm account to charge")
 	flags.Func("time", "each Slurm task's `limit`, as 90m, 2h or as sbatch takes it", func(text string) (err error) {

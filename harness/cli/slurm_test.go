@@ -110,17 +110,15 @@ func TestSlurmTasksThatTimeOutGoOnUpToTheLimit(t *testing.T) {
 	p.expectEachOnce(1)
 }
 
-func TestSlurmTasksCheckTheirInputs(t *testing.T) {
+func TestSlurmTasksRunTheScriptAsItWasAtLaunch(t *testing.T) {
 	t.Parallel()
 	p := onSlurm(t, 2, 0)
 	sweep, stderr := p.startSweep("--backend", "slurm", "--runs-per-task", "1", "--throttle", "1", "--retries", "0")
 	p.untilBegun("1")
-	p.write("sim.sh", turnstileScript+"# changed\n")
-	p.run("steer", "kill", "p", "--task", "1")
-	p.expectExit(sweep, stderr, 1)
-	if log := p.run("status", "p", "--log", "2"); !strings.Contains(log, "other inputs") && !strings.Contains(log, "has changed") || p.read("began") != "1\n" {
-		t.Errorf("the task's output is %q", log)
-	}
+	p.write("sim.sh", "exit 1")
+	p.open(2)
+	p.expectExit(sweep, stderr, 0)
+	p.expectEachOnce(2)
 }
 
 func TestSlurmSweepIsSteeredWhileDetachedAndThenAttachedTo(t *testing.T) {

@@ -2,7 +2,8 @@
 // what the program is given and what it must print.
 //
 // Preparing a scenario fills in the placeholders, and finds and hashes the program and its files, so that they count in
-// the runs' ids (resolve.go). A run then waits for a Supervisor's admission, starts the program in a new folder, and reads
+// the runs' ids (resolve.go). Those include the modules that its scripts load (modules.go). A Snapshot keeps them as they
+// were then. A run waits for a Supervisor's admission, starts the program from the snapshot in a new folder, and reads
 // metrics from its last line (output.go) and files from the folder (keep.go).
 //
 // Each program has a process group of its own, so that a timeout can kill all of it. That puts it out of reach of the
@@ -11,10 +12,11 @@ package command
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -37,38 +39,32 @@ type Config struct {
 	// Keep has the patterns of the files that a run leaves in its folder and that are stored with it.
 	Keep []string `json:"keep,omitempty"`
 	// Dir is the spec's folder, as an absolute path.
-	Dir     string            `json:"dir"`
-	Timeout time.Duration     `json:"timeout"`
-	Retries int               `json:"retries,omitempty"`
-	Units   map[string]string `json:"units,omitempty"` // by metric
+	Dir     string        `json:"dir"`
+	Timeout time.Duration `json:"timeout"`
+	Retries int           `json:"retries,omitempty"`
+	// Units has an entry, which may be empty, for each metric that the spec declares.
+	Units map[string]string `json:"units,omitempty"`
+	// Better says which way each metric improves, and Length names the parameter that sets how long a run is.
+	Better map[string]simcore.Direction `json:"better,omitempty"`
+	Length string                       `json:"length,omitempty"`
+
+	// Snapshot is shared by all the programs of one experiment.
+	Snapshot *Snapshot `json:"-"`
 }
 
 // Describe implements simcore.Study.
 func (s Study) Describe() simcore.Description {
 	const doc = "Any program that prints its metrics as a JSON object on its last line."
-	d := simcore.Description{Name: Name, Version: "1", Params: s.Params, Doc: doc}
+	d := simcore.Description{Name: Name, Version: "1", Params: s.Params, Doc: doc, Length: s.Length}
 	for _, name := range slices.Sorted(maps.Keys(s.Units)) {
-		d.Metrics = append(d.Metrics, simcore.Metric{Name: name, Unit: s.Units[name], Headline: true})
+		d.Metrics = append(d.Metrics, simcore.Metric{Name: name, Unit: s.Units[name], Better: s.Better[name], Headline: true})
 	}
 	return d
 }
 
-// Setup is the configuration as a plan stores it.
-func (s Study) Setup() json.RawMessage { return json.RawMessage(simcore.Data(s.Config).String()) }
-
-// WithSetup returns the study of a stored plan.
-func (Study) WithSetup(setup json.RawMessage, params []simcore.Param) (simcore.Study, error) {
-	made := Study{Params: params}
-	err := json.Unmarshal(setup, &made.Config)
-	return made, err
-}
-
-// AsksAdmission marks the study as one whose runs obey a Supervisor.
-func (Study) AsksAdmission() {}
-
 // Prepare implements simcore.Study.
-func (s Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {
-	p, err := s.resolve(params, shared)
+func (s Study) Prepare(_ context.Context, params simcore.Params, _ *simcore.Shared) (simcore.Model, error) {
+	p, err := s.resolve(params)
 	if err != nil {
 		return simcore.Model{}, simcore.Errorf(Name, "%w", err)
 	}
@@ -85,4 +81,27 @@ func (s Study) Prepare(_ context.Context, params simcore.Params, shared *simcore
 		}
 	}
 	return model, nil
+}
+
+// settingsExtensions are those of files that say how a program is to behave, as opposed to what it works on.
+var settingsExtensions = []string{".toml", ".yaml", ".yml", ".conf", ".ini", ".cfg"}
+
+// DataFile finds the file of data that a parameter's value selects among a scenario's inputs, as "{data}" or "logs/{site}.swf" do.
+// A script or a file of settings is not data.
+func (s Study) DataFile(param string, value simcore.Value, inputs []simcore.File) (simcore.File, bool) {
+	for _, template := range slices.Concat(s.Argv[1:], s.Inputs) {
+		if !slices.Contains(Placeholders([]string{template}), param) {
+			continue
+		}
+		text := expand(template, func(string) string { return value.String() })
+		_, afterKey, _ := strings.Cut(text, "=")
+		for _, file := range inputs[1:] {
+			isNamed := file.Path == absolute(s.Dir, text) || file.Path == absolute(s.Dir, afterKey) ||
+				filepath.Dir(file.Path) == absolute(s.Dir, text)
+			if isNamed && !isSource(file.Path) && !slices.Contains(settingsExtensions, filepath.Ext(file.Path)) {
+				return file, true
+			}
+		}
+	}
+	return simcore.File{}, false
 }

@@ -20,11 +20,11 @@ type Partner struct {
 }
 
 // NewPartner finds the program and its files. Each of the parameters is a number, a boolean or text.
-func NewPartner(config Config, params simcore.Params, shared *simcore.Shared) (*Partner, error) {
+func NewPartner(config Config, params simcore.Params, _ ...*simcore.Shared) (*Partner, error) {
 	timeout := config.Timeout
 	// The process as a whole has no limit.
 	config.Timeout = 100 * 365 * 24 * time.Hour
-	p, err := Study{Config: config}.resolve(params, shared)
+	p, err := Study{Config: config}.resolve(params)
 	return &Partner{program: p, timeout: timeout}, err
 }
 
@@ -53,14 +53,14 @@ type Dialogue struct {
 
 // Start starts the program in a folder of its own. It is killed when the context is cancelled.
 func (p *Partner) Start(ctx context.Context, seed uint64) (*Dialogue, error) {
-	d := &Dialogue{partner: p, exited: make(chan struct{}), stderr: &tail{limit: keptStderr}}
+	d := &Dialogue{partner: p, exited: make(chan struct{})}
 	theirInput, theirOutput, err := d.open()
 	if err != nil {
 		return nil, errors.Join(err, d.release())
 	}
 	ctx, d.kill = context.WithCancel(ctx)
 	go func() {
-		d.exit = p.program.execute(ctx, d.dir, strconv.FormatUint(seed, 10), unwatched{}, streams{theirInput, theirOutput, d.stderr})
+		d.stderr, d.exit = p.program.execute(ctx, d.dir, strconv.FormatUint(seed, 10), unwatched{}, streams{in: theirInput, out: theirOutput})
 		// With these closed, a read or write on our ends fails at once.
 		_ = errors.Join(theirInput.Close(), theirOutput.Close())
 		close(d.exited)
@@ -155,8 +155,13 @@ func (d *Dialogue) explain(cause error) error {
 	default:
 		cause = d.exit
 	}
+	return d.fail(cause)
+}
+
+// fail ends the program, and adds the end of its error output to the cause.
+func (d *Dialogue) fail(cause error) error {
 	d.stop()
-	return d.stderr.explain(cause)
+	return d.partner.program.explain(cause, nil, d.stderr)
 }
 
 func (d *Dialogue) awaitExit(patience time.Duration) bool {
@@ -181,11 +186,10 @@ func (d *Dialogue) Finish() error {
 		return err
 	}
 	if !d.awaitExit(d.partner.timeout) {
-		d.stop()
-		return d.stderr.explain(fmt.Errorf("it did not exit within %s of the end of its input", d.partner.timeout))
+		return d.fail(fmt.Errorf("it did not exit within %s of the end of its input", d.partner.timeout))
 	}
 	if d.exit != nil {
-		return d.stderr.explain(d.exit)
+		return d.fail(d.exit)
 	}
 	return d.partner.program.checkUnchanged()
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // signalMarked defines a shell function that sends a signal to every process with the mark, $1, in its environment.
@@ -44,9 +46,15 @@ type family struct {
 }
 
 // start starts a child in a process group of its own, which is killed if this process ends first. A call of forget must follow.
-func (f *family) start(child *exec.Cmd) error {
+// During a pause it waits.
+func (f *family) start(ctx context.Context, child *exec.Cmd) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	for f.paused && ctx.Err() == nil {
+		f.mu.Unlock()
+		time.Sleep(50 * time.Millisecond)
+		f.mu.Lock()
+	}
 	if f.guard == nil {
 		if err := f.startGuard(); err != nil {
 			return fmt.Errorf("start the process that cleans up after a killed sweep: %w", err)
@@ -60,9 +68,6 @@ func (f *family) start(child *exec.Cmd) error {
 	// Until the guard is told, it can find the child's descendants only by their mark.
 	f.groups[child.Process.Pid] = true
 	f.tellGuard()
-	if f.paused {
-		_ = syscall.Kill(-child.Process.Pid, syscall.SIGSTOP) // It may have ended already.
-	}
 	return nil
 }
 

@@ -41,7 +41,7 @@ func attach(result *simcore.Result, record string, contents map[string]string) {
 }
 
 // Detach takes the texts and the kept files out of a run's result.
-func (Study) Detach(result *simcore.Result) (texts map[string]string, files map[string][]byte) {
+func Detach(result *simcore.Result) (texts map[string]string, files map[string][]byte) {
 	return detach[string](result, textsRecord), detach[[]byte](result, filesRecord)
 }
 

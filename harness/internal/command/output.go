@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
@@ -23,13 +25,31 @@ const (
 
 var (
 	// notFinite matches strings too, so that the words inside them are passed over.
-	notFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?(?:NaN|nan|Infinity|inf)\b`)
-	notInName = regexp.MustCompile(`[^a-z0-9]+`)
+	notFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?(?:NaN|nan|Infinity|inf|Inf)\b`)
+	notInName = regexp.MustCompile(`[^\pL\pM\pN]+`)
+	capital   = regexp.MustCompile(`[A-Z]+`)
 )
 
-// SQLName converts text, such as a key of the output, to the letters that a name may have.
-func SQLName(key string) string {
-	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(key), "_"), "_")
+// MetricName converts a key of the output to a name. It keeps the letters and digits of any script. SQL does not tell
+// A to Z from a to z, so only those are made small: Δt and δt stay apart.
+func MetricName(key string) string {
+	name := notInName.ReplaceAllString(norm.NFC.String(key), "_")
+	return strings.Trim(capital.ReplaceAllStringFunc(name, strings.ToLower), "_")
+}
+
+// JSON lacks NaN and the infinities, which Python, C and R print all the same. They are decoded as strings with this prefix.
+const notFinitePrefix = "\x00"
+
+// asNumber reads a decoded value that is a number.
+func asNumber(value any) (float64, bool) {
+	text, _ := value.(string)
+	if word, found := strings.CutPrefix(text, notFinitePrefix); found {
+		// C prints a NaN with a sign.
+		x, err := strconv.ParseFloat(strings.Replace(strings.ToLower(word), "-nan", "nan", 1), 64)
+		return x, err == nil
+	}
+	x, ok := value.(float64)
+	return x, ok
 }
 
 // parseOutput reads a run's last line. Numbers and booleans are metrics, lists of numbers are series, and strings are texts.
@@ -38,12 +58,11 @@ func parseOutput(line []byte, params simcore.Params, seed string) (simcore.Resul
 	if len(line) == 0 {
 		return simcore.Result{}, errors.New("the program printed nothing; its last line must be a JSON object")
 	}
-	// Python and C print such words, which JSON lacks.
 	cleaned := notFinite.ReplaceAllFunc(line, func(match []byte) []byte {
 		if match[0] == '"' {
 			return match
 		}
-		return []byte("null")
+		return fmt.Appendf(nil, `"\u0000%s"`, match)
 	})
 	var object map[string]any
 	if err := json.Unmarshal(cleaned, &object); err != nil || object == nil {
@@ -81,7 +100,11 @@ func (o *output) addAll(prefix string, object map[string]any, depth int) error {
 		case bool:
 			err = o.addNumber(prefix+key, simcore.Bool(value).Float())
 		case string:
-			o.addText(prefix+key, value)
+			if x, ok := asNumber(value); ok {
+				err = o.addNumber(prefix+key, x)
+			} else {
+				o.addText(prefix+key, value)
+			}
 		case []any:
 			err = o.addSeries(prefix+key, map[string]any{"value": value})
 		case map[string]any:
@@ -99,7 +122,7 @@ func (o *output) addAll(prefix string, object map[string]any, depth int) error {
 }
 
 func (o *output) addNumber(key string, value float64) error {
-	name := SQLName(key)
+	name := MetricName(key)
 	if other, taken := o.keys[name]; taken {
 		return fmt.Errorf("the keys %.80q and %.80q would both be the metric %s", other, key, name)
 	}
@@ -114,7 +137,7 @@ func (o *output) addNumber(key string, value float64) error {
 // addText never fails a run, since programs print text that was not meant as a result.
 // Of two keys with one name the first is kept, and a name that no column can have is passed over.
 func (o *output) addText(key, value string) {
-	name := SQLName(key)
+	name := MetricName(key)
 	_, taken := o.texts[name]
 	usable := results.CheckStudy(simcore.Description{Name: Name, Metrics: []simcore.Metric{{Name: name}}}) == nil
 	if usable && !taken && len(o.texts) < maxMetrics {
@@ -152,7 +175,7 @@ func (o *output) addSeries(key string, parts map[string]any) error {
 			values[i], series.Weight[i] = math.NaN(), 0
 		}
 	}
-	o.Series[SQLName(key)] = series
+	o.Series[MetricName(key)] = series
 	return o.addNumber(key, series.MeanFrom(math.Inf(-1)))
 }
 
@@ -161,7 +184,7 @@ func numbers(value any) ([]float64, bool) {
 	list, ok := value.([]any)
 	read := make([]float64, len(list))
 	for i, item := range list {
-		read[i], ok = item.(float64)
+		read[i], ok = asNumber(item)
 		if item == nil {
 			read[i], ok = math.NaN(), true
 		} else if !ok {

@@ -12,7 +12,10 @@ var rate = simcore.Params{"rate": simcore.Float(2)}
 
 func TestTheLastLineGivesMetrics(t *testing.T) {
 	for line, want := range map[string]string{
-		`{"Mean Wait": 1.5, "ok": true, "host": "NaN", "lost": -Infinity, "rate": 2, "seed": 9}`: "map[mean_wait:1.5 ok:1]",
+		`{"Mean Wait": 1.5, "ok": true, "host": "NaN", "lost": -Infinity, "rate": 2, "seed": 9}`: "map[lost:-Inf mean_wait:1.5 ok:1]",
+		`{"a": NaN, "b": -nan, "c": Inf, "d": null, "e": "Infinity", "f": [1, NaN, 3]}`:          "map[a:NaN b:NaN c:+Inf f:2]",
+		`{"Δt": 1, "δt": 2, "t": 3, "Größe (m²)": 4}`:                                            "map[größe_m²:4 t:3 Δt:1 δt:2]",
+		`{"größe": 1, "gro\u0308ße": 2}`:                                                         "would both be the metric größe",
 		`{"wait": {"p95": 3}, "names": ["a"], "n": 4}`:                                           "map[n:4 wait_p95:3]",
 		`{"q": {"time": [0, 5, 9], "value": [1, null, 4], "weight": [2, 7, 1]}}`:                 "map[q:2]",
 		`done`:                 "not a JSON object",

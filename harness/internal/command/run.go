@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -15,19 +16,16 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-const (
-	maxLineBytes = 16 << 20
-	keptStderr   = 4 << 10
-)
+// maxLineBytes bounds the line that has a run's metrics, and each answer of a policy.
+const maxLineBytes = 16 << 20
 
 func (p *program) run(ctx context.Context, replication simcore.Replication) (simcore.Result, error) {
 	seed := strconv.FormatUint(replication.Seed, 10)
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q %s", p.args, p.paramsJSON()))
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %s", p.arguments(seedMark, filepath.Clean), p.paramsJSON()))
 	key := fmt.Sprintf("%s-%x", filepath.Base(p.path), digest[:8])
 	for try := 0; ; try++ {
 		ticket, err := admit(ctx, key)
@@ -54,29 +52,56 @@ func (p *program) try(ctx context.Context, seed string, ticket Ticket) (simcore.
 	if err := p.linkInputs(dir); err != nil {
 		return simcore.Result{}, err
 	}
-	stdout, stderr := &tail{limit: maxLineBytes}, &tail{limit: keptStderr}
-	if err := p.execute(ctx, dir, seed, ticket, streams{out: stdout, err: stderr}); err != nil {
-		return simcore.Result{}, stderr.explain(err)
-	}
-	result, err := p.collect(stdout.lastLine(), dir, seed)
+	stdout, err := newCapture(maxLineBytes)
 	if err != nil {
-		return result, stderr.explain(err)
-	}
-	return result, nil
-}
-
-// collect makes the result of a program that has succeeded, from its last line and its folder.
-func (p *program) collect(line []byte, dir, seed string) (simcore.Result, error) {
-	if err := p.checkUnchanged(); err != nil {
 		return simcore.Result{}, err
 	}
-	result, err := parseOutput(line, p.params, seed)
-	if err != nil {
-		return result, err
+	stderr, err := p.execute(ctx, dir, seed, ticket, streams{out: stdout.theirs, flush: stdout.await})
+	stdout.close()
+	var result simcore.Result
+	if err == nil {
+		err = p.checkUnchanged()
 	}
-	files, err := keptFiles(dir, p.Keep)
+	if err == nil {
+		result, err = parseOutput(stdout.lastLine(), p.params, seed)
+	}
+	// A failed run keeps its files too, since they often tell why it failed.
+	files, keepErr := keptFiles(dir, p.Keep)
+	if err = cmp.Or(err, keepErr); err != nil {
+		result = simcore.Result{}
+		err = p.explain(err, &stdout.tail, stderr)
+	}
 	attach(&result, filesRecord, files)
 	return result, err
+}
+
+// arguments fills in the seed, and the place where each file is to be read.
+func (p *program) arguments(seed string, locate func(path string) string) []string {
+	args := make([]string, len(p.args))
+	for i, arg := range p.args {
+		args[i] = strings.ReplaceAll(arg.text, seedMark, seed)
+		if arg.path != "" {
+			args[i] += locate(arg.path)
+		}
+	}
+	return args
+}
+
+// environment adds the run's own variables, and leads an interpreter's search path to the snapshot's modules.
+func (p *program) environment(seed string) []string {
+	added := []string{"GRIDSWEEP_SEED=" + seed, "GRIDSWEEP_PARAMS=" + p.paramsJSON()}
+	for _, name := range searchPaths {
+		dirs := filepath.SplitList(os.Getenv(name))
+		for i, dir := range dirs {
+			if p.isOwn(dir) {
+				dirs[i] = p.Snapshot.locate(dir)
+			}
+		}
+		if len(dirs) > 0 {
+			added = append(added, name+"="+strings.Join(dirs, ":"))
+		}
+	}
+	return added
 }
 
 func (p *program) linkInputs(dir string) error {
@@ -88,7 +113,7 @@ func (p *program) linkInputs(dir string) error {
 		if err := os.MkdirAll(filepath.Dir(link), 0o777); err != nil {
 			return err
 		}
-		if err := os.Symlink(found.Path, link); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := os.Symlink(p.Snapshot.locate(found.Path), link); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}
@@ -106,45 +131,52 @@ func (p *program) paramsJSON() string {
 	return simcore.Data(values).String()
 }
 
-// streams are a child's standard input, which may be nil, and its outputs.
+// streams are a child's standard input, which may be nil, and its standard output.
 type streams struct {
-	in       io.Reader
-	out, err io.Writer
+	in  io.Reader
+	out *os.File
+	// flush, if not nil, is called when the child has exited, and before what it has left running is killed.
+	flush func()
 }
 
 // execute runs the child in a process group of its own, and leaves nothing of that group running.
-func (p *program) execute(ctx context.Context, dir, seed string, ticket Ticket, std streams) error {
+// It returns the end of the child's error output.
+func (p *program) execute(ctx context.Context, dir, seed string, ticket Ticket, std streams) (*tail, error) {
+	stderr, err := newCapture(shownOutput)
+	if err != nil {
+		return &tail{}, err
+	}
+	defer stderr.close()
 	limited, cancel := withRunningTimeout(ctx, p.Timeout)
 	defer cancel()
-	child := exec.CommandContext(limited, p.path)
-	for _, arg := range p.args {
-		child.Args = append(child.Args, strings.ReplaceAll(arg, seedMark, seed))
-	}
+	child := exec.CommandContext(limited, p.Snapshot.locate(p.path), p.arguments(seed, p.Snapshot.locate)...)
+	// A compiled program may look beside its name for its data. The kernel gives a script the copy's path in any case.
+	child.Args[0] = p.path
 	child.Dir = dir
-	child.Stdin, child.Stdout, child.Stderr = std.in, std.out, std.err
-	child.Env = append(child.Environ(), "GRIDSWEEP_SEED="+seed, "GRIDSWEEP_PARAMS="+p.paramsJSON())
+	child.Stdin, child.Stdout, child.Stderr = std.in, std.out, stderr.theirs
+	child.Env = append(child.Environ(), p.environment(seed)...)
 	killGroup := func() error { return syscall.Kill(-child.Process.Pid, syscall.SIGKILL) }
 	child.Cancel = killGroup
-	// The delay ends the wait for output from a process that the child left behind.
-	child.WaitDelay = 5 * time.Second
 
 	// The signal on a parent's death comes when the starting thread ends, so keep that thread.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	if err := children.start(child); err != nil {
-		return err
+	if err := children.start(ctx, child); err != nil {
+		return &stderr.tail, err
 	}
 	defer children.forget(child.Process.Pid)
 	ticket.Started(child.Process.Pid)
-	err := child.Wait()
+	err = child.Wait()
+	if std.flush != nil {
+		std.flush()
+	}
 	_ = killGroup() // Usually nothing is left to kill.
 	switch {
-	case err == nil, errors.Is(err, exec.ErrWaitDelay):
-		return nil
+	case err == nil:
 	case ctx.Err() != nil:
-		return ctx.Err()
+		err = ctx.Err()
 	case limited.Err() != nil:
-		return fmt.Errorf("timed out after %s", p.Timeout)
+		err = fmt.Errorf("timed out after %s", p.Timeout)
 	}
-	return err
+	return &stderr.tail, err
 }

@@ -1,6 +1,10 @@
 package command
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"errors"
+)
 
 // A Supervisor decides when each child may start, and may watch it.
 type Supervisor interface {
@@ -17,18 +21,43 @@ type Ticket interface {
 	Done()
 }
 
-type supervisorKey struct{}
+type (
+	supervisorKey struct{}
+	holdKey       struct{}
+)
 
 // WithSupervisor returns a context under which runs of the study ask s before each start.
 func WithSupervisor(ctx context.Context, s Supervisor) context.Context {
 	return context.WithValue(ctx, supervisorKey{}, s)
 }
 
-func admit(ctx context.Context, key string) (Ticket, error) {
-	if s, ok := ctx.Value(supervisorKey{}).(Supervisor); ok {
-		return s.Admit(ctx, key)
+// ErrHeld is the error of a run that was put on hold before its program started. The run is still to do.
+var ErrHeld = errors.New("the run was put on hold")
+
+// WithHold returns a context under which no program starts once hold has been called: a run that is waiting for admission
+// then ends with ErrHeld. Programs that have started go on.
+func WithHold(ctx context.Context) (_ context.Context, hold func()) {
+	unheld, hold := context.WithCancel(ctx)
+	return context.WithValue(ctx, holdKey{}, unheld), hold
+}
+
+// admit waits until a run's program may start.
+func admit(ctx context.Context, key string) (ticket Ticket, err error) {
+	unheld, ok := ctx.Value(holdKey{}).(context.Context)
+	if !ok {
+		unheld = ctx
 	}
-	return unwatched{}, nil
+	ticket = unwatched{}
+	if s, ok := ctx.Value(supervisorKey{}).(Supervisor); ok {
+		ticket, err = s.Admit(unheld, key)
+	}
+	if unheld.Err() == nil {
+		return ticket, err
+	}
+	if err == nil {
+		ticket.Done()
+	}
+	return nil, cmp.Or(ctx.Err(), ErrHeld)
 }
 
 type unwatched struct{}

@@ -30,42 +30,58 @@ func StartWatcher(folder sweep.Folder) error {
 	return nil
 }
 
-// A Coverage is this user's sweeps of an experiment that outlive their first process, and have runs of its plan.
+// A Coverage is this user's sweeps of an experiment that outlive their first process, and do some of its runs.
 type Coverage struct {
-	Open []sweep.Folder
-	plan *results.Plan
-	runs map[string]*experiment.Run // by run id, those that they have done or will do
+	Open       []sweep.Folder
+	experiment *experiment.Experiment
+	runs       map[string]*experiment.Run // by run id, those that they have done or will do
 }
 
 // UnderWay must come before the warehouse is asked what is pending, or a sweep that ends in between would be missed by both.
-func UnderWay(warehouse *results.Warehouse, plan *results.Plan) (*Coverage, error) {
-	folders, err := sweep.List(warehouse.Dir(), plan.Experiment)
+func UnderWay(warehouse *results.Warehouse, e *experiment.Experiment) (*Coverage, error) {
+	folders, err := sweep.List(warehouse.Dir(), e.Plan.Experiment)
 	if err != nil {
 		return nil, err
 	}
-	c := &Coverage{plan: plan, runs: map[string]*experiment.Run{}}
+	c := &Coverage{experiment: e, runs: map[string]*experiment.Run{}}
 	for _, folder := range folders {
 		if !folder.Open() || !folder.Mine() {
 			continue
 		}
-		theirs, err := runsOf(warehouse, folder)
-		if err != nil && folder.Open() {
+		if err := c.add(warehouse, folder); err != nil && folder.Open() {
 			return nil, fmt.Errorf("%s may still be running; to forget it, remove %s: %w", folder.Name(), folder.Path(), err)
-		}
-		before := len(c.runs)
-		for _, scenario := range plan.Scenarios {
-			for _, run := range scenario.Runs {
-				if task := theirs[run.ID]; task != nil {
-					c.runs[run.ID] = task
-				}
-			}
-		}
-		if len(c.runs) > before {
-			c.Open = append(c.Open, folder)
 		}
 	}
 	return c, nil
 }
+
+// add lists a sweep as open if it does some of the experiment's runs. A sweep in rounds does all of them or none.
+func (c *Coverage) add(warehouse *results.Warehouse, folder sweep.Folder) error {
+	state, err := folder.Journal().Read()
+	if err != nil || state.Outcome != "" || !state.Frozen || state.Rounds.Fingerprint != c.experiment.Fingerprint {
+		return err
+	}
+	if c.experiment.Fingerprint != "" {
+		c.Open = append(c.Open, folder)
+		return nil
+	}
+	theirs, err := runsOf(warehouse, folder, state)
+	before := len(c.runs)
+	for _, scenario := range c.experiment.Plan.Scenarios {
+		for _, run := range scenario.Runs {
+			if task := theirs[run.ID]; task != nil {
+				c.runs[run.ID] = task
+			}
+		}
+	}
+	if len(c.runs) > before {
+		c.Open = append(c.Open, folder)
+	}
+	return err
+}
+
+// Complete reports whether an open sweep will take the experiment through all its rounds.
+func (c *Coverage) Complete() bool { return len(c.Open) > 0 && c.experiment.Fingerprint != "" }
 
 // Rest removes from pending the runs that the open sweeps have.
 func (c *Coverage) Rest(pending []experiment.Run) []experiment.Run {
@@ -73,31 +89,27 @@ func (c *Coverage) Rest(pending []experiment.Run) []experiment.Run {
 		return pending
 	}
 	return slices.DeleteFunc(pending, func(run experiment.Run) bool {
-		theirs := c.runs[c.plan.Scenarios[run.Scenario].Runs[run.Index].ID]
-		return theirs != nil && experiment.HasRecords(theirs.Records, run.Records)
+		theirs := c.runs[c.experiment.Plan.Scenarios[run.Scenario].Runs[run.Index].ID]
+		return c.Complete() || theirs != nil && experiment.HasRecords(theirs.Records, run.Records)
 	})
 }
 
-func runsOf(warehouse *results.Warehouse, folder sweep.Folder) (map[string]*experiment.Run, error) {
-	state, err := folder.Journal().Read()
-	if err != nil || state.Outcome != "" || !state.Frozen {
-		return nil, err
+// runsOf returns, by id, the runs that a sweep of one round has done or will do.
+func runsOf(warehouse *results.Warehouse, folder sweep.Folder, state *sweep.State) (map[string]*experiment.Run, error) {
+	var tasks []int
+	for _, t := range state.Tasks {
+		if givenUp := t.Phase.Final() && t.Stored < t.Runs; !givenUp {
+			tasks = append(tasks, t.ID)
+		}
 	}
-	plan, err := folder.Plan(warehouse)
+	round, err := folder.LoadRound(warehouse, "", tasks...)
 	if err != nil {
 		return nil, err
 	}
 	byID := map[string]*experiment.Run{}
-	for _, t := range state.Tasks {
-		if t.Phase.Final() && t.Stored < t.Runs {
-			continue
-		}
-		runs, err := folder.Work(plan, t.ID)
-		if err != nil {
-			return nil, err
-		}
+	for _, runs := range round.Runs {
 		for i, run := range runs {
-			byID[plan.Scenarios[run.Scenario].Runs[run.Index].ID] = &runs[i]
+			byID[round.Plan.Scenarios[run.Scenario].Runs[run.Index].ID] = &runs[i]
 		}
 	}
 	return byID, nil

@@ -108,7 +108,7 @@ func (c *Conductor) submitAll(ctx context.Context, client slurm.Client, d *decis
 
 func (c *Conductor) submit(ctx context.Context, client slurm.Client, s *sweep.State, a array, earlier []string) (slurm.Submission, error) {
 	folder, settings := c.Folder(), s.Settings
-	members := sweep.Array{Settings: settings, Tasks: a.tasks}
+	members := sweep.Array{Settings: settings, Round: s.Tasks[a.tasks[0]-1].Round, Tasks: a.tasks}
 	for _, id := range a.tasks {
 		members.Tries = append(members.Tries, s.Tasks[id-1].Tries)
 	}
@@ -136,10 +136,10 @@ func (c *Conductor) freeze(s *sweep.State) (err error) {
 	if s.Frozen {
 		return nil
 	}
-	if c.work.experiment == nil {
+	if c.planner == nil {
 		return fmt.Errorf("%s can be carried on only by the process that began it", c.Folder().Name())
 	}
-	s.Payload, s.Bandwidth, err = c.Folder().Freeze(c.Warehouse, c.work.experiment.Plan, c.work.tasks)
+	s.Payload, s.Bandwidth, err = c.Folder().Freeze(c.Warehouse, c.planner.Origin, c.work.round)
 	s.Frozen = err == nil
 	return err
 }

@@ -31,15 +31,15 @@ const (
 type Request struct {
 	Settings sweep.Settings
 	// Sites has first the one to start at. One with no name is Slurm's default partition.
-	Sites       []sweep.Site
-	RunsPerTask int
+	Sites []sweep.Site
 }
 
 // Begin cuts runs into tasks and records them as a new sweep. The experiment's plan must be stored.
 func Begin(ctx context.Context, host Host, e *experiment.Experiment, runs []experiment.Run, request Request) (*Conductor, error) {
-	if least := (len(runs) + sweep.MaxTasks - 1) / sweep.MaxTasks; request.RunsPerTask > 0 && request.RunsPerTask < least {
+	perTask := request.Settings.RunsPerTask
+	if least := leastPerTask(runs); perTask > 0 && perTask < least {
 		return nil, invalid.Errorf("--runs-per-task %d would make more than %d tasks of %d runs; give at least %d",
-			request.RunsPerTask, sweep.MaxTasks, len(runs), least)
+			perTask, sweep.MaxTasks, len(runs), least)
 	}
 	dir, err := os.Getwd()
 	if err != nil {
@@ -53,7 +53,7 @@ func Begin(ctx context.Context, host Host, e *experiment.Experiment, runs []expe
 	s.Settings.FillCores = workers == 0
 	s.Settings.Workers = cmp.Or(workers, runtime.GOMAXPROCS(0))
 	var seconds []float64
-	tasks := min(len(runs), localTasks)
+	tasks := localTasks
 	if !s.UsesSlurm() {
 		seconds = lastPace(host.Warehouse, e.Plan)
 	} else {
@@ -68,22 +68,51 @@ func Begin(ctx context.Context, host Host, e *experiment.Experiment, runs []expe
 	if s.Informed {
 		weight = func(run experiment.Run) float64 { return seconds[run.Scenario] }
 	}
-	work := cut(runs, weight, tasks)
-	if request.RunsPerTask > 0 {
-		work = slices.Collect(slices.Chunk(runs, request.RunsPerTask))
+	pattern := sweep.Task{Site: s.Sites[0].Name, Phase: sweep.Queued}
+	round := sweep.Round{Plan: e.Plan, Runs: divide(s, runs, weight, tasks)}
+	addTasks(s, round, pattern, weight)
+	for s.Probes < len(runs) && runs[s.Probes].Probe {
+		s.Probes++
 	}
-	for i, runs := range work {
-		s.Tasks = append(s.Tasks, sweep.Task{
-			ID: i + 1, Runs: len(runs), Weight: total(runs, weight), Site: s.Sites[0].Name, Phase: sweep.Queued,
-		})
+	if e.Fingerprint != "" {
+		s.Rounds = sweep.Rounds{Fingerprint: e.Fingerprint, Open: true, RunsToCome: e.RunsToCome(), Next: pattern}
 	}
 	folder, err := sweep.Create(host.Warehouse.Dir(), e.Plan.Experiment, s)
 	if err != nil {
 		return nil, fmt.Errorf("record the sweep: %w", err)
 	}
-	c := Join(host, folder)
-	c.work.experiment, c.work.tasks = e, work
-	return c, nil
+	c, err := Attach(host, folder, e)
+	c.work.experiment, c.work.round = e, round
+	return c, err
+}
+
+func leastPerTask(runs []experiment.Run) int {
+	return (len(runs) + sweep.MaxTasks - 1) / sweep.MaxTasks
+}
+
+// divide cuts a round's runs into about that many tasks, unless the user has set their size. It gives them the sweep's next ids.
+func divide(s *sweep.State, runs []experiment.Run, weight func(experiment.Run) float64, tasks int) map[int][]experiment.Run {
+	lists := cut(runs, weight, min(tasks, len(runs)))
+	if size := s.Settings.RunsPerTask; size > 0 {
+		lists = slices.Collect(slices.Chunk(runs, max(size, leastPerTask(runs))))
+	}
+	byID := map[int][]experiment.Run{}
+	for i, list := range lists {
+		byID[len(s.Tasks)+1+i] = list
+	}
+	return byID
+}
+
+// addTasks appends a round's tasks to the state.
+func addTasks(s *sweep.State, round sweep.Round, pattern sweep.Task, weight func(experiment.Run) float64) {
+	for range round.Runs {
+		t := pattern
+		t.ID = len(s.Tasks) + 1
+		t.Round = round.Name
+		t.Runs = len(round.Runs[t.ID])
+		t.Weight = total(round.Runs[t.ID], weight)
+		s.Tasks = append(s.Tasks, t)
+	}
 }
 
 func owner() string {
@@ -97,7 +126,7 @@ func owner() string {
 func resolve(ctx context.Context, s *sweep.State) slurm.Partition {
 	// Of several clusters sbatch will choose one. Until it has, the first stands for them.
 	cluster, _, _ := strings.Cut(os.Getenv("SBATCH_CLUSTERS"), ",")
-	partitions, _ := slurm.Client{Cluster: cluster}.Partitions(ctx) // sbatch will say what is wrong.
+	partitions := partitions(ctx, cluster)
 	if site := s.Site(""); site != nil {
 		name, _, _ := strings.Cut(os.Getenv("SBATCH_PARTITION"), ",")
 		if i := slices.IndexFunc(partitions, func(p slurm.Partition) bool { return p.Default }); i >= 0 {
@@ -110,6 +139,11 @@ func resolve(ctx context.Context, s *sweep.State) slurm.Partition {
 		site.Default = true
 	}
 	return asOne(s, partitions)
+}
+
+func partitions(ctx context.Context, cluster string) []slurm.Partition {
+	all, _ := slurm.Client{Cluster: cluster}.Partitions(ctx) // sbatch will say what is wrong.
+	return all
 }
 
 // asOne adds up the CPUs of a sweep's partitions, and gives them the least time that a task would get

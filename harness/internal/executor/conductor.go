@@ -22,6 +22,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"time"
 
@@ -49,12 +50,14 @@ type Conductor struct {
 	Host
 	// Watcher makes it leave when another conductor comes, once its own pool is idle.
 	Watcher bool
-	// Progress, if not nil, is told how far a frozen sweep has come, and the seconds left or NaN.
-	Progress func(ended, failed int, left float64)
+	// Progress, if not nil, is given the sweep's state after each step, and the seconds left or NaN.
+	Progress func(state *sweep.State, left float64)
 
 	name    string
 	journal *sweep.Journal
 	work    *workload
+	// planner is the experiment that plans the sweep's rounds. A watcher builds it when it is first needed.
+	planner *experiment.Experiment
 	local   *localSite
 	memory  memory
 	// These are kept from one observation to the next.
@@ -74,6 +77,16 @@ func Join(host Host, folder sweep.Folder) *Conductor {
 		Host: host, name: sweep.NewName(), journal: folder.Journal(), work: &workload{host: host, folder: folder},
 		memory: memory{left: math.NaN()}, survey: watch.Survey{Cluster: &watch.Cluster{}}, said: map[string]bool{},
 	}
+}
+
+// Attach is Join for a process that has built the sweep's experiment itself. That then plans the later rounds.
+func Attach(host Host, folder sweep.Folder, e *experiment.Experiment) (*Conductor, error) {
+	c := Join(host, folder)
+	c.planner = e
+	if err := e.Snapshot.Save(folder.Snapshot()); err != nil {
+		return c, fmt.Errorf("copy the spec's programs: %w", err)
+	}
+	return c, nil
 }
 
 // Folder is the sweep's.
@@ -97,7 +110,7 @@ func (c *Conductor) Run(ctx context.Context) (*sweep.State, error) {
 		}
 		select {
 		case <-ctx.Done():
-		case <-c.local.committed():
+		case <-c.local.changed():
 		case <-time.After(tick):
 		}
 	}
@@ -159,9 +172,8 @@ func (c *Conductor) step(ctx context.Context) (decision, error) {
 	if err != nil {
 		return d, err
 	}
-	if c.Progress != nil && d.state.Frozen {
-		_, done, failed := d.state.Counts()
-		c.Progress(done, failed, c.memory.left)
+	if c.Progress != nil {
+		c.Progress(d.state, c.memory.left)
 	}
 	if d.ended {
 		c.finish(ctx, d.state)
@@ -171,6 +183,9 @@ func (c *Conductor) step(ctx context.Context) (decision, error) {
 			s.Obeyed = max(s.Obeyed, d.state.Orders)
 			return nil
 		})
+	}
+	if d.planRound && err == nil {
+		err = c.planRound(ctx, d.state)
 	}
 	return d, err
 }

@@ -82,6 +82,8 @@ type decision struct {
 	submit  []array
 	// freeze asks for the sweep to be frozen, since a task is to go to Slurm.
 	freeze bool
+	// planRound asks for the next round of a search or of [precision].
+	planRound bool
 	// news are lines about the sweep, and warnings lines that stand alone.
 	news, warnings []string
 	// obeys says that this decision passes on the orders that were waiting.
@@ -91,7 +93,7 @@ type decision struct {
 }
 
 // urgent reports whether the next decision should follow at once.
-func (d *decision) urgent() bool { return d.freeze || len(d.submit) > 0 }
+func (d *decision) urgent() bool { return d.freeze || d.planRound || len(d.submit) > 0 }
 
 // decide is all of a conductor's rules. It reads no clock or file, and changes none of its arguments.
 func decide(who role, state *sweep.State, remembered memory, seen observation, now time.Time) decision {
@@ -126,9 +128,11 @@ func (d *decider) step() {
 		d.forgetEndedTries()
 	}
 	failFast(d.state)
+	stopIfHopeless(d.state)
 	d.optimise()
 	d.askAboutUnwanted()
 	d.ended = conclude(d.state, d.now)
+	d.planRound = d.state.AwaitsRound() && !d.who.launching && !d.who.interrupted
 	d.place()
 	// What an order means for a job is known only from a new answer.
 	d.obeys = d.state.Obeyed < d.state.Orders && (d.seen.asked || !concernsSlurm(d.state))

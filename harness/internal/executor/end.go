@@ -21,8 +21,22 @@ func failFast(s *sweep.State) {
 	}
 }
 
+// stopIfHopeless stops a sweep whose probes have all failed, unless some other run has succeeded.
+func stopIfHopeless(s *sweep.State) {
+	failedProbes := 0
+	for i := range s.Tasks {
+		failedProbes += s.Tasks[i].Try.FailedProbes
+	}
+	if _, ended, failed := s.Counts(); s.Probes > 0 && failedProbes >= s.Probes && failed == ended {
+		stopAll(s, fmt.Sprintf("stopped, since its first %d runs, spread over its scenarios, all failed", s.Probes))
+	}
+}
+
 // stopAll kills what is left of a sweep that has failed.
 func stopAll(s *sweep.State, why string) {
+	if s.Rounds.Open {
+		s.Note = why
+	}
 	for i := range s.Tasks {
 		if t := &s.Tasks[i]; !t.Phase.Final() {
 			t.Killed = true
@@ -36,6 +50,9 @@ func abandon(s *sweep.State, fault error, now time.Time) {
 	if fault != nil {
 		s.Note, _, _ = strings.Cut(fault.Error(), "\n")
 	}
+	if s.Rounds.Open {
+		s.Rounds.Next.Phase = sweep.Interrupted
+	}
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
 		if t.Phase.Final() {
@@ -48,7 +65,7 @@ func abandon(s *sweep.State, fault error, now time.Time) {
 	}
 }
 
-// conclude gives the sweep its outcome if all its tasks have ended.
+// conclude gives the sweep its outcome if all its tasks have ended, and no round is to follow.
 func conclude(s *sweep.State, now time.Time) bool {
 	var phases []sweep.Phase
 	for i := range s.Tasks {
@@ -57,9 +74,17 @@ func conclude(s *sweep.State, now time.Time) bool {
 		}
 		phases = append(phases, s.Tasks[i].Phase)
 	}
-	if s.Note != "" {
+	switch {
+	case s.AwaitsRound():
+		return false
+	case s.Note != "":
 		phases = []sweep.Phase{sweep.Failed}
+	case s.Rounds.Next.Killed:
+		phases = []sweep.Phase{sweep.Killed}
+	case s.Rounds.Open:
+		phases = append(phases, s.Rounds.Next.Phase)
 	}
+	s.Rounds.Open, s.Rounds.RunsToCome = false, 0
 	gravest := []sweep.Phase{sweep.Interrupted, sweep.Killed, sweep.Failed, sweep.Done}
 	first := slices.IndexFunc(gravest, func(p sweep.Phase) bool { return slices.Contains(phases, p) })
 	s.Outcome, s.Ended = gravest[first], now
@@ -68,11 +93,13 @@ func conclude(s *sweep.State, now time.Time) bool {
 
 // finish is called by the one conductor that recorded the sweep's end.
 func (c *Conductor) finish(ctx context.Context, s *sweep.State) {
+	err := c.Folder().Thaw()
 	if s.Frozen {
 		// Slurm tasks never compact.
-		if err := cmp.Or(c.Folder().Thaw(), c.Warehouse.Compact(ctx)); err != nil && ctx.Err() == nil {
-			c.Say("warning: tidying up failed, which harms no result: " + err.Error())
-		}
+		err = cmp.Or(err, c.Warehouse.Compact(ctx))
+	}
+	if err != nil && ctx.Err() == nil {
+		c.Say("warning: tidying up failed, which harms no result: " + err.Error())
 	}
 	if s.Settings.Hook == "" || s.Outcome == sweep.Interrupted {
 		return

@@ -69,13 +69,19 @@ func lastPace(warehouse *results.Warehouse, plan *results.Plan) []float64 {
 	if err != nil {
 		return nil
 	}
-	busy, ran := 0.0, 0
-	for i := range state.Tasks {
-		busy += state.Tasks[i].Try.Busy
-		ran += state.Tasks[i].Try.Ran
-	}
-	if busy == 0 || ran == 0 {
+	seconds := pace(state)
+	if seconds == 0 {
 		return nil
 	}
-	return slices.Repeat([]float64{busy / float64(ran)}, len(plan.Scenarios))
+	return slices.Repeat([]float64{seconds}, len(plan.Scenarios))
+}
+
+// pace is the mean seconds of a sweep's runs so far, or 0 if none has ended.
+func pace(s *sweep.State) float64 {
+	busy, ran := 0.0, 0
+	for i := range s.Tasks {
+		busy += s.Tasks[i].Try.Busy
+		ran += s.Tasks[i].Try.Ran
+	}
+	return busy / float64(max(1, ran))
 }

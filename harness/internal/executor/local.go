@@ -11,7 +11,6 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/harness/internal/pool"
-	"github.com/gridsweep/gridsweep/results"
 )
 
 // maxLogged bounds the failed runs that one try's output describes. The runs view has them all.
@@ -46,11 +45,11 @@ func openLocalSite(host Host, folder sweep.Folder, name string) *localSite {
 	return l
 }
 
-func (l *localSite) committed() <-chan struct{} {
+func (l *localSite) changed() <-chan struct{} {
 	if l.pool == nil {
 		return nil
 	}
-	return l.pool.Committed()
+	return l.pool.Changed()
 }
 
 func (l *localSite) stopped() bool { return l.pool != nil && l.pool.Stopped() }
@@ -99,10 +98,10 @@ func (l *localSite) obey(ctx context.Context, work *workload, s *sweep.State) er
 }
 
 // rank orders tasks by priority, and then by id.
-func rank(t *sweep.Task) int { return t.ID - t.Priority*(sweep.MaxTasks+1) }
+func rank(t *sweep.Task) int { return t.ID - t.Priority*(sweep.MaxTaskID+1) }
 
 func (l *localSite) start(ctx context.Context, work *workload, s *sweep.State, tasks []*sweep.Task) error {
-	err := work.load(ctx, len(s.Tasks))
+	err := work.load(ctx, s, tasks[0].Round)
 	if err != nil {
 		return err
 	}
@@ -110,7 +109,7 @@ func (l *localSite) start(ctx context.Context, work *workload, s *sweep.State, t
 	again := false
 	lists := make([][]experiment.Run, len(tasks))
 	for i, t := range tasks {
-		lists[i] = work.tasks[t.ID-1]
+		lists[i] = work.round.Runs[t.ID]
 		again = again || t.Tries > 1
 	}
 	if again {
@@ -123,17 +122,16 @@ func (l *localSite) start(ctx context.Context, work *workload, s *sweep.State, t
 		options := pool.Options{
 			// A sweep with other sites must outlive its pool, to stop them.
 			Workers: s.Settings.Workers, FailFast: s.Settings.FailFast && !s.Frozen,
-			Warn: func(err error) { l.host.Say("warning: compaction failed, which harms no result: " + err.Error()) },
-		}
-		if l.host.Finished != nil {
-			options.Finished = func(run experiment.Run, attempt *results.Attempt) { l.host.Finished(e, run, attempt) }
+			Warn:      func(err error) { l.host.Say("warning: compaction failed, which harms no result: " + err.Error()) },
+			Finished:  l.host.Finished,
+			Committed: func() { _ = l.tries.publish(false) },
 		}
 		ctx, l.unsupervise = supervise(ctx, l.host, e, s.Settings)
-		l.pool = pool.Start(ctx, l.host.Warehouse, e, options)
+		l.pool = pool.Start(ctx, l.host.Warehouse, e.Producer(), options)
 	}
 	for i, t := range tasks {
 		path := l.folder.Path(sweep.OutputName(l.tries.runner, t.ID, true))
-		group := l.pool.Add(lists[i], rank(t), logFailures(e, func(line string) {
+		group := l.pool.Add(e, lists[i], rank(t), logFailures(e, func(line string) {
 			// The warehouse has the error too, so nothing is lost if this fails.
 			if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err == nil {
 				fmt.Fprintln(file, line)

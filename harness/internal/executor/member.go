@@ -34,7 +34,7 @@ func RunMember(ctx context.Context, host Host, folder sweep.Folder, arrayName st
 	if restarted && folder.Revoked(runner) {
 		return errRevoked
 	}
-	m := member{Host: host, folder: folder, runner: runner, task: members.Tasks[index], settings: members.Settings}
+	m := member{Host: host, folder: folder, runner: runner, round: members.Round, task: members.Tasks[index], settings: members.Settings}
 	// A partition that gives whole nodes, or whole cores of several threads, grants more than was asked for.
 	granted, _ := strconv.Atoi(os.Getenv("SLURM_CPUS_ON_NODE")) // Without it, what was asked for stands.
 	m.progress = sweep.Progress{Number: members.Tries[index], Started: time.Now(), Pausable: true}
@@ -60,6 +60,7 @@ type member struct {
 	Host
 	folder   sweep.Folder
 	runner   string
+	round    string
 	task     int
 	settings sweep.Settings
 	group    *pool.Group // nil until the runs are ready
@@ -69,7 +70,7 @@ type member struct {
 }
 
 func (m *member) run(ctx context.Context, again bool) error {
-	e, runs, err := reviveTask(ctx, m.Host, m.folder, m.task)
+	e, runs, err := reviveTask(ctx, m.Host, m.folder, m.round, m.task)
 	if err != nil {
 		return err
 	}
@@ -84,11 +85,11 @@ func (m *member) run(ctx context.Context, again bool) error {
 	m.Say(fmt.Sprintf("%s: task %d, try %d: %d runs to do", m.folder.Name(), m.task, m.progress.Number, len(runs)))
 	supervised, unsupervise := supervise(ctx, m.Host, e, m.settings)
 	defer unsupervise()
-	workers := pool.Start(supervised, m.Warehouse, e, pool.Options{
+	workers := pool.Start(supervised, m.Warehouse, e.Producer(), pool.Options{
 		Workers: m.settings.WorkersOn(m.progress.Cores), FailFast: m.settings.FailFast,
 		CommitEvery: 2 * time.Minute, NoCompaction: true,
 	})
-	m.group = workers.Add(runs, 0, logFailures(e, m.Say))
+	m.group = workers.Add(e, runs, 0, logFailures(e, m.Say))
 	revoked := m.await(ctx, workers)
 	if err := workers.Close(); err != nil || m.group.Progress().Stored == len(runs) {
 		return err
@@ -102,7 +103,7 @@ func (m *member) await(ctx context.Context, workers *pool.Pool) error {
 	for published := time.Now(); !m.group.Progress().Over && !workers.Stopped(); {
 		select {
 		case <-ctx.Done():
-		case <-workers.Committed():
+		case <-workers.Changed():
 		case <-time.After(time.Second):
 		case received := <-m.pauses:
 			m.progress.Held = received == syscall.SIGTSTP
@@ -127,6 +128,7 @@ func (m *member) publish() error {
 	if m.group != nil {
 		now := m.group.Progress()
 		p.Ran, p.Failed, p.Stored, p.Busy = now.Ended, now.Failed, now.Stored, now.Busy.Seconds()
+		p.FailedProbes = now.FailedProbes
 	}
 	p.Elapsed = time.Since(p.Started).Seconds()
 	p.Used = usage.Self().Plus(usage.Sample{Memory: p.Used.Memory})

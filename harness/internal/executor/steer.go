@@ -8,6 +8,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/harness/internal/executor/slurm"
 	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
+	"github.com/gridsweep/gridsweep/harness/internal/executor/watch"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/results/invalid"
 )
@@ -42,6 +43,7 @@ func Steer(ctx context.Context, folder sweep.Folder, order sweep.Order) (Steered
 		}
 		concerned, err = order.Apply(s)
 		if err == nil && gone {
+			bookLastReports(folder, s)
 			abandon(s, nil, time.Now())
 			conclude(s, time.Now())
 		}
@@ -75,6 +77,16 @@ func Steer(ctx context.Context, folder sweep.Folder, order sweep.Order) (Steered
 		}
 	}
 	return steered, ctx.Err()
+}
+
+// bookLastReports counts the runs that the dead process of a sweep had stored.
+func bookLastReports(folder sweep.Folder, s *sweep.State) {
+	for i := range s.Tasks {
+		if t := &s.Tasks[i]; t.Runner != "" {
+			watch.Sight{Report: folder.Report(t.Runner)}.UpdateProgress(t)
+			t.Stored = t.Committed()
+		}
+	}
 }
 
 func checkSite(ctx context.Context, journal *sweep.Journal, name string) error {

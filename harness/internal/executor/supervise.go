@@ -11,7 +11,7 @@ import (
 
 // supervise returns a context under which outside commands wait for memory, and a function to call after the last.
 func supervise(ctx context.Context, host Host, e *experiment.Experiment, settings sweep.Settings) (context.Context, func()) {
-	if !e.AsksAdmission() {
+	if !e.RunsPrograms() {
 		return ctx, func() {}
 	}
 	supervisor, err := gate.Supervise(host.Warehouse.Dir(), e.Plan.Experiment, settings.Memory, host.Say)

@@ -115,7 +115,8 @@ func (ts *tries) measure() {
 func (t *try) progress(now pool.Progress) sweep.Progress {
 	p := sweep.Progress{
 		Number: t.number, Started: now.Started, Skipped: t.skipped, Ran: now.Ended, Failed: now.Failed, Stored: now.Stored,
-		Busy: now.Busy.Seconds(), Used: t.used, Held: now.Held, Over: now.Over,
+		FailedProbes: now.FailedProbes,
+		Busy:         now.Busy.Seconds(), Used: t.used, Held: now.Held, Over: now.Over,
 	}
 	switch {
 	case now.Started.IsZero():

@@ -10,44 +10,47 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// A workload is a sweep's runs: in memory for the process that began it, and otherwise from its frozen files.
+// A workload is the runs of a sweep's present round: in memory for the process that planned them, and otherwise from the frozen files.
 type workload struct {
-	host       Host
-	folder     sweep.Folder
+	host   Host
+	folder sweep.Folder
+	round  sweep.Round
+	// experiment has the models of the round's plan. It is nil until a round is loaded.
 	experiment *experiment.Experiment
-	tasks      [][]experiment.Run // by task id, less one
+	shared     simcore.Shared
 }
 
-// load reads all of a frozen sweep, unless it is in memory.
-func (w *workload) load(ctx context.Context, tasks int) error {
-	if w.experiment != nil {
+// load reads a round of a frozen sweep, unless it is in memory.
+func (w *workload) load(ctx context.Context, s *sweep.State, name string) error {
+	if w.experiment != nil && w.round.Name == name {
 		return nil
 	}
-	plan, err := w.folder.Plan(w.host.Warehouse)
+	round, err := w.folder.LoadRound(w.host.Warehouse, name, tasksOf(s, name)...)
 	if err != nil {
 		return err
 	}
-	w.tasks = make([][]experiment.Run, tasks)
-	for i := range w.tasks {
-		w.tasks[i], err = w.folder.Work(plan, i+1)
-		if err != nil {
-			return err
-		}
-	}
-	w.experiment, err = experiment.Revive(ctx, plan, w.host.Studies, &simcore.Shared{})
+	w.round = round
+	w.experiment, err = experiment.Revive(ctx, round.Plan, w.host.Studies, &w.shared, w.folder.Snapshot())
 	return err
 }
 
+// tasksOf returns the ids of a round's tasks.
+func tasksOf(s *sweep.State, round string) (ids []int) {
+	for i := range s.Tasks {
+		if s.Tasks[i].Round == round {
+			ids = append(ids, s.Tasks[i].ID)
+		}
+	}
+	return ids
+}
+
 // reviveTask prepares only the scenarios that one task has runs of. It checks the inputs' hashes.
-func reviveTask(ctx context.Context, host Host, folder sweep.Folder, task int) (*experiment.Experiment, []experiment.Run, error) {
-	plan, err := folder.Plan(host.Warehouse)
+func reviveTask(ctx context.Context, host Host, folder sweep.Folder, name string, task int) (*experiment.Experiment, []experiment.Run, error) {
+	round, err := folder.LoadRound(host.Warehouse, name, task)
 	if err != nil {
 		return nil, nil, err
 	}
-	runs, err := folder.Work(plan, task)
-	if err != nil {
-		return nil, nil, err
-	}
+	plan, runs := round.Plan, round.Runs[task]
 	all := plan.Scenarios
 	places := map[int]int{}
 	plan.Scenarios = nil
@@ -58,7 +61,7 @@ func reviveTask(ctx context.Context, host Host, folder sweep.Folder, task int) (
 		}
 		runs[i].Scenario = places[run.Scenario]
 	}
-	e, err := experiment.Revive(ctx, plan, host.Studies, &simcore.Shared{})
+	e, err := experiment.Revive(ctx, plan, host.Studies, &simcore.Shared{}, folder.Snapshot())
 	return e, runs, err
 }
 

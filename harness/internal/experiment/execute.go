@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -11,12 +13,13 @@ import (
 	"time"
 
 	"github.com/gridsweep/gridsweep/harness/internal/buildinfo"
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// Execute simulates one run. A panic or an error makes a failed attempt.
-func (e *Experiment) Execute(ctx context.Context, run Run) results.Attempt {
+// Execute simulates one run. A panic or an error makes a failed attempt, and the error is returned too.
+func (e *Experiment) Execute(ctx context.Context, run Run) (results.Attempt, error) {
 	s := &e.scenarios[run.Scenario]
 	planned := e.Plan.Scenarios[run.Scenario].Runs[run.Index]
 	attempt := results.Attempt{
@@ -26,19 +29,23 @@ func (e *Experiment) Execute(ctx context.Context, run Run) results.Attempt {
 	result, err := runSafely(ctx, s.model, simcore.Replication{Seed: planned.Seed, Records: run.Records, Number: s.number(run.Index)})
 	attempt.FinishedAt = time.Now()
 	attempt.Wall = attempt.FinishedAt.Sub(start)
-	if err == nil && !e.Plan.OpenMetrics {
+	if e.RunsPrograms() {
+		attempt.Texts, attempt.Files = command.Detach(&result)
+	} else if err == nil {
+		// A study in Go gives NaN for a mean of nothing, which is a missing value.
+		maps.DeleteFunc(result.Metrics, func(_ string, value float64) bool { return math.IsNaN(value) })
 		err = e.check(result, run.Records)
 	}
 	if err != nil {
 		attempt.Error = cmp.Or(err.Error(), "the run failed and gave no reason")
-		return attempt
-	}
-	if study, ok := e.study.(detacher); ok {
-		attempt.Texts, attempt.Files = study.Detach(&result)
+		return attempt, err
 	}
 	attempt.Result = result
-	return attempt
+	return attempt, nil
 }
+
+// RunsPrograms reports whether each run is an outside program, which can be made to wait for memory.
+func (e *Experiment) RunsPrograms() bool { return e.Plan.OpenMetrics }
 
 func runSafely(ctx context.Context, model simcore.Model, replication simcore.Replication) (result simcore.Result, err error) {
 	defer catch(&err)

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
@@ -23,11 +24,19 @@ import (
 // An Experiment is a plan with a prepared model for each scenario.
 type Experiment struct {
 	Plan *results.Plan
-	// Warnings are the models', each once.
+	// Warnings are the spec's and the models', each once.
 	Warnings []string
 	// Precision, if it has metrics, adds replications in stages.
 	Precision spec.Precision
 
+	// Origin is what the experiment was built from. It is empty in one that was revived.
+	Origin spec.Origin
+	// Snapshot has the files of the experiment's programs.
+	Snapshot *command.Snapshot
+	// Fingerprint is empty unless the plan grows in rounds. Two experiments with the same one ask for the same runs in every round.
+	Fingerprint string
+
+	shared      *simcore.Shared
 	study       simcore.Study
 	description simcore.Description
 	scenarios   []scenario // in the order of Plan.Scenarios
@@ -54,11 +63,14 @@ func Build(ctx context.Context, s *spec.Spec, shared *simcore.Shared) (*Experime
 	if err != nil {
 		return nil, err
 	}
-	e := &Experiment{Plan: plan, Warnings: slices.Clone(s.Warnings), Precision: s.Precision, description: s.Description}
+	e := &Experiment{
+		Plan: plan, Warnings: slices.Clone(s.Warnings), Precision: s.Precision,
+		Origin: s.Origin, Snapshot: s.Snapshot, shared: shared, description: s.Description,
+	}
 	if plan.Question == "" {
 		err = e.prepare(ctx, s.Study, shared)
 	} else {
-		err = e.design(ctx, s, shared)
+		err = e.design(ctx, s)
 	}
 	if err != nil {
 		if blamed, ok := errors.AsType[*simcore.ParamError](err); ok && s.Places[blamed.Param] != "" {
@@ -66,6 +78,7 @@ func Build(ctx context.Context, s *spec.Spec, shared *simcore.Shared) (*Experime
 		}
 		return nil, fmt.Errorf("%s: %w", s.Source, err)
 	}
+	e.collectWarnings()
 	if err := e.checkIgnored(s); err != nil {
 		return nil, err
 	}
@@ -75,6 +88,9 @@ func Build(ctx context.Context, s *spec.Spec, shared *simcore.Shared) (*Experime
 		}
 	}
 	plan.Warnings = e.Warnings[:min(len(e.Warnings), 100)]
+	e.Fingerprint = fingerprint(s, plan)
+	e.listProgramInputs()
+	e.listExtensions()
 	return e, nil
 }
 
@@ -93,7 +109,6 @@ func (e *Experiment) prepareScenarios(ctx context.Context, shared *simcore.Share
 		}
 		e.Plan.Scenarios[i].SteadyState = e.scenarios[i].model.SteadyState
 	}
-	e.collectWarnings()
 	return nil
 }
 
@@ -108,24 +123,12 @@ func (e *Experiment) prepareOne(ctx context.Context, values []simcore.Value, sha
 	return scenario{model, identity}, err
 }
 
-func (e *Experiment) collectWarnings() {
-	warned := map[string]bool{}
-	for i := range e.scenarios {
-		for _, warning := range e.scenarios[i].model.Warnings {
-			if !warned[warning] {
-				warned[warning] = true
-				e.Warnings = append(e.Warnings, warning)
-			}
-		}
-	}
-}
-
 func prepareSafely(ctx context.Context, study simcore.Study, params simcore.Params, shared *simcore.Shared) (_ simcore.Model, err error) {
 	defer catch(&err)
 	return study.Prepare(ctx, params, shared)
 }
 
-// params names a scenario's values. A parameter that the study has gained since the plan was made gets its default.
+// params names a scenario's values. A parameter that the plan lacks gets its default.
 func (e *Experiment) params(values []simcore.Value) simcore.Params {
 	params := make(simcore.Params, len(e.description.Params))
 	for _, param := range e.description.Params {

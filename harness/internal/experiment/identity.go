@@ -23,7 +23,7 @@ type identity struct {
 }
 
 // encode is version 1 of the canonical form of a scenario. Stored runs are found
-// by it, so it must never change; docs/storage.md states it.
+// by it, so a change would make them all stale; docs/storage.md states it.
 func encode(study simcore.Description, params simcore.Params, model simcore.Model) (string, error) {
 	lines := []string{"gridsweep scenario 1"}
 	add := func(kind string, fields ...string) {
@@ -45,12 +45,20 @@ func encode(study simcore.Description, params simcore.Params, model simcore.Mode
 	}
 	header := len(lines)
 	for _, param := range study.Params {
-		if value := params[param.Name]; canonical(value) != canonical(param.Default) {
+		value, respelt := model.Canonical[param.Name]
+		if !respelt {
+			value = params[param.Name]
+		}
+		if reads(model, param.Name) && canonical(value) != canonical(param.Default) {
 			add("param "+param.Name, canonical(value))
 		}
 	}
 	slices.Sort(lines[header:])
 	return strings.Join(lines, "\n"), nil
+}
+
+func reads(model simcore.Model, param string) bool {
+	return !slices.ContainsFunc(model.Ignored, func(ignored simcore.Ignored) bool { return ignored.Param == param })
 }
 
 // canonical writes 1 and 1.0 alike, and a file by its content.
@@ -73,6 +81,11 @@ func identify(study simcore.Description, params simcore.Params, model simcore.Mo
 	}
 	values, hashes := map[string]any{}, map[string]string{}
 	for _, param := range study.Params {
+		// Scenarios that differ in a parameter which they do not read share a run, so the run has no value of it.
+		if !reads(model, param.Name) {
+			values[param.Name] = nil
+			continue
+		}
 		values[param.Name] = jsonValue(param.Kind, params[param.Name])
 		if file, ok := params[param.Name].File(); ok {
 			hashes[param.Name] = file.SHA256

@@ -27,7 +27,7 @@ func idOf(t *testing.T, study simcore.Description, params simcore.Params, model 
 	return identity.runID(7, 0)
 }
 
-// Released warehouses are found by these ids. They must never change.
+// Stored runs are found by these ids, so a change here would have every user simulate everything again.
 func TestRunIDsAndSeedsArePinned(t *testing.T) {
 	model := simcore.Model{Extensions: []string{"mine 2"}, Inputs: []simcore.File{{SHA256: "beef"}}}
 	const want = "gridsweep scenario 1\nstudy 6:sample\nversion 1:3\nversion 6:mine 2\ninput 4:beef\n" +
@@ -79,5 +79,24 @@ func TestReplicationsNeverShareASeed(t *testing.T) {
 			t.Fatalf("replication %d has the seed %d", replication, seed)
 		}
 		seen[seed] = true
+	}
+}
+
+func TestAParameterThatTheRunDoesNotReadIsNotInItsID(t *testing.T) {
+	model := simcore.Model{Ignored: []simcore.Ignored{{Param: "size"}}}
+	small, large := sampleParams(), sampleParams()
+	small["size"] = simcore.Int(1)
+	large["size"] = simcore.Int(2)
+	if idOf(t, sample, small, model) != idOf(t, sample, large, model) {
+		t.Error("two levels of an ignored parameter are two runs")
+	}
+}
+
+func TestTwoSpellingsOfOneSettingAreOneRun(t *testing.T) {
+	synonym := sampleParams()
+	synonym["policy"] = simcore.Text("backfill")
+	model := simcore.Model{Canonical: simcore.Params{"policy": simcore.Text("easy")}}
+	if idOf(t, sample, synonym, model) != idOf(t, sample, sampleParams(), simcore.Model{}) {
+		t.Error("the synonym is another run")
 	}
 }

@@ -16,8 +16,8 @@ import (
 // A designer lays out the plan of a search or a study of sensitivity, whose scenarios no axis lists.
 type designer struct {
 	*Experiment
-	spec   *spec.Spec
-	shared *simcore.Shared
+	spec       *spec.Spec
+	isExcluded func(plan *results.Plan, scenario int) bool
 	// contexts are the scenarios of the spec's axes, in which the chosen parameters are still unset.
 	contexts []results.Scenario
 	settings map[string]*setting // by keyOf their values
@@ -25,37 +25,21 @@ type designer struct {
 	// toCome is the most runs that a search will yet add, and winnerless names the contexts in which it has ended with no winner.
 	toCome     int
 	winnerless []string
-	// handedOut has the ids of the runs that Pending has listed.
-	handedOut map[string]bool
 }
 
 // design lays out the first plan of a spec that asks a question. The experiment's plan has the contexts until then.
-func (e *Experiment) design(ctx context.Context, s *spec.Spec, shared *simcore.Shared) error {
+func (e *Experiment) design(ctx context.Context, s *spec.Spec) error {
 	e.study = s.Study
 	e.designer = &designer{
-		Experiment: e, spec: s, shared: shared, contexts: e.Plan.Scenarios,
-		settings: map[string]*setting{}, handedOut: map[string]bool{},
+		Experiment: e, spec: s, isExcluded: exclusion(s), contexts: e.Plan.Scenarios,
+		settings: map[string]*setting{},
 	}
 	layOut := e.designer.layOutSensitivity
 	if s.Search != nil {
 		layOut = e.designer.beginSearch
 	}
-	if _, err := Interruptibly(ctx, func() (*Experiment, error) { return e, layOut(ctx) }); err != nil {
-		return err
-	}
-	e.collectWarnings()
-	return nil
-}
-
-// isRetry reports whether a run that is pending was listed before, and failed.
-// A search has many stages, and tries a failed run only once in them all.
-func (e *Experiment) isRetry(id string, outcome results.Outcome) bool {
-	if e.Plan.Question != results.Search || e.designer == nil {
-		return false
-	}
-	listed := e.designer.handedOut[id]
-	e.designer.handedOut[id] = true
-	return listed && outcome.Failed()
+	_, err := Interruptibly(ctx, func() (*Experiment, error) { return e, layOut(ctx) })
+	return err
 }
 
 // A setting is a value for every parameter, with its model or the reason why it has none.
@@ -77,7 +61,7 @@ func (d *designer) settingOf(ctx context.Context, values []simcore.Value) *setti
 	}
 	s := &setting{values: values}
 	alone := &results.Plan{Params: d.Plan.Params, Scenarios: []results.Scenario{{Values: values}}}
-	if slices.ContainsFunc(d.spec.Exclude, func(excluded analysis.Selector) bool { return excluded.Matches(alone, 0) }) {
+	if d.isExcluded(alone, 0) {
 		s.err = errExcluded
 	} else {
 		s.scenario, s.err = d.prepareOne(ctx, values, d.shared)
@@ -179,5 +163,6 @@ func (d *designer) adopt(entries []*entry, settings analysis.Settings) error {
 	}
 	*d.Plan = plan
 	d.scenarios = scenarios
+	d.listProgramInputs()
 	return nil
 }

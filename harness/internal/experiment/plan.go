@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
@@ -47,9 +47,9 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 			plan.Records = append(plan.Records, planned)
 		}
 	}
-	if study, ok := s.Study.(madeBySpec); ok {
+	if study, ok := s.Study.(command.Study); ok {
 		plan.OpenMetrics = true
-		plan.Setup = study.Setup()
+		plan.Setup = json.RawMessage(simcore.Data(study.Config).String())
 	}
 	if len(s.Programs) > 0 {
 		plan.Setup = json.RawMessage(simcore.Data(s.Programs).String())
@@ -79,7 +79,7 @@ func addChosenAxis(plan *results.Plan, s *spec.Spec) {
 			plan.Params[plan.ParamIndex(name)].Axis = axis
 		}
 	}
-	plan.Stage = s.Search.Stage
+	plan.Stage = spec.StageColumn
 	plan.Params = slices.Insert(plan.Params, 0, results.PlanParam{Name: plan.Stage, Kind: simcore.KindText, Axis: axis})
 }
 
@@ -89,12 +89,13 @@ func expand(plan *results.Plan, s *spec.Spec) {
 	for i, param := range plan.Params {
 		values[i] = s.Fixed[param.Name]
 	}
+	isExcluded := exclusion(s)
 	var visit func(axes []spec.Axis)
 	visit = func(axes []spec.Axis) {
 		if len(axes) == 0 {
 			last := len(plan.Scenarios)
 			plan.Scenarios = append(plan.Scenarios, results.Scenario{Values: slices.Clone(values)})
-			if slices.ContainsFunc(s.Exclude, func(excluded analysis.Selector) bool { return excluded.Matches(plan, last) }) {
+			if isExcluded(plan, last) {
 				plan.Scenarios = plan.Scenarios[:last]
 			}
 			return
@@ -107,6 +108,17 @@ func expand(plan *results.Plan, s *spec.Spec) {
 		}
 	}
 	visit(s.Axes)
+}
+
+// exclusion returns a function that reports whether any [[exclude]] of the spec matches a scenario.
+func exclusion(s *spec.Spec) func(plan *results.Plan, scenario int) bool {
+	var matchers []func(*results.Plan, int) bool
+	for _, selector := range s.Exclude {
+		matchers = append(matchers, selector.Matcher())
+	}
+	return func(plan *results.Plan, scenario int) bool {
+		return slices.ContainsFunc(matchers, func(matches func(*results.Plan, int) bool) bool { return matches(plan, scenario) })
+	}
 }
 
 // listInputs adds to a plan each file that is among its values, once.
@@ -133,4 +145,42 @@ func listInputs(plan *results.Plan) error {
 		}
 	}
 	return nil
+}
+
+// listProgramInputs adds to a plan's inputs the levels that name a program's data files.
+// Those are cases, as job logs are, and not rival settings.
+func (e *Experiment) listProgramInputs() {
+	study, ok := e.study.(command.Study)
+	if !ok {
+		return
+	}
+	e.Plan.Inputs = nil
+	listed := map[results.PlanInput]bool{}
+	swept := e.Plan.Swept()
+	for s, planned := range e.Plan.Scenarios {
+		for _, p := range swept {
+			name := e.Plan.Params[p].Name
+			file, isData := study.DataFile(name, planned.Values[p], e.scenarios[s].model.Inputs)
+			input := results.PlanInput{Param: name, Level: planned.Values[p].String(), Path: file.Path, SHA256: file.SHA256}
+			if isData && !listed[input] {
+				listed[input] = true
+				e.Plan.Inputs = append(e.Plan.Inputs, input)
+			}
+		}
+	}
+}
+
+// maxExtensions bounds Plan.Extensions. A program has a version for each scenario whose arguments differ.
+const maxExtensions = 20
+
+// listExtensions records the versions of policies and readers in the plan, so that a later command can say which has changed.
+func (e *Experiment) listExtensions() {
+	for i := 0; i < len(e.scenarios) && !e.RunsPrograms(); i++ {
+		for _, declared := range e.scenarios[i].model.Extensions {
+			version, _ := versionOf(declared) // It has not failed for the run ids.
+			if len(e.Plan.Extensions) < maxExtensions && !slices.Contains(e.Plan.Extensions, version) {
+				e.Plan.Extensions = append(e.Plan.Extensions, version)
+			}
+		}
+	}
 }

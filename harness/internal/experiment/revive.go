@@ -6,30 +6,25 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/outside"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/replay"
 )
 
-// Revive prepares a stored plan again. It fails unless this program and the input
-// files would give the very runs that the plan names.
-func Revive(ctx context.Context, plan *results.Plan, studies []simcore.Study, shared *simcore.Shared) (*Experiment, error) {
+// Revive prepares a stored plan again. It fails unless this program and the input files would give the very runs that
+// the plan names. The spec's programs are read from snapshotDir, or if that is empty from where the user keeps them.
+func Revive(
+	ctx context.Context, plan *results.Plan, studies []simcore.Study, shared *simcore.Shared, snapshotDir string,
+) (*Experiment, error) {
 	i := slices.IndexFunc(studies, func(study simcore.Study) bool { return study.Describe().Name == plan.Study })
 	if i < 0 {
 		return nil, fmt.Errorf("%s needs the study %s, which this program does not have", plan.Experiment, plan.Study)
 	}
-	study := studies[i]
-	if blank, ok := study.(madeBySpec); ok {
-		made, err := blank.WithSetup(plan.Setup, undeclared(plan, simcore.Description{}))
-		if err != nil {
-			return nil, fmt.Errorf("the %s of %s: %w", plan.Study, plan.Experiment, err)
-		}
-		study = made
-	}
-	study, err := withPrograms(study, plan)
+	study, err := withPrograms(studies[i], plan, command.OpenSnapshot(snapshotDir))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the programs of %s: %w", plan.Experiment, err)
 	}
 	e := &Experiment{Plan: plan, description: study.Describe()}
 	e.description.Params = slices.Concat(e.description.Params, undeclared(plan, e.description))
@@ -60,23 +55,33 @@ func undeclared(plan *results.Plan, study simcore.Description) (params []simcore
 	return params
 }
 
-// withPrograms gives replay the policies that a stored plan's spec named.
-func withPrograms(study simcore.Study, plan *results.Plan) (simcore.Study, error) {
-	replaying, ok := study.(replay.Study)
-	if !ok || len(plan.Setup) == 0 {
+// withPrograms gives a study the programs that a stored plan's spec named: the command, or replay's policies.
+func withPrograms(study simcore.Study, plan *results.Plan, snapshot *command.Snapshot) (simcore.Study, error) {
+	if len(plan.Setup) == 0 {
 		return study, nil
 	}
-	var programs outside.Programs
-	if err := json.Unmarshal(plan.Setup, &programs); err != nil {
-		return nil, fmt.Errorf("the policies of %s: %w", plan.Experiment, err)
+	params := undeclared(plan, study.Describe())
+	if replaying, ok := study.(replay.Study); ok {
+		var programs outside.Programs
+		err := json.Unmarshal(plan.Setup, &programs)
+		for i := range programs {
+			programs[i].Snapshot = snapshot
+		}
+		return programs.AddTo(replaying, params), err
 	}
-	return programs.AddTo(replaying, undeclared(plan, study.Describe())), nil
+	config := command.Config{Snapshot: snapshot}
+	err := json.Unmarshal(plan.Setup, &config)
+	return command.Study{Config: config, Params: params}, err
 }
 
 // restoreValues gives back their kinds to files and data, which a stored plan has as text.
 func restoreValues(plan *results.Plan) error {
 	files := map[[2]string]simcore.File{}
 	for _, input := range plan.Inputs {
+		// A command finds its own files, and to it their names are text.
+		if plan.OpenMetrics {
+			break
+		}
 		file, err := simcore.HashFile(input.Path)
 		if err != nil {
 			return err

@@ -60,7 +60,7 @@ func (d *designer) layOutSearch(ctx context.Context, outcomes map[string]search.
 			}
 			finals = append(finals, test...)
 			goal.Finals = append(goal.Finals, final)
-			// With no randomness a final test can be the very run of a trial, which a plan may name only once.
+			// With no randomness a final test can be the very run of a trial, which then need not be listed as one.
 			c.trials = slices.DeleteFunc(c.trials, func(trial *entry) bool {
 				return slices.ContainsFunc(test, func(e *entry) bool { return e.runs[0].ID == trial.runs[0].ID })
 			})

@@ -19,8 +19,10 @@ const budget = 64 << 20
 // A buffer holds finished runs until they are committed, and makes workers wait when the disk falls behind.
 type buffer struct {
 	commit func([]results.Attempt) error
-	room   *semaphore.Weighted
-	full   chan struct{}
+	// afterCommit, if not nil, is called once the count of stored attempts includes a commit.
+	afterCommit func()
+	room        *semaphore.Weighted
+	full        chan struct{}
 	// committed gets a token after each commit.
 	committed chan struct{}
 	// open ends when nothing more will be committed.
@@ -100,6 +102,9 @@ func (b *buffer) flush() error {
 		return fmt.Errorf("%d finished run(s) could not be stored, and will run again next time: %w", len(attempts), err)
 	}
 	b.stored.Add(int64(len(attempts)))
+	if b.afterCommit != nil {
+		b.afterCommit()
+	}
 	signal(b.committed)
 	return nil
 }

@@ -6,21 +6,26 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/results"
 )
 
 // A Group is runs that are held, reordered or stopped together. All workers share in it.
 type Group struct {
-	pool   *Pool
-	ctx    context.Context
-	cancel context.CancelFunc
-	failed func(experiment.Run, string)
+	pool       *Pool
+	experiment *experiment.Experiment
+	ctx        context.Context
+	cancel     context.CancelFunc
+	failed     func(experiment.Run, string)
 
 	// The pool's lock guards the rest.
-	waiting  []experiment.Run
-	rank     int
-	held     bool
+	waiting []experiment.Run
+	rank    int
+	held    bool
+	// starting is the context of the runs that are taken now, and hold keeps those of them that wait for memory from starting.
+	starting context.Context
+	hold     func()
 	progress Progress
 	unstored []int64 // places in the buffer
 }
@@ -31,6 +36,8 @@ type Progress struct {
 	// Ended counts the runs that finished or failed, and Stored those of them that are committed.
 	Ended, Failed, Stored int
 	Active                int
+	// FailedProbes counts the failed runs that are probes.
+	FailedProbes int
 	// Busy is the wall time of the ended runs.
 	Busy time.Duration
 	// Held is set once a held group has no run under way or left to store.
@@ -40,9 +47,10 @@ type Progress struct {
 }
 
 // Add queues runs. Groups of lower rank go first. failed, if not nil, is told of each run that fails.
-func (p *Pool) Add(runs []experiment.Run, rank int, failed func(run experiment.Run, cause string)) *Group {
-	g := &Group{pool: p, waiting: runs, rank: rank, failed: failed}
+func (p *Pool) Add(e *experiment.Experiment, runs []experiment.Run, rank int, failed func(run experiment.Run, cause string)) *Group {
+	g := &Group{pool: p, experiment: e, waiting: runs, rank: rank, failed: failed}
 	g.ctx, g.cancel = context.WithCancel(p.running)
+	g.starting, g.hold = command.WithHold(g.ctx)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.enqueue(g)
@@ -56,6 +64,11 @@ func (g *Group) Steer(rank int, held bool) {
 	defer p.mu.Unlock()
 	if g.rank == rank && g.held == held {
 		return
+	}
+	if held {
+		g.hold()
+	} else if g.held {
+		g.starting, g.hold = command.WithHold(g.ctx)
 	}
 	g.rank, g.held = rank, held
 	p.queue = slices.DeleteFunc(p.queue, func(other *Group) bool { return other == g })
@@ -94,8 +107,8 @@ func (p *Pool) enqueue(g *Group) {
 	}
 }
 
-// take gives a worker its next run, or nil to dismiss it.
-func (p *Pool) take() (*Group, experiment.Run) {
+// take gives a worker its next run, with the run's context and group. A nil group dismisses the worker.
+func (p *Pool) take() (context.Context, *Group, experiment.Run) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for ; len(p.queue) > 0; p.queue = p.queue[1:] {
@@ -109,18 +122,30 @@ func (p *Pool) take() (*Group, experiment.Run) {
 		if g.progress.Started.IsZero() {
 			g.progress.Started = time.Now()
 		}
-		return g, run
+		return g.starting, g, run
 	}
 	// With nothing more to come, there is no reason to wait for the next regular commit.
 	p.busy--
 	if p.busy == 0 {
 		signal(p.buffer.full)
 	}
-	return nil, experiment.Run{}
+	return nil, nil, experiment.Run{}
+}
+
+// putBack returns a run that was put on hold while it waited for memory. The hold may have been lifted since.
+func (g *Group) putBack(run experiment.Run) {
+	p := g.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	g.progress.Active--
+	g.waiting = slices.Concat([]experiment.Run{run}, g.waiting)
+	if !g.held && !slices.Contains(p.queue, g) {
+		p.enqueue(g)
+	}
 }
 
 // end counts a run, whose attempt is nil if it was interrupted.
-func (g *Group) end(attempt *results.Attempt, place int64) {
+func (g *Group) end(run experiment.Run, attempt *results.Attempt, place int64) {
 	g.pool.mu.Lock()
 	defer g.pool.mu.Unlock()
 	g.progress.Active--
@@ -130,6 +155,9 @@ func (g *Group) end(attempt *results.Attempt, place int64) {
 	g.progress.Ended++
 	if attempt.Error != "" {
 		g.progress.Failed++
+		if run.Probe {
+			g.progress.FailedProbes++
+		}
 	}
 	g.progress.Busy += attempt.Wall
 	g.progress.LastEnded = attempt.FinishedAt

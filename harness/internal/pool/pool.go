@@ -11,12 +11,14 @@ package pool
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/results"
 )
@@ -29,17 +31,18 @@ type Options struct {
 	// NoCompaction leaves merging to another process.
 	NoCompaction bool
 	// Finished is called from the workers, for each run that ends without being interrupted.
-	Finished func(experiment.Run, *results.Attempt)
+	Finished func(*experiment.Experiment, experiment.Run, *results.Attempt)
+	// Committed is called after each commit.
+	Committed func()
 	// Warn is told of a failed compaction, which harms no result.
 	Warn func(error)
 }
 
 // A Pool has workers that take runs from its groups. It is safe for concurrent use.
 type Pool struct {
-	experiment *experiment.Experiment
-	options    Options
-	buffer     *buffer
-	compactor  compactor
+	options   Options
+	buffer    *buffer
+	compactor compactor
 	// outer is the context that the pool was given.
 	outer context.Context
 	// running ends on an interruption, a failed write, or the first failed run under FailFast.
@@ -60,16 +63,16 @@ type Pool struct {
 }
 
 // Start makes an empty pool. Close must follow.
-func Start(ctx context.Context, warehouse *results.Warehouse, e *experiment.Experiment, options Options) *Pool {
+func Start(ctx context.Context, warehouse *results.Warehouse, producer results.Producer, options Options) *Pool {
 	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
-	p := &Pool{experiment: e, options: options, compactor: startCompactor(ctx, warehouse, options), finished: make(chan struct{})}
+	p := &Pool{options: options, compactor: startCompactor(ctx, warehouse, options), finished: make(chan struct{})}
 	p.outer = ctx
 	p.running, p.stop = context.WithCancel(ctx)
-	producer := e.Producer()
 	p.buffer = newBuffer(func(attempts []results.Attempt) error {
 		defer p.compactor.request()
 		return warehouse.Commit(producer, attempts)
 	})
+	p.buffer.afterCommit = options.Committed
 	p.committer.Go(func() error {
 		defer p.stop()
 		return p.buffer.drain(cmp.Or(options.CommitEvery, 2*time.Second), p.running.Done(), p.finished)
@@ -77,8 +80,8 @@ func Start(ctx context.Context, warehouse *results.Warehouse, e *experiment.Expe
 	return p
 }
 
-// Committed gets a token when finished runs have been stored.
-func (p *Pool) Committed() <-chan struct{} { return p.buffer.committed }
+// Changed gets a token when finished runs have been stored, or a probe has failed.
+func (p *Pool) Changed() <-chan struct{} { return p.buffer.committed }
 
 // Stopped reports whether the pool will start no more runs.
 func (p *Pool) Stopped() bool { return p.running.Err() != nil }
@@ -104,8 +107,12 @@ func (p *Pool) Close() error {
 
 // work executes runs for as long as there is one to start.
 func (p *Pool) work() {
-	for group, run := p.take(); group != nil; group, run = p.take() {
-		attempt := p.experiment.Execute(group.ctx, run)
+	for ctx, group, run := p.take(); group != nil; ctx, group, run = p.take() {
+		attempt, err := group.experiment.Execute(ctx, run)
+		if errors.Is(err, command.ErrHeld) {
+			group.putBack(run)
+			continue
+		}
 		p.handOver(group, run, &attempt)
 	}
 }
@@ -116,17 +123,20 @@ func (p *Pool) handOver(group *Group, run experiment.Run, attempt *results.Attem
 	defer p.handover.RUnlock()
 	failed := attempt.Error != ""
 	if p.closed || failed && group.ctx.Err() != nil {
-		group.end(nil, 0)
+		group.end(run, nil, 0)
 		return
 	}
 	place := p.buffer.add(*attempt)
 	if p.options.Finished != nil {
-		p.options.Finished(run, attempt)
+		p.options.Finished(group.experiment, run, attempt)
 	}
 	if failed && group.failed != nil {
 		group.failed(run, attempt.Error)
 	}
-	group.end(attempt, place)
+	group.end(run, attempt, place)
+	if failed && run.Probe {
+		signal(p.buffer.committed)
+	}
 	if failed && p.options.FailFast {
 		p.stop()
 	}

@@ -20,11 +20,10 @@ const barWidth = 24
 
 // A Meter counts finished runs. It is safe for concurrent use.
 type Meter struct {
-	name         string
-	total        int
-	start        time.Time
-	done, failed atomic.Int64
-	left         atomic.Pointer[float64]
+	name                string
+	start               time.Time
+	total, done, failed atomic.Int64
+	left                atomic.Pointer[float64]
 
 	mu       sync.Mutex
 	out      io.Writer
@@ -34,7 +33,8 @@ type Meter struct {
 
 // Start shows a meter on w until Stop.
 func Start(w io.Writer, name string, total int) *Meter {
-	m := &Meter{name: name, total: total, start: time.Now(), out: w, stopping: make(chan struct{})}
+	m := &Meter{name: name, start: time.Now(), out: w, stopping: make(chan struct{})}
+	m.Resize(total)
 	if canShowBar(w) {
 		bars := mpb.New(mpb.WithOutput(w), mpb.WithWidth(barWidth))
 		m.out = bars
@@ -49,6 +49,9 @@ func canShowBar(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
+
+// Resize changes the number of runs in all, for a sweep whose plan grows.
+func (m *Meter) Resize(total int) { m.total.Store(int64(total)) }
 
 // Add counts one run.
 func (m *Meter) Add(failed bool) {
@@ -80,16 +83,16 @@ func (m *Meter) Stop() time.Duration {
 }
 
 func (m *Meter) status() string {
-	done, failed := int(m.done.Load()), int(m.failed.Load())
+	total, done, failed := int(m.total.Load()), int(m.done.Load()), int(m.failed.Load())
 	left := m.left.Load()
 	if left == nil {
-		return countsWithRate(done, failed, m.total, time.Since(m.start))
+		return countsWithRate(done, failed, total, time.Since(m.start))
 	}
 	// Time in a queue, and work done before this process looked, make a rate meaningless.
 	if math.IsNaN(*left) {
-		return counts(done, failed, m.total)
+		return counts(done, failed, total)
 	}
-	return fmt.Sprintf("%s, %s left", counts(done, failed, m.total), time.Duration(*left)*time.Second)
+	return fmt.Sprintf("%s, %s left", counts(done, failed, total), time.Duration(*left)*time.Second)
 }
 
 func counts(done, failed, total int) string {
@@ -115,11 +118,12 @@ func countsWithRate(done, failed, total int, elapsed time.Duration) string {
 }
 
 func (m *Meter) showBar(bars *mpb.Progress) {
-	// A total of one more keeps the bar, and so Println, alive until Stop.
-	bar := bars.AddBar(int64(m.total)+1,
+	// A bar that starts with no total never completes by itself, so it and Println last until Stop.
+	bar := bars.AddBar(0,
 		mpb.PrependDecorators(decor.Name(m.name+" ")),
 		mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return m.status() })))
 	for m.wait(100 * time.Millisecond) {
+		bar.SetTotal(m.total.Load(), false)
 		bar.SetCurrent(m.done.Load())
 	}
 	bar.Abort(true)

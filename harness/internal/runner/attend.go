@@ -7,7 +7,6 @@ import (
 	"math"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -20,7 +19,8 @@ import (
 )
 
 // attend conducts sweeps to their end, under one meter.
-func (r *Runner) attend(ctx context.Context, name string, conductors []*executor.Conductor) (failed int, err error) {
+func (r *Runner) attend(ctx context.Context, e *experiment.Experiment, conductors []*executor.Conductor) (failed int, err error) {
+	name := e.Plan.Experiment
 	defer r.Listener.Protect()()
 	runs := 0
 	for _, conductor := range conductors {
@@ -29,7 +29,7 @@ func (r *Runner) attend(ctx context.Context, name string, conductors []*executor
 			return 0, err
 		}
 		count, _, _ := state.Counts()
-		runs += count
+		runs += count + state.Rounds.RunsToCome
 	}
 	meter := r.Listener.Follow(name, runs)
 	speakThrough(meter, conductors)
@@ -46,10 +46,12 @@ func (r *Runner) attend(ctx context.Context, name string, conductors []*executor
 	if err != nil {
 		return 0, err
 	}
+	runs = 0
 	finished := 0
 	open := false
 	for i, state := range states {
-		_, ended, count := state.Counts()
+		planned, ended, count := state.Counts()
+		runs += planned
 		finished += ended - count
 		failed += count
 		open = open || state.Outcome == ""
@@ -58,39 +60,78 @@ func (r *Runner) attend(ctx context.Context, name string, conductors []*executor
 	switch {
 	case ctx.Err() != nil && !open:
 		r.say("%s: %d finished runs are stored; run again for the other %d", name, finished, runs-finished)
-	case ctx.Err() == nil && err == nil:
-		r.sayRoutine("%s: %d runs finished in %s", name, finished, elapsed.Round(10*time.Millisecond))
+	case ctx.Err() != nil:
+	case err != nil && failed > 0 && finished == 0:
+		r.sayCommonestFailure(ctx, name)
+	case err != nil:
+	case e.Plan.Question == results.Search:
+		r.say("%s: the search took up %d runs in %s", name, runs, elapsed.Round(10*time.Millisecond))
+	default:
+		r.say("%s: %d runs finished in %s", name, finished, elapsed.Round(10*time.Millisecond))
 	}
 	return failed, errors.Join(err, ctx.Err())
 }
 
+// sayCommonestFailure shows in full the error that most of an experiment's runs have failed with.
+func (r *Runner) sayCommonestFailure(ctx context.Context, name string) {
+	// The name needs no escaping.
+	query := `select min(error), count(*) from runs where experiment = '` + name + `' and status = 'failed'
+		group by regexp_replace(split_part(error, chr(10), 1), '[0-9]+', '', 'g') order by 2 desc, 1 limit 1`
+	// If the query fails, the closing message still says where the errors are.
+	_ = r.Warehouse.Query(ctx, results.Query{SQL: query}, func(rows *results.Rows) error {
+		if cells, ok := rows.Next(); ok {
+			r.say("%s: %d runs failed like this:", name, cells[1])
+			for line := range strings.Lines(fmt.Sprint(cells[0])) {
+				r.say("  %s", table.Printable(strings.TrimRight(line, "\r\n")))
+			}
+		}
+		return nil
+	})
+}
+
+// maxCauses bounds the failed runs that are described as they happen. The runs view has them all.
+const maxCauses = 10
+
 // speakThrough gives a meter the news of conductors.
 func speakThrough(meter Meter, conductors []*executor.Conductor) {
 	type tally struct {
-		ended, failed int
-		left          float64
+		runs, ended, failed int
+		left                float64
 	}
 	var mu sync.Mutex
-	var listed atomic.Int64
 	tallies := make([]tally, len(conductors))
+	causes := map[string]bool{}
 	for i, conductor := range conductors {
 		conductor.Say = meter.Println
 		conductor.Finished = func(e *experiment.Experiment, run experiment.Run, attempt *results.Attempt) {
 			meter.Add(attempt.Error != "")
-			if attempt.Error != "" && listed.Add(1) <= MaxListed/3 {
-				cause, _, _ := strings.Cut(attempt.Error, "\n")
+			if attempt.Error == "" {
+				return
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if cause, _, _ := strings.Cut(attempt.Error, "\n"); !causes[cause] && len(causes) < maxCauses {
+				causes[cause] = true
 				meter.Println(fmt.Sprintf("failed: %s: %.300s", e.Describe(run), table.Printable(cause)))
 			}
 		}
-		conductor.Progress = func(ended, failed int, left float64) {
+		conductor.Progress = func(state *sweep.State, left float64) {
 			mu.Lock()
 			defer mu.Unlock()
-			tallies[i] = tally{ended, failed, left}
+			runs, ended, failed := state.Counts()
+			if state.Rounds.Open {
+				left = math.NaN()
+			}
+			tallies[i] = tally{runs + state.Rounds.RunsToCome, ended, failed, left}
 			var sum tally
 			for _, t := range tallies {
-				sum = tally{sum.ended + t.ended, sum.failed + t.failed, math.Max(sum.left, t.left)}
+				sum = tally{sum.runs + t.runs, sum.ended + t.ended, sum.failed + t.failed, math.Max(sum.left, t.left)}
 			}
-			meter.Set(sum.ended, sum.failed, sum.left)
+			meter.Resize(sum.runs)
+			// Only a frozen sweep has runs that end in other processes.
+			if state.Frozen {
+				meter.Set(sum.ended, sum.failed, sum.left)
+			}
 		}
 	}
 }

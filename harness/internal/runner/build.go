@@ -57,7 +57,7 @@ func (r *Runner) build(ctx context.Context, arguments []string, overrides spec.O
 			return nil, fmt.Errorf("%s: %w", s.Source, err)
 		}
 		for _, warning := range e.Warnings {
-			if len(warnings) < MaxListed && !slices.Contains(warnings, warning) {
+			if !slices.Contains(warnings, warning) {
 				warnings = append(warnings, warning)
 			}
 		}

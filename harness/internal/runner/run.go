@@ -21,7 +21,7 @@ type Options struct {
 	Detach bool
 	// Analysed, if not nil, is given each experiment's summary once that is stored, to show or to draw.
 	// If a compaction elsewhere removes a file meanwhile, it is called again.
-	Analysed func(*results.Outcomes, *results.Summary) error
+	Analysed func(*results.Outcomes, *analysis.Summary) error
 }
 
 // Run sweeps and analyses experiments in turn. What goes wrong with the files or the analysis of one does not stop
@@ -30,7 +30,7 @@ func (r *Runner) Run(ctx context.Context, experiments []*experiment.Experiment, 
 	failed := 0
 	var setbacks []error
 	for _, e := range experiments {
-		count, err := r.sweepInStages(ctx, e, options)
+		count, err := r.sweep(ctx, e, options)
 		if errors.Is(err, errDetached) {
 			continue
 		}
@@ -65,11 +65,11 @@ func (r *Runner) Run(ctx context.Context, experiments []*experiment.Experiment, 
 
 func (r *Runner) analyse(ctx context.Context, plan *results.Plan, options Options) error {
 	return r.Warehouse.Read(plan, func(outcomes *results.Outcomes) error {
-		summary, err := outcomes.Summary(ctx, analysis.Analyser())
+		summary, err := analysis.Summarise(ctx, outcomes)
 		if err != nil {
 			return err
 		}
-		if err := outcomes.KeepSummary(analysis.Analyser(), summary); err != nil {
+		if err := analysis.KeepSummary(outcomes, summary); err != nil {
 			r.warn("the summary could not be stored, so queries will derive it again: " + err.Error())
 		}
 		if options.Analysed == nil {
@@ -84,15 +84,26 @@ type Count struct{ Scenarios, Planned, Done, ToDo int }
 
 // Count says what Run would do, and writes nothing.
 func (r *Runner) Count(ctx context.Context, e *experiment.Experiment, rerun bool) (Count, error) {
-	if _, _, err := r.catchUp(ctx, e); err != nil {
+	if _, err := e.CatchUp(ctx, r.Warehouse); err != nil {
 		return Count{}, err
 	}
-	pending, err := e.Pending(r.Warehouse, rerun)
-	planned, toCome := e.Plan.RunCount(), e.RunsToCome()
+	backlog, err := e.Pending(r.Warehouse, redo(rerun))
+	if err != nil {
+		return Count{}, err
+	}
+	r.sayWhyRepeated(e.Plan.Experiment, backlog, r.changes(ctx, e))
+	toCome := e.RunsToCome()
 	return Count{
 		Scenarios: len(e.Plan.Scenarios),
-		Planned:   planned + toCome,
-		Done:      planned - len(pending),
-		ToDo:      len(pending) + toCome,
-	}, err
+		Planned:   backlog.Planned + toCome,
+		Done:      backlog.Done(),
+		ToDo:      len(backlog.Runs) + toCome,
+	}, nil
+}
+
+func redo(rerun bool) experiment.Redo {
+	if rerun {
+		return experiment.RedoAll
+	}
+	return experiment.RedoFailed
 }

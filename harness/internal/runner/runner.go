@@ -1,8 +1,8 @@
 // Package runner takes specs to results. It is all that the command line and harness.Runner have in common.
 //
 // Load reads specs, and Build expands them into experiments and checks all that can be checked before a run.
-// Run then takes each experiment through three steps: it stores the plan, has conductors sweep the missing runs,
-// and derives the summary and figures. Under [precision] or a search, the first two repeat until the plan stops growing.
+// Run then takes each experiment through three steps: it stores the plan, has an executor sweep the missing runs,
+// and derives the summary and presents it.
 //
 // It reads no flag, prints nothing and never exits: what it has to say goes to its Listener.
 package runner
@@ -29,9 +29,6 @@ type Runner struct {
 	// Stdin is the spec that is named "-".
 	Stdin    io.Reader
 	Listener Listener
-
-	// isRound says that each sweep is one of the many of a search.
-	isRound bool
 }
 
 // A Listener is told what a runner does.
@@ -51,6 +48,8 @@ type Meter interface {
 	Add(failed bool)
 	// Set counts all the runs of a sweep that is followed from afar, and gives the seconds left or NaN.
 	Set(ended, failed int, left float64)
+	// Resize changes the number of runs in all.
+	Resize(runs int)
 	Println(line string)
 	// Stop returns how long the meter was open.
 	Stop() time.Duration

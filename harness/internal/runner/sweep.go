@@ -1,9 +1,11 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/harness/internal/executor"
 	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
@@ -17,48 +19,83 @@ var errDetached = errors.New("the sweep is detached")
 // sweep stores an experiment's plan and executes what is missing, or attaches to the
 // sweeps that already do. It returns how many runs failed.
 func (r *Runner) sweep(ctx context.Context, e *experiment.Experiment, options Options) (failed int, err error) {
-	if err := r.savePlan(e.Plan); err != nil {
-		return 0, err
-	}
-	covered, err := executor.UnderWay(r.Warehouse, e.Plan)
+	conductors, attached, err := r.begin(ctx, e, options)
 	if err != nil {
 		return 0, err
-	}
-	pending, err := e.Pending(r.Warehouse, options.Rerun)
-	if err != nil {
-		return 0, err
-	}
-	planned := e.Plan.RunCount()
-	r.sayRoutine("%s: %d runs planned, %d already done, %d to do", e.Plan.Experiment, planned, planned-len(pending), len(pending))
-	var conductors []*executor.Conductor
-	for _, folder := range covered.Open {
-		r.say("%s: attaching to %s, which keeps the options that it began with", e.Plan.Experiment, folder.Name())
-		conductors = append(conductors, executor.Join(r.Host(), folder))
-	}
-	if rest := covered.Rest(pending); len(rest) > 0 {
-		conductor, err := executor.Begin(ctx, r.Host(), e, rest, options.Request)
-		if err != nil {
-			return 0, err
-		}
-		conductors = append(conductors, conductor)
 	}
 	switch {
 	case len(conductors) == 0:
-		return 0, nil
 	case options.Detach:
-		return r.detach(ctx, conductors)
+		failed, err = r.detach(ctx, conductors)
+	default:
+		failed, err = r.attend(ctx, e, conductors)
 	}
-	failed, err = r.attend(ctx, e.Plan.Experiment, conductors)
-	if err != nil || len(covered.Open) == 0 || failed > 0 && options.Request.Settings.FailFast {
+	stopped := errors.Is(err, errDetached) || ctx.Err() != nil || failed > 0 && options.Request.Settings.FailFast
+	if stopped || e.Fingerprint == "" && !attached {
+		return failed, err
+	}
+	// Another process may have planned the last rounds. If planning has failed, this also gives the cause in its own terms.
+	last, planningErr := e.CatchUp(ctx, r.Warehouse)
+	if err := cmp.Or(planningErr, err); err != nil {
+		return failed, err
+	}
+	backlog, err := e.Pending(r.Warehouse, experiment.RedoNone)
+	if err != nil {
 		return failed, err
 	}
 	// A sweep that was attached to may count as stored some runs that have been lost since, as in a repaired copy.
-	pending, err = e.Pending(r.Warehouse, false)
-	if err != nil || len(pending) <= failed {
-		return failed, err
+	if attached && len(backlog.Runs) > 0 {
+		options.Rerun = false
+		return r.sweep(ctx, e, options)
 	}
-	options.Rerun = false
-	return r.sweep(ctx, e, options)
+	r.sayImprecise(e, last)
+	return backlog.Failed, r.savePlan(e.Plan)
+}
+
+// begin returns a conductor for each open sweep that does some of the experiment's runs, and one for a new sweep of the rest.
+func (r *Runner) begin(ctx context.Context, e *experiment.Experiment, options Options) (all []*executor.Conductor, attached bool, err error) {
+	covered, err := executor.UnderWay(r.Warehouse, e)
+	if err != nil {
+		return nil, false, err
+	}
+	if _, err := e.CatchUp(ctx, r.Warehouse); err != nil {
+		return nil, false, err
+	}
+	changes := r.changes(ctx, e)
+	// A sweep in rounds stores its own plans, and may be ahead of this one by now.
+	if !covered.Complete() {
+		if err := r.savePlan(e.Plan); err != nil {
+			return nil, false, err
+		}
+	}
+	// Once the plan is stored, no removal of another experiment can take the runs that are now counted as done.
+	backlog, err := e.Pending(r.Warehouse, redo(options.Rerun))
+	if err != nil {
+		return nil, false, err
+	}
+	name := e.Plan.Experiment
+	r.sayWhyRepeated(name, backlog, changes)
+	if toCome := e.RunsToCome(); toCome > 0 {
+		r.say("%s: a search of at most %d runs, %d already done", name, backlog.Planned+toCome, backlog.Done())
+	} else {
+		r.say("%s: %d runs planned, %d already done, %d to do", name, backlog.Planned, backlog.Done(), len(backlog.Runs))
+	}
+	for _, folder := range covered.Open {
+		r.say("%s: attaching to %s, which keeps the options that it began with", name, folder.Name())
+		conductor, err := executor.Attach(r.Host(), folder, e)
+		if err != nil {
+			return nil, false, err
+		}
+		all = append(all, conductor)
+	}
+	if rest := covered.Rest(backlog.Runs); len(rest) > 0 {
+		conductor, err := executor.Begin(ctx, r.Host(), e, rest, options.Request)
+		if err != nil {
+			return nil, false, err
+		}
+		all = append(all, conductor)
+	}
+	return all, len(covered.Open) > 0, nil
 }
 
 func (r *Runner) savePlan(plan *results.Plan) error {
@@ -114,4 +151,18 @@ func (r *Runner) handOver(folder sweep.Folder, state *sweep.State) error {
 			folder.Name(), state.Outcome, ended-failed, runs, where)
 	}
 	return nil
+}
+
+// sayImprecise names the scenarios that stopped without the precision, and why.
+func (r *Runner) sayImprecise(e *experiment.Experiment, last experiment.Stage) {
+	list := func(scenarios []string, what string) {
+		if len(scenarios) > 0 {
+			shown := strings.Join(scenarios[:min(len(scenarios), MaxListed)], "\n  ")
+			r.say("%s: %d scenario(s) %s:\n  %s", e.Plan.Experiment, len(scenarios), what, shown)
+		}
+	}
+	list(last.Short, fmt.Sprintf("miss the precision at the maximum of %d replications", e.Precision.Max))
+	list(last.Unsettled, "have not settled, and get no more replications, which would only close in on a biased mean")
+	list(last.Winnerless, "have no winner, since every candidate failed or lacked a metric")
+	list(last.Beaten, "are surely not the best, and get no more replications")
 }

@@ -27,7 +27,7 @@ func (r *Runner) Verify(ctx context.Context, version *results.PlanVersion, sampl
 	if err != nil {
 		return found, err
 	}
-	e, err := experiment.Revive(ctx, plan, r.Studies, shared)
+	e, err := experiment.Revive(ctx, plan, r.Studies, shared, "")
 	if err != nil {
 		return found, fmt.Errorf("%s cannot be verified: %w", plan.Experiment, err)
 	}
@@ -74,10 +74,10 @@ func executeAll(ctx context.Context, e *experiment.Experiment, runs []experiment
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, run := range runs {
 		workers.Go(func() error {
-			attempts[i] = e.Execute(ctx, run)
+			attempts[i], _ = e.Execute(ctx, run) // The error is in the attempt.
 			return nil
 		})
 	}
-	_ = workers.Wait() // A failure is in its attempt.
+	_ = workers.Wait() // No worker fails.
 	return attempts
 }

@@ -21,7 +21,9 @@ const (
 func (s *searcher) crown(contenders []*Candidate, centre *Candidate, replications []int) {
 	champion := s.result.Winner
 	if champion != nil && champion.failed {
-		champion = nil
+		s.dethroned = true
+		s.result.Winner = s.bestSound()
+		return
 	}
 	contenders = distinct(contenders)
 	favourite := champion

@@ -9,6 +9,7 @@
 //
 // One candidate is the champion, and runs again in every generation. The distribution's centre averages the
 // luck of many runs away, so it takes over unless it is seen to be worse; any other must be clearly better (champion.go).
+// A failed run rules its candidate out. If that is the champion, the best sound candidate so far takes its place (fallback.go).
 //
 // Nothing depends on the budget but where the search is cut off. So a larger budget asks for all
 // the runs of a smaller one first, and the same outcomes always lead to the same next trials.
@@ -96,8 +97,10 @@ const (
 type searcher struct {
 	Problem
 	evaluate Evaluator
-	known    map[string]*Candidate
-	result   Result
+	// known has the candidates by key, and tried has them in the order in which they were proposed.
+	known  map[string]*Candidate
+	tried  []*Candidate
+	result Result
 	// waiting says that the evaluator lacked some outcome.
 	waiting bool
 
@@ -106,6 +109,8 @@ type searcher struct {
 	// runnerUp is the best of the last generation's drawn candidates.
 	runnerUp *Candidate
 	noise    noise
+	// dethroned says that a champion has been ruled out by a failed run.
+	dethroned bool
 }
 
 // Run searches until the budget is spent, or until the evaluator lacks an outcome. It can then be called again from the start.
@@ -129,6 +134,9 @@ func Run(problem Problem, evaluate Evaluator) Result {
 		if s.result.Runs > before {
 			idle = 0
 		}
+	}
+	if s.dethroned {
+		s.result.Winner = s.bestSound()
 	}
 	s.result.Done = true
 	return s.result
@@ -162,6 +170,7 @@ func (s *searcher) candidate(point []float64) *Candidate {
 	key := s.Key(point)
 	if s.known[key] == nil {
 		s.known[key] = &Candidate{Point: slices.Clone(point), Key: key, outcomes: map[int]Outcome{}}
+		s.tried = append(s.tried, s.known[key])
 	}
 	return s.known[key]
 }

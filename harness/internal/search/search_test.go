@@ -103,3 +103,16 @@ func TestASearchEndsWhenNothingIsLeftToTryOrAllFails(t *testing.T) {
 		t.Errorf("%d failed runs gave %+v", len(asked), result)
 	}
 }
+
+func TestRandomFailuresLeaveASoundWinnerNearTheBest(t *testing.T) {
+	flaky := func(point []float64, luck *rand.Rand) Outcome {
+		return Outcome{Cost: point[0] + 0.01*luck.Float64(), Failed: luck.IntN(10) == 0}
+	}
+	for seed := range uint64(200) {
+		result, _ := searchOf(flaky, make([]int, 1), 300, seed, -1)
+		// The first round alone has three candidates under 0.1.
+		if winner := result.Winner; winner == nil || winner.failed || winner.Point[0] > 0.1 {
+			t.Errorf("seed %d: the winner is %+v", seed, winner)
+		}
+	}
+}

@@ -15,7 +15,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-var commandKeys = []string{"command", "inputs", "keep", "timeout", "retries", "units"}
+var commandKeys = []string{"command", "inputs", "keep", "timeout", "retries", "units", "metrics", "length"}
 
 func (r *resolver) isCommand() bool {
 	_, ok := r.Study.(command.Study)
@@ -34,7 +34,7 @@ func (r *resolver) readCommand(assignments []Assignment) {
 	dir, err := filepath.Abs(r.dir)
 	r.check(r.root, err)
 	study := command.Study{Config: command.Config{
-		Argv: r.templates(argv), Inputs: r.templates(r.root.Get("inputs")), Dir: dir, Units: map[string]string{},
+		Argv: r.templates(argv), Inputs: r.templates(r.root.Get("inputs")), Dir: dir, Snapshot: r.Snapshot,
 		Timeout: r.timeout(r.root.Get("timeout")), Retries: r.integer(r.root.Get("retries"), simcore.Between(0, 100)),
 	}}
 	for _, n := range r.root.Get("keep").Items() {
@@ -44,23 +44,50 @@ func (r *resolver) readCommand(assignments []Assignment) {
 		}
 		study.Keep = append(study.Keep, pattern)
 	}
-	for _, n := range r.entries(r.root.Get("units")) {
-		study.Units[command.SQLName(n.Key)] = r.text(n)
-	}
+	r.readMetrics(&study.Config)
 	if r.err != nil {
 		return
 	}
 	placeholders := command.Placeholders(slices.Concat(study.Argv, study.Inputs))
 	study.Params = r.inferParams(assignments, placeholders)
+	study.Length = r.length(study.Params)
 	r.Study = study
 	r.Description = study.Describe()
 	r.Places[command.Name] = argv.Place
-	r.check(cmp.Or(r.root.Get("units"), r.root), results.CheckStudy(r.Description))
+	r.check(cmp.Or(r.root.Get("metrics"), r.root.Get("units"), r.root), results.CheckStudy(r.Description))
 	for _, name := range placeholders {
 		if known := append(r.paramNames(), "seed"); !slices.Contains(known, name) {
 			r.fail(argv, "%w; for the text itself write {{%s}}", suggest.Unknown("placeholder", name, known), name)
 		}
 	}
+}
+
+// readMetrics reads what the spec says of a program's metrics: their units, and which way each is better.
+func (r *resolver) readMetrics(config *command.Config) {
+	config.Units = map[string]string{}
+	config.Better = map[string]simcore.Direction{}
+	for _, n := range r.entries(r.root.Get("units")) {
+		config.Units[command.MetricName(n.Key)] = r.text(n)
+	}
+	for _, n := range r.entries(r.root.Get("metrics")) {
+		name := command.MetricName(n.Key)
+		r.entries(n, "better", "unit")
+		config.Units[name] = cmp.Or(r.text(n.Get("unit")), config.Units[name])
+		if better := r.choice(n.Get("better"), "direction", []string{"lower", "higher", "neither"}); better != "" && better != "neither" {
+			config.Better[name] = simcore.Direction(better)
+		}
+	}
+}
+
+// length reads the name of the parameter that sets how long a run of the program is.
+func (r *resolver) length(params []simcore.Param) string {
+	var numbers []string
+	for _, param := range params {
+		if param.Kind == simcore.KindInt || param.Kind == simcore.KindFloat {
+			numbers = append(numbers, param.Name)
+		}
+	}
+	return r.choice(r.root.Get("length"), "numeric parameter", numbers)
 }
 
 func (r *resolver) templates(list *tomltree.Node) (templates []string) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
 	"github.com/gridsweep/gridsweep/results"
@@ -32,7 +31,7 @@ func (r *resolver) checkNoDot(n *tomltree.Node) {
 		name += "." + inner.Key
 	}
 	if strings.Contains(name, ".") {
-		r.fail(n, "the name of a parameter cannot hold a dot; for %.80s write %.80s", name, command.SQLName(name))
+		r.fail(n, "the name of a parameter cannot hold a dot; for %.80s write %.80s", name, plainName(name))
 	}
 }
 

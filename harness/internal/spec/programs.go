@@ -44,7 +44,7 @@ func (r *resolver) readPrograms() {
 
 // program reads a command, or a table that has one.
 func (r *resolver) program(n *tomltree.Node, dir string) command.Config {
-	config := command.Config{Dir: dir, Timeout: time.Minute}
+	config := command.Config{Dir: dir, Timeout: time.Minute, Snapshot: r.Snapshot}
 	argv := n
 	if n.Kind == tomltree.Table {
 		r.entries(n, "command", "inputs", "timeout")

@@ -20,8 +20,7 @@ type Search struct {
 	Validate simcore.Params
 	// Rivals run beside the winner.
 	Rivals []Rival
-	// Stage names the column that tells trials, winner and rivals apart.
-	Stage string
+	Stage  string
 }
 
 // A Rival is a named setting. It has an entry for every parameter that is searched: its own value, the default, or none.
@@ -29,6 +28,9 @@ type Rival struct {
 	Name   string
 	Params simcore.Params
 }
+
+// StageColumn tells a search's trials, its winner and the rivals apart.
+const StageColumn = "stage"
 
 // The stages of a final test that no spec names.
 const (
@@ -59,7 +61,7 @@ func (r *resolver) readSearch() {
 	r.Search = &Search{
 		Budget: r.integer(r.required(table, "budget"), simcore.Between(1, MaxRuns)),
 		Batch:  cmp.Or(r.integer(table.Get("batch"), simcore.Between(4, 10_000)), search.DefaultBatch),
-		Stage:  "stage",
+		Stage:  StageColumn,
 	}
 	over := r.required(table, "over")
 	if r.err != nil {
@@ -73,10 +75,8 @@ func (r *resolver) readSearch() {
 	r.Analysis.Search = r.objective(table)
 	r.Search.Validate = r.changes(table.Get("validate"), true)
 	r.readRivals(table.Get("beside"))
-	// A parameter or metric of the user's keeps its name.
-	isMetric := func(m simcore.Metric) bool { return m.Name == r.Search.Stage }
-	for slices.Contains(r.paramNames(), r.Search.Stage) || slices.ContainsFunc(r.Description.Metrics, isMetric) {
-		r.Search.Stage = "search_" + r.Search.Stage
+	if slices.Contains(r.paramNames(), StageColumn) {
+		r.fail(table, "a search has a column %s of its own, so rename the parameter", StageColumn)
 	}
 	if !r.HasReplications {
 		r.Replications = finalReplications

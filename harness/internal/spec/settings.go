@@ -101,7 +101,7 @@ func (r *resolver) metrics(n *tomltree.Node, needSeries bool) []string {
 	if r.isCommand() {
 		// Only its output can tell a command's metrics.
 		for _, item := range n.Items() {
-			names = append(names, command.SQLName(r.text(item)))
+			names = append(names, command.MetricName(r.text(item)))
 		}
 		return names
 	}

@@ -9,6 +9,7 @@ package spec
 import (
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,8 +30,10 @@ const (
 
 // A Spec is an experiment as the user stated it, with the flags applied.
 type Spec struct {
-	Source       string // the file, for messages
-	Text         string
+	Origin
+	// Snapshot has the files of the spec's programs.
+	Snapshot *command.Snapshot
+
 	Name         string
 	Study        simcore.Study
 	Description  simcore.Description
@@ -59,6 +62,13 @@ type Spec struct {
 	Warnings []string
 }
 
+// An Origin is all that a Spec was made from. A sweep stores it, so that another process can plan the sweep's later rounds.
+type Origin struct {
+	Source    string // the file, for messages
+	Text      string
+	Overrides Overrides
+}
+
 // flagPlace is the place of whatever an Assignment sets.
 const flagPlace = "--set"
 
@@ -80,6 +90,8 @@ type Overrides struct {
 	Set          []Assignment
 	// SkipFiles leaves input files unread, for a spec that is wanted only for its analysis.
 	SkipFiles bool
+	// SnapshotDir, if not empty, is where a sweep has saved the files of the spec's programs.
+	SnapshotDir string
 }
 
 // An Assignment fixes a parameter.
@@ -125,7 +137,10 @@ var topKeys = []string{
 // Resolve checks the document against its study, and hashes the files that it names.
 func (d *Document) Resolve(studies []simcore.Study, overrides Overrides) (*Spec, error) {
 	r := &resolver{
-		Spec: &Spec{Source: d.source, Text: d.text, Fixed: simcore.Params{}, Places: map[string]string{}},
+		Spec: &Spec{
+			Origin: Origin{d.source, d.text, overrides}, Snapshot: command.OpenSnapshot(overrides.SnapshotDir),
+			Fixed: simcore.Params{}, Places: map[string]string{},
+		},
 		root: d.root, dir: filepath.Dir(d.source), files: map[string]simcore.File{}, overridden: map[string]bool{},
 		skipFiles: overrides.SkipFiles,
 	}
@@ -172,10 +187,17 @@ func (r *resolver) warn(n *tomltree.Node, format string, args ...any) {
 	r.Warnings = append(r.Warnings, n.Errorf(format, args...).Error())
 }
 
+var notPlain = regexp.MustCompile(`[^a-z0-9]+`)
+
+// plainName converts text to the letters that the name of an experiment or a parameter may have.
+func plainName(text string) string {
+	return strings.Trim(notPlain.ReplaceAllString(strings.ToLower(text), "_"), "_")
+}
+
 // defaultName turns a file's name into one that SQL needs no quotes for.
 func defaultName(path string) string {
 	name := strings.TrimSuffix(filepath.Base(path), ".gz")
-	name = command.SQLName(strings.TrimSuffix(name, filepath.Ext(name)))
+	name = plainName(strings.TrimSuffix(name, filepath.Ext(name)))
 	if name == "" || name[0] <= '9' {
 		name = strings.TrimSuffix("experiment_"+name, "_")
 	}

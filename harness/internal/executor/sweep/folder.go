@@ -123,17 +123,25 @@ func Create(warehouse, experiment string, state *State) (Folder, error) {
 	if err != nil {
 		return f, err
 	}
-	for _, old := range older[:max(0, len(older)-kept+1)] {
-		old.forget()
+	for i, old := range older {
+		old.tidy(i <= len(older)-kept)
 	}
 	return f, f.Journal().Write(state)
 }
 
-// forget removes a sweep that has ended, or whose only process has been silent for a day.
-func (f Folder) forget() {
+// tidy removes the snapshot of a sweep that has ended, or whose only process has been silent for a day.
+// With forget it removes the whole record of such a sweep.
+func (f Folder) tidy(forget bool) {
+	unwanted := f.Snapshot()
+	if forget {
+		unwanted = f.Path()
+	}
+	if _, err := os.Stat(unwanted); err != nil {
+		return
+	}
 	state, err := f.Journal().Read()
 	if err == nil && (state.Outcome != "" || !state.Frozen && f.Silence(state) > 24*time.Hour) {
-		_ = os.RemoveAll(f.Path()) // The next sweep tries again.
+		_ = os.RemoveAll(unwanted) // The next sweep tries again.
 	}
 }
 

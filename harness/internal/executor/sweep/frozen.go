@@ -13,6 +13,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
+	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 )
 
@@ -23,6 +24,7 @@ type span struct {
 	Count      int      `json:"count"`
 	Generation int      `json:"generation,omitempty"`
 	Records    []string `json:"records,omitempty"`
+	Probe      bool     `json:"probe,omitempty"`
 }
 
 // Program is the sweep's own copy of gridsweep, which exists from Freeze until the sweep ends.
@@ -34,26 +36,66 @@ func (f Folder) Open() bool {
 	return err == nil
 }
 
-// Freeze stores the program, the plan's version and each task's runs, so that a later
-// build or edit changes nothing in the sweep. It returns the bytes that a node must
-// fetch, and the bytes a second at which the program was copied.
-func (f Folder) Freeze(
-	warehouse *results.Warehouse, plan *results.Plan, work [][]experiment.Run,
-) (payload int64, bandwidth float64, err error) {
-	version, err := versionOf(warehouse, plan)
+// Snapshot is the folder with the sweep's copy of the spec's programs. It exists from the sweep's start to its end.
+func (f Folder) Snapshot() string { return f.Path("programs") }
+
+// A Round is the runs that a sweep has planned at one time. Only a search and [precision] have more than one.
+type Round struct {
+	// Name is that of Task.Round.
+	Name string
+	Plan *results.Plan
+	// Runs is by task id.
+	Runs map[int][]experiment.Run
+}
+
+// SaveRound stores the version of a round's plan and each task's runs. It must come before the journal has the tasks.
+func (f Folder) SaveRound(warehouse *results.Warehouse, round Round) error {
+	version, err := versionOf(warehouse, round.Plan)
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
-	if err := os.MkdirAll(f.Path("work"), 0o777); err != nil {
-		return 0, 0, err
+	if err := os.MkdirAll(f.Path("work", round.Name), 0o777); err != nil {
+		return err
 	}
-	if err := writeJSON(f.Path("work", "plan.json"), version); err != nil {
-		return 0, 0, err
-	}
-	for i, runs := range work {
-		if err := writeJSON(f.workPath(i+1), spans(runs)); err != nil {
-			return 0, 0, err
+	for task, runs := range round.Runs {
+		if err := writeJSON(f.workPath(round.Name, task), spans(runs)); err != nil {
+			return err
 		}
+	}
+	return writeJSON(f.Path("work", round.Name, "plan.json"), version)
+}
+
+// LoadRound reads the plan of a saved round, and the runs of some of its tasks.
+func (f Folder) LoadRound(warehouse *results.Warehouse, name string, tasks ...int) (round Round, err error) {
+	refresh(f.Path("work"))
+	version := &results.PlanVersion{Plan: &results.Plan{}}
+	if err := readJSON(f.Path("work", name, "plan.json"), version); err != nil {
+		return round, err
+	}
+	round = Round{Name: name, Runs: map[int][]experiment.Run{}}
+	round.Plan, err = warehouse.LoadPlan(version)
+	for _, task := range tasks {
+		if err == nil {
+			round.Runs[task], err = readRuns(f.workPath(name, task), round.Plan)
+		}
+	}
+	return round, err
+}
+
+// Origin reads what the frozen sweep's experiment was built from.
+func (f Folder) Origin() (origin spec.Origin, err error) {
+	err = readJSON(f.Path("work", "origin.json"), &origin)
+	return origin, err
+}
+
+// Freeze stores gridsweep itself, the spec and the present round, so that a later build or edit changes nothing in the sweep.
+// It returns the bytes that a node must fetch, and the bytes a second at which the program was copied.
+func (f Folder) Freeze(warehouse *results.Warehouse, origin spec.Origin, round Round) (payload int64, bandwidth float64, err error) {
+	if err := f.SaveRound(warehouse, round); err != nil {
+		return 0, 0, err
+	}
+	if err := writeJSON(f.Path("work", "origin.json"), origin); err != nil {
+		return 0, 0, err
 	}
 	start := time.Now()
 	payload, err = f.copyProgram()
@@ -61,7 +103,7 @@ func (f Folder) Freeze(
 		return 0, 0, fmt.Errorf("copy the program: %w", err)
 	}
 	bandwidth = float64(payload) / max(time.Since(start).Seconds(), 1e-3)
-	for _, input := range plan.Inputs {
+	for _, input := range round.Plan.Inputs {
 		if info, err := os.Stat(input.Path); err == nil {
 			payload += info.Size()
 		}
@@ -118,7 +160,7 @@ func (f Folder) copyProgram() (int64, error) {
 
 // Thaw removes what only an unfinished sweep needs.
 func (f Folder) Thaw() error {
-	return errors.Join(os.RemoveAll(f.Program()), os.RemoveAll(f.Path("work")))
+	return errors.Join(os.RemoveAll(f.Program()), os.RemoveAll(f.Path("work")), os.RemoveAll(f.Snapshot()))
 }
 
 func spans(runs []experiment.Run) []span {
@@ -127,40 +169,35 @@ func spans(runs []experiment.Run) []span {
 		if n := len(all); n > 0 {
 			last := &all[n-1]
 			follows := last.Scenario == run.Scenario && last.First+last.Count == run.Index
-			if follows && last.Generation == run.Generation && slices.Equal(last.Records, run.Records) {
+			if follows && last.Generation == run.Generation && last.Probe == run.Probe && slices.Equal(last.Records, run.Records) {
 				last.Count++
 				continue
 			}
 		}
-		all = append(all, span{run.Scenario, run.Index, 1, run.Generation, run.Records})
+		all = append(all, span{run.Scenario, run.Index, 1, run.Generation, run.Records, run.Probe})
 	}
 	return all
 }
 
-// Plan reads the frozen plan.
-func (f Folder) Plan(warehouse *results.Warehouse) (*results.Plan, error) {
-	version := &results.PlanVersion{Plan: &results.Plan{}}
-	if err := readJSON(f.Path("work", "plan.json"), version); err != nil {
-		return nil, err
-	}
-	return warehouse.LoadPlan(version)
+func (f Folder) workPath(round string, task int) string {
+	return f.Path("work", round, strconv.Itoa(task)+".json")
 }
 
-func (f Folder) workPath(task int) string { return f.Path("work", strconv.Itoa(task)+".json") }
-
-// Work reads a task's runs, which are of the frozen plan.
-func (f Folder) Work(plan *results.Plan, task int) ([]experiment.Run, error) {
+// readRuns reads a task's runs, which are of that plan.
+func readRuns(path string, plan *results.Plan) ([]experiment.Run, error) {
 	var all []span
-	if err := readJSON(f.workPath(task), &all); err != nil {
+	if err := readJSON(path, &all); err != nil {
 		return nil, err
 	}
 	var runs []experiment.Run
 	for _, s := range all {
 		if s.Scenario < 0 || s.Scenario >= len(plan.Scenarios) || s.First < 0 || s.Count > len(plan.Scenarios[s.Scenario].Runs)-s.First {
-			return nil, fmt.Errorf("%s is damaged: it names runs that are not in the plan", f.workPath(task))
+			return nil, fmt.Errorf("%s is damaged: it names runs that are not in the plan", path)
 		}
 		for i := range s.Count {
-			runs = append(runs, experiment.Run{Scenario: s.Scenario, Index: s.First + i, Generation: s.Generation, Records: s.Records})
+			runs = append(runs, experiment.Run{
+				Scenario: s.Scenario, Index: s.First + i, Generation: s.Generation, Records: s.Records, Probe: s.Probe,
+			})
 		}
 	}
 	return runs, nil
@@ -169,6 +206,7 @@ func (f Folder) Work(plan *results.Plan, task int) ([]experiment.Run, error) {
 // An Array tells the members of a Slurm job array what to do, so that they need not read the journal.
 type Array struct {
 	Settings Settings `json:"settings"`
+	Round    string   `json:"round,omitempty"`
 	// Tasks and Tries are by index in the array.
 	Tasks []int `json:"tasks"`
 	Tries []int `json:"tries"`

@@ -18,8 +18,9 @@ import (
 
 const (
 	journalFormat = 1
-	// MaxTasks bounds the tasks of one sweep.
-	MaxTasks = 10_000
+	// MaxTasks bounds the tasks of one round, and MaxTaskID those of all a sweep's rounds.
+	MaxTasks  = 10_000
+	MaxTaskID = 1_000_000
 )
 
 // An entry is one step of the journal: the header, and the tasks that changed.
@@ -74,12 +75,12 @@ func (j *Journal) apply(data []byte) error {
 		return fmt.Errorf("it has format %d and this program reads %d", e.Format, journalFormat)
 	}
 	next := State{Header: e.Header, Tasks: j.state.Tasks}
-	if j.entries == 0 {
-		next.Tasks = make([]Task, len(e.Tasks))
-	}
-	for i, t := range e.Tasks {
+	for _, t := range e.Tasks {
 		known := next.Site(t.Site) != nil && (t.Runner == "" || next.Site(t.At) != nil)
-		if t.ID < 1 || t.ID > len(next.Tasks) || j.entries == 0 && t.ID != i+1 || t.Runs < 1 || !known {
+		if t.ID == len(next.Tasks)+1 {
+			next.Tasks = append(next.Tasks, t)
+		}
+		if t.ID < 1 || t.ID > len(next.Tasks) || t.Runs < 1 || !known {
 			return fmt.Errorf("task %d is not one of the sweep's", t.ID)
 		}
 		next.Tasks[t.ID-1] = t
@@ -97,7 +98,7 @@ func (j *Journal) apply(data []byte) error {
 func (j *Journal) Write(next *State) error {
 	e := entry{Format: journalFormat, Writer: NewName(), Header: next.Header}
 	for i := range next.Tasks {
-		if j.entries == 0 || differ(j.state.Tasks[i], next.Tasks[i]) {
+		if i >= len(j.state.Tasks) || differ(j.state.Tasks[i], next.Tasks[i]) {
 			e.Tasks = append(e.Tasks, next.Tasks[i])
 		}
 	}

@@ -57,7 +57,11 @@ func (o Order) Apply(s *State) (concerned []int, err error) {
 			concerned = append(concerned, t.ID)
 		}
 	}
-	if len(concerned) == 0 {
+	concernsLaterRounds := len(named) == 0 && s.Rounds.Open
+	if concernsLaterRounds {
+		change(&s.Rounds.Next)
+	}
+	if len(concerned) == 0 && !concernsLaterRounds {
 		return nil, invalid.Errorf("those tasks have ended")
 	}
 	s.Orders++
@@ -129,8 +133,8 @@ func ParseTasks(text string) (ids []int, _ error) {
 		}
 		first, firstErr := strconv.Atoi(strings.TrimSpace(from))
 		last, lastErr := strconv.Atoi(strings.TrimSpace(to))
-		if firstErr != nil || lastErr != nil || first < 1 || last < first || last > MaxTasks || len(ids) >= MaxTasks {
-			return nil, fmt.Errorf("tasks are numbers from 1 to %d, such as 3 or 1,5-8", MaxTasks)
+		if firstErr != nil || lastErr != nil || first < 1 || last < first || last > MaxTaskID || len(ids) >= MaxTaskID {
+			return nil, fmt.Errorf("tasks are numbers from 1 to %d, such as 3 or 1,5-8", MaxTaskID)
 		}
 		for id := first; id <= last; id++ {
 			ids = append(ids, id)

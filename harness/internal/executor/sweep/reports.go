@@ -36,6 +36,8 @@ type Progress struct {
 	Ran     int `json:"ran,omitempty"`
 	Failed  int `json:"failed,omitempty"`
 	Stored  int `json:"stored,omitempty"` // of Ran
+	// FailedProbes counts those of Failed that are the sweep's probes.
+	FailedProbes int `json:"failed_probes,omitempty"`
 	// Busy is the wall seconds of the runs that have ended.
 	Busy float64      `json:"busy,omitempty"`
 	Used usage.Sample `json:"used,omitzero"`

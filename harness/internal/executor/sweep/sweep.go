@@ -77,11 +77,27 @@ type Header struct {
 	Orders int `json:"orders,omitempty"`
 	Obeyed int `json:"obeyed,omitempty"`
 
+	// Probes counts the sweep's first runs that are spread over its scenarios. If they all fail, it stops.
+	Probes int `json:"probes,omitempty"`
+	// Rounds is empty unless the sweep is of a search or of [precision], which plan more runs when the tasks so far have ended.
+	Rounds Rounds `json:"rounds,omitzero"`
+
 	Submitted time.Time `json:"submitted"`
 	Ended     time.Time `json:"ended,omitzero"`
 	// Outcome is empty until the sweep ends.
 	Outcome Phase  `json:"outcome,omitempty"`
 	Note    string `json:"note,omitempty"`
+}
+
+// Rounds is the state of a sweep whose plan grows.
+type Rounds struct {
+	// Fingerprint is the experiment's. A later command attaches to the sweep only if its own is the same.
+	Fingerprint string `json:"fingerprint"`
+	// Open says that more rounds may follow, and RunsToCome is the most runs that they will add, if that is known.
+	Open       bool `json:"open,omitempty"`
+	RunsToCome int  `json:"runs_to_come,omitempty"`
+	// Next is the pattern of later rounds' tasks. An order to the whole sweep changes it as it does any task, and so holds for them.
+	Next Task `json:"next"`
 }
 
 // Settings are the user's choices for a sweep. Zero leaves a choice to Slurm or to the default.
@@ -91,6 +107,7 @@ type Settings struct {
 	TaskWorkers int                `json:"task_workers"`
 	FailFast    bool               `json:"fail_fast,omitempty"`
 	Retries     int                `json:"retries"`
+	RunsPerTask int                `json:"runs_per_task,omitempty"`
 	Account     string             `json:"account,omitempty"`
 	TimeLimit   time.Duration      `json:"time_limit,omitempty"`
 	Memory      int64              `json:"memory,omitempty"`
@@ -127,6 +144,8 @@ type Task struct {
 	ID     int     `json:"id"`
 	Runs   int     `json:"runs"`
 	Weight float64 `json:"weight"`
+	// Round names the round whose plan the runs are of. It is empty for the first.
+	Round string `json:"round,omitempty"`
 
 	// What is wanted.
 	Site     string `json:"site"`
@@ -171,6 +190,9 @@ func (t *Task) Finished() int {
 	return t.Try.Skipped + t.Try.Ran
 }
 
+// Committed counts those of the task's ended runs that are in the warehouse.
+func (t *Task) Committed() int { return max(t.Stored, t.Try.Skipped+t.Try.Stored) }
+
 // Failures counts the task's runs that have failed.
 func (t *Task) Failures() int { return min(t.Try.Failed, t.Finished()) }
 
@@ -212,6 +234,13 @@ func (s *State) Counts() (runs, ended, failed int) {
 		failed += t.Failures()
 	}
 	return runs, ended, failed
+}
+
+// AwaitsRound reports whether the sweep's next round is due: every run so far is stored, and nothing has stopped the sweep.
+func (s *State) AwaitsRound() bool {
+	unfinished := func(t Task) bool { return !t.Phase.Final() || t.Stored < t.Runs }
+	stopped := s.Note != "" || s.Rounds.Next.Killed || s.Rounds.Next.Phase.Final()
+	return s.Rounds.Open && !stopped && !slices.ContainsFunc(s.Tasks, unfinished)
 }
 
 // Clone returns a copy that may be changed.

@@ -123,7 +123,7 @@ func EndTry(state *sweep.State, t *sweep.Task, now time.Time) {
 	if site := state.Site(t.At); site != nil {
 		site.Spent += state.CoreSeconds(t)
 	}
-	t.Stored = max(t.Stored, t.Try.Skipped+t.Try.Stored)
+	t.Stored = t.Committed()
 	t.Elapsed += t.Try.Elapsed
 	t.Used = t.Used.Plus(t.Try.Used)
 	t.Runner = ""

@@ -74,14 +74,17 @@ func newView(f sweep.Folder, state *sweep.State, survey Survey, positions map[in
 		}
 		if silent && !state.Frozen && !row.State.Final() {
 			row.State = sweep.Lost
+			// What the process had finished and not yet committed went with it.
+			row.Finished = max(0, state.Tasks[i].Committed()-row.Failed)
 			row.Left = nil
 			row.QueuePosition = nil
 			allLeft = math.NaN()
 		}
 		v.Tasks = append(v.Tasks, row)
 	}
-	v.Sweep = v.sweepStatus()
-	if !math.IsNaN(allLeft) && !v.Sweep.State.Final() {
+	v.Sweep = v.sweepStatus(silent && !state.Frozen)
+	// The forecast knows only the present round.
+	if !math.IsNaN(allLeft) && !state.Rounds.Open && !v.Sweep.State.Final() {
 		v.Sweep.Left = &allLeft
 	}
 	switch {
@@ -133,7 +136,7 @@ func moment(t time.Time) *time.Time {
 }
 
 // sweepStatus adds up the tasks. Its priority, queue position and memory are the foremost's.
-func (v *View) sweepStatus() Status {
+func (v *View) sweepStatus(lost bool) Status {
 	s := v.state
 	row := Status{Sweep: v.Folder.Name(), Owner: s.Owner, Priority: -sweep.MaxPriority,
 		Submitted: moment(s.Submitted), Ended: moment(s.Ended), Note: s.Note}
@@ -158,6 +161,13 @@ func (v *View) sweepStatus() Status {
 		if !slices.Contains(sites, t.Site) {
 			sites = append(sites, t.Site)
 		}
+	}
+	// Between two rounds no task is under way, and yet the sweep is.
+	row.Runs += s.Rounds.RunsToCome
+	if s.AwaitsRound() {
+		present[sweep.Lost] = lost
+		present[sweep.Paused] = !lost && s.Rounds.Next.Paused
+		present[sweep.Running] = !lost && !s.Rounds.Next.Paused
 	}
 	// Until the sweep has an outcome, its state is the first of these that a task is in.
 	foremost := []sweep.Phase{
