@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -178,6 +179,9 @@ func (c *changes) surveyExperiment(experiment string) error {
 	return err
 }
 
+// oldDirection matches the direction of a search, "lowest" or "highest", which is now "lower" or "higher".
+var oldDirection = regexp.MustCompile(`("direction": "(low|high))est"`)
+
 // surveyPlan finds the changes to one plan of the experiment that will have that name.
 func (c *changes) surveyPlan(path, name string) error {
 	var version plans.Version
@@ -197,6 +201,10 @@ func (c *changes) surveyPlan(path, name string) error {
 	}
 	if slices.Contains(newViews, version.Plan.Experiment) {
 		version.Plan.Experiment = name
+		changed = true
+	}
+	if analysis := version.Plan.Analysis; oldDirection.Match(analysis) {
+		version.Plan.Analysis = oldDirection.ReplaceAll(analysis, []byte(`${1}er"`))
 		changed = true
 	}
 	for i, record := range version.Plan.Records {

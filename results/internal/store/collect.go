@@ -71,19 +71,13 @@ func (s *Store) AbortMerges() error {
 func (s *Store) damaged(batch *Manifest) bool { return s.Unsound(batch) && !s.uncommitted(batch.ID) }
 
 // Delete removes a committed batch, unless the permit is revoked.
-func (s *Store) Delete(id string, permit Permit) error {
-	if permit == (Permit{}) {
-		return ErrRevoked
-	}
-	return s.delete(id, permit.Delete)
-}
+func (s *Store) Delete(id string, permit Permit) error { return s.delete(id, permit.Delete) }
 
-func (s *Store) delete(id string, removeManifest func(path string) error) error {
-	if err := remove(s.WitnessPath(id)); err != nil {
-		return err
-	}
-	if err := removeManifest(s.manifestPath(id, committedSuffix)); err != nil {
-		return err
+func (s *Store) delete(id string, remove func(path string) error) error {
+	for _, path := range []string{s.WitnessPath(id), s.manifestPath(id, committedSuffix)} {
+		if err := remove(path); err != nil {
+			return err
+		}
 	}
 	return s.discard(id)
 }

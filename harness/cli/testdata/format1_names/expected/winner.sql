@@ -1,0 +1,1 @@
+select experiment, metric, mean from optima

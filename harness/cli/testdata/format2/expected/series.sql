@@ -1,0 +1,1 @@
+select metric, count(*) as bins, sum(weight)::bigint as weight, round(any_value(mean), 6) as mean from series join tiny_summary using (metric) where metric in ('mean_wait', 'utilization') group by all order by all
