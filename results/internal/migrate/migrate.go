@@ -109,16 +109,23 @@ func formatOf(w *warehouse.Warehouse) (int, error) {
 	return marker.Format, nil
 }
 
+// A jsonFile is a file of JSON as it was when it was read.
+type jsonFile struct {
+	path    string
+	content []byte
+}
+
 // readJSON reads a file of any format, and verifies its checksum if it has one.
-func readJSON(path string, value any) (hasChecksum bool, _ error) {
-	data, err := os.ReadFile(path)
+func readJSON(path string, value any) (jsonFile, error) {
+	content, err := os.ReadFile(path)
+	file := jsonFile{path, content}
 	switch {
 	case err != nil:
-		return false, err
-	case store.HasChecksum(data):
-		return true, store.DecodeJSON(data, value)
+		return file, err
+	case store.HasChecksum(content):
+		return file, store.DecodeJSON(content, value)
 	}
-	return false, json.Unmarshal(data, value)
+	return file, json.Unmarshal(content, value)
 }
 
 // retrying repeats a pass over the warehouse for as long as another process takes its files or its permit away.

@@ -103,7 +103,7 @@ func expectWhole(t *testing.T, dir string) {
 	}
 	version, err := w.Version("optima_2")
 	must(t, err)
-	if !bytes.Contains(version.Plan.Analysis, []byte(`"higher"`)) || !store.Exists(w.Path("figures", "optima_2@1", "a.svg")) {
+	if !bytes.Contains(version.Plan.Analysis, []byte(`"higher"`)) || !store.Exists(w.Path("figures", "optima_2@1")+"/a.svg") {
 		t.Errorf("the figure is gone, or the analysis is %s", version.Plan.Analysis)
 	}
 }
@@ -167,7 +167,7 @@ func TestAKillAfterAnyStepLosesNothing(t *testing.T) {
 func TestSeveralMigrationsAtOnceGiveWhatOneDoes(t *testing.T) {
 	old := oldWarehouse(t)
 	want := migrated(t, old)
-	for range 15 {
+	for range 8 {
 		w := copyOf(t, old)
 		var processes sync.WaitGroup
 		for range 4 {

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -64,7 +65,8 @@ func ignoringDamage(err error) error {
 
 func (c *changes) surveyBatch(path string) error {
 	manifest := &store.Manifest{}
-	hasChecksum, err := readJSON(path, manifest)
+	source, err := readJSON(path, manifest)
+	hasChecksum := store.HasChecksum(source.content)
 	// A manifest that lists its runs was written with a checksum, and is damaged if it has none.
 	if err != nil || !hasChecksum && manifest.Runs != nil || filepath.Base(path) != manifest.ID+".json" {
 		return ignoringDamage(err)
@@ -76,7 +78,7 @@ func (c *changes) surveyBatch(path string) error {
 		if table.Checksum != "" {
 			continue
 		}
-		if err := c.describe(batches.TablePath(manifest.ID, name), &table); err != nil {
+		if err := c.describe(source, batches.TablePath(manifest.ID, name), &table); err != nil {
 			return err
 		}
 		manifest.Tables[name] = table
@@ -106,20 +108,24 @@ func (c *changes) surveyBatch(path string) error {
 	return err
 }
 
-// describe adds the checksum and the count of bins to the description of a Parquet file, if every cell can be decoded.
-// A file that fails is left with no checksum, and so counts as damaged.
-func (c *changes) describe(path string, table *store.TableFile) error {
+// describe completes source's description of a Parquet file with the checksum and the count of bins, if every cell can
+// be decoded. A file that fails is left with no checksum, and so counts as damaged.
+func (c *changes) describe(source jsonFile, path string, table *store.TableFile) error {
 	described := *table
 	err := readThrough(path, &described)
 	if err == nil {
 		*table = described
 		c.checksums++
 	}
-	if store.IsDamage(err) {
-		c.remarks[err.Error()] = true
-		return nil
+	if !store.IsDamage(err) {
+		return err
 	}
-	return err
+	// Another migration may have renamed the file. It would have replaced the source first.
+	if now, _ := os.ReadFile(source.path); !bytes.Equal(now, source.content) {
+		return fmt.Errorf("%s has been replaced: %w", source.path, fs.ErrNotExist)
+	}
+	c.remarks[err.Error()] = true
+	return nil
 }
 
 func readThrough(path string, table *store.TableFile) (err error) {
@@ -185,7 +191,8 @@ var oldDirection = regexp.MustCompile(`("direction": "(low|high))est"`)
 // surveyPlan finds the changes to one plan of the experiment that will have that name.
 func (c *changes) surveyPlan(path, name string) error {
 	var version plans.Version
-	hasChecksum, err := readJSON(path, &version)
+	source, err := readJSON(path, &version)
+	hasChecksum := store.HasChecksum(source.content)
 	// A plan that has the checksum of its runs was written with one of its own, and is damaged if it has none.
 	if err != nil || !hasChecksum && version.Checksum != "" || version.Plan == nil {
 		return ignoringDamage(err)
@@ -193,7 +200,7 @@ func (c *changes) surveyPlan(path, name string) error {
 	changed := !hasChecksum
 	if version.Checksum == "" {
 		slots := store.TableFile{Rows: version.Runs, Fields: plans.SlotFields(version.Plan)}
-		if err := c.describe(filepath.Join(filepath.Dir(path), version.Digest+".parquet"), &slots); err != nil {
+		if err := c.describe(source, filepath.Join(filepath.Dir(path), version.Digest+".parquet"), &slots); err != nil {
 			return err
 		}
 		version.Checksum = slots.Checksum
