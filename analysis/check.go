@@ -40,7 +40,7 @@ func Check(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan
 	}
 	for _, claim := range settings.Claims {
 		for _, reading := range settings.readings() {
-			if obstacle := reading.apply(claim).Obstacle(plan); obstacle != "" {
+			if obstacle := reading.Apply(claim).Obstacle(plan); obstacle != "" {
 				warnings = append(warnings, fmt.Sprintf("claim %s will be inconclusive: %s", claim.Name, obstacle))
 				break
 			}

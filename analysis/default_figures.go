@@ -10,15 +10,15 @@ import (
 )
 
 // defaultFigures shows each headline metric, and of the first also its spread and its course over time.
-func defaultFigures(plan *results.Plan) []Figure {
-	var figures []Figure
-	for _, m := range headlines(plan) {
+func (s Settings) defaultFigures(plan *results.Plan) (figures []Figure) {
+	headlines := s.headlines(plan)
+	for _, m := range headlines {
 		figures = append(figures, Figure{Name: plan.Metrics[m].Name, Metrics: []string{plan.Metrics[m].Name}})
 	}
 	if len(figures) == 0 {
 		return nil
 	}
-	first := plan.Metrics[headlines(plan)[0]]
+	first := plan.Metrics[headlines[0]]
 	if plan.RunCount() > len(plan.Scenarios) && len(plan.Scenarios) <= 500 {
 		figures = append(figures, Figure{Name: first.Name + "_distribution", Kind: figure.KindDistribution, Metrics: []string{first.Name}})
 	}

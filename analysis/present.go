@@ -1,6 +1,10 @@
 package analysis
 
 import (
+	"slices"
+
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
+	"github.com/gridsweep/gridsweep/analysis/internal/figure"
 	"github.com/gridsweep/gridsweep/analysis/internal/report"
 	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/results"
@@ -12,8 +16,6 @@ type (
 	Experiment = report.Experiment
 	// An Origin is what the program knows of an experiment, and its stored plan does not.
 	Origin = report.Origin
-	// A Table declares one metric with some parameters down its side and others across its top.
-	Table = report.Table
 	// An Inquiry asks for a comparison of scenarios, and an Answer has its outcome.
 	Inquiry = report.Inquiry
 	Answer  = report.Answer
@@ -33,15 +35,9 @@ func Present(outcomes *results.Outcomes, summary *summaries.Summary, origin Orig
 	if err != nil {
 		return nil, err
 	}
-	shown := report.Settings{Confidence: s.confidence(), Headlines: headlines(plan), Figures: s.Figures, Tables: s.Tables, Analyser: Analyser()}
-	for _, reading := range s.readings() {
-		read := report.Reading{Name: reading.Name, Metrics: reading.Metrics}
-		for _, claim := range s.Claims {
-			if claim.Headline != "" {
-				read.Headlines = append(read.Headlines, report.Headline{Name: claim.Name, Sentence: claim.Headline, Claim: reading.apply(claim)})
-			}
-		}
-		shown.Readings = append(shown.Readings, read)
+	shown := report.Settings{
+		Confidence: s.confidence(), Headlines: s.headlines(plan), Analyser: Analyser(),
+		Figures: s.Figures, Tables: s.Tables, Claims: s.Claims, Readings: s.readings(),
 	}
 	if s.Search != nil {
 		shown.Search = &report.Search{Metric: s.Search.Metric, Better: s.Search.Direction, Over: s.Search.Over}
@@ -51,3 +47,35 @@ func Present(outcomes *results.Outcomes, summary *summaries.Summary, origin Orig
 	}
 	return report.New(outcomes, summary, shown, origin), nil
 }
+
+// headlines returns the indexes of the metrics to show first: those that a search or a study
+// of sensitivity is about, or else those that the study marks, or else its first three.
+func (s Settings) headlines(plan *results.Plan) (shown []int) {
+	var asked []string
+	if s.Search != nil {
+		asked = s.Search.Metrics()
+	} else if s.Sensitivity != nil {
+		asked = s.Sensitivity.Metrics
+	}
+	for _, name := range asked {
+		if m := plan.MetricIndex(name); m >= 0 {
+			shown = append(shown, m)
+		}
+	}
+	if shown != nil {
+		return shown
+	}
+	marked := slices.ContainsFunc(plan.Metrics, func(m results.PlanMetric) bool { return m.Headline })
+	for m, metric := range plan.Metrics {
+		if metric.Headline || !marked && len(shown) < 3 && metric.ChecksumOf == "" {
+			shown = append(shown, m)
+		}
+	}
+	return shown
+}
+
+// ScenarioName names a scenario by its swept parameters.
+func ScenarioName(plan *results.Plan, scenario int) string { return design.Name(plan, scenario) }
+
+// SpreadsheetText puts an apostrophe before text that a spreadsheet would run as a formula.
+func SpreadsheetText(text string) string { return figure.SpreadsheetText(text) }

@@ -60,7 +60,7 @@ func SettingsOf(plan *results.Plan) (Settings, error) {
 	settings, err := settingsOf(plan)
 	settings.Names = plan.Names
 	if len(settings.Figures) == 0 {
-		settings.Figures = defaultFigures(plan)
+		settings.Figures = settings.defaultFigures(plan)
 	}
 	return settings, err
 }

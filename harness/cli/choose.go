@@ -62,16 +62,9 @@ func maximiseFlag(command *cobra.Command) func() *bool {
 	}
 }
 
-func sweptNames(plan *results.Plan) (names []string) {
-	for _, p := range plan.Swept() {
-		names = append(names, plan.Params[p].Name)
-	}
-	return names
-}
-
 // baselineOf reads assignments such as policy=easy, and is nil if there are none. A parameter with no level stands for its first.
-func baselineOf(plan *results.Plan, assignments []string) (analysis.Selector, error) {
-	names := sweptNames(plan)
+func baselineOf(e *analysis.Experiment, assignments []string) (analysis.Selector, error) {
+	plan := e.Plan
 	if len(assignments) == 0 {
 		return nil, nil
 	}
@@ -82,11 +75,11 @@ func baselineOf(plan *results.Plan, assignments []string) (analysis.Selector, er
 			maps.Copy(baseline, named)
 			continue
 		}
-		name, err := suggest.Choose("swept parameter", key, names)
+		name, err := suggest.Choose("swept parameter", key, e.SweptNames())
 		if err != nil {
 			return nil, err
 		}
-		levels := levelsOf(plan, plan.ParamIndex(name))
+		levels := e.Levels(name)
 		if plan.Params[plan.ParamIndex(name)].Kind == simcore.KindFile {
 			level = cmp.Or(spec.FileLevels(levels)[level], level)
 		}
@@ -117,38 +110,18 @@ func namedLevels(plan *results.Plan, key, level string, given bool) analysis.Sel
 	return nil
 }
 
-// levelsOf lists a parameter's levels, each once, in plan order.
-func levelsOf(plan *results.Plan, param int) (levels []string) {
-	seen := map[string]bool{}
-	for s, scenario := range plan.Scenarios {
-		level := plan.Params[param].Level(scenario.Values[param])
-		if plan.Params[param].Name == plan.Length {
-			level = cmp.Or(plan.AskedLengths[s], level)
-		}
-		if !seen[level] {
-			seen[level] = true
-			levels = append(levels, level)
-		}
-	}
-	return levels
-}
-
 // metricsOf finds metrics by their own names or the spec's, each once. By default they are the headline metrics.
 func metricsOf(e *analysis.Experiment, asked []string) (metrics []int, err error) {
 	if len(asked) == 0 {
 		return slices.Clone(e.Headlines), nil
 	}
 	plan := e.Plan
-	var names []string
-	for _, m := range e.Metrics() {
-		names = append(names, plan.Metrics[m].Name)
-	}
 	for _, text := range asked {
 		i := slices.IndexFunc(plan.Names, func(n results.PlanName) bool { return n.Name == text && n.Metric != "" })
 		if i >= 0 {
 			text = plan.Names[i].Metric
 		}
-		name, err := suggest.Choose("metric", text, names)
+		name, err := suggest.Choose("metric", text, e.MetricNames())
 		if err != nil {
 			return nil, err
 		}

@@ -52,16 +52,16 @@ func (a *app) showing(ctx context.Context, s *screen, draw bool) func(*results.O
 func (s *screen) add(e *analysis.Experiment, section *analysis.Section) error {
 	part, err := s.Add(e, section, filepath.Join(e.Dir(), report.File))
 	out := s.app.stdout
-	if part.Scenarios != nil {
+	if part.Scenarios.Rows != nil {
 		if len(s.Plans) > 1 {
 			fmt.Fprintf(out, "\n%s\n\n", e.Plan.Experiment)
 		}
-		err = table.WriteGrid(out, s.format, *part.Scenarios)
+		err = table.WriteGrid(out, s.format, part.Scenarios)
 		printWinners(out, e)
 	}
-	if part.Verdicts != nil {
+	if part.Verdicts.Rows != nil {
 		fmt.Fprintln(out)
-		err = errors.Join(err, table.WriteGrid(out, s.format, *part.Verdicts))
+		err = errors.Join(err, table.WriteGrid(out, s.format, part.Verdicts))
 	}
 	for _, note := range part.Notes {
 		s.app.say("%s", note)

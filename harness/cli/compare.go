@@ -96,7 +96,7 @@ func (c *comparing) ask(ctx context.Context, e *analysis.Experiment) (answer *an
 		return answer, err
 	case c.best:
 		for i, text := range c.within {
-			c.within[i], err = suggest.Choose("swept parameter", text, sweptNames(e.Plan))
+			c.within[i], err = suggest.Choose("swept parameter", text, e.SweptNames())
 			if err != nil {
 				return nil, badInput(err)
 			}
@@ -106,7 +106,7 @@ func (c *comparing) ask(ctx context.Context, e *analysis.Experiment) (answer *an
 		}
 		return e.Best(q, c.maximise, c.within)
 	}
-	baseline, err := baselineOf(e.Plan, c.baseline)
+	baseline, err := baselineOf(e, c.baseline)
 	if err != nil {
 		return nil, badInput(err)
 	}

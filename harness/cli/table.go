@@ -115,13 +115,13 @@ func (f *tableFlags) described(e *analysis.Experiment) (analysis.Table, error) {
 			}
 		}
 	}
-	t.Baseline, err = baselineOf(plan, f.baseline)
+	t.Baseline, err = baselineOf(e, f.baseline)
 	if err != nil {
 		return t, err
 	}
 	t.Where = analysis.Selector{}
 	for _, assignment := range f.where {
-		levels, err := baselineOf(plan, []string{assignment})
+		levels, err := baselineOf(e, []string{assignment})
 		if err != nil {
 			return t, err
 		}

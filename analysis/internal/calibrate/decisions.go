@@ -1,7 +1,6 @@
 package main
 
 import (
-	"math"
 	"slices"
 	"strconv"
 
@@ -27,7 +26,7 @@ func twoSides(cases, gaining int, gain float64) (scenarios []synthetic.Scenario)
 
 // below is the claim that a measure is under a bound, in that many cases or in all.
 func below(measure paired.Measure, bound float64, atLeast int) claims.Claim {
-	test := claims.Test{Metrics: []string{synthetic.Metric}, Measure: measure, Above: math.Inf(-1), Below: bound}
+	test := claims.Test{Metrics: []string{synthetic.Metric}, Measure: measure, Below: &bound}
 	if measure != paired.Value {
 		test.Subject = design.Selector{"side": {"new"}}
 		test.Baseline = design.Selector{"side": {"old"}}

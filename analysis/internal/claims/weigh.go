@@ -84,16 +84,16 @@ func (j judge) weigh(test *Test, result paired.Result, words string, allowed ris
 // place says whether all of an interval is inside the bounds or none of it, and how far inside it is.
 func (t *Test) place(i stats.Interval) (outcome Outcome, slack float64) {
 	slack = math.Inf(1)
-	if !math.IsInf(t.Above, 0) {
-		slack = i.Low - t.Above
+	if t.Above != nil {
+		slack = i.Low - *t.Above
 	}
-	if !math.IsInf(t.Below, 0) {
-		slack = min(slack, t.Below-i.High)
+	if t.Below != nil {
+		slack = min(slack, *t.Below-i.High)
 	}
 	switch {
 	case slack > 0:
 		return Holds, slack
-	case i.High <= t.Above || i.Low >= t.Below:
+	case t.Above != nil && i.High <= *t.Above, t.Below != nil && i.Low >= *t.Below:
 		return Fails, slack
 	}
 	return Inconclusive, slack

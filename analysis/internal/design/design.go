@@ -55,14 +55,16 @@ func (s Selector) Pick(plan *results.Plan) []int {
 	trials := Selector{plan.Stage: {TrialStage}}
 	hidesTrials := plan.Stage != "" && s[plan.Stage] == nil
 	matches := s.Matcher()
-	var picked []int
-	for i := range plan.Scenarios {
-		isHidden := hidesTrials && trials.Matches(plan, i)
-		if !isHidden && matches(plan, i) {
-			picked = append(picked, i)
-		}
+	return slices.DeleteFunc(All(plan), func(i int) bool { return hidesTrials && trials.Matches(plan, i) || !matches(plan, i) })
+}
+
+// All lists every scenario, a search's trials among them.
+func All(plan *results.Plan) []int {
+	all := make([]int, len(plan.Scenarios))
+	for s := range all {
+		all[s] = s
 	}
-	return picked
+	return all
 }
 
 // Names returns the selector's parameters in order of name.
@@ -84,6 +86,14 @@ func Describe(plan *results.Plan, scenario int, params []int) string {
 		parts[i] = plan.Params[p].Name + " = " + Level(plan, scenario, p)
 	}
 	return strings.Join(parts, ", ")
+}
+
+// ParamNames names some parameters.
+func ParamNames(plan *results.Plan, params []int) (names []string) {
+	for _, p := range params {
+		names = append(names, plan.Params[p].Name)
+	}
+	return names
 }
 
 // Name names a scenario by its swept parameters.
@@ -193,11 +203,7 @@ func DefaultBaseline(plan *results.Plan) Selector {
 		// The winner comes first, and then its rivals.
 		return Selector{plan.Stage: {Level(plan, finals[1], plan.ParamIndex(plan.Stage))}}
 	}
-	var inputs []string
-	for _, p := range Inputs(plan) {
-		inputs = append(inputs, plan.Params[p].Name)
-	}
-	free := Others(plan, inputs)
+	free := Others(plan, ParamNames(plan, Inputs(plan)))
 	if len(free) == 0 {
 		return nil
 	}

@@ -171,12 +171,7 @@ func (a *arrangement) texts(plan *results.Plan) (t texts) {
 
 // alongX names the parameters that change along an axis of numbers and have no place on it.
 func (a *arrangement) alongX(plan *results.Plan) string {
-	var names []string
-	for _, p := range a.x.Varying() {
-		if p != a.x.Params[0] {
-			names = append(names, plan.Params[p].Name)
-		}
-	}
+	names := design.ParamNames(plan, slices.DeleteFunc(a.x.Varying(), func(p int) bool { return p == a.x.Params[0] }))
 	if names == nil {
 		return ""
 	}

@@ -19,10 +19,6 @@ type figureData struct {
 }
 
 func (f *figureData) start(plan *results.Plan, kind string) {
-	var header []string
-	for _, p := range plan.Swept() {
-		header = append(header, plan.Params[p].Name)
-	}
 	numbers := []string{"mean", "ci_low", "ci_high", "reference"}
 	switch kind {
 	case KindDistribution:
@@ -32,9 +28,9 @@ func (f *figureData) start(plan *results.Plan, kind string) {
 	case KindSeries:
 		numbers = []string{"time", "value", "weight"}
 	}
-	header = slices.Concat(header, []string{"metric"}, numbers, []string{"n", "n_failed", "warmup_end", "settled"})
+	header := slices.Concat(design.ParamNames(plan, plan.Swept()), []string{"metric"}, numbers)
 	f.plan = plan
-	f.rows = [][]string{header}
+	f.rows = [][]string{append(header, "n", "n_failed", "warmup_end", "settled")}
 }
 
 func (f *figureData) add(scenario, metric int, summary *summaries.Scenario, numbers ...float64) {

@@ -97,17 +97,20 @@ const maxSized = 3
 // answers has a sentence for each headline claim, with its verdict and size. Those that hold under every reading come first.
 func (e *Experiment) answers(judged []Claim) ([]string, error) {
 	var holding, others []string
-	for h, headline := range e.Readings[0].Headlines {
+	for _, headline := range e.Claims {
+		if headline.Headline == "" {
+			continue
+		}
 		claim := judged[slices.IndexFunc(judged, func(c Claim) bool { return c.Name == headline.Name })]
 		sizes := make([]string, len(e.Readings))
 		for r, reading := range e.Readings {
-			measure, least, greatest, err := claims.Size(e.runs, reading.Headlines[h].Claim)
+			measure, least, greatest, err := claims.Size(e.runs, reading.Apply(headline))
 			if err != nil {
 				return nil, err
 			}
 			sizes[r] = sizeWords(measure, least, greatest)
 		}
-		sentence := headline.Sentence + " " + verdictWords(claim, sizes)
+		sentence := headline.Headline + " " + verdictWords(claim, sizes)
 		if claim.Standing == "holds" {
 			holding = append(holding, sentence)
 		} else {

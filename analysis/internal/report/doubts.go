@@ -97,16 +97,22 @@ func (e *Experiment) troubled(scenario int, metrics []int, trouble steady.Troubl
 	return names
 }
 
-// unsettled has a doubt for each cause of a headline metric's not settling, with its advice and the longest length to try.
+// unsettled has a doubt for each cause that keeps a headline metric or claim from settling, with the longest length to try.
 // A scenario whose queue grows without end is left out, since that explains the rest and is said once.
 func (e *Experiment) unsettled() (doubts []Doubt) {
+	leading := slices.Clone(e.Headlines)
+	for _, claim := range e.Claims {
+		if m := e.Plan.MetricIndex(claim.Tests[0].Metrics[0]); claim.Headline != "" && m >= 0 && !slices.Contains(leading, m) {
+			leading = append(leading, m)
+		}
+	}
 	for _, trouble := range steady.Troubles() {
 		var doubt Doubt
 		var metrics []string
 		var shortest summaries.Scenario
 		for _, s := range (design.Selector{}).Pick(e.Plan) {
 			scenario := e.Summary.Scenarios[s]
-			names := e.troubled(s, e.Headlines, trouble)
+			names := e.troubled(s, leading, trouble)
 			if names == nil || scenario.Diverges {
 				continue
 			}

@@ -19,6 +19,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/claims"
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/figure"
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
 	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
@@ -47,26 +48,12 @@ type Settings struct {
 	Headlines []int
 	Figures   []figure.Spec
 	Tables    []Table
-	Readings  []Reading
+	Claims    []claims.Claim
+	Readings  []claims.Reading
 	// Search is nil unless the experiment is one.
 	Search *Search
 	// Analyser derives the summaries that a figure's query names.
 	Analyser results.Analyser
-}
-
-// A Reading is one way to interpret an experiment.
-type Reading struct {
-	Name string
-	// Metrics maps a metric to the one that stands in for it.
-	Metrics map[string]string
-	// Headlines are the claims that the conclusions begin with, as this reading judges them.
-	Headlines []Headline
-}
-
-// A Headline is a claim with a sentence for a newcomer.
-type Headline struct {
-	Name, Sentence string
-	Claim          claims.Claim
 }
 
 // A Search is what the presentation needs to know of one.
@@ -110,6 +97,26 @@ func (e *Experiment) Metrics() []int {
 		}
 	}
 	return metrics
+}
+
+// MetricNames names the Metrics.
+func (e *Experiment) MetricNames() (names []string) {
+	for _, m := range e.Metrics() {
+		names = append(names, e.Plan.Metrics[m].Name)
+	}
+	return names
+}
+
+// SweptNames names the swept parameters.
+func (e *Experiment) SweptNames() []string { return design.ParamNames(e.Plan, e.Plan.Swept()) }
+
+// Levels lists a parameter's levels, each once, in plan order.
+func (e *Experiment) Levels(param string) (levels []string) {
+	p := e.Plan.ParamIndex(param)
+	for _, alike := range design.Group(e.Plan, design.All(e.Plan), []int{p}) {
+		levels = append(levels, design.Level(e.Plan, alike[0], p))
+	}
+	return levels
 }
 
 // declared finds the study's own description of a metric. A command's runs name metrics that have none.

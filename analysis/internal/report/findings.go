@@ -84,69 +84,41 @@ func (e *Experiment) answersToQuestion() (findings []string) {
 	return findings
 }
 
-// findings has a few sentences for each of the first headline metrics. A metric that the readings replace by others is
-// described under each. If they name different winners it comes later, as does a metric that is the same everywhere.
-func (e *Experiment) findings(rivals rivalry) ([]string, error) {
-	var firm, turning, constant []string
-	var described []int
+// findings has a few sentences for each of the first headline metrics. One that is the same everywhere comes last.
+func (e *Experiment) findings(rivals rivalry) (findings []string, err error) {
+	var varying, constant []int
 	for _, m := range e.Headlines {
-		if len(firm) == maxFindings || slices.Contains(described, m) || !e.hasValue(m) {
-			continue
-		}
-		var texts, winners []string
-		for _, variant := range e.variants(m) {
-			text, winner, err := e.finding(rivals, variant)
-			if err != nil {
-				return nil, err
-			}
-			described = append(described, variant)
-			texts, winners = append(texts, text), append(winners, winner)
-		}
-		text := strings.Join(texts, " ")
-		lowest, highest := e.extremes(m)
-		switch {
-		case len(slices.Compact(winners)) > 1:
-			turning = append(turning, "The readings differ. "+text)
-		case lowest == highest:
-			constant = append(constant, text)
-		default:
-			firm = append(firm, text)
+		if lowest, highest := e.extremes(m); lowest != highest {
+			varying = append(varying, m)
+		} else if e.hasValue(m) {
+			constant = append(constant, m)
 		}
 	}
-	findings := slices.Concat(firm, turning, constant)
-	return findings[:min(len(findings), maxFindings)], nil
+	metrics := append(varying, constant...)
+	for _, m := range metrics[:min(len(metrics), maxFindings)] {
+		finding, err := e.finding(rivals, m)
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, finding)
+	}
+	return findings, nil
 }
 
-// variants lists the metrics that stand for one under the readings, each once. Those with no value are left out.
-func (e *Experiment) variants(metric int) (variants []int) {
-	name := e.Plan.Metrics[metric].Name
-	for _, reading := range e.Readings {
-		m := e.Plan.MetricIndex(cmp.Or(reading.Metrics[name], name))
-		if m >= 0 && e.hasValue(m) && !slices.Contains(variants, m) {
-			variants = append(variants, m)
-		}
-	}
-	if variants == nil {
-		return []int{metric}
-	}
-	return variants
-}
-
-// finding says what a metric's means show. Where one rival is surely ahead in most cases it is named, and returned too.
+// finding says what a metric's means show. Where one rival is surely ahead in most cases it is named.
 // Otherwise the finding gives the range of the means.
-func (e *Experiment) finding(rivals rivalry, metric int) (text, winner string, err error) {
+func (e *Experiment) finding(rivals rivalry, metric int) (string, error) {
 	if len(rivals.cases) == 0 {
-		return e.span(metric), "", nil
+		return e.span(metric), nil
 	}
 	c, err := e.hold(rivals, metric)
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
 	quantity := capitalised(design.MetricWords(e.Plan, metric))
 	sentences := []string{e.span(metric)}
 	if wins := c.wins[c.leader]; 2*wins >= len(c.cases) {
-		winner = c.names[c.leader]
-		verdict := fmt.Sprintf("is %s with %s", extreme(c.better), winner)
+		verdict := fmt.Sprintf("is %s with %s", extreme(c.better), c.names[c.leader])
 		if len(c.cases) == 1 {
 			sentences = append(sentences, "It "+verdict+c.ratioWords()+".")
 		} else {
@@ -158,7 +130,7 @@ func (e *Experiment) finding(rivals rivalry, metric int) (text, winner string, e
 			c.undecidable, len(c.cases), strings.Join(c.valueless, " and ")))
 	}
 	score, err := c.scoreWords()
-	return strings.TrimSpace(strings.Join(append(sentences, score), " ")), winner, err
+	return strings.TrimSpace(strings.Join(append(sentences, score), " ")), err
 }
 
 // extremes returns the first scenarios with the lowest and the highest mean, or -1 twice if none has one.

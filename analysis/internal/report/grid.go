@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/results"
 )
 
@@ -81,12 +82,7 @@ func (e *Experiment) lengths(scenarios ...int) Cell {
 }
 
 // levelNames heads the columns of levelCells.
-func (e *Experiment) levelNames() (names []string) {
-	for _, p := range e.shownParams() {
-		names = append(names, e.Plan.Params[p].Name)
-	}
-	return names
-}
+func (e *Experiment) levelNames() []string { return design.ParamNames(e.Plan, e.shownParams()) }
 
 // levelCells returns a scenario's levels. People get their names, and programs, which have no namer, their values.
 func (e *Experiment) levelCells(scenario int, namer *results.Namer) (cells []any) {

@@ -23,8 +23,6 @@ const (
 	maxListed = 30
 )
 
-const noValue = "No run has given a value."
-
 // A Screen is what a command shows of some experiments: tables, which are data, and sentences about them.
 type Screen struct {
 	// Plans are those of all the experiments that will be added.
@@ -42,18 +40,19 @@ type Screen struct {
 // An ending is one experiment's part of the screen.
 type ending struct {
 	Conclusions
-	// Experiment outlives its outcomes here, so only its plan, summary and settings may be read.
-	*Experiment
+	Plan *results.Plan
+	// experiment outlives its outcomes here, so only its plan, summary and settings may be read.
+	experiment *Experiment
 	// report is the path of its report, and is empty if none was made.
 	report  string
 	figures string
-	// hasTable and hasVerdicts say which of its tables were shown.
-	hasTable, hasVerdicts bool
+	// hasTables says that its scenarios and verdicts were shown.
+	hasTables bool
 }
 
-// A Part is what is to be printed of one experiment at once. A grid that is not to be shown is nil.
+// A Part is what is to be printed of one experiment at once. A grid that is not to be shown has no rows.
 type Part struct {
-	Scenarios, Verdicts *Grid
+	Scenarios, Verdicts Grid
 	// Notes are lines for standard error.
 	Notes []string
 }
@@ -65,7 +64,7 @@ func (s *Screen) Add(e *Experiment, section *Section, path string) (part Part, e
 	if slices.ContainsFunc(s.endings, func(other *ending) bool { return other.Plan.Experiment == name }) {
 		return part, nil
 	}
-	end := &ending{Experiment: e}
+	end := &ending{Plan: e.Plan, experiment: e}
 	if section != nil {
 		end.Conclusions, end.report, end.figures = section.Conclusions, path, section.FigureNames()
 	} else if end.Conclusions, err = e.conclude(); err != nil {
@@ -77,19 +76,13 @@ func (s *Screen) Add(e *Experiment, section *Section, path string) (part Part, e
 	for _, plan := range s.Plans {
 		rows += len(design.Reported(plan))
 	}
-	fewVerdicts := len(end.Claims) <= screenClaims && len(e.Readings) <= 2 && len(s.Plans) == 1 && end.Answers == nil
-	end.hasTable = s.Whole || rows <= screenRows
-	end.hasVerdicts = end.hasTable || fewVerdicts
+	end.hasTables = s.Whole || rows <= screenRows
 	if s.ForPrograms {
 		for _, verdict := range e.Summary.Verdicts {
 			part.Notes = append(part.Notes, fmt.Sprintf("%s: claim %s, %s reading: %s", name, verdict.Claim, verdict.Reading, verdict.Verdict))
 		}
-	}
-	if end.hasTable && !s.ForPrograms {
-		part.Scenarios = new(e.scenarioGrid())
-	}
-	if end.hasVerdicts && !s.ForPrograms && end.Claims != nil {
-		part.Verdicts = new(e.verdictGrid())
+	} else if end.hasTables {
+		part.Scenarios, part.Verdicts = e.scenarioGrid(), e.verdictGrid()
 	}
 	if s.Whole {
 		part.Notes = append(part.Notes, s.listDoubts(end)...)
@@ -101,11 +94,11 @@ func (s *Screen) Add(e *Experiment, section *Section, path string) (part Part, e
 func (s *Screen) Estimates() (g Grid) {
 	var params []string
 	for _, e := range s.endings {
-		params = append(params, slices.DeleteFunc(e.levelNames(), func(name string) bool { return slices.Contains(params, name) })...)
+		params = append(params, slices.DeleteFunc(e.experiment.levelNames(), func(name string) bool { return slices.Contains(params, name) })...)
 	}
 	g.Columns = slices.Concat([]string{"experiment"}, params, estimateColumns)
 	for _, e := range s.endings {
-		g.Rows = append(g.Rows, e.estimateRows(params)...)
+		g.Rows = append(g.Rows, e.experiment.estimateRows(params)...)
 	}
 	return g
 }
@@ -154,19 +147,19 @@ func (s *Screen) describe(e *ending, command func(words ...string) string) (item
 		}
 	}
 	isAlone := len(s.endings) == 1
-	if isAlone {
-		add(e.Origin.Description != "", "Subject", e.Origin.Description)
-	} else {
-		add(true, "Subject", strings.TrimSuffix(name+": "+e.Origin.Description, ": "))
+	heading, subject := "Subject", e.experiment.Origin.Description
+	if strings.HasSuffix(subject, "?") {
+		heading = "Question"
 	}
-	if strings.HasSuffix(e.Origin.Description, "?") {
-		items[0].Heading = "Question"
+	if !isAlone {
+		subject = strings.TrimSuffix(name+": "+subject, ": ")
 	}
+	add(subject != "", heading, subject)
 	add(true, "Found", e.found()...)
 	add(!s.Whole, "Distrust", e.distrusted()...)
 	add(true, "Report", cmp.Or(e.report, command("report", name)))
 	add(isAlone && e.figures != "", "Figures", "beside it, as png, svg, pdf and csv: "+e.figures)
-	add(isAlone && (!e.hasTable || len(e.Doubts) > 0 && !s.Whole), "The rest", command("summary", name))
+	add(isAlone && (!e.hasTables || len(e.Doubts) > 0 && !s.Whole), "The rest", command("summary", name))
 	return items
 }
 
@@ -186,16 +179,16 @@ func (e *ending) found() (lines []string) {
 		if claim.Readings != "" && len(claim.Readings) <= 30 {
 			standing = claim.Readings
 		}
-		if !e.hasVerdicts {
+		if !e.hasTables {
 			lines = append(lines, fmt.Sprintf("%s (%s): %s", claim.Name, standing, claim.Statement))
 		}
 	}
 	findings := e.Findings
-	if e.hasTable || e.Tally != "" {
+	if e.hasTables || e.Tally != "" {
 		findings = findings[:min(1, len(findings))]
 	}
 	if lines == nil && len(findings) == 0 {
-		return []string{noValue}
+		return []string{"No run has given a value."}
 	}
 	return slices.Concat(lines, findings, e.Remarks)
 }
@@ -240,21 +233,12 @@ func (s *Screen) overview(command func(words ...string) string) [][]Item {
 			gist = append(gist[:room-1], '…')
 		}
 		gists = append(gists, Item{e.Plan.Experiment, []string{string(gist)}})
-		scenarios := map[string]bool{}
-		for _, doubt := range e.Doubts {
-			for _, scenario := range doubt.Scenarios {
-				name, _, _ := strings.Cut(scenario, " (")
-				scenarios[name] = true
-			}
-		}
-		if len(scenarios) > 0 {
-			doubted = append(doubted, fmt.Sprintf("%d of %d in %s", len(scenarios), len(e.Plan.Scenarios), e.Plan.Experiment))
-		} else if e.Doubts != nil {
-			doubted = append(doubted, "see "+e.Plan.Experiment)
+		if len(e.Doubts) > 0 {
+			doubted = append(doubted, e.Plan.Experiment)
 		}
 	}
 	if doubted != nil {
-		items = append(items, Item{"Distrust", []string{"Scenarios that never settle, or lack runs or values: " + strings.Join(doubted, ", ") + "."}})
+		items = append(items, Item{"Distrust", []string{"Some results never settle, or lack runs, values or intervals, in " + strings.Join(doubted, ", ") + "."}})
 	}
 	if path := s.endings[0].report; path != "" {
 		pattern := filepath.Join(filepath.Dir(filepath.Dir(path)), "NAME", filepath.Base(path))

@@ -74,24 +74,10 @@ func (s *server) overview(ctx context.Context, args arguments) (any, error) {
 	var o overview
 	err := s.analysed(ctx, args.experiment, func(ctx context.Context, e *analysis.Experiment) error {
 		section, err := e.Compose(ctx, false)
-		o = overview{section, metricNames(e), sweptNames(e.Plan)}
+		o = overview{section, e.MetricNames(), e.SweptNames()}
 		return err
 	})
 	return o, err
-}
-
-func metricNames(e *analysis.Experiment) (names []string) {
-	for _, m := range e.Metrics() {
-		names = append(names, e.Plan.Metrics[m].Name)
-	}
-	return names
-}
-
-func sweptNames(plan *results.Plan) (names []string) {
-	for _, p := range plan.Swept() {
-		names = append(names, plan.Params[p].Name)
-	}
-	return names
 }
 
 type listedTable struct {

@@ -71,8 +71,8 @@ func figureAskedFor(e *analysis.Experiment, given map[string]string) (analysis.F
 		return chosen
 	}
 	f := analysis.Figure{
-		Metrics: []string{choose("metric", metricNames(e))}, X: choose("x", sweptNames(plan)),
-		Group: choose("group", sweptNames(plan)),
+		Metrics: []string{choose("metric", e.MetricNames())}, X: choose("x", e.SweptNames()),
+		Group: choose("group", e.SweptNames()),
 		Kind:  choose("kind", []string{"bars", "lines", "scatter", "distribution", "cdf", "series"}),
 		Scale: choose("scale", []string{"linear", "log"}),
 	}

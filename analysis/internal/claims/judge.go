@@ -21,22 +21,6 @@ import (
 	"github.com/gridsweep/gridsweep/results"
 )
 
-// A Claim is what is judged; package analysis describes its parts.
-type Claim struct {
-	Where   design.Selector
-	AtLeast int
-	Tests   []Test
-}
-
-// A Test bounds a measure. An end that is open is infinite.
-type Test struct {
-	Metrics, Average              []string
-	Subject, Baseline, RelativeTo design.Selector
-	Measure                       paired.Measure
-	Above, Below                  float64
-	Negate                        bool
-}
-
 // A risk is the chance allowed of finding wrongly that something holds, and that it fails.
 type risk struct{ holding, failing float64 }
 
