@@ -48,9 +48,9 @@ func (a *app) internalCommand() *cobra.Command {
 			return executor.RunMember(ctx, host, folder, args[0], index)
 		}),
 		of("watch SWEEP", 1, func(ctx context.Context, host executor.Host, folder sweep.Folder, _ []string) error {
-			conductor := executor.Join(host, folder)
-			conductor.Watcher = true
-			_, err := conductor.Run(ctx)
+			watcher := executor.Join(host, folder)
+			watcher.Watcher = true
+			_, err := watcher.Run(ctx)
 			return err
 		}),
 	)

@@ -12,7 +12,7 @@ import (
 	"github.com/gridsweep/gridsweep/results"
 )
 
-// StartWatcher leaves a conductor of a frozen sweep in the background, where a logout does not reach it.
+// StartWatcher leaves an executor of a frozen sweep in the background, where a logout does not reach it.
 func StartWatcher(folder sweep.Folder) error {
 	log, err := os.OpenFile(folder.Path("watcher.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {

@@ -13,35 +13,35 @@ import (
 
 // observe finds what the next decision needs. It must come after the state was read, so that a job which the state
 // knows of and Slurm does not list is surely gone.
-func (c *Conductor) observe(ctx context.Context, s *sweep.State, now time.Time) observation {
-	seen := observation{answers: c.answers, pools: map[string]*sweep.Report{c.name: c.local.tries.report()}}
+func (x *Executor) observe(ctx context.Context, s *sweep.State, now time.Time) observation {
+	seen := observation{answers: x.answers, pools: map[string]*sweep.Report{x.name: x.local.tries.report()}}
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
-		if _, read := seen.pools[t.Runner]; t.Runner != "" && t.At == sweep.Local && !read {
-			seen.pools[t.Runner] = c.Folder().Report(t.Runner)
+		if _, read := seen.pools[t.Agent]; t.Agent != "" && t.At == sweep.Local && !read {
+			seen.pools[t.Agent] = x.Folder().Report(t.Agent)
 		}
 	}
 	// Until sbatch's answers are in the state, it is not known which cluster to ask.
-	if len(c.answers) == 0 && !c.leaving {
-		seen.asked, seen.read = c.memory.due(s, now)
+	if len(x.answers) == 0 && !x.leaving {
+		seen.asked, seen.read = x.notes.due(s, now)
 	}
-	cluster := c.survey.Cluster
+	cluster := x.survey.Cluster
 	if seen.asked {
-		cluster = c.poller.Cluster(ctx, questionFor(s), 0)
+		cluster = x.poller.Cluster(ctx, questionFor(s), 0)
 	}
-	if s.UsesSlurm() && c.arrayLimit == 0 && !c.leaving {
-		c.arrayLimit = slurm.Client{Cluster: s.Cluster}.MaxArraySize(ctx)
+	if s.UsesSlurm() && x.arrayLimit == 0 && !x.leaving {
+		x.arrayLimit = slurm.Client{Cluster: s.Cluster}.MaxArraySize(ctx)
 	}
 	switch {
 	case ctx.Err() != nil:
 		seen.asked, seen.read = false, false
 	case seen.read:
-		c.survey = watch.Look(c.Folder(), s, cluster)
+		x.survey = watch.TakeSurvey(x.Folder(), s, cluster)
 	}
 	if seen.asked && cluster.Err != nil {
-		c.sayOnce("warning: Slurm cannot be asked about the tasks, which may well be running: " + cluster.Err.Error())
+		x.sayOnce("warning: Slurm cannot be asked about the tasks, which may well be running: " + cluster.Err.Error())
 	}
-	seen.survey, seen.arrayLimit = c.survey, c.arrayLimit
+	seen.survey, seen.arrayLimit = x.survey, x.arrayLimit
 	return seen
 }
 
@@ -55,42 +55,42 @@ func questionFor(s *sweep.State) watch.Question {
 }
 
 // carryOut does what a decision that is now in the journal asks of the file system and of Slurm.
-func (c *Conductor) carryOut(ctx context.Context, d *decision) error {
+func (x *Executor) carryOut(ctx context.Context, d *decision) error {
 	for _, line := range d.warnings {
-		c.sayOnce(line)
+		x.sayOnce(line)
 	}
 	for _, line := range d.news {
-		c.sayOnce(c.Folder().Experiment + ": " + line)
+		x.sayOnce(x.Folder().Experiment + ": " + line)
 	}
-	for _, runner := range d.revoke {
-		if err := c.Folder().Revoke(runner); err != nil {
+	for _, agent := range d.revoke {
+		if err := x.Folder().Revoke(agent); err != nil {
 			return err
 		}
 	}
 	client := slurm.Client{Cluster: d.state.Cluster}
 	for action, jobs := range d.actions {
-		// A job may have ended since it was listed. What is still amiss is seen at the next look.
+		// A job may have ended since it was listed. What is still amiss is seen when Slurm is next asked.
 		err := client.Apply(ctx, action, jobs)
 		if err != nil && !strings.Contains(err.Error(), "Invalid job id") && !strings.Contains(err.Error(), "already") {
-			c.sayOnce("warning: " + err.Error())
+			x.sayOnce("warning: " + err.Error())
 		}
 	}
-	if err := c.submitAll(ctx, client, d); err != nil || !d.freeze {
+	if err := x.submitAll(ctx, client, d); err != nil || !d.freeze {
 		return err
 	}
-	_, err := c.journal.Update(c.freeze)
+	_, err := x.journal.Update(x.freeze)
 	return err
 }
 
 // submitAll keeps sbatch's answers for the next decision. After a refusal it tries no more at that site.
-func (c *Conductor) submitAll(ctx context.Context, client slurm.Client, d *decision) error {
+func (x *Executor) submitAll(ctx context.Context, client slurm.Client, d *decision) error {
 	accepted, refused := map[string][]string{}, map[string]error{}
 	for _, a := range d.submit {
 		answered := answer{array: a, refusal: refused[a.site], untried: refused[a.site] != nil}
 		if !answered.untried {
-			answered.Submission, answered.refusal = c.submit(ctx, client, d.state, a, accepted[a.site])
+			answered.Submission, answered.refusal = x.submit(ctx, client, d.state, a, accepted[a.site])
 		}
-		c.answers = append(c.answers, answered)
+		x.answers = append(x.answers, answered)
 		if answered.refusal == nil {
 			accepted[a.site] = append(accepted[a.site], answered.ID)
 			// The sweep stays on the cluster that took its first array.
@@ -99,15 +99,15 @@ func (c *Conductor) submitAll(ctx context.Context, client slurm.Client, d *decis
 		}
 		// Should the job have been queued all the same, it now finds nothing to do.
 		refused[a.site] = answered.refusal
-		if err := c.Folder().DropArray(a.name); err != nil {
+		if err := x.Folder().DropArray(a.name); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *Conductor) submit(ctx context.Context, client slurm.Client, s *sweep.State, a array, earlier []string) (slurm.Submission, error) {
-	folder, settings := c.Folder(), s.Settings
+func (x *Executor) submit(ctx context.Context, client slurm.Client, s *sweep.State, a array, earlier []string) (slurm.Submission, error) {
+	folder, settings := x.Folder(), s.Settings
 	members := sweep.Array{Settings: settings, Round: s.Tasks[a.tasks[0]-1].Round, Tasks: a.tasks}
 	for _, id := range a.tasks {
 		members.Tries = append(members.Tries, s.Tasks[id-1].Tries)
@@ -132,14 +132,14 @@ func (c *Conductor) submit(ctx context.Context, client slurm.Client, s *sweep.St
 }
 
 // freeze makes the sweep independent of this process. An ordinary local sweep never pays for that.
-func (c *Conductor) freeze(s *sweep.State) (err error) {
+func (x *Executor) freeze(s *sweep.State) (err error) {
 	if s.Frozen {
 		return nil
 	}
-	if c.planner == nil {
-		return fmt.Errorf("%s can be carried on only by the process that began it", c.Folder().Name())
+	if x.planner == nil {
+		return fmt.Errorf("%s can be carried on only by the process that began it", x.Folder().Name())
 	}
-	s.Payload, s.Bandwidth, err = c.Folder().Freeze(c.Warehouse, c.planner.Origin, c.work.round)
+	s.Payload, s.Bandwidth, err = x.Folder().Freeze(x.Warehouse, x.planner.Origin, x.work.round)
 	s.Frozen = err == nil
 	return err
 }

@@ -35,7 +35,7 @@ type Request struct {
 }
 
 // Begin cuts runs into tasks and records them as a new sweep. The experiment's plan must be stored.
-func Begin(ctx context.Context, host Host, e *experiment.Experiment, runs []experiment.Run, request Request) (*Conductor, error) {
+func Begin(ctx context.Context, host Host, e *experiment.Experiment, runs []experiment.Run, request Request) (*Executor, error) {
 	perTask := request.Settings.RunsPerTask
 	if least := leastPerTask(runs); perTask > 0 && perTask < least {
 		return nil, invalid.Errorf("--runs-per-task %d would make more than %d tasks of %d runs; give at least %d",
@@ -81,9 +81,9 @@ func Begin(ctx context.Context, host Host, e *experiment.Experiment, runs []expe
 	if err != nil {
 		return nil, fmt.Errorf("record the sweep: %w", err)
 	}
-	c, err := Attach(host, folder, e)
-	c.work.experiment, c.work.round = e, round
-	return c, err
+	x, err := Attach(host, folder, e)
+	x.work.experiment, x.work.round = e, round
+	return x, err
 }
 
 func leastPerTask(runs []experiment.Run) int {

@@ -13,7 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/executor/watch"
 )
 
-// A cluster is a model of Slurm, of the members that it runs, and of the files that they share with the conductors.
+// A cluster is a model of Slurm, of the members that it runs, and of the files that they share with the executors.
 type cluster struct {
 	now time.Time
 	// slots is how many jobs run at once, cores what each is granted, and runSeconds how long a run takes.
@@ -30,7 +30,7 @@ type cluster struct {
 	dropped map[string]bool
 	reports map[string]*sweep.Report
 	revoked map[string]bool
-	// stored counts the commits of each run of each task, and excused marks the tasks that had a runner cut off.
+	// stored counts the commits of each run of each task, and excused marks the tasks that had an agent cut off.
 	stored  [][]int
 	excused map[int]bool
 	// asked counts the calls of squeue, and charged the core-seconds that an accountant would.
@@ -40,8 +40,8 @@ type cluster struct {
 // A job is a member of an array.
 type job struct {
 	slurm.Job
-	array, runner string
-	task, try     int
+	array, agent string
+	task, try    int
 	// process is nil unless one is alive, which it may be after Slurm has given it up.
 	process *process
 	ended   time.Time
@@ -97,7 +97,7 @@ func (c *cluster) sbatch(s *sweep.State, a array) (slurm.Submission, error) {
 	for index, id := range a.tasks {
 		c.jobs = append(c.jobs, &job{
 			Job:   slurm.Job{ID: fmt.Sprintf("%d_%d", c.arrays, index), State: "PENDING", Partition: a.site, Name: jobPrefix + a.name, Nice: a.nice},
-			array: a.name, runner: a.runner(index), task: id, try: s.Tasks[id-1].Tries,
+			array: a.name, agent: a.agent(index), task: id, try: s.Tasks[id-1].Tries,
 		})
 	}
 	return slurm.Submission{ID: strconv.Itoa(c.arrays), Cluster: c.name}, nil
@@ -196,14 +196,14 @@ func (c *cluster) tick() {
 
 func (c *cluster) start(j *job) {
 	j.State = "RUNNING"
-	restarted := c.reports[j.runner] != nil
-	if c.dropped[j.array] || restarted && c.revoked[j.runner] {
+	restarted := c.reports[j.agent] != nil
+	if c.dropped[j.array] || restarted && c.revoked[j.agent] {
 		c.crash(j, "FAILED")
 		return
 	}
 	p := &process{progress: sweep.Progress{Number: j.try, Started: c.now, Cores: c.cores, Pausable: true}}
 	j.process = p
-	if c.revoked[j.runner] {
+	if c.revoked[j.agent] {
 		c.terminate(j, "FAILED")
 		return
 	}
@@ -230,11 +230,11 @@ func (c *cluster) work(j *job) {
 	switch {
 	case p.cutOff > 0:
 		p.cutOff--
-	case j.Ended() && (len(p.toDo) == 0 || c.revoked[j.runner]):
+	case j.Ended() && (len(p.toDo) == 0 || c.revoked[j.agent]):
 		c.exit(j)
 	case len(p.toDo) == 0:
 		c.terminate(j, "COMPLETED")
-	case c.revoked[j.runner]:
+	case c.revoked[j.agent]:
 		c.terminate(j, "FAILED")
 	default:
 		c.publish(j)
@@ -254,7 +254,7 @@ func (c *cluster) exit(j *job) {
 func (c *cluster) publish(j *job) {
 	progress := j.process.progress
 	progress.Elapsed = c.now.Sub(progress.Started).Seconds()
-	c.reports[j.runner] = &sweep.Report{Beat: c.now, Tasks: map[int]sweep.Progress{j.task: progress}}
+	c.reports[j.agent] = &sweep.Report{Beat: c.now, Tasks: map[int]sweep.Progress{j.task: progress}}
 }
 
 // jobOf returns the latest job of a task.

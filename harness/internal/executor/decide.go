@@ -10,57 +10,61 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/executor/watch"
 )
 
-// A role is who decides, and how much it may do.
+// A role says which executor makes a decision, and what it may do in it.
 type role struct {
-	// name is the conductor's, and that of its pool as a runner.
+	// name is the executor's name, which is also the name of its pool as an agent.
 	name string
-	// watcher keeps it from taking local tasks once another conductor has come.
+	// watcher marks a background executor. It takes no more local tasks once another executor has attached.
 	watcher bool
-	// launching keeps it from taking any, and leaving says that its pool has closed, for the fault if there was one.
-	launching, leaving bool
-	fault              error
-	// interrupted keeps it from submitting more.
+	// launching marks an executor that is about to detach. It submits to Slurm, but takes no local task.
+	launching bool
+	// leaving says that the executor's pool has closed. fault is the error that closed it, or nil.
+	leaving bool
+	fault   error
+	// interrupted says that the user has pressed Ctrl-C, so nothing more is submitted.
 	interrupted bool
 }
 
-// An observation is what a conductor has found outside the journal, after it read the journal.
+// An observation is what an executor has learnt from Slurm and from reports. It is always newer than the state that goes with it.
 type observation struct {
 	// survey has Slurm's last answer, and the reports of the tasks on Slurm as they were read after it.
 	survey watch.Survey
 	// asked says that Slurm's answer is new, and read that the reports are. A new answer comes with new reports.
 	asked, read bool
-	// pools has the reports of the local pools, by runner.
+	// pools has the reports of the local pools, by agent.
 	pools map[string]*sweep.Report
-	// answers are sbatch's, to the arrays of the last decision.
+	// answers says whether sbatch accepted each array of the previous decision.
 	answers []answer
 	// arrayLimit is the most tasks in one array.
 	arrayLimit int
 }
 
-// A memory is what a conductor carries from one decision to the next. To lose it costs some waiting, and no run.
-type memory struct {
+// notes are what an executor remembers from one decision to the next. They are not in the journal:
+// an executor that starts without them waits longer for some things, but loses no run.
+type notes struct {
 	cadence
-	// since has when each thing that is being waited for was first seen.
+	// since has the time at which each wait began.
 	since map[wait]time.Time
-	// calledOff has the cause for each runner that this conductor has revoked, which is empty if it was not lost.
-	calledOff map[string]string
-	// admissions has an entry for each site that has refused work.
-	admissions map[string]admission
-	// barred says why no task can start at a site.
+	// revoked has the agents that this executor has told to stop. The value is why the try was lost, or empty if it was killed or moved.
+	revoked map[string]string
+	// backoffs has an entry for each site whose sbatch has refused an array.
+	backoffs map[string]backoff
+	// barred has, for each site at which no task can ever start, the reason.
 	barred map[string]string
-	// arrays counts those that it has named.
-	arrays    int
+	// arrays counts the job arrays that this executor has submitted, so that each gets a new name.
+	arrays int
+	// optimised is when the optimiser last ran.
 	optimised time.Time
-	// left is the seconds until the sweep ends, or NaN.
+	// left is the forecast of the seconds until the sweep ends, or NaN.
 	left float64
 }
 
-// A wait is something about a runner that is given time to pass by itself.
-type wait struct{ runner, what string }
+// A wait is a condition of one agent, such as a missing report, that may clear by itself if it is given time.
+type wait struct{ agent, what string }
 
-func (m memory) clone() memory {
-	m.since, m.calledOff = cloned(m.since), cloned(m.calledOff)
-	m.admissions, m.barred = cloned(m.admissions), cloned(m.barred)
+func (m notes) clone() notes {
+	m.since, m.revoked = cloned(m.since), cloned(m.revoked)
+	m.backoffs, m.barred = cloned(m.backoffs), cloned(m.barred)
 	return m
 }
 
@@ -74,10 +78,10 @@ func cloned[K comparable, V any](from map[K]V) map[K]V {
 // A decision is the next state and what must then be done, in the order of these fields.
 // None of it may be done unless the state has entered the journal.
 type decision struct {
-	state  *sweep.State
-	memory memory
+	state *sweep.State
+	notes notes
 
-	revoke  []string // runners
+	revoke  []string // agents
 	actions map[slurm.Action][]string
 	submit  []array
 	// freeze asks for the sweep to be frozen, since a task is to go to Slurm.
@@ -86,7 +90,7 @@ type decision struct {
 	planRound bool
 	// news are lines about the sweep, and warnings lines that stand alone.
 	news, warnings []string
-	// obeys says that this decision passes on the orders that were waiting.
+	// obeys says that this decision passes the waiting steering orders on to the sites.
 	obeys bool
 	// ended says that this decision ends the sweep.
 	ended bool
@@ -95,9 +99,9 @@ type decision struct {
 // urgent reports whether the next decision should follow at once.
 func (d *decision) urgent() bool { return d.freeze || d.planRound || len(d.submit) > 0 }
 
-// decide is all of a conductor's rules. It reads no clock or file, and changes none of its arguments.
-func decide(who role, state *sweep.State, remembered memory, seen observation, now time.Time) decision {
-	d := &decider{who: who, seen: seen, now: now, decision: decision{state: state.Clone(), memory: remembered.clone()}}
+// decide is all of an executor's rules. It reads no clock or file, and changes none of its arguments.
+func decide(who role, state *sweep.State, remembered notes, seen observation, now time.Time) decision {
+	d := &decider{who: who, seen: seen, now: now, decision: decision{state: state.Clone(), notes: remembered.clone()}}
 	switch {
 	case state.Outcome != "":
 	case who.leaving:
@@ -119,7 +123,7 @@ type decider struct {
 }
 
 func (d *decider) step() {
-	d.memory.noteLook(d.state, d.seen, d.now)
+	d.notes.scheduleNext(d.state, d.seen, d.now)
 	d.takeAnswers()
 	for i := range d.state.Tasks {
 		d.follow(&d.state.Tasks[i])
@@ -134,14 +138,14 @@ func (d *decider) step() {
 	d.ended = conclude(d.state, d.now)
 	d.planRound = d.state.AwaitsRound() && !d.who.launching && !d.who.interrupted
 	d.place()
-	// What an order means for a job is known only from a new answer.
+	// An order can be turned into Slurm commands only when the jobs' states have just been fetched.
 	d.obeys = d.state.Obeyed < d.state.Orders && (d.seen.asked || !concernsSlurm(d.state))
 }
 
-// leave books the tasks of the conductor's own pool.
+// leave records how far the tasks in the executor's own pool had come when it closed.
 func (d *decider) leave() {
 	for i := range d.state.Tasks {
-		if t := &d.state.Tasks[i]; t.Runner == d.who.name {
+		if t := &d.state.Tasks[i]; t.Agent == d.who.name {
 			d.followOwn(t)
 		}
 	}
@@ -152,14 +156,14 @@ func (d *decider) leave() {
 	d.ended = conclude(d.state, d.now)
 }
 
-// waited reports whether that long has passed since a thing was first seen. It starts the wait if this is the first.
+// waited reports whether a condition of a task has lasted for patience. The first call about a condition starts its clock.
 func (d *decider) waited(t *sweep.Task, what string, patience time.Duration) bool {
-	key := wait{t.Runner, what}
-	first, seen := d.memory.since[key]
+	key := wait{t.Agent, what}
+	first, seen := d.notes.since[key]
 	if !seen {
-		d.memory.since[key] = d.now
+		d.notes.since[key] = d.now
 		if t.At != sweep.Local {
-			d.memory.hurry(d.now)
+			d.notes.hurry(d.now)
 		}
 		return false
 	}
@@ -170,9 +174,9 @@ func (d *decider) waited(t *sweep.Task, what string, patience time.Duration) boo
 func (d *decider) askAboutUnwanted() {
 	for i := range d.state.Tasks {
 		t := &d.state.Tasks[i]
-		_, calledOff := d.memory.calledOff[t.Runner]
-		if t.Runner != "" && t.At != sweep.Local && (t.Killed || t.Recalled) && !calledOff {
-			d.memory.nextAsk = d.now
+		_, revoked := d.notes.revoked[t.Agent]
+		if t.Agent != "" && t.At != sweep.Local && (t.Killed || t.Recalled) && !revoked {
+			d.notes.nextAsk = d.now
 		}
 	}
 }
@@ -180,10 +184,10 @@ func (d *decider) askAboutUnwanted() {
 func (d *decider) forgetEndedTries() {
 	current := map[string]bool{}
 	for i := range d.state.Tasks {
-		current[d.state.Tasks[i].Runner] = true
+		current[d.state.Tasks[i].Agent] = true
 	}
-	maps.DeleteFunc(d.memory.since, func(key wait, _ time.Time) bool { return !current[key.runner] })
-	maps.DeleteFunc(d.memory.calledOff, func(runner, _ string) bool { return !current[runner] })
+	maps.DeleteFunc(d.notes.since, func(key wait, _ time.Time) bool { return !current[key.agent] })
+	maps.DeleteFunc(d.notes.revoked, func(agent, _ string) bool { return !current[agent] })
 }
 
 func (d *decider) act(action slurm.Action, job *slurm.Job) {
@@ -191,9 +195,9 @@ func (d *decider) act(action slurm.Action, job *slurm.Job) {
 		d.actions = map[slurm.Action][]string{}
 	}
 	d.actions[action] = append(d.actions[action], job.ID)
-	// An action that has changed nothing is tried again only at the usual pace.
-	if d.memory.changed {
-		d.memory.hurry(d.now)
+	// Check the effect soon, unless Slurm's list of jobs was unchanged: an action that keeps failing must not flood it.
+	if d.notes.changed {
+		d.notes.hurry(d.now)
 	}
 }
 

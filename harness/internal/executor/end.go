@@ -58,7 +58,7 @@ func abandon(s *sweep.State, fault error, now time.Time) {
 		if t.Phase.Final() {
 			continue
 		}
-		t.Runner, t.Phase, t.Ended = "", sweep.Interrupted, now
+		t.Agent, t.Phase, t.Ended = "", sweep.Interrupted, now
 		if t.Killed {
 			t.Phase = sweep.Killed
 		}
@@ -91,15 +91,15 @@ func conclude(s *sweep.State, now time.Time) bool {
 	return true
 }
 
-// finish is called by the one conductor that recorded the sweep's end.
-func (c *Conductor) finish(ctx context.Context, s *sweep.State) {
-	err := c.Folder().Thaw()
+// finish is called by the one executor that recorded the sweep's end.
+func (x *Executor) finish(ctx context.Context, s *sweep.State) {
+	err := x.Folder().Thaw()
 	if s.Frozen {
 		// Slurm tasks never compact.
-		err = cmp.Or(err, c.Warehouse.Compact(ctx))
+		err = cmp.Or(err, x.Warehouse.Compact(ctx))
 	}
 	if err != nil && ctx.Err() == nil {
-		c.Say("warning: tidying up failed, which harms no result: " + err.Error())
+		x.Say("warning: tidying up failed, which harms no result: " + err.Error())
 	}
 	if s.Settings.Hook == "" || s.Outcome == sweep.Interrupted {
 		return
@@ -111,14 +111,14 @@ func (c *Conductor) finish(ctx context.Context, s *sweep.State) {
 	hook.Dir = s.Dir
 	hook.WaitDelay = time.Second
 	hook.Env = append(os.Environ(),
-		"GRIDSWEEP_SWEEP="+c.Folder().Name(), "GRIDSWEEP_EXPERIMENT="+c.Folder().Experiment, "GRIDSWEEP_WAREHOUSE="+c.Folder().Warehouse,
+		"GRIDSWEEP_SWEEP="+x.Folder().Name(), "GRIDSWEEP_EXPERIMENT="+x.Folder().Experiment, "GRIDSWEEP_WAREHOUSE="+x.Folder().Warehouse,
 		"GRIDSWEEP_STATE="+string(s.Outcome), fmt.Sprint("GRIDSWEEP_RUNS=", runs),
 		fmt.Sprint("GRIDSWEEP_FINISHED=", ended-failed), fmt.Sprint("GRIDSWEEP_FAILED=", failed))
 	output, err := hook.CombinedOutput()
 	if text := strings.TrimRight(string(output), "\n"); text != "" {
-		c.Say(text)
+		x.Say(text)
 	}
 	if err != nil {
-		c.Say("warning: the hook failed: " + err.Error())
+		x.Say("warning: the hook failed: " + err.Error())
 	}
 }

@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// lastWords is how long a runner that was told to stop has to store its runs, before they may run elsewhere.
-	lastWords = 10 * time.Second
-	// slowEnd is that time while Slurm is still ending the job, which can take its KillWait and more.
+	// stopGrace is how long an agent that was told to stop has to store its runs, before they may run elsewhere.
+	stopGrace = 10 * time.Second
+	// slowEnd takes the place of stopGrace while Slurm is still ending the job, which can take its KillWait and more.
 	slowEnd = 2 * time.Minute
-	// inFlight is how long another conductor's sbatch may take.
+	// inFlight is how long another executor's sbatch may take.
 	inFlight = 30 * time.Second
 	// lateReport is how long a file system may take to show the last report of a job that has succeeded.
 	lateReport = 90 * time.Second
@@ -25,23 +25,23 @@ const (
 
 // follow brings a task up to date with its site, and ends its try if that is over.
 func (d *decider) follow(t *sweep.Task) {
-	sight, surveyed := d.seen.survey.Sights[t.Runner]
+	status, surveyed := d.seen.survey.Statuses[t.Agent]
 	switch {
-	case t.Runner == "":
-	case t.Runner == d.who.name:
+	case t.Agent == "":
+	case t.Agent == d.who.name:
 		d.followOwn(t)
 	case t.At == sweep.Local:
 		d.followOtherPool(t)
 	case surveyed && d.seen.read:
-		d.followJob(t, sight)
+		d.followJob(t, status)
 	case surveyed:
 		// Progress is not in the journal, so it must be put back at every step.
-		if progress, reported := sight.Progress(t); reported {
+		if progress, reported := status.Progress(t); reported {
 			t.Try = progress
 		}
 	}
 	switch {
-	case t.Runner != "" || t.Phase.Final():
+	case t.Agent != "" || t.Phase.Final():
 	case t.Killed:
 		t.Phase, t.Ended = sweep.Killed, d.now
 	case t.Paused:
@@ -52,77 +52,78 @@ func (d *decider) follow(t *sweep.Task) {
 }
 
 func (d *decider) followOwn(t *sweep.Task) {
-	sight := watch.Sight{Report: d.seen.pools[t.Runner]}
-	sight.Update(t)
-	progress, _ := sight.Progress(t)
+	status := watch.TryStatus{Report: d.seen.pools[t.Agent]}
+	status.Update(t)
+	progress, _ := status.Progress(t)
 	if progress.Over || d.who.leaving {
 		d.endTry(t)
 	}
 }
 
-// followOtherPool leaves a task to the conductor whose pool has it, for as long as that one's heart beats.
+// followOtherPool leaves a task to another executor's pool for as long as that executor keeps publishing reports.
 func (d *decider) followOtherPool(t *sweep.Task) {
-	sight := watch.Sight{Report: d.seen.pools[t.Runner]}
-	if progress, reported := sight.Progress(t); reported {
+	status := watch.TryStatus{Report: d.seen.pools[t.Agent]}
+	if progress, reported := status.Progress(t); reported {
 		t.Try = progress
 	}
-	// The other host's clock only tells one beat from the next.
+	// The other host's clock may be wrong, so its time serves only to tell a new report from the last one.
 	beat := "beat"
-	if sight.Report != nil {
-		beat += sight.Report.Beat.String()
+	if status.Report != nil {
+		beat += status.Report.Beat.String()
 	}
-	if _, heard := d.memory.since[wait{t.Runner, beat}]; !heard {
-		maps.DeleteFunc(d.memory.since, func(key wait, _ time.Time) bool { return key.runner == t.Runner })
+	if _, heard := d.notes.since[wait{t.Agent, beat}]; !heard {
+		maps.DeleteFunc(d.notes.since, func(key wait, _ time.Time) bool { return key.agent == t.Agent })
 	}
 	if d.waited(t, beat, sweep.Patience) {
 		d.lose(t, "its process is silent")
 	}
 }
 
-// followJob takes a new report of a task on Slurm. Slurm's word in the sight may be old.
-func (d *decider) followJob(t *sweep.Task, sight watch.Sight) {
+// followJob takes in a new report of a task on Slurm. Slurm is not asked at every step, so the job's state in status
+// can be out of date. It is used only if this step has just asked; otherwise only the progress is taken.
+func (d *decider) followJob(t *sweep.Task, status watch.TryStatus) {
 	if d.seen.asked {
-		sight.Update(t)
+		status.Update(t)
 	} else {
-		sight.UpdateProgress(t)
+		status.UpdateProgress(t)
 	}
-	progress, _ := sight.Progress(t)
-	cause, calledOff := d.memory.calledOff[t.Runner]
+	progress, _ := status.Progress(t)
+	cause, revoked := d.notes.revoked[t.Agent]
 	switch {
-	case sight.Complete(t):
+	case status.Complete(t):
 		d.endTry(t)
-	case calledOff:
-		d.awaitLastWords(t, sight, cause)
+	case revoked:
+		d.awaitStop(t, status, cause)
 	case d.seen.asked:
-		d.judge(t, sight)
+		d.judge(t, status)
 	case progress.Over:
-		// It has stopped short. This has Slurm asked for the cause soon.
-		d.waited(t, "over", lastWords)
+		// The agent has stopped with runs left to do. Starting a wait makes the executor ask Slurm for the cause soon.
+		d.waited(t, "over", stopGrace)
 	}
 }
 
-// judge steers a try that is to go on, and calls off any other.
-func (d *decider) judge(t *sweep.Task, sight watch.Sight) {
-	job := sight.Job
+// judge applies the user's orders to a try that should go on. It revokes a try that is lost, killed or to be moved.
+func (d *decider) judge(t *sweep.Task, status watch.TryStatus) {
+	job := status.Job
 	if job != nil {
 		job = job.Refined(d.seen.survey.Cluster.Partition(t.At))
 	}
 	switch {
 	case job != nil && job.NeverStarts():
-		d.memory.barred[t.At] = fmt.Sprintf("Slurm will never start its jobs (%s)%s", job.Reason, adviceOn(job.Reason))
+		d.notes.barred[t.At] = fmt.Sprintf("Slurm will never start its jobs (%s)%s", job.Reason, adviceOn(job.Reason))
 	case job != nil && job.Stuck():
 		d.warnings = append(d.warnings, fmt.Sprintf("warning: the tasks at %s wait for %s, which may need an operator", t.At, job.Reason))
 	}
-	cause := d.lossOf(t, sight)
+	cause := d.lossOf(t, status)
 	if cause == "" && !t.Killed && !t.Recalled {
-		d.steer(t, sight)
+		d.steer(t, status)
 		return
 	}
-	d.revoke = append(d.revoke, t.Runner)
-	d.memory.calledOff[t.Runner] = cause
+	d.revoke = append(d.revoke, t.Agent)
+	d.notes.revoked[t.Agent] = cause
 	d.cancel(job)
-	d.memory.hurry(d.now)
-	d.memory.nextRead = d.now
+	d.notes.hurry(d.now)
+	d.notes.nextRead = d.now
 }
 
 func adviceOn(reason string) string {
@@ -143,18 +144,18 @@ func (d *decider) cancel(job *slurm.Job) {
 	}
 }
 
-// awaitLastWords ends a try that has been revoked, once it can store nothing more.
-// The report was read after the revocation, so if there is none the runner will never run anything.
-func (d *decider) awaitLastWords(t *sweep.Task, sight watch.Sight, cause string) {
-	job := sight.Job
+// awaitStop ends a try that has been revoked, once it can store nothing more.
+// The report was read after the revocation, so if there is none the agent will never run anything.
+func (d *decider) awaitStop(t *sweep.Task, status watch.TryStatus, cause string) {
+	job := status.Job
 	if d.seen.asked {
 		d.cancel(job)
 	}
-	patience := lastWords
+	patience := stopGrace
 	if job != nil && !job.Ended() && !job.Pending() {
 		patience = slowEnd
 	}
-	progress, started := sight.Progress(t)
+	progress, started := status.Progress(t)
 	switch {
 	case started && !progress.Over && !d.waited(t, "revoked", patience):
 	case t.Killed || t.Recalled:
@@ -165,18 +166,18 @@ func (d *decider) awaitLastWords(t *sweep.Task, sight watch.Sight, cause string)
 }
 
 // lossOf says why a try will not finish its runs, or is empty.
-func (d *decider) lossOf(t *sweep.Task, sight watch.Sight) string {
-	progress, started := sight.Progress(t)
-	switch job := sight.Job; {
+func (d *decider) lossOf(t *sweep.Task, status watch.TryStatus) string {
+	progress, started := status.Progress(t)
+	switch job := status.Job; {
 	case job != nil && job.State == "COMPLETED" && !d.waited(t, "completed", lateReport):
 	case job != nil && job.Ended():
 		return "Slurm ended it as " + strings.ToLower(job.State)
 	case job != nil && job.LaunchFailed():
 		return "Slurm could not launch it"
 	case job != nil && job.Pending() && started && d.waited(t, "pending", 0):
-		// One look is not enough: the job may have started between squeue and the reading of its report.
+		// It must be seen twice, since the job may have started between squeue and the reading of its report.
 		return "Slurm requeued it"
-	case progress.Over && (job == nil || d.waited(t, "over", lastWords)):
+	case progress.Over && (job == nil || d.waited(t, "over", stopGrace)):
 		// The wait is for Slurm to name the cause.
 		return "it was told to stop"
 	case job == nil && d.seen.survey.Cluster.Err == nil && d.unlisted(t):
@@ -185,14 +186,14 @@ func (d *decider) lossOf(t *sweep.Task, sight watch.Sight) string {
 	return ""
 }
 
-// unlisted reports whether a job's absence is certain. Another conductor may be submitting it just now.
+// unlisted reports whether a job's absence is certain. Another executor may be submitting it just now.
 func (d *decider) unlisted(t *sweep.Task) bool {
 	return t.Job != "" || d.waited(t, "unlisted", inFlight)
 }
 
 func (d *decider) endTry(t *sweep.Task) {
-	if gate, limited := d.memory.admissions[t.At]; limited {
-		d.memory.admissions[t.At] = gate.afterEnd(d.now)
+	if limit, limited := d.notes.backoffs[t.At]; limited {
+		d.notes.backoffs[t.At] = limit.afterEnd(d.now)
 	}
 	watch.EndTry(d.state, t, d.now)
 }
@@ -218,10 +219,10 @@ func (d *decider) lose(t *sweep.Task, cause string) {
 	d.news = append(d.news, fmt.Sprintf("task %d: %s; %s", t.ID, t.Note, then))
 }
 
-// steer closes any gap between a job and what is wanted of its task.
-func (d *decider) steer(t *sweep.Task, sight watch.Sight) {
-	job := sight.Job
-	progress, started := sight.Progress(t)
+// steer holds, releases, stops, continues or renices a Slurm job, so that it matches its task's pause and priority.
+func (d *decider) steer(t *sweep.Task, status watch.TryStatus) {
+	job := status.Job
+	progress, started := status.Progress(t)
 	switch {
 	case job == nil:
 		return
@@ -245,7 +246,7 @@ func (d *decider) steer(t *sweep.Task, sight watch.Sight) {
 // groups of their own. So the task is first told to stop those, and is stopped once it reports that it has.
 func (d *decider) pause(t *sweep.Task, job *slurm.Job, progress sweep.Progress, started bool) {
 	switch {
-	case !started && !d.waited(t, "first report", lastWords):
+	case !started && !d.waited(t, "first report", stopGrace):
 	case progress.Pausable && !progress.Held:
 		d.act(slurm.Quieten, job)
 	default:
@@ -253,7 +254,7 @@ func (d *decider) pause(t *sweep.Task, job *slurm.Job, progress sweep.Progress, 
 	}
 }
 
-// nice is how far a task is behind the sweep's foremost. Ordinary users can only lower a job's priority.
+// nice is how far a task's priority is below the highest in the sweep. Ordinary users can only lower a job's priority.
 func (d *decider) nice(t *sweep.Task) int {
 	if d.top == nil {
 		d.top = new(int)

@@ -16,7 +16,7 @@ import (
 // maxLogged bounds the failed runs that one try's output describes. The runs view has them all.
 const maxLogged = 20
 
-// A localSite is a conductor's own pool. Its report is also the conductor's heartbeat.
+// A localSite is an executor's own pool. Its report is also the executor's heartbeat.
 type localSite struct {
 	host   Host
 	folder sweep.Folder
@@ -70,7 +70,7 @@ func (l *localSite) close() (err error) {
 // obey makes the pool run just the tries that the journal gives it.
 func (l *localSite) obey(ctx context.Context, work *workload, s *sweep.State) error {
 	for _, id := range l.tries.ids() {
-		if t := &s.Tasks[id-1]; t.Runner != l.tries.runner || t.Tries != l.tries.get(id).number {
+		if t := &s.Tasks[id-1]; t.Agent != l.tries.agent || t.Tries != l.tries.get(id).number {
 			l.tries.drop(id)
 		}
 	}
@@ -78,7 +78,7 @@ func (l *localSite) obey(ctx context.Context, work *workload, s *sweep.State) er
 	// From the last, so that a worker that is freed finds no task that is about to be stopped too.
 	for i := range slices.Backward(s.Tasks) {
 		switch t, try := &s.Tasks[i], l.tries.get(i+1); {
-		case t.Runner != l.tries.runner:
+		case t.Agent != l.tries.agent:
 		case try == nil:
 			starting = append(starting, t)
 		case t.Killed || t.Recalled:
@@ -130,7 +130,7 @@ func (l *localSite) start(ctx context.Context, work *workload, s *sweep.State, t
 		l.pool = pool.Start(ctx, l.host.Warehouse, e.Producer(), options)
 	}
 	for i, t := range tasks {
-		path := l.folder.Path(sweep.OutputName(l.tries.runner, t.ID, true))
+		path := l.folder.Path(sweep.OutputName(l.tries.agent, t.ID, true))
 		group := l.pool.Add(e, lists[i], rank(t), logFailures(e, func(line string) {
 			// The warehouse has the error too, so nothing is lost if this fails.
 			if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err == nil {

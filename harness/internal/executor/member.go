@@ -28,13 +28,13 @@ func RunMember(ctx context.Context, host Host, folder sweep.Folder, arrayName st
 	if index < 0 || index >= len(members.Tasks) || index >= len(members.Tries) {
 		return fmt.Errorf("the array has no member %d", index)
 	}
-	runner := arrayName + "_" + strconv.Itoa(index)
+	agent := arrayName + "_" + strconv.Itoa(index)
 	// Slurm starts a requeued job again under the same name.
-	restarted := folder.Report(runner) != nil
-	if restarted && folder.Revoked(runner) {
+	restarted := folder.Report(agent) != nil
+	if restarted && folder.Revoked(agent) {
 		return errRevoked
 	}
-	m := member{Host: host, folder: folder, runner: runner, round: members.Round, task: members.Tasks[index], settings: members.Settings}
+	m := member{Host: host, folder: folder, agent: agent, round: members.Round, task: members.Tasks[index], settings: members.Settings}
 	// A partition that gives whole nodes, or whole cores of several threads, grants more than was asked for.
 	granted, _ := strconv.Atoi(os.Getenv("SLURM_CPUS_ON_NODE")) // Without it, what was asked for stands.
 	m.progress = sweep.Progress{Number: members.Tries[index], Started: time.Now(), Pausable: true}
@@ -46,7 +46,7 @@ func RunMember(ctx context.Context, host Host, folder sweep.Folder, arrayName st
 		return err
 	}
 	err = errRevoked
-	if !folder.Revoked(runner) {
+	if !folder.Revoked(agent) {
 		err = m.run(ctx, restarted || m.progress.Number > 1)
 	}
 	m.progress.Over = true
@@ -59,7 +59,7 @@ func RunMember(ctx context.Context, host Host, folder sweep.Folder, arrayName st
 type member struct {
 	Host
 	folder   sweep.Folder
-	runner   string
+	agent    string
 	round    string
 	task     int
 	settings sweep.Settings
@@ -111,7 +111,7 @@ func (m *member) await(ctx context.Context, workers *pool.Pool) error {
 			published = time.Time{}
 		}
 		// A node that Slurm has given up for dead cannot be signalled, but may still be running this.
-		if m.folder.Revoked(m.runner) {
+		if m.folder.Revoked(m.agent) {
 			return errRevoked
 		}
 		if time.Since(published) > min(time.Since(m.progress.Started)/20, 30*time.Second) {
@@ -133,5 +133,5 @@ func (m *member) publish() error {
 	p.Elapsed = time.Since(p.Started).Seconds()
 	p.Used = usage.Self().Plus(usage.Sample{Memory: p.Used.Memory})
 	report := sweep.Report{Environment: sweep.Redact(os.Environ()), Tasks: map[int]sweep.Progress{m.task: *p}, Gone: p.Over}
-	return m.folder.Publish(m.runner, report)
+	return m.folder.Publish(m.agent, report)
 }

@@ -18,37 +18,37 @@ type array struct {
 	tasks      []int
 }
 
-// runner names the process of one member.
-func (a *array) runner(index int) string { return a.name + "_" + strconv.Itoa(index) }
+// agent names the process of one member.
+func (a *array) agent(index int) string { return a.name + "_" + strconv.Itoa(index) }
 
 // optimise moves tasks between sites, and stops a sweep that no site can carry on.
 func (d *decider) optimise() {
 	s := d.state
-	due := d.seen.read || !s.UsesSlurm() && (d.now.Sub(d.memory.optimised) >= time.Second || s.Obeyed < s.Orders)
+	due := d.seen.read || !s.UsesSlurm() && (d.now.Sub(d.notes.optimised) >= time.Second || s.Obeyed < s.Orders)
 	if !due {
 		return
 	}
-	d.memory.optimised = d.now
+	d.notes.optimised = d.now
 	trouble := map[string]string{}
 	exhausted := true
 	barred := true
 	for i := range s.Sites {
 		site := &s.Sites[i]
-		why := cmp.Or(d.memory.barred[site.Name], watch.Trouble(s, d.seen.survey.Cluster, site))
+		why := cmp.Or(d.notes.barred[site.Name], watch.Trouble(s, d.seen.survey.Cluster, site))
 		if why != "" {
 			d.warnings = append(d.warnings, fmt.Sprintf("warning: the site %s takes no work: %s", site.Name, why))
-		} else if d.memory.admissions[site.Name].refuses(d.now) {
+		} else if d.notes.backoffs[site.Name].refuses(d.now) {
 			why = "sbatch refused the work"
 		}
 		trouble[site.Name] = why
 		exhausted = exhausted && watch.Exhausted(s, site)
-		barred = barred && (d.memory.barred[site.Name] != "" || watch.Exhausted(s, site))
+		barred = barred && (d.notes.barred[site.Name] != "" || watch.Exhausted(s, site))
 	}
 	forecast := watch.NewForecast(s, d.seen.survey, d.now)
 	if len(s.Sites) > 1 {
 		forecast.Optimise(trouble)
 	}
-	_, d.memory.left = forecast.Left()
+	_, d.notes.left = forecast.Left()
 	switch {
 	case exhausted:
 		stopAll(s, "every site's quota is used up")
@@ -61,33 +61,33 @@ func (d *decider) optimise() {
 func (d *decider) giveUpWaiting() {
 	for i := range d.state.Tasks {
 		t := &d.state.Tasks[i]
-		why := d.memory.barred[t.Site]
-		if why != "" && !t.Killed && !t.Phase.Final() && (t.Runner == "" || t.Phase == sweep.Queued) {
+		why := d.notes.barred[t.Site]
+		if why != "" && !t.Killed && !t.Phase.Final() && (t.Agent == "" || t.Phase == sweep.Queued) {
 			t.Killed = true
 			d.state.Note = why
 		}
 	}
 }
 
-// place gives a runner to each task that needs one, as far as its site takes more.
+// place gives an agent to each task that needs one, as far as its site takes more.
 func (d *decider) place() {
 	placed := map[string]int{}
 	for i := range d.state.Tasks {
 		t := &d.state.Tasks[i]
 		switch {
-		case t.Runner != "" || t.Phase.Final() || t.Paused || t.Killed:
+		case t.Agent != "" || t.Phase.Final() || t.Paused || t.Killed:
 		case t.Site == sweep.Local:
-			superseded := d.who.watcher && d.state.Conductor != d.who.name
+			superseded := d.who.watcher && d.state.Executor != d.who.name
 			if !d.who.launching && !superseded {
 				d.beginTry(t, d.who.name)
 			}
 		case d.who.interrupted:
 		case !d.state.Frozen:
 			d.freeze = true
-		case d.memory.admissions[t.Site].takes(placed[t.Site]+1, d.now):
+		case d.notes.backoffs[t.Site].takes(placed[t.Site]+1, d.now):
 			placed[t.Site]++
 			a := d.arrayFor(t)
-			d.beginTry(t, a.runner(len(a.tasks)))
+			d.beginTry(t, a.agent(len(a.tasks)))
 			a.tasks = append(a.tasks, t.ID)
 		}
 	}
@@ -102,19 +102,19 @@ func (d *decider) arrayFor(t *sweep.Task) *array {
 			return a
 		}
 	}
-	// No other conductor has this one's name.
-	d.memory.arrays++
-	d.submit = append(d.submit, array{name: d.who.name + strconv.Itoa(d.memory.arrays), site: t.Site, nice: nice})
+	// No other executor has this one's name.
+	d.notes.arrays++
+	d.submit = append(d.submit, array{name: d.who.name + strconv.Itoa(d.notes.arrays), site: t.Site, nice: nice})
 	return &d.submit[len(d.submit)-1]
 }
 
-func (d *decider) beginTry(t *sweep.Task, runner string) {
+func (d *decider) beginTry(t *sweep.Task, agent string) {
 	t.Tries++
-	t.Runner = runner
+	t.Agent = agent
 	t.At = t.Site
 	t.Job = ""
 	t.Host = ""
 	t.Try = sweep.Progress{}
-	t.Runners = append(t.Runners, runner)
+	t.Agents = append(t.Agents, agent)
 	t.Submitted = d.now
 }

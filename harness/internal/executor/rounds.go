@@ -16,15 +16,15 @@ import (
 const laterLocalTasks = 4
 
 // planRound adds the next round's tasks to a sweep whose runs so far are all stored, or records that there is none.
-// The round depends only on the spec and the stored runs, so it does not matter which of several conductors gets it in.
+// The round depends only on the spec and the stored runs, so it does not matter which of several executors gets it in.
 // If it cannot be planned, the sweep fails with that cause.
-func (c *Conductor) planRound(ctx context.Context, before *sweep.State) error {
-	round, failure := c.nextRound(ctx, before)
+func (x *Executor) planRound(ctx context.Context, before *sweep.State) error {
+	round, failure := x.nextRound(ctx, before)
 	if ctx.Err() != nil {
 		return nil
 	}
 	recorded := false
-	_, err := c.journal.Update(func(s *sweep.State) error {
+	_, err := x.journal.Update(func(s *sweep.State) error {
 		recorded = len(s.Tasks) == len(before.Tasks) && s.AwaitsRound() && s.Frozen == before.Frozen
 		switch {
 		case !recorded:
@@ -33,34 +33,34 @@ func (c *Conductor) planRound(ctx context.Context, before *sweep.State) error {
 		default:
 			addTasks(s, round, s.Rounds.Next, meanWeight(s))
 			s.Rounds.Open = len(round.Runs) > 0
-			s.Rounds.RunsToCome = c.planner.RunsToCome()
+			s.Rounds.RunsToCome = x.planner.RunsToCome()
 		}
 		return nil
 	})
 	// Planning has changed the planner's plan, so the round in memory is either this one or none.
-	c.work.experiment = nil
+	x.work.experiment = nil
 	if recorded && failure == nil {
-		c.work.experiment, c.work.round = c.planner, round
+		x.work.experiment, x.work.round = x.planner, round
 	}
 	return err
 }
 
 // nextRound extends the plan, stores it, and cuts its new runs into tasks. A failed run is not tried again in the same sweep.
-func (c *Conductor) nextRound(ctx context.Context, s *sweep.State) (round sweep.Round, err error) {
-	if c.planner == nil {
-		c.planner, err = c.rebuild(ctx, s)
+func (x *Executor) nextRound(ctx context.Context, s *sweep.State) (round sweep.Round, err error) {
+	if x.planner == nil {
+		x.planner, err = x.rebuild(ctx, s)
 		if err != nil {
 			return round, err
 		}
 	}
-	e := c.planner
-	if _, err := e.CatchUp(ctx, c.Warehouse); err != nil {
+	e := x.planner
+	if _, err := e.CatchUp(ctx, x.Warehouse); err != nil {
 		return round, err
 	}
-	if _, err := c.Warehouse.SavePlan(e.Plan); err != nil {
+	if _, err := x.Warehouse.SavePlan(e.Plan); err != nil {
 		return round, fmt.Errorf("store the plan: %w", err)
 	}
-	backlog, err := e.Pending(c.Warehouse, experiment.RedoNone)
+	backlog, err := e.Pending(x.Warehouse, experiment.RedoNone)
 	if err != nil || len(backlog.Runs) == 0 {
 		return round, err
 	}
@@ -71,22 +71,22 @@ func (c *Conductor) nextRound(ctx context.Context, s *sweep.State) (round sweep.
 	}
 	round = sweep.Round{Name: sweep.NewName(), Plan: e.Plan, Runs: divide(s, backlog.Runs, meanWeight(s), tasks)}
 	if s.Frozen {
-		err = c.Folder().SaveRound(c.Warehouse, round)
+		err = x.Folder().SaveRound(x.Warehouse, round)
 	}
 	return round, err
 }
 
 // rebuild makes a frozen sweep's experiment again. It is for a watcher, whose working folder it changes to that of the sweep.
-func (c *Conductor) rebuild(ctx context.Context, s *sweep.State) (*experiment.Experiment, error) {
-	origin, err := c.Folder().Origin()
+func (x *Executor) rebuild(ctx context.Context, s *sweep.State) (*experiment.Experiment, error) {
+	origin, err := x.Folder().Origin()
 	if err != nil {
 		return nil, err
 	}
 	if err := os.Chdir(s.Dir); err != nil {
 		return nil, err
 	}
-	origin.Overrides.SnapshotDir = c.Folder().Snapshot()
-	e, err := experiment.Rebuild(ctx, origin, c.Studies)
+	origin.Overrides.SnapshotDir = x.Folder().Snapshot()
+	e, err := experiment.Rebuild(ctx, origin, x.Studies)
 	if err == nil && e.Fingerprint != s.Rounds.Fingerprint {
 		return nil, errors.New("an input file has changed since the sweep began")
 	}

@@ -22,8 +22,8 @@ var update = flag.Bool("update", false, "write what the scenarios give into thei
 //	set KEY VALUE                       changes the cluster: see set
 //	harm TASK HOW [DETAIL]              does something to the task's job: see harm
 //	steer VERB TASKS [TO]               gives an order
-//	wait DURATION, finish               let time pass, and give what the conductors say and do
-//	kill, join                          end all conductors, and add one
+//	wait DURATION, finish               let time pass, and give what the executors say and do
+//	kill, join                          end all executors, and add one
 //	tasks, calls, spent, stored         show the phases, the calls of squeue, the core-seconds, and how runs are stored
 func TestScenarios(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.txt")
@@ -100,7 +100,7 @@ func (w *world) obey(command string, args []string) {
 			w.second()
 		}
 	case "kill":
-		w.conductors = nil
+		w.executors = nil
 	case "join":
 		w.join()
 	default:
@@ -161,7 +161,7 @@ func (w *world) harm(task int, how, detail string) {
 	case "cut-off":
 		w.cutOff(j, number(detail))
 	case "dead-pool":
-		w.update(func(s *sweep.State) { t := &s.Tasks[task-1]; t.Runner, t.At, t.Tries = "gone", sweep.Local, 1 })
+		w.update(func(s *sweep.State) { t := &s.Tasks[task-1]; t.Agent, t.At, t.Tries = "gone", sweep.Local, 1 })
 	default:
 		panic("unknown harm " + how)
 	}

@@ -55,11 +55,11 @@ func (c chaos) harmController() {
 	}
 }
 
-func (c chaos) harmConductors() {
-	if c.once(100) && len(c.conductors) > 0 {
-		c.conductors = slices.Delete(c.conductors, 0, 1)
+func (c chaos) harmExecutors() {
+	if c.once(100) && len(c.executors) > 0 {
+		c.executors = slices.Delete(c.executors, 0, 1)
 	}
-	if c.once(30) && len(c.conductors) < 2 {
+	if c.once(30) && len(c.executors) < 2 {
 		c.join()
 	}
 }
@@ -74,16 +74,16 @@ func (c chaos) steer() {
 	c.update(func(s *sweep.State) { _, _ = order.Apply(s) }) // The task may have ended.
 }
 
-// second interleaves the conductors' moves, and may leave any of them in the middle of a step.
+// second interleaves the executors' moves, and may leave any of them in the middle of a step.
 func (c chaos) second() {
 	c.harmJobs()
 	c.harmController()
-	c.harmConductors()
+	c.harmExecutors()
 	if c.once(50) {
 		c.steer()
 	}
-	for range c.rng.IntN(8) * len(c.conductors) {
-		c.move(c.conductors[c.rng.IntN(len(c.conductors))])
+	for range c.rng.IntN(8) * len(c.executors) {
+		c.move(c.executors[c.rng.IntN(len(c.executors))])
 	}
 	c.tick()
 }
@@ -122,13 +122,13 @@ func TestDecideChangesNothingAndAlwaysGivesTheSame(t *testing.T) {
 	c := chaos{newWorld(8, 4, 1000, "first"), rand.New(rand.NewPCG(1, 2))}
 	for range 300 {
 		c.second()
-		for _, a := range c.conductors {
+		for _, a := range c.executors {
 			probe := *a
 			seen := c.observe(&probe)
-			state, remembered := c.state.Clone(), a.memory.clone()
-			first := fmt.Sprintf("%+v", plain(decide(a.who, c.state, a.memory, seen, c.now)))
-			second := fmt.Sprintf("%+v", plain(decide(a.who, c.state, a.memory, seen, c.now)))
-			unchanged := reflect.DeepEqual(state, c.state.Clone()) && fmt.Sprint(remembered) == fmt.Sprint(a.memory)
+			state, remembered := c.state.Clone(), a.notes.clone()
+			first := fmt.Sprintf("%+v", plain(decide(a.who, c.state, a.notes, seen, c.now)))
+			second := fmt.Sprintf("%+v", plain(decide(a.who, c.state, a.notes, seen, c.now)))
+			unchanged := reflect.DeepEqual(state, c.state.Clone()) && fmt.Sprint(remembered) == fmt.Sprint(a.notes)
 			if first != second || !unchanged {
 				t.Fatalf("at %s it gave\n%s\nand then\n%s", c.now.Sub(c.start), first, second)
 			}

@@ -67,7 +67,7 @@ func Steer(ctx context.Context, folder sweep.Folder, order sweep.Order) (Steered
 		if steered.Pending == 0 {
 			break
 		}
-		// A conductor that was killed a moment ago is not yet silent, but it does not answer either.
+		// An executor that was killed a moment ago is not yet silent, but it does not answer either.
 		absent := state.Obeyed < number && time.Since(start) > steerPatience/4 || folder.Silence(state) >= sweep.Patience
 		if absent && !revived && state.Frozen && folder.Mine() {
 			revived = true
@@ -82,8 +82,8 @@ func Steer(ctx context.Context, folder sweep.Folder, order sweep.Order) (Steered
 // bookLastReports counts the runs that the dead process of a sweep had stored.
 func bookLastReports(folder sweep.Folder, s *sweep.State) {
 	for i := range s.Tasks {
-		if t := &s.Tasks[i]; t.Runner != "" {
-			watch.Sight{Report: folder.Report(t.Runner)}.UpdateProgress(t)
+		if t := &s.Tasks[i]; t.Agent != "" {
+			watch.TryStatus{Report: folder.Report(t.Agent)}.UpdateProgress(t)
 			t.Stored = t.Committed()
 		}
 	}

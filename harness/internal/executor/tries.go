@@ -21,10 +21,10 @@ type try struct {
 	measured pool.Progress
 }
 
-// tries is what a conductor's pool has to report. It is safe for concurrent use.
+// tries is what an executor's pool has to report. It is safe for concurrent use.
 type tries struct {
-	folder       sweep.Folder
-	runner, host string
+	folder      sweep.Folder
+	agent, host string
 
 	mu       sync.Mutex
 	byTask   map[int]*try
@@ -32,9 +32,9 @@ type tries struct {
 	measured time.Time
 }
 
-func newTries(folder sweep.Folder, runner string) *tries {
+func newTries(folder sweep.Folder, agent string) *tries {
 	host, _ := os.Hostname() // An unknown host is shown as none.
-	return &tries{folder: folder, runner: runner, host: host, byTask: map[int]*try{}, sample: usage.Self(), measured: time.Now()}
+	return &tries{folder: folder, agent: agent, host: host, byTask: map[int]*try{}, sample: usage.Self(), measured: time.Now()}
 }
 
 func (ts *tries) add(task int, t *try) {
@@ -87,7 +87,7 @@ func (ts *tries) publish(gone bool) error {
 		report.Tasks[task] = t.progress(t.measured)
 	}
 	ts.mu.Unlock()
-	return ts.folder.Publish(ts.runner, report)
+	return ts.folder.Publish(ts.agent, report)
 }
 
 // measure divides what the process has used among its tries, by the time that their runs took meanwhile.

@@ -14,25 +14,25 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/executor/watch"
 )
 
-// A world is a sweep's journal, a model of a cluster, and conductors that use the real decide.
+// A world is a sweep's journal, a model of a cluster, and executors that use the real decide.
 type world struct {
 	*cluster
 	start time.Time
 	// state is the journal, and entries its length.
-	state      *sweep.State
-	entries    int
-	conductors []*actor
-	joined     int
-	// transcript has what the conductors said and did.
+	state     *sweep.State
+	entries   int
+	executors []*actor
+	joined    int
+	// transcript has what the executors said and did.
 	transcript []string
 	// timeOut, if not nil, says whether an sbatch that succeeds is to be reported as having failed.
 	timeOut func() bool
 }
 
-// An actor follows Conductor.step, in three moves between which others may act, or it may be killed.
+// An actor follows Executor.step, in three moves between which others may act, or it may be killed.
 type actor struct {
 	who     role
-	memory  memory
+	notes   notes
 	survey  watch.Survey
 	answers []answer
 	said    map[string]bool
@@ -61,7 +61,7 @@ func newWorld(tasks, runs, retries int, sites ...string) *world {
 
 func (w *world) join() {
 	w.joined++
-	w.conductors = append(w.conductors, &actor{
+	w.executors = append(w.executors, &actor{
 		who: role{name: fmt.Sprintf("c%dx", w.joined)}, survey: watch.Survey{Cluster: &watch.Cluster{}}, said: map[string]bool{},
 	})
 }
@@ -96,13 +96,13 @@ func (w *world) update(change func(*sweep.State)) {
 func (w *world) move(a *actor) (more bool) {
 	switch {
 	case a.next == nil:
-		d := decide(a.who, w.state, a.memory, w.observe(a), w.now)
+		d := decide(a.who, w.state, a.notes, w.observe(a), w.now)
 		a.next, a.entries, a.recorded = &d, w.entries, false
 	case !a.recorded && a.entries != w.entries:
 		a.next = nil
 	case !a.recorded:
 		w.write(a.next.state)
-		a.memory, a.answers, a.recorded = a.next.memory, nil, true
+		a.notes, a.answers, a.recorded = a.next.notes, nil, true
 	default:
 		d := a.next
 		a.next = nil
@@ -115,14 +115,14 @@ func (w *world) move(a *actor) (more bool) {
 func (w *world) observe(a *actor) observation {
 	seen := observation{answers: a.answers, arrayLimit: 100, pools: map[string]*sweep.Report{a.who.name: w.runPool(a)}}
 	if len(a.answers) == 0 {
-		seen.asked, seen.read = a.memory.due(w.state, w.now)
+		seen.asked, seen.read = a.notes.due(w.state, w.now)
 	}
 	listing := a.survey.Cluster
 	if seen.asked {
 		listing = w.squeue(questionFor(w.state))
 	}
 	if seen.read {
-		a.survey = watch.NewSurvey(w.state, listing, jobPrefix, func(runner string) *sweep.Report { return w.reports[runner] })
+		a.survey = watch.NewSurvey(w.state, listing, jobPrefix, func(agent string) *sweep.Report { return w.reports[agent] })
 	}
 	seen.survey = a.survey
 	return seen
@@ -132,7 +132,7 @@ func (w *world) observe(a *actor) observation {
 func (w *world) runPool(a *actor) *sweep.Report {
 	report := &sweep.Report{Tasks: map[int]sweep.Progress{}}
 	for _, t := range w.state.Tasks {
-		if t.Runner != a.who.name {
+		if t.Agent != a.who.name {
 			continue
 		}
 		for run, commits := range w.stored[t.ID-1] {
@@ -150,8 +150,8 @@ func (w *world) carryOut(a *actor, d *decision) {
 			w.log("%s", line)
 		}
 	}
-	for _, runner := range d.revoke {
-		w.revoked[runner] = true
+	for _, agent := range d.revoke {
+		w.revoked[agent] = true
 	}
 	byName := func(x, y slurm.Action) int { return strings.Compare(x.String(), y.String()) }
 	for _, action := range slices.SortedFunc(maps.Keys(d.actions), byName) {
@@ -183,9 +183,9 @@ func (w *world) carryOut(a *actor, d *decision) {
 	}
 }
 
-// second lets each conductor finish its step, and then the cluster work.
+// second lets each executor finish its step, and then the cluster work.
 func (w *world) second() {
-	for _, a := range w.conductors {
+	for _, a := range w.executors {
 		for more := true; more; {
 			more = w.move(a)
 		}
@@ -193,7 +193,7 @@ func (w *world) second() {
 	w.tick()
 }
 
-// misstored describes the first run that is not stored once, or is empty. A runner that was cut off may store one again.
+// misstored describes the first run that is not stored once, or is empty. An agent that was cut off may store one again.
 func (w *world) misstored() string {
 	for i, runs := range w.stored {
 		for run, commits := range runs {

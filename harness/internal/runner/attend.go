@@ -19,12 +19,12 @@ import (
 )
 
 // attend conducts sweeps to their end, under one meter.
-func (r *Runner) attend(ctx context.Context, e *experiment.Experiment, conductors []*executor.Conductor) (failed int, err error) {
+func (r *Runner) attend(ctx context.Context, e *experiment.Experiment, executors []*executor.Executor) (failed int, err error) {
 	name := e.Plan.Experiment
 	defer r.Listener.Protect()()
 	runs := 0
-	for _, conductor := range conductors {
-		state, err := conductor.Folder().Journal().Read()
+	for _, x := range executors {
+		state, err := x.Folder().Journal().Read()
 		if err != nil {
 			return 0, err
 		}
@@ -32,12 +32,12 @@ func (r *Runner) attend(ctx context.Context, e *experiment.Experiment, conductor
 		runs += count + state.Rounds.RunsToCome
 	}
 	meter := r.Listener.Follow(name, runs)
-	speakThrough(meter, conductors)
-	states := make([]*sweep.State, len(conductors))
+	speakThrough(meter, executors)
+	states := make([]*sweep.State, len(executors))
 	var group errgroup.Group
-	for i, conductor := range conductors {
+	for i, x := range executors {
 		group.Go(func() (err error) {
-			states[i], err = conductor.Run(ctx)
+			states[i], err = x.Run(ctx)
 			return err
 		})
 	}
@@ -55,7 +55,7 @@ func (r *Runner) attend(ctx context.Context, e *experiment.Experiment, conductor
 		finished += ended - count
 		failed += count
 		open = open || state.Outcome == ""
-		err = errors.Join(err, r.handOver(conductors[i].Folder(), state))
+		err = errors.Join(err, r.handOver(executors[i].Folder(), state))
 	}
 	switch {
 	case ctx.Err() != nil && !open:
@@ -92,18 +92,18 @@ func (r *Runner) sayCommonestFailure(ctx context.Context, name string) {
 // maxCauses bounds the failed runs that are described as they happen. The runs view has them all.
 const maxCauses = 10
 
-// speakThrough gives a meter the news of conductors.
-func speakThrough(meter Meter, conductors []*executor.Conductor) {
+// speakThrough gives a meter the news of executors.
+func speakThrough(meter Meter, executors []*executor.Executor) {
 	type tally struct {
 		runs, ended, failed int
 		left                float64
 	}
 	var mu sync.Mutex
-	tallies := make([]tally, len(conductors))
+	tallies := make([]tally, len(executors))
 	causes := map[string]bool{}
-	for i, conductor := range conductors {
-		conductor.Say = meter.Println
-		conductor.Finished = func(e *experiment.Experiment, run experiment.Run, attempt *results.Attempt) {
+	for i, x := range executors {
+		x.Say = meter.Println
+		x.Finished = func(e *experiment.Experiment, run experiment.Run, attempt *results.Attempt) {
 			meter.Add(attempt.Error != "")
 			if attempt.Error == "" {
 				return
@@ -115,7 +115,7 @@ func speakThrough(meter Meter, conductors []*executor.Conductor) {
 				meter.Println(fmt.Sprintf("failed: %s: %.300s", e.Describe(run), table.Printable(cause)))
 			}
 		}
-		conductor.Progress = func(state *sweep.State, left float64) {
+		x.Progress = func(state *sweep.State, left float64) {
 			mu.Lock()
 			defer mu.Unlock()
 			runs, ended, failed := state.Counts()

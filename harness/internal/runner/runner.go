@@ -55,7 +55,7 @@ type Meter interface {
 	Stop() time.Duration
 }
 
-// Host describes this process to a conductor.
+// Host describes this process to an executor.
 func (r *Runner) Host() executor.Host {
 	return executor.Host{Warehouse: r.Warehouse, Studies: r.Studies, Say: r.Listener.Say}
 }

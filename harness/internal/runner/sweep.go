@@ -19,16 +19,16 @@ var errDetached = errors.New("the sweep is detached")
 // sweep stores an experiment's plan and executes what is missing, or attaches to the
 // sweeps that already do. It returns how many runs failed.
 func (r *Runner) sweep(ctx context.Context, e *experiment.Experiment, options Options) (failed int, err error) {
-	conductors, attached, err := r.begin(ctx, e, options)
+	executors, attached, err := r.begin(ctx, e, options)
 	if err != nil {
 		return 0, err
 	}
 	switch {
-	case len(conductors) == 0:
+	case len(executors) == 0:
 	case options.Detach:
-		failed, err = r.detach(ctx, conductors)
+		failed, err = r.detach(ctx, executors)
 	default:
-		failed, err = r.attend(ctx, e, conductors)
+		failed, err = r.attend(ctx, e, executors)
 	}
 	stopped := errors.Is(err, errDetached) || ctx.Err() != nil || failed > 0 && options.Request.Settings.FailFast
 	if stopped || e.Fingerprint == "" && !attached {
@@ -52,8 +52,8 @@ func (r *Runner) sweep(ctx context.Context, e *experiment.Experiment, options Op
 	return backlog.Failed, r.savePlan(e.Plan)
 }
 
-// begin returns a conductor for each open sweep that does some of the experiment's runs, and one for a new sweep of the rest.
-func (r *Runner) begin(ctx context.Context, e *experiment.Experiment, options Options) (all []*executor.Conductor, attached bool, err error) {
+// begin returns an executor for each open sweep that does some of the experiment's runs, and one for a new sweep of the rest.
+func (r *Runner) begin(ctx context.Context, e *experiment.Experiment, options Options) (all []*executor.Executor, attached bool, err error) {
 	covered, err := executor.UnderWay(r.Warehouse, e)
 	if err != nil {
 		return nil, false, err
@@ -82,18 +82,18 @@ func (r *Runner) begin(ctx context.Context, e *experiment.Experiment, options Op
 	}
 	for _, folder := range covered.Open {
 		r.say("%s: attaching to %s, which keeps the options that it began with", name, folder.Name())
-		conductor, err := executor.Attach(r.Host(), folder, e)
+		x, err := executor.Attach(r.Host(), folder, e)
 		if err != nil {
 			return nil, false, err
 		}
-		all = append(all, conductor)
+		all = append(all, x)
 	}
 	if rest := covered.Rest(backlog.Runs); len(rest) > 0 {
-		conductor, err := executor.Begin(ctx, r.Host(), e, rest, options.Request)
+		x, err := executor.Begin(ctx, r.Host(), e, rest, options.Request)
 		if err != nil {
 			return nil, false, err
 		}
-		all = append(all, conductor)
+		all = append(all, x)
 	}
 	return all, len(covered.Open) > 0, nil
 }
@@ -111,12 +111,12 @@ func (r *Runner) savePlan(plan *results.Plan) error {
 	return nil
 }
 
-func (r *Runner) detach(ctx context.Context, conductors []*executor.Conductor) (failed int, outcome error) {
+func (r *Runner) detach(ctx context.Context, executors []*executor.Executor) (failed int, outcome error) {
 	defer r.Listener.Protect()()
-	for _, conductor := range conductors {
-		state, err := conductor.Launch(ctx)
+	for _, x := range executors {
+		state, err := x.Launch(ctx)
 		if err == nil {
-			err = r.handOver(conductor.Folder(), state)
+			err = r.handOver(x.Folder(), state)
 		}
 		if err != nil {
 			return 0, err

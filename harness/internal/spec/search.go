@@ -20,7 +20,6 @@ type Search struct {
 	Validate simcore.Params
 	// Rivals run beside the winner.
 	Rivals []Rival
-	Stage  string
 }
 
 // A Rival is a named setting. It has an entry for every parameter that is searched: its own value, the default, or none.
@@ -61,7 +60,6 @@ func (r *resolver) readSearch() {
 	r.Search = &Search{
 		Budget: r.integer(r.required(table, "budget"), simcore.Between(1, MaxRuns)),
 		Batch:  cmp.Or(r.integer(table.Get("batch"), simcore.Between(4, 10_000)), search.DefaultBatch),
-		Stage:  StageColumn,
 	}
 	over := r.required(table, "over")
 	if r.err != nil {

@@ -19,7 +19,7 @@ func (r *resolver) selector(table *tomltree.Node) analysis.Selector {
 	}
 	selector := analysis.Selector{}
 	for _, n := range table.Children {
-		if r.Search != nil && n.Key == r.Search.Stage {
+		if r.Search != nil && n.Key == StageColumn {
 			selector[n.Key] = r.choices(n, "stage", r.Search.stages())
 			continue
 		}

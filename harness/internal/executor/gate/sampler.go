@@ -40,7 +40,7 @@ func (s *Supervisor) sampleOnce() (pause time.Duration) {
 	}
 	s.mu.Unlock()
 	samples := usage.Trees(slices.Collect(maps.Keys(running))...)
-	// What is free changes slowly once the runs' own share is added back, and is dear to read.
+	// What is free changes slowly once the runs' own share is added back, and is expensive to read.
 	free, err := int64(0), errors.ErrUnsupported
 	if !s.given && time.Since(s.budgeted) > time.Second/2 {
 		s.budgeted = time.Now()

@@ -76,7 +76,7 @@ func (j *Journal) apply(data []byte) error {
 	}
 	next := State{Header: e.Header, Tasks: j.state.Tasks}
 	for _, t := range e.Tasks {
-		known := next.Site(t.Site) != nil && (t.Runner == "" || next.Site(t.At) != nil)
+		known := next.Site(t.Site) != nil && (t.Agent == "" || next.Site(t.At) != nil)
 		if t.ID == len(next.Tasks)+1 {
 			next.Tasks = append(next.Tasks, t)
 		}

@@ -99,7 +99,7 @@ func (o Order) change(s *State) (func(*Task), error) {
 	return nil, invalid.Errorf("unknown order %.40q", o.Verb)
 }
 
-// Pending counts the tasks on which the order has yet to take effect, once a conductor has passed it on.
+// Pending counts the tasks on which the order has yet to take effect, once an executor has passed it on.
 func (o Order) Pending(s *State, concerned []int) (count int) {
 	for _, id := range concerned {
 		if !o.holdsFor(&s.Tasks[id-1]) {
@@ -119,7 +119,7 @@ func (o Order) holdsFor(t *Task) bool {
 	case o.Verb == Pause, o.Verb == Resume:
 		return t.Paused == (t.Phase == Paused)
 	case o.Verb == Move:
-		return !t.Recalled && (t.Runner != "" || t.Paused)
+		return !t.Recalled && (t.Agent != "" || t.Paused)
 	}
 	return o.Verb != Kill
 }

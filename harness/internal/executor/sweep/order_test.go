@@ -16,7 +16,7 @@ func TestAPauseWaitsForAJobToStopButNotForALocalRunToEnd(t *testing.T) {
 		{"batch", Running, 1},
 		{"batch", Paused, 0},
 	} {
-		s := &State{Tasks: []Task{{ID: 1, Runner: "r", At: c.site, Phase: c.phase, Paused: true}}}
+		s := &State{Tasks: []Task{{ID: 1, Agent: "r", At: c.site, Phase: c.phase, Paused: true}}}
 		if got := (Order{Verb: Pause}).Pending(s, []int{1}); got != c.pending {
 			t.Errorf("with a task %s at %s, %d are pending, want %d", c.phase, c.site, got, c.pending)
 		}

@@ -13,16 +13,16 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/executor/usage"
 )
 
-// Patience is how long a conductor may be silent before it is taken for dead.
+// Patience is how long an executor may be silent before it is taken for dead.
 const Patience = 20 * time.Second
 
-// A Report is a runner's own word on its tasks. It is replaced every few seconds.
+// A Report is what an agent, the process that executes a task, says of its progress. It is replaced every few seconds.
 type Report struct {
 	Beat        time.Time         `json:"beat"`
 	Host        string            `json:"host"`
 	Environment map[string]string `json:"environment,omitempty"`
 	Tasks       map[int]Progress  `json:"tasks,omitempty"`
-	// Gone marks a runner's last report.
+	// Gone marks an agent's last report.
 	Gone bool `json:"gone,omitempty"`
 }
 
@@ -43,8 +43,8 @@ type Progress struct {
 	Used usage.Sample `json:"used,omitzero"`
 	// Cores counts those that Slurm has granted.
 	Cores int `json:"cores,omitempty"`
-	// Held says that none of its runs goes on. In a Slurm task that is Pausable, SIGTSTP brings that about for
-	// the programs that the runs have started.
+	// Held says that the try is paused, with no run under way. Pausable marks a Slurm task that answers SIGTSTP by
+	// stopping the programs that its runs have started, and then reports Held.
 	Held     bool `json:"held,omitempty"`
 	Pausable bool `json:"pausable,omitempty"`
 	// Over says that the try will store nothing more. Error is then why, if the fault was its own.
@@ -52,9 +52,9 @@ type Progress struct {
 	Error string `json:"error,omitempty"`
 }
 
-// Publish replaces a runner's report. A crash may lose it, which costs only a wait. So it does without renameio,
-// which would sync to a shared file system a file that thousands of runners write every few seconds.
-func (f Folder) Publish(runner string, report Report) error {
+// Publish replaces an agent's report. A crash may lose it, which costs only a wait. So it does without renameio,
+// which would sync to a shared file system a file that thousands of agents write every few seconds.
+func (f Folder) Publish(agent string, report Report) error {
 	report.Beat = time.Now()
 	report.Host, _ = os.Hostname() // An unknown host is shown as none.
 	data, err := json.Marshal(report)
@@ -65,13 +65,13 @@ func (f Folder) Publish(runner string, report Report) error {
 	if err := os.WriteFile(temporary, data, 0o666); err != nil {
 		return errors.Join(err, os.RemoveAll(temporary))
 	}
-	return os.Rename(temporary, f.Path("reports", runner+".json"))
+	return os.Rename(temporary, f.Path("reports", agent+".json"))
 }
 
-// Report returns a runner's latest report, or nil if there is none that can be read.
-func (f Folder) Report(runner string) *Report {
+// Report returns an agent's latest report, or nil if there is none that can be read.
+func (f Folder) Report(agent string) *Report {
 	refresh(f.Path("reports"))
-	file, err := os.OpenInRoot(f.Path(), filepath.Join("reports", runner+".json"))
+	file, err := os.OpenInRoot(f.Path(), filepath.Join("reports", agent+".json"))
 	if err != nil {
 		return nil
 	}
@@ -83,9 +83,9 @@ func (f Folder) Report(runner string) *Report {
 	return &report
 }
 
-// Silence is how long ago the sweep's conductor was heard from, by this host's clock.
+// Silence is how long ago the sweep's executor was heard from, by this host's clock.
 func (f Folder) Silence(state *State) time.Duration {
-	switch report := f.Report(state.Conductor); {
+	switch report := f.Report(state.Executor); {
 	case report == nil:
 		return time.Since(state.Submitted)
 	case report.Gone:
@@ -98,34 +98,34 @@ func (f Folder) Silence(state *State) time.Duration {
 // Orphaned reports whether the one process that could carry the sweep on is gone.
 func (f Folder) Orphaned(state *State) bool { return !state.Frozen && f.Silence(state) >= Patience }
 
-// Revoke tells a runner to stop, or never to start. A runner publishes before it looks
+// Revoke tells an agent to stop, or never to start. An agent publishes before it looks
 // for this, so one that has no report afterwards will run nothing.
-func (f Folder) Revoke(runner string) error {
-	return os.WriteFile(f.Path("reports", runner+".revoked"), nil, 0o666)
+func (f Folder) Revoke(agent string) error {
+	return os.WriteFile(f.Path("reports", agent+".revoked"), nil, 0o666)
 }
 
 // Revoked reports whether Revoke was called.
-func (f Folder) Revoked(runner string) bool {
+func (f Folder) Revoked(agent string) bool {
 	refresh(f.Path("reports"))
-	_, err := os.Stat(f.Path("reports", runner+".revoked"))
+	_, err := os.Stat(f.Path("reports", agent+".revoked"))
 	return err == nil
 }
 
-// OutputName is the file in the folder that has what a runner printed for a task.
-// A Slurm task has a runner to itself, and Slurm names the file.
-func OutputName(runner string, task int, local bool) string {
+// OutputName is the file in the folder that has what an agent printed for a task.
+// A Slurm task has an agent to itself, and Slurm names the file.
+func OutputName(agent string, task int, local bool) string {
 	if local {
-		runner = fmt.Sprintf("%s.%d", runner, task)
+		agent = fmt.Sprintf("%s.%d", agent, task)
 	}
-	return filepath.Join("output", runner+".log")
+	return filepath.Join("output", agent+".log")
 }
 
 // Output returns what a task's tries printed: of each, at most the last 256 KiB.
 func (f Folder) Output(t *Task) (string, error) {
 	var text []byte
 	seen := map[string]bool{}
-	for _, runner := range t.Runners {
-		for _, name := range []string{OutputName(runner, t.ID, false), OutputName(runner, t.ID, true)} {
+	for _, agent := range t.Agents {
+		for _, name := range []string{OutputName(agent, t.ID, false), OutputName(agent, t.ID, true)} {
 			if seen[name] {
 				continue
 			}

@@ -3,7 +3,7 @@
 //
 // A sweep's folder has three kinds of thing. The journal is the State: what is wanted of each task and what has become
 // of it. Anyone may append to it, but only in full knowledge of every entry before (journal.go). Reports are how far each
-// runner has come; only that runner writes its own, and nothing is lost if one is (reports.go). The frozen program,
+// agent has come; only that agent writes its own, and nothing is lost if one is (reports.go). The frozen program,
 // plan and lists of runs let another process carry on, and exist only once the sweep may outlive its first (frozen.go).
 //
 // Like the rest of the warehouse it relies only on an atomic rename. Clocks decide
@@ -19,7 +19,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/estimate"
 )
 
-// Local is the site that is the pool of the process conducting the sweep. Any other site is a Slurm partition.
+// Local is the site that is the pool of the process running the sweep. Any other site is a Slurm partition.
 const Local = "local"
 
 var siteName = regexp.MustCompile(`^\w[\w.+-]{0,63}$`)
@@ -62,7 +62,7 @@ type Header struct {
 	Dir      string   `json:"dir"` // the working directory
 	Settings Settings `json:"settings"`
 	Sites    []Site   `json:"sites"`
-	// Informed says that the tasks' weights are seconds from history, and not counts of runs.
+	// Informed says that the tasks' weights are seconds, predicted from earlier runs. Otherwise they are counts of runs.
 	Informed bool `json:"informed,omitempty"`
 	// Frozen is set once the folder holds all that another process needs to carry on.
 	Frozen bool `json:"frozen,omitempty"`
@@ -71,9 +71,9 @@ type Header struct {
 	Bandwidth float64 `json:"bandwidth,omitempty"`
 	// Cluster is the one that sbatch named, as it does under SBATCH_CLUSTERS. Empty is this host's own.
 	Cluster string `json:"cluster,omitempty"`
-	// Conductor is the last process to take charge.
-	Conductor string `json:"conductor,omitempty"`
-	// Orders counts steering orders, and Obeyed those that a conductor has passed on to the sites.
+	// Executor names the executor that attached to the sweep last.
+	Executor string `json:"conductor,omitempty"`
+	// Orders counts steering orders, and Obeyed those that an executor has passed on to the sites.
 	Orders int `json:"orders,omitempty"`
 	Obeyed int `json:"obeyed,omitempty"`
 
@@ -154,7 +154,8 @@ type Task struct {
 	Killed   bool   `json:"killed,omitempty"`
 	// Recalled asks the present try to stop, so that the next may start at Site.
 	Recalled bool `json:"recalled,omitempty"`
-	// Pinned keeps the optimiser from undoing a user's move, and Left from undoing its own.
+	// Pinned says that a user has moved the task, so the optimiser must leave it there.
+	// Left has the sites that the optimiser has moved it away from, and will not send it back to.
 	Pinned bool     `json:"pinned,omitempty"`
 	Left   []string `json:"left,omitempty"`
 
@@ -163,19 +164,19 @@ type Task struct {
 	Tries int   `json:"tries,omitempty"`
 	// Losses counts the tries in a row that were lost with no run stored.
 	Losses int `json:"losses,omitempty"`
-	// Runner names the process of the present try, which is at the site At. It is empty between tries.
-	Runner string `json:"runner,omitempty"`
-	At     string `json:"at,omitempty"`
-	Job    string `json:"job,omitempty"`
-	Host   string `json:"host,omitempty"`
-	Note   string `json:"note,omitempty"`
-	// Runners has the runner of every try, which also names its report and its output.
-	Runners []string `json:"runners,omitempty"`
+	// Agent names the process of the present try, which is at the site At. It is empty between tries.
+	Agent string `json:"runner,omitempty"`
+	At    string `json:"at,omitempty"`
+	Job   string `json:"job,omitempty"`
+	Host  string `json:"host,omitempty"`
+	Note  string `json:"note,omitempty"`
+	// Agents has the agent of every try, which also names its report and its output.
+	Agents []string `json:"runners,omitempty"`
 
 	Submitted time.Time `json:"submitted,omitzero"`
 	Started   time.Time `json:"started,omitzero"`
 	Ended     time.Time `json:"ended,omitzero"`
-	// Stored, Elapsed and Used are from the tries that have ended, and Try is the last word from the latest.
+	// Stored, Elapsed and Used are from the tries that have ended, and Try is the latest try's last report.
 	Stored  int          `json:"stored,omitempty"`
 	Elapsed float64      `json:"elapsed,omitempty"`
 	Used    usage.Sample `json:"used,omitzero"`
@@ -184,7 +185,7 @@ type Task struct {
 
 // Finished counts the task's runs that have ended, failed ones too.
 func (t *Task) Finished() int {
-	if t.Runner == "" || t.Try.Started.IsZero() {
+	if t.Agent == "" || t.Try.Started.IsZero() {
 		return t.Stored
 	}
 	return t.Try.Skipped + t.Try.Ran
@@ -200,7 +201,7 @@ func (t *Task) Failures() int { return min(t.Try.Failed, t.Finished()) }
 func (t *Task) MoveTo(site string) {
 	if site != t.Site && !t.Phase.Final() {
 		t.Site = site
-		t.Recalled = t.Runner != ""
+		t.Recalled = t.Agent != ""
 	}
 }
 
@@ -249,7 +250,7 @@ func (s *State) Clone() *State {
 	clone.Sites = slices.Clone(s.Sites)
 	for i := range clone.Tasks {
 		t := &clone.Tasks[i]
-		t.Runners, t.Left = slices.Clip(t.Runners), slices.Clip(t.Left)
+		t.Agents, t.Left = slices.Clip(t.Agents), slices.Clip(t.Left)
 	}
 	return clone
 }

@@ -33,8 +33,8 @@ func (v *View) Environment(id int) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, runner := range slices.Backward(t.Runners) {
-		if report := v.Folder.Report(runner); report != nil && report.Environment != nil {
+	for _, agent := range slices.Backward(t.Agents) {
+		if report := v.Folder.Report(agent); report != nil && report.Environment != nil {
 			return report.Environment, nil
 		}
 	}

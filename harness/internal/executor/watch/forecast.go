@@ -76,7 +76,7 @@ func (f *Forecast) workers(site string) int {
 }
 
 func underWay(t *sweep.Task, site string) bool {
-	return t.Runner != "" && t.At == site && !t.Recalled && !t.Try.Started.IsZero()
+	return t.Agent != "" && t.At == site && !t.Recalled && !t.Try.Started.IsZero()
 }
 
 // runTime gives credit for the runs that are under way, where the task stays.

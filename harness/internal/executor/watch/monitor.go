@@ -58,39 +58,39 @@ func (m *Monitor) View(ctx context.Context, f sweep.Folder, maxAge time.Duration
 	}
 	survey := Survey{Cluster: &Cluster{}}
 	if state.Outcome == "" && state.UsesSlurm() {
-		survey = Look(f, state, m.poller.Cluster(ctx, Question{Cluster: state.Cluster}, maxAge))
+		survey = TakeSurvey(f, state, m.poller.Cluster(ctx, Question{Cluster: state.Cluster}, maxAge))
 	}
 	positions := observe(f, state, survey)
 	k.view = newView(f, state, survey, positions)
 	return k.view, nil
 }
 
-// observe brings the state up to the sites' word, and returns the queue positions by task.
+// observe updates the tasks from Slurm's answer and from the reports, and returns the queue positions by task.
 func observe(f sweep.Folder, state *sweep.State, survey Survey) map[int]int {
 	positions := map[int]int{}
 	pools := map[string]*sweep.Report{}
 	var local []*sweep.Task
 	for i := range state.Tasks {
 		t := &state.Tasks[i]
-		sight := survey.Sights[t.Runner]
-		if t.Runner != "" && t.At == sweep.Local {
-			if _, read := pools[t.Runner]; !read {
-				pools[t.Runner] = f.Report(t.Runner)
+		status := survey.Statuses[t.Agent]
+		if t.Agent != "" && t.At == sweep.Local {
+			if _, read := pools[t.Agent]; !read {
+				pools[t.Agent] = f.Report(t.Agent)
 			}
-			// The pool's report is older than its conductor's last entry in the journal, as often as not.
-			progress, reported := Sight{Report: pools[t.Runner]}.Progress(t)
+			// The pool's report is older than its executor's last entry in the journal, as often as not.
+			progress, reported := TryStatus{Report: pools[t.Agent]}.Progress(t)
 			if reported && progress.Ran >= t.Try.Ran && !progress.Started.IsZero() {
 				t.Try = progress
 			}
-		} else if t.Runner != "" {
-			sight.Update(t)
-			if sight.Complete(t) {
+		} else if t.Agent != "" {
+			status.Update(t)
+			if status.Complete(t) {
 				EndTry(state, t, time.Now())
-			} else if sight.Job != nil && sight.Job.Ended() {
+			} else if status.Job != nil && status.Job.Ended() {
 				t.Phase = sweep.Lost
 			}
 		}
-		positions[t.ID] = sight.Position
+		positions[t.ID] = status.Position
 		if t.Site == sweep.Local && t.Phase == sweep.Queued {
 			local = append(local, t)
 		}

@@ -69,10 +69,10 @@ func TestTimeLeftLearnsFromTheRunsThatHaveEnded(t *testing.T) {
 	}
 	// Half of the first task has taken what all of it was to.
 	first := &state.Tasks[0]
-	first.Runner, first.At, first.Try = "x_0", "a", sweep.Progress{Started: time.Now(), Ran: 5, Busy: 3600, Elapsed: 3600}
+	first.Agent, first.At, first.Try = "x_0", "a", sweep.Progress{Started: time.Now(), Ran: 5, Busy: 3600, Elapsed: 3600}
 	cluster.Jobs = []slurm.Job{{State: "RUNNING", Partition: "a", CPUs: 1}}
 	cluster.Partitions[0].Idle = 0
-	survey := Survey{cluster, map[string]Sight{"x_0": {Job: &cluster.Jobs[0]}}}
+	survey := Survey{cluster, map[string]TryStatus{"x_0": {Job: &cluster.Jobs[0]}}}
 	if tasks, all := NewForecast(state, survey, time.Now()).Left(); tasks[1] != 3600 || all != 3600+3*7200+60 {
 		t.Errorf("at half the pace, %v s are left of the first and %v of all", tasks[1], all)
 	}

@@ -49,7 +49,7 @@ func (f *Forecast) queue(site string) *queue {
 func Spent(state *sweep.State, site string) float64 {
 	spent := state.Site(site).Spent
 	for i := range state.Tasks {
-		if t := &state.Tasks[i]; t.Runner != "" && t.At == site {
+		if t := &state.Tasks[i]; t.Agent != "" && t.At == site {
 			spent += state.CoreSeconds(t)
 		}
 	}
@@ -62,7 +62,7 @@ func (f *Forecast) lanes(site string) (lanes []float64) {
 	for i := range f.state.Tasks {
 		if t := &f.state.Tasks[i]; underWay(t, site) {
 			lanes = append(lanes, f.runTime(t, site))
-		} else if t.Runner != "" && t.At == site && t.Phase == sweep.Queued {
+		} else if t.Agent != "" && t.At == site && t.Phase == sweep.Queued {
 			stalled = max(stalled, f.now.Sub(t.Submitted).Seconds())
 		}
 	}
@@ -95,8 +95,8 @@ func (f *Forecast) others(partition *slurm.Partition) (running, waiting []estima
 	ours := map[*slurm.Job]bool{}
 	ourCPUs := 0
 	behind := false
-	for _, sight := range f.survey.Sights {
-		ours[sight.Job] = true
+	for _, status := range f.survey.Statuses {
+		ours[status.Job] = true
 	}
 	busy := partition.CPUs - partition.Idle
 	for i := range f.survey.Cluster.Jobs {

@@ -104,7 +104,7 @@ func newView(f sweep.Folder, state *sweep.State, survey Survey, positions map[in
 
 func (v *View) taskStatus(t *sweep.Task, position int) Status {
 	used, elapsed := t.Used, t.Elapsed
-	if t.Runner != "" {
+	if t.Agent != "" {
 		used = used.Plus(t.Try.Used)
 		elapsed += t.Try.Elapsed
 	}
@@ -115,13 +115,13 @@ func (v *View) taskStatus(t *sweep.Task, position int) Status {
 		Elapsed: elapsed, CPU: used.CPU, Read: used.Read, Written: used.Written, Memory: used.Memory,
 		Tries: t.Tries, Job: t.Job, Host: t.Host, Note: t.Note,
 	}
-	if t.Runner != "" || t.Phase.Final() {
+	if t.Agent != "" || t.Phase.Final() {
 		row.Site = cmp.Or(t.At, t.Site)
 	}
 	if position > 0 {
 		row.QueuePosition = &position
 	}
-	if job := v.survey.Sights[t.Runner].Job; job != nil && t.Phase == sweep.Queued && job.Reason != "None" {
+	if job := v.survey.Statuses[t.Agent].Job; job != nil && t.Phase == sweep.Queued && job.Reason != "None" {
 		row.Note = strings.TrimPrefix(row.Note+"; waiting for "+job.Reason, "; ")
 	}
 	return row
@@ -189,7 +189,7 @@ func (v *View) lastAlive(state sweep.Phase) time.Time {
 	case state == sweep.Lost && !v.state.Frozen:
 		return time.Now().Add(-v.Folder.Silence(v.state))
 	case state.Final():
-		// The tasks have ended, and no conductor has seen it yet.
+		// The tasks have ended, and no executor has seen it yet.
 		return slices.MaxFunc(v.state.Tasks, func(a, b sweep.Task) int { return a.Ended.Compare(b.Ended) }).Ended
 	}
 	return time.Now()
