@@ -15,7 +15,7 @@ export RAPID_SEED ?= 1
 build:
 	go build -ldflags '$(STAMP)' -o bin/gridsweep ./cmd/gridsweep
 
-DEMO := ems
+DEMO := ems_light
 demo: build
 	bin/gridsweep run $(DEMO)
 
@@ -40,7 +40,7 @@ test:
 # Those start hundreds of processes, each of which would otherwise sleep a second before it exits.
 # Scripts that only simulate or count for long are left out: the others sweep and draw in the same way.
 CONCURRENT := ./harness ./harness/cli ./harness/internal/command ./harness/internal/outside \
-	./harness/internal/executor/... ./harness/internal/server ./results ./simcore ./simcore/replay
+	./harness/internal/pool ./harness/internal/executor/... ./harness/internal/server ./results ./simcore ./simcore/replay
 race:
 	GORACE=atexit_sleep_ms=0 go test -race -short -timeout 20m \
 		-skip '^TestScripts$$/^(ems|gae|hrms_run|hrms_trace|memoir|paper|statistics|logs|formulas)$$' $(CONCURRENT)
@@ -63,9 +63,11 @@ fuzz:
 calibrate:
 	go run ./analysis/internal/calibrate
 
-# BENCHFLAGS takes the peers' commands; see docs/performance.md.
+# BENCH is a pattern of the benchmarks to run, and BENCHFLAGS takes the peers' commands; see docs/performance.md.
+BENCH := OneMoreRun|ColdRun|Policies|EMS|Kernel|TwoWorkers|TrivialRuns|FinishedSweep|LongLog|Warehouse|Compare
+BENCHMARKS := go test ./harness/internal/benchmarks -run '^$$' -benchtime 1x -timeout 0
 bench: build bin/released
-	go run ./harness/internal/tools/bench -gridsweep bin/gridsweep -released bin/released $(BENCHFLAGS)
+	$(BENCHMARKS) -bench '$(BENCH)' -gridsweep '$(CURDIR)/bin/gridsweep' -released '$(CURDIR)/bin/released' $(BENCHFLAGS)
 
 # The release is the standing baseline of the benchmarks.
 RELEASE := c919c7b
@@ -77,10 +79,10 @@ bin/released:
 
 # Sets [search] beside random search, and beside Optuna with BENCHFLAGS='-optuna PYTHON'.
 bench-search:
-	go run ./harness/internal/tools/searchbench $(BENCHFLAGS)
+	$(BENCHMARKS) -bench Search $(BENCHFLAGS)
 
 bench-serve: build
-	go run ./harness/internal/tools/serverload -gridsweep bin/gridsweep -output bin/live-response
+	$(BENCHMARKS) -bench Server -gridsweep '$(CURDIR)/bin/gridsweep' -figure '$(CURDIR)/bin/live-response'
 
 lint:
 	go vet ./...

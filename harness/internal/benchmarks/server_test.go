@@ -1,14 +1,12 @@
-// Load draws the GAE paper's Figure 6: the monitoring service's response time against its number
-// of clients. It starts a sweep and a server of its own, and each client calls without a pause.
-package main
+package benchmarks
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
-	"log"
 	"net/http"
 	"os"
 	"os/exec"
@@ -16,77 +14,67 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"testing"
 	"time"
 )
 
 // The runs sleep, as if they were on a cluster, so that the cores are left to the server and its clients.
-const spec = `study = "command"
+const sleepingSpec = `study = "command"
 command = ["sh", "-c", "sleep 0.2; echo '{\"y\": 1}'", "{seed}"]
 replications = 100000
 `
 
-func main() {
-	program := flag.String("gridsweep", "bin/gridsweep", "the program to measure")
-	each := flag.Duration("time", 3*time.Second, "how long to hold each number of clients")
-	output := flag.String("output", "bin/live-response", "the figure's path, less its extension")
-	flag.Parse()
-	if err := run(*program, *each, *output); err != nil {
-		log.Fatal(err)
-	}
-}
+var responseFigure = flag.String("figure", "", "where BenchmarkServer draws its figure: an absolute path, less its extension")
 
-func run(program string, each time.Duration, output string) error {
-	dir, err := os.MkdirTemp("", "gridsweep-load-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	gridsweep := func(args ...string) *exec.Cmd {
-		return exec.Command(program, append(args, "-w", filepath.Join(dir, "w"))...)
-	}
-	sweep := gridsweep("run", filepath.Join(dir, "load.toml"), "--workers", "2")
-	server := gridsweep("serve")
-	printed, err := server.StdoutPipe()
-	err = errors.Join(err, os.WriteFile(filepath.Join(dir, "load.toml"), []byte(spec), 0o666))
-	if err != nil {
-		return err
-	}
-	for _, process := range []*exec.Cmd{sweep, server} {
-		if err := process.Start(); err != nil {
-			return err
-		}
-		defer func() {
-			_ = process.Process.Signal(os.Interrupt)
-			_ = process.Wait() // Each ends as interrupted.
-		}()
-	}
-	line, _ := bufio.NewReader(printed).ReadString('\n')
+// BenchmarkServer is the GAE paper's Figure 6: the monitoring service's response time against its number of clients.
+// It starts a sweep and a server of its own, and each client calls without a pause.
+func BenchmarkServer(b *testing.B) {
+	p := newProgram(b)
+	p.start("run", p.write("load.toml", sleepingSpec), "--workers", "2")
+	line, _ := bufio.NewReader(p.start("serve")).ReadString('\n')
 	c := client{http: &http.Client{Timeout: 10 * time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: 500}}}
 	c.address, c.token, _ = strings.Cut(strings.TrimSpace(strings.TrimPrefix(line, "steer:")), "/#token=")
 	for start := time.Now(); c.call("JSON", 1) != nil; time.Sleep(100 * time.Millisecond) {
 		if time.Since(start) > time.Minute {
-			return fmt.Errorf("the server never showed the sweep: %w", c.call("JSON", 1))
+			b.Fatal("the server never showed the sweep: ", c.call("JSON", 1))
 		}
 	}
 	var points []string
-	fmt.Println("protocol,clients,calls_per_second,errors,mean_ms,p99_ms")
 	for _, protocol := range []string{"JSON", "XML-RPC"} {
 		for _, clients := range []int{1, 2, 5, 10, 20, 50, 100, 200, 500} {
-			calls, failures, mean, p99 := c.measure(protocol, clients, each)
-			fmt.Printf("%s,%d,%.0f,%d,%.2f,%.2f\n", protocol, clients, float64(calls)/each.Seconds(), failures, mean, p99)
-			points = append(points,
-				fmt.Sprintf("(%d, %f, 'mean', '%s')", clients, mean, protocol),
-				fmt.Sprintf("(%d, %f, '99th percentile', '%s')", clients, p99, protocol))
+			b.Run(fmt.Sprint(protocol, "/", clients), func(b *testing.B) {
+				calls, failures, mean, p99 := c.measure(protocol, clients, 3*time.Second)
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(float64(calls), "calls")
+				b.ReportMetric(float64(failures), "failures")
+				b.ReportMetric(mean, "mean-ms")
+				b.ReportMetric(p99, "p99-ms")
+				points = append(points,
+					fmt.Sprintf("(%d, %f, 'mean', '%s')", clients, mean, protocol),
+					fmt.Sprintf("(%d, %f, '99th percentile', '%s')", clients, p99, protocol))
+			})
 		}
 	}
 	query := "from (values " + strings.Join(points, ", ") + ") t(clients, ms, statistic, protocol)"
-	plot := gridsweep("plot", "--query", query, "--output", output,
+	p.call("plot", "--query", query, "--output", cmp.Or(*responseFigure, filepath.Join(p.dir, "response")),
 		"--x", "clients", "--y", "ms", "--group", "statistic", "--facet", "protocol", "--scale", "log", "--x-scale", "log",
 		"--x-label", "Clients", "--y-label", "Response time (ms)", "--title", "Response time of the monitoring service (GAE, Figure 6)",
 		"--note", "Each client calls five monitor methods in turn, without a pause, during a sweep of 32 tasks. "+
 			"Clients and server share one machine.")
-	plot.Stderr = os.Stderr
-	return plot.Run()
+}
+
+// start leaves a command running until the benchmark ends, and returns its standard output.
+func (p program) start(args ...string) io.Reader {
+	process := exec.Command(p.path, append(args, "-w", p.warehouse())...)
+	printed, err := process.StdoutPipe()
+	if err := errors.Join(err, process.Start()); err != nil {
+		p.Fatal(err)
+	}
+	p.Cleanup(func() {
+		_ = process.Process.Signal(os.Interrupt)
+		_ = process.Wait() // It ends as interrupted.
+	})
+	return printed
 }
 
 type client struct {

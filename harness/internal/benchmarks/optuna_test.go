@@ -1,41 +1,35 @@
-package main
+package benchmarks
 
 import (
-	_ "embed" // the script
 	"encoding/json"
+	"errors"
 	"io"
-	"log"
 	"os"
 	"os/exec"
+	"testing"
 )
-
-//go:embed tpe.py
-var tpeScript string
 
 // optuna is a Python process that proposes points, with a line of JSON each way for every run.
 type optuna struct {
-	process *exec.Cmd
-	input   io.WriteCloser
-	points  *json.Decoder
+	b      *testing.B
+	input  io.Writer
+	points *json.Decoder
 }
 
-func startOptuna(python string) (*optuna, error) {
-	process := exec.Command(python, "-c", tpeScript)
+func startOptuna(b *testing.B, python string) *optuna {
+	b.Helper()
+	process := exec.Command(python, "testdata/tpe.py")
 	process.Stderr = os.Stderr
-	input, err := process.StdinPipe()
-	if err != nil {
-		return nil, err
+	input, inputErr := process.StdinPipe()
+	output, outputErr := process.StdoutPipe()
+	if err := errors.Join(inputErr, outputErr, process.Start()); err != nil {
+		b.Fatal(err)
 	}
-	output, err := process.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	return &optuna{process, input, json.NewDecoder(output)}, process.Start()
-}
-
-func (o *optuna) stop() {
-	o.input.Close()
-	_ = o.process.Wait() // It has given all that was asked.
+	b.Cleanup(func() {
+		input.Close()
+		_ = process.Wait() // It has given all that was asked.
+	})
+	return &optuna{b, input, json.NewDecoder(output)}
 }
 
 // exchange sends a message, and returns the point that answers it.
@@ -45,7 +39,7 @@ func (o *optuna) exchange(message any) (point []float64) {
 		err = o.points.Decode(&point)
 	}
 	if err != nil {
-		log.Fatal("Optuna: ", err)
+		o.b.Fatal("Optuna: ", err)
 	}
 	return point
 }

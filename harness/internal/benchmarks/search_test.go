@@ -1,14 +1,11 @@
-// Bench sets the search beside random search, and Optuna's TPE if asked, on noisy functions with known optima.
-// Each gets the same number of runs and names one point, whose regret is its true value less the optimum.
-package main
+package benchmarks
 
 import (
 	"flag"
-	"fmt"
-	"log"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"testing"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -48,8 +45,8 @@ func atRandom(choices []int, budget int, seed uint64, run func([]float64, int) f
 // validation is the number of fresh runs behind a final interval.
 const validation = 30
 
-// measure returns the median regret over seeds, and how often the interval of fresh runs holds the named point's true value.
-func measure(o optimiser, f function, budget, seeds int) (regret, covered float64) {
+// regretOf returns the median regret over seeds, and how often the interval of fresh runs holds the named point's true value.
+func regretOf(o optimiser, f function, budget, seeds int) (regret, covered float64) {
 	regrets := make([]float64, seeds)
 	for i := range regrets {
 		first := uint64(i+1) << 32
@@ -69,29 +66,27 @@ func measure(o optimiser, f function, budget, seeds int) (regret, covered float6
 	return (regrets[(seeds-1)/2] + regrets[seeds/2]) / 2, covered
 }
 
-func main() {
-	budget := flag.Int("budget", 300, "runs for each search")
-	seeds := flag.Int("seeds", 30, "searches of each function")
-	python := flag.String("optuna", "", "a `python` that has Optuna")
-	flag.Parse()
-	fmt.Print("| Function | Noise | Median regret | Over random search's | Over TPE's | Covered |\n|---|--:|--:|--:|--:|--:|\n")
-	var tpe *optuna
-	if *python != "" {
-		var err error
-		tpe, err = startOptuna(*python)
-		if err != nil {
-			log.Fatal(err)
-		}
-		defer tpe.stop()
-	}
+var (
+	searchBudget = flag.Int("budget", 300, "runs for each search")
+	optunaPython = flag.String("optuna", "", "a `python` that has Optuna")
+)
+
+// BenchmarkSearch sets the search beside random search, and Optuna's TPE if asked, on noisy functions with known optima.
+// Each gets the same number of runs and names one point, whose regret is its true value less the optimum.
+func BenchmarkSearch(b *testing.B) {
+	const seeds = 30
 	for _, f := range functions() {
-		regret, covered := measure(ours, f, *budget, *seeds)
-		random, _ := measure(atRandom, f, *budget, *seeds)
-		overTPE := ""
-		if tpe != nil {
-			theirs, _ := measure(tpe.optimise, f, *budget, *seeds)
-			overTPE = fmt.Sprintf("%.2g", regret/theirs)
-		}
-		fmt.Printf("| %s | %g | %.2g | %.2g | %s | %.0f%% |\n", f.name, f.noise, regret, regret/random, overTPE, 100*covered)
+		b.Run(f.name, func(b *testing.B) {
+			regret, covered := regretOf(ours, f, *searchBudget, seeds)
+			random, _ := regretOf(atRandom, f, *searchBudget, seeds)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(regret, "regret")
+			b.ReportMetric(regret/random, "over-random")
+			b.ReportMetric(100*covered, "%covered")
+			if *optunaPython != "" {
+				theirs, _ := regretOf(startOptuna(b, *optunaPython).optimise, f, *searchBudget, seeds)
+				b.ReportMetric(regret/theirs, "over-TPE")
+			}
+		})
 	}
 }
