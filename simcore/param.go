@@ -13,7 +13,7 @@ type Param struct {
 	Unit  string
 	Doc   string
 	// Default is left out of run ids, so a study can gain a parameter and keep its
-	// stored runs. For the same reason a released default must never change.
+	// stored runs. For the same reason a change of default must raise the study's version.
 	Default Value
 	// Unset is the word by which a spec leaves the parameter unset, such as "auto".
 	// A parameter with neither Default nor Unset is required.

@@ -14,7 +14,7 @@ type Record struct {
 	Columns []Column
 }
 
-// A Column is one field of a Record. Once stored, its kind must never change.
+// A Column is one field of a Record. A warehouse keeps one kind for each name, so a column of another kind needs another name.
 type Column struct {
 	Name string
 	Kind Kind

@@ -5,7 +5,7 @@ package simcore
 
 import "context"
 
-// A Study is a model with parameters and metrics. This interface never grows.
+// A Study is a model with parameters and metrics.
 type Study interface {
 	// Describe returns the same description on every call.
 	Describe() Description
@@ -20,7 +20,7 @@ type Study interface {
 type Description struct {
 	Name string
 	Doc  string
-	// Version is part of every run's id: raise it whenever results change.
+	// Version is part of every run's id: raise it whenever a result or a default changes, or a metric is added.
 	// If it is empty, the executable's hash stands in for it.
 	Version string
 	// Length names the parameter that sets how long a run is, such as its number of jobs. It may be empty.
@@ -88,7 +88,8 @@ type Model struct {
 	// windows of a log, and that Run tells them apart by their Number. That is then part of the runs' ids.
 	Replications int
 	// Ignored lists parameters that have no effect on this scenario. They are left out of its runs' ids, so scenarios
-	// that differ only in them share their runs. A spec is refused if it sets one that every scenario ignores.
+	// that differ only in them share their runs: the result must be the same as with those parameters at their defaults.
+	// A spec is refused if it sets one that every scenario ignores.
 	Ignored []Ignored
 	// Canonical replaces values in the runs' ids, so that two spellings of one setting are one run.
 	Canonical Params

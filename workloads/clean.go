@@ -26,9 +26,6 @@ type Workload struct {
 	// Overrun counts jobs that ran past their requested time.
 	Overrun  int
 	Warnings []string
-	// Revision belongs in the version of a run on these jobs. It is empty unless
-	// a correction since Version was last raised has changed them.
-	Revision string
 }
 
 // Dropped counts the records that became no job, by reason.
@@ -81,9 +78,6 @@ func (t *Trace) Clean(options CleanOptions) (*Workload, error) {
 		Dropped:    Dropped{Malformed: t.Malformed, Remarks: t.Rows.Remarks},
 		Warnings:   slices.Clone(t.Warnings),
 	}
-	if t.revised {
-		w.Revision = revision
-	}
 	if w.Processors == 0 {
 		w.inferMachine(t)
 	}
@@ -131,9 +125,6 @@ func (w *Workload) inferMachine(t *Trace) {
 		if peak >= largestRun {
 			taken = "the %d processors that were in use at its peak are taken"
 		}
-	}
-	if w.Processors != largest {
-		w.Revision = revision
 	}
 	w.Warnings = append(w.Warnings,
 		fmt.Sprintf("the log gives no machine size, so "+taken+"; set processors to choose", w.Processors))

@@ -14,8 +14,13 @@ import (
 	"github.com/gridsweep/gridsweep/workloads/internal/table"
 )
 
-// undecidedLines is how many lines that tell no format may open a file.
-const undecidedLines = 50
+const (
+	// undecidedLines is how many lines that tell no format may open a file, and undecidedBytes how much text, comments included.
+	undecidedLines = 50
+	undecidedBytes = 1 << 20
+	// maxIdleLines is by how many a log's empty lines and comments may outnumber twice its other lines.
+	maxIdleLines = 1_000_000
+)
 
 const formatsRead = "SWF, Slurm's sacct, Grid Engine's accounting and qacct -j, PBS and Torque accounting, " +
 	"Batsim workloads, and tables in CSV or Parquet"
@@ -25,6 +30,8 @@ type detector struct {
 	*reading
 	chosen entry.Reader
 	held   []byte
+	// idleLines counts the empty lines and comments.
+	idleLines int
 	// strange are the lines so far that are neither comments nor of a known format.
 	strange      []string
 	firstStrange int
@@ -34,15 +41,32 @@ type detector struct {
 }
 
 func (d *detector) Line(number int, line []byte) error {
+	trimmed := bytes.TrimSpace(line)
+	isComment := len(trimmed) > 0 && (trimmed[0] == ';' || trimmed[0] == '#')
+	if len(trimmed) == 0 || isComment {
+		d.idleLines++
+		if d.idleLines > maxIdleLines+2*(number-d.idleLines) {
+			return fmt.Errorf("%s:%d: the log has more than the limit of %d comments and empty lines", d.log.Name, number, maxIdleLines)
+		}
+	}
+	if d.chosen == nil && len(d.held) > undecidedBytes {
+		if err := d.giveUp(); err != nil {
+			return err
+		}
+	}
 	if d.chosen != nil {
 		return d.chosen.Line(number, line)
 	}
 	d.held = append(append(d.held, line...), '\n')
-	text := string(bytes.TrimSpace(line))
-	if text == "" {
+	if len(trimmed) == 0 {
 		return nil
 	}
-	isComment := text[0] == ';' || text[0] == '#'
+	return d.detect(number, line, isComment)
+}
+
+// detect chooses the reader if the line shows the format.
+func (d *detector) detect(number int, line []byte, isComment bool) error {
+	text := string(bytes.TrimSpace(line))
 	switch {
 	case isComment:
 	case new(swftext.Line).Parse([]byte(text)) == nil:
@@ -156,11 +180,18 @@ type tableReader struct {
 	header     *table.Header
 	headerLine int
 	body       strings.Builder
+	rows       int
 }
 
 func (t *tableReader) Line(number int, line []byte) error {
 	if number <= t.headerLine {
 		return nil
+	}
+	if len(line) > 0 {
+		t.rows++
+	}
+	if t.rows > entry.MaxRecords {
+		return t.log.Full(number)
 	}
 	t.body.Write(line)
 	return t.body.WriteByte('\n')

@@ -17,6 +17,12 @@ import (
 
 const maxTraceBytes = 2 << 30
 
+// readerVersions has one for each format. Raise it whenever a log in that format could give other jobs than before,
+// and raise all when cleaning changes. The golden test in simcore/studies fails if that is forgotten.
+var readerVersions = map[string]int{
+	"swf": 2, "sacct": 2, "csv": 2, "parquet": 2, "sge": 2, "sge-json": 2, "qacct": 2, "pbs": 2, "batsim": 2,
+}
+
 // ErrMalformed is wrapped by the error for a record that cannot be read.
 var ErrMalformed = entry.ErrMalformed
 
@@ -52,10 +58,10 @@ func Read(name string, r io.Reader, options ReadOptions) (*Trace, error) {
 		log.Warn("columns has no effect, since a log in the format %s is no table with a header", trace.Format)
 	}
 	log.Close()
+	trace.Reader = fmt.Sprintf("%s reader %d", trace.Format, readerVersions[trace.Format])
 	trace.Processors = log.Processors
 	trace.Malformed = log.Malformed
 	trace.Warnings = log.Warnings
-	trace.revised = log.Revised
 	trace.Rows = Rows{Read: log.Rows, Steps: log.Steps, Repeats: log.Repeats, Events: log.Events, Remarks: log.Remarks}
 	return trace, nil
 }

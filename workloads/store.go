@@ -70,12 +70,22 @@ func (s *store) Put(index int, e *entry.Entry) {
 		t.Records[index], t.Details[index] = record, detail
 		return
 	}
-	if index == cap(t.Records) {
-		// Doubling copies less than append's own growth would.
-		t.Records, t.Details = slices.Grow(t.Records, index), slices.Grow(t.Details, index)
+	t.Records = append(withRoom(t.Records, 0), record)
+	t.Details = append(withRoom(t.Details, 0), detail)
+}
+
+// withRoom returns a list of records that can take one more, and at least the number expected.
+// Doubling copies less than append's own growth, and make leaves the new pages untouched. The last step goes
+// straight to the limit, so that a log past the limit is refused before it needs twice that memory.
+func withRoom[T any](list []T, expected int) []T {
+	if len(list) < cap(list) {
+		return list
 	}
-	t.Records = append(t.Records, record)
-	t.Details = append(t.Details, detail)
+	room := max(2*len(list), expected, 1)
+	if room > entry.MaxRecords/4 {
+		room = entry.MaxRecords
+	}
+	return append(make([]T, 0, room), list...)
 }
 
 func (s *store) RaiseMemory(index int, kb float64) {
@@ -158,6 +168,5 @@ func dropUndated(records []Record, log *entry.Log) {
 			r.Submit, r.Wait = unknown, unknown
 		}
 	}
-	log.Revised = true
 	log.Warn("%d of %d jobs have a submit time of 0 or 1970, which is read as none", undated, len(records))
 }

@@ -46,11 +46,7 @@ func (r *swfReader) Line(number int, text []byte) error {
 	if len(records) == entry.MaxRecords {
 		return r.log.Full(number)
 	}
-	if len(records) == cap(records) {
-		// Doubling copies less than append's own growth would, and make leaves the new pages untouched.
-		more := max(len(records), min(r.header.Records, trustedRecords), 1)
-		records = append(make([]Record, 0, len(records)+more), records...)
-	}
+	records = withRoom(records, min(r.header.Records, trustedRecords))
 	for _, name := range r.line.Names {
 		r.named = append(r.named, namedField{len(records), uint8(name.Field), r.names[name.Field].of(name.Text)})
 	}
@@ -116,5 +112,4 @@ func (r *swfReader) numberNames(field int) {
 			*of(name.record) = free[name.number-1]
 		}
 	}
-	r.log.Revised = true
 }

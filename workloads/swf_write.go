@@ -20,7 +20,7 @@ func (t *Trace) WriteSWF(w io.Writer, note string) error {
 	var line []byte
 	for _, r := range t.Records {
 		if r.PrecedingJob == 0 {
-			// The record was made by a program that sets neither field.
+			// Generators set neither field.
 			r.PrecedingJob, r.ThinkTime = unknown, unknown
 		}
 		line = strconv.AppendInt(line[:0], r.ID, 10)

@@ -1,7 +1,7 @@
 // Package workloads reads job logs and generates jobs.
 //
 // A Trace is a log as it was written. Cleaning it gives a Workload, the jobs
-// that a simulation sees, which can be scaled to a load or resampled by weeks.
+// that a simulation sees, which can be scaled to a load.
 //
 // Read tells a log's format from its content, and leaves its lines to a package under internal. docs/traces.md states
 // how each format is read, and docs/replay.md the rules of cleaning. Lublin and Synthetic generate traces.
@@ -14,17 +14,10 @@ import (
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
 )
 
-// Version is raised whenever reading, cleaning, resampling or generating gives
-// different jobs for logs in general. A study that uses this package puts it in
-// its own version. A correction that bears on some logs only is a Workload's Revision.
-const Version = "1"
-
-// revision is that of the workloads which version 1 read or cleaned to other jobs.
-const revision = "job log 2"
-
 // A Trace is a job log before cleaning.
 type Trace struct {
 	Format     string
+	Reader     string   // the format's reader and its version, which count in the ids of runs on this log
 	Records    []Record // in file order
 	Processors int      // the machine's size by the header; 0 where it gives none
 	Malformed  int      // records skipped because they could not be read
@@ -39,7 +32,6 @@ type Trace struct {
 	Origin float64
 
 	preemption preemption
-	revised    bool
 }
 
 // Rows accounts for a file: Read = records + malformed + Steps + Repeats + Events + Remarks.

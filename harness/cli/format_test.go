@@ -132,7 +132,7 @@ func TestADryRunCountsOldRunsAsDoneAndWritesNothing(t *testing.T) {
 	p := openFixture(t, "format1")
 	before := p.storedFiles()
 	p.expectSaid("run queue.toml --dry-run", `queue +2 +16 +16 +0`)
-	p.expectSaid("run log.toml --dry-run", `log +2 +2 +2 +0`)
+	p.expectSaid("run log.toml --dry-run", `log +2 +2 +0 +2`) // Its study has a new version.
 	p.expectSaid("run own.toml --dry-run", `own +2 +4 +2 +2`)
 	p.expectSaid("remove queue --dry-run", `queue +16 +0`)
 	p.run("check")

@@ -83,7 +83,7 @@ func (m *metaScheduler) shortlist(j *job) []*candidate {
 	m.candidates = m.candidates[:0]
 	clear(m.proposals)
 	for i, config := range m.grid.configurations {
-		if i%lookEvery == lookEvery-1 && m.ctx.Err() != nil {
+		if i%checkEvery == checkEvery-1 && m.ctx.Err() != nil {
 			return nil
 		}
 		p := m.proposalFor(j, config)

@@ -6,7 +6,6 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
-	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // Describe implements simcore.Study.
@@ -14,7 +13,7 @@ func (Study) Describe() simcore.Description {
 	return simcore.Description{
 		Name:    "ems",
 		Doc:     "A meta-scheduler runs long jobs in segments across a grid, knowing more or less of their memory use.",
-		Version: "1." + workloads.Version,
+		Version: "1.1",
 		Length:  "horizon",
 		Params:  slices.Concat(workloadParams(), schedulerParams(), systemParams()),
 		Metrics: metrics(),
@@ -173,6 +172,8 @@ func ignored(given simcore.Params) []simcore.Ignored {
 	audit := param.Audit{Declared: Study{}.Describe().Params, Given: given}
 	_, isFile := given["trace"].File()
 	audit.Note(isFile, "trace", "it is for generated jobs, and trace is a log", "size")
+	audit.NoteLogOnly(isFile)
+	audit.Note(!given["checkpoint"].Bool(), "checkpoint", "no job is resumed", "checkpoint_cost", "reconfigure_cost")
 	audit.Note(!given["site_uptime"].IsSet(), "site_uptime", "no site fails", "site_downtime")
 	return audit.Ignored
 }

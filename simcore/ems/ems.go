@@ -15,9 +15,9 @@ import (
 // Study is memory-aware meta-scheduling.
 type Study struct{}
 
-// lookEvery is how many cheap steps of a loop pass between looks at the context. A loop that finds
+// checkEvery is how many cheap steps of a loop pass between checks of the context. A loop that finds
 // it cancelled just stops, and the run returns the context's error in place of what was left half done.
-const lookEvery = 1024
+const checkEvery = 1024
 
 // A scenario is all that its replications share.
 type scenario struct {
@@ -41,7 +41,7 @@ func (Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore
 	}
 	w := s.workload
 	return simcore.Model{
-		Run: s.run, SteadyState: w.log == nil, Warnings: w.warnings, Extensions: w.revisions, Ignored: ignored(params),
+		Run: s.run, SteadyState: w.log == nil, Warnings: w.warnings, Extensions: w.versions, Ignored: ignored(params),
 	}, nil
 }
 

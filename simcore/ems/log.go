@@ -56,7 +56,7 @@ func arrivalsOf(name string, log joblog.Log) (w workload, err error) {
 		return w, simcore.Errorf("trace", "%s: fewer than two arrivals have used memory (field 7) or requested memory (field 10), and ems needs one of them",
 			name)
 	}
-	w.revisions = log.Revisions
+	w.versions = log.Versions()
 	for _, note := range log.Notes() {
 		w.warnings = append(w.warnings, name+": "+note)
 	}

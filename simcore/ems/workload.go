@@ -53,9 +53,9 @@ type workload struct {
 	rate    float64 // per second
 	horizon float64
 	// log has a real log's jobs, without their factors, or is nil.
-	log       []arrival
-	warnings  []string
-	revisions []string
+	log      []arrival
+	warnings []string
+	versions []string
 }
 
 func readWorkload(params simcore.Params, shared *simcore.Shared) (workload, error) {
@@ -89,7 +89,7 @@ func (w *workload) dispatch(ctx context.Context, replication simcore.Replication
 	if w.log == nil {
 		gaps, works, memories := replication.Stream("arrivals"), replication.Stream("work"), replication.Stream("memory")
 		for now := gaps.ExpFloat64() / w.rate; now < w.horizon; now += gaps.ExpFloat64() / w.rate {
-			if len(jobs)%lookEvery == 0 && ctx.Err() != nil {
+			if len(jobs)%checkEvery == 0 && ctx.Err() != nil {
 				return nil
 			}
 			// Half of the jobs take any class alike and half the workload's own: 60% and 10%.

@@ -9,8 +9,6 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
-	"github.com/gridsweep/gridsweep/workloads"
-	"github.com/gridsweep/gridsweep/workloads/amr"
 )
 
 // Describe implements simcore.Study.
@@ -18,7 +16,7 @@ func (Study) Describe() simcore.Description {
 	return simcore.Description{
 		Name:    "hrms",
 		Doc:     "Run an adaptive-mesh application across shared sites, on fixed processors or under HRMS.",
-		Version: "1." + workloads.Version + "." + amr.Version,
+		Version: "1.1.1",
 		Params:  slices.Concat(applicationParams(), gridParams(), schemeParams()),
 		Metrics: metrics(),
 		Records: []simcore.Record{regridRecord, boxRecord, freeRecord},
@@ -153,10 +151,26 @@ func metrics() []simcore.Metric {
 }
 
 // ignored lists the parameters that have no effect on a scenario.
-func ignored(given simcore.Params) []simcore.Ignored {
+func (s *scenario) ignored(given simcore.Params) []simcore.Ignored {
 	audit := param.Audit{Declared: Study{}.Describe().Params, Given: given}
 	audit.Note(given["trace"] != simcore.Text("synthetic"), "trace", `it is for trace = "synthetic"`,
 		"synthetic_width", "synthetic_levels", "synthetic_regrids", "synthetic_regions", "synthetic_seed")
+	everySiteHasOwn := true
+	for site := range s.grid {
+		audit.Note(s.sources == nil, "local_load", "the sites have no jobs of their own", "local_jobs", siteLogParam(site))
+		everySiteHasOwn = everySiteHasOwn && given[siteLogParam(site)].IsSet()
+	}
+	audit.Note(everySiteHasOwn, "local_jobs_1", "every site has a log of its own", "local_jobs")
+	readsLog := slices.ContainsFunc(s.sources, func(source localSource) bool { return !source.generated })
+	audit.Note(!readsLog, "local_jobs", "it is for a log of local jobs", "columns")
+
+	scheme := given["scheme"].String()
+	audit.Note(scheme != "hrms", "scheme", "it is for the scheme hrms",
+		"beta", "min_processors", "cliques", "uniform_cliques", "partitioner", "bisect_above", "alp", "release", "min_efficiency", "aloc")
+	audit.Note(scheme == "hrms", "scheme", "it is for the schemes baseline and static", "baseline_processors")
+	audit.Note(scheme == "static", "scheme", "the scheme static never repartitions", "gamma", "lif")
+	audit.Note(scheme == "hrms" && given["aloc"].Bool(), "aloc", "it is for paging without ALOC", "thrashing")
+	audit.Note(!given["release"].Bool(), "release", "no processor is released", "min_efficiency")
 	audit.Note(given["partitioner"].String() != "by-character", "partitioner", "it is for by-character", "bisect_above")
 	return audit.Ignored
 }

@@ -43,9 +43,9 @@ func (Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore
 		return simcore.Model{}, err
 	}
 	model := simcore.Model{Run: s.run, Deterministic: s.sources == nil, Warnings: slices.Concat(s.localWarnings, s.warnings)}
-	model.Ignored = ignored(params)
+	model.Ignored = s.ignored(params)
 	for _, source := range s.sources {
-		model.Extensions = append(model.Extensions, source.log.Revisions...)
+		model.Extensions = append(model.Extensions, source.log.Versions()...)
 	}
 	return model, nil
 }

@@ -101,7 +101,7 @@ func TestASiteWithNoGuestSchedulesAsReplayDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		jobs := drawJobs(t)
 		want, _ := new(sched.Simulation).Run(t.Context(), sched.Plain(jobs, 16))
-		var s sched.Site
+		var s sched.Stepper
 		s.Reset(t.Context(), jobs, 16)
 		for i := range jobs {
 			if got := s.Await(i, math.Inf(1)); got != want.Start[i] {
@@ -114,7 +114,7 @@ func TestASiteWithNoGuestSchedulesAsReplayDoes(t *testing.T) {
 func TestAvailableIsWhatLeavingWouldLeaveFree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		jobs, wishes := drawJobs(t), rapid.SliceOfN(rapid.IntRange(1, 16), 1, 8).Draw(t, "wishes")
-		var sites [2]sched.Site
+		var sites [2]sched.Stepper
 		for i := range sites {
 			sites[i].Reset(t.Context(), slices.Clone(jobs), 16)
 			for turn, wish := range wishes {

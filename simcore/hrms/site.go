@@ -15,12 +15,12 @@ import (
 
 // A site is one machine in one run, scheduled twice: with the application and without.
 type site struct {
-	sched.Site
+	sched.Stepper
 	processors int
 	// jobs are the local ones, and alone their starts with no application.
 	jobs  []workloads.Job
 	alone []float64
-	// request is the place of a baseline's request among the jobs that Site has, or past them all.
+	// request is the place of a baseline's request among the jobs that the Stepper has, or past them all.
 	request int
 
 	simulation  sched.Simulation

@@ -5,7 +5,6 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/admission"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
-	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // Describe implements simcore.Study.
@@ -13,7 +12,7 @@ func (Study) Describe() simcore.Description {
 	return simcore.Description{
 		Name:    "memoir",
 		Doc:     "Admit a batch of jobs to hosts that page when memory runs out, by load or by the jobs' past memory use.",
-		Version: "1." + workloads.Version,
+		Version: "1.1",
 		Params:  params,
 		Metrics: metrics,
 		Records: []simcore.Record{pagingRecord, admissionRecord},
@@ -117,8 +116,14 @@ var admissionRecord = simcore.Record{
 // ignored lists the parameters that have no effect on a scenario.
 func ignored(given simcore.Params) []simcore.Ignored {
 	audit := param.Audit{Declared: params, Given: given}
-	audit.Note(!joblog.UsesTrace(given), "workload", "only the workload trace reads a log", "trace")
-	audit.Note(given["admission"].String() != string(admission.ByProfile), "admission", "it is for the rule profile",
-		"margin", "overtakes", "in_step")
+	usesTrace := joblog.UsesTrace(given)
+	_, isFile := given["trace"].File()
+	audit.Note(!usesTrace, "workload", "only the workload trace reads a log", "trace", "columns", "skip_malformed")
+	audit.NoteLogOnly(isFile)
+	audit.Note(usesTrace, "workload", "a trace's jobs bring their own", "job_time", "noise")
+	audit.Note(given["workload"].String() == "mixed", "workload", "mixed jobs draw their own", "ramp")
+	rule := admission.Rule(given["admission"].String())
+	audit.Note(rule != admission.ByPaper, "admission", "it is for the rule paper", "m6")
+	audit.Note(rule != admission.ByProfile, "admission", "it is for the rule profile", "margin", "overtakes", "in_step")
 	return audit.Ignored
 }

@@ -54,7 +54,7 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 		s.kind = "trace"
 		memory := joblog.Need{Field: joblog.Memory, By: "the workload trace", Otherwise: "they are left out"}
 		s.source, err = joblog.Open(params, generatedJobs+s.count, shared, memory)
-		return simcore.Model{Run: s.run, Warnings: s.source.Warnings, Extensions: s.source.Revisions(), Ignored: ignored(params)}, err
+		return simcore.Model{Run: s.run, Warnings: s.source.Warnings, Extensions: s.source.Versions(), Ignored: ignored(params)}, err
 	}
 	if s.kind == "paper" {
 		s.count = cmp.Or(params["jobs"].Int(), 3)

@@ -197,9 +197,9 @@ func TestALogsJobHasTheHistoryOfItsLastRunOrItsRequest(t *testing.T) {
 	}
 }
 
-func TestResultsArePinnedToTheVersion(t *testing.T) {
+func TestResultsArePinned(t *testing.T) {
 	mixed := simcore.Params{"workload": simcore.Text("mixed"), "noise": simcore.Float(0.4)}
-	studytest.Pin(t, Study{}, "1.1", mixed, map[string]float64{"makespan": 28351.7779, "pages_swapped": 68365583.6})
+	studytest.Expect(t, studytest.Run(t, Study{}, mixed), 1e-6, map[string]float64{"makespan": 28351.7779, "pages_swapped": 68365583.6})
 	traced := simcore.Params{"workload": simcore.Text("trace"), "admission": simcore.Text("paper")}
-	studytest.Pin(t, Study{}, "1.1", traced, map[string]float64{"mean_wait": 13297.5})
+	studytest.Expect(t, studytest.Run(t, Study{}, traced), 1e-6, map[string]float64{"mean_wait": 13297.5})
 }

@@ -17,7 +17,7 @@ func (inOrder) Name() string { return "in-order" }
 
 func (inOrder) Schedule(machine policy.Machine) {
 	for _, job := range machine.Waiting() {
-		if !job.Need.Within(machine.Free()) {
+		if !machine.Fits(job) {
 			return
 		}
 		machine.Start(job)

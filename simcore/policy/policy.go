@@ -5,13 +5,13 @@
 // docs/policies.md has a worked example. Times are in seconds.
 package policy
 
-// A Policy decides which waiting jobs start. This interface never grows.
+// A Policy decides which waiting jobs start.
 type Policy interface {
 	// Name is the policy's value of the parameter policy. It matches [a-z][a-z0-9_-]*.
 	Name() string
 	// Schedule makes one pass. It is called whenever jobs are waiting at an instant when
 	// some ended or arrived. Runs call it at the same time, so a policy that remembers
-	// anything must be Stateful. It must use no clock, and no randomness unless it is Seeded.
+	// anything or draws random numbers must be Seeded. It must use no clock.
 	Schedule(machine Machine)
 }
 
@@ -21,27 +21,34 @@ type Versioned interface {
 	Version() string
 }
 
-// A Stateful policy gives each run a policy of its own.
-type Stateful interface {
-	NewRun() Policy
-}
-
 // A Machine is what a policy sees and does in one pass. Gridsweep implements it, and may add methods.
 type Machine interface {
 	Now() float64
 	// Capacity is the whole machine, and Free what no running job holds.
 	Capacity() Resources
 	Free() Resources
+	// GPUs counts those of a machine of nodes.
+	GPUs() (capacity, free int)
 	// Waiting lists the queue in the scenario's order. The policy may reorder the slice,
 	// which is good until the next call and does not change when jobs start.
 	Waiting() []Job
 	// Running lists the running jobs by expected end, on the same terms.
 	Running() []Job
-	// Start starts a waiting job now. The run fails if the job is not waiting or does not fit.
-	// On a machine of nodes, a job that is within Free but finds no nodes goes on waiting; Engine's Fits tells in advance.
+	// Arrived lists the jobs that were submitted at this instant, oldest first, on the same terms.
+	// A policy that keeps a queue of its own need not call Waiting, which copies the whole of it.
+	Arrived() []Job
+	// Fits reports whether a waiting job could start now. On a machine of nodes that takes more than being within Free.
+	Fits(job Job) bool
+	// Start starts a waiting job now. The run fails, with the cause, if the job is not waiting or does not fit.
 	Start(job Job)
+	// Backfill is EASY's: it reserves for head, a waiting job, and starts in the order given each candidate
+	// that fits now and cannot delay it. Candidates that are not waiting, and head itself, are passed over.
+	// It returns the jobs that it started, on the terms of Waiting.
+	Backfill(head Job, candidates []Job) []Job
 	// WakeAt asks for a pass at a later time, in place of any that was asked for before.
 	WakeAt(time float64)
+	// Fail ends the run when Schedule returns. The reason completes the sentence "the policy NAME ...".
+	Fail(reason error)
 }
 
 // A Job is what a scheduler knows of a job, which is not its real runtime.

@@ -5,7 +5,6 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/simcore/internal/priority"
-	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // Describe implements simcore.Study.
@@ -13,7 +12,7 @@ func (Study) Describe() simcore.Description {
 	return simcore.Description{
 		Name:    "predict",
 		Doc:     "Predict each job's runtime, and its wait, from the jobs that had ended when it was submitted.",
-		Version: "1." + workloads.Version,
+		Version: "1.1",
 		Length:  "jobs",
 		Params:  params,
 		Metrics: metrics,
@@ -112,6 +111,7 @@ func ignored(given simcore.Params) []simcore.Ignored {
 	audit := param.Audit{Declared: params, Given: given}
 	_, isFile := given["trace"].File()
 	audit.Note(isFile, "trace", "it counts generated jobs, and trace is a log", "jobs")
+	audit.NoteLogOnly(isFile)
 	audit.Note(!given["window"].IsSet(), "window", "it is for windows, and window is not set",
 		"window_history", "window_tests", "window_min_runtime", "window_completed", "tolerance")
 	audit.Note(given["queue_estimator"].String() == "none", "queue_estimator", "no wait is predicted", "queue_priorities")

@@ -43,7 +43,7 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	if err != nil {
 		return simcore.Model{}, err
 	}
-	model := simcore.Model{Run: s.run, Deterministic: !s.source.Generated, Warnings: s.source.Warnings, Extensions: s.source.Revisions()}
+	model := simcore.Model{Run: s.run, Deterministic: !s.source.Generated, Warnings: s.source.Warnings, Extensions: s.source.Versions()}
 	model.Ignored = ignored(params)
 	needed := s.windows.history + s.windows.shown*s.windows.tests
 	if s.windows.shown > 0 && s.source.Len() < needed {

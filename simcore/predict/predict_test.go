@@ -162,12 +162,12 @@ func TestAccuracyOnArchiveLogs(t *testing.T) {
 	}
 }
 
-func TestResultsArePinnedToTheVersion(t *testing.T) {
+func TestResultsArePinned(t *testing.T) {
 	params := simcore.Params{
 		"jobs": simcore.Int(1000), "estimator": simcore.Text("best"), "window": simcore.Int(2), "queue_estimator": simcore.Text("replay"),
 	}
 	want := map[string]float64{"accuracy": 0.53008396, "window_error": -30148.0093, "wait_accuracy": 0.668313231}
-	studytest.Pin(t, Study{}, "1.1", params, want)
+	studytest.Expect(t, studytest.Run(t, Study{}, params), 1e-6, want)
 	params["estimator"] = simcore.Text("gae")
-	studytest.Pin(t, Study{}, "1.1", params, map[string]float64{"median_window_error": -1494.8352})
+	studytest.Expect(t, studytest.Run(t, Study{}, params), 1e-6, map[string]float64{"median_window_error": -1494.8352})
 }

@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"slices"
+
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/resample"
@@ -17,8 +19,9 @@ type adjustments struct {
 }
 
 func newAdjustments(params simcore.Params) adjustments {
+	_, isFile := params["trace"].File()
 	return adjustments{
-		dependencies: params["dependencies"].Bool(), fModel: params["f_model"],
+		dependencies: isFile && params["dependencies"].Bool(), fModel: params["f_model"],
 		shake: params["shake"].Float(), shakeShare: params["shake_share"].Float(),
 	}
 }
@@ -27,33 +30,39 @@ func (a *adjustments) shakes() bool { return a.shake > 0 && a.shakeShare > 0 }
 
 func (a *adjustments) areRandom() bool { return a.shakes() || a.fModel.Float() > 0 }
 
-// adjust makes the jobs that were drawn into those that are submitted.
+// adjust makes the jobs that were drawn into those that are submitted. It moves the arrivals
+// before it drops the jobs that the machine cannot run, so that the others arrive alike on every machine.
 func (s *scenario) adjust(memory *scratch, drawn *sample, replication simcore.Replication) {
 	if s.dependencies {
-		drawn.links = resample.Links(drawn.jobs, drawn.records)
+		// Links go by the jobs' places and their times before any change.
+		drawn.links = resample.Links(drawn.fit.admit(slices.Clone(drawn.jobs)), drawn.records)
 	}
 	if drawn.stretch != 1 {
 		workloads.Stretch(drawn.jobs, drawn.origin, drawn.stretch)
 	}
-	// The requests are drawn before shaking reorders the jobs, so that it changes none of them.
+	if s.shakes() {
+		resample.Shake(drawn.jobs, s.shakeShare, s.shake, replication.Stream("shake"))
+	}
+	drawn.jobs = drawn.fit.admit(drawn.jobs)
+	if drawn.fit.nodes != nil {
+		drawn.needs = drawn.fit.nodes.Needs
+	}
+	// The requests are drawn before the shaken jobs are sorted, so that shaking changes none of them.
 	if s.fModel.IsSet() {
 		if drawn.needs != nil {
 			// Each job is about to get a record of its own.
 			drawn.needs = make([]sched.NodeNeed, len(drawn.jobs))
 			for i, job := range drawn.jobs {
-				drawn.needs[i] = drawn.fitting.needs[job.Record]
+				drawn.needs[i] = drawn.fit.nodes.Needs[job.Record]
 			}
 		}
 		memory.records = resample.FModel(memory.records, drawn.jobs, drawn.records, s.fModel.Float(), replication.Stream("f-model"))
 		drawn.records = memory.records
 		drawn.roster = newRoster(drawn.records)
 	}
-	if s.shakes() {
-		resample.Shake(drawn.jobs, s.shakeShare, s.shake, replication.Stream("shake"))
-		// Links go by the jobs' places, and linked jobs need no order.
-		if drawn.links == nil {
-			resample.Sort(drawn.jobs)
-		}
+	// Linked jobs need no order.
+	if s.shakes() && drawn.links == nil {
+		resample.Sort(drawn.jobs)
 	}
 	if s.estimator == joblog.Exact {
 		for i := range drawn.jobs {

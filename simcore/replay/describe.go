@@ -4,7 +4,8 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/workloads"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/site"
 )
 
 // Describe implements simcore.Study.
@@ -12,11 +13,11 @@ func (st Study) Describe() simcore.Description {
 	return simcore.Description{
 		Name:    "replay",
 		Doc:     "Replay a job log, or generated jobs, on one machine under a batch policy.",
-		Version: "1." + workloads.Version,
+		Version: "2",
 		Length:  "jobs",
 		Params:  st.params(),
 		Metrics: metrics(),
-		Records: []simcore.Record{jobRecord(), partitionRecord()},
+		Records: []simcore.Record{jobRecord(), site.PartitionRecord()},
 	}
 }
 
@@ -51,14 +52,15 @@ func metrics() []simcore.Metric {
 		classMetrics(),
 		fairnessMetrics(),
 		loggedMetrics(),
-		nodeMetrics(),
+		site.Metrics(),
+		joblog.ChecksumMetrics(),
 	)
 }
 
 // perJobMetrics declares the mean and tails of a quantity that every job has.
 func perJobMetrics(name, label, unit, definition string) []simcore.Metric {
 	metrics := []simcore.Metric{{
-		Name: "mean_" + name, Better: simcore.Lower, Unit: unit, Weight: "jobs", Headline: true, Reference: "recorded_mean_" + name,
+		Name: "mean_" + name, Better: simcore.Lower, Unit: unit, Weight: "jobs", Headline: true, Reference: "unshuffled_mean_" + name,
 		Doc: definition + "; binned by submit time.",
 	}}
 	for _, tail := range tails {
@@ -68,9 +70,8 @@ func perJobMetrics(name, label, unit, definition string) []simcore.Metric {
 		})
 	}
 	return append(metrics, simcore.Metric{
-		Name: "recorded_mean_" + name, Better: simcore.Lower, Label: "simulated, weeks in recorded order", Unit: unit,
-		Doc: `Under resample = "weeks": the simulated whole-run mean with the log's weeks in their recorded order. ` +
-			"It is not what the log's jobs had.",
+		Name: "unshuffled_mean_" + name, Better: simcore.Lower, Label: "simulated, weeks in recorded order", Unit: unit,
+		Doc: `Under resample = "weeks": the simulated whole-run mean with the log's weeks in their own order.`,
 	})
 }
 
@@ -94,7 +95,7 @@ func jobRecord() simcore.Record {
 			{Name: "memory", Kind: simcore.KindFloat, Unit: "MB", Doc: "Held by the whole job, where memory is a resource."},
 			{
 				Name: "logged_start", Kind: simcore.KindFloat, Unit: "s",
-				Doc: "When the job really started, for a log replayed as it stands.",
+				Doc: "When the job really started, on the run's clock, for a log or its windows at their own load.",
 			},
 			{Name: "partition", Kind: simcore.KindText, Doc: "On a machine of nodes."},
 			{Name: "gpus", Kind: simcore.KindInt, Doc: "Held by the whole job, on a machine of nodes."},

@@ -17,16 +17,20 @@ func fairnessMetrics() []simcore.Metric {
 	}
 }
 
-// A roster numbers the users of some records from 1, with no gaps. Records with no user have 0.
+// A roster has what the metrics read of each record, in less memory than the records.
 type roster struct {
-	ofRecord []int32
-	users    int
+	// userOf numbers the users from 1, with no gaps. A record with no user has 0.
+	userOf []int32
+	users  int
+	// waitOf has the logged waits, negative where a record has none.
+	waitOf []float64
 }
 
 func newRoster(records []workloads.Record) roster {
-	ofRecord := make([]int32, len(records))
+	r := roster{userOf: make([]int32, len(records)), waitOf: make([]float64, len(records))}
 	numbers := map[int32]int32{}
 	for i := range records {
+		r.waitOf[i] = records[i].Wait
 		user := records[i].User
 		if user < 0 {
 			continue
@@ -36,9 +40,10 @@ func newRoster(records []workloads.Record) roster {
 			number = int32(len(numbers) + 1)
 			numbers[user] = number
 		}
-		ofRecord[i] = number
+		r.userOf[i] = number
 	}
-	return roster{ofRecord: ofRecord, users: len(numbers)}
+	r.users = len(numbers)
+	return r
 }
 
 func (groups groupTotals) reportUsers(metrics map[string]float64) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/site"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -13,9 +14,12 @@ import (
 const typicalJobs = 50_000
 
 // prepareGenerated gives each replication jobs of its own, or windows or user-weeks of one generated log.
-func prepareGenerated(ctx context.Context, params simcore.Params, site *site, shared *simcore.Shared) (source, error) {
+func prepareGenerated(ctx context.Context, params simcore.Params, cluster *site.Site, shared *simcore.Shared) (source, error) {
 	name := params["trace"].String()
-	processors := cmp.Or(site.processors(params), 128)
+	processors := cmp.Or(params["processors"].Int(), 128)
+	if hasNodes(cluster) && !params["processors"].IsSet() {
+		processors = cluster.OriginalCores
+	}
 	var model joblog.Generator = workloads.Lublin{Processors: processors}
 	if name == "synthetic" {
 		model = workloads.Synthetic{Processors: processors}
@@ -26,17 +30,13 @@ func prepareGenerated(ctx context.Context, params simcore.Params, site *site, sh
 		if err != nil {
 			return source{}, err
 		}
-		return prepareLog(log, params, site, shared)
+		return prepareLog(log, params, cluster, shared)
 	}
 	typical, err := fixedLog(ctx, model, typicalJobs, shared)
 	if err != nil {
 		return source{}, err
 	}
-	s, err := newSource(typical, params, site, shared)
-	if err != nil {
-		return source{}, err
-	}
-	s.load, s.stretch, err = scaling(s.original.Workload, params["load"])
+	s, err := newSource(typical, params, cluster, shared)
 	if err != nil {
 		return source{}, err
 	}
@@ -54,19 +54,11 @@ func prepareGenerated(ctx context.Context, params simcore.Params, site *site, sh
 	return s, nil
 }
 
-// generatedSample treats one replication's jobs as prepareLog does a log.
-func (s *source) generatedSample(log joblog.Log, params simcore.Params) (sample, error) {
-	log, err := withinMemory(log, s.memory)
+// generatedSample treats one replication's jobs as newSource does a log.
+func (s *source) generatedSample(log joblog.Log, params simcore.Params) (drawn sample, err error) {
+	drawn.fit, err = s.machine.fit(log, new(simcore.Shared))
 	if err != nil {
 		return sample{}, err
-	}
-	var f *fitting
-	if s.site != nil {
-		f, err = s.site.fit(log)
-		if err != nil {
-			return sample{}, err
-		}
-		log = f.log
 	}
 	log, err = partOf(log, params)
 	if err != nil {
@@ -79,9 +71,11 @@ func (s *source) generatedSample(log joblog.Log, params simcore.Params) (sample,
 			log.Jobs[i].Submit -= origin
 		}
 	}
-	_, stretch, err := scaling(log.Workload, params["load"])
-	drawn := sample{jobs: log.Jobs, records: log.Records, roster: newRoster(log.Records), stretch: stretch, dropped: log.Dropped.Total()}
-	return drawn.on(f), err
+	drawn.jobs = log.Jobs
+	drawn.records = log.Records
+	drawn.roster = newRoster(log.Records)
+	drawn.stretch, err = s.stretchFor(log.Jobs, params["load"])
+	return drawn, err
 }
 
 // fixedLog generates the one log of that size that no seed changes.

@@ -5,15 +5,16 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
+	"github.com/gridsweep/gridsweep/simcore/internal/sorting"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // loggedMetrics say what really happened, and how far a simulation is from it.
 func loggedMetrics() []simcore.Metric {
-	const whole, asItStands = "Where the log has starts: ", "For a log replayed as it stands: "
+	const whole, paired = "Where the log has starts: ", "For a log or its windows at their own load: "
 	return []simcore.Metric{
-		{Name: "logged_mean_wait", Unit: "s", Doc: whole + "the mean wait that its jobs really had."},
+		{Name: "logged_mean_wait", Unit: "s", Doc: whole + "the mean wait that the run's jobs really had."},
 		{Name: "logged_median_wait", Unit: "s", Doc: whole + "their median wait."},
 		{
 			Name: "logged_p95_wait", Label: "logged 95th percentile wait", Unit: "s",
@@ -21,99 +22,117 @@ func loggedMetrics() []simcore.Metric {
 		},
 		{
 			Name: "wait_rank_correlation", Better: simcore.Higher,
-			Doc: asItStands + "Spearman's correlation of each job's simulated and logged wait.",
+			Doc: paired + "Spearman's correlation of each job's simulated and logged wait.",
 		},
 		{
 			Name: "logged_queue_length", Unit: "jobs", Weight: "seconds", Aside: true,
-			Doc: asItStands + "the jobs that really waited, between the first and last arrival.",
+			Doc: paired + "the jobs that really waited, between the first and last arrival.",
 		},
 		{
 			Name: "ranked_wait", Better: simcore.Lower, Unit: "s", Weight: "jobs", Aside: true,
-			Doc: asItStands + "the mean wait of the jobs with a logged start. Its series has their percentile in place of time.",
+			Doc: paired + "the mean wait of the jobs with a logged start. Its series has their percentile in place of time.",
 		},
 		{Name: "logged_ranked_wait", Unit: "s", Weight: "jobs", Aside: true, Doc: "The same of their logged waits."},
 	}
 }
 
-// logged is what a log's own starts tell.
-type logged struct {
-	// metrics is nil if the log has no starts.
-	metrics map[string]float64
-	// asItStands says that each job arrives as it did, so that its simulated start can be held against its logged one.
-	asItStands bool
-	// ranks has for each job its place among the logged waits. ranked is those waits by percentile.
+// A comparison says how a scenario's runs are held against the log's own starts.
+type comparison struct {
+	// hasStarts says that the log records some.
+	hasStarts bool
+	// isPaired says that the jobs arrive among the same others and at the same pace as they did,
+	// so that each one's simulated wait can be held against its logged one.
+	isPaired bool
+	// fixed is nil unless every run has the same jobs in the same order.
+	fixed *loggedWaits
+}
+
+// loggedWaits are the waits that some jobs had in their log.
+type loggedWaits struct {
+	mean, median, p95 float64
+	// These are nil unless the comparison is paired. They are as rankWaits gives them.
 	ranks  []float64
 	ranked *simcore.Tally
 }
 
-// newLogged measures a log once in a sweep.
-func newLogged(log joblog.Log, params simcore.Params, shared *simcore.Shared) (logged, error) {
-	// Machines of several sizes may share the jobs.
-	type key struct {
-		first      *workloads.Job
-		jobs       int
-		asItStands bool
+func (s *scenario) newComparison(params simcore.Params, shared *simcore.Shared) (c comparison) {
+	_, isFile := params["trace"].File()
+	if !isFile || !slices.ContainsFunc(s.roster.waitOf, func(wait float64) bool { return wait >= 0 }) {
+		return c
 	}
-	if _, isFile := params["trace"].File(); !isFile {
-		return logged{}, nil
+	resampling := params["resample"].String()
+	c.hasStarts = true
+	c.isPaired = (resampling == "none" || resampling == "windows") && !params["load"].IsSet() && !s.dependencies
+	if resampling == "none" && !s.shakes() {
+		type key struct {
+			first    *workloads.Job
+			jobs     int
+			isPaired bool
+		}
+		jobs := s.runnable.Jobs
+		c.fixed, _ = simcore.Share(shared, key{&jobs[0], len(jobs), c.isPaired}, func() (*loggedWaits, error) {
+			return c.waitsOf(new(scratch), jobs, s.roster), nil
+		})
 	}
-	a := newAdjustments(params)
-	asItStands := params["resample"].String() == "none" && !params["load"].IsSet() && !a.shakes() && !a.dependencies
-	return simcore.Share(shared, key{&log.Jobs[0], len(log.Jobs), asItStands}, func() (logged, error) {
-		return measureLog(log, asItStands), nil
-	})
+	return c
 }
 
-func measureLog(log joblog.Log, asItStands bool) logged {
-	all := make([]float64, len(log.Jobs))
-	waits := make([]float64, 0, len(log.Jobs))
-	var wait mean
-	for i := range log.Jobs {
-		all[i] = log.Record(i).Wait
-		if all[i] >= 0 {
-			waits = append(waits, all[i])
-			wait.add(all[i])
+func (c *comparison) waitsOf(memory *scratch, jobs []workloads.Job, roster roster) *loggedWaits {
+	memory.waits = reuse.Emptied(memory.waits, len(jobs))
+	waits := memory.waits[:len(jobs)]
+	known, waited, sum := 0, 0, 0.0
+	for i := range jobs {
+		wait := roster.waitOf[jobs[i].Record]
+		waits[waited] = wait
+		waited += oneIf(wait > 0)
+		if wait >= 0 {
+			known++
+			sum += wait
 		}
 	}
-	if len(waits) == 0 {
-		return logged{}
+	quantiles := sorting.Quantiles(waits[:waited], known, 0, 0.5, 0.95)
+	logged := &loggedWaits{mean: sum / float64(known), median: quantiles[0], p95: quantiles[1]}
+	if c.isPaired {
+		for i := range jobs {
+			waits[i] = roster.waitOf[jobs[i].Record]
+		}
+		logged.ranks, logged.ranked = rankWaits(waits)
 	}
-	tails := map[string]float64{}
-	addTails(tails, "wait", waits, len(waits), 0)
-	l := logged{asItStands: asItStands, metrics: map[string]float64{
-		"logged_mean_wait": wait.value(), "logged_median_wait": tails["median_wait"], "logged_p95_wait": tails["p95_wait"],
-	}}
-	if asItStands {
-		l.ranks, l.ranked = rankWaits(all)
-	}
-	return l
+	return logged
 }
 
-// compare adds the log's own figures to a run's.
-func (s *scenario) compare(result *simcore.Result, drawn sample, starts []float64) {
-	for name, value := range s.logged.metrics {
-		result.Metrics[name] = value
-	}
-	if !s.logged.asItStands {
+// compare adds to a run's result what its very jobs waited in the log.
+func (s *scenario) compare(memory *scratch, result *simcore.Result, drawn sample, starts []float64) {
+	if !s.hasStarts {
 		return
 	}
-	jobs := drawn.jobs
+	jobs, logged := drawn.jobs, s.fixed
+	if logged == nil {
+		logged = s.waitsOf(memory, jobs, drawn.roster)
+	}
+	result.Metrics["logged_mean_wait"] = logged.mean
+	result.Metrics["logged_median_wait"] = logged.median
+	result.Metrics["logged_p95_wait"] = logged.p95
+	if !s.isPaired || math.IsNaN(logged.mean) {
+		return
+	}
 	first, last := jobs[0].Submit, jobs[len(jobs)-1].Submit
 	queue := simcore.NewTally(s.start, s.end, s.bins)
 	queue.Spread(first, last, 0, 1)
 	waits := make([]float64, len(jobs))
 	for i, job := range jobs {
 		waits[i] = -1
-		if logged := drawn.records[job.Record].Wait; logged >= 0 {
+		if record := &drawn.records[job.Record]; record.Wait >= 0 {
 			waits[i] = starts[i] - job.Submit
-			queue.Spread(job.Submit, min(job.Submit+logged, last), 1, 0)
+			submit := record.Submit - drawn.opened
+			queue.Spread(max(submit, first), min(submit+record.Wait, last), 1, 0)
 		}
 	}
 	ranks, ranked := rankWaits(waits)
-	result.Metrics["wait_rank_correlation"] = correlation(ranks, s.logged.ranks)
+	result.Metrics["wait_rank_correlation"] = correlation(ranks, logged.ranks)
 	result.AddSeries("logged_queue_length", queue)
 	result.AddSeries("ranked_wait", ranked)
-	result.AddSeries("logged_ranked_wait", s.logged.ranked)
+	result.AddSeries("logged_ranked_wait", logged.ranked)
 }
 
 // rankWaits gives each wait its rank, centred on 0, with equal waits sharing the mean of theirs. A negative

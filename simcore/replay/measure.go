@@ -9,6 +9,8 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
+	"github.com/gridsweep/gridsweep/simcore/internal/site"
+	"github.com/gridsweep/gridsweep/simcore/internal/sorting"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -39,8 +41,8 @@ func greater(a, b float64) float64 {
 	return math.Float64frombits(max(math.Float64bits(a), math.Float64bits(b)))
 }
 
-// jobsPerLook is how many jobs are measured or recorded between two looks at the context.
-const jobsPerLook = 1 << 16
+// jobsPerCheck is how many jobs are measured or recorded between two checks of the context.
+const jobsPerCheck = 1 << 16
 
 // A census is the sums over the jobs of one run.
 type census struct {
@@ -85,7 +87,7 @@ func (c *census) countAll(ctx context.Context, jobs []workloads.Job, starts []fl
 		}
 		var bin total
 		for from < end && ctx.Err() == nil {
-			to := min(end, from+jobsPerLook)
+			to := min(end, from+jobsPerCheck)
 			c.count(jobs[from:to], starts[from:to], &bin)
 			from = to
 		}
@@ -101,8 +103,8 @@ func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, s
 	newTally := func() *simcore.Tally { return simcore.NewTally(s.start, s.end, s.bins) }
 	c := census{
 		yardstick: &s.yardstick, wait: newTally(), slowdown: newTally(), queue: newTally(), busy: newTally(),
-		processors: float64(s.original.Processors), lastArrival: last,
-		userOf: drawn.roster.ofRecord, groups: make(groupTotals, drawn.roster.users+1),
+		processors: float64(s.processors), lastArrival: last,
+		userOf: drawn.roster.userOf, groups: make(groupTotals, drawn.roster.users+1),
 		waits: reuse.Emptied(memory.waits, len(jobs)), slowdowns: reuse.Emptied(memory.slowdowns, len(jobs)),
 	}
 	// Levels stop at the last arrival: the drain after it would read as a change of state.
@@ -117,8 +119,8 @@ func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, s
 
 	result := simcore.Result{Metrics: map[string]float64{
 		"job_count":     float64(len(jobs)),
-		"dropped_count": float64(drawn.dropped),
-		"offered_load":  workloads.OfferedLoad(jobs, s.original.Processors),
+		"dropped_count": float64(drawn.fit.dropped),
+		"offered_load":  workloads.OfferedLoad(jobs, s.processors),
 		"makespan":      c.lastFinish - first,
 	}}
 	result.AddSeries("mean_wait", c.wait)
@@ -143,6 +145,21 @@ func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, s
 	return result
 }
 
+// tails are the quantiles reported of each per-job quantity, rising.
+var tails = []struct{ prefix, label string }{
+	{"median_", "median"},
+	{"p95_", "95th percentile"},
+	{"p99_", "99th percentile"},
+	{"max_", "maximum"},
+}
+
+// addTails takes the values as sorting.Quantiles does.
+func addTails(metrics map[string]float64, name string, values []float64, count int, least float64) {
+	for i, quantile := range sorting.Quantiles(values, count, least, 0.5, 0.95, 0.99, 1) {
+		metrics[tails[i].prefix+name] = quantile
+	}
+}
+
 func lateCount(schedule sched.Schedule) (late int) {
 	for i, promised := range schedule.Promised {
 		if schedule.Start[i] > promised {
@@ -153,10 +170,10 @@ func lateCount(schedule sched.Schedule) (late int) {
 }
 
 // jobRows stops short if the context is cancelled.
-func (s *scenario) jobRows(ctx context.Context, drawn sample, schedule sched.Schedule) *simcore.Rows {
+func (s *scenario) jobRows(ctx context.Context, drawn sample, schedule sched.Schedule, placements *site.Placements) *simcore.Rows {
 	rows := simcore.NewRows(jobRecord(), len(drawn.jobs))
 	for i, job := range drawn.jobs {
-		if i%jobsPerLook == 0 && ctx.Err() != nil {
+		if i%jobsPerCheck == 0 && ctx.Err() != nil {
 			break
 		}
 		record, start := &drawn.records[job.Record], schedule.Start[i]
@@ -168,7 +185,10 @@ func (s *scenario) jobRows(ctx context.Context, drawn sample, schedule sched.Sch
 		if schedule.Promised != nil {
 			promised = simcore.Float(schedule.Promised[i])
 		}
-		memory, partition, gpus, nodeList := nodeCells(drawn, i)
+		var memory, partition, gpus, nodeList simcore.Value
+		if placements != nil {
+			memory, partition, gpus, nodeList = placements.Cells(i, drawn.needs[job.Record])
+		}
 		if s.memory > 0 {
 			memory = simcore.Float(float64(sched.Memory(&job, record)) / sched.KBPerMB)
 		}
@@ -179,9 +199,19 @@ func (s *scenario) jobRows(ctx context.Context, drawn sample, schedule sched.Sch
 			joblog.Known(record.Queue >= 0, simcore.Int(int(record.Queue))),
 			joblog.Known(record.RequestedTime > 0, simcore.Float(record.RequestedTime)),
 			simcore.Float(job.Estimate), simcore.Bool(schedule.Backfilled[i]),
-			promised, memory, joblog.Known(s.logged.asItStands && record.Wait >= 0, simcore.Float(record.Submit+record.Wait)),
+			promised, memory, joblog.Known(s.isPaired && record.Wait >= 0, simcore.Float(record.Submit-drawn.opened+record.Wait)),
 			partition, gpus, nodeList,
 		)
 	}
 	return rows
+}
+
+func memoryUtilization(drawn sample, starts []float64, memory int64) float64 {
+	last := drawn.jobs[len(drawn.jobs)-1].Submit
+	var held float64
+	for i := range drawn.jobs {
+		job := &drawn.jobs[i]
+		held += float64(sched.Memory(job, &drawn.records[job.Record])) * max(0, min(job.Runtime, last-starts[i]))
+	}
+	return min(1, held/(float64(memory)*workloads.Span(drawn.jobs)))
 }

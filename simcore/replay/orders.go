@@ -12,11 +12,14 @@ import (
 // readOrders gives the rule its formulas and threshold.
 func (r *rules) readOrders(params simcore.Params) (err error) {
 	config := &r.config
-	queueParam := "order"
-	if params["priority"].IsSet() {
-		queueParam = "priority"
+	if config.Rule == sched.Slurm {
+		return nil
 	}
-	config.Order, err = parseOrder(queueParam, params)
+	r.queueParam = "order"
+	if params["priority"].IsSet() {
+		r.queueParam = "priority"
+	}
+	config.Order, err = parseOrder(r.queueParam, params)
 	if err != nil {
 		return err
 	}
@@ -27,7 +30,8 @@ func (r *rules) readOrders(params simcore.Params) (err error) {
 			return err
 		}
 		// One formula needs only one index.
-		if config.Rule == sched.EASY && params["backfill_priority"] != params[queueParam] {
+		isSame := backfillOrder.Canonical() == config.Order.Canonical() && slices.Equal(backfillOrder.Numbers(), config.Order.Numbers())
+		if config.Rule == sched.EASY && !isSame {
 			config.BackfillOrder = backfillOrder
 		}
 	}

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -9,6 +8,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/simcore/internal/resample"
+	"github.com/gridsweep/gridsweep/simcore/internal/site"
 )
 
 // params lists the study's parameters, and then those of users' policies.
@@ -25,26 +25,7 @@ func (st Study) params() []simcore.Param {
 }
 
 func studyParams(policies []string) []simcore.Param {
-	return slices.Concat(basicParams(policies), orderParams(), workloadParams(), metricParams(), machineParams(), slurmParams())
-}
-
-// declared has the study's own parameters by name.
-var declared = func() map[string]simcore.Param {
-	byName := map[string]simcore.Param{}
-	for _, param := range studyParams(nil) {
-		byName[param.Name] = param
-	}
-	return byName
-}()
-
-// withDefaults completes the parameters of a caller who was written when the study had fewer.
-func withDefaults(params simcore.Params) simcore.Params {
-	complete := make(simcore.Params, len(declared))
-	for name, param := range declared {
-		complete[name] = param.Default
-	}
-	maps.Copy(complete, params)
-	return complete
+	return slices.Concat(basicParams(policies), orderParams(), workloadParams(), metricParams(), site.MachineParams(), site.SlurmParams())
 }
 
 func hasParam(params []simcore.Param, name string) bool {
@@ -59,7 +40,8 @@ func basicParams(policies []string) []simcore.Param {
 		},
 		{
 			Name: "processors", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(1, 1e9),
-			Doc: "The machine's size. Auto takes its nodes, the log's header or its peak in use, or 128 for generated jobs.",
+			Doc: "The machine's size. Auto takes the log's header or its peak in use, or 128 for generated jobs. " +
+				"Beside nodes it is the size that load and generated jobs refer to.",
 		},
 		{
 			Name: "policy", Kind: simcore.KindText, Choices: policies, Default: simcore.Text("easy"),

@@ -65,8 +65,12 @@ type counting struct {
 	passes int
 }
 
-func (*counting) Version() string       { return "7" }
-func (*counting) NewRun() policy.Policy { return new(counting) }
+func (*counting) Version() string { return "7" }
+func (*counting) Begin(context.Context, simcore.Replication) (policy.Policy, error) {
+	return new(counting), nil
+}
+
+func (*counting) Deterministic() bool { return true }
 
 func (c *counting) Schedule(m policy.Machine) {
 	c.passes++
@@ -98,13 +102,13 @@ func TestAPolicyNeedsAWellFormedNameOfItsOwn(t *testing.T) {
 	}
 }
 
-func TestHistoryBasedResultsArePinnedToTheVersion(t *testing.T) {
+func TestHistoryBasedResultsArePinned(t *testing.T) {
 	params := under("conservative", "best")
 	params["trace"], params["jobs"], params["order"] = simcore.Text("synthetic"), simcore.Int(1000), simcore.Text("wfp")
 	params["memory_per_processor"] = simcore.Float(400)
-	studytest.Pin(t, Study{}, "1.1", params, map[string]float64{"mean_wait": 12917.1513, "late_count": 271})
+	studytest.Expect(t, studytest.Run(t, Study{}, params), 1e-6, map[string]float64{"mean_wait": 12917.1513, "late_count": 271})
 	params["policy"], params["estimator"] = simcore.Text("easy-sjbf"), simcore.Text("last-two")
-	studytest.Pin(t, Study{}, "1.1", params, map[string]float64{"mean_bounded_slowdown": 45.6331369})
+	studytest.Expect(t, studytest.Run(t, Study{}, params), 1e-6, map[string]float64{"mean_bounded_slowdown": 45.6331369})
 }
 
 // lottery is EASY, but keeps the order of the queue only with a probability that is its own parameter.
@@ -141,7 +145,7 @@ func (l lottery) Schedule(m policy.Machine) {
 		queue = queue[1:]
 	}
 	if len(queue) > 0 {
-		m.(policy.Engine).Backfill(queue[0], queue[1:])
+		m.Backfill(queue[0], queue[1:])
 	}
 }
 

@@ -1,18 +1,21 @@
 // Package replay is the study that runs a job log, or generated jobs, through a batch scheduler.
 // docs/replay.md, docs/policies.md and docs/workloads.md state its rules.
 //
-// A run draws its jobs from a source (source.go, windows.go, generated.go), adjusts them (adjust.go),
-// has package sched schedule them (rules.go, orders.go) and measures the outcome (measure.go), also against
-// the log's own waits (logged.go). The files named site describe a machine of nodes, and fit the jobs to it.
+// A run draws its jobs from a source (source.go, windows.go, generated.go), adjusts them (adjust.go) and drops those that
+// the machine cannot run (machine.go, package site). Package sched schedules them (rules.go, orders.go). The outcome is
+// measured (measure.go), and held against the log's own waits (logged.go).
 package replay
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
+	"github.com/gridsweep/gridsweep/simcore/internal/site"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/workloads"
 )
@@ -25,33 +28,33 @@ type Study struct {
 
 // Prepare implements simcore.Study.
 func (st Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {
-	params = withDefaults(params)
 	rules, err := st.rules(params)
 	if err != nil {
 		return simcore.Model{}, err
 	}
-	site, err := newSite(params, rules.config.Rule == sched.Slurm, shared)
+	cluster, err := site.New(params, rules.config.Rule == sched.Slurm, shared)
 	if err != nil {
 		return simcore.Model{}, err
 	}
-	source, err := prepareSource(ctx, params, site, shared)
+	source, err := prepareSource(ctx, params, cluster, shared)
 	if err != nil {
 		return simcore.Model{}, err
 	}
 	s := &scenario{source: source, adjustments: newAdjustments(params), rules: rules, yardstick: newYardstick(params)}
-	s.logged, err = newLogged(s.original, params, shared)
-	if err != nil {
+	s.comparison = s.newComparison(params, shared)
+	ignored, canonical := s.ignored(params), s.canonical(params)
+	if err := s.configurePolicy(withoutIgnored(params, ignored)); err != nil {
 		return simcore.Model{}, err
 	}
 	warnings, err := s.warnings(params)
-	if site != nil {
-		warnings = slices.Concat(site.notes, warnings)
-		s.inputs = slices.Concat(s.inputs, site.inputs)
+	if cluster != nil {
+		warnings = slices.Concat(cluster.Notes, warnings)
+		s.inputs = slices.Concat(s.inputs, cluster.Inputs)
 	}
 	return simcore.Model{
-		Run: s.run, Warnings: warnings, Ignored: s.ignored(params),
-		Deterministic: !s.random && !s.areRandom() && !s.isSeeded(), SteadyState: s.steady, Replications: s.replications,
-		Extensions: slices.Concat(s.extensions, s.original.Revisions), Inputs: s.inputs,
+		Run: s.run, Warnings: warnings, Ignored: ignored, Canonical: canonical,
+		Deterministic: !s.random && !s.adjustments.areRandom() && !s.rules.areRandom(), SteadyState: s.steady,
+		Replications: s.replications, Extensions: slices.Concat(s.extensions, s.original.Versions()), Inputs: s.inputs,
 	}, err
 }
 
@@ -60,10 +63,11 @@ type scenario struct {
 	adjustments
 	rules
 	yardstick
-	logged logged
+	comparison
 
-	recordedMu sync.Mutex
-	recorded   map[string]float64
+	unshuffledMu sync.Mutex
+	// unshuffled has the metrics of the log with its weeks in order, once a run has asked for them.
+	unshuffled map[string]float64
 }
 
 // scratch is the memory of one run, which the next one reuses.
@@ -85,8 +89,8 @@ func (s *scenario) run(ctx context.Context, replication simcore.Replication) (si
 		return simcore.Result{}, err
 	}
 	result, err := s.simulate(ctx, memory, drawn, replication)
-	if err == nil && s.hasRecorded {
-		err = s.addRecorded(ctx, memory, result.Metrics)
+	if err == nil && s.isShuffled {
+		err = s.addUnshuffled(ctx, memory, result.Metrics)
 	}
 	return result, err
 }
@@ -94,11 +98,22 @@ func (s *scenario) run(ctx context.Context, replication simcore.Replication) (si
 func (s *scenario) simulate(ctx context.Context, memory *scratch, drawn sample, replication simcore.Replication) (simcore.Result, error) {
 	memory.jobs = drawn.jobs
 	s.adjust(memory, &drawn, replication)
-	recordsJobs := slices.Contains(replication.Records, "jobs")
-	if drawn.fitting != nil {
-		drawn.placements = newPlacements(drawn.fitting.machine, len(drawn.jobs), recordsJobs)
+	if len(drawn.jobs) == 0 {
+		return simcore.Result{}, errors.New("no job that was drawn can run on the machine")
 	}
-	schedule, err := s.schedule(ctx, &memory.simulation, drawn, replication)
+	var given joblog.Checksums
+	for i := range drawn.jobs {
+		job := &drawn.jobs[i]
+		given.Add(job.Submit, job.Runtime, float64(job.Size))
+	}
+	recordsJobs := slices.Contains(replication.Records, "jobs")
+	setup := s.setup(drawn, replication)
+	var placements *site.Placements
+	if setup.Machine != nil {
+		placements = site.NewPlacements(setup.Machine, len(drawn.jobs), recordsJobs)
+		setup.Placed = placements.Add
+	}
+	schedule, err := s.schedule(ctx, &memory.simulation, setup, replication)
 	if err != nil {
 		return simcore.Result{}, err
 	}
@@ -107,37 +122,36 @@ func (s *scenario) simulate(ctx context.Context, memory *scratch, drawn sample, 
 	if ctx.Err() != nil {
 		return simcore.Result{}, ctx.Err()
 	}
-	s.compare(&result, drawn, schedule.Start)
-	partitions := simcore.NewRows(partitionRecord(), 0)
-	if drawn.fitting != nil {
-		partitions = measureNodes(result.Metrics, drawn, schedule.Start)
+	given.Report(result.Metrics)
+	s.compare(memory, &result, drawn, schedule.Start)
+	partitions := simcore.NewRows(site.PartitionRecord(), 0)
+	if placements != nil {
+		partitions = placements.Measure(result.Metrics, setup, schedule)
 	}
-	if len(replication.Records) > 0 {
-		result.Records = map[string]*simcore.Rows{}
-	}
+	result.Records = map[string]*simcore.Rows{}
 	if slices.Contains(replication.Records, "partitions") {
 		result.Records["partitions"] = partitions
 	}
 	if recordsJobs {
-		result.Records["jobs"] = s.jobRows(ctx, drawn, schedule)
+		result.Records["jobs"] = s.jobRows(ctx, drawn, schedule, placements)
 	}
 	return result, ctx.Err()
 }
 
-// addRecorded puts the means of simulating the log in its own order beside those of a resampling, whose intervals describe
+// addUnshuffled puts the means of simulating the log in its own order beside those of a resampling, whose intervals describe
 // only the resampled model. The first replication computes them for all, so any randomness has a seed of its own.
-func (s *scenario) addRecorded(ctx context.Context, memory *scratch, metrics map[string]float64) error {
-	s.recordedMu.Lock()
-	defer s.recordedMu.Unlock()
-	if s.recorded == nil {
+func (s *scenario) addUnshuffled(ctx context.Context, memory *scratch, metrics map[string]float64) error {
+	s.unshuffledMu.Lock()
+	defer s.unshuffledMu.Unlock()
+	if s.unshuffled == nil {
 		result, err := s.simulate(ctx, memory, s.whole(memory.jobs[:0]), simcore.Replication{Seed: 1})
 		if err != nil {
 			return err
 		}
-		s.recorded = result.Metrics
+		s.unshuffled = result.Metrics
 	}
 	for _, name := range []string{"mean_wait", "mean_bounded_slowdown"} {
-		metrics["recorded_"+name] = s.recorded[name]
+		metrics["unshuffled_"+name] = s.unshuffled[name]
 	}
 	return nil
 }

@@ -24,10 +24,8 @@ var builtinPolicies = []struct {
 	{"easy", sched.Config{Rule: sched.EASY}},
 	{"easy-sjbf", sched.Config{Rule: sched.EASY, ShortestFirst: true}},
 	{"conservative", sched.Config{Rule: sched.Conservative}},
+	{"slurm", sched.Config{Rule: sched.Slurm, PolicyName: "slurm"}},
 }
-
-// slurmPolicy is built in too, but came after users could name policies, so one of theirs with that name takes its place.
-const slurmPolicy = "slurm"
 
 var policyName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
 
@@ -38,9 +36,6 @@ func (st Study) policyNames() []string {
 	}
 	for _, own := range st.Policies {
 		names = append(names, own.Name())
-	}
-	if !slices.Contains(names, slurmPolicy) {
-		names = append(names, slurmPolicy)
 	}
 	return names
 }
@@ -59,10 +54,11 @@ type rules struct {
 	// config lacks the machine, which comes with the jobs.
 	config    sched.Config
 	estimator joblog.Estimator
-	// These are what a user's policy declares, and what it adds to the runs' ids.
-	policyParams []simcore.Param
-	extensions   []string
-	inputs       []simcore.File
+	// queueParam is the parameter that orders the queue: order or priority.
+	queueParam string
+	// These are what a user's policy adds to the runs' ids.
+	extensions []string
+	inputs     []simcore.File
 }
 
 func (st Study) rules(params simcore.Params) (rules, error) {
@@ -81,20 +77,24 @@ func (st Study) rules(params simcore.Params) (rules, error) {
 		return rules{}, simcore.Errorf("policy", "there is no policy named %q", r.policy)
 	case i < len(builtinPolicies):
 		r.config = builtinPolicies[i].config
-	case i == len(builtinPolicies)+len(st.Policies):
-		r.config = sched.Config{Rule: sched.Slurm, PolicyName: slurmPolicy}
 	default:
-		if err := r.adopt(st.Policies[i-len(builtinPolicies)], params); err != nil {
-			return rules{}, err
+		own := st.Policies[i-len(builtinPolicies)]
+		// Such a policy would compile, and its runs would share their state.
+		if _, ok := own.(interface{ NewRun() policy.Policy }); ok {
+			return rules{}, simcore.Errorf("policy", "%s has a method NewRun, which is never called; make it policy.Seeded", r.policy)
 		}
+		r.config = sched.Config{Rule: sched.Custom, Policy: own, PolicyName: r.policy}
 	}
 	err := r.readOrders(params)
 	return r, err
 }
 
-// adopt makes a user's policy the rule.
-func (r *rules) adopt(own policy.Policy, params simcore.Params) error {
-	r.policyParams = paramsOf(own)
+// configurePolicy gives a user's policy, if that is the rule, the scenario's parameters.
+func (r *rules) configurePolicy(params simcore.Params) error {
+	own := r.config.Policy
+	if own == nil {
+		return nil
+	}
 	r.extensions = []string{versionOf(own)}
 	if configurable, ok := own.(policy.Configurable); ok {
 		configured, err := configurable.Configure(params)
@@ -107,7 +107,7 @@ func (r *rules) adopt(own policy.Policy, params simcore.Params) error {
 	if reader, ok := own.(policy.Reader); ok {
 		r.inputs = reader.Inputs()
 	}
-	r.config = sched.Config{Rule: sched.Custom, Policy: own, PolicyName: r.policy}
+	r.config.Policy = own
 	return nil
 }
 
@@ -119,35 +119,40 @@ func versionOf(own policy.Policy) string {
 	return ""
 }
 
-func (r *rules) isSeeded() bool {
-	_, ok := r.config.Policy.(policy.Seeded)
-	return ok || r.config.Rule == sched.Slurm
+func (r *rules) areRandom() bool {
+	if own, ok := r.config.Policy.(policy.Deterministic); ok && own.Deterministic() {
+		return false
+	}
+	_, isSeeded := r.config.Policy.(policy.Seeded)
+	return isSeeded || r.config.Rule == sched.Slurm
 }
 
 func (r *rules) usesEstimates() bool {
 	return r.config.Rule != sched.FCFS || r.config.Order.Reads(formula.Predicted)
 }
 
-// schedule gives a schedule that is good until the simulation's next run.
-func (s *scenario) schedule(
-	ctx context.Context, simulation *sched.Simulation, drawn sample, replication simcore.Replication,
-) (schedule sched.Schedule, err error) {
-	setup := sched.Setup{Config: s.config, Jobs: drawn.jobs, Records: drawn.records, Links: drawn.links}
-	setup.Capacity = policy.Resources{Processors: s.original.Processors, Memory: s.memory}
-	if drawn.fitting != nil {
-		setup.Machine = drawn.fitting.machine
-		setup.NodeNeeds = drawn.needs
-		setup.Placed = drawn.placements.add
+// setup describes one run to the scheduler.
+func (s *scenario) setup(drawn sample, replication simcore.Replication) sched.Setup {
+	setup := sched.Setup{Config: s.config, Jobs: drawn.jobs, Records: drawn.records, Links: drawn.links, NodeNeeds: drawn.needs}
+	setup.Capacity = policy.Resources{Processors: s.processors, Memory: s.memory}
+	if drawn.fit.nodes != nil {
+		setup.Machine = drawn.fit.nodes.Machine
 	}
 	if s.config.Rule == sched.Slurm {
 		phases := slurm.DrawPhases(replication.Stream("slurm timers"))
-		setup.Slurm = &slurm.Config{Settings: s.site.settings, Accounts: drawn.fitting.accounts, Phases: phases}
+		setup.Slurm = &slurm.Config{Settings: s.site.Settings, Accounts: drawn.fit.nodes.Accounts, Phases: phases}
 	}
 	if s.estimator.Learns() {
 		setup.Estimator = &sched.Estimator{Runtime: s.estimator.New(), Known: joblog.Submitted}
 	}
-	switch own := setup.Policy.(type) {
-	case policy.Seeded:
+	return setup
+}
+
+// schedule gives a schedule that is good until the simulation's next run.
+func (s *scenario) schedule(
+	ctx context.Context, simulation *sched.Simulation, setup sched.Setup, replication simcore.Replication,
+) (schedule sched.Schedule, err error) {
+	if own, ok := setup.Policy.(policy.Seeded); ok {
 		setup.Policy, err = own.Begin(ctx, replication)
 		if err != nil {
 			return sched.Schedule{}, fmt.Errorf("the policy %s could not begin: %w", s.policy, err)
@@ -155,8 +160,6 @@ func (s *scenario) schedule(
 		if closer, ok := setup.Policy.(io.Closer); ok {
 			defer s.closePolicy(closer, &err)
 		}
-	case policy.Stateful:
-		setup.Policy = own.NewRun()
 	}
 	return simulation.Run(ctx, setup)
 }

@@ -20,7 +20,7 @@ type table = map[string]any
 
 func tables(items ...table) simcore.Value { return simcore.Data(items) }
 
-const smallSite = `NodeName=c[1-2] CPUs=4 RealMemory=4000
+const smallSite = "# A comment in Latin-1: g\xe9n\n" + `NodeName=c[1-2] CPUs=4 RealMemory=4000
 NodeName=g1 CPUs=4 RealMemory=8000 Gres=gpu:2 Features=fast Weight=5
 PartitionName=cpu Nodes=c[1-2] Default=YES
 PartitionName=any Nodes=ALL
@@ -125,7 +125,7 @@ func TestAJobThatCanNeverRunIsDroppedAndCounted(t *testing.T) {
 	params["max_processors_per_user"] = simcore.Int(3)
 	studytest.Expect(t, studytest.Run(t, replay.Study{}, params), 0, map[string]float64{"job_count": 1, "dropped_count": 6})
 	model, _ := studytest.Prepare(t, replay.Study{}, params)
-	for _, want := range []string{"1 in a partition that the machine lacks (gone)", "2 needing more", "1 over a limit",
+	for _, want := range []string{"1 in a partition that the machine lacks (gone)", "3 needing more", "1 over a limit",
 		"1 with constraints"} {
 		if !strings.Contains(strings.Join(model.Warnings, "\n"), want) {
 			t.Errorf("%q lack %q", model.Warnings, want)
@@ -188,20 +188,28 @@ func TestAnIncludedFileCountsInTheRunsIds(t *testing.T) {
 
 func TestABadMachineIsRefusedByCause(t *testing.T) {
 	for want, params := range map[string]simcore.Params{
-		"a new group needs cores":              {"nodes": tables(table{"name": "x", "count": 2})},
-		"a new group needs the partitions":     {"nodes": tables(table{"name": "x", "cores": 2})},
-		`unknown key "cpus"`:                   {"nodes": tables(table{"name": "c", "cpus": 2})},
-		"the groups are c, g":                  {"node_count": simcore.Int(3)},
-		`"h" is no group`:                      {"node_count": simcore.Int(3), "node_group": simcore.Text("h")},
-		"no job of test.swf can ever run":      {"node_count": simcore.Int(0), "node_group": simcore.Text("c")},
-		"end must be after start":              {"outages": tables(table{"start": 5, "end": 5})},
-		"the log has no dates":                 {"outages": tables(table{"start": "2024-03-04", "end": 5})},
-		"records no starts":                    {"infer_outages": simcore.Bool(true)},
-		"conservative plans on a count":        {"policy": simcore.Text("conservative")},
-		`has account "z"`:                      {"limits": tables(table{"account": "z", "MaxJobs": 1})},
-		"MaxCows=1: the keys are":              {"limits": tables(table{"qos": "q", "MaxCows": 1})},
-		"is not the output of sacctmgr":        {"accounts": studytest.Log(t, "a,b\n")},
-		`slurm_conf: "fast" is not Key=Value,`: {"slurm_conf": simcore.Text("fast")},
+		"a new group needs cores":               {"nodes": tables(table{"name": "x", "count": 2})},
+		"a new group needs the partitions":      {"nodes": tables(table{"name": "x", "cores": 2})},
+		`unknown key "cpus"`:                    {"nodes": tables(table{"name": "c", "cpus": 2})},
+		"the groups are c, g":                   {"node_count": simcore.Int(3)},
+		`"h" is no group`:                       {"node_count": simcore.Int(3), "node_group": simcore.Text("h")},
+		"no job of test.swf can ever run":       {"node_count": simcore.Int(0), "node_group": simcore.Text("c")},
+		"end must be after start":               {"outages": tables(table{"start": 5, "end": 5})},
+		"the log has no dates":                  {"outages": tables(table{"start": "2024-03-04", "end": 5})},
+		"records no starts":                     {"infer_outages": simcore.Bool(true)},
+		"conservative plans on a count":         {"policy": simcore.Text("conservative")},
+		`has account "z"`:                       {"limits": tables(table{"account": "z", "MaxJobs": 1})},
+		"MaxCows=1: the keys are":               {"limits": tables(table{"qos": "q", "MaxCows": 1})},
+		"is not the output of sacctmgr":         {"accounts": studytest.Log(t, "a,b\n")},
+		"did you mean PriorityWeightFairshare?": {"slurm_conf": simcore.Text("PriorityWeightFairshar=9")},
+		"did you mean bf_window?":               {"slurm_conf": simcore.Text("SchedulerParameters=bf_windw=9")},
+		"SlurmdPort would have no effect":       {"slurm_conf": simcore.Text("SlurmdPort=9")},
+		"test.swf:2: Slurm 26.05 has no key RealMemry in such a line; did you mean RealMemory?": {
+			"machine": studytest.Log(t, "SlurmdPort=9\nNodeName=a RealMemry=9"),
+		},
+		`test.swf:1: "NodeName=g\xe9n" is not UTF-8`:        {"machine": studytest.Log(t, "NodeName=g\xe9n")},
+		`test.swf: "g\xe9n" is not UTF-8, so it matches no`: {"trace": studytest.Log(t, "submit,runtime,cpus,partition\n0,1,1,g\xe9n")},
+		`slurm_conf: "fast" is not Key=Value,`:              {"slurm_conf": simcore.Text("fast")},
 	} {
 		_, err := studytest.Prepare(t, replay.Study{}, onSmallSite(t, "slurm", "0,9,9,1"), params)
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -210,22 +218,55 @@ func TestABadMachineIsRefusedByCause(t *testing.T) {
 	}
 }
 
-// eager is a user's policy that knows nothing of nodes, and tries the head for as long as the count lets it.
-type eager struct{ name string }
+// eager is a user's policy that starts the head of the queue for as long as fits lets it.
+type eager struct {
+	name string
+	fits func(policy.Machine, policy.Job) bool
+}
+
+func byCount(m policy.Machine, job policy.Job) bool { return job.Need.Within(m.Free()) }
 
 func (e eager) Name() string { return e.name }
 
-func (eager) Schedule(m policy.Machine) {
-	for queue := m.Waiting(); len(queue) > 0 && queue[0].Need.Within(m.Free()); queue = m.Waiting() {
+func (e eager) Schedule(m policy.Machine) {
+	for queue := m.Waiting(); len(queue) > 0 && e.fits(m, queue[0]); queue = m.Waiting() {
 		m.Start(queue[0])
 	}
 }
 
-func TestAUsersPolicyRunsOnNodesAndMayBeNamedSlurm(t *testing.T) {
+func TestAUsersPolicyRunsOnNodes(t *testing.T) {
 	params := recordedRun(t, "a1")
 	want := placed(studytest.Run(t, replay.Study{}, params, simcore.Params{"policy": simcore.Text("fcfs")}))
-	if placed(studytest.Run(t, replay.Study{Policies: []policy.Policy{eager{"slurm"}}}, params)) != want {
+	study := replay.Study{Policies: []policy.Policy{eager{"mine", policy.Machine.Fits}}}
+	if placed(studytest.Run(t, study, params, simcore.Params{"policy": simcore.Text("mine")})) != want {
 		t.Error("the schedule is not that of fcfs")
+	}
+}
+
+func TestAUsersPolicyCannotBeNamedSlurm(t *testing.T) {
+	_, err := studytest.Prepare(t, replay.Study{Policies: []policy.Policy{eager{"slurm", byCount}}})
+	if err == nil || !strings.Contains(err.Error(), "two policies named slurm") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAStartThatFindsNoNodesFailsWithTheCause(t *testing.T) {
+	study := replay.Study{Policies: []policy.Policy{eager{"mine", byCount}}}
+	for want, rows := range map[string][]string{
+		"it needs 1 GPU(s), and 0 are free":       {"0,9,9,1,1,2,any", "1,9,9,1,1,1,any"},
+		"it needs 2 processor(s), and 1 are free": {"0,9,9,4,1", "0,9,9,3,1", "1,9,9,2,1"},
+		"what is free is in smaller pieces":       {"0,9,9,3,1", "0,9,9,3,1", "1,9,9,2,1"},
+		"1 whole node(s) of an exclusive":         {"0,9,9,4,1", "0,9,9,1,1", "1,9,9,1,1,0,whole"},
+		"are in an outage":                        {"0,9,9,1,1", "45,9,9,1,1"},
+	} {
+		outages := simcore.Params{"outages": tables(table{"start": 50, "end": 100})}
+		model, err := studytest.Prepare(t, study, onSmallSite(t, "mine", rows...), outages)
+		if err == nil {
+			_, err = model.Run(t.Context(), simcore.Replication{})
+		}
+		if err == nil || !strings.Contains(err.Error(), "which does not fit") || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -11,29 +12,29 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/resample"
 	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
+	"github.com/gridsweep/gridsweep/simcore/internal/site"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // A source gives each replication its jobs.
 type source struct {
+	machine
 	// draw may use the memory of dst, which is empty.
 	draw func(ctx context.Context, dst []workloads.Job, replication simcore.Replication) (sample, error)
-	// hasRecorded says that the runs also report the means of the log as it stands.
-	hasRecorded bool
+	// isShuffled says that the log's weeks are resampled, so that runs also report its means with them in order.
+	isShuffled bool
 	// random says that replications differ, and steady that they are long enough to be cut for warm-up.
 	random, steady bool
 	// replications is how many there are, or 0 if there is no end to them.
 	replications int
-	// original is the cleaned log, or a typical generated workload.
-	original joblog.Log
-	roster   roster
-	// load is the offered load to expect, and stretch the factor on the original's submit times that gives it.
-	load, stretch float64
-	// memory is the machine's, in KB, and 0 where it is not a resource.
-	memory int64
-	// site and fitting, which is that of the original, are nil on a count of processors.
-	site    *site
-	fitting *fitting
+	// original is the part of the cleaned log that jobs are drawn from, or a typical generated workload.
+	// runnable is the same without the jobs that the machine can never run.
+	original, runnable joblog.Log
+	// These two are of the original's records.
+	roster roster
+	fit    fit
+	// stretch is the factor on the original's submit times that gives the load.
+	stretch float64
 	// start and end bound the bins that all replications share.
 	start, end float64
 	notes      []string
@@ -44,19 +45,20 @@ type sample struct {
 	jobs    []workloads.Job
 	records []workloads.Record
 	roster  roster
+	fit     fit
 	// The jobs' times from origin to submission are yet to be multiplied by stretch.
 	origin, stretch float64
-	// links is nil unless jobs wait for others to end.
-	links    []resample.Link
-	dropped  int
+	// opened is the time on the log's clock at which a window's own clock reads 0.
+	opened float64
+	// renumber says that the jobs get new ids, since a resampling may repeat one.
 	renumber bool
-	// These are nil on a count of processors. needs goes with records.
-	fitting    *fitting
-	needs      []sched.NodeNeed
-	placements *placements
+	// links is nil unless jobs wait for others to end.
+	links []resample.Link
+	// needs has one for each of records, and is nil on a count of processors.
+	needs []sched.NodeNeed
 }
 
-func prepareSource(ctx context.Context, params simcore.Params, site *site, shared *simcore.Shared) (source, error) {
+func prepareSource(ctx context.Context, params simcore.Params, cluster *site.Site, shared *simcore.Shared) (source, error) {
 	from, to := params["part_from"].Float(), params["part_to"].Float()
 	if from >= to {
 		return source{}, simcore.Errorf(partParam(params), "part_from (%v) must be below part_to (%v)", from, to)
@@ -65,45 +67,74 @@ func prepareSource(ctx context.Context, params simcore.Params, site *site, share
 		return source{}, simcore.Errorf("infer_outages", "they are at the log's own times, which resample and load would change")
 	}
 	if _, isFile := params["trace"].File(); !isFile {
-		return prepareGenerated(ctx, params, site, shared)
+		return prepareGenerated(ctx, params, cluster, shared)
 	}
-	options := workloads.CleanOptions{Processors: site.processors(params), AllowOverrun: params["overrun"].String() == "allow"}
-	// Under slurm a job runs for as long as the log says, since Slurm's own grace is in that.
-	options.AllowOverrun = options.AllowOverrun || site != nil && site.isSlurm
+	options := workloads.CleanOptions{
+		Processors: params["processors"].Int(),
+		// Under slurm a job runs for as long as the log says, since Slurm's own grace is in that.
+		AllowOverrun: params["overrun"].String() == "allow" || params["policy"].String() == "slurm",
+	}
+	if hasNodes(cluster) {
+		options.Processors = math.MaxInt32 // The site decides which jobs are too large.
+	}
 	log, err := joblog.Read(params, options, shared)
 	if err != nil {
 		return source{}, err
 	}
-	return prepareLog(log, params, site, shared)
+	return prepareLog(log, params, cluster, shared)
+}
+
+// newSource fits a log to the machine, cuts out its part and finds the stretch that gives the load.
+func newSource(log joblog.Log, params simcore.Params, cluster *site.Site, shared *simcore.Shared) (s source, err error) {
+	s.machine, s.notes, err = newMachine(log, params, cluster)
+	if err != nil {
+		return s, err
+	}
+	s.fit, err = s.machine.fit(log, shared)
+	if err != nil {
+		return s, err
+	}
+	s.notes = slices.Concat(log.Notes(), s.notes, s.fit.notes)
+	s.original, err = partOf(log, params)
+	if err != nil {
+		return s, err
+	}
+	s.runnable = s.original
+	if s.fit.nodes != nil || s.memory > 0 {
+		type key struct {
+			first  *workloads.Job
+			jobs   int
+			nodes  *site.Fitting
+			memory int64
+		}
+		s.runnable.Workload = new(*s.original.Workload)
+		jobs := s.original.Jobs
+		s.runnable.Jobs, _ = simcore.Share(shared, key{&jobs[0], len(jobs), s.fit.nodes, s.memory}, func() ([]workloads.Job, error) {
+			return s.fit.admit(slices.Clone(jobs)), nil
+		})
+	}
+	if len(s.runnable.Jobs) == 0 {
+		return s, simcore.Errorf(partParam(params), "no job in that part of %s can run on the machine", params["trace"])
+	}
+	s.stretch, err = s.stretchFor(s.original.Jobs, params["load"])
+	if err != nil {
+		return s, fmt.Errorf("%s: %w", params["trace"], err)
+	}
+	return s, nil
 }
 
 // prepareLog makes a source of one log: as it stands, or resampled.
-func prepareLog(log joblog.Log, params simcore.Params, site *site, shared *simcore.Shared) (source, error) {
-	s, err := newSource(log, params, site, shared)
+func prepareLog(log joblog.Log, params simcore.Params, cluster *site.Site, shared *simcore.Shared) (source, error) {
+	s, err := newSource(log, params, cluster, shared)
 	if err != nil {
 		return source{}, err
 	}
 	s.roster, _ = simcore.Share(shared, &log.Records[0], func() (roster, error) { return newRoster(log.Records), nil })
-	uncut := s.original.Workload
-	type part struct {
-		workload *workloads.Workload
-		from, to simcore.Value
-	}
-	s.original, err = simcore.Share(shared, part{uncut, params["part_from"], params["part_to"]}, func() (joblog.Log, error) {
-		return partOf(s.original, params)
-	})
-	if err != nil {
-		return source{}, err
-	}
-	s.load, s.stretch, err = scaling(s.original.Workload, params["load"])
-	if err != nil {
-		return source{}, fmt.Errorf("%s: %w", params["trace"], err)
-	}
 	switch params["resample"].String() {
 	case "weeks":
 		err = s.drawWeeks(params)
 	case "user-weeks":
-		err = s.drawUserWeeks(uncut, params, shared)
+		err = s.drawUserWeeks(log.Workload, params, shared)
 	case "windows":
 		err = s.drawWindows(params)
 	default:
@@ -122,49 +153,17 @@ func partParam(params simcore.Params) string {
 
 // partOf keeps the jobs between part_from and part_to. They share the log's memory.
 func partOf(log joblog.Log, params simcore.Params) (joblog.Log, error) {
-	part := *log.Workload
-	part.Jobs = resample.Part(log.Jobs, params["part_from"].Float(), params["part_to"].Float())
-	switch len(part.Jobs) {
-	case len(log.Jobs):
-		return log, nil
-	case 0:
+	log.Workload = new(*log.Workload)
+	log.Jobs = resample.Part(log.Jobs, params["part_from"].Float(), params["part_to"].Float())
+	if len(log.Jobs) == 0 {
 		return log, simcore.Errorf(partParam(params), "no job is submitted in that part of %s", params["trace"])
-	}
-	log.Workload = &part
-	part.Unestimated = 0
-	for i := range part.Jobs {
-		if log.Record(i).RequestedTime <= 0 {
-			part.Unestimated++
-		}
 	}
 	return log, nil
 }
 
-// scaling returns the offered load to expect, and the factor on submit times that gives it.
-func scaling(workload *workloads.Workload, target simcore.Value) (load, factor float64, err error) {
-	if !target.IsSet() {
-		return workloads.OfferedLoad(workload.Jobs, workload.Processors), 1, nil
-	}
-	factor, err = workload.StretchFor(target.Float())
-	return target.Float(), factor, err
-}
-
 // sampleOf makes a sample of jobs that were taken from the original and put on a clock that starts at 0.
 func (s *source) sampleOf(jobs []workloads.Job) sample {
-	drawn := sample{
-		jobs: jobs, records: s.original.Records, roster: s.roster,
-		stretch: s.stretch, dropped: s.original.Dropped.Total(), renumber: true,
-	}
-	return drawn.on(s.fitting)
-}
-
-// on returns the sample on a machine of nodes, if there is a fitting.
-func (drawn sample) on(f *fitting) sample {
-	if f != nil {
-		drawn.fitting = f
-		drawn.needs = f.needs
-	}
-	return drawn
+	return sample{jobs: jobs, records: s.original.Records, roster: s.roster, fit: s.fit, stretch: s.stretch, renumber: true}
 }
 
 // whole is the original as it stands, on its own clock.
@@ -184,13 +183,13 @@ func (s *source) drawWhole() {
 }
 
 func (s *source) drawWeeks(params simcore.Params) error {
-	weeks, err := s.original.Weeks(params["block_weeks"].Int())
+	weeks, err := resample.NewWeeks(s.original.Jobs, params["block_weeks"].Int())
 	if err != nil {
 		return fmt.Errorf("%s: %w", params["trace"], err)
 	}
 	s.random = true
 	s.steady = true
-	s.hasRecorded = true
+	s.isShuffled = true
 	s.end = weeks.Duration() * s.stretch
 	s.draw = func(_ context.Context, dst []workloads.Job, replication simcore.Replication) (sample, error) {
 		dst = weeks.Draw(reuse.Emptied(dst, len(s.original.Jobs)), replication.Stream("weeks"))

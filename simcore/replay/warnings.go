@@ -13,7 +13,7 @@ import (
 
 // warnings also refuses a log that lacks a field which the scenario cannot do without.
 func (s *scenario) warnings(params simcore.Params) ([]string, error) {
-	log, name := s.original, params["trace"].String()
+	log, name := s.runnable, params["trace"].String()
 	hasOwnRequests := !s.fModel.IsSet()
 	needs := s.needs()
 	if s.formulasRead(formula.Requested) && hasOwnRequests {
@@ -23,7 +23,7 @@ func (s *scenario) warnings(params simcore.Params) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	warnings := slices.Concat(log.Notes(), s.notes, missing)
+	warnings := slices.Concat(s.notes, missing)
 	if s.usesEstimates() && s.estimator == joblog.AsRequested && hasOwnRequests {
 		who := "backfilling"
 		if s.config.Rule == sched.FCFS || s.config.Rule == sched.Custom {
@@ -39,9 +39,10 @@ func (s *scenario) warnings(params simcore.Params) ([]string, error) {
 	if s.dependencies && !slices.ContainsFunc(log.Records, func(r workloads.Record) bool { return r.PrecedingJob > 0 }) {
 		warnings = append(warnings, "no job names a preceding job (SWF field 17), so dependencies changes nothing")
 	}
-	if s.load >= 1 {
+	// The margin is for rounding: a load of exactly 1 is too much.
+	if load := workloads.OfferedLoad(log.Jobs, s.processors) / s.stretch; load > 1-1e-9 {
 		warnings = append(warnings,
-			fmt.Sprintf("an offered load of %.3g is more than the machine can do, so waits grow with the length of the run", s.load))
+			fmt.Sprintf("an offered load of %.3g is more than the machine can do, so waits grow with the length of the run", load))
 	}
 	for i := range warnings {
 		warnings[i] = name + ": " + warnings[i]

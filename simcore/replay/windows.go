@@ -33,14 +33,19 @@ func (s *source) drawWindows(params simcore.Params) error {
 	}
 	s.replications = len(listed)
 	s.draw = func(_ context.Context, dst []workloads.Job, replication simcore.Replication) (sample, error) {
-		if listed == nil {
-			window, err := windows.Draw(replication.Stream("window"))
-			return s.sampleOf(window.AppendTo(dst)), err
+		var window resample.Window
+		var err error
+		switch number := replication.Number; {
+		case listed == nil:
+			window, err = windows.Draw(replication.Stream("window"))
+		case number < 1 || number > len(listed):
+			err = fmt.Errorf("there is no window number %d among %d", number, len(listed))
+		default:
+			window = listed[number-1]
 		}
-		if replication.Number < 1 || replication.Number > len(listed) {
-			return sample{}, fmt.Errorf("there is no window number %d among %d", replication.Number, len(listed))
-		}
-		return s.sampleOf(listed[replication.Number-1].AppendTo(dst)), nil
+		drawn := s.sampleOf(window.AppendTo(dst))
+		drawn.opened = window.Origin
+		return drawn, err
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package replay
 import (
 	"context"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -20,10 +19,7 @@ import (
 // replicated returns a metric of each of the first replications.
 func replicated(t *testing.T, shared *simcore.Shared, count int, metric string, layers ...simcore.Params) (values []float64) {
 	t.Helper()
-	params := simcore.Params{}
-	for _, layer := range layers {
-		maps.Copy(params, layer)
-	}
+	params := studytest.Params(Study{}, layers...)
 	model, err := Study{}.Prepare(t.Context(), params, shared)
 	if err != nil {
 		t.Fatal(err)

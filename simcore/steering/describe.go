@@ -6,7 +6,6 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/simcore/internal/priority"
-	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // Describe implements simcore.Study.
@@ -14,7 +13,7 @@ func (Study) Describe() simcore.Description {
 	return simcore.Description{
 		Name:    "steering",
 		Doc:     "Watch jobs on loaded sites, move them to faster or cheaper ones, and recover them from failures.",
-		Version: "1." + workloads.Version,
+		Version: "1.1",
 		Length:  "jobs",
 		Params:  params,
 		Metrics: metrics,
@@ -153,7 +152,16 @@ func ignored(given simcore.Params) []simcore.Ignored {
 	audit := param.Audit{Declared: params, Given: given}
 	usesTrace := joblog.UsesTrace(given)
 	audit.Note(!usesTrace, "workload", `the workload paper is one job; workload = "trace" has many`,
-		"trace", "jobs", "utilization", "estimator", "max_tasks", "queue_priorities")
+		"trace", "jobs", "utilization", "estimator", "max_tasks", "queue_priorities", "columns", "skip_malformed")
 	audit.Note(usesTrace, "workload", "it describes the job of the workload paper; for a trace's jobs see max_tasks", "work", "plan")
+	_, isFile := given["trace"].File()
+	audit.NoteLogOnly(isFile)
+	audit.Note(usesTrace && given["max_tasks"].Int() == 1, "max_tasks", "each job has one task", "steer")
+	audit.Note(!usesTrace && !given["plan"].IsSet(), "plan", "the job has one task", "steer")
+	audit.Note(!usesTrace || !given["queue_priorities"].IsSet(), "queue_priorities", "all jobs have one priority", "estimate_by_priority")
+	strategy := given["strategy"].String()
+	audit.Note(strategy == stay, "strategy", "the optimiser moves no job", "decision_time", "margin", "max_moves")
+	audit.Note(strategy != checkpoint, "strategy", "it is for the strategy checkpoint", "checkpoint_size")
+	audit.Note(!given["failure_time"].IsSet() && !given["failure_interval"].IsSet(), "failure_interval", "no site fails", "repair_time")
 	return audit.Ignored
 }

@@ -91,7 +91,7 @@ func TestABadPlanOrPriorityIsRefusedByName(t *testing.T) {
 		`plan: task 1 is at "D"`:                          {"plan": plan(table{"site": "D"})},
 		"plan: the work of task 1":                        {"plan": plan(table{"site": "A", "work": 0})},
 		"plan: there must be from 1":                      {"plan": simcore.Data([]table{})},
-		"queue_priorities: queue 1 is negative or listed": {"queue_priorities": simcore.Data([]int{1, 1})},
+		"queue_priorities: queue 1 is negative or listed": {"workload": simcore.Text("trace"), "queue_priorities": simcore.Data([]int{1, 1})},
 	} {
 		_, err := studytest.Prepare(t, Study{}, params)
 		if err == nil || !strings.Contains(err.Error(), want) {

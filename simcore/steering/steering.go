@@ -79,16 +79,16 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	if err != nil {
 		return model, err
 	}
-	s.priorities, err = priority.Read(params)
-	if err != nil {
-		return model, err
-	}
 	model = simcore.Model{Run: s.run, Deterministic: !s.loadSpell.IsSet() && !s.failureInterval.IsSet(), Ignored: ignored(params)}
 	if !joblog.UsesTrace(params) {
 		return model, nil
 	}
 	if s.jobCount*s.maxTasks > maxAllTasks {
 		return model, simcore.Errorf("max_tasks", "times jobs it may be at most %d", maxAllTasks)
+	}
+	s.priorities, err = priority.Read(params)
+	if err != nil {
+		return model, err
 	}
 	s.estimator = joblog.Estimator(params["estimator"].String())
 	source, err := joblog.Open(params, s.jobCount, shared, s.estimator.Needs()...)
@@ -97,7 +97,7 @@ func (Study) Prepare(_ context.Context, params simcore.Params, shared *simcore.S
 	}
 	s.source = &source
 	model.Warnings = source.Warnings
-	model.Extensions = source.Revisions()
+	model.Extensions = source.Versions()
 	if have := source.Len(); have < s.jobCount {
 		model.Warnings = append(model.Warnings, fmt.Sprintf("%s: it has only %d jobs, so each run takes them all", params["trace"], have))
 		s.jobCount = have

@@ -144,9 +144,9 @@ func TestStrategiesMeetTheSameJobsAndWeather(t *testing.T) {
 	}
 }
 
-func TestResultsArePinnedToTheVersion(t *testing.T) {
-	studytest.Pin(t, Study{}, "1.1", simcore.Params{
+func TestResultsArePinned(t *testing.T) {
+	studytest.Expect(t, studytest.Run(t, Study{}, simcore.Params{
 		"workload": simcore.Text("trace"), "jobs": simcore.Int(200), "strategy": simcore.Text(checkpoint),
 		"poll_interval": simcore.Float(120), "load_spell": simcore.Float(7200), "failure_interval": simcore.Float(86_400),
-	}, map[string]float64{"completion": 4298.91227, "cost": 2.51448799, "moves": 0.325, "recoveries": 0.035})
+	}), 1e-6, map[string]float64{"completion": 4298.91227, "cost": 2.51448799, "moves": 0.325, "recoveries": 0.035})
 }

@@ -2,9 +2,6 @@
 // refinement: how an application's grid hierarchy changes from regrid to regrid.
 package amr
 
-// Version is raised whenever reading or generating gives a different trace.
-const Version = "1"
-
 // A Trace is an application's regrids in order. At least one of them has steps.
 type Trace struct {
 	Format string

@@ -27,14 +27,14 @@ func (fair) Schedule(m policy.Machine) {
 	queue := m.Waiting()
 	// Jobs that have waited too long go first, and nothing passes them.
 	for ; len(queue) > 0 && m.Now()-queue[0].Submit > patience; queue = queue[1:] {
-		if !queue[0].Need.Within(m.Free()) {
+		if !m.Fits(queue[0]) {
 			return
 		}
 		m.Start(queue[0])
 	}
 	slices.SortStableFunc(queue, func(a, b policy.Job) int { return held[a.User] - held[b.User] })
 	for _, job := range queue {
-		if job.Need.Within(m.Free()) {
+		if m.Fits(job) {
 			m.Start(job)
 		}
 	}

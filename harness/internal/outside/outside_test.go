@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,10 +19,15 @@ import (
 )
 
 // replayed runs 300 generated jobs. The policy "mine" is the command.
-func replayed(ctx context.Context, config command.Config, params simcore.Params) (simcore.Result, error) {
+func replayed(ctx context.Context, config command.Config, given simcore.Params) (simcore.Result, error) {
 	study := Programs{{Name: "mine", Config: config}}.AddTo(replay.Study{}, []simcore.Param{{Name: "alpha", Kind: simcore.KindFloat}})
+	params := simcore.Params{}
+	for _, param := range study.Describe().Params {
+		params[param.Name] = param.Default
+	}
 	params["trace"] = simcore.Text("synthetic")
 	params["jobs"] = simcore.Int(300)
+	maps.Copy(params, given)
 	model, err := study.Prepare(ctx, params, new(simcore.Shared))
 	if err != nil {
 		return simcore.Result{}, err
@@ -79,6 +85,34 @@ func TestProgramsEqualTheBuiltInEASYJobForJob(t *testing.T) {
 		if !slices.Equal(starts[0], starts[1]) {
 			t.Errorf("by %s the program starts jobs at %v, and easy at %v", order, starts[1], starts[0])
 		}
+	}
+}
+
+// headFirst is FCFS on any machine: it starts the head of the queue if that fits, and asks again.
+const headFirst = `
+import json, sys
+for line in sys.stdin:
+    m = json.loads(line)
+    if m["type"] == "begin":
+        print('{"queue": true, "fits": true}', flush=True)
+    elif m["type"] == "pass":
+        print(json.dumps({"start": [id for id in m["queue"][:1] if id in m["fits"]], "again": True}), flush=True)
+`
+
+func TestOnNodesAProgramCanAskWhatFits(t *testing.T) {
+	var starts [2][]float64
+	for i, policy := range []string{"fcfs", "mine"} {
+		result, err := replayed(t.Context(), python(t, "-c", headFirst), simcore.Params{
+			"policy": simcore.Text(policy), "nodes": simcore.Data([]map[string]any{{"name": "n", "count": 8, "cores": 16}}),
+			"partitions": simcore.Data([]map[string]any{{"name": "whole", "nodes": []string{"n"}, "exclusive": true}}),
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		starts[i] = result.Records["jobs"].Numbers(2)
+	}
+	if !slices.Equal(starts[0], starts[1]) {
+		t.Errorf("the program starts jobs at %v, and fcfs at %v", starts[1], starts[0])
 	}
 }
 

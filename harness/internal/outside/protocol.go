@@ -25,6 +25,7 @@ type beginMessage struct {
 type wishes struct {
 	Queue   bool `json:"queue"`
 	Running bool `json:"running"`
+	Fits    bool `json:"fits"`
 }
 
 type passMessage struct {
@@ -37,6 +38,7 @@ type passMessage struct {
 	Backfilled []int    `json:"backfilled"`
 	Queue      []int    `json:"queue,omitzero"`
 	Running    []jobEnd `json:"running,omitzero"`
+	Fits       []int    `json:"fits,omitzero"`
 }
 
 // A decision is the answer to passMessage.
@@ -45,6 +47,8 @@ type decision struct {
 	// Backfill has the job to reserve for, and then the candidates.
 	Backfill []int    `json:"backfill"`
 	Wake     *float64 `json:"wake"`
+	// Again asks for another pass at this instant, if this one has started a job.
+	Again bool `json:"again"`
 }
 
 type endMessage struct {
@@ -55,6 +59,11 @@ type endMessage struct {
 type resources struct {
 	Processors int   `json:"processors"`
 	Memory     int64 `json:"memory"`
+	GPUs       int   `json:"gpus"`
+}
+
+func resourcesOf(r policy.Resources, gpus int) resources {
+	return resources{Processors: r.Processors, Memory: r.Memory, GPUs: gpus}
 }
 
 type arrivedJob struct {
@@ -65,11 +74,13 @@ type arrivedJob struct {
 	Requested float64 `json:"requested"`
 	User      int     `json:"user"`
 	Queue     int     `json:"queue"`
+	Nodes     int32   `json:"nodes"`
+	Partition int32   `json:"partition"`
 }
 
 func arrived(job policy.Job) arrivedJob {
 	return arrivedJob{
-		ID: job.ID, resources: resources(job.Need), Submit: job.Submit,
+		ID: job.ID, resources: resourcesOf(job.Need, int(job.GPUs)), Submit: job.Submit, Nodes: job.Nodes, Partition: job.Partition,
 		Predicted: job.Predicted, Requested: job.Requested, User: job.User, Queue: job.Queue,
 	}
 }

@@ -31,56 +31,70 @@ func (s *session) Finished(job policy.Job, now float64) {
 }
 
 func (s *session) Schedule(machine policy.Machine) {
-	engine := machine.(policy.Engine)
-	if err := s.schedule(engine); err != nil {
-		engine.Fail(err)
+	if err := s.schedule(machine); err != nil {
+		machine.Fail(err)
 	}
 }
 
-func (s *session) schedule(engine policy.Engine) error {
+func (s *session) schedule(machine policy.Machine) error {
 	if s.wishes == nil {
-		if err := s.begin(engine); err != nil {
+		if err := s.begin(machine); err != nil {
 			return err
 		}
 	}
-	s.describe(engine)
-	var decided decision
-	if err := s.ask(&s.pass, &decided); err != nil {
-		return err
+	for _, job := range machine.Arrived() {
+		s.pass.Arrived = append(s.pass.Arrived, arrived(job))
+		s.unfinished++
 	}
-	s.pass.Finished = s.pass.Finished[:0]
-	s.apply(engine, decided)
-	return nil
+	for {
+		s.describe(machine)
+		var decided decision
+		if err := s.ask(&s.pass, &decided); err != nil {
+			return err
+		}
+		s.pass.Finished = s.pass.Finished[:0]
+		s.pass.Arrived = s.pass.Arrived[:0]
+		hasStarted := s.apply(machine, decided)
+		// Each further pass needs a start, so there cannot be more of them than jobs.
+		if !decided.Again || !hasStarted {
+			return nil
+		}
+	}
 }
 
-func (s *session) begin(engine policy.Engine) error {
+func (s *session) begin(machine policy.Machine) error {
 	s.wishes = new(wishes)
 	// A list with nothing in it is written as [], and never as null.
 	s.pass = passMessage{Type: "pass", Finished: []jobEnd{}, Arrived: []arrivedJob{}, Backfilled: []int{}}
+	gpus, _ := machine.GPUs()
 	return s.ask(beginMessage{
 		Type: "begin", Protocol: protocol, Seed: s.seed,
-		Capacity: resources(engine.Capacity()), Params: json.RawMessage(s.partner.ParamsJSON()),
+		Capacity: resourcesOf(machine.Capacity(), gpus), Params: json.RawMessage(s.partner.ParamsJSON()),
 	}, s.wishes)
 }
 
 // describe completes the message for this pass.
-func (s *session) describe(engine policy.Engine) {
+func (s *session) describe(machine policy.Machine) {
 	pass := &s.pass
-	pass.Now = engine.Now()
-	pass.Free = resources(engine.Free())
-	pass.Arrived = pass.Arrived[:0]
-	for _, job := range engine.Arrived() {
-		pass.Arrived = append(pass.Arrived, arrived(job))
+	pass.Now = machine.Now()
+	_, gpus := machine.GPUs()
+	pass.Free = resourcesOf(machine.Free(), gpus)
+	if s.wishes.Fits {
+		pass.Fits = []int{}
+		for _, job := range machine.Waiting() {
+			if machine.Fits(job) {
+				pass.Fits = append(pass.Fits, job.ID)
+			}
+		}
 	}
-	s.unfinished += len(pass.Arrived)
 	if s.wishes.Queue {
-		pass.Queue = pass.Queue[:0]
-		for _, job := range engine.Waiting() {
+		pass.Queue = []int{}
+		for _, job := range machine.Waiting() {
 			pass.Queue = append(pass.Queue, job.ID)
 		}
 	}
 	if s.wishes.Running {
-		running := engine.Running()
+		running := machine.Running()
 		pass.Running = make([]jobEnd, len(running))
 		for i, job := range running {
 			pass.Running[i] = jobEnd{ID: job.ID, End: job.Start + job.Predicted}
@@ -88,10 +102,11 @@ func (s *session) describe(engine policy.Engine) {
 	}
 }
 
-// apply leaves it to the engine to check the decision.
-func (s *session) apply(engine policy.Engine, decided decision) {
+// apply leaves it to the machine to check the decision, and reports whether any job started.
+func (s *session) apply(machine policy.Machine, decided decision) (hasStarted bool) {
 	for _, id := range decided.Start {
-		engine.Start(policy.Job{ID: id})
+		hasStarted = hasStarted || machine.Fits(policy.Job{ID: id})
+		machine.Start(policy.Job{ID: id})
 	}
 	s.pass.Backfilled = s.pass.Backfilled[:0]
 	if len(decided.Backfill) > 0 {
@@ -99,13 +114,14 @@ func (s *session) apply(engine policy.Engine, decided decision) {
 		for i, id := range decided.Backfill {
 			jobs[i].ID = id
 		}
-		for _, job := range engine.Backfill(jobs[0], jobs[1:]) {
+		for _, job := range machine.Backfill(jobs[0], jobs[1:]) {
 			s.pass.Backfilled = append(s.pass.Backfilled, job.ID)
 		}
 	}
 	if decided.Wake != nil {
-		engine.WakeAt(*decided.Wake)
+		machine.WakeAt(*decided.Wake)
 	}
+	return hasStarted || len(s.pass.Backfilled) > 0
 }
 
 func (s *session) encode(message any) ([]byte, error) {

@@ -15,21 +15,21 @@ import (
 // A Context is cancelled once Err has been called a set number of times. It is for one goroutine.
 type Context struct {
 	context.Context
-	// Looks counts the calls of Err.
-	Looks   int
+	// Checks counts the calls of Err.
+	Checks  int
 	allowed int
 }
 
 // After returns a context whose Err is nil that many times, and context.Canceled from then on.
-func After(looks int) *Context { return &Context{Context: context.Background(), allowed: looks} }
+func After(checks int) *Context { return &Context{Context: context.Background(), allowed: checks} }
 
 // Never returns a context that only counts.
 func Never() *Context { return After(math.MaxInt) }
 
 // Err implements context.Context.
 func (c *Context) Err() error {
-	c.Looks++
-	if c.Looks > c.allowed {
+	c.Checks++
+	if c.Checks > c.allowed {
 		return context.Canceled
 	}
 	return nil
@@ -45,30 +45,30 @@ func simulate(ctx context.Context, study simcore.Study, settings simcore.Params)
 	return err
 }
 
-// Stops checks that a scenario which is cancelled after that many looks returns the context's error.
+// Stops checks that a scenario which is cancelled after that many checks returns the context's error.
 // It suits scenarios that are too large to finish.
-func Stops(tb testing.TB, study simcore.Study, settings simcore.Params, looks int) {
+func Stops(tb testing.TB, study simcore.Study, settings simcore.Params, checks int) {
 	tb.Helper()
-	err := simulate(After(looks), study, settings)
+	err := simulate(After(checks), study, settings)
 	if !errors.Is(err, context.Canceled) {
-		tb.Fatalf("cancelled after %d looks, the study returns %v", looks, err)
+		tb.Fatalf("cancelled after %d checks, the study returns %v", checks, err)
 	}
 }
 
-// StopsAnywhere checks that a small scenario looks at its context at least that often, and that
+// StopsAnywhere checks that a small scenario checks its context at least that often, and that
 // wherever it is cancelled it returns the context's error, never a result of work left half done.
-func StopsAnywhere(tb testing.TB, study simcore.Study, settings simcore.Params, leastLooks int) {
+func StopsAnywhere(tb testing.TB, study simcore.Study, settings simcore.Params, leastChecks int) {
 	tb.Helper()
 	whole := Never()
 	err := simulate(whole, study, settings)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	if whole.Looks < leastLooks {
-		tb.Fatalf("the study looks at its context %d times, want at least %d", whole.Looks, leastLooks)
+	if whole.Checks < leastChecks {
+		tb.Fatalf("the study checks its context %d times, want at least %d", whole.Checks, leastChecks)
 	}
 	const places = 40
 	for place := range places + 1 {
-		Stops(tb, study, settings, place*(whole.Looks-1)/places)
+		Stops(tb, study, settings, place*(whole.Checks-1)/places)
 	}
 }

@@ -54,6 +54,7 @@ const changing variableSet = 1<<Wait | 1<<Usage | 1<<RunningJobs
 // A Formula is a checked priority. It never changes, so runs may share it. Nil stands for the order of arrival.
 type Formula struct {
 	root *node
+	text string // with a ready-made order written out, and no needless space
 	// numbers are the spec's numbers that the text names.
 	numbers []string
 	// favoursAge says that of two jobs that differ only in age the older never has the lower priority.
@@ -61,7 +62,20 @@ type Formula struct {
 }
 
 // Numbers lists the names in the text that are no variables.
-func (f *Formula) Numbers() []string { return f.numbers }
+func (f *Formula) Numbers() []string {
+	if f == nil {
+		return nil
+	}
+	return f.numbers
+}
+
+// Canonical is the same text for an order's names and for its formula, however that is spaced.
+func (f *Formula) Canonical() string {
+	if f.IsArrival() {
+		return "arrival"
+	}
+	return f.text
+}
 
 // Reads reports whether the priority depends on any of the variables.
 func (f *Formula) Reads(variables ...Variable) bool {

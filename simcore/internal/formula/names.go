@@ -2,8 +2,6 @@ package formula
 
 import (
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // orders are the ready-made formulas. docs/policies.md gives their sources.
@@ -47,22 +45,4 @@ func readyMade(text string) string {
 		}
 	}
 	return text
-}
-
-// nearest returns the known name that is the fewest edits away for its length. An abbreviation counts as near.
-func nearest(name string, known []string) string {
-	name = strings.ToLower(name)
-	var best string
-	var least float64
-	for _, candidate := range known {
-		distance := float64(levenshtein.ComputeDistance(name, candidate)) / float64(max(len(name), len(candidate)))
-		if strings.HasPrefix(candidate, name) {
-			distance /= 3
-		}
-		if best == "" || distance < least {
-			best = candidate
-			least = distance
-		}
-	}
-	return best
 }

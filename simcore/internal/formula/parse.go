@@ -4,12 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/param"
 )
 
 // maxLength bounds a formula's text in bytes, and with it its depth and its cost.
@@ -58,6 +61,8 @@ var functions = map[string]operation{
 // typeset turns the signs of a formula that was copied from a paper into those of a keyboard. Each keeps its column.
 var typeset = strings.NewReplacer("−", "-", "–", "-", "×", "*", "·", "*", "⋅", "*", "÷", "/", "\u00a0", " ")
 
+var spacedSign = regexp.MustCompile(`\s*([^\w\s.])\s*`)
+
 // Parse checks a formula, or takes the ready-made order of that name. Numbers has the
 // values of the other names that it may use. An error quotes the text and gives the place in it.
 func Parse(text string, numbers map[string]float64) (*Formula, error) {
@@ -87,7 +92,8 @@ func Parse(text string, numbers map[string]float64) (*Formula, error) {
 		root = variableNode(Submit)
 	}
 	direction := trendOf(root).direction
-	return &Formula{root: root, numbers: c.used, favoursAge: direction == flat || direction == rising}, nil
+	compact := spacedSign.ReplaceAllString(strings.TrimSpace(typeset.Replace(text)), "$1")
+	return &Formula{root: root, text: compact, numbers: c.used, favoursAge: direction == flat || direction == rising}, nil
 }
 
 func isName(n ast.Node) bool {
@@ -173,7 +179,7 @@ func (c *checker) name(n *ast.IdentifierNode) (*node, kind) {
 		known = append(known, OrderNames()...)
 	}
 	return c.fail(n, "unknown name %.80q; did you mean %q? A formula sees %s, and numbers that the spec fixes, sweeps or samples",
-		n.Value, nearest(n.Value, known), strings.Join(variableNames, ", "))
+		n.Value, param.Nearest(n.Value, known), strings.Join(variableNames, ", "))
 }
 
 func (c *checker) unary(n *ast.UnaryNode) (*node, kind) {
@@ -206,7 +212,7 @@ func (c *checker) call(n ast.Node, name string, arguments []ast.Node) (*node, ki
 	op, ok := functions[name]
 	if !ok {
 		names := slices.Sorted(maps.Keys(functions))
-		return c.fail(n, "unknown function %.80q; did you mean %q? (one of %s)", name, nearest(name, names), strings.Join(names, ", "))
+		return c.fail(n, "unknown function %.80q; did you mean %q? (one of %s)", name, param.Nearest(name, names), strings.Join(names, ", "))
 	}
 	if op != minimum && op != maximum {
 		if len(arguments) != 1 {

@@ -16,9 +16,14 @@ type Log struct {
 	Records []workloads.Record
 	// Trace has the names and details of the records. It is nil unless the log was read from a file.
 	Trace *workloads.Trace
-	// Revisions belong in the model's Extensions. They change the ids of runs on a log that
-	// earlier releases read as other jobs, and are empty for any other log.
-	Revisions []string
+}
+
+// Versions belong in the model's Extensions: they name the reader of a log from a file, and are empty for generated jobs.
+func (l Log) Versions() []string {
+	if l.Trace == nil {
+		return nil
+	}
+	return []string{l.Trace.Reader}
 }
 
 // Record returns the record of the i-th job.
@@ -74,8 +79,8 @@ func (s Source) Log(ctx context.Context, replication simcore.Replication) (Log, 
 	return log, err
 }
 
-// Revisions belong in the model's Extensions, as those of a Log do.
-func (s Source) Revisions() []string { return s.file.Revisions }
+// Versions belong in the model's Extensions, as those of a Log do.
+func (s Source) Versions() []string { return s.file.Versions() }
 
 // Len is the number of jobs in each log.
 func (s Source) Len() int {

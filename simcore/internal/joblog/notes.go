@@ -29,20 +29,22 @@ func (l Log) Clairvoyance(who string) []string {
 	if l.Unestimated == 0 {
 		return nil
 	}
-	effect := who + " is clairvoyant: it knows their real runtimes"
-	if l.Unestimated == len(l.Jobs) {
-		return []string{"the jobs have no requested time, so " + effect}
-	}
+	unestimated := 0
 	var work, unestimatedWork float64
 	for i, job := range l.Jobs {
 		area := job.Runtime * float64(job.Size)
 		work += area
-		if l.Record(i).RequestedTime <= 0 {
+		if job.Estimate == job.Runtime && l.Record(i).RequestedTime <= 0 {
+			unestimated++
 			unestimatedWork += area
 		}
 	}
+	effect := who + " is clairvoyant: it knows their real runtimes"
+	if unestimated == len(l.Jobs) {
+		return []string{"the jobs have no requested time, so " + effect}
+	}
 	workShare := unestimatedWork / work
-	share := max(workShare, float64(l.Unestimated)/float64(len(l.Jobs)))
+	share := max(workShare, float64(unestimated)/float64(len(l.Jobs)))
 	if share < noticeable {
 		return nil
 	}
@@ -50,5 +52,5 @@ func (l Log) Clairvoyance(who string) []string {
 		effect = "their real runtimes stand as their estimates"
 	}
 	const form = "%d of %d jobs have no requested time (%.3g%% of the work), so %s"
-	return []string{fmt.Sprintf(form, l.Unestimated, len(l.Jobs), 100*workShare, effect)}
+	return []string{fmt.Sprintf(form, unestimated, len(l.Jobs), 100*workShare, effect)}
 }

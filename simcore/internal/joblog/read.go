@@ -86,9 +86,5 @@ func ReadFile(
 	if err != nil {
 		return Log{}, fmt.Errorf("%s: %w", file.Path, err)
 	}
-	log := Log{Workload: workload, Records: trace.Records, Trace: trace}
-	if workload.Revision != "" {
-		log.Revisions = []string{workload.Revision}
-	}
-	return log, nil
+	return Log{Workload: workload, Records: trace.Records, Trace: trace}, nil
 }

@@ -66,7 +66,7 @@ func (m *Machine) selectItem(item string) (NodeSet, error) {
 		item, strings.Join(m.Groups(), ", "))
 }
 
-// AddGroup gives a machine that is not sealed a group of one node with nothing, and returns that node.
+// AddGroup gives a machine that is not frozen a group of one node with nothing, and returns that node.
 func (m *Machine) AddGroup(name string) NodeSet {
 	first := name + "1"
 	if _, number := splitName(name); number != "" {
@@ -78,7 +78,7 @@ func (m *Machine) AddGroup(name string) NodeSet {
 	return added
 }
 
-// SetMembers gives a partition of a machine that is not sealed those nodes and no others.
+// SetMembers gives a partition of a machine that is not frozen those nodes and no others.
 func (m *Machine) SetMembers(partition int, members NodeSet) {
 	for i := range m.Nodes {
 		node := &m.Nodes[i]
@@ -89,7 +89,7 @@ func (m *Machine) SetMembers(partition int, members NodeSet) {
 	}
 }
 
-// Resize changes the number of some nodes of a machine that is not sealed. It takes
+// Resize changes the number of some nodes of a machine that is not frozen. It takes
 // away the last of them, or adds copies of the last right after it.
 func (m *Machine) Resize(nodes NodeSet, count int) error {
 	members := slices.Collect(nodes.All())

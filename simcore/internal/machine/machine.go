@@ -3,7 +3,7 @@
 //
 // # The parts
 //
-// A Machine describes nodes, partitions and outages, and does not change once it is sealed. A Matcher
+// A Machine describes nodes, partitions and outages, and does not change once it is frozen. A Matcher
 // turns what a log says of a job into a Request, or says why the job can never fit. A State is one run's
 // use of the machine: it tests whether a request fits, chooses its nodes and takes them back. A Shadow is
 // EASY's one reservation on a State, and a Plan is the many of a backfill cycle of Slurm.
@@ -73,7 +73,7 @@ type Partition struct {
 	QOS                  string
 	Billing              *Weights
 
-	// Nodes and Has are worked out by Seal.
+	// Nodes and Has are worked out by Freeze.
 	Nodes NodeSet
 	Has   Amount
 }
@@ -97,7 +97,7 @@ type Machine struct {
 	// TakesAnyPartition says that the machine names none, so that its only one stands for all that a log names.
 	TakesAnyPartition bool
 
-	// Has is worked out by Seal, as is all below.
+	// Has is worked out by Freeze, as is all below.
 	Has Amount
 	// CountsMemory is false if memory is no resource.
 	CountsMemory bool
@@ -107,8 +107,8 @@ type Machine struct {
 	coresBefore []int32
 }
 
-// Seal completes a machine whose nodes and partitions are given. Only its outages may be set afterwards.
-func (m *Machine) Seal() {
+// Freeze completes a machine whose nodes and partitions are given. Only its outages may be set afterwards.
+func (m *Machine) Freeze() {
 	if len(m.Partitions) == 0 {
 		m.Partitions = []Partition{{Name: "all", IsDefault: true, Tier: 1, PriorityFactor: 1}}
 		m.TakesAnyPartition = true
@@ -146,7 +146,7 @@ func (m *Machine) Seal() {
 	}
 }
 
-// SetOutages gives a sealed machine its outages, in any order.
+// SetOutages gives a frozen machine its outages, in any order.
 func (m *Machine) SetOutages(outages []Outage) {
 	m.Outages = slices.SortedStableFunc(slices.Values(outages), func(a, b Outage) int { return cmp.Compare(a.Start, b.Start) })
 }

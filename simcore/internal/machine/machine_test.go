@@ -76,7 +76,7 @@ func TestNodesAreChosenByConsecutiveBestFit(t *testing.T) {
 	for i := range m.Nodes {
 		m.Nodes[i].Has.Cores = 4
 	}
-	m.Seal()
+	m.Freeze()
 	s := NewState(m)
 	s.Start(0, []Share{{1, Amount{Cores: 2}}, {3, Amount{Cores: 4}}, {6, Amount{Cores: 4}}}, 1)
 	for nodes, want := range map[int32]string{1: "n8", 2: "n[5-6]", 3: "n[1-3]", 4: "n[1-3,8]", 5: "n[1-3,5-6]"} {

@@ -67,7 +67,7 @@ var (
 	ErrTooLarge    = errors.New("needing more nodes, cores, memory or GPUs than their partition has")
 )
 
-// A Matcher makes requests for one sealed machine. It is not safe for concurrent use.
+// A Matcher makes requests for one frozen machine. It is not safe for concurrent use.
 type Matcher struct {
 	m *Machine
 	// kinds are the different amounts that nodes have.
@@ -75,7 +75,12 @@ type Matcher struct {
 	suited map[suitKey]NodeSet
 	pools  map[poolKey]*pool
 	// matched saves work on the many jobs that ask for the same.
-	matched map[Ask]*Request
+	matched map[Ask]match
+}
+
+type match struct {
+	request *Request
+	err     error
 }
 
 type suitKey struct {
@@ -91,7 +96,7 @@ type poolKey struct {
 
 // NewMatcher returns a matcher for the machine.
 func NewMatcher(m *Machine) *Matcher {
-	matcher := &Matcher{m: m, suited: map[suitKey]NodeSet{}, pools: map[poolKey]*pool{}, matched: map[Ask]*Request{}}
+	matcher := &Matcher{m: m, suited: map[suitKey]NodeSet{}, pools: map[poolKey]*pool{}, matched: map[Ask]match{}}
 	seen := map[Amount]bool{}
 	for i := range m.Nodes {
 		if has := m.Nodes[i].Has; !seen[has] {
@@ -107,9 +112,15 @@ func (t *Matcher) Match(ask Ask) (*Request, error) {
 	if !t.m.CountsMemory {
 		ask.Total.Memory = 0
 	}
-	if request := t.matched[ask]; request != nil {
-		return request, nil
+	found, ok := t.matched[ask]
+	if !ok {
+		found.request, found.err = t.match(ask)
+		t.matched[ask] = found
 	}
+	return found.request, found.err
+}
+
+func (t *Matcher) match(ask Ask) (*Request, error) {
 	key := suitKey{t.partitionOf(ask.Partition), ask.Constraints, ask.GPUType}
 	if key.partition < 0 {
 		return nil, ErrNoPartition
@@ -131,7 +142,6 @@ func (t *Matcher) Match(ask Ask) (*Request, error) {
 	if request == nil {
 		return nil, ErrTooLarge
 	}
-	t.matched[ask] = request
 	return request, nil
 }
 

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"fmt"
 	"math"
 	"slices"
 )
@@ -32,8 +33,8 @@ type State struct {
 	m    *Machine
 	free []Amount
 	// idle has the nodes with no job, and open those with a free core, idle or not.
-	idle, open NodeSet
-	freeCores  int32
+	idle, open          NodeSet
+	freeCores, freeGPUs int32
 
 	// holdings has each node's jobs, by expected end. firstEnd has the first end in each list.
 	holdings [][]holding
@@ -70,7 +71,7 @@ const releasesKept = 256
 func NewState(m *Machine) *State {
 	n := len(m.Nodes)
 	s := &State{
-		m: m, free: make([]Amount, n), idle: m.AllNodes(), open: m.AllNodes(), freeCores: m.Has.Cores,
+		m: m, free: make([]Amount, n), idle: m.AllNodes(), open: m.AllNodes(), freeCores: m.Has.Cores, freeGPUs: m.Has.GPUs,
 		holdings: make([][]holding, n), firstEnd: make([]float64, n),
 		running: map[int]*tenancy{}, memos: map[*Request]*Memo{}, scratch: m.NewSet(),
 	}
@@ -180,6 +181,32 @@ func (s *State) Fits(job Job, now float64, withheld NodeSet) bool {
 	return nodes.Len() >= int(job.Nodes) && s.units(job.Request, &v, nodes) >= job.units
 }
 
+// FreeGPUs counts those that no job holds.
+func (s *State) FreeGPUs() int { return int(s.freeGPUs) }
+
+// Obstacle says why a job that does not fit cannot start now.
+func (s *State) Obstacle(job Job) string {
+	var free Amount
+	for node := range job.pool.nodes.All() {
+		free = free.Plus(s.free[node])
+	}
+	const where = "are free on the nodes that it may use"
+	switch {
+	case s.HasRoom(s.MemoOf(job.Request)):
+		return "the nodes that have room for it are in an outage, or will be before it ends"
+	case job.Total.GPUs > free.GPUs:
+		return fmt.Sprintf("it needs %d GPU(s), and %d %s", job.Total.GPUs, free.GPUs, where)
+	case job.Total.Cores > free.Cores:
+		return fmt.Sprintf("it needs %d processor(s), and %d %s", job.Total.Cores, free.Cores, where)
+	case job.Total.Memory > free.Memory:
+		return fmt.Sprintf("it needs %d KB of memory, and %d %s", job.Total.Memory, free.Memory, where)
+	case job.isExclusive:
+		return fmt.Sprintf("it needs %d whole node(s) of an exclusive partition, and too few are idle", job.Nodes)
+	}
+	return fmt.Sprintf("it needs %d times %d processor(s), %d GPU(s) and %d KB on one node, and what is free is in smaller pieces",
+		job.units, job.unit.Cores, job.unit.GPUs, job.unit.Memory)
+}
+
 // Choose returns the shares that a job which Fits would get. They are good until the next choice.
 func (s *State) Choose(job Job, now float64, withheld NodeSet) []Share {
 	return s.chooser.choose(job.Request, s.available(job, now, withheld))
@@ -221,6 +248,7 @@ func (s *State) Finish(job int) {
 // setFree follows a change to the node's holdings.
 func (s *State) setFree(node int, free Amount) {
 	s.freeCores += free.Cores - s.free[node].Cores
+	s.freeGPUs += free.GPUs - s.free[node].GPUs
 	s.free[node] = free
 	list := s.holdings[node]
 	s.idle.put(node, len(list) == 0)

@@ -10,11 +10,11 @@ import (
 // The youngest jobs are in a list instead, which is faster while it is short. Most start before they get to a lane's tree.
 type backlog struct {
 	young young
-	// isInYoung says that the last search had passed the lanes.
+	// isInYoung says that the last search found nothing in the lanes, so a resumed one can skip them.
 	isInYoung bool
 	lanes     [laneCount]lane
 	occupied  laneSet
-	// aged is scratch.
+	// aged is a buffer for the jobs that move from young to the lanes.
 	aged []entry
 }
 
@@ -92,7 +92,7 @@ func (b *backlog) firstInLanes(c *Cluster, o *opening) int {
 type lane struct {
 	jobs []int
 	tree []demand
-	// oldest is the first slot in use, or 0, and found the slot that first last chose.
+	// oldest is the first slot in use, or 0, and found is the slot that the last search returned.
 	oldest, found int
 }
 

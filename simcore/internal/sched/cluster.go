@@ -61,15 +61,16 @@ func (config *Config) NeedsDetails() bool {
 		config.reads(formula.LogSubmit, formula.Requested, formula.Memory, formula.Queue, formula.Usage, formula.RunningJobs)
 }
 
-// A job is what every rule needs to know of one.
+// A job is what every rule knows of a job. Its real runtime is not among that.
 type job struct {
+	// submit is when it arrived, and predicted its expected runtime.
 	submit, predicted float64
-	// limit is its requested time, at which corrections of predicted stop, or 0.
+	// limit is its requested runtime, or 0. A correction extends the prediction no further.
 	limit float64
 	need  policy.Resources
-	// start and expected are when it started and should end. Expected is 0 until it starts, and never after.
+	// start is when it started, and expected when it should end. expected is 0 exactly while the job waits.
 	start, expected float64
-	// previous and next link the running jobs that are expected to end at one time.
+	// previous and next link the running jobs of one release into a list. For a job in no list yet, see unlisted.
 	previous, next int32
 }
 
@@ -83,7 +84,7 @@ type Details struct {
 // none stands for no job.
 const none = -1
 
-// A passer is a rule at work on one Cluster.
+// A passer makes the scheduling passes of one run under one Rule, and keeps whatever state that needs.
 type passer interface {
 	pass(ctx context.Context, c *Cluster)
 }
@@ -98,31 +99,32 @@ type Cluster struct {
 	jobs    []job
 	details []Details
 	free    policy.Resources
-	// The running jobs are those in running and the newcomers. None is expected to end before soonest, which is a time's bits.
-	running   releases
-	newcomers []int32
-	soonest   uint64
-	// anyBelowLimit says that some job's prediction is not its limit, and so can be corrected within that.
+	// running has the running jobs by expected end, except the unlistedJobs, which started after it was last read.
+	running      releases
+	unlistedJobs []int32
+	// soonest is a lower bound on the running jobs' expected ends, as the bits of a float64.
+	soonest uint64
+	// anyBelowLimit says that some job's prediction has differed from its limit. Until then EASY has nothing to correct.
 	anyBelowLimit bool
-	// store is the memory that running lies within.
+	// store is the array of which running is a slice, with room to grow at both ends.
 	store []release
-	// lastPlace is where in running the last search ended.
+	// lastPlace is the index in running that the last search gave. The next search tries it first.
 	lastPlace int
 	// nodes is nil unless the configuration has a Machine.
 	nodes *nodes
-	// outlived is scratch for correct.
+	// outlived is a buffer for the jobs that have run past their predictions.
 	outlived []int
 	// users is nil unless an order reads usage or running jobs.
 	users *users
-	// memoryShift is how many bits of memory an index drops.
+	// memoryShift is how many low bits are dropped from memory in KB, so that it fits the 32 bits of an amount.
 	memoryShift uint
 
-	// now is the time of the current pass, and wake that of one that the rule has asked for.
+	// now is the time of the current pass. wake is the time of the next pass that the rule has asked for, or +Inf.
 	now, wake float64
-	passes    int // counts the current one
-	// Every job below oldest has started, and those from firstNew on arrived after the last pass.
+	passes    int // made so far, the current one included
+	// oldest is the lowest number of a job that has not started. The jobs from firstNew on arrived after the last pass.
 	oldest, firstNew int
-	// ended has the jobs that finished after the last pass, and started those that the current one started.
+	// ended has the jobs that finished after the last pass, and started has those that the current pass has started.
 	ended, started []int
 	// promised has the start that each job was given on arrival, under a rule that gives one.
 	promised []float64
@@ -133,7 +135,7 @@ type Cluster struct {
 func (c *Cluster) Reset(config Config) {
 	*c = Cluster{
 		config: config, easy: c.easy, free: config.Capacity, wake: math.Inf(1), memoryShift: memoryShift(config.Capacity),
-		jobs: c.jobs[:0], details: c.details[:0], running: c.running[:0], store: c.store, newcomers: c.newcomers[:0],
+		jobs: c.jobs[:0], details: c.details[:0], running: c.running[:0], store: c.store, unlistedJobs: c.unlistedJobs[:0],
 		ended: c.ended[:0], started: c.started[:0],
 	}
 	if config.reads(formula.Usage, formula.RunningJobs) {

@@ -8,20 +8,20 @@ import (
 
 // cohorts is the index for ranks that change while jobs wait.
 //
-// A deep queue is mostly sweeps: thousands of jobs that differ in nothing that the order or
+// A deep queue is mostly job arrays: thousands of jobs that differ in nothing that the order or
 // the backfill test can see, except perhaps their age. Such jobs form a cohort, and only its
 // oldest, the front, can come first. So a pass ranks the fronts and not the queue.
 type cohorts struct {
 	order         *formula.Formula
 	shortestFirst bool
-	// fronts has a row for each cohort, and so have demands and rows.
+	// fronts, demands and rows are parallel: each has an entry for each cohort that has jobs.
 	fronts  ranking
 	demands []demand
 	rows    []*cohort
-	// rankedIn is the pass that the priorities are for, or 0.
+	// rankedIn is the number of the pass in which the priorities were computed, or 0 if they must be again.
 	rankedIn int
 
-	// recent finds by a hash the cohort that a job may join. If a collision has displaced that, the job begins another.
+	// recent is a hash table of cohorts by their traits. A collision only makes a job begin a second cohort of its kind.
 	recent [1 << recentBits]*cohort
 	spare  []*cohort
 	// members has an entry for each job that was added.

@@ -9,17 +9,17 @@ import (
 // When a job ends, each waiting job in queue order moves to its earliest place, which is never later.
 // Only a running job that outlives its prediction can break a promise.
 //
-// A deep queue is mostly sweeps of like jobs, many of which have the same reservation. One waiter stands for all such.
+// A deep queue is mostly runs of identical jobs, such as job arrays. Those that share a reservation are moved as one waiter.
 type conservative struct {
 	queue     line
 	plan      plan
 	landmarks landmarks
 	next      float64 // the earliest reservation
-	// isLoose says that room was freed after some job was last placed. Otherwise none can move.
+	// isLoose says that resources were freed in the plan since the queue was last compressed. Otherwise no job can move earlier.
 	isLoose bool
-	// placed receives the waiters as they are placed.
+	// placed collects the waiters, with their new reservations, during one walk over the queue.
 	placed []waiter
-	// The rest is scratch.
+	// The rest are buffers that each pass reuses.
 	arrivals          []waiter
 	turns, spareTurns []turn
 	pieces            []span
@@ -74,27 +74,27 @@ func (r *conservative) compress(ctx context.Context, c *Cluster) {
 	r.plan.tidy()
 }
 
-// placesPerLook is how many waiters are placed between two looks at the context.
-const placesPerLook = 256
+// placesPerCheck is how many waiters are placed between two checks of the context.
+const placesPerCheck = 256
 
 // placeAll moves each job in turn to its earliest place, or gives it its first. It leaves the outcome in placed.
 func (r *conservative) placeAll(ctx context.Context, c *Cluster, waiters []waiter) {
 	r.placed = r.placed[:0]
 	r.landmarks.reset()
 	for i := range waiters {
-		if i%placesPerLook == 0 && c.interrupted(ctx) {
+		if i%placesPerCheck == 0 && c.interrupted(ctx) {
 			return
 		}
 		r.place(&waiters[i], c.now)
 	}
 }
 
-// place uses up the waiter.
+// place gives each of a waiter's jobs its earliest reservation, and appends them to placed. The waiter is left invalid.
 func (r *conservative) place(w *waiter, now float64) {
 	from := now
 	old := w.reserved
 	if len(r.placed) > 0 {
-		// No job can go where a like one just before it could not.
+		// A job cannot start earlier than an identical one that was placed just before it.
 		previous := &r.placed[len(r.placed)-1]
 		if previous.need == w.need && previous.predicted == w.predicted && previous.reserved <= old {
 			from = previous.reserved
@@ -126,7 +126,7 @@ func (r *conservative) place(w *waiter, now float64) {
 	r.keep(w, w.count, old)
 }
 
-// keep appends a waiter's first jobs to placed, as more of the last one there if they can be.
+// keep appends a waiter's first jobs to placed. They join the last waiter there if they are its twins and share its reservation.
 func (r *conservative) keep(w *waiter, count int, reserved float64) {
 	if len(r.placed) > 0 {
 		last := &r.placed[len(r.placed)-1]

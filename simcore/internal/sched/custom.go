@@ -8,16 +8,13 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
-// custom lets a user's policy make the passes. It is the policy.Engine that the policy sees.
+// custom lets a user's policy make the passes. It is the policy.Machine that the policy sees.
 type custom struct {
 	c        *Cluster
 	observer policy.Observer // nil unless the policy is one
 	queue    line
 	// isSorted says that the queue was sorted in this pass. A policy that keeps its own queue never asks.
 	isSorted bool
-	// refused is the last job in this pass that found no nodes. isStuck says that the policy tried it again at once.
-	refused int
-	isStuck bool
 	// These are reused from call to call.
 	waiting, running, arrived, backfilled []policy.Job
 	arrivals                              []waiter
@@ -42,8 +39,6 @@ func (m *custom) pass(ctx context.Context, c *Cluster) {
 	}
 	c.correct(false)
 	m.isSorted = false
-	m.refused = none
-	m.isStuck = false
 	c.config.Policy.Schedule(m)
 	m.queue.dropStarted(c)
 }
@@ -58,12 +53,19 @@ func (m *custom) Fail(reason error) {
 func (m *custom) Now() float64               { return m.c.now }
 func (m *custom) Capacity() policy.Resources { return m.c.config.Capacity }
 
-// Free shows nothing to a policy that would try one job for as long as the count says that it fits.
+// Free shows nothing once the policy has failed, which ends a loop that would try one job for as long as there seems to be room.
 func (m *custom) Free() policy.Resources {
-	if m.isStuck {
+	if m.c.err != nil {
 		return policy.Resources{}
 	}
 	return m.c.free
+}
+
+func (m *custom) GPUs() (capacity, free int) {
+	if m.c.nodes == nil {
+		return 0, 0
+	}
+	return int(m.c.config.Machine.Has.GPUs), m.c.nodes.state.FreeGPUs()
 }
 
 func (m *custom) Fits(job policy.Job) bool { return m.isWaiting(job.ID) && m.c.fits(job.ID) }
@@ -133,15 +135,23 @@ func (m *custom) Start(job policy.Job) {
 	switch {
 	case !m.isWaiting(job.ID):
 		m.Fail(fmt.Errorf("started job %d, which is not waiting", job.ID))
-	case !c.fits(job.ID) && c.jobs[job.ID].need.Within(c.free):
-		// The policy counted right, and could not know that no nodes suit the job.
-		m.isStuck = m.isStuck || m.refused == job.ID
-		m.refused = job.ID
 	case !c.fits(job.ID):
-		m.Fail(fmt.Errorf("started job %d, which does not fit: it needs %+v, and %+v is free", job.ID, c.jobs[job.ID].need, c.free))
+		m.Fail(fmt.Errorf("started job %d, which does not fit: %s", job.ID, c.obstacle(job.ID)))
 	default:
 		c.start(job.ID)
 	}
+}
+
+// obstacle says why a job does not fit.
+func (c *Cluster) obstacle(id int) string {
+	need := c.jobs[id].need
+	switch {
+	case need.Processors > c.free.Processors:
+		return fmt.Sprintf("it needs %d processor(s), and %d are free", need.Processors, c.free.Processors)
+	case need.Memory > c.free.Memory:
+		return fmt.Sprintf("it needs %d KB of memory, and %d are free", need.Memory, c.free.Memory)
+	}
+	return c.nodes.state.Obstacle(c.nodeJob(id))
 }
 
 func (m *custom) Backfill(head policy.Job, candidates []policy.Job) []policy.Job {

@@ -8,7 +8,7 @@
 // driver calls Finish and Submit for all that happens at an instant, and then Pass once.
 //
 // A Simulation is that driver. It holds the real runtimes, the estimator and the jobs that
-// depend on others. A Site is a Simulation run an instant at a time, for a guest from outside.
+// depend on others. A Stepper runs a Simulation an instant at a time, for a guest from outside.
 //
 // Three things vary apart from each other:
 //
@@ -33,6 +33,6 @@
 // # What stays true
 //
 // Jobs are numbered from 0 in the order of arrival, and a tie in any order goes to the lower number.
-// Every structure here only saves time: naive_test.go has the same rules with none of them, and
-// property tests hold the two to the same start for every job.
+// Every structure here only saves time: naive_test.go has the same rules with none of them, as has
+// package machine's easy_test.go for nodes, and property tests hold the two to the same start for every job.
 package sched

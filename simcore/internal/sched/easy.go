@@ -4,22 +4,24 @@ import "context"
 
 // easy is FCFS, followed under EASY by backfilling.
 type easy struct {
-	// queue finds the head. It is nil in the order of arrival, where that is the oldest job.
+	// queue finds the head of the queue. It is nil in the order of arrival, where the head is the oldest job.
 	queue index
 	// candidates finds the jobs to backfill. It is queue itself, another index, the backlog, or nil under FCFS.
 	candidates index
 	backlog    backlog
 	// inArrivalOrder says that candidates is the backlog, and sharesIndex that it is queue.
 	inArrivalOrder, sharesIndex bool
-	// The waiting jobs below indexed are in candidates. Many a job starts before it need be.
+	// The waiting jobs with numbers below indexed are in candidates. Later ones are added only when
+	// a pass backfills, since many start before that.
 	indexed int
 	sizes   sizes
 
-	// reserved is the reservation of the job reservedFor. It holds until a job
-	// that it waits for last ends, or one that runs past it, or until one starts at the head or is corrected.
+	// reserved is the reservation of the job reservedFor, which is none when it must be computed again.
+	// It is kept from pass to pass until a job starts from the head, a prediction is corrected,
+	// or a job ends that was expected to run until the shadow time or later.
 	reserved    reservation
 	reservedFor int
-	// No candidate of at most refused processors can start beside it.
+	// Every candidate of at most refused processors has been tried against that reservation, and cannot start.
 	refused int
 	opening opening
 }
@@ -71,7 +73,7 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 		}
 	}
 	if changing, ok := e.queue.(*cohorts); ok && !changing.anyWithin(c.amount(c.free)) {
-		// No job can start, whatever the order, and ranking is the dear part of a pass.
+		// No job can start, whatever the order, and ranking is the expensive part of a pass.
 		return
 	}
 	for e.sizes.mayHave(0, c.free.Processors) {
@@ -105,16 +107,16 @@ func (e *easy) dequeue(c *Cluster, id int) {
 	}
 }
 
-// startsPerLook is how many jobs a pass backfills between two looks at the context.
-const startsPerLook = 16
+// startsPerCheck is how many jobs a pass backfills between two checks of the context.
+const startsPerCheck = 16
 
 // backfill starts, in the backfill order, the jobs that cannot delay the head.
 //
-// Time and each start only tighten the test. So taking the first job that passes, again and again, is the
-// same as one walk in order, and a job that was passed over stays so for as long as the reservation holds.
+// A job that fails the backfill test cannot pass it later under the same reservation, since the time left and the
+// free resources only shrink. So asking an index for the first job that passes, repeatedly, equals one walk of the queue.
 func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 	corrected := c.correct(false)
-	// A reservation for the present waits on jobs that have outlived their limits, and moves with the clock.
+	// A shadow time that has been reached depends on jobs that have outlived their limits, so it moves with the clock.
 	isStale := corrected || head != e.reservedFor || e.reserved.shadow <= c.now
 	if isStale {
 		e.reserved = c.reserve(head)
@@ -131,7 +133,7 @@ func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 		e.opening.refused = uint32(e.refused)
 		e.opening.isResumed = isResumed
 		id := e.candidates.first(c, &e.opening)
-		if id == none || len(c.started)%startsPerLook == startsPerLook-1 && c.interrupted(ctx) {
+		if id == none || len(c.started)%startsPerCheck == startsPerCheck-1 && c.interrupted(ctx) {
 			break
 		}
 		c.startBeside(id, &e.reserved)

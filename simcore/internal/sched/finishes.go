@@ -4,9 +4,9 @@ import "math"
 
 // finishes has the real ends of the running jobs. Of those at one time, the job that started first ends first.
 type finishes struct {
-	// few is in order, the latest first, after an entry at +Inf. Most jobs are short, and find their places in a few steps.
+	// few is sorted from the latest to the earliest, after a sentinel at +Inf. Most jobs are short, so an insertion moves few others.
 	few []finish
-	// many takes over for good once there are too many for that.
+	// many replaces few for the rest of the run once more than mostFew jobs are running.
 	many     radixHeap
 	usesMany bool
 	// next is when the next job ends, or +Inf.

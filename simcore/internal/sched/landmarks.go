@@ -2,13 +2,13 @@ package sched
 
 import "math"
 
-// landmarks remembers where some jobs were placed in one sweep over the queue. A job that needs
-// no less, for no shorter, cannot start earlier than such a one, so its search can begin there.
+// landmarks remembers the reservations of a few jobs during one walk over the queue. A job that is at least
+// as large and as long as one of those cannot start before it, so the search for its own can begin there.
 type landmarks struct {
 	marks [12]waiter
-	// added counts all that were added; the oldest is overwritten.
+	// added counts the marks ever added. A new one overwrites the oldest.
 	added int
-	// freedFrom is the earliest time at which the sweep has freed room, and so may have opened a place that was shut.
+	// freedFrom is the earliest time at which this walk has freed resources. A mark after that is no longer a bound.
 	freedFrom float64
 }
 

@@ -8,16 +8,16 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
-// A line is the queue as a slice, for the rules that read all of it. Under fixed
-// ranks and no threshold it is always in order; otherwise only after sort.
+// A line is the queue as a slice, for the rules that read all of it. With priorities that are
+// fixed on arrival and no threshold it is always sorted. Otherwise it is sorted only after a call of sort.
 type line struct {
 	waiters []waiter
-	// order is nil for that of arrival.
+	// order is nil for the order of arrival.
 	order *formula.Formula
-	// ranks is set if the order's ranks change. Its rows are the waiting jobs, and rowOf has each job's.
+	// ranks is nil unless priorities change while jobs wait. It has a row for each waiting job, and rowOf gives a job's row.
 	ranks *ranking
 	rowOf []int
-	// isTwin says of each job that it is like the one before, and that no order can come between them.
+	// isTwin says of each job that it has the same needs as the job before it, and will always have the same priority.
 	isTwin []bool
 }
 

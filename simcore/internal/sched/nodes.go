@@ -16,8 +16,8 @@ type NodeNeed struct {
 	RequestedCPUs int32
 }
 
-// nodes is the finer account of a Cluster whose Config has a Machine. The Cluster's count
-// of free processors goes on beside it, as a test that every job which fits must pass.
+// nodes tracks each node of a Cluster whose Config has a Machine. The Cluster still counts
+// its free processors, as a quick first test of whether a job fits.
 type nodes struct {
 	state  *machine.State
 	shadow *machine.Shadow

@@ -20,7 +20,7 @@ func (anyFit) Name() string { return "any-fit" }
 
 func (anyFit) Schedule(m policy.Machine) {
 	for _, job := range m.Waiting() {
-		if m.(policy.Engine).Fits(job) {
+		if m.Fits(job) {
 			m.Start(job)
 		}
 	}

@@ -7,12 +7,13 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
-// A plan is what will be free from now on, given the running jobs and the reservations.
+// A plan is the availability profile: what will be free from now on, given the running jobs and the reservations.
 type plan struct {
 	// steps rise in time. The first is now, and the last, at +Inf, only ends the one before.
 	steps []step
 	tail  tail
-	// A job's search and move touch places near those of the job before, so lookups start from these.
+	// nearStart and nearEnd are the steps at which the last reservation was taken and released.
+	// The next job's are usually close by, so searches begin there.
 	nearStart, nearEnd int
 }
 
@@ -51,7 +52,7 @@ func (p *plan) tidy() {
 	p.steps = p.steps[:kept]
 }
 
-// holding finds the step in force at a finite time. That is mostly the guess, or close after it.
+// holding returns the index of the step that contains a finite time. It is fastest if that is guess, or just after it.
 func (p *plan) holding(time float64, guess int) int {
 	steps := p.steps
 	if guess < len(steps)-1 && steps[guess].time <= time {
@@ -67,7 +68,7 @@ func (p *plan) holding(time float64, guess int) int {
 // near is how many steps are tried one by one.
 const near = 6
 
-// gallop is holding by strides that double from the guess.
+// gallop finds the same step as holding, by an exponential search from guess.
 func (p *plan) gallop(time float64, guess int) int {
 	steps := p.steps
 	low := min(guess, len(steps)-2)
@@ -181,7 +182,7 @@ const reach = 48
 
 // insertAfter adds a step after step i, and returns its place.
 //
-// When a sweep's jobs move up one after another, each leaves behind a step that equals
+// When identical jobs move up one after another, each leaves behind a step that equals
 // the one before. Dropping such a one makes room without moving the rest of the plan.
 func (p *plan) insertAfter(i int, added step) int {
 	steps := p.steps
@@ -238,5 +239,5 @@ func times(need policy.Resources, count int) policy.Resources {
 	return policy.Resources{Processors: need.Processors * count, Memory: need.Memory * int64(count)}
 }
 
-// release needs an unfolded plan.
+// release frees a need between two times. The plan must have been unfolded.
 func (p *plan) release(from, to float64, need policy.Resources) { p.add(from, to, need, &p.nearEnd) }

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// A turn is a waiter's in a new plan.
+// A turn orders a waiter in a new plan: by its old reservation, and then by the number of its first job.
 type turn struct {
 	due         float64
 	job, waiter int32
@@ -30,7 +30,7 @@ func (r *conservative) replan(ctx context.Context, c *Cluster) {
 	r.landmarks.reset()
 	r.pieces = slices.Grow(r.pieces[:0], len(waiters))[:len(waiters)]
 	for i, t := range r.turns {
-		if i%placesPerLook == 0 && c.interrupted(ctx) {
+		if i%placesPerCheck == 0 && c.interrupted(ctx) {
 			return
 		}
 		w := &waiters[t.waiter]

@@ -21,7 +21,7 @@ func Memory(job *workloads.Job, record *workloads.Record) int64 {
 	return int64(min(math.Ceil(each*float64(job.Size)), 1<<62))
 }
 
-// hasRoomFor is the part of fits that costs no call. It settles most questions.
+// hasRoomFor tests the processors alone. It is inlined where fits is not, and rejects most jobs.
 func (c *Cluster) hasRoomFor(id int) bool { return c.jobs[id].need.Processors <= c.free.Processors }
 
 // fits reports whether a job could start now.
@@ -38,12 +38,12 @@ func (c *Cluster) occupy(id int) {
 	}
 }
 
-// release takes them back.
+// release frees a running job's resources.
 func (c *Cluster) release(id int) {
 	j := &c.jobs[id]
 	c.free = c.free.Plus(j.need)
 	if j.previous == unlisted {
-		c.forgetNewcomer(j)
+		c.forgetUnlisted(j)
 	} else {
 		c.forget(id)
 	}
@@ -140,11 +140,12 @@ func least(a, b demand) demand {
 type opening struct {
 	now, shadow float64
 	free, spare amount
-	// No job of at most refused processors can use the opening. That is less than is free.
+	// Jobs of at most refused processors are known not to fit the opening. It is below the free processors.
 	refused uint32
-	// isResumed says that only the start of the job that was last found has happened since the last search.
+	// isResumed says that nothing has changed since the last search but the start of the job that it found.
+	// An index may then go on from that job.
 	isResumed bool
-	// reserved is what a hit is confirmed against. It is nil where the amounts are exact.
+	// reserved is the reservation against which each job found must be checked exactly. It is nil where the amounts are exact.
 	reserved *reservation
 }
 
@@ -163,7 +164,8 @@ func (c *Cluster) open(o *opening, r *reservation) {
 	}
 }
 
-// admits is true of every job that canBackfill allows, and of the least demand of any jobs with such a one among them.
+// admits is true of every job that canBackfill allows. It is also true of the least demand
+// of a group that has such a job, so a tree can skip a subtree whose least demand it refuses.
 func (o *opening) admits(d demand) bool {
 	return d.within(o.free) && (d.within(o.spare) || o.now+math.Float64frombits(d.predictedBits) <= o.shadow)
 }

@@ -196,7 +196,7 @@ func ownEASY(m policy.Machine) {
 func borrowedEASY(m policy.Machine) {
 	queue := startHeads(m)
 	if len(queue) > 0 {
-		m.(policy.Engine).Backfill(queue[0], queue)
+		m.Backfill(queue[0], queue)
 	}
 }
 
@@ -232,15 +232,34 @@ func TestAFaultyPolicyFailsItsRun(t *testing.T) {
 	for want, faulty := range map[string]scripted{
 		"mine started job 1, which does not fit":    func(m policy.Machine) { m.Start(m.Waiting()[0]); m.Start(m.Waiting()[0]) },
 		"mine started job 0, which is not waiting":  func(m policy.Machine) { m.Start(policy.Job{}); m.Start(policy.Job{}) },
-		"mine reserved for job 7, which is not":     func(m policy.Machine) { m.(policy.Engine).Backfill(policy.Job{ID: 7}, nil) },
-		"at time 0 the policy mine gave up":         func(m policy.Machine) { m.(policy.Engine).Fail(errors.New("gave up")) },
+		"mine reserved for job 7, which is not":     func(m policy.Machine) { m.Backfill(policy.Job{ID: 7}, nil) },
+		"at time 0 the policy mine gave up":         func(m policy.Machine) { m.Fail(errors.New("gave up")) },
 		"left 2 job(s) waiting":                     func(policy.Machine) {},
 		"asked to wake at 0, which is not later":    func(m policy.Machine) { m.WakeAt(m.Now()) },
-		"has started nothing on an idle machine in": func(m policy.Machine) { m.WakeAt(m.Now() + 1) },
+		"has woken 100000 times while no job start": func(m policy.Machine) { m.WakeAt(m.Now() + 1) },
 	} {
 		_, err := new(sched.Simulation).Run(t.Context(), burst(2, faulty))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAPolicyMayWakeOftenButNotForEver(t *testing.T) {
+	for step, wantPasses := range map[float64]int{1e-6: 10_001, 1: 0} {
+		passes := 0
+		// The second job waits behind the first for two days, and the policy wakes all that time.
+		setup := burst(2, scripted(func(m policy.Machine) {
+			passes++
+			if head := m.Waiting()[0]; m.Fits(head) {
+				m.Start(head)
+			}
+			m.WakeAt(m.Now() + step)
+		}))
+		setup.Jobs[0].Runtime = 2 * 86400
+		_, err := new(sched.Simulation).Run(t.Context(), setup)
+		if (err != nil) != (wantPasses > 0) || err != nil && passes > wantPasses {
+			t.Errorf("waking every %v s gives %v after %d passes", step, err, passes)
 		}
 	}
 }

@@ -14,7 +14,7 @@ type releases []release
 type release struct {
 	time  float64
 	freed policy.Resources
-	// first is one of the jobs, which link to the others. A guest's holding is no job.
+	// first heads the list of those jobs. It is none if the release has only what a Stepper's guest holds.
 	first int32
 }
 
@@ -115,25 +115,25 @@ func (c *Cluster) removeRelease(time float64, freed policy.Resources) *release {
 	return nil
 }
 
-// unlisted marks, as a job's previous, that it is among the newcomers. Its next is then its place there.
+// unlisted is the value of job.previous for a job in Cluster.unlistedJobs. Its job.next is then its index there.
 const unlisted = -2
 
-// expect notes that a job runs until its expected end. Half of all jobs end before
-// anything asks about that, so it stays a newcomer until settle is called.
+// expect notes that a job runs until its expected end. Half of all jobs end before any
+// reservation is computed, so it is put in the sorted list only when settle is called.
 func (c *Cluster) expect(id int) {
 	j := &c.jobs[id]
 	j.previous = unlisted
-	j.next = int32(len(c.newcomers))
-	c.newcomers = append(c.newcomers, int32(id))
+	j.next = int32(len(c.unlistedJobs))
+	c.unlistedJobs = append(c.unlistedJobs, int32(id))
 	c.soonest = min(c.soonest, math.Float64bits(j.expected))
 }
 
 // settle brings the list of running jobs up to date, and returns it. Whatever reads the list must call it first.
 func (c *Cluster) settle() releases {
-	for _, id := range c.newcomers {
+	for _, id := range c.unlistedJobs {
 		c.list(int(id))
 	}
-	c.newcomers = c.newcomers[:0]
+	c.unlistedJobs = c.unlistedJobs[:0]
 	return c.running
 }
 
@@ -148,12 +148,12 @@ func (c *Cluster) list(id int) {
 	at.first = int32(id)
 }
 
-// forgetNewcomer undoes expect.
-func (c *Cluster) forgetNewcomer(j *job) {
-	last := c.newcomers[len(c.newcomers)-1]
-	c.newcomers[j.next] = last
+// forgetUnlisted undoes expect.
+func (c *Cluster) forgetUnlisted(j *job) {
+	last := c.unlistedJobs[len(c.unlistedJobs)-1]
+	c.unlistedJobs[j.next] = last
 	c.jobs[last].next = j.next
-	c.newcomers = c.newcomers[:len(c.newcomers)-1]
+	c.unlistedJobs = c.unlistedJobs[:len(c.unlistedJobs)-1]
 }
 
 // forget takes a job out of the list.
@@ -193,7 +193,7 @@ func (c *Cluster) findSoonest() {
 	if len(c.running) > 0 {
 		c.soonest = math.Float64bits(c.running[len(c.running)-1].time)
 	}
-	for _, id := range c.newcomers {
+	for _, id := range c.unlistedJobs {
 		c.soonest = min(c.soonest, math.Float64bits(c.jobs[id].expected))
 	}
 }

@@ -62,36 +62,29 @@ type Simulation struct {
 	placed     func(job int, shares []machine.Share)
 }
 
-const (
-	// instantsPerLook is how many instants pass between two looks at the context. A rule whose passes can be long looks too.
-	instantsPerLook = 64
-	// maxIdlePasses stops a policy that wakes itself for ever and starts nothing.
-	maxIdlePasses = 1_000_000
-)
+// instantsPerCheck is how many instants pass between two checks of the context. A rule whose passes can be long checks it too.
+const instantsPerCheck = 64
 
 // Run schedules every job. The schedule is valid until the next call.
 func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
 	s.reset(setup)
-	idlePasses := 0
+	var guard wakeGuard
+	wakes := setup.Rule == Custom || setup.Rule == Slurm
 	for instants := uint(0); s.cluster.oldest < s.total; instants++ {
-		if instants%instantsPerLook == 0 && ctx.Err() != nil {
+		if instants%instantsPerCheck == 0 && ctx.Err() != nil {
 			return Schedule{}, ctx.Err()
 		}
 		now := s.nextTime()
 		if now > math.MaxFloat64 {
 			return Schedule{}, fmt.Errorf("the policy left %d job(s) waiting on an idle machine after the last arrival", s.waiting())
 		}
+		if wakes {
+			if err := guard.check(s, now); err != nil {
+				return Schedule{}, err
+			}
+		}
 		if err := s.step(ctx, now); err != nil {
 			return Schedule{}, err
-		}
-		if s.nextArrival <= math.MaxFloat64 || s.finishes.next <= math.MaxFloat64 {
-			idlePasses = 0
-			continue
-		}
-		idlePasses++
-		if idlePasses == maxIdlePasses {
-			return Schedule{}, fmt.Errorf("at time %.10g the policy %s has started nothing on an idle machine in %d passes",
-				now, setup.PolicyName, maxIdlePasses)
 		}
 	}
 	if observer, ok := setup.Policy.(policy.Observer); ok {

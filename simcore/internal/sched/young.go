@@ -6,16 +6,16 @@ import (
 	"math/bits"
 )
 
-// young is a short list of jobs in the order of arrival, which is searched eight at a time.
+// young holds the latest arrivals of a backlog, in order, in a short array that is searched eight jobs at a time.
 //
 // Each job's size and prediction are also kept coarsely, as grades: numbers below 128 that rise with them. Eight grades
 // make a word, and one subtraction compares them all with a bound. Only a job whose grades pass is looked at.
 type young struct {
 	entries        [mostYoung]entry
 	sizes, lengths [mostYoung]uint8
-	// The jobs lie from the place oldest up to, but not including, end. Places that they have left are vacant.
+	// The jobs are in entries[oldest:end]. Where one has been removed, sizes has vacant.
 	oldest, end int
-	// found is the place that first last chose.
+	// found is the index of the job that the last search returned.
 	found int
 }
 

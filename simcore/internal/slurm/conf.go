@@ -11,14 +11,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/workloads/textfile"
 )
 
+// The limits hold for a slurm.conf together with all that it includes.
 const (
-	maxFileBytes = 64 << 20
-	maxIncludes  = 1000
+	maxBytes    = 64 << 20
+	maxLines    = 1_000_000
+	maxIncludes = 1000
 )
 
 // A Conf is the lines of a slurm.conf, with those of the files that it includes.
@@ -29,6 +32,8 @@ type Conf struct {
 	settings record
 	// entities are the lines about nodes and partitions, in order.
 	entities []entity
+	// bytes and lines count the text that has been read.
+	bytes, lines int
 }
 
 // An entity is a line that starts with a key such as NodeName, which is its kind.
@@ -36,8 +41,6 @@ type entity struct {
 	kind string
 	record
 }
-
-var entityKinds = []string{"nodename", "partitionname", "nodeset", "downnodes", "frontendname"}
 
 // ReadConf reads a site's file. Errors name the file and line.
 func ReadConf(file simcore.File) (*Conf, error) {
@@ -55,6 +58,13 @@ func (c *Conf) With(place, lines string) (*Conf, error) {
 	for line := range strings.Lines(lines) {
 		if err := more.add(place, withoutComment(line)); err != nil {
 			return nil, err
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(more.settings)) {
+		if v := more.settings[key]; v.place == place {
+			if err := checkActs(v); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return more, nil
@@ -75,17 +85,24 @@ func (c *Conf) Override(place, key, text string) {
 
 // read takes a file that is included by way of those in within.
 func (c *Conf) read(file simcore.File, within []string) error {
-	var text string
-	err := file.Read(func(r io.Reader) (err error) {
-		text, err = textfile.ReadAll(file.Path, r, maxFileBytes)
-		return err
+	var text strings.Builder
+	err := file.Read(func(r io.Reader) error {
+		return textfile.Lines(file.Path, r, maxBytes, func(_ int, line []byte) error {
+			c.bytes += len(line)
+			c.lines++
+			if c.bytes > maxBytes || c.lines > maxLines {
+				return fmt.Errorf("with its includes the configuration is past the limit of %d MiB or %d lines", maxBytes>>20, maxLines)
+			}
+			text.Write(line)
+			return text.WriteByte('\n')
+		})
 	})
 	if err != nil {
 		return err
 	}
 	var joined bytes.Buffer
 	number, first := 0, 0
-	for line := range strings.Lines(text + "\n") {
+	for line := range strings.Lines(text.String() + "\n") {
 		number++
 		if joined.Len() == 0 {
 			first = number
@@ -155,6 +172,9 @@ func (c *Conf) include(place, name string, within []string) error {
 		if len(c.Included) == maxIncludes {
 			return fmt.Errorf("%s: more than the limit of %d files are included", place, maxIncludes)
 		}
+		if info, err := os.Stat(path); err == nil && info.Size() > maxBytes {
+			return fmt.Errorf("%s: %s is longer than the limit of %d MiB", place, path, maxBytes>>20)
+		}
 		file, err := simcore.HashFile(path)
 		if err != nil {
 			return fmt.Errorf("%s: %w", place, err)
@@ -169,18 +189,25 @@ func (c *Conf) include(place, name string, within []string) error {
 
 // add takes a line of Key=Value pairs.
 func (c *Conf) add(place, line string) error {
-	into := c.settings
+	// Names of nodes and partitions reach results. A comment may be in any encoding.
+	if !utf8.ValidString(line) {
+		return fmt.Errorf("%s: %.80q is not UTF-8; convert the file, as with iconv -f latin1 -t utf-8", place, strings.TrimSpace(line))
+	}
+	into, kind := c.settings, ""
 	for isFirst := true; strings.TrimSpace(line) != ""; isFirst = false {
 		match := pair.FindStringSubmatch(line)
 		if match == nil {
 			return fmt.Errorf("%s: %.60q is not Key=Value, as every line of a slurm.conf is", place, strings.TrimSpace(line))
 		}
 		key := strings.ToLower(match[1])
-		if isFirst && slices.Contains(entityKinds, key) {
-			into = record{}
+		if isFirst && keysOf[key] != nil {
+			into, kind = record{}, key
 			c.entities = append(c.entities, entity{key, into})
 		}
 		into[key] = value{match[1], cmp.Or(match[2], match[3], match[4]), place}
+		if err := checkKey(kind, into[key]); err != nil {
+			return err
+		}
 		line = line[len(match[0]):]
 	}
 	return nil

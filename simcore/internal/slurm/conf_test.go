@@ -40,6 +40,23 @@ func readPath(path string) (*Conf, error) {
 	return ReadConf(file)
 }
 
+func TestAConfigurationPastALimitIsRefused(t *testing.T) {
+	const everyNode = "NodeName=n[1-200000]\n"
+	for want, files := range map[string]map[string]string{
+		"limit of 1000 files":            {"slurm.conf": strings.Repeat("Include a\n", 40), "a": strings.Repeat("Include b\n", 40), "b": ""},
+		"limit of 64 MiB or 1000000 lin": {"slurm.conf": strings.Repeat("Include a\n", 900), "a": strings.Repeat("\n", 400_000)},
+		"limit of 10000000 nodes in all": {"slurm.conf": everyNode + "PartitionName=a Nodes=" + strings.Repeat("ALL,", 9000) + "n1"},
+	} {
+		conf, err := readFolder(t, files)
+		if err == nil {
+			_, err = conf.Machine()
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %.200v, want %s", err, want)
+		}
+	}
+}
+
 func TestASitesFileIsReadAsItStands(t *testing.T) {
 	conf, err := readFolder(t, map[string]string{
 		"slurm.conf": "\ufeff# Our cluster\r\nclustername = Oak\r\nPreemptType=preempt/qos # since May\r\nLicenses=\r\n" +
@@ -60,7 +77,7 @@ func TestASitesFileIsReadAsItStands(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m.Seal()
+	m.Freeze()
 	settings, _ := conf.Settings()
 	main, all, gpu := m.Partitions[0], m.Partitions[1], m.Nodes[4]
 	for i, c := range [][2]string{
@@ -117,7 +134,7 @@ func FuzzConf(f *testing.F) {
 			t.Fatalf("the error has no place: %v", err)
 		}
 		if m, err := conf.Machine(); err == nil {
-			m.Seal()
+			m.Freeze()
 			if m.Has.Cores < int32(len(m.Nodes)) || m.Has.Memory < 0 {
 				t.Fatalf("%d nodes have %+v", len(m.Nodes), m.Has)
 			}

@@ -24,7 +24,7 @@ type listing struct {
 
 // readListing reads a table that has the columns needed. Its records have folded keys.
 func readListing(name string, file io.Reader, command string, needed ...string) (*listing, error) {
-	text, err := textfile.ReadAll(name, file, maxFileBytes)
+	text, err := textfile.ReadAll(name, file, maxBytes)
 	if err != nil {
 		return nil, err
 	}

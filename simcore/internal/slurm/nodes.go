@@ -18,6 +18,12 @@ const (
 	MaxMemoryMB = 1e9
 )
 
+// These bound the work that a short file can ask for, since each line can name every node.
+const (
+	maxPartitions = 10_000
+	maxMentions   = 10_000_000
+)
+
 // A builder makes a machine of a configuration's entities.
 type builder struct {
 	reading
@@ -27,9 +33,11 @@ type builder struct {
 	// sets are the NodeSet lines by name, and down the nodes that take no jobs.
 	sets map[string]record
 	down map[string]bool
+	// mentions counts the nodes that all lines have named so far.
+	mentions int
 }
 
-// Machine returns the nodes and partitions, not yet sealed. It has no nodes if the configuration names none.
+// Machine returns the nodes and partitions, not yet frozen. It has no nodes if the configuration names none.
 func (c *Conf) Machine() (*machine.Machine, error) {
 	b := &builder{conf: c, m: &machine.Machine{}, indexes: map[string]int{}, sets: map[string]record{}, down: map[string]bool{}}
 	c.each("nodename", b.addNodes)
@@ -68,13 +76,23 @@ func (b *builder) hosts(v value) []string {
 	if err != nil {
 		b.fail(v, "%v", err)
 	}
+	b.mention(v, len(names))
 	return names
 }
+
+func (b *builder) mention(v value, nodes int) {
+	b.mentions += nodes
+	if b.mentions > maxMentions {
+		b.fail(v, "the lines name more than the limit of %d nodes in all", maxMentions)
+	}
+}
+
+var coresOnly = regexp.MustCompile(`cr_(cpu|core|socket)(,|$)`)
 
 // countsMemory is false where Slurm hands out only cores. Its default now includes memory.
 func (c *Conf) countsMemory() bool {
 	parameters := strings.ToLower(c.settings["selecttypeparameters"].text)
-	return strings.Contains(parameters, "memory") || !regexp.MustCompile(`cr_(cpu|core|socket)(,|$)`).MatchString(parameters)
+	return strings.Contains(parameters, "memory") || !coresOnly.MatchString(parameters)
 }
 
 func (b *builder) addNodes(r record) {
@@ -148,6 +166,10 @@ func (b *builder) readGPUs(node *machine.Node, v value) {
 func (b *builder) addPartition(r record) {
 	settings := b.conf.settings
 	name := r["partitionname"]
+	if len(b.m.Partitions) == maxPartitions {
+		b.fail(name, "there are more than the limit of %d partitions", maxPartitions)
+		return
+	}
 	if b.m.PartitionNamed(name.text) >= 0 {
 		b.fail(name, "the partition is defined twice")
 	}
@@ -172,7 +194,7 @@ func (b *builder) addPartition(r record) {
 	index := len(b.m.Partitions)
 	b.m.Partitions = append(b.m.Partitions, p)
 	for _, i := range b.members(r["nodes"], true) {
-		if node := &b.m.Nodes[i]; !slices.Contains(node.Partitions, index) {
+		if node := &b.m.Nodes[i]; len(node.Partitions) == 0 || node.Partitions[len(node.Partitions)-1] != index {
 			node.Partitions = append(node.Partitions, index)
 		}
 	}
@@ -181,6 +203,7 @@ func (b *builder) addPartition(r record) {
 // members returns the nodes of a host list, which may have ALL and, if hasSets, the names of node sets.
 func (b *builder) members(v value, hasSets bool) (nodes []int) {
 	where := func(passes func(*machine.Node) bool) {
+		b.mention(v, len(b.m.Nodes))
 		for i := range b.m.Nodes {
 			if passes(&b.m.Nodes[i]) {
 				nodes = append(nodes, i)
@@ -191,6 +214,8 @@ func (b *builder) members(v value, hasSets bool) (nodes []int) {
 		index, isNode := b.indexes[name]
 		set := b.sets[name]
 		switch {
+		case b.err != nil:
+			return nil
 		case isNode:
 			nodes = append(nodes, index)
 		case strings.EqualFold(name, "all"):

@@ -36,7 +36,7 @@ func openRecording(t *testing.T, name string) recording {
 	}
 	conf := must(readPath(filepath.Join(dir, "slurm.conf")))
 	m, accounts := must(conf.Machine()), &Accounts{}
-	m.Seal()
+	m.Freeze()
 	if err := accounts.ReadAssociations("assoc", text("assoc.txt"), ""); err != nil {
 		t.Fatal(err)
 	}
@@ -237,7 +237,7 @@ func TestFairTreeRanksTiesAndParentsAsSlurmDoes(t *testing.T) {
 
 func TestTheFirstLimitDefinedWinsAndGroupLimitsAllHold(t *testing.T) {
 	m := must(mustParse(t, "NodeName=a CPUs=99\nPartitionName=p Nodes=a QOS=ofp\nPartitionName=q Nodes=a").Machine())
-	m.Seal()
+	m.Freeze()
 	accounts := &Accounts{}
 	const associations = "Account|User|MaxTRES|GrpTRES\nroot|||cpu=50\n a||cpu=10|\n  a|x||\n"
 	const list = "Name|Priority|MaxTRES|Flags\nofp|0|cpu=20|\nbig|0|cpu=60|\nover|0|cpu=30|OverPartQOS\n"

@@ -1,4 +1,4 @@
-// Package sorting sorts what may be too long to wait for, such as a value for each of millions of jobs.
+// Package sorting orders a value for each of millions of jobs: by a sort that can be cancelled, or only as far as quantiles need.
 package sorting
 
 import (
@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// lookEvery is how many comparisons pass between looks at the context.
-const lookEvery = 1 << 14
+// checkEvery is how many comparisons pass between checks of the context.
+const checkEvery = 1 << 14
 
 // Sort is slices.SortFunc, but returns the context's error soon after that is cancelled, with the values in any order.
 func Sort[T any](ctx context.Context, values []T, compare func(a, b T) int) error {
@@ -15,7 +15,7 @@ func Sort[T any](ctx context.Context, values []T, compare func(a, b T) int) erro
 	comparisons := 0
 	slices.SortFunc(values, func(a, b T) int {
 		comparisons++
-		if err == nil && comparisons%lookEvery == 0 {
+		if err == nil && comparisons%checkEvery == 0 {
 			err = ctx.Err()
 		}
 		if err != nil {

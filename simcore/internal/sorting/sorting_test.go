@@ -18,7 +18,7 @@ func TestASortEndsInOrderOrWithTheContextsError(t *testing.T) {
 		comparisons++
 		return cmp.Compare(a, b)
 	})
-	if !errors.Is(err, context.Canceled) || comparisons > 2*lookEvery {
+	if !errors.Is(err, context.Canceled) || comparisons > 2*checkEvery {
 		t.Errorf("a cancelled sort gives %v after %d comparisons", err, comparisons)
 	}
 	err = Sort(t.Context(), values, cmp.Compare)

@@ -106,12 +106,3 @@ func Expect(tb testing.TB, result simcore.Result, tolerance float64, want map[st
 		}
 	}
 }
-
-// Pin checks the results that a version of a study stands for. The tolerance allows for other architectures.
-func Pin(tb testing.TB, study simcore.Study, version string, params simcore.Params, want map[string]float64) {
-	tb.Helper()
-	Expect(tb, Run(tb, study, params), 1e-6, want)
-	if got := study.Describe().Version; got != version || tb.Failed() {
-		tb.Errorf("the study is at version %s and pinned at %s: when results change, raise it and pin them again", got, version)
-	}
-}

@@ -67,6 +67,9 @@ func Read(log *entry.Log, content []byte) error {
 	if err != nil {
 		return fmt.Errorf("%s:%d: this Batsim workload cannot be read: %w", log.Name, faultyLine(content, err), err)
 	}
+	if len(r.Jobs) > entry.MaxRecords {
+		return log.Full(1)
+	}
 	if r.Resources >= 1 && r.Resources <= math.MaxInt32 {
 		log.Processors = int(r.Resources)
 	}

@@ -70,7 +70,6 @@ func (d *dialect) isStep(id string) bool {
 func (d *dialect) Take(row *table.Row) error {
 	if d.isStep(row.Text(table.ID)) {
 		d.log.Steps++
-		d.log.Revised = true
 		return nil
 	}
 	e := row.Entry()

@@ -40,9 +40,6 @@ type Log struct {
 	// Processors is the machine's size, where the file gives it.
 	Processors int
 	Warnings   []string
-	// Revised is set by each rule of reading that version 1 of the readers lacked, when it bears on this
-	// log. Stored runs of a log that none bears on keep their ids.
-	Revised bool
 
 	unfinished, neverStarted int
 }
@@ -68,7 +65,6 @@ func (l *Log) Conclude(line, index int, e *Entry) error {
 	l.Store.Put(index, e)
 	l.Repeats++
 	l.unfinished--
-	l.Revised = true
 	return nil
 }
 
@@ -82,17 +78,16 @@ func (l *Log) complete(e *Entry) error {
 		}
 	}
 	if math.IsNaN(e.Runtime) {
-		e.Runtime = l.between(e.Start, e.End)
+		e.Runtime = between(e.Start, e.End)
 	}
 	if math.IsNaN(e.Wait) {
-		e.Wait = l.between(e.Submit, e.Start)
+		e.Wait = between(e.Submit, e.Start)
 	}
 	if err := e.check(); err != nil {
 		return err
 	}
 	if neverStarted {
 		l.neverStarted++
-		l.Revised = true
 	}
 	if e.Unfinished {
 		e.Runtime = math.NaN()
@@ -101,10 +96,9 @@ func (l *Log) complete(e *Entry) error {
 	return nil
 }
 
-func (l *Log) between(from, to float64) float64 {
+func between(from, to float64) float64 {
 	span := to - from
-	if from > EpochFloor && span != math.Trunc(span) && !math.IsNaN(span) {
-		l.Revised = true
+	if from > EpochFloor && span != math.Trunc(span) {
 		return Microseconds(span)
 	}
 	return span
@@ -139,12 +133,6 @@ func (l *Log) Reject(line int, cause error) error {
 		l.Warn("the first malformed record is on line %d: %v", line, cause)
 	}
 	return nil
-}
-
-// Remark counts a total or a comment among the jobs.
-func (l *Log) Remark() {
-	l.Remarks++
-	l.Revised = true
 }
 
 // Warn adds a warning about the whole log.

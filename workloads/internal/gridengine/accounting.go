@@ -50,16 +50,14 @@ func (r accountingReader) Line(number int, line []byte) error {
 	}
 	r.log.Rows++
 	if isComment {
-		r.log.Remark()
+		r.log.Remarks++
 		return nil
 	}
-	found := len(values)
 	values = joinCategory(joinNames(values))
 	if len(values) < leastFields {
 		return r.log.Reject(number,
 			fmt.Errorf("%d fields where Grid Engine's accounting has %d or more", len(values), leastFields))
 	}
-	r.log.Revised = r.log.Revised || len(values) != found || found < leastFields+2
 	return add(r.log, number, func(name string) string {
 		if positions[name] == 0 {
 			return ""

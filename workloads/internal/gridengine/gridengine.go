@@ -39,7 +39,6 @@ func add(log *entry.Log, line int, text func(name string) string) error {
 	end, _ := readTime(text("end_time"))
 	if hasFailed && e.Runtime == 0 && end > e.Start {
 		e.Runtime = entry.Microseconds(end - e.Start)
-		log.Revised = true
 	}
 	// maxvmem is sampled, and can miss a short peak. Newer qacct prints ru_maxrss, which is KB, as though it were bytes.
 	used := f.Read("maxvmem", entry.Bytes) / 1024
@@ -51,7 +50,7 @@ func add(log *entry.Log, line int, text func(name string) string) error {
 	if f.Failure != nil {
 		return log.Reject(line, f.Failure)
 	}
-	readRequests(log, &e, text("category"), text("submit_cmd"))
+	readRequests(&e, text("category"), text("submit_cmd"))
 	_, err := log.Add(line, &e)
 	return err
 }
@@ -80,34 +79,29 @@ func readTime(text string) (float64, error) {
 var request = regexp.MustCompile(`\b(h_rt|s_rt|h_vmem|mem_free|m_mem_free|h_data|virtual_free|gpus?|ngpus)=([^,'"]+)`)
 
 // hardRequests finds the resources in qsub's options. Those between -soft and -hard are wishes, and bind nothing.
-func hardRequests(options string) (requests map[string]string, hasSoft bool) {
-	requests = map[string]string{}
+func hardRequests(options string) map[string]string {
+	requests := map[string]string{}
 	isSoft := false
 	for word := range strings.FieldsSeq(options) {
 		if word == "-soft" || word == "-hard" {
 			isSoft = word == "-soft"
 		}
-		if !strings.Contains(word, "=") {
+		if isSoft || !strings.Contains(word, "=") {
 			continue
 		}
 		for _, match := range request.FindAllStringSubmatch(word, -1) {
-			hasSoft = hasSoft || isSoft
-			if !isSoft {
-				requests[match[1]] = match[2]
-			}
+			requests[match[1]] = match[2]
 		}
 	}
-	return requests, hasSoft
+	return requests
 }
 
 // readRequests takes the time, the memory for each slot and the GPUs from a job's category, or with none from its
 // command line. What cannot be read, such as INFINITY, is no request.
-func readRequests(log *entry.Log, e *entry.Entry, category, command string) {
-	requests, hasSoft := hardRequests(category)
-	log.Revised = log.Revised || hasSoft
-	if len(requests) == 0 && command != "" {
-		requests, _ = hardRequests(command)
-		log.Revised = log.Revised || len(requests) > 0
+func readRequests(e *entry.Entry, category, command string) {
+	requests := hardRequests(category)
+	if len(requests) == 0 {
+		requests = hardRequests(command)
 	}
 	limit := cmp.Or(requests["h_rt"], requests["s_rt"])
 	if x, err := entry.Number(limit); err == nil {

@@ -35,13 +35,10 @@ type File struct {
 // Open reads a file's description. Errors begin with name.
 func Open(name string, content []byte) (*File, error) {
 	f := &File{name: name, tickSeconds: map[string]float64{}}
-	return f, f.guard(func() (err error) {
+	err := f.guard(func() (err error) {
 		f.reader, err = file.NewParquetReader(bytes.NewReader(content))
 		if err != nil {
 			return err
-		}
-		if f.reader.NumRows() > entry.MaxRecords {
-			return fmt.Errorf("it has more than the limit of %d rows", entry.MaxRecords)
 		}
 		schema := f.reader.MetaData().Schema
 		for i := range schema.NumColumns() {
@@ -52,6 +49,10 @@ func Open(name string, content []byte) (*File, error) {
 		}
 		return f.findDurations()
 	})
+	if err == nil && f.reader.NumRows() > entry.MaxRecords {
+		return nil, fmt.Errorf("%s: the log has more than the limit of %d records", name, entry.MaxRecords)
+	}
+	return f, err
 }
 
 // guard names the file in an error of the library, which panics on some damage.

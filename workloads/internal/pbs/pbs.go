@@ -64,7 +64,7 @@ func (r *reader) Line(number int, line []byte) error {
 	case match != nil:
 		r.pending = &record{line: number, kind: match[2], id: match[3], text: text[len(match[0]):]}
 	case text[0] == '#':
-		r.log.Remark()
+		r.log.Remarks++
 	default:
 		return r.log.Reject(number, errors.New(`a line of PBS's accounting starts like "01/31/2024 12:00:00;E;17.server;"`))
 	}

@@ -96,7 +96,6 @@ func (d *dialect) Take(row *table.Row) error {
 	}
 	e.ID = id.key.id
 	if parent := d.parentOf(row, &e, id); parent != nil {
-		d.log.Revised = d.log.Revised || !id.isCut || !leavesBlanks(row)
 		return d.takeStep(row, parent.key)
 	}
 	if original := d.originalOf(row, &e, id); original != nil {
@@ -153,7 +152,6 @@ func (d *dialect) takeStep(row *table.Row, of jobKey) error {
 
 func (d *dialect) Finish(*table.Header) error {
 	if len(d.clusters) > 1 {
-		d.log.Revised = true
 		d.log.Warn("the log holds %d clusters, whose jobs are all given to one machine; sacct --clusters picks one",
 			len(d.clusters))
 	}
@@ -181,10 +179,6 @@ func (d *dialect) entry(row *table.Row) entry.Entry {
 	if e.Processors > 0 && e.RequestedProcessors > 0 && e.RequestedProcessors != e.Processors &&
 		!row.IsChosen(table.RequestedProcessors) {
 		e.RequestedProcessors = math.NaN()
-		d.log.Revised = true
-	}
-	if row.Has(table.Eligible) && e.Submit > row.Time(table.Submit) {
-		d.log.Revised = true
 	}
 	size := entry.Positive(e.RequestedProcessors, e.Processors)
 	e.Nodes = entry.Positive(e.Nodes, held.Nodes, asked.Nodes)
@@ -201,7 +195,6 @@ func (d *dialect) entry(row *table.Row) entry.Entry {
 	}
 	if memory := entry.Positive(asked.Memory, held.Memory); memory > 0 && math.IsNaN(e.RequestedMemory) {
 		e.RequestedMemory = memory / size
-		d.log.Revised = true
 	}
 
 	// AllocGRES counts for the whole job, and ReqGRES for each node unless it says otherwise.

@@ -51,7 +51,6 @@ func (d *dialect) readID(row *table.Row) id {
 	default:
 		read.key.id, read.isStep = job, true
 	}
-	d.log.Revised = d.log.Revised || !read.isStep || text[mark] == ','
 	return read
 }
 
@@ -129,18 +128,14 @@ func (d *dialect) originalOf(row *table.Row, e *entry.Entry, id id) *job {
 		if candidate.isRepeatedBy(row, e) {
 			return candidate
 		}
-		// The same id and times with another owner or size is a job of another cluster.
-		d.log.Revised = d.log.Revised || candidate.hasTimesOf(row)
 		candidate = candidate.earlier
 	}
 	return nil
 }
 
-func (j *job) hasTimesOf(row *table.Row) bool {
-	return j.submit == row.Text(table.Submit) && j.start == row.Text(table.Start)
-}
-
+// isRepeatedBy is false for the same id and times with another owner or size, which is a job of another cluster.
 func (j *job) isRepeatedBy(row *table.Row, e *entry.Entry) bool {
 	differsInSize := j.processors > 0 && e.Processors > 0 && j.processors != e.Processors && !j.unfinished
-	return j.hasTimesOf(row) && j.user == e.User && !differsInSize
+	hasSameTimes := j.submit == row.Text(table.Submit) && j.start == row.Text(table.Start)
+	return hasSameTimes && j.user == e.User && !differsInSize
 }

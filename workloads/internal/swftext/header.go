@@ -22,7 +22,8 @@ type Header struct {
 
 // Read takes a comment, without its first semicolon.
 func (h *Header) Read(comment string) {
-	key, value, _ := strings.Cut(comment, ":")
+	// A key and its value open a comment. The rest may be a megabyte of prose.
+	key, value, _ := strings.Cut(comment[:min(len(comment), 200)], ":")
 	// A remark may follow the value, as in "MaxProcs: 1664 (72, 1368, 224)".
 	value, _, _ = strings.Cut(value, "(")
 	words := strings.Fields(strings.ToLower(value))

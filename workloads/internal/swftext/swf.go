@@ -9,7 +9,6 @@ import (
 	"math"
 	"math/bits"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
 )
@@ -173,7 +172,7 @@ func (l *Line) parseField(i int, word []byte) error {
 
 // reparse is for a line that failed: it repairs typography, or names the likeliest cause.
 func (l *Line) reparse(text []byte, cause error) error {
-	if plain := typography.Replace(string(text)); utf8.Valid(text) && plain != string(text) {
+	if plain := typography.Replace(string(text)); plain != string(text) {
 		return l.Parse([]byte(plain))
 	}
 	words := len(bytes.Fields(text))

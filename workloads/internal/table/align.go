@@ -61,8 +61,8 @@ type layout struct {
 	kinds  []kind
 	shapes map[kind]*regexp.Regexp
 	// lastRead is the index of the last column that has a role.
-	lastRead                    int
-	hasFreeText, onlyNameIsFree bool
+	lastRead    int
+	hasFreeText bool
 	// seen has the words in the rows that need no mending. It is filled when first needed.
 	seen map[wordAt]bool
 }
@@ -73,7 +73,7 @@ type wordAt struct {
 }
 
 func newLayout(h *Header, body string) *layout {
-	l := &layout{Header: h, body: body, kinds: make([]kind, len(h.Cells)), shapes: otherShapes, onlyNameIsFree: true}
+	l := &layout{Header: h, body: body, kinds: make([]kind, len(h.Cells)), shapes: otherShapes}
 	if h.IsSacct {
 		l.shapes = sacctShapes
 	}
@@ -94,7 +94,6 @@ func newLayout(h *Header, body string) *layout {
 		}
 		if l.kinds[i] == freeText {
 			l.hasFreeText = true
-			l.onlyNameIsFree = l.onlyNameIsFree && cell == "JobName"
 		}
 	}
 	return l

@@ -23,8 +23,6 @@ type Header struct {
 	columns   [roleCount]column
 	// isVerbatim says that the names are spelt as sacct itself spells them.
 	isVerbatim bool
-	// revised says that version 1 of the readers may have taken other columns.
-	revised bool
 	// fault is what is wrong with the user's choices.
 	fault error
 }
@@ -148,9 +146,6 @@ func columnNamed(index int, cell string) column {
 // offer gives a role to a column, unless one with a better name has it.
 func (h *Header) offer(role Role, c column) {
 	held := &h.columns[role]
-	if held.index > 0 && held.rank/rankOther != c.rank/rankOther && role != Group && role != Nodes {
-		h.revised = true
-	}
 	if held.index == 0 || c.rank < held.rank {
 		*held = c
 	}
@@ -206,7 +201,6 @@ func (h *Header) settle(walltime column, choices *Choices) {
 	hasOtherRuntime := h.Has(Start) && h.Has(End) || walltime.index > 0
 	if h.columns[Runtime].rank >= rankVague && hasOtherRuntime {
 		h.columns[Runtime] = column{}
-		h.revised = true
 	}
 	// Beside a runtime a walltime is the request; alone it is the runtime.
 	switch limit := h.columns[Limit]; {
@@ -215,9 +209,6 @@ func (h *Header) settle(walltime column, choices *Choices) {
 		h.columns[Runtime] = walltime
 	case limit.index == 0 && !choices[Limit].given:
 		h.columns[Limit] = walltime
-	}
-	for _, c := range h.columns {
-		h.revised = h.revised || laterNames[c.name]
 	}
 }
 
@@ -247,7 +238,6 @@ func (h *Header) tellSacct() {
 	}
 	h.isVerbatim = verbatim >= 2 || strings.Contains(h.separator, "|") && (verbatim > 0 || hasJobID)
 	h.IsSacct = h.isVerbatim || hasID && (hasSlurmName || recased >= 3)
-	h.revised = h.IsSacct && !h.isVerbatim
 }
 
 // Format is "sacct" or "csv".

@@ -90,10 +90,6 @@ var spellings = [roleCount]spelling{
 	ReqGRES:         {"req_gres", "reqgres", "", ""},
 }
 
-// laterNames bear on a job's record, and were unknown to version 1 of the readers.
-var laterNames = wordSet("startingtime wallclockreq numcores cpunum numcoresalloc processorsreq " +
-	"requestednumberofresources jobstate success")
-
 // A claim is that a column's name gives it a role. The lowest rank wins.
 type claim struct {
 	role Role

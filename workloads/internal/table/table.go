@@ -23,8 +23,6 @@ type Record struct {
 	// Cells are as many as the header's, unless there is a Fault. Then there is at least one.
 	Cells []string
 	Fault error
-	// Mended says that a separator, quote or line break was taken as part of a cell.
-	Mended bool
 }
 
 // A Source visits each row, as often as it is called. The record is valid only during the visit.
@@ -53,18 +51,15 @@ func Read(log *entry.Log, header *Header, rows Source, dialect Dialect) error {
 	if err != nil {
 		return err
 	}
-	log.Revised = log.Revised || header.revised
 	var above tally
 	err = rows(func(record *Record) error {
 		log.Rows++
-		log.Revised = log.Revised || record.Mended
 		row.load(record)
 		isMarked := strings.HasPrefix(record.Cells[0], "#") || mayBeTotal(record.Cells[0])
 		if isMarked && (record.Fault != nil || above.isRemark(row)) {
-			log.Remark()
+			log.Remarks++
 			return nil
 		}
-		log.Revised = log.Revised || isMarked
 		if record.Fault != nil {
 			return log.Reject(record.Line, record.Fault)
 		}

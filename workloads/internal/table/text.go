@@ -90,7 +90,6 @@ func (s *scanner) quotedRow() bool {
 	reader := newCSVReader(s.at.rest, s.separator)
 	cells, err := reader.Read()
 	if err != nil {
-		s.record.Mended = true
 		return false
 	}
 	used := s.at.rest[:reader.InputOffset()]
@@ -128,9 +127,7 @@ func (s *scanner) joinLines(line string) {
 		}
 		*last += "\n" + following
 		at = after
-		r.Mended = r.Mended || strings.TrimSpace(following) != ""
 	}
-	r.Mended = r.Mended || text != line
 	s.at = at
 }
 
@@ -175,9 +172,6 @@ func (s *scanner) mend(filled int) {
 	cells, err := s.align(r.Cells)
 	switch {
 	case err == nil:
-		// Version 1 of the readers gave every extra cell to sacct's job name, as is
-		// still right where there is no other free text.
-		r.Mended = r.Mended || s.quoted || !s.onlyNameIsFree
 		r.Cells = cells
 	case filled <= len(s.Cells):
 		r.Cells = r.Cells[:len(s.Cells)]
@@ -222,7 +216,6 @@ func (s *scanner) fixedRow() bool {
 		}
 		line += "\n" + following
 		s.at = after
-		r.Mended = true
 	}
 	for _, extent := range s.extents {
 		if extent[1] < len(line) && line[extent[1]] != ' ' && line[extent[1]] != '\t' {

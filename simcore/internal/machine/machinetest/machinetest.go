@@ -9,7 +9,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 )
 
-// Machine draws a sealed one with unequal nodes, overlapping partitions and maybe outages.
+// Machine draws a frozen one with unequal nodes, overlapping partitions and maybe outages.
 func Machine(rng *rand.Rand) *machine.Machine {
 	m := &machine.Machine{}
 	for p := range 1 + rng.IntN(3) {
@@ -30,7 +30,7 @@ func Machine(rng *rand.Rand) *machine.Machine {
 		}
 		m.Nodes = append(m.Nodes, node)
 	}
-	m.Seal()
+	m.Freeze()
 	outages := make([]machine.Outage, max(0, rng.IntN(7)-3))
 	for i := range outages {
 		start := float64(rng.IntN(4000))

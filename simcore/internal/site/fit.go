@@ -1,4 +1,4 @@
-package replay
+package site
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
@@ -17,44 +18,43 @@ import (
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
-// A fitting is a log's jobs on a site. Nothing changes it once it is made.
-type fitting struct {
-	// log has only the jobs that can run.
-	log joblog.Log
-	// machine has its outages.
-	machine *machine.Machine
-	// needs has one for each record.
-	needs []sched.NodeNeed
-	// accounts is nil unless the policy is slurm.
-	accounts *slurm.Accounts
-	notes    []string
+// A Fitting is what a log's jobs ask of a Site. Nothing changes it once it is made.
+type Fitting struct {
+	// Machine is the site's, with its outages.
+	Machine *machine.Machine
+	// Needs has one for each record of the log. That of a job which can never run has no Request.
+	Needs []sched.NodeNeed
+	// Accounts is nil unless the policy is slurm.
+	Accounts *slurm.Accounts
+	// Dropped counts the log's jobs that can never run.
+	Dropped int
+	Notes   []string
+
+	log     joblog.Log
+	isSlurm bool
 }
 
-// fitOnce is fit for the scenarios of a sweep that differ only in what a fitting does not depend on, such as weights.
-func (s *site) fitOnce(log joblog.Log, shared *simcore.Shared) (*fitting, error) {
+// Fit works out what each job asks of the machine, and finds those that can never run on it.
+// Scenarios that differ only in what a Fitting does not depend on, such as priority weights, share one.
+func (s *Site) Fit(log joblog.Log, shared *simcore.Shared) (*Fitting, error) {
 	type key struct {
 		workload *workloads.Workload
 		isSlurm  bool
 		values   string
 	}
 	var values strings.Builder
-	names := append(namesOf(machineParams()), "accounts", "qos", "limits")
-	for _, l := range userLimits {
-		names = append(names, l.name)
+	for _, p := range slices.Concat(MachineParams(), accountParams()) {
+		file, _ := s.params[p.Name].File()
+		fmt.Fprintf(&values, "%q %q ", s.params[p.Name], file.Path)
 	}
-	for _, name := range names {
-		file, _ := s.params[name].File()
-		fmt.Fprintf(&values, "%q %q ", s.params[name], file.Path)
-	}
-	return simcore.Share(shared, key{log.Workload, s.isSlurm, values.String()}, func() (*fitting, error) { return s.fit(log) })
+	return simcore.Share(shared, key{log.Workload, s.isSlurm, values.String()}, func() (*Fitting, error) { return s.fit(log) })
 }
 
-// errOverLimit is a reason beside those of package machine.
+// errOverLimit is one more reason why a job can never run, beside those of package machine.
 var errOverLimit = errors.New("over a limit of their user, account or QOS even when alone")
 
-// fit works out what each job asks of the machine, and drops those that can never run on it.
-func (s *site) fit(log joblog.Log) (*fitting, error) {
-	f := &fitting{log: log, needs: make([]sched.NodeNeed, len(log.Records))}
+func (s *Site) fit(log joblog.Log) (*Fitting, error) {
+	f := &Fitting{log: log, isSlurm: s.isSlurm, Needs: make([]sched.NodeNeed, len(log.Records))}
 	m, ask := s.machine, loggedAsk
 	if m == nil {
 		var err error
@@ -63,7 +63,7 @@ func (s *site) fit(log joblog.Log) (*fitting, error) {
 			return nil, err
 		}
 	}
-	f.machine = new(*m)
+	f.Machine = new(*m)
 	if err := f.setOutages(s.params); err != nil {
 		return nil, err
 	}
@@ -71,14 +71,14 @@ func (s *site) fit(log joblog.Log) (*fitting, error) {
 	unfit := make([]error, len(log.Jobs))
 	matcher := machine.NewMatcher(m)
 	for i, job := range log.Jobs {
-		f.needs[job.Record].Request, unfit[i] = matcher.Match(ask(log, i, m))
+		f.Needs[job.Record].Request, unfit[i] = matcher.Match(ask(log, i, m))
 	}
 	if s.isSlurm {
 		if err := s.addOwners(f, unfit); err != nil {
 			return nil, err
 		}
 	}
-	return f, f.drop(unfit, s)
+	return f, f.drop(unfit, s.params)
 }
 
 func detailOf(log joblog.Log, job int) workloads.Detail {
@@ -127,49 +127,61 @@ func plainMachine(log joblog.Log) (*machine.Machine, asker, error) {
 	nodes := m.AddGroup("node")
 	m.Nodes[0].Has.Cores = int32(cores)
 	err := m.Resize(nodes, count)
-	m.Seal()
+	m.Freeze()
 	return m, func(log joblog.Log, i int, _ *machine.Machine) machine.Ask {
 		size := log.Jobs[i].Size
 		return machine.Ask{Total: machine.Amount{Cores: int32(size)}, Nodes: int32(size / cores)}
 	}, err
 }
 
-// drop leaves the log with the jobs that have no reason against them, and notes what that changes.
-func (f *fitting) drop(unfit []error, s *site) error {
-	whole := f.log
-	kept := *whole.Workload
-	kept.Jobs = make([]workloads.Job, 0, len(whole.Jobs))
-	kept.Unestimated = 0
+// Admit removes, in place, the jobs that can never run. Under slurm it gives those with no time limit their partition's.
+func (f *Fitting) Admit(jobs []workloads.Job) []workloads.Job {
+	kept := jobs[:0]
+	for _, job := range jobs {
+		request := f.Needs[job.Record].Request
+		if request == nil {
+			continue
+		}
+		maxTime := f.Machine.Partitions[request.Partition].MaxTime
+		if f.isSlurm && maxTime > 0 && f.log.Records[job.Record].RequestedTime <= 0 {
+			job.Estimate = maxTime
+		}
+		kept = append(kept, job)
+	}
+	return kept
+}
+
+// drop marks the jobs that have a reason in unfit, and notes how many there are for each.
+func (f *Fitting) drop(unfit []error, params simcore.Params) error {
 	reasons := map[string]int{}
 	partitions := map[string]bool{} // that the machine lacks
 	var work, droppedWork float64
 	pastMaxTime := 0
-	for i, job := range whole.Jobs {
+	for i, job := range f.log.Jobs {
+		need := &f.Needs[job.Record]
 		work += job.Runtime * float64(job.Size)
-		if unfit[i] != nil {
-			droppedWork += job.Runtime * float64(job.Size)
-			reasons[unfit[i].Error()]++
-			if errors.Is(unfit[i], machine.ErrNoPartition) {
-				partitions[detailOf(whole, i).Partition] = true
+		if unfit[i] == nil {
+			maxTime := f.Machine.Partitions[need.Request.Partition].MaxTime
+			if maxTime > 0 && f.log.Record(i).RequestedTime > maxTime {
+				pastMaxTime++
 			}
 			continue
 		}
-		requested := whole.Record(i).RequestedTime
-		maxTime := f.machine.Partitions[f.needs[job.Record].Request.Partition].MaxTime
-		switch {
-		case requested <= 0 && maxTime > 0 && s.isSlurm:
-			job.Estimate = maxTime
-		case requested <= 0:
-			kept.Unestimated++
-		case requested > maxTime && maxTime > 0:
-			pastMaxTime++
+		need.Request = nil
+		f.Dropped++
+		droppedWork += job.Runtime * float64(job.Size)
+		reasons[unfit[i].Error()]++
+		detail := detailOf(f.log, i)
+		if name := strings.TrimSpace(detail.Partition + " " + detail.Constraints); !utf8.ValidString(name) {
+			const form = "%s: %.80q is not UTF-8, so it matches no name of the machine; convert the file, as with iconv -f latin1 -t utf-8"
+			return simcore.Errorf("trace", form, params["trace"], name)
 		}
-		kept.Jobs = append(kept.Jobs, job)
+		if errors.Is(unfit[i], machine.ErrNoPartition) {
+			partitions[detail.Partition] = true
+		}
 	}
-	kept.Dropped.TooLarge += len(whole.Jobs) - len(kept.Jobs)
-	f.log.Workload = &kept
 	if pastMaxTime > 0 {
-		f.notes = append(f.notes,
+		f.Notes = append(f.Notes,
 			fmt.Sprintf("%d job(s) ask for more time than their partition allows, and run all the same", pastMaxTime))
 	}
 	if len(reasons) == 0 {
@@ -182,12 +194,12 @@ func (f *fitting) drop(unfit []error, s *site) error {
 			counts[len(counts)-1] += fmt.Sprintf(" (%.100s)", strings.Join(slices.Sorted(maps.Keys(partitions)), ", "))
 		}
 	}
-	if len(kept.Jobs) == 0 {
-		blamed := cmp.Or(firstSet(s.params, "node_count", "nodes", "machine"), "policy")
-		return simcore.Errorf(blamed, "no job of %s can ever run: %s", s.params["trace"], strings.Join(counts, "; "))
+	if f.Dropped == len(unfit) {
+		blamed := cmp.Or(firstSet(params, "node_count", "nodes", "machine"), "policy")
+		return simcore.Errorf(blamed, "no job of %s can ever run: %s", params["trace"], strings.Join(counts, "; "))
 	}
 	const form = "%d of %d jobs (%.3g%% of the work) can never run and are dropped: %s"
-	f.notes = append(f.notes,
-		fmt.Sprintf(form, len(whole.Jobs)-len(kept.Jobs), len(whole.Jobs), 100*droppedWork/work, strings.Join(counts, "; ")))
+	f.Notes = append(f.Notes,
+		fmt.Sprintf(form, f.Dropped, len(unfit), 100*droppedWork/work, strings.Join(counts, "; ")))
 	return nil
 }

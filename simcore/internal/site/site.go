@@ -1,4 +1,10 @@
-package replay
+// Package site is a user's real cluster in the replay study: its nodes, partitions, outages, Slurm settings and accounts,
+// as files and parameters describe them. docs/cluster.md states the rules.
+//
+// New builds a Site from a scenario's parameters (params.go, nodes.go). Site.Fit works out what each job of a log asks
+// of it, and which jobs can never run (fit.go, accounts.go, outages.go). Placements record where the jobs of one run
+// went, and give the metrics of nodes and partitions (measure.go).
+package site
 
 import (
 	"cmp"
@@ -11,20 +17,24 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
 )
 
-// A site is a machine of nodes as the parameters describe it, with Slurm's settings and accounts.
-type site struct {
-	params simcore.Params
-	// machine is nil where the parameters give no nodes, and only a count of processors is known.
-	machine  *machine.Machine
-	isSlurm  bool
-	settings slurm.Settings
-	cluster  string
-	inputs   []simcore.File
-	notes    []string
+// A Site is a machine of nodes as the parameters describe it, with Slurm's settings.
+type Site struct {
+	// Cores is the machine's size, and OriginalCores its size before the scenario's what-ifs.
+	// Both are 0 where the parameters give no nodes, as the policy slurm allows.
+	Cores, OriginalCores int
+	Settings             slurm.Settings
+	// Inputs are the files that slurm.conf includes.
+	Inputs []simcore.File
+	Notes  []string
+
+	params  simcore.Params
+	machine *machine.Machine // nil where Cores is 0
+	isSlurm bool
+	cluster string // slurm.conf's ClusterName
 }
 
-// newSite returns nil for a scenario that needs no nodes.
-func newSite(params simcore.Params, isSlurm bool, shared *simcore.Shared) (*site, error) {
+// New returns nil for a scenario that needs no nodes.
+func New(params simcore.Params, isSlurm bool, shared *simcore.Shared) (*Site, error) {
 	describes := firstSet(params, "machine", "nodes", "partitions", "node_count", "outages")
 	if params["infer_outages"].Bool() {
 		describes = cmp.Or(describes, "infer_outages")
@@ -40,21 +50,21 @@ func newSite(params simcore.Params, isSlurm bool, shared *simcore.Shared) (*site
 		return nil, simcore.Errorf("memory_per_processor",
 			"it is one pool for a count of processors; on nodes, give each its memory")
 	}
-	s := &site{params: params, isSlurm: isSlurm}
+	s := &Site{params: params, isSlurm: isSlurm}
 	conf, err := s.readConf(shared)
 	if err != nil {
 		return nil, err
 	}
-	s.settings, err = conf.Settings()
+	s.Settings, err = conf.Settings()
 	if err != nil {
 		return nil, err
 	}
 	// With no file to say otherwise, limits that are given are meant.
-	s.settings.EnforcesLimits = s.settings.EnforcesLimits || !params["machine"].IsSet()
+	s.Settings.EnforcesLimits = s.Settings.EnforcesLimits || !params["machine"].IsSet()
 	s.cluster = conf.ClusterName()
 	if list := conf.Unmodelled(); len(list) > 0 {
 		const form = "%s: these settings affect scheduling and are not modelled: %s"
-		s.notes = append(s.notes, fmt.Sprintf(form, cmp.Or(params["machine"].String(), "slurm_conf"), strings.Join(list, ", ")))
+		s.Notes = append(s.Notes, fmt.Sprintf(form, cmp.Or(params["machine"].String(), "slurm_conf"), strings.Join(list, ", ")))
 	}
 	return s, s.build(conf)
 }
@@ -69,13 +79,20 @@ func firstSet(params simcore.Params, names ...string) string {
 }
 
 // readConf reads the file, if there is one, and lays over it the lines that the parameters stand for.
-func (s *site) readConf(shared *simcore.Shared) (conf *slurm.Conf, err error) {
+func (s *Site) readConf(shared *simcore.Shared) (conf *slurm.Conf, err error) {
 	if file, isFile := s.params["machine"].File(); isFile {
 		conf, err = simcore.Share(shared, file, func() (*slurm.Conf, error) { return slurm.ReadConf(file) })
 		if err != nil {
 			return nil, err
 		}
-		s.inputs = conf.Included
+		s.Inputs = conf.Included
+		s.OriginalCores, err = simcore.Share(shared, conf, func() (int, error) {
+			m, err := conf.Machine()
+			return coresOf(m), err
+		})
+		if err != nil && !s.params["slurm_conf"].IsSet() { // Its lines may supply what the file lacks.
+			return nil, err
+		}
 	}
 	conf, err = conf.With("slurm_conf", s.params["slurm_conf"].String())
 	if err != nil {
@@ -90,7 +107,7 @@ func (s *site) readConf(shared *simcore.Shared) (conf *slurm.Conf, err error) {
 }
 
 // build makes the machine of the configuration's nodes, as the parameters change them.
-func (s *site) build(conf *slurm.Conf) error {
+func (s *Site) build(conf *slurm.Conf) error {
 	m, err := conf.Machine()
 	if err != nil {
 		return err
@@ -99,6 +116,8 @@ func (s *site) build(conf *slurm.Conf) error {
 		return simcore.Errorf("machine", "%s has no NodeName line for a node that is up", s.params["machine"])
 	}
 	for _, apply := range []func(*machine.Machine, simcore.Params) error{applyNodes, applyPartitions, applyNodeCount} {
+		// The first description to have nodes is the machine as it was. What follows it is a what-if.
+		s.OriginalCores = cmp.Or(s.OriginalCores, coresOf(m))
 		if err := apply(m, s.params); err != nil {
 			return err
 		}
@@ -112,21 +131,18 @@ func (s *site) build(conf *slurm.Conf) error {
 	lacksMemory := func(n machine.Node) bool { return n.Has.Memory == 0 }
 	anyHasMemory := slices.ContainsFunc(m.Nodes, func(n machine.Node) bool { return !lacksMemory(n) })
 	if i := slices.IndexFunc(m.Nodes, lacksMemory); i >= 0 && anyHasMemory {
-		s.notes = append(s.notes,
+		s.Notes = append(s.Notes,
 			fmt.Sprintf("the node %s has no memory given, so memory is no resource on any node", m.Nodes[i].Name))
 	}
-	m.Seal()
+	m.Freeze()
 	s.machine = m
-	if given := s.params["processors"]; given.IsSet() && given.Int() != int(m.Has.Cores) {
-		s.notes = append(s.notes, fmt.Sprintf("processors is set aside, since the machine's nodes have %d cores", m.Has.Cores))
-	}
+	s.Cores = int(m.Has.Cores)
 	return nil
 }
 
-// processors is the size that the parameters give the machine, or 0. The site may be nil.
-func (s *site) processors(params simcore.Params) int {
-	if s != nil && s.machine != nil {
-		return int(s.machine.Has.Cores)
+func coresOf(m *machine.Machine) (cores int) {
+	for i := range m.Nodes {
+		cores += int(m.Nodes[i].Has.Cores)
 	}
-	return params["processors"].Int()
+	return cores
 }

@@ -1,4 +1,4 @@
-package replay
+package site
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ import (
 )
 
 // addOwners gives each job that fits its association, and marks as unfit those that a limit would hold back for ever.
-func (s *site) addOwners(f *fitting, unfit []error) (err error) {
+func (s *Site) addOwners(f *Fitting, unfit []error) (err error) {
 	log := f.log
 	known := map[slurm.Owner]*slurm.Owner{}
 	var owners []*slurm.Owner
@@ -20,7 +20,7 @@ func (s *site) addOwners(f *fitting, unfit []error) (err error) {
 		if unfit[i] != nil {
 			continue
 		}
-		need, record, detail := &f.needs[job.Record], log.Record(i), detailOf(log, i)
+		need, record, detail := &f.Needs[job.Record], log.Record(i), detailOf(log, i)
 		owner := slurm.Owner{User: detail.User, Account: detail.Account, QOS: detail.QOS, Partition: int(need.Request.Partition)}
 		// SWF has only numbers, and groups for accounts.
 		if owner.User == "" {
@@ -36,13 +36,13 @@ func (s *site) addOwners(f *fitting, unfit []error) (err error) {
 		need.Owner = known[owner]
 		need.RequestedCPUs = cmp.Or(detail.RequestedProcessors, int32(job.Size))
 	}
-	f.accounts, err = s.readAccounts(f, owners)
+	f.Accounts, err = s.readAccounts(f, owners)
 	if err != nil {
 		return err
 	}
-	gatekeeper := slurm.NewGatekeeper(f.machine, f.accounts)
+	gatekeeper := slurm.NewGatekeeper(f.Machine, f.Accounts)
 	for i, job := range log.Jobs {
-		need := &f.needs[job.Record]
+		need := &f.Needs[job.Record]
 		if unfit[i] == nil && !gatekeeper.Admits(need.Owner, need.Request, max(0, log.Record(i).RequestedTime)) {
 			unfit[i] = errOverLimit
 		}
@@ -51,7 +51,7 @@ func (s *site) addOwners(f *fitting, unfit []error) (err error) {
 }
 
 // readAccounts reads the files, adds the owners that they lack, and applies the parameters that override them.
-func (s *site) readAccounts(f *fitting, owners []*slurm.Owner) (*slurm.Accounts, error) {
+func (s *Site) readAccounts(f *Fitting, owners []*slurm.Owner) (*slurm.Accounts, error) {
 	accounts := &slurm.Accounts{}
 	if file, isFile := s.params["accounts"].File(); isFile {
 		err := file.Read(func(r io.Reader) error { return accounts.ReadAssociations(file.Path, r, s.cluster) })
@@ -65,18 +65,18 @@ func (s *site) readAccounts(f *fitting, owners []*slurm.Owner) (*slurm.Accounts,
 			return nil, err
 		}
 	}
-	f.notes = append(f.notes, accounts.Notes...)
-	if !s.settings.EnforcesLimits {
+	f.Notes = append(f.Notes, accounts.Notes...)
+	if !s.Settings.EnforcesLimits {
 		hadLimits := accounts.LiftLimits()
 		if hadLimits {
 			const form = "%s does not have limits in AccountingStorageEnforce, so those that sacctmgr lists do not hold"
-			f.notes = append(f.notes, fmt.Sprintf(form, s.params["machine"]))
+			f.Notes = append(f.Notes, fmt.Sprintf(form, s.params["machine"]))
 		}
 	}
-	added := accounts.Include(owners, f.machine)
+	added := accounts.Include(owners, f.Machine)
 	if added > 0 && s.params["accounts"].IsSet() {
 		const form = "%d pair(s) of user and account are not in %s, and get one share each"
-		f.notes = append(f.notes, fmt.Sprintf(form, added, s.params["accounts"]))
+		f.Notes = append(f.Notes, fmt.Sprintf(form, added, s.params["accounts"]))
 	}
 	for _, l := range userLimits {
 		if most := s.params[l.name]; most.IsSet() {
@@ -88,7 +88,7 @@ func (s *site) readAccounts(f *fitting, owners []*slurm.Owner) (*slurm.Accounts,
 	}
 	hasSeveralQOS := slices.ContainsFunc(owners, func(o *slurm.Owner) bool { return o.QOS != owners[0].QOS })
 	if hasSeveralQOS && !accounts.HasQOS() {
-		f.notes = append(f.notes,
+		f.Notes = append(f.Notes,
 			"the jobs have several QOS, whose priorities and limits are unknown; give qos the output of sacctmgr -P show qos")
 	}
 	return accounts, nil

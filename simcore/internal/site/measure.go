@@ -1,4 +1,4 @@
-package replay
+package site
 
 import (
 	"math"
@@ -8,9 +8,11 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
+	"github.com/gridsweep/gridsweep/simcore/internal/sorting"
 )
 
-func nodeMetrics() []simcore.Metric {
+// Metrics declares those that only a machine of nodes has.
+func Metrics() []simcore.Metric {
 	return []simcore.Metric{
 		{
 			Name: "gpu_utilization", Better: simcore.Higher, Label: "GPU utilization", Unit: "fraction",
@@ -31,7 +33,8 @@ func nodeMetrics() []simcore.Metric {
 	}
 }
 
-func partitionRecord() simcore.Record {
+// PartitionRecord declares the rows that Placements.Measure returns.
+func PartitionRecord() simcore.Record {
 	return simcore.Record{
 		Name: "partitions",
 		Doc:  "One row for each partition of a machine of nodes.",
@@ -49,8 +52,8 @@ func partitionRecord() simcore.Record {
 	}
 }
 
-// placements are what each job of a run was given.
-type placements struct {
+// Placements are what each job of a run was given, in the order of arrival.
+type Placements struct {
 	m    *machine.Machine
 	held []machine.Amount
 	// watts is what a job adds to its nodes' idle draw.
@@ -60,15 +63,17 @@ type placements struct {
 	scratch   []int32
 }
 
-func newPlacements(m *machine.Machine, jobs int, listsNodes bool) *placements {
-	p := &placements{m: m, held: make([]machine.Amount, jobs), watts: make([]float64, jobs)}
+// NewPlacements has room for that many jobs. It keeps the names of their nodes only if listsNodes.
+func NewPlacements(m *machine.Machine, jobs int, listsNodes bool) *Placements {
+	p := &Placements{m: m, held: make([]machine.Amount, jobs), watts: make([]float64, jobs)}
 	if listsNodes {
 		p.nodeLists = make([]string, jobs)
 	}
 	return p
 }
 
-func (p *placements) add(job int, shares []machine.Share) {
+// Add records where a job has started.
+func (p *Placements) Add(job int, shares []machine.Share) {
 	p.scratch = p.scratch[:0]
 	for _, share := range shares {
 		node := &p.m.Nodes[share.Node]
@@ -85,7 +90,7 @@ func (p *placements) add(job int, shares []machine.Share) {
 type use struct {
 	cores, memory, gpus float64
 	waits               []float64
-	logged              mean
+	wait, logged        mean
 }
 
 type mean struct{ sum, count float64 }
@@ -111,23 +116,24 @@ func shareOf[T int32 | int64](used float64, has T, seconds float64) float64 {
 
 const joulesPerKWh = 3.6e6
 
-// measureNodes adds the metrics of a machine of nodes, and returns the rows of its partitions.
-func measureNodes(metrics map[string]float64, drawn sample, starts []float64) *simcore.Rows {
-	p, m := drawn.placements, drawn.placements.m
-	first, last := drawn.jobs[0].Submit, drawn.jobs[len(drawn.jobs)-1].Submit
+// Measure adds the metrics of a machine of nodes to those of a run, and returns the rows of its partitions.
+func (p *Placements) Measure(metrics map[string]float64, setup sched.Setup, schedule sched.Schedule) *simcore.Rows {
+	m, jobs, starts := p.m, schedule.Jobs, schedule.Start
+	first, last := jobs[0].Submit, jobs[len(jobs)-1].Submit
 	var whole use
 	partitions := make([]use, len(m.Partitions))
 	var gpuWait, cpuWait mean
 	var joules float64
-	for i, job := range drawn.jobs {
-		request := drawn.needs[job.Record].Request
+	for i, job := range jobs {
+		request := setup.NodeNeeds[job.Record].Request
 		wait := starts[i] - job.Submit
 		seconds := max(0, min(job.Runtime, last-starts[i]))
 		own := &partitions[request.Partition]
 		whole.hold(p.held[i], seconds)
 		own.hold(p.held[i], seconds)
+		own.wait.add(wait)
 		own.waits = append(own.waits, wait)
-		if logged := drawn.records[job.Record].Wait; logged >= 0 {
+		if logged := setup.Records[job.Record].Wait; logged >= 0 {
 			own.logged.add(logged)
 		}
 		if request.Total.GPUs > 0 {
@@ -155,20 +161,13 @@ func measureNodes(metrics map[string]float64, drawn sample, starts []float64) *s
 func number(x float64) simcore.Value { return joblog.Known(!math.IsNaN(x), simcore.Float(x)) }
 
 func partitionRows(m *machine.Machine, uses []use, seconds float64) *simcore.Rows {
-	rows := simcore.NewRows(partitionRecord(), len(uses))
+	rows := simcore.NewRows(PartitionRecord(), len(uses))
 	for i, u := range uses {
 		partition := &m.Partitions[i]
-		var wait mean
-		for _, w := range u.waits {
-			wait.add(w)
-		}
-		tails := map[string]float64{"p95_wait": math.NaN()}
-		if len(u.waits) > 0 {
-			addTails(tails, "wait", u.waits, len(u.waits), 0)
-		}
+		p95 := sorting.Quantiles(u.waits, len(u.waits), 0, 0.95)[0]
 		rows.Append(
 			simcore.Text(partition.Name), simcore.Int(partition.Nodes.Len()), simcore.Int(len(u.waits)),
-			number(wait.value()), number(tails["p95_wait"]), number(u.logged.value()),
+			number(u.wait.value()), number(p95), number(u.logged.value()),
 			number(shareOf(u.cores, partition.Has.Cores, seconds)), number(shareOf(u.memory, partition.Has.Memory, seconds)),
 			number(shareOf(u.gpus, partition.Has.GPUs, seconds)),
 		)
@@ -176,13 +175,9 @@ func partitionRows(m *machine.Machine, uses []use, seconds float64) *simcore.Row
 	return rows
 }
 
-// nodeCells are a job's memory, partition, GPUs and nodes in its row. They are NULL on a count of processors.
-func nodeCells(drawn sample, i int) (memory, partition, gpus, nodeList simcore.Value) {
-	p := drawn.placements
-	if p == nil {
-		return memory, partition, gpus, nodeList
-	}
-	request := drawn.needs[drawn.jobs[i].Record].Request
-	return joblog.Known(p.m.CountsMemory, simcore.Float(float64(p.held[i].Memory)/sched.KBPerMB)),
-		simcore.Text(p.m.Partitions[request.Partition].Name), simcore.Int(int(p.held[i].GPUs)), simcore.Text(p.nodeLists[i])
+// Cells are a job's memory, partition, GPUs and nodes in the record jobs.
+func (p *Placements) Cells(job int, need sched.NodeNeed) (memory, partition, gpus, nodeList simcore.Value) {
+	held := p.held[job]
+	return joblog.Known(p.m.CountsMemory, simcore.Float(float64(held.Memory)/sched.KBPerMB)),
+		simcore.Text(p.m.Partitions[need.Request.Partition].Name), simcore.Int(int(held.GPUs)), simcore.Text(p.nodeLists[job])
 }

@@ -1,4 +1,4 @@
-package replay
+package site
 
 import (
 	"github.com/gridsweep/gridsweep/simcore"
@@ -7,7 +7,8 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
 )
 
-func machineParams() []simcore.Param {
+// MachineParams describe the machine under any policy.
+func MachineParams() []simcore.Param {
 	return []simcore.Param{
 		{
 			Name: "machine", Kind: simcore.KindFile, Unset: "none",
@@ -87,8 +88,16 @@ var userLimits = []struct {
 	{"max_gpus_per_user", "GPUs", slurm.UserGPUs},
 }
 
-// slurmParams are read by the policy slurm alone.
-func slurmParams() []simcore.Param {
+// SlurmParams are read by the policy slurm alone.
+func SlurmParams() []simcore.Param {
+	params := accountParams()
+	for _, o := range slurmOverrides {
+		params = append(params, o.param)
+	}
+	return params
+}
+
+func accountParams() []simcore.Param {
 	params := []simcore.Param{
 		{
 			Name: "accounts", Kind: simcore.KindFile, Unset: "auto",
@@ -100,9 +109,6 @@ func slurmParams() []simcore.Param {
 			Doc: `Under slurm: changes to limits and shares in sacctmgr's words, as in [{account = "bio", GrpTRES = "cpu=64"}].`,
 		},
 	}
-	for _, o := range slurmOverrides {
-		params = append(params, o.param)
-	}
 	for _, l := range userLimits {
 		params = append(params, simcore.Param{
 			Name: l.name, Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(0, 1e9),
@@ -111,12 +117,4 @@ func slurmParams() []simcore.Param {
 		})
 	}
 	return params
-}
-
-func namesOf(params []simcore.Param) []string {
-	names := make([]string, len(params))
-	for i, p := range params {
-		names[i] = p.Name
-	}
-	return names
 }

@@ -1,4 +1,4 @@
-package replay
+package site
 
 import (
 	"cmp"
@@ -24,7 +24,7 @@ type outageSpec struct {
 }
 
 // setOutages gives the machine those that are given and those that the log shows.
-func (f *fitting) setOutages(params simcore.Params) error {
+func (f *Fitting) setOutages(params simcore.Params) error {
 	var specs []outageSpec
 	if params["outages"].IsSet() {
 		if err := params.Decode("outages", &specs); err != nil {
@@ -45,18 +45,18 @@ func (f *fitting) setOutages(params simcore.Params) error {
 			return simcore.Errorf("infer_outages", "%s records no starts to infer them from", params["trace"])
 		}
 		var total float64
-		all := f.machine.AllNodes()
+		all := f.Machine.AllNodes()
 		for _, gap := range gaps {
 			outages = append(outages, machine.Outage{Start: gap.from, End: gap.to, Nodes: all, Announced: true})
 			total += gap.to - gap.from
 		}
-		f.notes = append(f.notes, fmt.Sprintf("%d outage(s) are inferred, of %.3g days in all", len(gaps), total/86400))
+		f.Notes = append(f.Notes, fmt.Sprintf("%d outage(s) are inferred, of %.3g days in all", len(gaps), total/86400))
 	}
-	f.machine.SetOutages(outages)
+	f.Machine.SetOutages(outages)
 	return nil
 }
 
-func (f *fitting) outageOf(spec outageSpec) (outage machine.Outage, err error) {
+func (f *Fitting) outageOf(spec outageSpec) (outage machine.Outage, err error) {
 	start, badStart := f.timeOf(spec.Start)
 	end, badEnd := f.timeOf(spec.End)
 	if err := cmp.Or(badStart, badEnd); err != nil {
@@ -65,12 +65,12 @@ func (f *fitting) outageOf(spec outageSpec) (outage machine.Outage, err error) {
 	if end <= start || end > 1e12 {
 		return outage, errors.New("end must be after start, and at most 1e12 s")
 	}
-	nodes, err := f.machine.Select(cmp.Or(strings.Join(spec.Nodes, ","), "all"))
+	nodes, err := f.Machine.Select(cmp.Or(strings.Join(spec.Nodes, ","), "all"))
 	return machine.Outage{Start: start, End: end, Nodes: nodes, Announced: spec.Announced == nil || *spec.Announced}, err
 }
 
 // timeOf reads seconds on the run's clock, or a date on the log's.
-func (f *fitting) timeOf(raw json.RawMessage) (seconds float64, _ error) {
+func (f *Fitting) timeOf(raw json.RawMessage) (seconds float64, _ error) {
 	if json.Unmarshal(raw, &seconds) == nil {
 		return seconds, nil
 	}

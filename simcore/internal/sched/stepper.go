@@ -8,24 +8,25 @@ import (
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
-// A Site is a machine under plain EASY that is run an instant at a time, so that a
+// A Stepper is a machine under plain EASY that is run an instant at a time, so that a
 // guest from outside can hold some of its processors between the local jobs.
-type Site struct {
+type Stepper struct {
 	simulation Simulation
 	// ctx is that of the run. Once it is cancelled no more instants are run, and the caller must drop the results.
 	ctx context.Context
 	now float64
-	// The guest has held until heldUntil. While request is not none, that job stands for the holding.
+	// held is what the guest holds, and heldUntil when EASY expects it back. If the guest
+	// got it through the queue, request is the number of that job, and otherwise none.
 	held      policy.Resources
 	heldUntil float64
 	request   int
-	// trial answers what would start without the guest.
+	// trial is a copy of the queue, on which Available tries a pass without the guest.
 	trial Cluster
 }
 
 // Reset empties the machine and gives it jobs, as Plain takes them. A job whose
 // Runtime is +Inf is the guest's request, to Await once before the first Hold.
-func (s *Site) Reset(ctx context.Context, jobs []workloads.Job, processors int) {
+func (s *Stepper) Reset(ctx context.Context, jobs []workloads.Job, processors int) {
 	s.simulation.reset(Plain(jobs, processors))
 	s.ctx = ctx
 	s.now = 0
@@ -34,7 +35,7 @@ func (s *Site) Reset(ctx context.Context, jobs []workloads.Job, processors int) 
 }
 
 // NextTime is when a job next arrives or ends, and +Inf if none will.
-func (s *Site) NextTime() float64 {
+func (s *Stepper) NextTime() float64 {
 	if s.simulation.cluster.interrupted(s.ctx) {
 		return math.Inf(1)
 	}
@@ -42,13 +43,13 @@ func (s *Site) NextTime() float64 {
 }
 
 // step runs an instant. Its only error is the context's, which NextTime finds too.
-func (s *Site) step(time float64) {
+func (s *Stepper) step(time float64) {
 	s.now = time
 	_ = s.simulation.step(s.ctx, time)
 }
 
 // AdvanceTo runs all instants up to and including a finite time.
-func (s *Site) AdvanceTo(time float64) {
+func (s *Stepper) AdvanceTo(time float64) {
 	for next := s.NextTime(); next <= time; next = s.NextTime() {
 		s.step(next)
 	}
@@ -57,7 +58,7 @@ func (s *Site) AdvanceTo(time float64) {
 
 // Await runs until a job has started, and returns when it did, or +Inf if it has not
 // by the deadline. The processors of the guest's request become its holding.
-func (s *Site) Await(id int, deadline float64) float64 {
+func (s *Stepper) Await(id int, deadline float64) float64 {
 	c := &s.simulation.cluster
 	for id >= len(c.jobs) || !c.hasStarted(id) {
 		next := s.NextTime()
@@ -77,13 +78,13 @@ func (s *Site) Await(id int, deadline float64) float64 {
 
 // Hold replaces the guest's holding, and starts the local jobs that then can. EASY expects
 // the processors back at until, but they stay held until the next call. It panics if they are not there.
-func (s *Site) Hold(processors int, until float64) {
+func (s *Stepper) Hold(processors int, until float64) {
 	c := &s.simulation.cluster
 	if c.interrupted(s.ctx) {
 		return
 	}
 	if processors > c.free.Processors+s.held.Processors {
-		panic("sched: a guest would overcommit the site")
+		panic("sched: a guest would overcommit the machine")
 	}
 	if s.request != none {
 		c.release(s.request)
@@ -116,7 +117,7 @@ func (c *Cluster) unhold(held policy.Resources, until float64) {
 }
 
 // Available is how many processors would be free if the guest left now and the local jobs went first.
-func (s *Site) Available() int {
+func (s *Stepper) Available() int {
 	c := &s.simulation.cluster
 	free := c.free.Plus(s.held)
 	if s.held.Processors == 0 || !c.hasWaiting() {

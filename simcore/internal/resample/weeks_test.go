@@ -1,22 +1,24 @@
-package workloads
+package resample
 
 import (
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/gridsweep/gridsweep/workloads"
 )
 
 func TestResamplingMovesWholeBlocksOfWeeks(t *testing.T) {
 	// Week w of the log holds w+1 jobs, an hour apart; a last job ends the sixth week.
 	const origin = 1234
-	w := &Workload{Processors: 1}
+	var log []workloads.Job
 	for number := range 7 {
 		for hour := range number%6 + 1 {
-			w.Jobs = append(w.Jobs, Job{Submit: origin + float64(number*week+hour*3600), Record: number})
+			log = append(log, workloads.Job{Submit: origin + float64(number*Week+hour*3600), Record: number})
 		}
 	}
-	weeks, err := w.Weeks(2)
+	weeks, err := NewWeeks(log, 2)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,8 +26,8 @@ func TestResamplingMovesWholeBlocksOfWeeks(t *testing.T) {
 	for seed := range uint64(20) {
 		sources := make([][]int, 6)
 		for _, job := range weeks.Draw(nil, rand.New(rand.NewPCG(seed, 1))) {
-			place := int(job.Submit / week)
-			if want := float64(len(sources[place]) * 3600); math.Mod(job.Submit, week) != want {
+			place := int(job.Submit / Week)
+			if want := float64(len(sources[place]) * 3600); math.Mod(job.Submit, Week) != want {
 				t.Fatalf("a job moved within its week, to %v", job.Submit)
 			}
 			sources[place], drawn[job.Record] = append(sources[place], job.Record), true
@@ -39,7 +41,7 @@ func TestResamplingMovesWholeBlocksOfWeeks(t *testing.T) {
 	if len(drawn) != 6 {
 		t.Errorf("the weeks drawn are %v, want the six whole ones", drawn)
 	}
-	if _, err := w.Weeks(6); err == nil {
+	if _, err := NewWeeks(log, 6); err == nil {
 		t.Error("one block as long as the log was accepted")
 	}
 }

@@ -1,40 +1,45 @@
-package replay
+package sorting
 
 import (
 	"math"
 	"slices"
 )
 
-// tails are the quantiles reported of each per-job quantity, rising.
-var tails = []struct {
-	prefix, label string
-	probability   float64
-}{
-	{"median_", "median", 0.5},
-	{"p95_", "95th percentile", 0.95},
-	{"p99_", "99th percentile", 0.99},
-	{"max_", "maximum", 1},
-}
-
-// addTails takes count values: those given, which it reorders, and the rest at the least that any can be.
-// A quantile lies between the two nearest ranks, as in DuckDB's quantile_cont. Each one is sought only above the one before.
-func addTails(metrics map[string]float64, name string, values []float64, count int, least float64) {
-	done := 0
-	for _, tail := range tails {
-		position := tail.probability * float64(count-1)
+// Quantiles returns those of count values, at rising probabilities. The values that are not given are all
+// equal to least, as the waits of most jobs are to 0. Those that are given are reordered.
+// A quantile lies between the two nearest ranks, as in DuckDB's quantile_cont. It is NaN for a count of 0.
+func Quantiles(values []float64, count int, least float64, probabilities ...float64) []float64 {
+	if count == 0 {
+		return slices.Repeat([]float64{math.NaN()}, len(probabilities))
+	}
+	quantiles := make([]float64, len(probabilities))
+	done := 0 // Each quantile is sought only above the one before.
+	for i, probability := range probabilities {
+		position := probability * float64(count-1)
 		fraction := position - math.Floor(position)
 		rank := int(position) - (count - len(values))
-		quantile := least
+		quantiles[i] = least
 		if rank >= 0 {
 			selectRank(values[done:], rank-done)
 			done = rank
-			quantile = values[rank]
+			quantiles[i] = values[rank]
 		}
 		if fraction > 0 && rank >= -1 {
-			quantile += fraction * (slices.Min(values[rank+1:]) - quantile)
+			quantiles[i] += fraction * (minimum(values[rank+1:]) - quantiles[i])
 		}
-		metrics[tail.prefix+name] = quantile
 	}
+	return quantiles
+}
+
+// minimum is several times as fast as slices.Min, which allows for NaN.
+func minimum(values []float64) float64 {
+	least := values[0]
+	for _, v := range values {
+		if v < least {
+			least = v
+		}
+	}
+	return least
 }
 
 // selectRank moves the value of that rank into place, with none larger before it and none smaller after.
@@ -68,7 +73,11 @@ func partition(values []float64, passes func(float64) bool) int {
 	for i, v := range values {
 		values[i] = values[count]
 		values[count] = v
-		count += oneIf(passes(v))
+		step := 0
+		if passes(v) {
+			step = 1
+		}
+		count += step
 	}
 	return count
 }
