@@ -39,3 +39,13 @@ func (p *Plan) PlainEarliest(job Job) (float64, bool) {
 	}
 	return 0, false
 }
+
+// PlainUnits is how many units a node could give a job if it had that much free, and UnitsNeeded how many the job needs.
+func (m *Machine) PlainUnits(job Job, node int, free Amount) int32 {
+	if !job.pool.nodes.Has(node) || job.needsIdle && free != m.Nodes[node].Has {
+		return 0
+	}
+	return job.unitsIn(free)
+}
+
+func (r *Request) UnitsNeeded() int32 { return r.units }
