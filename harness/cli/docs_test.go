@@ -108,7 +108,7 @@ func TestThePythonExampleShowsThatPoolingServersCutsWaits(t *testing.T) {
 
 func TestEveryLinkInTheDocsLeadsToAFile(t *testing.T) {
 	pages, _ := filepath.Glob(docs + "*.md")
-	for _, page := range append(pages, docs+"../README.md") {
+	for _, page := range append(pages, docs+"../README.md", docs+"../CHANGELOG.md") {
 		for _, match := range regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`).FindAllStringSubmatch(readFile(t, page), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
 				t.Errorf("%s links to %s, which is not there", filepath.Base(page), match[1])

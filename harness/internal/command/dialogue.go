@@ -20,7 +20,7 @@ type Partner struct {
 }
 
 // NewPartner finds the program and its files. Each of the parameters is a number, a boolean or text.
-func NewPartner(config Config, params simcore.Params, _ ...*simcore.Shared) (*Partner, error) {
+func NewPartner(config Config, params simcore.Params) (*Partner, error) {
 	timeout := config.Timeout
 	// The process as a whole has no limit.
 	config.Timeout = 100 * 365 * 24 * time.Hour

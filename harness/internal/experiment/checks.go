@@ -16,7 +16,7 @@ func (e *Experiment) warn(format string, args ...any) {
 }
 
 // checkIgnored refuses a parameter that the spec sets and every scenario ignores. It only warns where that is no slip
-// of the user's: a flag has changed what the spec is about, or serves several specs, or a sweep has other scenarios that use it.
+// of the user's: a flag has changed what the spec is about, or serves several specs.
 func (e *Experiment) checkIgnored(s *spec.Spec) error {
 	counts := map[string]int{}
 	var firsts []simcore.Ignored
@@ -35,9 +35,7 @@ func (e *Experiment) checkIgnored(s *spec.Spec) error {
 		overtaken := !s.SetByFlag(name) && slices.ContainsFunc(ignored.Because, s.SetByFlag)
 		switch {
 		case counts[name] < len(e.scenarios):
-			if s.IsSwept(name) {
-				e.warn("%s: %s has no effect on %d of %d scenarios: %s", place, name, counts[name], len(e.scenarios), ignored.Reason)
-			}
+			// The scenarios that ignore it share their runs.
 		case overtaken || slices.Contains(s.Optional, name):
 			e.warn("%s: %s has no effect on %s: %s", place, name, s.Name, ignored.Reason)
 		case slices.Contains(s.Others, name):

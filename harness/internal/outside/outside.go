@@ -28,9 +28,8 @@ type Programs []Program
 
 // AddTo returns the study with the programs among its policies. Params are those that only the spec names.
 func (programs Programs) AddTo(study replay.Study, params []simcore.Param) replay.Study {
-	shared := new(simcore.Shared)
 	for _, program := range programs {
-		study.Policies = append(slices.Clip(study.Policies), &declared{program: program, params: params, shared: shared})
+		study.Policies = append(slices.Clip(study.Policies), &declared{program: program, params: params})
 	}
 	return study
 }
@@ -42,7 +41,6 @@ func Blamed(program string) string { return "policies." + program }
 type declared struct {
 	program Program
 	params  []simcore.Param
-	shared  *simcore.Shared
 }
 
 func (d *declared) Name() string            { return d.program.Name }
@@ -68,7 +66,7 @@ func (d *declared) Configure(params simcore.Params) (policy.Policy, error) {
 			return nil, simcore.Errorf(Blamed(d.Name()), "%w; for the text itself write {{%s}}", unknown, name)
 		}
 	}
-	partner, err := command.NewPartner(d.program.Config, given, d.shared)
+	partner, err := command.NewPartner(d.program.Config, given)
 	if err != nil {
 		return nil, simcore.Errorf(Blamed(d.Name()), "%w", err)
 	}
