@@ -36,7 +36,7 @@ func Analyser() results.Analyser {
 		}
 		return summaries.Tables(outcomes.Plan(), summary), nil
 	}
-	return results.Analyser{Version: version, Analyse: analyse, Summarise: Summarise, Keep: KeepSummary}
+	return results.Analyser{Version: version, Analyse: analyse}
 }
 
 func summarise(ctx context.Context, outcomes *results.Outcomes) (*summaries.Summary, error) {

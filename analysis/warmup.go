@@ -24,6 +24,3 @@ func WarmupMethods() []string {
 func EstimateSeries(ctx context.Context, observations []float64, warmup Warmup, confidence float64) (summaries.Estimate, error) {
 	return window.EstimateSeries(ctx, observations, warmup, confidence)
 }
-
-// NoWarmup is the method that cuts nothing.
-const NoWarmup = window.None

@@ -46,10 +46,6 @@ type Analyser struct {
 	// Version is part of the key under which the tables are stored. It changes whenever Analyse gives other results.
 	Version string
 	Analyse func(context.Context, *Outcomes) (Derived, error)
-
-	// Deprecated: these serve Outcomes.Summary and Outcomes.KeepSummary.
-	Summarise func(context.Context, *Outcomes) (*Summary, error)
-	Keep      func(*Outcomes, *Summary) error
 }
 
 type (

@@ -61,9 +61,6 @@ func FromTables(plan *results.Plan, derived results.Derived) *Summary {
 			r++
 		}
 	}
-	for s := range summary.Scenarios {
-		Bridge(&summary.Scenarios[s])
-	}
 	return summary
 }
 

@@ -19,6 +19,9 @@ type Model func(simcore.Replication) simcore.Result
 type Scenario struct {
 	Levels map[string]string
 	Model  Model
+	// AtLength, if set, makes the model for runs of some length, and Length is the one to start with.
+	AtLength func(length int) Model
+	Length   int
 	// Fixed says that the model has no randomness.
 	Fixed bool
 }
@@ -32,17 +35,25 @@ type Experiment struct {
 
 // New runs that many replications of each scenario. Each parameter has an axis of its own, and every scenario is tested for warm-up.
 func New(seed, replications int, scenarios ...Scenario) *Experiment {
-	e := &Experiment{scenarios: scenarios, runs: make([][]simcore.Result, len(scenarios))}
+	e := &Experiment{scenarios: slices.Clone(scenarios), runs: make([][]simcore.Result, len(scenarios))}
 	e.plan = results.Plan{Experiment: "synthetic", Seed: int64(seed), Replications: replications}
 	for i, name := range slices.Sorted(maps.Keys(scenarios[0].Levels)) {
 		e.plan.Params = append(e.plan.Params, results.PlanParam{Name: name, Kind: simcore.KindText, Axis: i + 1})
 	}
+	swept := e.plan.Params
+	if scenarios[0].AtLength != nil {
+		e.plan.Length = "length"
+		e.plan.Params = append(e.plan.Params, results.PlanParam{Name: e.plan.Length, Kind: simcore.KindInt})
+	}
 	for s, scenario := range scenarios {
-		planned := results.Scenario{SteadyState: true}
-		for _, param := range e.plan.Params {
-			planned.Values = append(planned.Values, simcore.Text(scenario.Levels[param.Name]))
+		planned := results.Scenario{SteadyState: true, Values: make([]simcore.Value, len(e.plan.Params))}
+		for p, param := range swept {
+			planned.Values[p] = simcore.Text(scenario.Levels[param.Name])
 		}
 		e.plan.Scenarios = append(e.plan.Scenarios, planned)
+		if scenario.AtLength != nil {
+			e.SetLength(s, scenario.Length)
+		}
 		e.Replicate(s, replications)
 		e.declare(e.runs[s][0])
 	}
@@ -59,6 +70,14 @@ func (e *Experiment) declare(result simcore.Result) {
 			e.plan.Metrics[e.plan.MetricIndex(name)].Weight = "observations"
 		}
 	}
+}
+
+// SetLength gives a scenario's model another length, and forgets its runs.
+func (e *Experiment) SetLength(scenario, length int) {
+	planned := &e.plan.Scenarios[scenario]
+	planned.Values[e.plan.ParamIndex(e.plan.Length)] = simcore.Int(length)
+	planned.Runs, e.runs[scenario] = nil, nil
+	e.scenarios[scenario].Model = e.scenarios[scenario].AtLength(length)
 }
 
 // Replicate brings a scenario up to that many runs.

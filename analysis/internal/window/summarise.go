@@ -83,7 +83,6 @@ func summariseScenario(source Source, s int, rule Rule, confidence float64) (sum
 			summary.Failed++
 		}
 	}
-	summaries.Bridge(&summary)
 	return summary, nil
 }
 
