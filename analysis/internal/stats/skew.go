@@ -41,11 +41,19 @@ func MeanInterval(values []float64, parts Shape, confidence float64) Interval {
 	}
 	heaviness := min(max((parts.Tail-lightTail)/(heavyTail-lightTail), 0), 1)
 	ofParts := parts.Skewness * (lightStretch + heaviness*(heavyStretch-lightStretch))
-	ofValues := SkewnessOfMean(values) * lightStretch
+	ofValues := beyondChance(SkewnessOfMean(values), len(values)) * lightStretch
 	halfWidth := interval.High - sample.Mean
 	interval.High += halfWidth * min(max(0, ofParts, ofValues), mostStretch)
 	interval.Low -= halfWidth * min(max(0, -ofParts, -ofValues), mostStretch)
 	return interval
+}
+
+// beyondChance shrinks the skewness of the mean of n values by the standard error that it has if they are normal.
+// So two in three samples from a normal distribution keep their t interval.
+func beyondChance(skewness float64, count int) float64 {
+	n := float64(count)
+	standardError := math.Sqrt(6 * (n - 2) / ((n + 1) * (n + 3)) / n)
+	return math.Copysign(max(0, math.Abs(skewness)-standardError), skewness)
 }
 
 // SkewnessOfMean estimates the skewness of the mean of independent values: theirs, over the square root of their count.
