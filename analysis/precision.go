@@ -1,8 +1,9 @@
 package analysis
 
 import (
+	"cmp"
+
 	"github.com/gridsweep/gridsweep/analysis/internal/precision"
-	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
@@ -14,6 +15,8 @@ type Precision struct {
 	Relative float64
 	// Max is the most replications that a scenario gets.
 	Max int
+	// MaxLength is the greatest length to which runs that have not settled are lengthened; 0 is 100 times their own.
+	MaxLength float64
 	// Baseline, if set, aims at each scenario's paired difference from its baseline. Relative is then a share of the baseline's mean.
 	Baseline Selector
 	// Best, if set, stops the scenarios that are surely beaten in the first metric.
@@ -22,19 +25,17 @@ type Precision struct {
 	Within []string
 }
 
-// A Stage is the next number of replications of each scenario. It also names those that stop without the precision.
-type Stage struct {
-	Counts []int
-	// Short are at the maximum. Unsettled have no steady state to close in on. Beaten are surely not the best.
-	Short, Unsettled, Beaten []string
+// Limit is the greatest length of a run that the spec asked to be that long.
+func (p Precision) Limit(asked float64) float64 {
+	return cmp.Or(p.MaxLength, precision.DefaultStretch*asked)
 }
 
-// Next returns the stage that follows the plan of these outcomes. It depends on their results alone.
-func (p Precision) Next(outcomes *results.Outcomes, summary *summaries.Summary) (Stage, error) {
+// Next returns the counts and lengths that follow the plan of these outcomes. It depends on their results
+// alone. Longest has the greatest length of each scenario's runs, and is nil if none may be lengthened.
+func (p Precision) Next(outcomes *results.Outcomes, summary *Summary, longest []float64) (precision.Stage, error) {
 	goal := precision.Goal{
-		Metrics: p.Metrics, Relative: p.Relative, Confidence: ConfidenceOf(outcomes.Plan()), Max: p.Max,
+		Metrics: p.Metrics, Relative: p.Relative, Confidence: ConfidenceOf(outcomes.Plan()), Max: p.Max, Longest: longest,
 		Baseline: p.Baseline, Racing: p.Best != "", Highest: p.Best == simcore.Higher, Within: p.Within,
 	}
-	stage, err := goal.Next(experimentOf(outcomes, summary))
-	return Stage(stage), err
+	return goal.Next(experimentOf(outcomes, summary))
 }

@@ -1,8 +1,10 @@
-// Package precision decides how many replications each scenario gets, a stage at a time.
+// Package precision decides how many replications each scenario gets, and how long they are, a stage at a time.
 //
-// The next counts depend on nothing but the results of the runs planned so far, so workers,
-// interruptions and runs that happen to be stored cannot change where a scenario stops. With a
-// plain goal each scenario goes its own way. A goal that compares scenarios waits for them all.
+// Length comes first (length.go): more replications of runs that have not settled would only close in on a biased mean.
+// Then the count grows until the interval is narrow enough, by the rule in package stats.
+//
+// A stage depends on nothing but the results of the runs planned so far, so workers, interruptions and runs that
+// happen to be stored cannot change where a scenario stops. A scenario waits only for those that it is compared with.
 package precision
 
 import (
@@ -13,6 +15,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
 	"github.com/gridsweep/gridsweep/analysis/internal/stats"
+	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
 )
 
@@ -25,11 +28,15 @@ type Goal struct {
 	// Racing stops the scenarios that are surely beaten in the first metric, by rivals equal in the parameters Within.
 	Racing, Highest bool
 	Within          []string
+	// Longest has the greatest length to which each scenario's runs may grow. It is nil if none may.
+	Longest []float64
 }
 
 // A Stage is the next number of replications of each scenario, and the scenarios that stop without the precision.
 type Stage struct {
 	Counts []int
+	// Lengths has the new length of each scenario whose runs are to be replaced by longer ones.
+	Lengths map[int]float64
 	// Short are at the maximum. Unsettled have no steady state to close in on. Beaten are surely not the best.
 	Short, Unsettled, Beaten []string
 }
@@ -44,11 +51,11 @@ type stager struct {
 // Next returns the stage that follows the experiment's plan.
 func (g Goal) Next(e *window.Experiment) (Stage, error) {
 	plan := e.Plan()
-	st := stager{Goal: g, Experiment: e}
+	st := stager{Goal: g, Experiment: e, Stage: Stage{Lengths: map[int]float64{}}}
 	for _, scenario := range plan.Scenarios {
 		st.Counts = append(st.Counts, len(scenario.Runs))
 	}
-	if (g.Racing || len(g.Baseline) > 0) && !st.allTried() {
+	if (g.Racing || len(g.Baseline) > 0) && slices.ContainsFunc(design.Selector{}.Pick(plan), st.hasRunsToCome) {
 		return st.Stage, nil
 	}
 	beaten, err := st.beaten()
@@ -56,6 +63,7 @@ func (g Goal) Next(e *window.Experiment) (Stage, error) {
 		return st.Stage, err
 	}
 	baselines, serves := st.baselines()
+	held := st.lengthen(baselines, beaten)
 	for s, scenario := range plan.Scenarios {
 		baseline, isPaired := baselines[s]
 		sides := []int{s}
@@ -66,9 +74,9 @@ func (g Goal) Next(e *window.Experiment) (Stage, error) {
 		// Such a scenario grows with those that are compared with it.
 		isOnlyBaseline := serves[s] && !isPaired
 		switch {
-		case scenario.Deterministic() || waits || isOnlyBaseline:
-		case st.unsettled(sides) != "":
-			st.Unsettled = append(st.Unsettled, fmt.Sprintf("%s (%s)", design.Name(plan, s), st.unsettled(sides)))
+		case scenario.Deterministic() || waits || held[s] || isOnlyBaseline:
+		case st.unsettled(sides...) != "":
+			st.Unsettled = append(st.Unsettled, fmt.Sprintf("%s (%s)", design.Name(plan, s), st.unsettled(sides...)+st.atLimit(s)))
 		case beaten[s]:
 			st.Beaten = append(st.Beaten, design.Name(plan, s))
 		default:
@@ -80,21 +88,26 @@ func (g Goal) Next(e *window.Experiment) (Stage, error) {
 	return st.Stage, nil
 }
 
-// allTried reports whether every planned run has finished or failed.
-func (st *stager) allTried() bool {
-	for s, scenario := range st.Plan().Scenarios {
-		if window.Finished(st.Experiment, s)+st.Summary.Scenarios[s].Failed < len(scenario.Runs) {
-			return false
+// hasRunsToCome reports whether some planned run of a scenario has neither finished nor failed.
+func (st *stager) hasRunsToCome(s int) bool {
+	return window.Finished(st.Experiment, s)+st.Summary.Scenarios[s].Failed < len(st.Plan().Scenarios[s].Runs)
+}
+
+// estimates returns a scenario's estimates of the goal's metrics.
+func (st *stager) estimates(scenario int) (estimates []summaries.Estimate) {
+	for m, estimate := range st.Summary.Scenarios[scenario].Estimates {
+		if slices.Contains(st.Metrics, st.Plan().Metrics[m].Name) {
+			estimates = append(estimates, estimate)
 		}
 	}
-	return true
+	return estimates
 }
 
 // unsettled gives the reason why a metric of the goal has not settled in one of the scenarios, or "".
-func (st *stager) unsettled(scenarios []int) string {
+func (st *stager) unsettled(scenarios ...int) string {
 	for _, s := range scenarios {
-		for m, estimate := range st.Summary.Scenarios[s].Estimates {
-			if estimate.Unsettled() && slices.Contains(st.Metrics, st.Plan().Metrics[m].Name) {
+		for _, estimate := range st.estimates(s) {
+			if estimate.Unsettled() {
 				return estimate.Trouble
 			}
 		}
@@ -143,11 +156,11 @@ func (st *stager) beaten() (map[int]bool, error) {
 func (st *stager) grow(sides []int) error {
 	var worst stats.Need
 	for _, metric := range st.Metrics {
-		values, err := st.values(metric, sides)
+		values, interval, err := st.values(metric, sides)
 		if err != nil {
 			return err
 		}
-		need := stats.NeedOf(values, st.Relative, st.Confidence)
+		need := stats.NeedOf(values, interval, st.Relative, st.Confidence)
 		worst = stats.Need{
 			Lack: max(worst.Lack, need.Lack), Growth: max(worst.Growth, need.Growth), Reached: max(worst.Reached, need.Reached),
 		}
@@ -168,22 +181,23 @@ func (st *stager) grow(sides []int) error {
 	return nil
 }
 
-// values returns what must be precise. Differences from a baseline are moved to that
+// values returns what must be precise, and its interval. Differences from a baseline are moved to that
 // baseline's mean, which is then what the precision is relative to: their own may well be 0.
-func (st *stager) values(metric string, sides []int) ([]float64, error) {
+func (st *stager) values(metric string, sides []int) ([]float64, stats.Interval, error) {
 	m := st.Plan().MetricIndex(metric)
 	if m < 0 {
-		return nil, nil
+		return nil, stats.NoInterval(), nil
 	}
 	if len(sides) == 1 {
-		return st.Summary.Scenarios[sides[0]].Estimates[m].Values, nil
+		estimate := st.Summary.Scenarios[sides[0]].Estimates[m]
+		return estimate.Values, stats.Interval{Low: estimate.Low, High: estimate.High}, nil
 	}
 	result, err := paired.Against(st.Experiment, metric, paired.Difference, sides[0], sides[1])
 	shift := st.Summary.Scenarios[sides[1]].Estimates[m].Mean - result.Effect.Mean
 	for r := range result.Values {
 		result.Values[r] += shift
 	}
-	return result.Values, err
+	return result.Values, stats.Describe(result.Values).Interval(st.Confidence), err
 }
 
 // shortfall says what a scenario that has reached the maximum still lacks.

@@ -30,7 +30,7 @@ type Need struct {
 	Lack Lack
 	// Growth is the count that the sample asks for, over the count that it has.
 	Growth float64
-	// Reached is the interval's half-width over the mean.
+	// Reached is the distance from the mean to the interval's farther end, over the mean.
 	Reached float64
 }
 
@@ -44,10 +44,10 @@ const (
 	varianceMargin = 2
 )
 
-// NeedOf judges whether the interval's half-width is within relative times the mean. To stop at the first
+// NeedOf judges whether both ends of the values' interval are within relative times their mean. To stop at the first
 // narrow interval would favour samples that lack their rare large values, whose mean is off as well.
 // So the variance is taken at the high end of what it may be, and a skewed sample must be larger.
-func NeedOf(values []float64, relative, confidence float64) Need {
+func NeedOf(values []float64, interval Interval, relative, confidence float64) Need {
 	values = withoutNaN(values)
 	sample := Describe(values)
 	n := float64(sample.N)
@@ -57,7 +57,7 @@ func NeedOf(values []float64, relative, confidence float64) Need {
 	if IsFlat(values) {
 		return needOfEqual(sample, relative, confidence)
 	}
-	need := Need{Reached: (sample.Interval(confidence).High - sample.Mean) / math.Abs(sample.Mean)}
+	need := Need{Reached: max(interval.High-sample.Mean, sample.Mean-interval.Low) / math.Abs(sample.Mean)}
 	share := need.Reached / relative
 
 	variance := stat.Moment(2, values, nil)

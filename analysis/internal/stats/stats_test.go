@@ -111,7 +111,7 @@ func TestASampleIsEnoughOnlyIfLargeNarrowAndNearlySymmetric(t *testing.T) {
 		"all zero":           {make([]float64, 500), 0.05, LacksSpread},
 		"all equal":          {slices.Repeat([]float64{3}, 80), 0.05, LacksNothing},
 	} {
-		if got := NeedOf(c.values, c.relative, 0.95).Lack; got != c.want {
+		if got := NeedOf(c.values, Describe(c.values).Interval(0.95), c.relative, 0.95).Lack; got != c.want {
 			t.Errorf("%s: got lack %d, want %d", name, got, c.want)
 		}
 	}

@@ -40,6 +40,8 @@ type Experiment struct {
 	study       simcore.Study
 	description simcore.Description
 	scenarios   []scenario // in the order of Plan.Scenarios
+	// longest has the limit on each scenario's length, which is 0 where it has none yet. It is nil if no run may be lengthened.
+	longest []float64
 	// designer is nil unless the experiment was built from a spec that asks a question.
 	designer *designer
 }
@@ -78,6 +80,7 @@ func Build(ctx context.Context, s *spec.Spec, shared *simcore.Shared) (*Experime
 		}
 		return nil, fmt.Errorf("%s: %w", s.Source, err)
 	}
+	e.forgetUnreadLength()
 	e.collectWarnings()
 	if err := e.checkIgnored(s); err != nil {
 		return nil, err

@@ -161,6 +161,7 @@ func (r *Runner) sayImprecise(e *experiment.Experiment, last experiment.Stage) {
 			r.say("%s: %d scenario(s) %s:\n  %s", e.Plan.Experiment, len(scenarios), what, shown)
 		}
 	}
+	list(last.Lengthened, "were run again longer, since their runs or their partners' were too short")
 	list(last.Short, fmt.Sprintf("miss the precision at the maximum of %d replications", e.Precision.Max))
 	list(last.Unsettled, "have not settled, and get no more replications, which would only close in on a biased mean")
 	list(last.Winnerless, "have no winner, since every candidate failed or lacked a metric")

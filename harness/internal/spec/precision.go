@@ -2,8 +2,10 @@ package spec
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -18,7 +20,7 @@ func (r *resolver) readPrecision() {
 	if table == nil {
 		return
 	}
-	r.entries(table, "metric", "metrics", "relative", "max", "baseline", "best", "within")
+	r.entries(table, "metric", "metrics", "relative", "max", "max_length", "baseline", "best", "within")
 	directions := map[string]simcore.Direction{"lowest": simcore.Lower, "highest": simcore.Higher}
 	r.Precision = Precision{
 		Metrics:  r.metrics(r.metricsOf(table), false),
@@ -28,6 +30,7 @@ func (r *resolver) readPrecision() {
 		Best:     directions[r.choice(table.Get("best"), "direction", []string{"lowest", "highest"})],
 		Within:   r.choices(table.Get("within"), "parameter", r.paramNames()),
 	}
+	r.Precision.MaxLength = r.maxLength(table.Get("max_length"))
 	if r.Precision.Best == "" && table.Get("within") != nil {
 		r.fail(table.Get("within"), `within goes with best = "lowest" or "highest"`)
 	}
@@ -37,4 +40,24 @@ func (r *resolver) readPrecision() {
 	if r.Replications > r.Precision.Max {
 		r.fail(table.Get("max"), "max is below the %d replications that every scenario starts with", r.Replications)
 	}
+}
+
+// maxLength reads the limit on a run's length, which is a value of the parameter that is the length.
+func (r *resolver) maxLength(n *tomltree.Node) float64 {
+	name := r.Description.Length
+	p := slices.IndexFunc(r.Description.Params, func(param simcore.Param) bool { return param.Name == name })
+	switch {
+	case n == nil:
+	case p < 0:
+		r.fail(n, "max_length needs a parameter that is the length of a run; a command spec names its own, as in length = \"jobs\"")
+	case slices.ContainsFunc(r.Axes, func(axis Axis) bool { return slices.Contains(axis.Params, name) }):
+		r.fail(n, "max_length has no effect, since %s is swept and so is never changed", name)
+	default:
+		limit := r.value(r.Description.Params[p], n, "").Float()
+		if asked := r.Fixed[name]; asked.IsSet() && limit < asked.Float() {
+			r.fail(n, "max_length is below %s = %s, which every scenario starts with", name, asked)
+		}
+		return limit
+	}
+	return 0
 }
