@@ -17,7 +17,7 @@ import (
 
 type workload struct {
 	Resources float64            `json:"nb_res"`
-	Jobs      []json.RawMessage  `json:"jobs"`
+	Jobs      json.RawMessage    `json:"jobs"`
 	Profiles  map[string]profile `json:"profiles"`
 }
 
@@ -59,22 +59,29 @@ type reader struct {
 // Read gives the log the jobs of a workload.
 func Read(log *entry.Log, content []byte) error {
 	r := &reader{durations: map[label]float64{}}
+	subtimes := bytes.Count(content, []byte(`"subtime"`))
+	if subtimes > entry.MaxRecords {
+		return log.Full(1)
+	}
 	err := json.Unmarshal(content, &r.workload)
-	if !bytes.Contains(content, []byte(`"subtime"`)) && r.Profiles == nil {
+	if subtimes == 0 && r.Profiles == nil {
 		return fmt.Errorf("%s:1: this JSON is neither a Batsim workload, with jobs and profiles, nor Grid Engine's accounting; "+
 			"of Slurm, the output of sacct --parsable2 is read", log.Name)
 	}
 	if err != nil {
 		return fmt.Errorf("%s:%d: this Batsim workload cannot be read: %w", log.Name, faultyLine(content, err), err)
 	}
-	if len(r.Jobs) > entry.MaxRecords {
-		return log.Full(1)
-	}
 	if r.Resources >= 1 && r.Resources <= math.MaxInt32 {
 		log.Processors = int(r.Resources)
 	}
-	line, rest := 1, content
-	for _, text := range r.Jobs {
+	// The jobs are taken one at a time, since a list of all could need many times the memory of the text.
+	jobs := json.NewDecoder(bytes.NewReader(r.Jobs))
+	if opening, _ := jobs.Token(); opening != json.Delim('[') {
+		return fmt.Errorf("%s:1: this Batsim workload has no list of jobs", log.Name)
+	}
+	for line, rest := 1, content; jobs.More(); {
+		var text json.RawMessage
+		_ = jobs.Decode(&text) // Unmarshal has checked the syntax.
 		before, _, _ := bytes.Cut(rest, text)
 		line += bytes.Count(before, []byte("\n"))
 		rest = rest[len(before):]
@@ -91,11 +98,11 @@ func Read(log *entry.Log, content []byte) error {
 	}
 	const cause = "a profile that is no delay, so that their runtime depends on a platform; " +
 		"give the jobs.csv that Batsim writes instead"
-	if r.untimed > 0 && r.untimed == len(r.Jobs) {
+	if r.untimed > 0 && r.untimed == log.Rows {
 		return fmt.Errorf("%s: all jobs have %s", log.Name, cause)
 	}
 	if r.untimed > 0 {
-		log.Warn("%d of %d jobs have %s", r.untimed, len(r.Jobs), cause)
+		log.Warn("%d of %d jobs have %s", r.untimed, log.Rows, cause)
 	}
 	return nil
 }

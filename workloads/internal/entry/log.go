@@ -128,6 +128,9 @@ func (l *Log) Reject(line int, cause error) error {
 	if !l.SkipMalformed {
 		return fmt.Errorf("%s:%d: %w: %w", l.Name, line, ErrMalformed, cause)
 	}
+	if l.Store.Len()+l.Malformed >= MaxRecords {
+		return l.Full(line)
+	}
 	l.Malformed++
 	if l.Malformed == 1 {
 		l.Warn("the first malformed record is on line %d: %v", line, cause)
