@@ -190,6 +190,7 @@ func TestABadMachineIsRefusedByCause(t *testing.T) {
 	for want, params := range map[string]simcore.Params{
 		"a new group needs cores":               {"nodes": tables(table{"name": "x", "count": 2})},
 		"a new group needs the partitions":      {"nodes": tables(table{"name": "x", "cores": 2})},
+		"x1 needs memory, since the others":     {"nodes": tables(table{"name": "x", "cores": 2, "partitions": []string{"cpu"}})},
 		`unknown key "cpus"`:                    {"nodes": tables(table{"name": "c", "cpus": 2})},
 		"the groups are c, g":                   {"node_count": simcore.Int(3)},
 		`"h" is no group`:                       {"node_count": simcore.Int(3), "node_group": simcore.Text("h")},

@@ -115,6 +115,8 @@ func (s *Site) build(conf *slurm.Conf) error {
 	if s.params["machine"].IsSet() && len(m.Nodes) == 0 && !s.params["nodes"].IsSet() {
 		return simcore.Errorf("machine", "%s has no NodeName line for a node that is up", s.params["machine"])
 	}
+	lacksMemory := func(n machine.Node) bool { return n.Has.Memory == 0 }
+	fileLacksMemory := slices.ContainsFunc(m.Nodes, lacksMemory)
 	for _, apply := range []func(*machine.Machine, simcore.Params) error{applyNodes, applyPartitions, applyNodeCount} {
 		// The first description to have nodes is the machine as it was. What follows it is a what-if.
 		s.OriginalCores = cmp.Or(s.OriginalCores, coresOf(m))
@@ -128,9 +130,11 @@ func (s *Site) build(conf *slurm.Conf) error {
 		}
 		return nil
 	}
-	lacksMemory := func(n machine.Node) bool { return n.Has.Memory == 0 }
 	anyHasMemory := slices.ContainsFunc(m.Nodes, func(n machine.Node) bool { return !lacksMemory(n) })
 	if i := slices.IndexFunc(m.Nodes, lacksMemory); i >= 0 && anyHasMemory {
+		if !fileLacksMemory {
+			return simcore.Errorf("nodes", "the node %s needs memory, since the others have it", m.Nodes[i].Name)
+		}
 		s.Notes = append(s.Notes,
 			fmt.Sprintf("the node %s has no memory given, so memory is no resource on any node", m.Nodes[i].Name))
 	}
