@@ -22,8 +22,8 @@ func (a *app) traceInfoCommand() *cobra.Command {
 	format := formatFlag(command)
 	options := traceFlags(command)
 	command.Flags().StringVar(&plots, "plot", "", "draw a job log's arrivals, sizes, runtimes and estimate accuracy into this `folder`")
-	command.RunE = a.action(func(_ context.Context, args []string) error {
-		facts, err := a.traceInfo(args[0], options, plots)
+	command.RunE = a.action(func(ctx context.Context, args []string) error {
+		facts, err := a.traceInfo(ctx, args[0], options, plots)
 		if err != nil {
 			return err
 		}
@@ -33,7 +33,7 @@ func (a *app) traceInfoCommand() *cobra.Command {
 }
 
 // traceInfo describes a job log or an adaptive-mesh trace, and draws a log into the folder plots if that is given.
-func (a *app) traceInfo(path string, options *traceOptions, plots string) ([]fact, error) {
+func (a *app) traceInfo(ctx context.Context, path string, options *traceOptions, plots string) ([]fact, error) {
 	file, err := a.open(path)
 	if err != nil && path == "rm3d" {
 		// That is the built-in trace, unless a file has its name.
@@ -48,7 +48,7 @@ func (a *app) traceInfo(path string, options *traceOptions, plots string) ([]fac
 		return nil, invalid.Errorf("--plot draws job logs, and %s is an adaptive-mesh trace", path)
 	}
 	if isGrid {
-		return gridFacts(amr.Read(path, whole))
+		return gridFacts(amr.Read(ctx, path, whole))
 	}
 	trace, err := readTrace(path, whole, options.read)
 	if err != nil {

@@ -52,17 +52,17 @@ func (a *accounts) prepared(from, to float64) {
 // segment books eq 9 to 12, and the use that eq 14 and 16 sum.
 func (a *accounts) segment(j *job) {
 	seg := &j.current
-	site, w := &a.grid.clusters[seg.cluster], a.grid.widthOf(seg.configuration)
+	cluster, w := &a.grid.clusters[seg.cluster], a.grid.widthOf(seg.configuration)
 	evenness := a.app.evenness(&j.arrival, w.Processors)
 	from, to := seg.start, min(seg.end, a.workload.horizon)
-	equivalents := processorEquivalents(seg.memory, site.allocation)
-	costRate := costIncurred(1, site.price, equivalents, w.Processors)
+	equivalents := processorEquivalents(seg.memory, cluster.allocation)
+	costRate := costIncurred(1, cluster.price, equivalents, w.Processors)
 	billedRate, workRate, efficiency := costRate, 0.0, 0.0
 	switch seg.outcome {
 	case succeeded:
 		workRate = (seg.to - j.done) / seg.walltime
 		efficiency = processorEfficiency(w, equivalents)
-		a.memory.Spread(from, to, evenness*memoryEfficiency(seg.used, seg.memory, site.allocation), 1)
+		a.memory.Spread(from, to, evenness*memoryEfficiency(seg.used, seg.memory, cluster.allocation), 1)
 	case outOfMemory:
 		billedRate *= seg.walltime / (seg.end - seg.start)
 		if seg.end == to {
@@ -77,8 +77,8 @@ func (a *accounts) segment(j *job) {
 	a.cpu.Spread(from, to, efficiency, 1)
 
 	use := a.usage[seg.cluster]
-	use.processors.Spread(from, to, float64(w.Processors)/float64(site.Processors), 0)
-	use.memory.Spread(from, to, evenness*float64(w.Processors*seg.used)/float64(site.Memory), 0)
+	use.processors.Spread(from, to, float64(w.Processors)/float64(cluster.Processors), 0)
+	use.memory.Spread(from, to, evenness*float64(w.Processors*seg.used)/float64(cluster.Memory), 0)
 }
 
 func (a *accounts) result(ctx context.Context) simcore.Result {

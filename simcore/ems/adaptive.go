@@ -15,8 +15,8 @@ const (
 
 // proposeAdaptively measures an unknown job with a short segment, and then requests what that proves enough.
 func (m *metaScheduler) proposeAdaptively(p *proposal, j *job, config configuration) {
-	site := &m.grid.clusters[config.cluster]
-	longest, probing := site.walltime, j.model == nil && j.lastWidth < 0
+	cluster := &m.grid.clusters[config.cluster]
+	longest, probing := cluster.walltime, j.model == nil && j.lastWidth < 0
 	if probing && m.app.checkpoints {
 		longest = min(longest, longest*probeShare+m.app.checkpointCost)
 	}
@@ -27,9 +27,9 @@ func (m *metaScheduler) proposeAdaptively(p *proposal, j *job, config configurat
 	}
 	need := j.bound(m.app.widths, p.width)
 	if probing {
-		p.allocation = site.allocation
+		p.allocation = cluster.allocation
 		// No process can need less than an even share of the sequential memory.
-		need = max(float64(site.allocation)/p.level, j.sequentialKnown/float64(m.app.widths[p.width].Processors))
+		need = max(float64(cluster.allocation)/p.level, j.sequentialKnown/float64(m.app.widths[p.width].Processors))
 	}
 	if need <= j.insufficient(p.width) {
 		need = j.afterFailures(p.width)
@@ -81,8 +81,8 @@ func (m *metaScheduler) adapt(waitShare float64) {
 type thrift struct{ *metaScheduler }
 
 func (t thrift) unitCost(c *candidate) float64 {
-	site, w := &t.grid.clusters[c.cluster], t.app.widths[c.width]
-	return costIncurred(1, site.price, processorEquivalents(c.memory, site.allocation), w.Processors) / t.grid.workRate(c.configuration)
+	cluster, w := &t.grid.clusters[c.cluster], t.app.widths[c.width]
+	return costIncurred(1, cluster.price, processorEquivalents(c.memory, cluster.allocation), w.Processors) / t.grid.workRate(c.configuration)
 }
 
 func (t thrift) factor(c *candidate, wait float64) float64 {

@@ -63,12 +63,12 @@ type proposal struct {
 // proposalFor returns the selector's proposal for the job being placed. Clusters that are alike get the same, so it is made once.
 func (m *metaScheduler) proposalFor(j *job, config configuration) *proposal {
 	p := &m.proposals[config.width]
-	site := &m.grid.clusters[config.cluster]
+	cluster := &m.grid.clusters[config.cluster]
 	workRate := m.grid.workRate(config)
-	if p.siteWalltime == site.walltime && p.workRate == workRate && (p.allocation == 0 || p.allocation == site.allocation) {
+	if p.siteWalltime == cluster.walltime && p.workRate == workRate && (p.allocation == 0 || p.allocation == cluster.allocation) {
 		return p
 	}
-	*p = proposal{siteWalltime: site.walltime, workRate: workRate}
+	*p = proposal{siteWalltime: cluster.walltime, workRate: workRate}
 	if m.adaptive {
 		m.proposeAdaptively(p, j, config)
 	} else {

@@ -40,8 +40,8 @@ func (m *metaScheduler) choose(j *job) (candidate, bool) {
 
 // proposeByPaper is the filter of section 3.3.1 and the refinement of section 3.3.2.
 func (m *metaScheduler) proposeByPaper(p *proposal, j *job, config configuration) {
-	site := &m.grid.clusters[config.cluster]
-	p.candidate, p.isViable = m.outline(j, config, site.walltime, m.stopsAtPhaseEnd(j))
+	cluster := &m.grid.clusters[config.cluster]
+	p.candidate, p.isViable = m.outline(j, config, cluster.walltime, m.stopsAtPhaseEnd(j))
 	if j.model != nil {
 		p.memory = kib(j.model[p.width] * p.level)
 		return
@@ -58,8 +58,8 @@ func (m *metaScheduler) proposeByPaper(p *proposal, j *job, config configuration
 	case minimum > 0:
 		p.memory = kib(minimum)
 	default:
-		p.allocation = site.allocation
-		p.memory = site.allocation
+		p.allocation = cluster.allocation
+		p.memory = cluster.allocation
 	}
 }
 

@@ -72,7 +72,7 @@ func loadTrace(ctx context.Context, params simcore.Params, shared *simcore.Share
 	if file, ok := params["trace"].File(); ok {
 		return simcore.Share(shared, file.SHA256, func() (trace *amr.Trace, err error) {
 			err = file.Read(func(r io.Reader) error {
-				trace, err = amr.ReadContext(ctx, file.Path, r)
+				trace, err = amr.Read(ctx, file.Path, r)
 				return err
 			})
 			return trace, err

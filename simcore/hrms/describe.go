@@ -23,14 +23,6 @@ func (Study) Describe() simcore.Description {
 	}
 }
 
-func choice(name, usual string, choices []string, doc string) simcore.Param {
-	return simcore.Param{Name: name, Kind: simcore.KindText, Default: simcore.Text(usual), Choices: choices, Doc: doc}
-}
-
-func switchedOn(name, doc string) simcore.Param {
-	return simcore.Param{Name: name, Kind: simcore.KindBool, Default: simcore.Bool(true), Doc: doc}
-}
-
 func applicationParams() []simcore.Param {
 	return []simcore.Param{
 		{
@@ -89,27 +81,25 @@ func gridParams() []simcore.Param {
 
 func schemeParams() []simcore.Param {
 	return []simcore.Param{
-		choice("scheme", "hrms", []string{"baseline", "static", "hrms"},
+		param.Choice("scheme", "hrms", []string{"baseline", "static", "hrms"},
 			"Fixed processors with repartitioning, fixed processors with equal volumes, or HRMS."),
 		param.Integer("baseline_processors", 256, 1, layout.MaxProcessors,
 			"What baseline and static queue for, divided among the sites by size."),
 		param.Number("gamma", "", 0.1, 0, 1e9, "A group is repartitioned when its load imbalance factor is above this."),
-		choice("lif", "mean", []string{"mean", "sum"}, "What the load imbalance factor divides by. The paper's equation 4 has the sum."),
+		param.Choice("lif", "mean", []string{"mean", "sum"}, "What the load imbalance factor divides by. The paper's equation 4 has the sum."),
 		param.Number("beta", "", 0.1, 0, 1e9, "HRMS reschedules when the available capacity has changed by more than this fraction."),
 		param.Integer("min_processors", 16, 1, layout.MaxProcessors, "HRMS waits while fewer are available."),
-		choice("cliques", "level", []string{"none", "level", "segmentation"}, "How HRMS clusters the domain before it partitions."),
-		{
-			Name: "uniform_cliques", Kind: simcore.KindBool, Default: simcore.Bool(false),
-			Doc: "Coarse regions are cliques of their own, where otherwise they go with the nearest refined one.",
-		},
-		choice("partitioner", "curve", []string{"curve", "bisection", "by-character"},
+		param.Choice("cliques", "level", []string{"none", "level", "segmentation"}, "How HRMS clusters the domain before it partitions."),
+		param.Switch("uniform_cliques", false,
+			"Coarse regions are cliques of their own, where otherwise they go with the nearest refined one."),
+		param.Choice("partitioner", "curve", []string{"curve", "bisection", "by-character"},
 			"How HRMS divides a clique within a site: along the Hilbert curve, by recursive bisection, or by whichever suits the clique."),
 		param.Number("bisect_above", "", 0.1, 0, 1e9,
 			"For by-character: a clique is bisected if its communication over its computing is above this."),
-		switchedOn("alp", "Pipelining: HRMS may give the patches over one heavy block to several processors."),
-		switchedOn("release", "HRMS releases processors while its efficiency would be below min_efficiency."),
+		param.Switch("alp", true, "Pipelining: HRMS may give the patches over one heavy block to several processors."),
+		param.Switch("release", true, "HRMS releases processors while its efficiency would be below min_efficiency."),
 		param.Number("min_efficiency", "fraction", 0.8, 0, 1, "Ideal over predicted time of a step."),
-		switchedOn("aloc", "Out-of-core: HRMS runs on with less memory than it has data, where otherwise it waits."),
+		param.Switch("aloc", true, "Out-of-core: HRMS runs on with less memory than it has data, where otherwise it waits."),
 	}
 }
 

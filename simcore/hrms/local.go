@@ -103,7 +103,7 @@ func localLog(origin simcore.Value, params simcore.Params, processors int, share
 		})
 		return joblog.Log{Workload: typical}, err
 	}
-	log, err := joblog.ReadNamed(file, params, workloads.CleanOptions{Processors: processors}, shared)
+	log, err := joblog.ReadFile(file, params, workloads.CleanOptions{Processors: processors}, shared)
 	if err == nil && workloads.Span(log.Jobs) == 0 {
 		err = fmt.Errorf("%s: all jobs arrive at once, so the log cannot be repeated", file.Path)
 	}

@@ -20,15 +20,11 @@ func (Study) Describe() simcore.Description {
 }
 
 var params = []simcore.Param{
-	{
-		Name: "admission", Kind: simcore.KindText, Default: simcore.Text(string(admission.ByProfile)),
-		Choices: []string{string(admission.ByLoadAverage), string(admission.ByPaper), string(admission.ByProfile)},
-		Doc:     "Fill the slots; or follow Memoir's algorithm; or admit a job if the predicted memory fits for its whole life.",
-	},
-	{
-		Name: "m6", Kind: simcore.KindText, Choices: []string{"free", "total"}, Default: simcore.Text("free"),
-		Doc: `For paper: what "the total memory available at present" is, the host's free memory or all of it.`,
-	},
+	param.Choice("admission", string(admission.ByProfile),
+		[]string{string(admission.ByLoadAverage), string(admission.ByPaper), string(admission.ByProfile)},
+		"Fill the slots; or follow Memoir's algorithm; or admit a job if the predicted memory fits for its whole life."),
+	param.Choice("m6", "free", []string{"free", "total"},
+		`For paper: what "the total memory available at present" is, the host's free memory or all of it.`),
 	{
 		Name: "workload", Kind: simcore.KindText, Choices: []string{"paper", "mixed", "trace"}, Unset: "auto",
 		Doc: "Equal jobs; jobs of many sizes and shapes; or the trace's. Auto is trace if that is a file, else paper.",
@@ -60,10 +56,8 @@ var params = []simcore.Param{
 	param.Number("poll_interval", "s", 180, 1, 1e7, "Between passes over the queue, under every rule."),
 	param.Number("margin", "fraction", 0.2, 0, 10, "For profile: by how much a job may be larger, slower or faster than its history."),
 	param.Integer("overtakes", 4, 0, 10_000, "For profile: how many later jobs may start ahead of a waiting one."),
-	{
-		Name: "in_step", Kind: simcore.KindBool, Default: simcore.Bool(true),
-		Doc: "For profile: let a job grow into what another is about to free. False adds up the jobs' remaining peaks.",
-	},
+	param.Switch("in_step", true,
+		"For profile: let a job grow into what another is about to free. False adds up the jobs' remaining peaks."),
 	joblog.SkipMalformedParam(),
 	joblog.ColumnsParam(),
 }

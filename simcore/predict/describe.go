@@ -23,10 +23,8 @@ func (Study) Describe() simcore.Description {
 var params = []simcore.Param{
 	joblog.TraceParam("A job log, or synthetic for a generated one."),
 	joblog.EstimatorParam("gae", "The runtime to expect"),
-	{
-		Name: "queue_estimator", Kind: simcore.KindText, Choices: []string{"none", "sum", "replay"}, Default: simcore.Text("none"),
-		Doc: "Also predict waits: by the GAE paper's sum of remaining times, or by replaying the queue in order.",
-	},
+	param.Choice("queue_estimator", "none", []string{"none", "sum", "replay"},
+		"Also predict waits: by the GAE paper's sum of remaining times, or by replaying the queue in order."),
 	priority.Param("A wait is predicted from the jobs that outrank the one asked about."),
 	param.Integer("jobs", 10_000, 2, 20_000_000, "Jobs to generate for synthetic."),
 	{
@@ -42,10 +40,7 @@ var params = []simcore.Param{
 		Doc: "Also repeat the GAE paper's test in windows all along the log, and single out this one, counted from 1.",
 	},
 	param.Number("window_min_runtime", "s", 0, 0, 1e9, "Windows take only jobs that ran this long, which needs hindsight."),
-	{
-		Name: "window_completed", Kind: simcore.KindBool, Default: simcore.Bool(false),
-		Doc: "Windows take only jobs that the log marks as completed, which needs hindsight.",
-	},
+	param.Switch("window_completed", false, "Windows take only jobs that the log marks as completed, which needs hindsight."),
 	param.Number("tolerance", "%", 13.53, 0, 1e6,
 		"The signed error, either way, that windows_within allows. The default is the GAE paper's result."),
 	joblog.SkipMalformedParam(),

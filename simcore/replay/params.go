@@ -43,10 +43,8 @@ func basicParams(policies []string) []simcore.Param {
 			Doc: "The machine's size. Auto takes the log's header or its peak in use, or 128 for generated jobs. " +
 				"Beside nodes it is the size that load and generated jobs refer to.",
 		},
-		{
-			Name: "policy", Kind: simcore.KindText, Choices: policies, Default: simcore.Text("easy"),
-			Doc: "No backfilling; EASY backfilling, in queue order or shortest job first; a reservation for every job; or Slurm's rules.",
-		},
+		param.Choice("policy", "easy", policies,
+			"No backfilling; EASY backfilling, in queue order or shortest job first; a reservation for every job; or Slurm's rules."),
 		{
 			Name: "order", Label: "queue order", Kind: simcore.KindText, Default: simcore.Text("arrival"),
 			Choices: formula.OrderNames(),
@@ -56,11 +54,8 @@ func basicParams(policies []string) []simcore.Param {
 			Name: "load", Label: "offered load", Kind: simcore.KindFloat, Unset: "recorded", Range: simcore.Between(0.001, 10),
 			Doc: "Target offered load, as a fraction of capacity, reached by scaling submit times.",
 		},
-		{
-			Name: "resample", Kind: simcore.KindText, Default: simcore.Text("none"),
-			Choices: []string{"none", "weeks", "windows", "user-weeks"},
-			Doc:     "What a replication is: a draw of the log's whole weeks, one window of it, or one week drawn for each user.",
-		},
+		param.Choice("resample", "none", []string{"none", "weeks", "windows", "user-weeks"},
+			"What a replication is: a draw of the log's whole weeks, one window of it, or one week drawn for each user."),
 		{
 			Name: "block_weeks", Kind: simcore.KindInt, Unit: "weeks", Default: simcore.Int(1), Range: simcore.Between(1, 1000),
 			Doc: "Consecutive weeks drawn together when resampling.",
@@ -70,10 +65,7 @@ func basicParams(policies []string) []simcore.Param {
 			Name: "memory_per_processor", Kind: simcore.KindFloat, Unit: "MB", Unset: "unlimited", Range: simcore.Between(0.001, 1e6),
 			Doc: "Makes memory a second resource: one pool of this much for each processor.",
 		},
-		{
-			Name: "overrun", Kind: simcore.KindText, Choices: []string{"kill", "allow"}, Default: simcore.Text("kill"),
-			Doc: "What happens to a job that runs past its requested time.",
-		},
+		param.Choice("overrun", "kill", []string{"kill", "allow"}, "What happens to a job that runs past its requested time."),
 		param.Integer("jobs", 10_000, 2, 20_000_000, "Jobs to generate for lublin or synthetic."),
 		param.Integer("bins", 200, 1, 100_000, "Bins in each series. Warm-up detection needs 40."),
 		joblog.SkipMalformedParam(),
@@ -112,10 +104,8 @@ func workloadParams() []simcore.Param {
 			Name: "window_days", Kind: simcore.KindFloat, Unit: "days", Unset: "none", Range: simcore.Between(0.001, 1e5),
 			Doc: "The length of a window, in the log's time.",
 		},
-		{
-			Name: "windows", Kind: simcore.KindText, Choices: []string{"consecutive", "drawn"}, Default: simcore.Text("consecutive"),
-			Doc: "Whether the replications take the log's windows one after another, or each draws one that opens anywhere.",
-		},
+		param.Choice("windows", "consecutive", []string{"consecutive", "drawn"},
+			"Whether the replications take the log's windows one after another, or each draws one that opens anywhere."),
 		{
 			Name: "window_starts", Kind: simcore.KindData, Unset: "auto",
 			Doc: "A list of the job, counted from 0, with which each replication's window opens.",
@@ -126,10 +116,7 @@ func workloadParams() []simcore.Param {
 			Name: "f_model", Label: "f of the estimates", Kind: simcore.KindFloat, Unset: "none", Range: simcore.Between(0, 1e6),
 			Doc: "Replaces each request by one drawn uniformly from the runtime to f_model + 1 times that.",
 		},
-		{
-			Name: "dependencies", Kind: simcore.KindBool, Default: simcore.Bool(false),
-			Doc: "Submits a job that names a preceding job its think time after that one ends.",
-		},
+		param.Switch("dependencies", false, "Submits a job that names a preceding job its think time after that one ends."),
 	}
 }
 

@@ -24,15 +24,10 @@ func (Study) Describe() simcore.Description {
 var workRange = simcore.Between(0.001, 1e7)
 
 var params = []simcore.Param{
-	{
-		Name: "strategy", Kind: simcore.KindText, Choices: []string{stay, restart, checkpoint}, Default: simcore.Text(restart),
-		Doc: "Leave a job where it is unless the site fails; or move it and start again; or move it with its progress.",
-	},
-	{
-		Name: "objective", Kind: simcore.KindText, Default: simcore.Text(string(estimate.Fast)),
-		Choices: []string{string(estimate.Fast), string(estimate.Cheap)},
-		Doc:     "The best site is the one expected to finish first, or to charge least.",
-	},
+	param.Choice("strategy", restart, []string{stay, restart, checkpoint},
+		"Leave a job where it is unless the site fails; or move it and start again; or move it with its progress."),
+	param.Choice("objective", string(estimate.Fast), []string{string(estimate.Fast), string(estimate.Cheap)},
+		"The best site is the one expected to finish first, or to charge least."),
 	{
 		Name: "workload", Kind: simcore.KindText, Choices: []string{"paper", "trace"}, Unset: "auto",
 		Doc: "The paper's one job, put on the first site, or a stream of the trace's jobs. Auto is trace if that is a file.",
@@ -51,19 +46,12 @@ var params = []simcore.Param{
 		Doc: `The tasks of the paper's job and where they start, as in [{site = "A"}, {site = "B", work = 500}].`,
 	},
 	param.Integer("max_tasks", 1, 1, maxTasks, "A trace's job has a task for each of its processors, up to this many."),
-	{
-		Name: "steer", Kind: simcore.KindText, Choices: []string{"plan", "task"}, Default: simcore.Text("plan"),
-		Doc: "Move and recover a job of several tasks as one, or each task on its own.",
-	},
+	param.Choice("steer", "plan", []string{"plan", "task"}, "Move and recover a job of several tasks as one, or each task on its own."),
 	priority.Param("Sites serve the higher first."),
-	{
-		Name: "queue_estimator", Kind: simcore.KindText, Choices: []string{"replay", "sum"}, Default: simcore.Text("replay"),
-		Doc: "Expect a wait by replaying the site's queue, or by the paper's sum of remaining times.",
-	},
-	{
-		Name: "estimate_by_priority", Kind: simcore.KindBool, Default: simcore.Bool(true),
-		Doc: "Count only the tasks that outrank the one asked about. False counts all that came before it.",
-	},
+	param.Choice("queue_estimator", "replay", []string{"replay", "sum"},
+		"Expect a wait by replaying the site's queue, or by the paper's sum of remaining times."),
+	param.Switch("estimate_by_priority", true,
+		"Count only the tasks that outrank the one asked about. False counts all that came before it."),
 	{
 		Name: "sites", Kind: simcore.KindData, Unset: "auto",
 		Doc: "A list of tables with name, slots, load, price (per CPU-hour), quota (CPU-hours) and bandwidth. " +

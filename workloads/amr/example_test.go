@@ -1,6 +1,7 @@
 package amr_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"strings"
@@ -10,7 +11,7 @@ import (
 
 // A trace can be a plain series of loads, with no boxes.
 func ExampleRead() {
-	trace, err := amr.Read("load.csv", strings.NewReader("step,load\n0,1000\n1,4000\n2,2000\n"))
+	trace, err := amr.Read(context.Background(), "load.csv", strings.NewReader("step,load\n0,1000\n1,4000\n2,2000\n"))
 	if err != nil {
 		log.Fatal(err)
 	}

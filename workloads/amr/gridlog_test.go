@@ -44,7 +44,7 @@ func TestRM3DHasTheRecordedLoadAndTheSolversOwnCount(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	series, err := Read("rm3d.load.csv", bytes.NewReader(text))
+	series, err := Read(t.Context(), "rm3d.load.csv", bytes.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +83,7 @@ func TestALogBecomesLoadsAndSteps(t *testing.T) {
 				"Level 1 1 grids 4 cells 25 % of domain\n1: ((-8) (-5) (0)) 4 :: 0\n\n", []float64{16}, []float64{1}, 0,
 		},
 	} {
-		trace, err := Read("log", strings.NewReader(c.log))
+		trace, err := Read(t.Context(), "log", strings.NewReader(c.log))
 		if err != nil {
 			t.Errorf("%s: %v", c.name, err)
 			continue
@@ -124,14 +124,14 @@ func TestBadInputIsRefusedWithItsLine(t *testing.T) {
 		{"time,load\n0,5\n1,\n", "f:3: load: \"\" is not a finite number"},
 		{"load\n" + strings.Repeat("1\n", maxRegrids+1), "more rows than the limit"},
 	} {
-		if _, err := Read("f", strings.NewReader(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Read(t.Context(), "f", strings.NewReader(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 	}
 }
 
 func TestASeriesIsReadAsASpreadsheetSavesIt(t *testing.T) {
-	trace, err := Read("f", strings.NewReader("\ufeffMy run\r\n\r\nStep;Load\r\n1;1,5\r\n2;2.000,5\r\nTotal;2002\r\n"))
+	trace, err := Read(t.Context(), "f", strings.NewReader("\ufeffMy run\r\n\r\nStep;Load\r\n1;1,5\r\n2;2.000,5\r\nTotal;2002\r\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -144,7 +144,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(regrid(0, large) + initial + partial(1) + regrid(2, "") + halfBase + large + "\n" + regrid(2, halfBase+small))
 	f.Add("step,load\n1,2.5\n2,3\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		trace, err := Read("f", strings.NewReader(text))
+		trace, err := Read(t.Context(), "f", strings.NewReader(text))
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), "f:") {
 				t.Errorf("%q does not name the file", err)

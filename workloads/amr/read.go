@@ -26,16 +26,11 @@ var rm3d []byte
 
 // RM3D returns a 3-D Richtmyer-Meshkov run recorded with AMReX for this project.
 // It is not the trace of the HRMS paper, which is not public.
-func RM3D() (*Trace, error) { return Read("rm3d", bytes.NewReader(rm3d)) }
+func RM3D() (*Trace, error) { return Read(context.Background(), "rm3d", bytes.NewReader(rm3d)) }
 
-// Read reads an AMReX grid log or a CSV load series, plain or gzipped.
-// Errors begin with name and, where there is one, the line.
-func Read(name string, r io.Reader) (*Trace, error) {
-	return ReadContext(context.Background(), name, r)
-}
-
-// ReadContext is Read, but returns the context's error soon after that is cancelled.
-func ReadContext(ctx context.Context, name string, r io.Reader) (trace *Trace, err error) {
+// Read reads an AMReX grid log or a CSV load series, plain or gzipped. Errors begin with name and,
+// where there is one, the line. It returns the context's error soon after that is cancelled.
+func Read(ctx context.Context, name string, r io.Reader) (trace *Trace, err error) {
 	whole, head := peek(r)
 	if isGridLog(head) {
 		trace, err = readGridLog(ctx, name, whole)

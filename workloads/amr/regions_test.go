@@ -52,7 +52,7 @@ func TestACancelledReadReturnsTheContextsError(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, text := range []string{string(rm3d), "load\n1\n"} {
-		if _, err := ReadContext(ctx, "trace", strings.NewReader(text)); !errors.Is(err, context.Canceled) {
+		if _, err := Read(ctx, "trace", strings.NewReader(text)); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
 	}

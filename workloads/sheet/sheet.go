@@ -29,8 +29,6 @@ type Sheet struct {
 	// HeaderLine is counted from 1.
 	HeaderLine int
 	Separator  rune
-	// TooLong, if it is set, decides about a row with more cells than the header: Rows passes over it, or stops with the error returned.
-	TooLong func(line int, cause error) error
 	// KeepComments makes Rows visit the rows that start with "# " too, cut to the header's length.
 	KeepComments bool
 
@@ -121,9 +119,6 @@ func (s *Sheet) Rows(visit func(line int, cells []string) error) error {
 		}
 		if len(cells) > len(s.Header) {
 			err = fmt.Errorf("%d cells where the header has %d; a cell that holds %q needs quotes", len(cells), len(s.Header), s.Separator)
-			if s.TooLong != nil {
-				err = s.TooLong(s.HeaderLine+line, err)
-			}
 		} else {
 			err = visit(s.HeaderLine+line, append(cells, make([]string, len(s.Header)-len(cells))...))
 		}

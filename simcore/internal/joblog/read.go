@@ -19,7 +19,7 @@ func SkipMalformedParam() simcore.Param {
 	}
 }
 
-// ColumnsParam declares a parameter that Read, ReadNamed and Open read.
+// ColumnsParam declares a parameter that Read, ReadFile and Open read.
 func ColumnsParam() simcore.Param {
 	return simcore.Param{
 		Name: "columns", Kind: simcore.KindData, Unset: "auto",
@@ -27,24 +27,14 @@ func ColumnsParam() simcore.Param {
 	}
 }
 
-// Read is ReadNamed for the parameter trace.
+// Read is ReadFile for the parameter trace.
 func Read(params simcore.Params, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
 	file, _ := params["trace"].File()
-	log, err := ReadNamed(file, params, options, shared)
+	log, err := ReadFile(file, params, options, shared)
 	if errors.Is(err, workloads.ErrMalformed) {
 		err = fmt.Errorf("%w; --skip-malformed skips and counts such records", err)
 	}
 	return log, err
-}
-
-// ReadNamed reads a log as the parameters skip_malformed and columns say, where the study has them.
-func ReadNamed(file simcore.File, params simcore.Params, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
-	columns, err := columnsOf(params)
-	if err != nil {
-		return Log{}, err
-	}
-	return ReadFile(file, workloads.ReadOptions{SkipMalformed: params["skip_malformed"].Bool(), Columns: columns}, options,
-		shared)
 }
 
 func columnsOf(params simcore.Params) (columns workloads.Columns, _ error) {
@@ -63,15 +53,18 @@ func columnsOf(params simcore.Params) (columns workloads.Columns, _ error) {
 	return columns, nil
 }
 
-// ReadFile parses a log once in a sweep, and cleans it once for each set of jobs that the options leave.
-func ReadFile(
-	file simcore.File, readOptions workloads.ReadOptions, options workloads.CleanOptions, shared *simcore.Shared,
-) (Log, error) {
+// ReadFile reads a log as the parameters skip_malformed and columns say, where the study has them.
+// It parses the log once in a sweep, and cleans it once for each set of jobs that the options leave.
+func ReadFile(file simcore.File, params simcore.Params, options workloads.CleanOptions, shared *simcore.Shared) (Log, error) {
+	columns, err := columnsOf(params)
+	if err != nil {
+		return Log{}, err
+	}
 	type reading struct {
 		content string
 		options workloads.ReadOptions
 	}
-	read := reading{file.SHA256, readOptions}
+	read := reading{file.SHA256, workloads.ReadOptions{SkipMalformed: params["skip_malformed"].Bool(), Columns: columns}}
 	trace, err := simcore.Share(shared, read, func() (trace *workloads.Trace, err error) {
 		err = file.Read(func(r io.Reader) error {
 			trace, err = workloads.Read(file.Path, r, read.options)

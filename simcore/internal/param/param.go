@@ -14,3 +14,13 @@ func Number(name, unit string, byDefault, low, high float64, doc string) simcore
 func Integer(name string, byDefault int, low, high float64, doc string) simcore.Param {
 	return simcore.Param{Name: name, Kind: simcore.KindInt, Default: simcore.Int(byDefault), Range: simcore.Between(low, high), Doc: doc}
 }
+
+// Choice declares a word out of a few.
+func Choice(name, byDefault string, choices []string, doc string) simcore.Param {
+	return simcore.Param{Name: name, Kind: simcore.KindText, Default: simcore.Text(byDefault), Choices: choices, Doc: doc}
+}
+
+// Switch declares a boolean.
+func Switch(name string, byDefault bool, doc string) simcore.Param {
+	return simcore.Param{Name: name, Kind: simcore.KindBool, Default: simcore.Bool(byDefault), Doc: doc}
+}

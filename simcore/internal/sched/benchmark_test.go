@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
-	"github.com/gridsweep/gridsweep/simcore/internal/sched/plainscan"
 	"github.com/gridsweep/gridsweep/workloads"
 	"github.com/gridsweep/gridsweep/workloads/datatest"
 )
@@ -55,7 +54,7 @@ func BenchmarkAgainstAPlainScan(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			w, start := workload(b), time.Now()
-			want := plainscan.Starts(w.Jobs, w.Processors, true)
+			want := plainStarts(w.Jobs, w.Processors, true)
 			plain := time.Since(start)
 			if !slices.Equal(measure(b, w), want) {
 				b.Error("the schedules differ")

@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
-	"github.com/gridsweep/gridsweep/simcore/internal/sched/plainscan"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -35,7 +34,7 @@ func TestSchedulesEqualThoseOfAPlainScan(t *testing.T) {
 			setup := sched.Plain(jobs, processors)
 			setup.Rule = rule
 			schedule, err := reused.Run(t.Context(), setup)
-			want := plainscan.Starts(jobs, processors, rule == sched.EASY)
+			want := plainStarts(jobs, processors, rule == sched.EASY)
 			if err != nil || !slices.Equal(schedule.Start, want) {
 				t.Fatalf("rule %d starts jobs at %v (%v), want %v", rule, schedule.Start, err, want)
 			}
@@ -80,7 +79,7 @@ func TestDeepQueuesOnWideMachinesEqualAPlainScan(t *testing.T) {
 		}
 		processors := 64 << (seed % 6)
 		schedule, err := reused.Run(t.Context(), sched.Plain(jobs, processors))
-		if err != nil || !slices.Equal(schedule.Start, plainscan.Starts(jobs, processors, true)) {
+		if err != nil || !slices.Equal(schedule.Start, plainStarts(jobs, processors, true)) {
 			t.Errorf("seed %d: the schedules differ (%v)", seed, err)
 		}
 	}

@@ -38,10 +38,7 @@ func MachineParams() []simcore.Param {
 			Name: "outages", Kind: simcore.KindData, Unset: "none",
 			Doc: `Times when nodes take no jobs, as in [{start = "2024-03-04T08:00:00", end = "2024-03-04T18:00:00"}].`,
 		},
-		{
-			Name: "infer_outages", Kind: simcore.KindBool, Default: simcore.Bool(false),
-			Doc: "Stops the whole machine wherever the log has nothing running while a job waits.",
-		},
+		param.Switch("infer_outages", false, "Stops the whole machine wherever the log has nothing running while a job waits."),
 		param.Number("outage_gap", "s", 3600, 1, 1e9, "The shortest such time that infer_outages takes for an outage."),
 	}
 }

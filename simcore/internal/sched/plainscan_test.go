@@ -1,6 +1,4 @@
-// Package plainscan is FCFS and EASY written the obvious way, over sorted slices.
-// It is the twin that tests hold the fast scheduler to, and the benchmarks' baseline.
-package plainscan
+package sched_test
 
 import (
 	"math"
@@ -10,12 +8,15 @@ import (
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
+// This file is FCFS and EASY written the obvious way, over sorted slices.
+// It is a twin of the fast scheduler, and the benchmarks' baseline.
+
 type running struct {
 	time float64
 	job  int
 }
 
-type machine struct {
+type plainMachine struct {
 	jobs   []workloads.Job
 	starts []float64
 	now    float64
@@ -25,9 +26,9 @@ type machine struct {
 	byEnd, byEstimate []running
 }
 
-// Starts returns each job's start time.
-func Starts(jobs []workloads.Job, processors int, backfill bool) []float64 {
-	m := &machine{jobs: jobs, starts: make([]float64, len(jobs)), free: processors}
+// plainStarts returns each job's start time.
+func plainStarts(jobs []workloads.Job, processors int, backfill bool) []float64 {
+	m := &plainMachine{jobs: jobs, starts: make([]float64, len(jobs)), free: processors}
 	for arrived := 0; arrived < len(jobs) || len(m.queue) > 0; {
 		m.now = math.Inf(1)
 		if arrived < len(jobs) {
@@ -55,7 +56,7 @@ func Starts(jobs []workloads.Job, processors int, backfill bool) []float64 {
 	return m.starts
 }
 
-func (m *machine) start(i int) {
+func (m *plainMachine) start(i int) {
 	insert := func(list []running, time float64) []running {
 		return slices.Insert(list, sort.Search(len(list), func(k int) bool { return list[k].time > time }), running{time, i})
 	}
@@ -65,7 +66,7 @@ func (m *machine) start(i int) {
 	m.byEstimate = insert(m.byEstimate, m.now+m.jobs[i].Estimate)
 }
 
-func (m *machine) backfill() {
+func (m *plainMachine) backfill() {
 	shadow, spare := m.now, m.free-m.jobs[m.queue[0]].Size
 	for _, r := range m.byEstimate {
 		if spare >= 0 && r.time > shadow {
