@@ -66,7 +66,7 @@ func ExampleSummarise() {
 // An experiment gives tables that are ready to be printed. Here each scenario is paired with its baseline.
 func ExamplePresent() {
 	withOutcomes(func(outcomes *results.Outcomes, summary *analysis.Summary) error {
-		e, err := analysis.Present(outcomes, summary, analysis.Origin{})
+		e, err := analysis.Present(outcomes, summary)
 		if err != nil {
 			return err
 		}

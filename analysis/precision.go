@@ -34,7 +34,7 @@ func (p Precision) Limit(asked float64) float64 {
 // alone. Longest has the greatest length of each scenario's runs, and is nil if none may be lengthened.
 func (p Precision) Next(outcomes *results.Outcomes, summary *Summary, longest []float64) (precision.Stage, error) {
 	goal := precision.Goal{
-		Metrics: p.Metrics, Relative: p.Relative, Confidence: ConfidenceOf(outcomes.Plan()), Max: p.Max, Longest: longest,
+		Metrics: p.Metrics, Relative: p.Relative, Confidence: confidenceOf(outcomes.Plan()), Max: p.Max, Longest: longest,
 		Baseline: p.Baseline, Racing: p.Best != "", Highest: p.Best == simcore.Higher, Within: p.Within,
 	}
 	return goal.Next(experimentOf(outcomes, summary))

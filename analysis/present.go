@@ -14,8 +14,6 @@ import (
 type (
 	// An Experiment is a plan's stored runs with their summary. It gives their conclusions, tables, comparisons and figures.
 	Experiment = report.Experiment
-	// An Origin is what the program knows of an experiment, and its stored plan does not.
-	Origin = report.Origin
 	// An Inquiry asks for a comparison of scenarios, and an Answer has its outcome.
 	Inquiry = report.Inquiry
 	Answer  = report.Answer
@@ -29,7 +27,8 @@ type (
 )
 
 // Present makes an experiment of a plan's runs and their summary, by the settings in the plan.
-func Present(outcomes *results.Outcomes, summary *summaries.Summary, origin Origin) (*Experiment, error) {
+// The caller may then fill in its Origin, which the report shows.
+func Present(outcomes *results.Outcomes, summary *summaries.Summary) (*Experiment, error) {
 	plan := outcomes.Plan()
 	s, err := SettingsOf(plan)
 	if err != nil {
@@ -45,7 +44,7 @@ func Present(outcomes *results.Outcomes, summary *summaries.Summary, origin Orig
 			shown.Search.Winners = append(shown.Search.Winners, final.Winner)
 		}
 	}
-	return report.New(outcomes, summary, shown, origin), nil
+	return report.New(outcomes, summary, shown), nil
 }
 
 // headlines returns the indexes of the metrics to show first: those that a search or a study

@@ -41,8 +41,8 @@ const defaultConfidence = 0.95
 
 func (s Settings) confidence() float64 { return cmp.Or(s.Confidence, defaultConfidence) }
 
-// ConfidenceOf returns the confidence of a plan's intervals.
-func ConfidenceOf(plan *results.Plan) float64 {
+// confidenceOf returns the confidence of a plan's intervals.
+func confidenceOf(plan *results.Plan) float64 {
 	settings, _ := settingsOf(plan) // Settings that cannot be read give no intervals at all.
 	return settings.confidence()
 }

@@ -80,7 +80,7 @@ func (s sweep) present(t *testing.T, use func(e *analysis.Experiment)) {
 	check(t, warehouse.Read(plan, func(outcomes *results.Outcomes) error {
 		summary, err := analysis.Summarise(t.Context(), outcomes)
 		check(t, err)
-		e, err := analysis.Present(outcomes, summary, analysis.Origin{})
+		e, err := analysis.Present(outcomes, summary)
 		check(t, err)
 		use(e)
 		return nil

@@ -15,8 +15,8 @@ import (
 	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
-// A comparing is one use of the command compare.
-type comparing struct {
+// compareFlags are the options of compare.
+type compareFlags struct {
 	*app
 	inquiry                   analysis.Inquiry
 	baseline, metrics, within []string
@@ -27,7 +27,7 @@ type comparing struct {
 }
 
 func (a *app) compareCommand() *cobra.Command {
-	f := &comparing{app: a}
+	f := &compareFlags{app: a}
 	command := &cobra.Command{
 		Use: "compare [EXPERIMENT]", Short: "Compare scenarios with a baseline, another experiment or the best",
 		Long: "Compare each level with a baseline, paired by replication, with intervals and\n" +
@@ -77,7 +77,7 @@ func (a *app) compareCommand() *cobra.Command {
 }
 
 // ask makes the comparison that the flags describe.
-func (c *comparing) ask(ctx context.Context, e *analysis.Experiment) (answer *analysis.Answer, err error) {
+func (c *compareFlags) ask(ctx context.Context, e *analysis.Experiment) (answer *analysis.Answer, err error) {
 	q := c.inquiry
 	q.Metrics, err = metricsOf(e, c.metrics)
 	switch {
@@ -114,7 +114,7 @@ func (c *comparing) ask(ctx context.Context, e *analysis.Experiment) (answer *an
 }
 
 // show prints and draws an answer. It fails if that has no data.
-func (c *comparing) show(e *analysis.Experiment, answer *analysis.Answer) error {
+func (c *compareFlags) show(e *analysis.Experiment, answer *analysis.Answer) error {
 	for _, note := range answer.Notes {
 		c.say("%s: %s", e.Plan.Experiment, note)
 	}

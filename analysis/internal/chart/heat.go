@@ -31,7 +31,7 @@ func (c *Chart) valueExtent() extent {
 	return e
 }
 
-// cellText has three digits, or all of a whole part, and a star if the scenario never settles.
+// cellText has three digits, or all of a whole part, and a star if the metric never settles.
 func cellText(point Point) string {
 	text := shortExponent.Replace(strconv.FormatFloat(point.Value, 'g', 3, 64))
 	if size := math.Abs(point.Value); size >= 100 && size < 1e7 {

@@ -63,11 +63,11 @@ func (c *Chart) legendEntries() (entries []legendEntry) {
 	}
 	for group, name := range c.Groups {
 		if c.GroupTitle != "" || name != "" {
-			add(name, func(dc draw.Canvas, at vg.Point) { c.drawKey(dc, at, c.lookOf(group), false) })
+			add(name, func(dc draw.Canvas, at vg.Point) { c.drawKey(dc, at, c.styleOf(group), false) })
 		}
 	}
 	if unsettled {
-		add("never settles", func(dc draw.Canvas, at vg.Point) { c.drawKey(dc, at, look{grey, markerShapes[0]}, true) })
+		add("never settles", func(dc draw.Canvas, at vg.Point) { c.drawKey(dc, at, groupStyle{grey, markerShapes[0]}, true) })
 	}
 	if c.hasPoint(func(t Trace, p Point) bool { return c.Kind == Series && p.X < t.Cut }) {
 		add("warm-up cut", func(dc draw.Canvas, at vg.Point) {
@@ -88,7 +88,7 @@ func swatch(at vg.Point) vg.Rectangle {
 	return between(at.Sub(vg.Point{X: 5, Y: 4}), at.Add(vg.Point{X: 8, Y: 4}))
 }
 
-func (c *Chart) drawKey(dc draw.Canvas, at vg.Point, l look, unsettled bool) {
+func (c *Chart) drawKey(dc draw.Canvas, at vg.Point, l groupStyle, unsettled bool) {
 	switch c.Kind {
 	case Bars, Boxes, Heat:
 		drawBlock(dc, swatch(at), l.colour, unsettled)

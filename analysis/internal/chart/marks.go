@@ -14,7 +14,7 @@ func corners(r vg.Rectangle) []vg.Point {
 	return []vg.Point{r.Min, {X: r.Max.X, Y: r.Min.Y}, r.Max, {X: r.Min.X, Y: r.Max.Y}, r.Min}
 }
 
-// drawBlock fills a bar or box. If its scenario never settles it gets thin white stripes, which leave most of the colour.
+// drawBlock fills a bar or box. If its metric never settles it gets thin white stripes, which leave most of the colour.
 func drawBlock(c draw.Canvas, r vg.Rectangle, colour color.RGBA, unsettled bool) {
 	c.FillPolygon(colour, corners(r))
 	if !unsettled {
@@ -52,8 +52,8 @@ func (s markerShape) outline(at vg.Point, scale vg.Length) []vg.Point {
 	return outline
 }
 
-// drawMarker gives the marker a white centre if its scenario never settles.
-func drawMarker(c draw.Canvas, at vg.Point, l look, scale vg.Length, unsettled bool) {
+// drawMarker gives the marker a white centre if its metric never settles.
+func drawMarker(c draw.Canvas, at vg.Point, l groupStyle, scale vg.Length, unsettled bool) {
 	c.FillPolygon(l.colour, l.shape.outline(at, scale))
 	if unsettled {
 		c.FillPolygon(white, l.shape.outline(at, 0.48*scale))

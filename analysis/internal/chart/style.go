@@ -32,25 +32,25 @@ var (
 	}
 )
 
-// A look is how one group is drawn.
-type look struct {
+// A groupStyle is how one group is drawn.
+type groupStyle struct {
 	colour color.RGBA
 	shape  markerShape
 }
 
-// lookOf falls back, for many levels, on a ramp from dark blue to yellow that rises in lightness.
-func (c *Chart) lookOf(group int) look {
+// styleOf falls back, for many levels, on a ramp from dark blue to yellow that rises in lightness.
+func (c *Chart) styleOf(group int) groupStyle {
 	place, places := group, len(c.Groups)
 	if c.Colours != nil {
 		place, places = c.Colours[group], c.Palette
 	}
 	shape := markerShapes[place%len(markerShapes)]
 	if places <= len(palette) {
-		return look{palette[place], shape}
+		return groupStyle{palette[place], shape}
 	}
 	blue := color.RGBA{0x00, 0x22, 0x6e, 0xff}
 	yellow := color.RGBA{0xe8, 0xc8, 0x30, 0xff}
-	return look{blend(blue, yellow, float64(place)/float64(places-1)), shape}
+	return groupStyle{blend(blue, yellow, float64(place)/float64(places-1)), shape}
 }
 
 func blend(from, to color.RGBA, share float64) color.RGBA {

@@ -13,14 +13,14 @@ import (
 type pen struct {
 	draw.Canvas
 	*frame
-	look
+	groupStyle
 	// weight thickens a line and its markers, so that they show from under the same line of a later group.
 	weight vg.Length
 }
 
 func (f *frame) drawTrace(c draw.Canvas, index int) {
 	trace := f.panel.Traces[index]
-	p := pen{Canvas: c, frame: f, look: f.chart.lookOf(trace.Group), weight: 1}
+	p := pen{Canvas: c, frame: f, groupStyle: f.chart.styleOf(trace.Group), weight: 1}
 	for _, later := range f.panel.Traces[index+1:] {
 		if (f.chart.Kind == Lines || f.chart.Kind == Series) && f.coincide(trace, later) {
 			p.weight = min(p.weight+0.5, 2)
@@ -162,7 +162,7 @@ func (p pen) markers(trace Trace) {
 		p.reference(x, point)
 		if drawable(point.Y, p.y.log) {
 			p.interval(x, point, 2.5, p.colour)
-			drawMarker(p.Canvas, p.at(x, point.Y), p.look, p.weight, point.Unsettled)
+			drawMarker(p.Canvas, p.at(x, point.Y), p.groupStyle, p.weight, point.Unsettled)
 		}
 	}
 }

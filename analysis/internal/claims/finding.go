@@ -34,22 +34,22 @@ type finding struct {
 	// slack is how far inside the bounds the interval lies.
 	slack              float64
 	evidence, caseName string
-	qualms
+	reservations
 }
 
-// qualms has the worst of every comparison made.
-type qualms struct {
+// reservations are what weakens a finding: each kind of caveat at its worst among the comparisons behind it.
+type reservations struct {
 	caveats paired.Caveats
 	exact   bool
 	// unmatched counts the subjects that had no baseline in the plan.
 	unmatched int
 }
 
-func (q qualms) with(other qualms) qualms {
-	return qualms{q.caveats.Worst(other.caveats), q.exact || other.exact, max(q.unmatched, other.unmatched)}
+func (q reservations) with(other reservations) reservations {
+	return reservations{q.caveats.Worst(other.caveats), q.exact || other.exact, max(q.unmatched, other.unmatched)}
 }
 
-func (q qualms) words() string {
+func (q reservations) words() string {
 	notes := q.caveats.Notes()
 	if q.unmatched > 0 {
 		notes = append(notes, fmt.Sprintf("%d subject(s) have no baseline in the plan, and are not judged", q.unmatched))
@@ -57,13 +57,13 @@ func (q qualms) words() string {
 	return strings.Join(notes, "; ")
 }
 
-// and is the conjunction: it keeps the weaker finding, and the qualms of both.
+// and is the conjunction: it keeps the weaker finding, and the reservations of both.
 func (f finding) and(other finding) finding {
-	both := f.with(other.qualms)
+	both := f.with(other.reservations)
 	if f.evidence == "" || weaker(other, f) < 0 {
 		f = other
 	}
-	f.qualms = both
+	f.reservations = both
 	return f
 }
 
@@ -88,12 +88,12 @@ func describeCases(findings []finding) (details []string) {
 	if len(findings) > shownCases {
 		slices.SortStableFunc(findings, weaker)
 	}
-	var rest qualms
+	var rest reservations
 	for i, found := range findings {
 		if i < shownCases {
 			details = append(details, found.describe())
 		} else {
-			rest = rest.with(found.qualms)
+			rest = rest.with(found.reservations)
 		}
 	}
 	if words := rest.words(); words != "" {

@@ -39,8 +39,8 @@ func Judge(e *window.Experiment, claim Claim, confidence float64) (Outcome, stri
 	}
 	cases, free := claim.cases(j.plan)
 	needed := cmp.Or(claim.AtLeast, len(cases))
-	// A claim that is only just false has this many false cases, and one of them taken for true would carry it.
-	// Likewise one that is only just true has the needed number of true cases, and falls with any.
+	// Bonferroni's correction. A barely false claim has this many false cases, and wrongly holds if any one passes by chance.
+	// A barely true claim has just the needed number of true cases, and wrongly fails if any one fails by chance.
 	refuting := len(cases) - needed + 1
 	tail := (1 - confidence) / 2
 	ofTest := risk{holding: tail / float64(refuting), failing: tail / float64(needed*len(claim.Tests))}
@@ -105,7 +105,7 @@ func Size(e *window.Experiment, claim Claim) (measure paired.Measure, least, gre
 	return measure, least, greatest, nil
 }
 
-// missingMetric can be known only once the runs are read, since some name their own metrics.
+// missingMetric names a metric of the claim that the plan lacks. A command's metrics are known only once its runs are read.
 func (c Claim) missingMetric(plan *results.Plan) string {
 	for _, test := range c.Tests {
 		for _, name := range test.Metrics {

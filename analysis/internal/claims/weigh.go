@@ -19,7 +19,7 @@ func (j judge) test(test *Test, scenarios []int, allowed risk) (finding, error) 
 		allowed = risk{holding: allowed.failing, failing: allowed.holding}
 	}
 	allowed.failing /= float64(len(contrasts) * len(test.Metrics))
-	found := finding{qualms: qualms{unmatched: unmatched}}
+	found := finding{reservations: reservations{unmatched: unmatched}}
 	for _, c := range contrasts {
 		for _, metric := range test.Metrics {
 			result, err := paired.Pair(metric, test.Measure, c.terms...)
@@ -41,7 +41,7 @@ func (j judge) test(test *Test, scenarios []int, allowed risk) (finding, error) 
 // and also the wider one that was used, if that changed the outcome.
 func (j judge) weigh(test *Test, result paired.Result, words string, allowed risk) finding {
 	effect := result.Effect
-	found := finding{outcome: Inconclusive, qualms: qualms{caveats: result.Caveats, exact: result.Exact}}
+	found := finding{outcome: Inconclusive, reservations: reservations{caveats: result.Caveats, exact: result.Exact}}
 	if math.IsNaN(effect.Mean) {
 		found.evidence = words + " has no value"
 		return found

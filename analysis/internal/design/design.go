@@ -177,8 +177,8 @@ var siteFiles = []string{"machine", "accounts", "qos"}
 
 var logExtension = regexp.MustCompile(`(?i)\.(swf|csv|tsv|log|txt|parquet)(\.gz)?$`)
 
-// Fields divides the scenarios into those that can be rivals: equal in their inputs and in the named parameters.
-func Fields(plan *results.Plan, within []string) [][]int {
+// RivalGroups divides the scenarios into those that can be rivals: equal in their inputs and in the named parameters.
+func RivalGroups(plan *results.Plan, within []string) [][]int {
 	params := Inputs(plan)
 	for _, name := range within {
 		if p := plan.ParamIndex(name); p >= 0 {

@@ -146,7 +146,7 @@ func (d Dimension) Labels() (labels []string, sentence string) {
 	return labels, "Unless shown, " + strings.Join(slices.Compact(unsaid), " and ") + "."
 }
 
-// words describes one level. usual has, for some parameters, a scenario with the level that goes without saying.
+// words describes one level. usual has, for some parameters, a scenario with the usual level, which is left out of labels.
 func (d Dimension) words(scenario int, varying []int, usual map[int]int) (words, omitted []string) {
 	var covered []int
 	texts := map[int]string{}

@@ -19,8 +19,8 @@ type Index struct {
 
 type pickedKey struct {
 	selector string
-	// eldest is the family's first scenario.
-	eldest int
+	// first is the family's first scenario.
+	first int
 }
 
 // NewIndex makes the index of a plan, which must not change afterwards.

@@ -17,21 +17,21 @@ type Match struct {
 // accounted for: it is matched, is itself a baseline, or is among the unmatched, whose baseline the plan lacks.
 func (x *Index) Baselines(baseline Selector) (matches []Match, unmatched []int) {
 	serves := map[int]bool{}
-	var lookalikes []int
+	var withBaselineLevels []int
 	for _, s := range (Selector{}).Pick(x.plan) {
 		variants := x.Variants(s, baseline)
 		switch {
 		case len(variants) == 0:
 			unmatched = append(unmatched, s)
 		case baseline.Matches(x.plan, s):
-			lookalikes = append(lookalikes, s)
+			withBaselineLevels = append(withBaselineLevels, s)
 		default:
 			serves[variants[0]] = true
 			matches = append(matches, Match{s, variants[0], len(variants) > 1})
 		}
 	}
-	// On a paired axis several scenarios can have the baseline's levels. One that serves no other is compared too.
-	for _, s := range lookalikes {
+	// On a paired axis several scenarios can have the baseline's levels. One that is no other's baseline is itself compared with one that is.
+	for _, s := range withBaselineLevels {
 		if serves[s] {
 			continue
 		}

@@ -65,7 +65,7 @@ func hasX(kind string) bool {
 }
 
 // chosen is the dimension of a parameter that the figure names, or none for -1. It takes along those that
-// move with the parameter. A number takes them only if it decides them, since it is then still a place on an axis.
+// move with the parameter. A numeric one takes only those that it determines, so that each level keeps one place on the axis.
 func chosen(plan *results.Plan, namer *results.Namer, param int, scenarios, taken []int) design.Dimension {
 	if param < 0 {
 		return design.Dimension{}
@@ -94,7 +94,7 @@ func (a *arrangement) chooseKind() {
 	a.numbers = numeric && (a.kind == KindLines || a.kind == KindScatter)
 }
 
-// bonus outweighs any number of levels in the score of a dimension.
+// bonus is what a desirable trait adds to a dimension's score. It is large enough to outweigh any number of levels.
 func bonus(earned bool) int {
 	if earned {
 		return 1000

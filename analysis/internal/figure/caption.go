@@ -39,7 +39,7 @@ func (d *drawing) note(c *chart.Chart, unsaid []string) string {
 		sentences = append(sentences, fmt.Sprintf("%d failed run(s) have no value.", failed))
 	}
 	if stopped > 0 {
-		const form = "%d run(s) were stopped at the horizon or left jobs undone, and count as they stood."
+		const form = "%d run(s) were stopped at the horizon or left jobs undone, and count with the values that they had reached."
 		sentences = append(sentences, fmt.Sprintf(form, stopped))
 	}
 	if hidden := hiddenByLog(c); hidden > 0 {

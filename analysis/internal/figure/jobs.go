@@ -141,7 +141,7 @@ func (d *jobDrawing) spec(kind string, note ...string) Spec {
 	return spec
 }
 
-// distributions draws each scenario's quantiles, which are as exact as the page is.
+// distributions draws each scenario's quantiles, at more points than a printed figure can show apart.
 func (d *jobDrawing) distributions() (picture, error) {
 	const steps = 500
 	shares := make([]string, steps+1)

@@ -87,7 +87,7 @@ func (d *drawing) nameRatios(matches []design.Match) {
 		d.figure.Note += " Ratios of means, paired by replication."
 	}
 	if d.undefined > 0 {
-		d.figure.Note += fmt.Sprintf(" %d ratio(s) have no value, for want of data or of a baseline above 0.", d.undefined)
+		d.figure.Note += fmt.Sprintf(" %d ratio(s) have no value, because data are missing or the baseline is not above 0.", d.undefined)
 	}
 	plan := *d.plan
 	plan.Metrics = slices.Clone(plan.Metrics)

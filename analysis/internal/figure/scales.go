@@ -12,8 +12,8 @@ import (
 // logRatio is how far apart values must be for a figure to choose a log axis.
 const logRatio = 30
 
-// wide reports whether values need a log axis. That has no place for zero, so a few
-// zeros are given up only where a linear axis would flatten most of the rest.
+// wide reports whether values need a log axis. Such an axis cannot show zero, so values with
+// a few zeros get one only if a linear axis would flatten most of the others.
 func wide(values []float64) bool {
 	values = slices.DeleteFunc(slices.Clone(values), math.IsNaN)
 	positive := slices.DeleteFunc(slices.Clone(values), func(value float64) bool { return value <= 0 })

@@ -34,7 +34,7 @@ const mostRivals = 50
 
 // Standings returns the scenarios from the best mean to the worst, and last those with no value.
 // One is beaten if a one-sided paired test finds one of the leaders to be better.
-// Any other may lead the truly best, so the risk is divided among them all (Bonferroni).
+// Any other scenario could beat the truly best by chance, so the risk is divided among them all (Bonferroni).
 func (c Contest) Standings(e *window.Experiment, scenarios []int) ([]Standing, error) {
 	m := e.Plan().MetricIndex(c.Metric)
 	sign := 1.0
@@ -86,19 +86,19 @@ func Contenders(standings []Standing) (scenarios []int) {
 	return scenarios
 }
 
-// surelyAboveZero is the t test, or the sign test where every replication is above 0. Without
-// that, a scenario that always loses would escape by losing hugely now and then, which widens its interval.
+// surelyAboveZero applies a one-sided t test to a paired difference, or a sign test if every replication is above 0.
+// The sign test catches a scenario that always loses, but whose occasional huge losses make the t interval reach 0.
 func surelyAboveZero(gap Result, risk float64) bool {
 	always := gap.N > 0 && !slices.ContainsFunc(gap.Values, func(x float64) bool { return x <= 0 })
 	if always && (gap.Exact || math.Pow(0.5, float64(gap.N)) <= risk/signCaution) {
 		return true
 	}
-	// A constant gap between sides that vary is what common random numbers are for.
+	// If the sides vary, even a constant difference is evidence: common random numbers have cancelled the noise.
 	if gap.Effect.SidesVary() {
 		return gap.Effect.Interval(1-2*risk).Low > 0
 	}
 	return gap.Effect.CautiousInterval(1-2*risk).Low > 0
 }
 
-// signCaution keeps the sign test from adding much to the risk that the t test takes.
+// signCaution divides the risk allowed to the sign test, so that the two tests together stay near the t test's error rate.
 const signCaution = 4

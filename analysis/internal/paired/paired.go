@@ -121,11 +121,11 @@ func qualify(metric string, terms []Term) (result Result, count int) {
 	return result, count
 }
 
-// A reading gives a scenario's values of a metric: one for each replication, a single one that stands for all, or nil.
-type reading func(e *window.Experiment, scenario, metric int) ([]float64, error)
+// A valueReader gives a scenario's values of a metric: one for each replication, a single one that stands for all, or nil.
+type valueReader func(e *window.Experiment, scenario, metric int) ([]float64, error)
 
 // sidesOf averages the first values of each term's scenarios. It returns nil if a scenario has none.
-func sidesOf(terms []Term, metric string, count int, read reading) ([]stats.Side, error) {
+func sidesOf(terms []Term, metric string, count int, read valueReader) ([]stats.Side, error) {
 	var sides []stats.Side
 	for _, t := range terms {
 		plan := t.Of.Plan()
@@ -145,7 +145,7 @@ func sidesOf(terms []Term, metric string, count int, read reading) ([]stats.Side
 	return sides, nil
 }
 
-// admit reports whether a replication can be used, and counts it if not.
+// admit reports whether every side has a usable value in a replication. If one does not, it counts the reason as a caveat.
 func (c *Caveats) admit(sides []stats.Side, r int, measure Measure) bool {
 	switch {
 	case slices.ContainsFunc(sides, func(side stats.Side) bool { return math.IsNaN(side.Values[r]) }):
@@ -158,7 +158,7 @@ func (c *Caveats) admit(sides []stats.Side, r int, measure Measure) bool {
 	return false
 }
 
-// own is the effect in one replication alone.
+// own is the difference or ratio of the sides in a single replication. A ratio to 0 is NaN.
 func own(sides []stats.Side, r int, measure Measure) float64 {
 	sum, product := 0.0, 1.0
 	for _, side := range sides {

@@ -81,9 +81,9 @@ func (st *stager) partners(baselines map[int]int) (groups [][]int) {
 			numeric = append(numeric, param.Name)
 		}
 	}
-	ties := design.Fields(plan, numeric)
+	ties := design.RivalGroups(plan, numeric)
 	if st.Racing {
-		ties = append(ties, design.Fields(plan, st.Within)...)
+		ties = append(ties, design.RivalGroups(plan, st.Within)...)
 	}
 	for s, baseline := range baselines {
 		ties = append(ties, []int{s, baseline})

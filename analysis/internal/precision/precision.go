@@ -140,7 +140,7 @@ func (st *stager) beaten() (map[int]bool, error) {
 	}
 	contest := paired.Contest{Metric: st.Metrics[0], Highest: st.Highest, Risk: (1 - st.Confidence) / float64(looks)}
 	beaten := map[int]bool{}
-	for _, field := range design.Fields(st.Plan(), st.Within) {
+	for _, field := range design.RivalGroups(st.Plan(), st.Within) {
 		standings, err := contest.Standings(st.Experiment, field)
 		if err != nil {
 			return nil, err

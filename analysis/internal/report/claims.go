@@ -73,7 +73,7 @@ func tally(judged []Claim) string {
 	// Each standing has its singular and its plural.
 	words := map[string][2]string{
 		"holds": {"holds", "hold"}, "fails": {"fails", "fail"},
-		"turns": {"turns on the reading", "turn on the reading"}, "inconclusive": {"is inconclusive", "are inconclusive"},
+		"turns": {"depends on the reading", "depend on the reading"}, "inconclusive": {"is inconclusive", "are inconclusive"},
 	}
 	var parts []string
 	for _, standing := range []string{"holds", "fails", "turns", "inconclusive"} {
@@ -132,7 +132,7 @@ func verdictWords(claim Claim, sizes []string) string {
 	case len(sizes) > maxSized && agreed:
 		return fmt.Sprintf("This %s under every reading.", verbs[claim.Standing])
 	case len(sizes) > maxSized:
-		return fmt.Sprintf("This turns on the reading: %s.", claim.Readings)
+		return fmt.Sprintf("This depends on the reading: %s.", claim.Readings)
 	}
 	var parts []string
 	for r, verdict := range claim.Verdicts {
@@ -141,7 +141,7 @@ func verdictWords(claim Claim, sizes []string) string {
 	if agreed {
 		return "This " + strings.Join(parts, ", and ") + "."
 	}
-	return "This turns on the reading: it " + strings.Join(parts, ", but ") + "."
+	return "This depends on the reading: it " + strings.Join(parts, ", but ") + "."
 }
 
 // sizeWords gives the range of some effects, and that of ratios in percent, as in "3 to 25% less".

@@ -97,7 +97,7 @@ func (e *Experiment) noteOn(c comparison, measure paired.Measure, other *Experim
 	say(c.N == 1 && !c.Batched, "one run, so no interval")
 	showsEffect := c.Effect.P < 1
 	say(c.Effect.Flat && c.Effect.Doubted() && showsEffect && c.N < stats.EnoughEqualRuns,
-		"every replication gives the same, which so few cannot show to be the rule")
+		"every replication gives the same value, but they are too few to rule out one that differs")
 	say(c.Ambiguous, "against "+design.Name(other.Plan, c.Baseline))
 	return strings.Join(notes, "; ")
 }
@@ -209,7 +209,7 @@ func (e *Experiment) Best(q Inquiry, maximise *bool, within []string) (*Answer, 
 	a := &Answer{Failure: errors.New("the comparison has no data: in every group some scenario has no value")}
 	a.Columns = append(e.levelNames(), "metric", "mean", columnOf(q.Measure), "ci_low", "ci_high", "n", "note")
 	layout := e.layoutFor(q)
-	groups := design.Fields(e.Plan, within)
+	groups := design.RivalGroups(e.Plan, within)
 	for _, m := range q.Metrics {
 		better := cmp.Or(directionOf(maximise), e.better(m))
 		contest := paired.Contest{Metric: e.Plan.Metrics[m].Name, Highest: better == simcore.Higher, Risk: 1 - q.Confidence}

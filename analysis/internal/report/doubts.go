@@ -53,11 +53,11 @@ func (e *Experiment) winnerDoubts() (doubts []Doubt) {
 
 // scenarioDoubts lists the scenarios whose means need the same word of warning.
 func (e *Experiment) scenarioDoubts() []Doubt {
-	growing := Doubt{Text: "have a queue or other series that grows without end, so what is marked † describes only runs of this length; " +
+	growing := Doubt{Text: "have a queue or other series that grows without end, so the means that never settle describe only runs of this length; " +
 		"lower the load, or lengthen the runs if it should be stable"}
 	untested := Doubt{Text: "could not be tested or cut for warm-up"}
-	stopped := Doubt{Text: "have runs that were stopped at the horizon or left jobs undone, which count as they stood"}
-	missing := Doubt{Text: "have runs that failed or are not done, which are in no mean"}
+	stopped := Doubt{Text: "have runs that were stopped at the horizon or left jobs undone, and count with the values that they had reached"}
+	missing := Doubt{Text: "have runs that failed or are not done, and are left out of the means"}
 	for _, s := range (design.Selector{}).Pick(e.Plan) {
 		note := func(doubt *Doubt, detail string) {
 			doubt.Scenarios = append(doubt.Scenarios, design.Name(e.Plan, s)+" ("+detail+")")
@@ -125,7 +125,7 @@ func (e *Experiment) unsettled() (doubts []Doubt) {
 		}
 		slices.Sort(metrics)
 		advice := strings.TrimSuffix(trouble.Advice()+"; "+shortest.Advice, "; ")
-		doubt.Text = fmt.Sprintf("never settle in %s (%s: %s)", strings.Join(slices.Compact(metrics), " or "), trouble, advice)
+		doubt.Text = fmt.Sprintf("never settle in %s (%s: %s)", strings.Join(slices.Compact(metrics), ", "), trouble, advice)
 		doubts = append(doubts, doubt)
 	}
 	return doubts

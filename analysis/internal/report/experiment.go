@@ -78,9 +78,9 @@ type Origin struct {
 }
 
 // New joins an experiment's runs and summary with its settings.
-func New(outcomes *results.Outcomes, summary *summaries.Summary, settings Settings, origin Origin) *Experiment {
+func New(outcomes *results.Outcomes, summary *summaries.Summary, settings Settings) *Experiment {
 	return &Experiment{
-		Settings: settings, Origin: origin, Plan: outcomes.Plan(), Summary: summary,
+		Settings: settings, Plan: outcomes.Plan(), Summary: summary,
 		outcomes: outcomes, runs: window.NewExperiment(window.Stored(outcomes), summary),
 	}
 }

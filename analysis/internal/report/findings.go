@@ -77,7 +77,7 @@ func (e *Experiment) answersToQuestion() (findings []string) {
 		})
 		if len(known) > 0 {
 			most := slices.MaxFunc(known, func(a, b summaries.Influence) int { return cmp.Compare(a.Total.Value, b.Total.Value) })
-			findings = append(findings, fmt.Sprintf("%s turns most on %s, whose total index is %.2f [%.2f, %.2f].",
+			findings = append(findings, fmt.Sprintf("%s depends most on %s, whose total index is %.2f [%.2f, %.2f].",
 				capitalised(design.MetricWords(e.Plan, m)), most.Parameter, most.Total.Value, most.Total.Low, most.Total.High))
 		}
 	}
@@ -126,7 +126,7 @@ func (e *Experiment) finding(rivals rivalry, metric int) (string, error) {
 		}
 	}
 	if c.undecidable > 0 {
-		sentences = append(sentences, fmt.Sprintf("The rivals could not be compared in %d of %d case(s), for want of a value with %s.",
+		sentences = append(sentences, fmt.Sprintf("The rivals could not be compared in %d of %d case(s), because no run gave a value with %s.",
 			c.undecidable, len(c.cases), strings.Join(c.valueless, " and ")))
 	}
 	score, err := c.scoreWords()

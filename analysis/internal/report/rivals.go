@@ -78,7 +78,7 @@ type contest struct {
 	valueless   []string
 }
 
-// hold ranks the levels in each case.
+// hold runs a contest: it ranks the rivals within each case, and counts each one's wins.
 func (e *Experiment) hold(r rivalry, metric int) (*contest, error) {
 	c := &contest{Experiment: e, rivalry: r, metric: metric, better: e.better(metric), wins: make([]int, len(r.names))}
 	leads := make([]int, len(r.names))

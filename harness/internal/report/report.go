@@ -36,7 +36,11 @@ func Read(ctx context.Context, warehouse *results.Warehouse, plan *results.Plan,
 
 // Present is analysis.Present, with the experiment's origin found from its plan.
 func Present(outcomes *results.Outcomes, summary *analysis.Summary, studies []simcore.Study) (*analysis.Experiment, error) {
-	return analysis.Present(outcomes, summary, originOf(outcomes.Plan(), studies))
+	e, err := analysis.Present(outcomes, summary)
+	if err == nil {
+		fillOrigin(e, studies)
+	}
+	return e, err
 }
 
 // Publish writes an experiment's figures, tables and report into its folder, and returns what the report shows.

@@ -16,10 +16,11 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// originOf finds the flags that changed a plan by reading its spec again, and seeing where the two differ.
+// fillOrigin finds the flags that changed a plan by reading its spec again, and seeing where the two differ.
 // Input files get their whole paths, so that the spec can be saved anywhere.
-func originOf(plan *results.Plan, studies []simcore.Study) analysis.Origin {
-	r := analysis.Origin{File: plan.Experiment + ".toml", Spec: plan.Spec, Revision: buildinfo.Revision()}
+func fillOrigin(e *analysis.Experiment, studies []simcore.Study) {
+	plan, r := e.Plan, &e.Origin
+	r.File, r.Spec, r.Revision = plan.Experiment+".toml", plan.Spec, buildinfo.Revision()
 	if i := slices.IndexFunc(studies, func(study simcore.Study) bool { return study.Describe().Name == plan.Study }); i >= 0 {
 		r.Metrics = studies[i].Describe().Metrics
 	}
@@ -32,7 +33,7 @@ func originOf(plan *results.Plan, studies []simcore.Study) analysis.Origin {
 			written = resolved
 		}
 	}
-	words := append([]string{"gridsweep", "run", r.File}, settingFlags(plan, written)...)
+	words := append([]string{"gridsweep", "run", r.File}, settingFlags(e, written)...)
 	for p, param := range plan.Params {
 		value := plan.Scenarios[0].Values[p]
 		level := param.Level(value)
@@ -57,11 +58,11 @@ func originOf(plan *results.Plan, studies []simcore.Study) analysis.Origin {
 		path := strconv.Quote(input.Path)
 		r.Spec = strings.NewReplacer(`"`+input.Level+`"`, path, `'`+input.Level+`'`, path).Replace(r.Spec)
 	}
-	return r
 }
 
 // settingFlags are those that give a plan's name, seed, replications and confidence, where its spec gives others.
-func settingFlags(plan *results.Plan, written *spec.Spec) (words []string) {
+func settingFlags(e *analysis.Experiment, written *spec.Spec) (words []string) {
+	plan := e.Plan
 	if written.Name != plan.Experiment {
 		words = append(words, "--name", plan.Experiment)
 	}
@@ -76,7 +77,7 @@ func settingFlags(plan *results.Plan, written *spec.Spec) (words []string) {
 	}
 	settings, _ := analysis.SettingsOf(plan) // Settings that cannot be read give no report.
 	if settings.Confidence != written.Analysis.Confidence {
-		words = append(words, "--confidence", fmt.Sprint(analysis.ConfidenceOf(plan)))
+		words = append(words, "--confidence", fmt.Sprint(e.Confidence))
 	}
 	return words
 }

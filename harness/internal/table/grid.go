@@ -64,7 +64,10 @@ func withPlainMarks(g analysis.Grid) analysis.Grid {
 // cellIn writes a cell in a format for people.
 func cellIn(format Format, cell any) string {
 	text := escaped(format, Rounded(cell))
-	c, _ := cell.(analysis.Cell)
+	c, isOurs := cell.(analysis.Cell)
+	if isOurs && format == Markdown {
+		text = c.Text // An interval's brackets make no link.
+	}
 	switch {
 	case c.Bold && format == Markdown:
 		text = "**" + text + "**"
