@@ -120,7 +120,7 @@ func (c *compareFlags) show(e *analysis.Experiment, answer *analysis.Answer) err
 	}
 	c.warn(answer.Warnings...)
 	err := cmp.Or(table.WriteGrid(c.stdout, *c.format, answer.Grid), answer.Failure)
-	if err != nil || c.noPlots || c.best {
+	if err != nil || c.noPlots || answer.Forest == nil {
 		return err
 	}
 	stem := filepath.Join(e.Dir(), "compare")

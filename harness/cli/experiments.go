@@ -42,6 +42,16 @@ func (a *app) openExperiments(names ...string) (*results.Warehouse, []*results.P
 	return warehouse, versions, err
 }
 
+// openPlans is openExperiments, with each plan loaded.
+func (a *app) openPlans(names ...string) (*results.Warehouse, []*results.Plan, error) {
+	warehouse, versions, err := a.openExperiments(names...)
+	plans := make([]*results.Plan, len(versions))
+	for i := 0; i < len(versions) && err == nil; i++ {
+		plans[i], err = warehouse.LoadPlan(versions[i])
+	}
+	return warehouse, plans, err
+}
+
 // experimentsNamed returns the current plans of the named experiments, or of all if none is named.
 func experimentsNamed(warehouse *results.Warehouse, names ...string) ([]*results.PlanVersion, error) {
 	stored, err := warehouse.Names()

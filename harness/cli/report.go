@@ -21,21 +21,18 @@ func (a *app) reportCommand() *cobra.Command {
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write (default WAREHOUSE/report.html)")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
-		warehouse, versions, err := a.openExperiments(args...)
+		warehouse, plans, err := a.openPlans(args...)
 		if err != nil {
 			return err
 		}
-		sections := make([]*analysis.Section, len(versions))
-		for i, version := range versions {
-			plan, err := warehouse.LoadPlan(version)
-			if err == nil {
-				err = report.Read(ctx, warehouse, plan, a.studies, func(e *analysis.Experiment) (err error) {
-					sections[i], err = e.Compose(ctx, false)
-					return err
-				})
-			}
+		sections := make([]*analysis.Section, len(plans))
+		for i, plan := range plans {
+			err := report.Read(ctx, warehouse, plan, a.studies, func(e *analysis.Experiment) (err error) {
+				sections[i], err = e.Compose(ctx, false)
+				return err
+			})
 			if err != nil {
-				return fmt.Errorf("%s: %w", version.Plan.Experiment, err)
+				return fmt.Errorf("%s: %w", plan.Experiment, err)
 			}
 		}
 		path := cmp.Or(output, filepath.Join(warehouse.Dir(), report.File))

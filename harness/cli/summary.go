@@ -7,7 +7,6 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/report"
-	"github.com/gridsweep/gridsweep/results"
 )
 
 func (a *app) summaryCommand() *cobra.Command {
@@ -17,16 +16,9 @@ func (a *app) summaryCommand() *cobra.Command {
 	}
 	format := formatFlag(command)
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
-		warehouse, versions, err := a.openExperiments(args...)
+		warehouse, plans, err := a.openPlans(args...)
 		if err != nil {
 			return err
-		}
-		plans := make([]*results.Plan, len(versions))
-		for i, version := range versions {
-			plans[i], err = warehouse.LoadPlan(version)
-			if err != nil {
-				return err
-			}
 		}
 		screen := a.newClosing(plans, *format, true)
 		screen.Unabridged = true

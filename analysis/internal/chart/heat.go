@@ -116,7 +116,7 @@ func (f *frame) drawCells(c draw.Canvas) {
 }
 
 // placeColourBar puts a heat map's scale under top, and returns the height that it takes.
-func (p *page) placeColourBar(top, width vg.Length) vg.Length {
+func (p *Page) placeColourBar(top, width vg.Length) vg.Length {
 	values := p.chart.valueExtent()
 	title := wrap(p.chart.ValueLabel, labelSize, width)
 	p.add(title.at(vg.Point{X: margin, Y: top}, flushLeft))

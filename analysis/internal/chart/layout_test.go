@@ -65,7 +65,7 @@ func squeezed(lines ...string) string { return strings.ReplaceAll(strings.Join(l
 func TestTextNeverOverlapsOrIsCutAndTheDataGetMostOfTheArea(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		c := drawChart(t)
-		p := c.layOut()
+		p := c.LayOut()
 		shown := map[string]bool{"": true}
 		for _, l := range p.labels {
 			shown[squeezed(l.lines...)] = true
@@ -89,7 +89,7 @@ func TestTextNeverOverlapsOrIsCutAndTheDataGetMostOfTheArea(t *testing.T) {
 	})
 }
 
-func checkBoxes(t *rapid.T, p *page) {
+func checkBoxes(t *rapid.T, p *Page) {
 	for i, l := range p.labels {
 		// Boxes may touch, give or take rounding.
 		box := vg.Rectangle{Min: l.box.Min.Add(vg.Point{X: 1e-6, Y: 1e-6}), Max: l.box.Max.Sub(vg.Point{X: 1e-6, Y: 1e-6})}
@@ -110,7 +110,7 @@ func checkBoxes(t *rapid.T, p *page) {
 }
 
 // shareOfData counts an empty place in the last row as a panel, and leaves the title and note out of the page.
-func shareOfData(p *page) float64 {
+func shareOfData(p *Page) float64 {
 	lefts, tops := map[vg.Length]bool{}, map[vg.Length]bool{}
 	for _, f := range p.frames {
 		lefts[f.area.Min.X], tops[f.area.Max.Y] = true, true

@@ -19,7 +19,7 @@ type legendEntry struct {
 }
 
 // placeLegend lays the entries out in rows under top, where they cover no data, and returns their height.
-func (p *page) placeLegend(top, width vg.Length) (height vg.Length) {
+func (p *Page) placeLegend(top, width vg.Length) (height vg.Length) {
 	if p.chart.Kind == Heat {
 		height = p.placeColourBar(top, width)
 	}

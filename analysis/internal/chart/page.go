@@ -9,9 +9,9 @@ import (
 
 const margin vg.Length = 6
 
-// A page is a chart laid out: from the top its title, legend, panels and note.
+// A Page is a chart laid out, ready to be written in any format: from the top its title, legend, panels and note.
 // Its top left corner is at (0, 0), so heights on it are negative.
-type page struct {
+type Page struct {
 	chart  *Chart
 	size   vg.Point
 	labels []label
@@ -30,9 +30,10 @@ func (c *Chart) width(columns int) vg.Length {
 	return min(max(5.5*vg.Inch, column*vg.Length(columns)), 20*vg.Inch)
 }
 
-func (c *Chart) layOut() *page {
+// LayOut places all of the chart, which must have a panel.
+func (c *Chart) LayOut() *Page {
 	columns := min(max(c.Columns, 1), len(c.Panels))
-	p := &page{chart: c, size: vg.Point{X: c.width(columns)}}
+	p := &Page{chart: c, size: vg.Point{X: c.width(columns)}}
 	inner := p.size.X - 2*margin
 
 	title := balanced(c.Title, titleSize, inner)
@@ -52,7 +53,7 @@ func (c *Chart) layOut() *page {
 	return p
 }
 
-func (p *page) add(labels ...label) {
+func (p *Page) add(labels ...label) {
 	for _, l := range labels {
 		if len(l.lines) > 0 {
 			p.labels = append(p.labels, l)
@@ -61,7 +62,7 @@ func (p *page) add(labels ...label) {
 }
 
 // remarks are sentences for the note on what the layout could not show in the usual way.
-func (p *page) remarks() (text string) {
+func (p *Page) remarks() (text string) {
 	open, blank := false, false
 	for _, f := range p.frames {
 		open = open || f.hasOpenInterval()
@@ -77,7 +78,7 @@ func (p *page) remarks() (text string) {
 }
 
 // placePanels returns the height at which they end.
-func (p *page) placePanels(g *grid, top vg.Length) vg.Length {
+func (p *Page) placePanels(g *grid, top vg.Length) vg.Length {
 	for row, b := range g.bands() {
 		left := margin
 		for column := 0; column < g.columns && row*g.columns+column < len(g.texts); column++ {
@@ -90,7 +91,7 @@ func (p *page) placePanels(g *grid, top vg.Length) vg.Length {
 	return top
 }
 
-func (p *page) placePanel(g *grid, panel int, area vg.Rectangle, b band) {
+func (p *Page) placePanel(g *grid, panel int, area vg.Rectangle, b band) {
 	c := p.chart
 	texts := g.texts[panel]
 	f := frame{chart: c, panel: &c.Panels[panel], area: area, x: g.x, y: g.y[panel], sideways: g.sideways, nameHeight: g.nameHeight()}
@@ -129,7 +130,7 @@ func (p *page) placePanel(g *grid, panel int, area vg.Rectangle, b band) {
 	p.frames = append(p.frames, f)
 }
 
-func (p *page) draw(canvas vg.CanvasSizer) {
+func (p *Page) draw(canvas vg.CanvasSizer) {
 	c := draw.New(canvas)
 	c.FillPolygon(white, corners(c.Rectangle))
 	c.Push()

@@ -12,16 +12,10 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// A Drawing is a chart that has been laid out, and can be written in each format.
-type Drawing struct{ page *page }
-
-// LayOut places all of the chart, which must have a panel.
-func (c *Chart) LayOut() Drawing { return Drawing{c.layOut()} }
-
 // Warnings say which characters the font lacks.
-func (d Drawing) Warnings() []string {
+func (p *Page) Warnings() []string {
 	var missing []rune
-	for _, l := range d.page.labels {
+	for _, l := range p.labels {
 		for _, line := range l.lines {
 			for _, r := range line {
 				if !hasGlyph(r) && !slices.Contains(missing, r) {
@@ -46,28 +40,28 @@ func (c rasterCanvas) FillString(face font.Face, at vg.Point, text string) {
 }
 
 // PNG has 200 dots an inch, or fewer for a page so large that it would fill memory.
-func (d Drawing) PNG() ([]byte, error) {
+func (p *Page) PNG() ([]byte, error) {
 	const maxPixels = 40e6
-	size := d.page.size
+	size := p.size
 	dpi := min(200, math.Sqrt(maxPixels/float64(size.X/vg.Inch*size.Y/vg.Inch)))
 	raster := vgimg.NewWith(vgimg.UseWH(size.X, size.Y), vgimg.UseDPI(max(1, int(dpi))))
-	d.page.draw(rasterCanvas{raster})
+	p.draw(rasterCanvas{raster})
 	var png bytes.Buffer
 	_, err := vgimg.PngCanvas{Canvas: raster}.WriteTo(&png)
 	return png.Bytes(), err
 }
 
 // SVG keeps its text as text.
-func (d Drawing) SVG() ([]byte, error) {
-	vector := &svgCanvas{Canvas: vgsvg.New(d.page.size.X, d.page.size.Y)}
-	d.page.draw(vector)
+func (p *Page) SVG() ([]byte, error) {
+	vector := &svgCanvas{Canvas: vgsvg.New(p.size.X, p.size.Y)}
+	p.draw(vector)
 	return vector.bytes()
 }
 
 // PDF has one page, and embeds its font.
-func (d Drawing) PDF() ([]byte, error) {
-	document := newPDFCanvas(d.page.size)
-	d.page.draw(document)
+func (p *Page) PDF() ([]byte, error) {
+	document := newPDFCanvas(p.size)
+	p.draw(document)
 	var pdf bytes.Buffer
 	err := document.doc.Output(&pdf)
 	return pdf.Bytes(), err

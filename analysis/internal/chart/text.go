@@ -102,16 +102,11 @@ const unbounded vg.Length = 1e6
 
 // wrap breaks a label into lines no wider than width.
 func wrap(text string, size, width vg.Length) block {
-	return wrapAll(printable(text, maxLabel), size, width)
+	return wrapProse(printable(text, maxLabel), size, width)
 }
 
-// wrapProse is wrap for a title or a note.
+// wrapProse is wrap for longer text. It breaks at spaces, then in too wide a word after a hyphen or the like, and else anywhere.
 func wrapProse(text string, size, width vg.Length) block {
-	return wrapAll(printable(text, maxProse), size, width)
-}
-
-// wrapAll breaks at spaces, then within a word that is too wide after a hyphen or the like, and else anywhere.
-func wrapAll(text string, size, width vg.Length) block {
 	b := block{size: size}
 	add := func(joint, piece string) {
 		last := len(b.lines) - 1
@@ -121,7 +116,7 @@ func wrapAll(text string, size, width vg.Length) block {
 			b.lines = append(b.lines, piece)
 		}
 	}
-	for word := range strings.FieldsSeq(text) {
+	for word := range strings.FieldsSeq(printable(text, maxProse)) {
 		joint := " "
 		for _, piece := range b.pieces(word, width) {
 			add(joint, piece)

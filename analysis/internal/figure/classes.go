@@ -26,7 +26,7 @@ func sizeClass(class int) string {
 }
 
 // classes draws the measure's mean over the jobs of each runtime and size.
-func (d *jobDrawing) classes() (picture, error) {
+func (d *jobDrawing) classes() (*Rendering, error) {
 	runtime := "0"
 	for _, class := range runtimeClasses[:len(runtimeClasses)-1] {
 		runtime += fmt.Sprintf(" + (finish - start >= %v)::INT", class.below)
@@ -34,7 +34,7 @@ func (d *jobDrawing) classes() (picture, error) {
 	found, err := d.ask(fmt.Sprintf(`SELECT scenario, %s AS runtime, ceil(log2(greatest(1, processors)) / 2)::INT AS size, avg(%s), count(*)
 		FROM %s GROUP BY ALL ORDER BY ALL`, runtime, d.measure.sql, d.jobs(pooled)))
 	if err != nil {
-		return picture{}, err
+		return nil, err
 	}
 	scenarios, runtimes, sizes, means, counts := found[0], found[1], found[2], found[3], found[4]
 	table := newTable([]string{"panel", "runtime", "processors", "mean", "jobs"})

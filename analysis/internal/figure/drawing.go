@@ -2,6 +2,7 @@ package figure
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -27,7 +28,8 @@ type drawing struct {
 	undefined int
 	plan      *results.Plan
 	summary   *summaries.Summary
-	data      figureData
+	// rows are the CSV behind the figure: a header, and a row for each mark.
+	rows [][]string
 }
 
 var chartKinds = map[string]chart.Kind{
@@ -37,31 +39,29 @@ var chartKinds = map[string]chart.Kind{
 }
 
 // ofMetrics lays out an experiment's estimates, whose intervals have that confidence.
-func ofMetrics(e *window.Experiment, figure Spec, confidence float64) (p picture, err error) {
+func ofMetrics(e *window.Experiment, figure Spec, confidence float64) (_ *Rendering, err error) {
 	d := &drawing{figure: figure, experiment: e, plan: e.Plan(), summary: e.Summary, confidence: confidence}
 	for _, name := range figure.Metrics {
 		if d.plan.MetricIndex(name) < 0 {
-			return p, fmt.Errorf("%w: the stored runs have no metric %s", ErrNothingToDraw, name)
+			return nil, fmt.Errorf("%w: the stored runs have no metric %s", ErrNothingToDraw, name)
 		}
 	}
 	scenarios := figure.Where.Pick(d.plan)
 	if len(figure.Baseline) > 0 {
 		scenarios, err = d.toBaseline(scenarios)
 		if err != nil {
-			return p, err
+			return nil, err
 		}
 	}
 	if len(scenarios) == 0 {
-		return p, fmt.Errorf("%w: the plan has none of its scenarios", ErrNothingToDraw)
+		return nil, fmt.Errorf("%w: the plan has none of its scenarios", ErrNothingToDraw)
 	}
 	if !slices.ContainsFunc(scenarios, d.hasValue) {
-		return p, fmt.Errorf("%w: none of its scenarios has a value", ErrNothingToDraw)
+		return nil, fmt.Errorf("%w: none of its scenarios has a value", ErrNothingToDraw)
 	}
 	d.arrangement = arrange(d.plan, figure, scenarios)
-	p.chart, err = d.chart()
-	p.rows = d.data.rows
-	p.warnings = d.leftOut()
-	return p, err
+	c, err := d.chart()
+	return &Rendering{chart: c, rows: d.rows, Warnings: d.leftOut()}, err
 }
 
 // hasValue reports whether a scenario has a value of any metric that is drawn.
@@ -84,7 +84,7 @@ func (d *drawing) chart() (*chart.Chart, error) {
 			c.Categories = []string{d.plan.Experiment}
 		}
 	}
-	d.data.start(d.plan, d.kind)
+	d.rows = [][]string{d.header()}
 	for i, scenarios := range d.panels {
 		for _, name := range d.figure.Metrics {
 			m := d.plan.MetricIndex(name)
@@ -166,11 +166,11 @@ func (d *drawing) panel(scenarios []int, m int) (chart.Panel, error) {
 }
 
 func (d *drawing) addDistribution(trace *chart.Trace, scenario, metric int) {
-	summary := &d.summary.Scenarios[scenario]
-	trace.Points = cumulative(summary.Estimates[metric].Values, summary.Estimates[metric].Unsettled())
+	estimate := d.summary.Scenarios[scenario].Estimates[metric]
+	trace.Points = cumulative(estimate.Values, estimate.Unsettled())
 	trace.Cut = math.Inf(-1)
 	for _, point := range trace.Points {
-		d.data.add(scenario, metric, summary, point.X, point.Y)
+		d.addRow(scenario, metric, point.X, point.Y)
 	}
 }
 
@@ -192,19 +192,22 @@ func (d *drawing) point(scenario, metric int) chart.Point {
 		numbers = five[:]
 		point.Low, point.Q1, point.Y, point.Q3, point.High = numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]
 	}
-	d.data.add(scenario, metric, summary, append(numbers, point.Reference)...)
+	d.addRow(scenario, metric, append(numbers, point.Reference)...)
 	return point
 }
 
 func (d *drawing) addSeries(trace *chart.Trace, scenario, metric int) error {
 	series, err := window.MeanSeries(d.experiment, scenario, metric)
+	if errors.Is(err, window.ErrUnevenBins) {
+		return fmt.Errorf("%w: %w", ErrNothingToDraw, err)
+	}
 	if err != nil {
 		return err
 	}
 	summary := &d.summary.Scenarios[scenario]
 	trace.Cut = summary.Estimates[metric].Cut.End
 	for i, time := range series.Time {
-		d.data.add(scenario, metric, summary, time, series.Value[i], series.Weight[i])
+		d.addRow(scenario, metric, time, series.Value[i], series.Weight[i])
 		if series.Weight[i] > 0 {
 			trace.Points = append(trace.Points, barePoint(time, series.Value[i], summary.Estimates[metric].Unsettled()))
 		}

@@ -1,26 +1,17 @@
 package figure
 
 import (
-	"bytes"
-	"encoding/csv"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
-	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
-	"github.com/gridsweep/gridsweep/results"
 )
 
-// figureData is the CSV behind a figure: a row for each mark.
-type figureData struct {
-	plan *results.Plan
-	rows [][]string
-}
-
-func (f *figureData) start(plan *results.Plan, kind string) {
+// header names the columns of the figure's CSV file.
+func (d *drawing) header() []string {
 	numbers := []string{"mean", "ci_low", "ci_high", "reference"}
-	switch kind {
+	switch d.kind {
 	case KindDistribution:
 		numbers = []string{"min", "q1", "median", "q3", "max", "reference"}
 	case KindCDF:
@@ -28,17 +19,18 @@ func (f *figureData) start(plan *results.Plan, kind string) {
 	case KindSeries:
 		numbers = []string{"time", "value", "weight"}
 	}
-	header := slices.Concat(design.ParamNames(plan, plan.Swept()), []string{"metric"}, numbers)
-	f.plan = plan
-	f.rows = [][]string{append(header, "n", "n_failed", "warmup_end", "settled")}
+	params := design.ParamNames(d.plan, d.plan.Swept())
+	return slices.Concat(params, []string{"metric"}, numbers, []string{"n", "n_failed", "warmup_end", "settled"})
 }
 
-func (f *figureData) add(scenario, metric int, summary *summaries.Scenario, numbers ...float64) {
+// addRow adds a mark's numbers to the figure's CSV file.
+func (d *drawing) addRow(scenario, metric int, numbers ...float64) {
+	summary := &d.summary.Scenarios[scenario]
 	var row []string
-	for _, p := range f.plan.Swept() {
-		row = append(row, SpreadsheetText(design.Level(f.plan, scenario, p)))
+	for _, p := range d.plan.Swept() {
+		row = append(row, SpreadsheetText(design.Level(d.plan, scenario, p)))
 	}
-	row = append(row, SpreadsheetText(f.plan.Metrics[metric].Name))
+	row = append(row, SpreadsheetText(d.plan.Metrics[metric].Name))
 	warmupEnd := summary.Estimates[metric].Cut.End
 	for _, number := range append(numbers, float64(summary.Estimates[metric].N), float64(summary.Failed), warmupEnd) {
 		if math.IsNaN(number) {
@@ -47,13 +39,7 @@ func (f *figureData) add(scenario, metric int, summary *summaries.Scenario, numb
 			row = append(row, strconv.FormatFloat(number, 'f', -1, 64))
 		}
 	}
-	f.rows = append(f.rows, append(row, summary.Estimates[metric].Settled().String()))
-}
-
-func csvText(rows [][]string) ([]byte, error) {
-	var text bytes.Buffer
-	err := csv.NewWriter(&text).WriteAll(rows)
-	return text.Bytes(), err
+	d.rows = append(d.rows, append(row, summary.Estimates[metric].Settled().String()))
 }
 
 // SpreadsheetText puts an apostrophe before text that a spreadsheet would run as a formula.

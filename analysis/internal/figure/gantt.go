@@ -20,15 +20,15 @@ const (
 )
 
 // gantt draws the first replication's schedule: a rectangle for each job, over its time and its processors.
-func (d *jobDrawing) gantt() (picture, error) {
+func (d *jobDrawing) gantt() (*Rendering, error) {
 	from, until, err := d.span()
 	if err != nil {
-		return picture{}, err
+		return nil, err
 	}
 	found, err := d.ask(fmt.Sprintf(`SELECT scenario, job_id, start, finish, processors, %s FROM %s AND finish > %v AND start < %v
 		ORDER BY scenario, start, job_id`, d.backfilled(), d.jobs(1), from, until))
 	if err != nil {
-		return picture{}, err
+		return nil, err
 	}
 	unit, seconds := timeUnit(until - from)
 	scenarios, ids, starts, finishes, sizes, backfills := found[0], found[1], found[2], found[3], found[4], found[5]
@@ -41,7 +41,7 @@ func (d *jobDrawing) gantt() (picture, error) {
 			m = machine{}
 		}
 		if m.jobs == maxJobs {
-			return picture{}, invalid.Errorf("a panel would have more than %d jobs; bring from and until closer", maxJobs)
+			return nil, invalid.Errorf("a panel would have more than %d jobs; bring from and until closer", maxJobs)
 		}
 		start, finish := starts.number(row), finishes.number(row)
 		started := "in order"

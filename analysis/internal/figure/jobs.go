@@ -38,7 +38,7 @@ func JobMeasures() (names []string) {
 
 // needsJobs reports whether a figure is of the record jobs. A study's own metric goes before a job's measure of the same name.
 func needsJobs(plan *results.Plan, figure Spec) bool {
-	if figure.Kind == KindCDF {
+	if figure.Kind == KindCDF && figure.Query.SQL == "" {
 		return plan.MetricIndex(figure.Metrics[0]) < 0
 	}
 	return figure.Kind == KindGantt || figure.Kind == KindClasses
@@ -55,14 +55,14 @@ type jobDrawing struct {
 }
 
 // ofJobs lays out a figure for which needsJobs holds.
-func ofJobs(e *window.Experiment, figure Spec, ask Ask) (picture, error) {
+func ofJobs(e *window.Experiment, figure Spec, ask Ask) (*Rendering, error) {
 	plan := e.Plan()
 	scenarios := figure.Where.Pick(plan)
 	if len(scenarios) == 0 {
-		return picture{}, fmt.Errorf("%w: the plan has none of its scenarios", ErrNothingToDraw)
+		return nil, fmt.Errorf("%w: the plan has none of its scenarios", ErrNothingToDraw)
 	}
 	if !slices.ContainsFunc(plan.Records, func(r results.PlanRecord) bool { return r.Name == "jobs" }) {
-		return picture{}, fmt.Errorf(`%w: it needs record = ["jobs"] in the spec`, ErrNothingToDraw)
+		return nil, fmt.Errorf(`%w: it needs record = ["jobs"] in the spec`, ErrNothingToDraw)
 	}
 	d := &jobDrawing{arrangement: arrange(plan, figure, scenarios), figure: figure, plan: plan, ask: ask}
 	d.texts = d.arrangement.texts(plan)
@@ -70,7 +70,7 @@ func ofJobs(e *window.Experiment, figure Spec, ask Ask) (picture, error) {
 	if figure.Kind != KindGantt {
 		i := slices.Index(JobMeasures(), figure.Metrics[0])
 		if i < 0 {
-			return picture{}, fmt.Errorf("%w: the stored runs have no metric %s", ErrNothingToDraw, figure.Metrics[0])
+			return nil, fmt.Errorf("%w: the stored runs have no metric %s", ErrNothingToDraw, figure.Metrics[0])
 		}
 		d.measure = jobMeasures[i]
 		draw = d.classes
@@ -78,9 +78,11 @@ func ofJobs(e *window.Experiment, figure Spec, ask Ask) (picture, error) {
 	if figure.Kind == KindCDF {
 		draw = d.distributions
 	}
-	p, err := draw()
-	p.warnings = (&drawing{arrangement: d.arrangement}).leftOut()
-	return p, err
+	r, err := draw()
+	if err == nil {
+		r.Warnings = (&drawing{arrangement: d.arrangement}).leftOut()
+	}
+	return r, err
 }
 
 // jobs is SQL for the jobs of the figure's scenarios, each with the index of its scenario, in the first few replications.
@@ -142,7 +144,7 @@ func (d *jobDrawing) spec(kind string, note ...string) Spec {
 }
 
 // distributions draws each scenario's quantiles, at more points than a printed figure can show apart.
-func (d *jobDrawing) distributions() (picture, error) {
+func (d *jobDrawing) distributions() (*Rendering, error) {
 	const steps = 500
 	shares := make([]string, steps+1)
 	for i := range shares {
@@ -151,7 +153,7 @@ func (d *jobDrawing) distributions() (picture, error) {
 	found, err := d.ask(fmt.Sprintf(`SELECT scenario, unnest(quantile_disc((%s)::DOUBLE, [%s]::DOUBLE[])), unnest([%[2]s]::DOUBLE[]) AS share
 		FROM %s GROUP BY scenario ORDER BY scenario, share`, d.measure.sql, strings.Join(shares, ", "), d.jobs(pooled)))
 	if err != nil {
-		return picture{}, err
+		return nil, err
 	}
 	values := found[1].numbers
 	isWide := len(values) > 0 && slices.Max(values) >= 1000*max(1, slices.Min(values))

@@ -16,13 +16,13 @@ import (
 const maxCategories = 2000
 
 // ofTable lays out the rows of a table.
-func ofTable(table Table, figure Spec) (picture, error) {
+func ofTable(table Table, figure Spec) (*Rendering, error) {
 	if table.Len() == 0 {
-		return picture{}, fmt.Errorf("%w: the query gives no rows", ErrNothingToDraw)
+		return nil, fmt.Errorf("%w: the query gives no rows", ErrNothingToDraw)
 	}
 	r, err := assignRoles(table, figure)
 	if err != nil {
-		return picture{}, err
+		return nil, err
 	}
 	c := &chart.Chart{
 		Kind: chartKinds[r.kind], Title: figure.Title, Note: figure.Note, Width: figure.Width, XScale: figure.XScale,
@@ -31,7 +31,7 @@ func ofTable(table Table, figure Spec) (picture, error) {
 	}
 	err = r.fill(c, table.Len())
 	if err != nil {
-		return picture{}, err
+		return nil, err
 	}
 	c.Columns = figure.Columns
 	if c.Columns == 0 {
@@ -41,7 +41,7 @@ func ofTable(table Table, figure Spec) (picture, error) {
 		for t := range c.Panels[i].Traces {
 			err := r.finish(&c.Panels[i].Traces[t])
 			if err != nil {
-				return picture{}, err
+				return nil, err
 			}
 		}
 	}
@@ -49,7 +49,7 @@ func ofTable(table Table, figure Spec) (picture, error) {
 	if hidden := hiddenByLog(c); hidden > 0 && r.kind != KindHeatmap {
 		c.Note += " " + fmt.Sprintf(hiddenForm, hidden)
 	}
-	return picture{chart: c, rows: table.rows()}, nil
+	return &Rendering{chart: c, rows: table.rows()}, nil
 }
 
 // scale sets each panel's y axis, which for a heat map is its colours'.

@@ -47,7 +47,7 @@ func assignRoles(table Table, figure Spec) (roles, error) {
 		r.bandLow, r.bandHigh = named("band_low"), named("band_high")
 	}
 	if missing != "" {
-		return r, invalid.Errorf("the query has no column %.80q; it has %s", missing, strings.Join(table.names(), ", "))
+		return r, invalid.Errorf("the query has no column %.80q; it has %s", missing, strings.Join(table.rows()[0], ", "))
 	}
 	measured := &r.y
 	if r.kind == KindHeatmap {

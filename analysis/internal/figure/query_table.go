@@ -121,14 +121,6 @@ func (t Table) find(name string) *column {
 	return nil
 }
 
-func (t Table) names() []string {
-	names := make([]string, len(t))
-	for i, c := range t {
-		names[i] = c.name
-	}
-	return names
-}
-
 func (t Table) rows() [][]string {
 	rows := make([][]string, 1+t.Len())
 	for _, c := range t {

@@ -3,7 +3,7 @@ package figure
 import (
 	"bytes"
 	"context"
-	"errors"
+	"encoding/csv"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,34 +26,34 @@ type Rendering struct {
 	// Warnings say what the figure leaves out or cannot show.
 	Warnings []string
 
-	rows    [][]string
-	drawing chart.Drawing
-}
-
-// A picture is a chart that is not yet laid out, and the rows behind it.
-type picture struct {
 	chart *chart.Chart
 	rows  [][]string
-	// warnings name the scenarios that the picture leaves out.
-	warnings []string
+	page  *chart.Page
 }
 
-func (p picture) render(name string) *Rendering {
-	drawing := p.chart.LayOut()
-	return &Rendering{Name: name, Warnings: append(p.warnings, drawing.Warnings()...), rows: p.rows, drawing: drawing}
+// layOut finishes a rendering that has its chart and rows. It passes on the error of a step that failed to make one.
+func (f Spec) layOut(r *Rendering, err error) (*Rendering, error) {
+	if err != nil {
+		return nil, err
+	}
+	r.Name, r.page = f.Name, r.chart.LayOut()
+	r.Warnings = append(r.Warnings, r.page.Warnings()...)
+	return r, nil
 }
 
 // File returns the figure as png, svg or pdf, or its numbers as csv. The same outcomes always give the same bytes.
 func (r *Rendering) File(format string) ([]byte, error) {
 	switch format {
 	case "png":
-		return r.drawing.PNG()
+		return r.page.PNG()
 	case "svg":
-		return r.drawing.SVG()
+		return r.page.SVG()
 	case "pdf":
-		return r.drawing.PDF()
+		return r.page.PDF()
 	case "csv":
-		return csvText(r.rows)
+		var text bytes.Buffer
+		err := csv.NewWriter(&text).WriteAll(r.rows)
+		return text.Bytes(), err
 	}
 	return nil, invalid.Errorf("a figure is png, svg, pdf or csv, not %.40q", format)
 }
@@ -84,26 +84,17 @@ func (r *Rendering) Write(stem string) error {
 
 // Render lays out a figure of an experiment, whose intervals have that confidence. An error in its query wraps invalid.Err.
 func Render(e *window.Experiment, f Spec, confidence float64, ask Ask) (*Rendering, error) {
-	var p picture
-	var err error
-	switch {
-	case f.Query.SQL != "":
-		p, err = ofQuery(f.Query.For(e.Plan()), f, ask)
-		if err == nil && f.Group != "" {
-			colourAsLevels(p.chart, e.Plan(), f.Group)
-		}
-	case needsJobs(e.Plan(), f):
-		p, err = ofJobs(e, f, ask)
-	default:
-		p, err = ofMetrics(e, f, confidence)
+	if needsJobs(e.Plan(), f) {
+		return f.layOut(ofJobs(e, f, ask))
 	}
-	if errors.Is(err, window.ErrUnevenBins) {
-		return nil, fmt.Errorf("%w: %w", ErrNothingToDraw, err)
+	if f.Query.SQL == "" {
+		return f.layOut(ofMetrics(e, f, confidence))
 	}
-	if err != nil {
-		return nil, err
+	r, err := ofQuery(f.Query.For(e.Plan()), f, ask)
+	if err == nil && f.Group != "" {
+		colourAsLevels(r.chart, e.Plan(), f.Group)
 	}
-	return p.render(f.Name), nil
+	return f.layOut(r, err)
 }
 
 // For returns the query's SQL with the plan's experiment named in it.
@@ -113,11 +104,7 @@ func (q Query) For(plan *results.Plan) string {
 
 // RenderQuery lays out the rows of the figure's query. An error in the query or its columns wraps invalid.Err.
 func (f Spec) RenderQuery(ctx context.Context, warehouse *results.Warehouse, analyser results.Analyser) (*Rendering, error) {
-	p, err := ofQuery(f.Query.SQL, f, Asker(ctx, warehouse, analyser))
-	if err != nil {
-		return nil, err
-	}
-	return p.render(f.Name), nil
+	return f.layOut(ofQuery(f.Query.SQL, f, Asker(ctx, warehouse, analyser)))
 }
 
 // RenderRows is RenderQuery for rows that are at hand. A cell is nil, a number, a boolean or text.
@@ -126,17 +113,13 @@ func (f Spec) RenderRows(columns []string, rows [][]any) (*Rendering, error) {
 	for _, cells := range rows {
 		table.add(cells)
 	}
-	p, err := ofTable(table, f)
-	if err != nil {
-		return nil, err
-	}
-	return p.render(f.Name), nil
+	return f.layOut(ofTable(table, f))
 }
 
-func ofQuery(sql string, f Spec, ask Ask) (picture, error) {
+func ofQuery(sql string, f Spec, ask Ask) (*Rendering, error) {
 	table, err := ask(sql)
 	if err != nil {
-		return picture{}, err
+		return nil, err
 	}
 	return ofTable(table, f)
 }

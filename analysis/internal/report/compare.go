@@ -33,14 +33,8 @@ type Answer struct {
 	Notes, Warnings []string
 	// Failure is not nil if the grid has no data.
 	Failure error
-
-	forest     figure.Spec
-	forestRows [][]any
-}
-
-// Forest lays out a forest plot of the comparisons.
-func (a *Answer) Forest() (*figure.Rendering, error) {
-	return a.forest.RenderRows([]string{"scenario", "metric", "mean", "ci_low", "ci_high", "p_holm", "settled"}, a.forestRows)
+	// Forest lays out a forest plot of the comparisons. It is nil in an answer of Best.
+	Forest func() (*figure.Rendering, error)
 }
 
 // A comparison is one scenario against its baseline, in one metric.
@@ -192,8 +186,8 @@ func (e *Experiment) fill(a *Answer, q Inquiry, other *Experiment, against strin
 	}
 	a.warnUnmatched(e.Plan, e.Plan.Experiment, unmatched)
 	a.Grid = e.comparisonGrid(q, against, comparisons, unmatched)
-	a.forest, a.forestRows = e.forest(q, against, comparisons)
-	empty := len(slices.DeleteFunc(comparisons, func(c comparison) bool { return c.N > 0 }))
+	a.Forest = func() (*figure.Rendering, error) { return e.forest(q, against, comparisons) }
+	empty := len(slices.DeleteFunc(slices.Clone(comparisons), func(c comparison) bool { return c.N > 0 }))
 	if empty == len(matches)*len(q.Metrics) {
 		a.Failure = errors.New("the comparison has no data: no replication has a value on both sides")
 	} else if empty > 0 {

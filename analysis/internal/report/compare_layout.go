@@ -110,9 +110,9 @@ func scoreCell(c comparison, better simcore.Direction, confidence float64) any {
 	return c.Score.Words(better) + ": could be chance"
 }
 
-// forest declares the plot of some comparisons, and gives its rows.
-func (e *Experiment) forest(q Inquiry, against string, comparisons []comparison) (f figure.Spec, rows [][]any) {
-	f = figure.Spec{
+// forest lays out the plot of some comparisons.
+func (e *Experiment) forest(q Inquiry, against string, comparisons []comparison) (*figure.Rendering, error) {
+	f := figure.Spec{
 		Kind: figure.KindForest, X: "scenario", FreeY: true, Columns: 1, Width: 6, Title: "Against " + against,
 		Note:  "Paired by replication. The " + percent(q.Confidence) + " intervals are not corrected for their number.",
 		Query: figure.Query{Facet: "metric", YLabel: string(q.Measure), XLabel: " "},
@@ -121,6 +121,7 @@ func (e *Experiment) forest(q Inquiry, against string, comparisons []comparison)
 		f.Scale = "log"
 	}
 	label := design.Labeller(e.Plan)
+	var rows [][]any
 	for i, c := range comparisons {
 		metric := e.Plan.Metrics[c.metric]
 		if q.Measure != paired.Difference {
@@ -134,5 +135,5 @@ func (e *Experiment) forest(q Inquiry, against string, comparisons []comparison)
 		title := design.Titled(metric.Name, e.Plan.MetricName(metric.Name), metric.Unit)
 		rows = append(rows, []any{name, title, c.estimate.Mean, c.estimate.Low, c.estimate.High, c.pHolm, !c.FiniteHorizon})
 	}
-	return f, rows
+	return f.RenderRows([]string{"scenario", "metric", "mean", "ci_low", "ci_high", "p_holm", "settled"}, rows)
 }

@@ -80,28 +80,14 @@ func (s *server) overview(ctx context.Context, args arguments) (any, error) {
 	return o, err
 }
 
-type listedTable struct {
-	Table   string         `json:"table"`
-	Columns []listedColumn `json:"columns"`
-}
-
-type listedColumn struct {
-	Name string `json:"name"`
-	Type string `json:"type"`
-}
-
-// tables lists the views that SQL can ask.
+// tables lists the views that SQL can ask, each with the names and types of its columns.
 func (s *server) tables(ctx context.Context, _ arguments) (any, error) {
-	const sql = `select table_name, column_name, data_type from information_schema.columns
-		where table_schema = 'main' order by table_name, ordinal_position`
-	tables := []listedTable{}
+	const sql = `select {"table": table_name, columns: list({name: column_name, type: data_type} order by ordinal_position)}
+		from information_schema.columns where table_schema = 'main' group by table_name order by table_name`
+	tables := []any{}
 	err := s.warehouse.Query(ctx, results.Query{SQL: sql, Analyser: analysis.Analyser()}, func(rows *results.Rows) error {
 		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
-			if name := fmt.Sprint(cells[0]); len(tables) == 0 || tables[len(tables)-1].Table != name {
-				tables = append(tables, listedTable{Table: name})
-			}
-			last := &tables[len(tables)-1]
-			last.Columns = append(last.Columns, listedColumn{fmt.Sprint(cells[1]), fmt.Sprint(cells[2])})
+			tables = append(tables, cells[0])
 		}
 		return nil
 	})

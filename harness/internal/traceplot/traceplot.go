@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/workloads"
 )
@@ -34,15 +36,6 @@ func Draw(trace *workloads.Trace, w *workloads.Workload, dir string) (names []st
 		names = append(names, p.Name)
 	}
 	return names, nil
-}
-
-// percentages gives each class its share of the total weight. They are NaN if there is none.
-func percentages(weights []float64, total float64) []float64 {
-	shares := make([]float64, len(weights))
-	for i, weight := range weights {
-		shares[i] = weight * (100 / total)
-	}
-	return shares
 }
 
 // periods are those over which arrivals may be counted, from the shortest.
@@ -84,16 +77,15 @@ func sizes(w *workloads.Workload) plot {
 	}
 	for _, of := range []string{"jobs", "work"} {
 		weights := make([]float64, classes)
-		var total float64
 		for _, job := range w.Jobs {
 			weight := 1.0
 			if of == "work" {
 				weight = job.Runtime * float64(job.Size)
 			}
 			weights[class(job.Size)] += weight
-			total += weight
 		}
-		for i, share := range percentages(weights, total) {
+		floats.Scale(100/floats.Sum(weights), weights)
+		for i, share := range weights {
 			label := fmt.Sprint(1 << i)
 			if i > 1 {
 				label = fmt.Sprintf("%d–%d", 1<<(i-1)+1, 1<<i)
@@ -143,8 +135,8 @@ func accuracy(trace *workloads.Trace, w *workloads.Workload) plot {
 	if total == 0 {
 		return p
 	}
-	for i, share := range percentages(counts, total) {
-		p.rows = append(p.rows, []any{fmt.Sprintf("%d–%d", 10*i, 10*i+10), share})
+	for i, count := range counts {
+		p.rows = append(p.rows, []any{fmt.Sprintf("%d–%d", 10*i, 10*i+10), count * (100 / total)})
 	}
 	return p
 }
