@@ -32,7 +32,7 @@ func TestTheBestFollowsTheMetricsDirection(t *testing.T) {
 		simcore.Lower:  {"lowest with poor in 2 of 2 cases", `^low \| 5.*\* \| 9[^*]*$`, "poor"},
 	} {
 		poorAndGood(better).present(t, func(e *analysis.Experiment) {
-			expect(t, sectionOf(t, e).Findings, want.finding, want.winner+" wins 20 of 20 pairs: beyond chance in 2 of 2 cases")
+			expect(t, sectionOf(t, e).Findings, want.finding, want.winner+" wins 20 of 20 pairs: beyond chance")
 			expect(t, tableOf(t, e, analysis.Table{Metric: "use"}), want.row)
 			best, err := e.Best(ratios, nil, []string{"load"})
 			check(t, err)
@@ -134,6 +134,16 @@ func TestASignTestFindsTheLoserThatHeavyTailsHide(t *testing.T) {
 		expect(t, text(answer.Grid), `false \| loses 10 of 10 pairs: beyond chance \(p = 0.002\)`)
 		expect(t, sectionOf(t, e).Findings, "easy wins 10 of 10 pairs: beyond chance")
 	})
+}
+
+// Ten cases that share the random numbers of four replications are no more evidence than one case is.
+func TestCasesThatShareTheirRandomNumbersAreNotCountedAsIndependent(t *testing.T) {
+	t.Parallel()
+	for replications, want := range map[int]string{4: "40 of 40 pairs: in 4 replications that could be chance", 6: "60 of 60 pairs: beyond chance"} {
+		s := poorAndGood(simcore.Higher)
+		s.axes[0], s.replications = "load a b c d e f g h i j", replications
+		s.present(t, func(e *analysis.Experiment) { expect(t, sectionOf(t, e).Findings, want) })
+	}
 }
 
 func TestSidesThatRanDifferentWorkAreNamed(t *testing.T) {

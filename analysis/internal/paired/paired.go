@@ -43,7 +43,8 @@ type Result struct {
 	N int
 	// Values has each replication's own difference or ratio, or NaN.
 	Values []float64
-	// Score counts the replications by the sign of their difference, whatever the measure.
+	// Signs has the sign of each replication's difference, whatever the measure, and Score counts them.
+	Signs []float64
 	Score Score
 	// Exact says that no side has any randomness.
 	Exact bool
@@ -63,7 +64,8 @@ func Pair(metric string, measure Measure, terms ...Term) (Result, error) {
 	result.Values = make([]float64, count)
 	usable := make([]bool, count)
 	for r := range count {
-		result.Score.count(sides, r)
+		result.Signs = append(result.Signs, sign(sides, r))
+		result.Score.Add(result.Signs[r])
 		usable[r] = result.admit(sides, r, measure)
 		result.Values[r] = math.NaN()
 		if usable[r] {

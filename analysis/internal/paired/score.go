@@ -15,19 +15,28 @@ import (
 // It says who usually wins, which a few huge values can hide in the interval of a mean.
 type Score struct{ Lower, Higher, Tied int }
 
-// count adds one replication, unless a side has no value in it.
-func (s *Score) count(sides []stats.Side, r int) {
+// Add counts one pair by its difference, unless that is NaN.
+func (s *Score) Add(difference float64) {
+	switch {
+	case difference < 0:
+		s.Lower++
+	case difference > 0:
+		s.Higher++
+	case difference == 0:
+		s.Tied++
+	}
+}
+
+// sign is that of the sides' difference in one replication: -1, 1, or 0 within rounding. It is NaN if a side has no value.
+func sign(sides []stats.Side, r int) float64 {
 	gap := own(sides, r, Difference)
-	rounding := stats.Rounding * min(math.Abs(sides[0].Values[r]), math.MaxFloat64)
 	switch {
 	case math.IsNaN(gap):
-	case math.Abs(gap) <= rounding:
-		s.Tied++
-	case gap < 0:
-		s.Lower++
-	default:
-		s.Higher++
+		return gap
+	case math.Abs(gap) <= stats.Rounding*min(math.Abs(sides[0].Values[r]), math.MaxFloat64):
+		return 0
 	}
+	return math.Copysign(1, gap)
 }
 
 // Pairs is the number of pairs counted.

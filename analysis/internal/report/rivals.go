@@ -10,7 +10,6 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
-	"github.com/gridsweep/gridsweep/analysis/internal/stats"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -138,40 +137,36 @@ func (c *contest) ratioWords() string {
 
 // scoreWords counts the pairs of runs that the leader wins and loses against the yardstick. It is empty if none differ.
 //
-// The cases of one replication share their random numbers, so each case has a sign test of its own. The tests are
-// corrected for the number of cases by Holm's method, and for the choice of the two levels by Bonferroni's.
+// The cases of one replication share their random numbers, so they are not independent. Each replication therefore casts one
+// vote, for the side that most of its cases favour. The sign test of the votes is corrected for the choice of the two levels.
 func (c *contest) scoreWords() (string, error) {
-	var scores []paired.Score
-	var total paired.Score
-	var p []float64
+	var pairs, votes paired.Score
+	margins := map[int]float64{}
 	for _, match := range c.meetings(c.leader, c.yardstick) {
 		result, err := paired.Against(c.runs, c.Plan.Metrics[c.metric].Name, paired.Difference, match.Scenario, match.Baseline)
 		if err != nil {
 			return "", err
 		}
-		if score := result.Score; score.Pairs() > 1 {
-			scores, p = append(scores, score), append(p, score.P())
-			total = paired.Score{Lower: total.Lower + score.Lower, Higher: total.Higher + score.Higher, Tied: total.Tied + score.Tied}
+		for r, sign := range result.Signs {
+			if result.Score.Pairs() > 1 && !math.IsNaN(sign) {
+				pairs.Add(sign)
+				margins[r] += sign
+			}
 		}
 	}
-	if total.Pairs() == total.Tied {
+	if pairs.Pairs() == pairs.Tied {
 		return "", nil
 	}
-	choices := len(c.names) * (len(c.names) - 1) / 2
-	sure := 0
-	for i, corrected := range stats.Holm(p) {
-		agrees := scores[i].Lower > scores[i].Higher == (total.Lower > total.Higher)
-		if agrees && corrected*float64(choices) < 1-c.Confidence {
-			sure++
-		}
+	for _, margin := range margins {
+		votes.Add(margin)
 	}
-	chance := fmt.Sprintf("beyond chance in %d of %d cases", sure, len(scores))
-	if sure == 0 {
-		chance = "that count alone could be chance"
-	} else if len(c.cases) == 1 {
+	choices := len(c.names) * (len(c.names) - 1) / 2
+	agree := votes.Lower > votes.Higher == (pairs.Lower > pairs.Higher)
+	chance := fmt.Sprintf("in %d replications that could be chance", votes.Pairs())
+	if agree && votes.P()*float64(choices) < 1-c.Confidence {
 		chance = "beyond chance"
 	}
-	return fmt.Sprintf("Against %s, %s %s: %s.", c.names[c.yardstick], c.names[c.leader], total.Words(c.better), chance), nil
+	return fmt.Sprintf("Against %s, %s %s: %s.", c.names[c.yardstick], c.names[c.leader], pairs.Words(c.better), chance), nil
 }
 
 // unlikeWork says so if some rival ran other jobs than the first, or else had other arrivals.
