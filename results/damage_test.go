@@ -365,3 +365,18 @@ func TestACopyMadeDuringASweepLosesOnlyWhatItMissed(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEarlierPlanDoesNotPassForALatestThatIsLost(t *testing.T) {
+	w, plan := newWarehouse(t, 1)
+	complete(t, w, planOf(plan, "e", 0, 2))
+	if err := os.Remove(store.Glob(w.Dir(), "plans/e/*2-*.json")[0]); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := ask(w.Query, "select count(*) from e"); !errors.Is(err, ErrDamaged) {
+		t.Errorf("the query gives %s (%v)", got, err)
+	}
+	expectRepair(t, w, "e")
+	if again := complete(t, w, planOf(plan, "e", 0, 2)); len(again) > 0 {
+		t.Errorf("the runs %v were repeated", again)
+	}
+}

@@ -238,3 +238,33 @@ func TestTidyingTakesTheFilesOfSupersededAttemptsAndOfKilledWriters(t *testing.T
 	}
 	expectOnly(t, w, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 }
+
+func TestASummaryThatWasHalfDeletedByAKillIsNoDamage(t *testing.T) {
+	w, plan := newWarehouse(t, 1)
+	complete(t, w, plan)
+	summary := store.Glob(w.Dir(), "derived/e/*")[0]
+	hidden := store.Temporary(filepath.Dir(summary))
+	if err := errors.Join(os.Rename(summary, hidden), os.Remove(filepath.Join(hidden, "steady.parquet"))); err != nil {
+		t.Fatal(err)
+	}
+	if found, err := Check(t.Context(), w.Dir()); err != nil || len(found.Faults) > 0 {
+		t.Errorf("the check finds %v (%v)", found.Faults, err)
+	}
+	age(t, w)
+	if err := w.Tidy(); err != nil {
+		t.Fatal(err)
+	}
+	expectOnly(t, w, 0)
+}
+
+func TestAnExportTakesWhatAKilledOneLeftInItsFolder(t *testing.T) {
+	w, _ := newWarehouse(t, 1)
+	elsewhere := at(t.TempDir())
+	left := filepath.Join(elsewhere.Dir(), "."+store.NewID()+".duckdb")
+	err := errors.Join(os.WriteFile(left, nil, 0o666), os.WriteFile(left+".wal", nil, 0o666), os.WriteFile(left+".mine", nil, 0o666))
+	age(t, elsewhere)
+	err = errors.Join(err, w.Export(t.Context(), means, filepath.Join(elsewhere.Dir(), "x.duckdb")))
+	if files := filesUnder(t, elsewhere.Dir()); err != nil || !slices.Equal(files, []string{filepath.Base(left) + ".mine", "x.duckdb"}) {
+		t.Errorf("the folder has %v (%v)", files, err)
+	}
+}

@@ -199,3 +199,10 @@ func TestNoTextIsStoredThatAReaderRefuses(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyBinIsNullAndOneThatIsNotANumberIsNaN(t *testing.T) {
+	w, _ := newWarehouse(t, 1)
+	series := simcore.Series{Time: []float64{0, 1, 2}, Value: []float64{math.NaN(), math.NaN(), math.Inf(1)}, Weight: []float64{0, 1, 1}}
+	mustCommit(t, w, Attempt{RunID: "r0", Result: simcore.Result{Series: map[string]simcore.Series{"m": series}}})
+	expect(t, w, "select value from series order by time", "[<nil>][NaN][+Inf]")
+}

@@ -27,7 +27,7 @@ func (a *app) exportCommand() *cobra.Command {
 			return err
 		}
 		if output != "" && command.Flags().NArg() > 0 {
-			a.say("warning: --output takes the place of %s", command.Flags().Arg(0))
+			return invalid.Errorf("name the file once: either %s or --output %s", command.Flags().Arg(0), output)
 		}
 		path := cmp.Or(output, command.Flags().Arg(0), filepath.Join(warehouse.Dir(), "results.duckdb"))
 		if !slices.Contains([]string{".duckdb", ".db", ".ddb"}, strings.ToLower(filepath.Ext(path))) {

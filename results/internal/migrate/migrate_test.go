@@ -62,6 +62,12 @@ func oldWarehouse(t *testing.T) string {
 	return w.Path()
 }
 
+// list returns the paths under the warehouse that match a pattern.
+func list(w *warehouse.Warehouse, pattern string) []string {
+	names, _ := fs.Glob(os.DirFS(w.Path()), pattern) // The patterns are valid.
+	return names
+}
+
 func copyOf(t *testing.T, dir string) *warehouse.Warehouse {
 	t.Helper()
 	w := warehouse.At(t.TempDir(), store.Overlay{})

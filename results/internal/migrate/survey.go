@@ -34,8 +34,8 @@ type changes struct {
 func survey(w *warehouse.Warehouse) (*changes, error) {
 	c := &changes{warehouse: w, taken: map[string]bool{}, remarks: map[string]bool{}}
 	c.Contents, c.Origins = map[string][]byte{}, map[string]string{}
-	for _, name := range list(w, "manifests/*.json") {
-		if err := c.surveyBatch(w.Path(name)); err != nil {
+	for _, path := range store.Glob(w.Path("manifests"), store.IDPattern+".json") {
+		if err := c.surveyBatch(path); err != nil {
 			return c, err
 		}
 	}
@@ -47,12 +47,6 @@ func survey(w *warehouse.Warehouse) (*changes, error) {
 		err = errors.Join(err, c.surveyExperiment(experiment))
 	}
 	return c, err
-}
-
-// list returns the paths under the warehouse that match a pattern.
-func list(w *warehouse.Warehouse, pattern string) []string {
-	names, _ := fs.Glob(os.DirFS(w.Path()), pattern) // The patterns are valid.
-	return names
 }
 
 // ignoringDamage returns an error in reading a JSON file, unless it means that the file is damaged.
@@ -175,10 +169,10 @@ func (c *changes) surveyExperiment(experiment string) error {
 	c.remarks[fmt.Sprintf(remark, experiment, name)] = true
 	// The plans go last. Until they do, every survey picks the same new name.
 	for _, folder := range []string{"figures", "derived", "sweeps", "memory", "plans"} {
-		for _, path := range slices.Concat(list(w, folder+"/"+experiment+"@*"), list(w, folder+"/"+experiment)) {
+		for _, path := range slices.Concat(store.Glob(w.Path(folder), experiment+"@*"), store.Glob(w.Path(folder), experiment)) {
 			_, number, _ := strings.Cut(filepath.Base(path), experiment)
 			if target := w.Path(folder, name+number); !store.Exists(target) {
-				c.rename(w.Path(path), target)
+				c.rename(path, target)
 			}
 		}
 	}

@@ -73,8 +73,10 @@ func (c *catalog) runsView(_ context.Context, filter sqlscope.Filter) (string, e
 
 func (c *catalog) seriesView(_ context.Context, filter sqlscope.Filter) (string, error) {
 	rows, err := c.shownRows(schema.SeriesTable, schema.SeriesFields, filter, anyPlan)
-	return `SELECT experiment, run_id, metric, unnest("time") AS "time", unnest("value") AS "value", unnest(weight) AS weight
-		FROM (` + rows + ")", err
+	// The files have NULL for every NaN. Only a bin with no weight truly lacks a value.
+	return `SELECT experiment, run_id, metric, "time", coalesce("value", if(weight > 0, 'NaN'::DOUBLE, NULL)) AS "value", weight FROM (
+		SELECT experiment, run_id, metric, unnest("time") AS "time", unnest("value") AS "value", unnest(weight) AS weight
+		FROM (` + rows + "))", err
 }
 
 // recordView shows a record only for the experiments that ask for it, whoever else shares their runs.

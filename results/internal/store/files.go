@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 	"time"
 
@@ -22,6 +23,9 @@ func NewID() string {
 	rand.Read(random[:])
 	return hex.EncodeToString(random[:])
 }
+
+// IDPattern is the glob that matches a result of NewID.
+var IDPattern = strings.Repeat("[0-9a-f]", 24)
 
 func isID(name string) bool {
 	decoded, err := hex.DecodeString(name)
@@ -126,4 +130,13 @@ func CopyFile(from, to string) error {
 	}
 	_, err = io.Copy(target, source)
 	return cmp.Or(err, target.Close())
+}
+
+// Glob returns the paths under a folder that match a pattern, which must be valid. The folder's own name is no pattern.
+func Glob(dir, pattern string) []string {
+	paths, _ := fs.Glob(os.DirFS(dir), pattern)
+	for i, name := range paths {
+		paths[i] = filepath.Join(dir, name)
+	}
+	return paths
 }

@@ -12,7 +12,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/migrate"
 	"github.com/gridsweep/gridsweep/results/internal/store"
@@ -132,20 +131,14 @@ func (c *checker) checkMarker(err error) error {
 	})
 }
 
+// checkSummaries passes over a folder with no checksums. It is never read, and goes when the next summary is stored.
 func (c *checker) checkSummaries(ctx context.Context) error {
-	root := c.warehouse.Path("derived")
 	for _, experiment := range slices.Sorted(maps.Keys(c.planned)) {
-		keys, err := store.Names(filepath.Join(root, experiment))
-		for _, key := range keys {
-			dir := filepath.Join(root, experiment, key)
-			// A folder with no checksums is never read, and goes when the next summary is stored.
-			if err != nil || strings.HasSuffix(key, ".tmp") || !store.Exists(filepath.Join(dir, store.ChecksumsFile)) {
-				continue
+		for _, checksums := range store.Glob(c.warehouse.Path("derived", experiment), store.IDPattern+"/"+store.ChecksumsFile) {
+			dir := filepath.Dir(checksums)
+			if err := errors.Join(c.note(store.VerifyFolder(dir), only(experiment), c.moving(dir)), ctx.Err()); err != nil {
+				return err
 			}
-			err = c.note(store.VerifyFolder(dir), only(experiment), c.moving(dir))
-		}
-		if err := errors.Join(err, ctx.Err()); err != nil {
-			return err
 		}
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -28,7 +27,7 @@ type collector struct {
 	// deleted counts the batches and files that have gone.
 	deleted int
 
-	planned map[string]store.RunSet // by the path of a plan's runs
+	planned map[string]store.RunSet // by the name of a plan's file, which holds its digest
 	kept    map[string][]string     // by batch, the paths of its kept files
 	copies  map[string]string       // by batch, the one that was made of its planned runs
 }
@@ -42,10 +41,8 @@ func newCollector(w *warehouse.Warehouse) *collector {
 func (c *collector) collect(ctx context.Context, runsToo bool) error {
 	defer func() { c.permit.Release() }()
 	for misses := 0; ctx.Err() == nil; {
-		withdrawn, err := withdrawnPlans(c.warehouse)
-		if err != nil {
-			return err
-		}
+		withdrawn := withdrawnPlans(c.warehouse)
+		var err error
 		before := c.deleted
 		if runsToo {
 			err = c.dropRuns(ctx, withdrawn)
@@ -65,13 +62,14 @@ func (c *collector) collect(ctx context.Context, runsToo bool) error {
 		case err != nil || !runsToo:
 			return err
 		default:
-			return c.forget(withdrawn)
+			return forget(withdrawn)
 		}
 	}
 	return ctx.Err()
 }
 
-func (c *collector) forget(withdrawn []string) (err error) {
+// forget deletes the plans of removed experiments, which is the last step of a removal.
+func forget(withdrawn []string) (err error) {
 	for _, folder := range withdrawn {
 		err = errors.Join(err, os.RemoveAll(folder))
 	}
@@ -148,9 +146,8 @@ func (c *collector) deadRuns(withdrawn []string) (func(store.RunSet) store.RunSe
 	}
 	var ids []string
 	for _, folder := range withdrawn {
-		files, _ := fs.Glob(os.DirFS(folder), "*.parquet") // The pattern is valid.
-		for _, file := range files {
-			ids = append(ids, textsIn(filepath.Join(folder, file), "run_id")...)
+		for _, path := range store.Glob(folder, "*.parquet") {
+			ids = append(ids, textsIn(path, "run_id")...)
 		}
 	}
 	dead := store.NewRunSet(ids).Without(planned)
@@ -159,13 +156,9 @@ func (c *collector) deadRuns(withdrawn []string) (func(store.RunSet) store.RunSe
 
 // lacksPlans reports whether any plan is lost, or lies among what a repair has set aside.
 func lacksPlans(w *warehouse.Warehouse) bool {
-	root := os.DirFS(w.Path())
-	setAside, _ := fs.Glob(root, "damaged/*/plans") // The patterns are valid.
-	folders, _ := fs.Glob(root, "plans/[a-z]*")
-	return len(setAside) > 0 || slices.ContainsFunc(folders, func(folder string) bool {
-		names, err := store.Names(w.Path(folder))
-		return err != nil || len(lostPlans(names)) > 0
-	})
+	folders, err := w.Folders()
+	hasLost := func(experiment string) bool { return len(w.LostPlans(experiment)) > 0 }
+	return err != nil || len(store.Glob(w.Path(), "damaged/*/plans")) > 0 || slices.ContainsFunc(folders, hasLost)
 }
 
 // textsIn returns a column of a file that nothing vouches for, or nil if it cannot be read.
@@ -251,8 +244,7 @@ func (c *collector) copyAlive(ctx context.Context, batch doomedBatch, live []*st
 }
 
 func (c *collector) dropFiles() error {
-	root := c.warehouse.Path("files")
-	stored, _ := fs.Glob(os.DirFS(root), "*/*") // The pattern is valid.
+	stored := store.Glob(c.warehouse.Path("files"), "*/*")
 	if len(stored) == 0 {
 		return nil
 	}
@@ -260,9 +252,8 @@ func (c *collector) dropFiles() error {
 	if used == nil {
 		return err
 	}
-	for _, name := range stored {
-		path := filepath.Join(root, name)
-		beingWritten := strings.Contains(name, "/.") && !store.IdleFor(warehouse.Grace, path)
+	for _, path := range stored {
+		beingWritten := strings.HasPrefix(filepath.Base(path), ".") && !store.IdleFor(warehouse.Grace, path)
 		if used[path] || beingWritten {
 			continue
 		}

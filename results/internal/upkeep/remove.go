@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/plans"
 	"github.com/gridsweep/gridsweep/results/internal/store"
@@ -45,15 +43,10 @@ func withdraw(w *warehouse.Warehouse, experiment string) error {
 	if !plans.NamePattern.MatchString(experiment) {
 		return plans.CheckName(experiment)
 	}
-	figures := w.Path("figures")
-	names, err := store.Names(figures)
-	for _, name := range names {
-		if name == experiment || strings.HasPrefix(name, experiment+"@") {
-			err = errors.Join(err, store.Discard(filepath.Join(figures, name)))
+	for _, dir := range append(store.Glob(w.Path("figures"), experiment+"@*"), w.Path("figures", experiment), w.Path("derived", experiment)) {
+		if err := store.Discard(dir); err != nil {
+			return err
 		}
-	}
-	if err := errors.Join(err, store.Discard(w.Path("derived", experiment))); err != nil {
-		return err
 	}
 	// One rename takes all the plans away. Another removal may have been first.
 	if err := os.Rename(w.Path("plans", experiment), w.Path("plans", "."+store.NewID())); err != nil && !store.Vanished(err) {
@@ -64,39 +57,23 @@ func withdraw(w *warehouse.Warehouse, experiment string) error {
 
 // Tidy deletes what is no longer in use, and finishes any removal that was cut short. It changes no view.
 func Tidy(w *warehouse.Warehouse) error {
-	withdrawn, err := withdrawnPlans(w)
-	return errors.Join(err, removeAbandoned(w), newCollector(w).collect(context.Background(), len(withdrawn) > 0))
+	cutShort := len(withdrawnPlans(w)) > 0
+	return errors.Join(removeAbandoned(w), newCollector(w).collect(context.Background(), cutShort))
 }
 
-var (
-	// withdrawnName matches the folder that has a removed experiment's plans until its runs are gone too.
-	withdrawnName = regexp.MustCompile(`^\.[0-9a-f]{24}$`)
-	// temporaryName matches what a writer has not yet renamed into place, and the folder of a permit.
-	temporaryName = regexp.MustCompile(`^\.(permit-)?[0-9a-f]{24}($|\.)|^\.[A-Z2-7]{26}\.|^\..*\.json[0-9]+$|[0-9a-f]{24}\.tmp$`)
-)
+// temporaryName matches what a writer has not yet renamed into place, and the folder of a permit.
+var temporaryName = regexp.MustCompile(`^\.(permit-)?[0-9a-f]{24}($|\.)|^\.[A-Z2-7]{26}\.|^\..*\.json[0-9]+$|[0-9a-f]{24}\.tmp$`)
 
-func withdrawnPlans(w *warehouse.Warehouse) (folders []string, _ error) {
-	names, err := store.Names(w.Path("plans"))
-	for _, name := range names {
-		if withdrawnName.MatchString(name) {
-			folders = append(folders, w.Path("plans", name))
-		}
-	}
-	return folders, err
+// withdrawnPlans lists the hidden folders that have the plans of removed experiments until their runs are gone too.
+func withdrawnPlans(w *warehouse.Warehouse) []string {
+	return store.Glob(w.Path("plans"), "."+store.IDPattern)
 }
 
 // removeAbandoned deletes replaced batches, and what killed processes have left, once they have been idle for a while.
 func removeAbandoned(w *warehouse.Warehouse) error {
 	err := w.Store.Collect(warehouse.Grace, warehouse.Grace)
 	folders := []string{w.Path(), w.Path("derived"), w.Path("figures")}
-	for _, parent := range []string{"plans", "derived"} {
-		names, listErr := store.Names(w.Path(parent))
-		err = errors.Join(err, listErr)
-		for _, name := range slices.DeleteFunc(names, func(name string) bool { return !plans.NamePattern.MatchString(name) }) {
-			folders = append(folders, w.Path(parent, name))
-		}
-	}
-	for _, folder := range folders {
+	for _, folder := range slices.Concat(folders, store.Glob(w.Path("plans"), "[a-z]*"), store.Glob(w.Path("derived"), "[a-z]*")) {
 		err = errors.Join(err, store.RemoveAbandoned(folder, temporaryName, warehouse.Grace))
 	}
 	return err

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,17 +56,17 @@ func isSound(dir string) bool { return store.VerifyFolder(dir) == nil }
 // Tables can be derived again, so those that cannot be read count as absent.
 func (o *Outcomes) Derived(version string) Derived {
 	dir, stored, _ := o.DerivedDir(version)
-	files, _ := fs.Glob(os.DirFS(dir), "*.parquet") // The pattern is valid.
+	files := store.Glob(dir, "*.parquet")
 	if !stored || files == nil {
 		return nil
 	}
 	derived := Derived{}
 	for _, file := range files {
-		table, err := columnar.ReadFile(filepath.Join(dir, file))
+		table, err := columnar.ReadFile(file)
 		if err != nil {
 			return nil
 		}
-		name := strings.TrimSuffix(file, ".parquet")
+		name := strings.TrimSuffix(filepath.Base(file), ".parquet")
 		for _, column := range table {
 			derived[name] = append(derived[name], Column{Name: column.Name, Numbers: column.Numbers, Texts: column.Texts})
 		}

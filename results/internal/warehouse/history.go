@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"errors"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -104,6 +105,10 @@ func (w *Warehouse) Version(name string) (*plans.Version, error) {
 	}
 	latest := files[len(files)-1]
 	if !numbered {
+		// The lost plan may be the latest, and the one before it must not pass for that.
+		for _, missing := range w.LostPlans(experiment) {
+			return nil, missing
+		}
 		return w.ReadVersion(experiment, latest)
 	}
 	number, err := strconv.Atoi(suffix)
@@ -117,6 +122,31 @@ func (w *Warehouse) Version(name string) (*plans.Version, error) {
 		}
 	}
 	return nil, invalid.Errorf("%s has no plan %d; its latest is %d", experiment, number, planNumber(latest))
+}
+
+// LostPlans finds the plans that have their file of runs and no JSON. It returns the damage of each, by the path of that file.
+func (w *Warehouse) LostPlans(experiment string) map[string]error {
+	dir := w.Path("plans", experiment)
+	names, _ := store.Names(dir) // Whoever lists the plans meets the same error.
+	claimed := map[string]bool{}
+	for _, name := range names {
+		if _, rest, _ := strings.Cut(name, "-"); strings.HasSuffix(rest, ".json") {
+			claimed[strings.TrimSuffix(rest, ".json")] = true
+		}
+	}
+	lost := map[string]error{}
+	for _, name := range names {
+		digest, isSlots := strings.CutSuffix(name, ".parquet")
+		if !isSlots || claimed[digest] {
+			continue
+		}
+		// A save makes the JSON before it deletes its marker, so looking in the other order cannot miss both.
+		path, pattern := filepath.Join(dir, name), "*-"+digest+".json"
+		if store.Glob(dir, name+".*"+savingSuffix) == nil && store.Glob(dir, pattern) == nil && store.Exists(path) {
+			lost[path] = store.Damaged(filepath.Join(dir, pattern), fs.ErrNotExist)
+		}
+	}
+	return lost
 }
 
 // planNumber is the number with which the name of a plan's file begins.

@@ -15,9 +15,9 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// SavingSuffix ends the name of a file that stands while a plan's runs are written and its JSON is not yet.
+// savingSuffix ends the name of a file that stands while a plan's runs are written and its JSON is not yet.
 // A file of runs with neither such a file nor a JSON means that the JSON is lost.
-const SavingSuffix = ".saving"
+const savingSuffix = ".saving"
 
 // SavePlan makes plan the owner of its experiment's name, and returns the version that it replaced, if any.
 // The figures of that version move to the folder NAME@N. Saving the current plan again changes nothing.
@@ -85,7 +85,7 @@ func (w *Warehouse) WriteVersion(version *plans.Version) (err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	saving := w.SlotsPath(version) + "." + store.NewID() + SavingSuffix
+	saving := w.SlotsPath(version) + "." + store.NewID() + savingSuffix
 	if err := os.WriteFile(saving, nil, 0o666); err != nil {
 		return err
 	}
