@@ -19,6 +19,7 @@ import (
 //   - format1_checksums has what was added to that format: checksums, lists of runs, texts and kept files.
 //   - format1_names has experiments and parameters with names that are now reserved, a search, and text in Latin-1.
 //   - format2 has a divided file of series, and no summary.
+//   - format3, the current one, has NaN, infinity and a metric called Δt.
 var oldFixtures = []string{"format1", "format1_checksums", "format1_names", "format2"}
 
 func openFixture(t *testing.T, name string) *project {
@@ -110,6 +111,17 @@ func TestAnOldWarehouseIsMigratedAndOpensWhole(t *testing.T) {
 				t.Errorf("a repair has set aside %v", aside)
 			}
 		})
+	}
+}
+
+func TestAWarehouseOfFormat3OpensWholeAsItIs(t *testing.T) {
+	p := openFixture(t, "format3")
+	before := p.storedFiles()
+	p.expectFixtureWhole()
+	p.expectSaid("run own.toml --dry-run", `own +2 +2 +2 +0`)
+	p.run("check")
+	if !maps.Equal(p.storedFiles(), before) {
+		t.Error("the warehouse was written")
 	}
 }
 

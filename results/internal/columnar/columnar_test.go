@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 )
 
@@ -38,7 +39,7 @@ func TestListsComeBackAsTheyWereWritten(t *testing.T) {
 	for _, size := range [][2]int{{1, 0}, {1, 1}, {50, 2}, {50, 30}, {40, 20_000}} {
 		want := randomLists(rng, size[0], size[1])
 		got, err := ReadFile(written(t, want))
-		if err != nil || !got.Equal(want) {
+		if err != nil || !equal(got, want) {
 			t.Errorf("%d lists of up to %d numbers differ: %v", size[0], size[1], err)
 		}
 	}
@@ -82,5 +83,14 @@ func BenchmarkLists(b *testing.B) {
 				b.Fatal(err)
 			}
 		}
+	})
+}
+
+// equal reports whether two tables have the same columns and cells.
+func equal(a, b Table) bool {
+	sameNumbers := func(a, b []float64) bool { return slices.Compare(a, b) == 0 } // Compare takes two NaNs as equal.
+	return slices.EqualFunc(a, b, func(a, b *Column) bool {
+		return a.Field == b.Field && sameNumbers(a.Numbers, b.Numbers) &&
+			slices.Equal(a.Texts, b.Texts) && slices.EqualFunc(a.Lists, b.Lists, sameNumbers)
 	})
 }

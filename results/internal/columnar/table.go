@@ -103,15 +103,6 @@ func (t Table) Bins(from int) (bins int) {
 	return bins
 }
 
-// Equal reports whether two tables have the same columns and cells.
-func (t Table) Equal(other Table) bool {
-	sameNumbers := func(a, b []float64) bool { return slices.Compare(a, b) == 0 } // Compare takes two NaNs as equal.
-	return slices.EqualFunc(t, other, func(a, b *Column) bool {
-		return a.Field == b.Field && sameNumbers(a.Numbers, b.Numbers) &&
-			slices.Equal(a.Texts, b.Texts) && slices.EqualFunc(a.Lists, b.Lists, sameNumbers)
-	})
-}
-
 // Clear removes the rows and keeps their memory.
 func (t Table) Clear() {
 	for _, column := range t {

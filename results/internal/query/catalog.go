@@ -41,14 +41,6 @@ type catalog struct {
 	bulky bool
 }
 
-func newCatalog(w *warehouse.Warehouse, live []*store.Manifest, q Query, scope sqlscope.Scope, root, scratch string) *catalog {
-	scope.Open = scope.Open || q.everything
-	return &catalog{
-		warehouse: w, live: live, query: q, scope: scope, root: root, scratch: scratch,
-		subjects: map[string]*subject{}, verified: map[string]error{}, files: map[string]string{}, damaged: map[string]error{},
-	}
-}
-
 // A definition returns the SELECT of a view, of which the query wants only the rows that pass the filter.
 type definition func(context.Context, sqlscope.Filter) (string, error)
 

@@ -50,7 +50,11 @@ func (db *database) createViews(ctx context.Context, w *warehouse.Warehouse, liv
 	if err != nil {
 		return err
 	}
-	db.catalog = newCatalog(w, live, q, sqlscope.Of(q.SQL, db.tree), root, db.scratch)
+	db.catalog = &catalog{
+		warehouse: w, live: live, query: q, scope: sqlscope.Of(q.SQL, db.tree), root: root, scratch: db.scratch,
+		subjects: map[string]*subject{}, verified: map[string]error{}, files: map[string]string{}, damaged: map[string]error{},
+	}
+	db.catalog.scope.Open = db.catalog.scope.Open || q.everything
 	if err := db.catalog.build(ctx); err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
@@ -27,8 +26,6 @@ type engine struct {
 	*sql.DB
 	scratch string
 	limits  limits.Limits
-	// links has, by folder, the link through which DuckDB reaches it.
-	links map[string]string
 }
 
 // awkward are the characters that DuckDB reads in a path as a pattern, a separator or the start of options.
@@ -40,7 +37,7 @@ func openEngine(ctx context.Context) (*engine, error) {
 	if err != nil || strings.ContainsAny(parent, awkward) {
 		parent = "/tmp"
 	}
-	e := &engine{limits: limits.OfProcess(), links: map[string]string{}}
+	e := &engine{limits: limits.OfProcess()}
 	e.scratch, err = os.MkdirTemp(parent, "gridsweep-")
 	if err != nil {
 		return nil, err
@@ -69,17 +66,13 @@ func (e *engine) close() {
 	_ = os.RemoveAll(e.scratch)
 }
 
-// reach returns a path to a folder that DuckDB takes as it stands. A relative one could read as a URL or a home folder.
+// reach returns a path to the warehouse that DuckDB takes literally. A relative one could read as a URL or a home folder.
 func (e *engine) reach(dir string) (string, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil || !strings.ContainsAny(dir, awkward) {
 		return dir, err
 	}
-	if link, made := e.links[dir]; made {
-		return link, nil
-	}
-	link := filepath.Join(e.scratch, "link"+strconv.Itoa(len(e.links)))
-	e.links[dir] = link
+	link := filepath.Join(e.scratch, "link")
 	return link, os.Symlink(dir, link)
 }
 

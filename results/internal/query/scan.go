@@ -78,14 +78,19 @@ func (c *catalog) enginePath(path string) string {
 func (c *catalog) scanBatches(batches []*store.Manifest, table string, fields []columnar.Field, keys ...string) (string, error) {
 	var from source
 	for _, batch := range batches {
-		if err := c.verify(batch, table, keys); err != nil {
+		// A table with keys has only one view, and so is always verified for the same ones.
+		path := c.warehouse.Store.TablePath(batch.ID, table)
+		if _, known := c.verified[path]; !known {
+			c.verified[path] = c.warehouse.Store.Verify(batch, table, keys...)
+		}
+		if err := c.verified[path]; err != nil {
 			return "", err
 		}
 		file := batch.Tables[table]
 		if !file.MayHave(keys) {
 			continue
 		}
-		from.paths = append(from.paths, c.warehouse.Store.TablePath(batch.ID, table))
+		from.paths = append(from.paths, path)
 		from.stored = columnar.Union(from.stored, file.Fields)
 	}
 	rows := c.scan(from, fields)
@@ -99,21 +104,16 @@ func (c *catalog) scanBatches(batches []*store.Manifest, table string, fields []
 	return fmt.Sprintf("SELECT * FROM (%s) WHERE %s IN (%s)", rows, quote(columnar.KeyOf(fields)), strings.Join(literals, ", ")), nil
 }
 
-// verify remembers its answers. A table with keys has only one view, and so is always asked for the same.
-func (c *catalog) verify(batch *store.Manifest, table string, keys []string) error {
-	path := c.warehouse.Store.TablePath(batch.ID, table)
-	err, known := c.verified[path]
-	if !known {
-		err = c.warehouse.Store.Verify(batch, table, keys...)
-		c.verified[path] = err
-	}
-	return err
-}
-
-// scanPlan selects a subject's runs, with their scenarios and parameters.
+// scanPlan selects a subject's runs, with their scenarios and parameters. It also verifies that file,
+// and finds the batches that hold the runs.
 func (c *catalog) scanPlan(s *subject) (string, error) {
-	if err := c.locate(s); err != nil {
-		return "", err
+	if !s.located && !c.query.bindOnly {
+		runs, err := c.warehouse.PlannedRuns(s.version)
+		if err != nil {
+			return "", err
+		}
+		s.batches = warehouse.Holding(c.live, s.version.Plan.Study, store.NewRunSet(runs))
+		s.located = true
 	}
 	return c.scanFile(c.warehouse.SlotsPath(s.version), plans.SlotFields(s.version.Plan)), nil
 }

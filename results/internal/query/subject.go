@@ -18,7 +18,7 @@ type subject struct {
 	// label is NAME for the current plan of an experiment, and otherwise NAME@N.
 	label   string
 	version *plans.Version
-	// batches are those that hold any of its runs. They are nil until located is set.
+	// batches are those that hold any of its runs, once located is set.
 	batches []*store.Manifest
 	located bool
 
@@ -71,20 +71,6 @@ func (c *catalog) subjectsIn(filter sqlscope.Filter, wanted func(*plans.Plan) bo
 }
 
 func anyPlan(*plans.Plan) bool { return true }
-
-// locate finds a subject's batches, and on the way verifies its plan's file.
-func (c *catalog) locate(s *subject) error {
-	if s.located || c.query.bindOnly {
-		return nil
-	}
-	runs, err := c.warehouse.PlannedRuns(s.version)
-	if err != nil {
-		return err
-	}
-	s.batches = warehouse.Holding(c.live, s.version.Plan.Study, store.NewRunSet(runs))
-	s.located = true
-	return nil
-}
 
 // columnsOf returns a subject's plan with every metric that its views have.
 func (c *catalog) columnsOf(s *subject) (*plans.Plan, error) {

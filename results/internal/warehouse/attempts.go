@@ -43,17 +43,15 @@ func (a storedAttempt) beats(b storedAttempt) bool {
 	if b.batch == nil {
 		return true
 	}
-	failed := func(x storedAttempt) int {
-		if x.ok() {
-			return 0
-		}
-		return 1
+	finished := 0
+	if !a.ok() {
+		finished = cmp.Compare(b.batch.finishedAt[b.row], a.batch.finishedAt[a.row])
 	}
 	return cmp.Or(
 		cmp.Compare(b.batch.generations[b.row], a.batch.generations[a.row]),
-		cmp.Compare(failed(a), failed(b)),
+		cmp.Compare(b.batch.statuses[b.row], a.batch.statuses[a.row]), // "ok" sorts after "failed".
 		cmp.Compare(b.batch.recordCount[b.row], a.batch.recordCount[a.row]),
-		failed(a)*cmp.Compare(b.batch.finishedAt[b.row], a.batch.finishedAt[a.row]),
+		finished,
 		cmp.Compare(a.batch.attempts[a.row], b.batch.attempts[b.row]),
 		cmp.Compare(a.batch.manifest.ID, b.batch.manifest.ID),
 	) < 0

@@ -58,7 +58,6 @@ func (w *Warehouse) fullTier(live []*store.Manifest) []*store.Manifest {
 		size              int
 	}
 	tiers := map[tier][]*store.Manifest{}
-	var order []tier
 	for _, batch := range live {
 		large := batch.Bytes() >= largeBatch || batch.Tables[schema.RunsTable].Rows >= manyRuns || batch.Tables[schema.SeriesTable].Bins >= manyBins
 		if large || batch.Damage != nil {
@@ -66,13 +65,13 @@ func (w *Warehouse) fullTier(live []*store.Manifest) []*store.Manifest {
 		}
 		key := tier{batch.Study, batch.Experiment, sizeTier(batch.Bytes())}
 		tiers[key] = append(tiers[key], batch)
-		if len(tiers[key]) == fanIn {
-			order = append(order, key)
-		}
 	}
-	for _, key := range order {
+	for _, batches := range tiers {
+		if len(batches) < fanIn {
+			continue
+		}
 		// A batch that has been compacted elsewhere since the listing fails too, and is as well left out.
-		sound := slices.DeleteFunc(tiers[key][:min(len(tiers[key]), maxMerge)], w.Store.Unsound)
+		sound := slices.DeleteFunc(batches[:min(len(batches), maxMerge)], w.Store.Unsound)
 		if len(sound) >= fanIn {
 			return sound
 		}

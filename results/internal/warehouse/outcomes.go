@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/plans"
@@ -32,19 +33,15 @@ func (w *Warehouse) ReadFrom(live []*store.Manifest, plan *plans.Plan, use func(
 	if err != nil {
 		return err
 	}
-	count := plan.RunCount()
-	o := &Outcomes{warehouse: w, plan: plan, attempts: make([]storedAttempt, count), slots: make(map[string]int, count)}
-	slot := 0
-	for i := range plan.Scenarios {
-		o.first = append(o.first, slot)
-		for _, run := range plan.Scenarios[i].Runs {
-			if _, seen := o.slots[run.ID]; !seen {
-				o.slots[run.ID] = slot
-			}
-			slot++
-		}
+	ids := plans.RunIDs(plan)
+	o := &Outcomes{warehouse: w, plan: plan, first: []int{0}, attempts: make([]storedAttempt, len(ids)), slots: make(map[string]int, len(ids))}
+	for s, scenario := range plan.Scenarios {
+		o.first = append(o.first, o.first[s]+len(scenario.Runs))
 	}
-	for _, manifest := range Holding(live, plan.Study, store.NewRunSet(plans.RunIDs(plan))) {
+	for slot, id := range slices.Backward(ids) {
+		o.slots[id] = slot
+	}
+	for _, manifest := range Holding(live, plan.Study, store.NewRunSet(ids)) {
 		runs, err := w.readRuns(manifest, plans.MetricFields(plan))
 		if err != nil {
 			return err
@@ -56,16 +53,13 @@ func (w *Warehouse) ReadFrom(live []*store.Manifest, plan *plans.Plan, use func(
 			}
 		}
 	}
-	for s := range plan.Scenarios {
-		if len(o.slots) == count {
-			break
-		}
-		for r, run := range plan.Scenarios[s].Runs {
-			o.attempts[o.first[s]+r] = o.attempts[o.slots[run.ID]]
+	if len(o.slots) < len(ids) {
+		for slot, id := range ids {
+			o.attempts[slot] = o.attempts[o.slots[id]]
 		}
 	}
 	o.series = &seriesReader{outcomes: o, budget: cachedBins}
-	defer o.series.close()
+	defer o.series.spill.close()
 	return use(o)
 }
 

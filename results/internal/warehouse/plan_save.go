@@ -110,6 +110,11 @@ func (w *Warehouse) WriteVersion(version *plans.Version) (err error) {
 func (w *Warehouse) writeSlots(version *plans.Version) error {
 	plan := version.Plan
 	path := w.SlotsPath(version)
+	for _, twin := range store.Glob(filepath.Dir(path), "*-"+version.Digest+".json") {
+		if earlier, err := w.ReadVersion(plan.Experiment, filepath.Base(twin)); err == nil && w.verifySlots(earlier) == nil {
+			return nil
+		}
+	}
 	temporary := store.Temporary(filepath.Dir(path))
 	defer os.Remove(temporary)
 	addScenario := func(table columnar.Table, s int) error {
@@ -124,18 +129,8 @@ func (w *Warehouse) writeSlots(version *plans.Version) error {
 		return nil
 	}
 	_, err := columnar.WriteFile(temporary, plans.SlotFields(plan), inGroups(plans.SlotFields(plan), len(plan.Scenarios), addScenario))
-	if err != nil || sameRows(path, temporary) {
+	if err != nil {
 		return err
 	}
 	return os.Rename(temporary, path)
-}
-
-// sameRows reports whether two Parquet files can be read and are equal in content.
-func sameRows(a, b string) bool {
-	first, err := columnar.ReadFile(a)
-	if err != nil {
-		return false
-	}
-	second, err := columnar.ReadFile(b)
-	return err == nil && first.Equal(second)
 }

@@ -5,16 +5,11 @@ import (
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/schema"
-	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-const (
-	// cachedBins bounds the decoded series in memory, at 24 bytes a bin.
-	cachedBins = 2 << 20
-	// openFiles stays well below the usual limit of a process.
-	openFiles = 128
-)
+// cachedBins bounds the decoded series in memory, at 24 bytes a bin.
+const cachedBins = 2 << 20
 
 // A seriesReader finds each run's series, in bounded memory and in time that does not depend on their order on disk.
 //
@@ -28,9 +23,6 @@ type seriesReader struct {
 	budget  int
 	places  []seriesPlace // by slot; nil until the first read
 	metrics map[string]int
-	// files has the batches whose file has been verified, with its reader or, once that is closed, nil.
-	files map[*batchRuns]*store.Reader
-	open  int
 
 	cached     []*seriesGroup // oldest first
 	cachedSize int
@@ -93,23 +85,19 @@ func (r *seriesReader) cachedSeries(place *seriesPlace) []simcore.Series {
 	return series
 }
 
+// index finds where the series of every run of the plan lie, and verifies those files.
 func (r *seriesReader) index() error {
-	r.close()
 	r.places = make([]seriesPlace, len(r.outcomes.attempts))
-	r.files = map[*batchRuns]*store.Reader{}
 	r.metrics = map[string]int{}
 	for i, metric := range r.outcomes.plan.Metrics {
 		r.metrics[metric.Name] = i
 	}
 	indexed := map[*batchRuns]bool{nil: true}
 	for _, attempt := range r.outcomes.attempts {
-		if indexed[attempt.batch] {
+		if indexed[attempt.batch] || attempt.batch.manifest.Tables[schema.SeriesTable].Rows == 0 {
 			continue
 		}
 		indexed[attempt.batch] = true
-		if _, ok := attempt.batch.manifest.Tables[schema.SeriesTable]; !ok {
-			continue
-		}
 		if err := r.indexBatch(attempt.batch); err != nil {
 			return err
 		}
@@ -118,10 +106,11 @@ func (r *seriesReader) index() error {
 }
 
 func (r *seriesReader) indexBatch(batch *batchRuns) error {
-	file, err := r.file(batch)
+	file, err := r.outcomes.warehouse.Store.Open(batch.manifest, schema.SeriesTable)
 	if err != nil {
 		return err
 	}
+	defer file.Close()
 	for index := range file.Groups() {
 		table, err := file.Group(index, "run_id")
 		if err != nil {
@@ -145,10 +134,11 @@ func (r *seriesReader) indexBatch(batch *batchRuns) error {
 }
 
 func (r *seriesReader) decode(group *seriesGroup) error {
-	file, err := r.file(group.batch)
+	file, err := r.outcomes.warehouse.Store.Reopen(group.batch.manifest, schema.SeriesTable)
 	if err != nil {
 		return err
 	}
+	defer file.Close()
 	for r.cachedSize > r.budget {
 		r.evict(r.cached[0])
 		r.cached = r.cached[1:]
@@ -178,38 +168,3 @@ func (r *seriesReader) evict(group *seriesGroup) {
 
 // sizeInBins measures a table of series from that row on. A row itself takes as much memory as four bins.
 func sizeInBins(table columnar.Table, from int) int { return table.Bins(from) + 4*(table.Len()-from) }
-
-func (r *seriesReader) file(batch *batchRuns) (file *store.Reader, err error) {
-	file, verified := r.files[batch]
-	if file != nil {
-		return file, nil
-	}
-	if r.open == openFiles {
-		r.closeFiles()
-	}
-	if verified {
-		file, err = r.outcomes.warehouse.Store.Reopen(batch.manifest, schema.SeriesTable)
-	} else {
-		file, err = r.outcomes.warehouse.Store.Open(batch.manifest, schema.SeriesTable)
-	}
-	if err == nil {
-		r.files[batch] = file
-		r.open++
-	}
-	return file, err
-}
-
-func (r *seriesReader) closeFiles() {
-	for batch, file := range r.files {
-		if file != nil {
-			_ = file.Close() // It was only read.
-		}
-		r.files[batch] = nil
-	}
-	r.open = 0
-}
-
-func (r *seriesReader) close() {
-	r.closeFiles()
-	r.spill.close()
-}

@@ -2,7 +2,7 @@ package warehouse
 
 import (
 	"encoding/binary"
-	"math"
+	"io"
 	"os"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -31,10 +31,9 @@ func (s *seriesSpill) add(all []simcore.Series) spillPlace {
 	s.buffer = s.buffer[:0]
 	for _, series := range all {
 		for _, numbers := range [][]float64{series.Time, series.Value, series.Weight} {
-			s.buffer = binary.LittleEndian.AppendUint64(s.buffer, math.Float64bits(float64(len(numbers))))
-			for _, x := range numbers {
-				s.buffer = binary.LittleEndian.AppendUint64(s.buffer, math.Float64bits(x))
-			}
+			// Doubles have a fixed size, so these cannot fail.
+			s.buffer, _ = binary.Append(s.buffer, binary.NativeEndian, float64(len(numbers)))
+			s.buffer, _ = binary.Append(s.buffer, binary.NativeEndian, numbers)
 		}
 	}
 	if _, err := s.file.Write(s.buffer); err != nil {
@@ -57,14 +56,9 @@ func (s *seriesSpill) create() {
 }
 
 func (s *seriesSpill) read(place spillPlace, metrics int) ([]simcore.Series, error) {
-	// The buffer has held this run before, so it is large enough.
-	raw := s.buffer[:place.bytes]
-	if _, err := s.file.ReadAt(raw, place.offset); err != nil {
+	numbers := make([]float64, place.bytes/8)
+	if err := binary.Read(io.NewSectionReader(s.file, place.offset, place.bytes), binary.NativeEndian, numbers); err != nil {
 		return nil, err
-	}
-	numbers := make([]float64, len(raw)/8)
-	for i := range numbers {
-		numbers[i] = math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:]))
 	}
 	next := func() []float64 {
 		end := 1 + int(numbers[0])
@@ -83,5 +77,4 @@ func (s *seriesSpill) close() {
 	if s.file != nil {
 		_ = s.file.Close() // Nothing in it is kept.
 	}
-	*s = seriesSpill{}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
-	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -45,59 +44,30 @@ func sameBits(a, b float64) bool {
 
 func sameText(stored, fresh string) bool { return stored == columnar.ValidText(fresh) }
 
-func (o Outcome) recordDifference(name string, rows *simcore.Rows) (string, error) {
-	if rows == nil {
+func (o Outcome) recordDifference(name string, fresh *simcore.Rows) (string, error) {
+	if fresh == nil {
 		return "the record " + name + " is missing", nil
 	}
 	batch := o.attempt.batch
-	stored, err := o.outcomes.warehouse.readRowsOf(batch.manifest, name, batch.ids[o.attempt.row])
+	all, err := o.outcomes.warehouse.Store.ReadTable(batch.manifest, name)
 	if err != nil {
 		return "", err
 	}
-	if stored.Len() != rows.Len() {
-		return fmt.Sprintf("%s has %d rows, and had %d", name, rows.Len(), stored.Len()), nil
-	}
-	for _, column := range rowsTable(rows) {
-		old := stored.Column(column.Name)
-		if rows.Len() == 0 {
-			break
+	var rows []int
+	for row, id := range all.Column("run_id").Texts {
+		if id == batch.ids[o.attempt.row] {
+			rows = append(rows, row)
 		}
-		if old == nil || !slices.EqualFunc(old.Numbers, column.Numbers, sameBits) || !slices.EqualFunc(old.Texts, column.Texts, sameText) {
+	}
+	if len(rows) != fresh.Len() {
+		return fmt.Sprintf("%s has %d rows, and had %d", name, fresh.Len(), len(rows)), nil
+	}
+	for _, column := range rowsTable(fresh) {
+		stored := &columnar.Column{Field: column.Field}
+		columnar.Table{stored}.AppendRows(all, rows)
+		if !slices.EqualFunc(stored.Numbers, column.Numbers, sameBits) || !slices.EqualFunc(stored.Texts, column.Texts, sameText) {
 			return name + "." + column.Name + " differs", nil
 		}
 	}
 	return "", nil
-}
-
-// readRowsOf returns one run's rows of a record's file, or nil if it has none.
-func (w *Warehouse) readRowsOf(batch *store.Manifest, record, runID string) (found columnar.Table, err error) {
-	file, err := w.Store.Open(batch, record)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	for group := range file.Groups() {
-		table, err := file.Group(group, "run_id")
-		if err != nil {
-			return nil, err
-		}
-		var rows []int
-		for row, id := range table[0].Texts {
-			if id == runID {
-				rows = append(rows, row)
-			}
-		}
-		if rows == nil {
-			continue
-		}
-		table, err = file.Group(group)
-		if err != nil {
-			return nil, err
-		}
-		if found == nil {
-			found = columnar.NewTable(table.Fields())
-		}
-		found.AppendRows(table, rows)
-	}
-	return found, nil
 }
