@@ -30,7 +30,7 @@ endif
 TRIM := -trimpath
 dist:
 	go build $(TRIM) -tags osusergo -ldflags '-s -w $(STATIC) $(STAMP)' -o dist/$(DIST)/gridsweep ./cmd/gridsweep
-	cp -R LICENSE README.md docs dist/$(DIST)/
+	cp -R LICENSE README.md CHANGELOG.md docs dist/$(DIST)/
 	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
 
 test:

@@ -77,14 +77,14 @@ func parseOutput(line []byte, params simcore.Params, seed string) (simcore.Resul
 		return simcore.Result{}, err
 	}
 	err := o.check(params, seed)
-	attach(&o.Result, textsRecord, o.texts)
+	attach(&o.Result, textsRecord, o.namedTexts(params, seed))
 	return o.Result, err
 }
 
 type output struct {
 	simcore.Result
 	keys  map[string]string // by the name that they were converted to
-	texts map[string]string // by name
+	texts map[string]string // by key
 }
 
 // addAll joins the keys of nested objects, so {"wait": {"p95": 3}} gives wait_p95.
@@ -103,7 +103,7 @@ func (o *output) addAll(prefix string, object map[string]any, depth int) error {
 			if x, ok := asNumber(value); ok {
 				err = o.addNumber(prefix+key, x)
 			} else {
-				o.addText(prefix+key, value)
+				o.texts[prefix+key] = value
 			}
 		case []any:
 			err = o.addSeries(prefix+key, map[string]any{"value": value})
@@ -134,15 +134,31 @@ func (o *output) addNumber(key string, value float64) error {
 	return nil
 }
 
-// addText never fails a run, since programs print text that was not meant as a result.
-// Of two keys with one name the first is kept, and a name that no column can have is passed over.
-func (o *output) addText(key, value string) {
-	name := MetricName(key)
-	_, taken := o.texts[name]
-	usable := results.CheckStudy(simcore.Description{Name: Name, Metrics: []simcore.Metric{{Name: name}}}) == nil
-	if usable && !taken && len(o.texts) < maxMetrics {
-		o.texts[name] = value
+// namedTexts gives each text a column, unless it only echoes a parameter or the seed. A text never fails a run, since programs
+// print some that were not meant as results: if its name is taken, or cannot be a column's, "text_" is put before it.
+func (o *output) namedTexts(params simcore.Params, seed string) map[string]string {
+	named := map[string]string{}
+	isFree := func(name string) bool {
+		_, isParam := params[name]
+		_, isMetric := o.Metrics[name]
+		_, isText := named[name]
+		return !isParam && !isMetric && !isText &&
+			results.CheckStudy(simcore.Description{Name: Name, Metrics: []simcore.Metric{{Name: name}}}) == nil
 	}
+	for _, key := range slices.Sorted(maps.Keys(o.texts)) {
+		name, text := MetricName(key), o.texts[key]
+		given, isParam := params[name]
+		if isParam && given.String() == text || name == seedName && text == seed {
+			continue
+		}
+		if !isFree(name) {
+			name = fmt.Sprintf("text_%.59s", name)
+		}
+		if isFree(name) && len(named) < maxMetrics {
+			named[name] = text
+		}
+	}
+	return named
 }
 
 // addSeries takes times 0, 1, ... and weights of 1 unless they are given. The whole-run metric is the weighted mean.
@@ -196,11 +212,6 @@ func numbers(value any) ([]float64, bool) {
 
 // check drops what only echoes a parameter or the seed, and refuses any other clash of names.
 func (o *output) check(params simcore.Params, seed string) error {
-	maps.DeleteFunc(o.texts, func(name, _ string) bool {
-		_, isParam := params[name]
-		_, isMetric := o.Metrics[name]
-		return isParam || isMetric
-	})
 	var metrics []simcore.Metric
 	for _, name := range slices.Sorted(maps.Keys(o.Metrics)) {
 		given, isParam := params[name]

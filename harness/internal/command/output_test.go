@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -45,4 +46,15 @@ func FuzzParseOutput(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestATextIsKeptUnderAnotherNameIfItsOwnIsTaken(t *testing.T) {
+	params := simcore.Params{"solver": simcore.Text("auto"), "mode": simcore.Text("fast")}
+	line := `{"m": 1, "M": "one", "solver": "cg", "mode": "fast", "seed": "7", "settled": "yes", "2nd": "b", "note": "ok"}`
+	result, err := parseOutput([]byte(line), params, "7")
+	texts, _ := Detach(&result)
+	want := map[string]string{"text_m": "one", "text_solver": "cg", "text_settled": "yes", "text_2nd": "b", "note": "ok"}
+	if err != nil || !maps.Equal(texts, want) {
+		t.Errorf("the texts are %v, %v", texts, err)
+	}
 }
