@@ -45,6 +45,7 @@ func verifyChecksum(path, want string) error {
 }
 
 // checksumKey opens every JSON file. Its value is the checksum of all the bytes after its line.
+// Format 3 spells it as the earlier ones did, so their files need no rewriting.
 const checksumKey = "{\n\t\"seal\": \""
 
 func checksumLine(rest []byte) []byte {

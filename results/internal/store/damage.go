@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"syscall"
 )
 
@@ -18,7 +19,8 @@ var ErrDamaged = errors.New("a file of the warehouse is missing or damaged")
 
 // isBlameless reports whether an error says nothing of a file's content, so that no repair may act on it.
 func isBlameless(err error) bool {
-	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.ENOMEM)
+	causes := []error{fs.ErrPermission, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM}
+	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 // Damaged returns a *Damage for an error in reading the file at path. It returns nil, an error that is already

@@ -31,11 +31,12 @@ func runsOf(ids ...string) func(*Batch) error {
 	}
 }
 
-func commit(t *testing.T, s *Store, run string, replaces ...string) *Manifest {
+// commit stores a batch with the one run "a".
+func commit(t *testing.T, s *Store, replaces ...string) *Manifest {
 	t.Helper()
 	manifest := &Manifest{Replaces: replaces}
-	manifest.SetRuns(map[int][]string{0: {run}})
-	must(t, s.Commit(manifest, runsOf(run)))
+	manifest.SetRuns(map[int][]string{0: {"a"}})
+	must(t, s.Commit(manifest, runsOf("a")))
 	return manifest
 }
 
@@ -81,7 +82,7 @@ func TestACommitThatFailsOrIsAbortedLeavesNothing(t *testing.T) {
 
 func TestAReplacedBatchIsHiddenAtOnceAndDeletedLater(t *testing.T) {
 	s := &Store{Dir: t.TempDir()}
-	merged := commit(t, s, "a", commit(t, s, "a").ID)
+	merged := commit(t, s, commit(t, s).ID)
 	must(t, s.Collect(time.Hour, time.Hour))
 	expectLive(t, s, 2, merged)
 	must(t, s.Collect(0, time.Hour))
@@ -90,7 +91,7 @@ func TestAReplacedBatchIsHiddenAtOnceAndDeletedLater(t *testing.T) {
 
 func TestAMergeFailsIfAnInputIsDeletedOrMergesAreAborted(t *testing.T) {
 	s := &Store{Dir: t.TempDir()}
-	input := commit(t, s, "a")
+	input := commit(t, s)
 	permit, err := s.NewPermit()
 	must(t, err)
 	for _, meanwhile := range []func() error{s.AbortMerges, func() error { return s.Delete(input.ID, permit) }} {
@@ -107,7 +108,7 @@ func TestAMergeFailsIfAnInputIsDeletedOrMergesAreAborted(t *testing.T) {
 
 func TestARevokedPermitDeletesAndWritesNothing(t *testing.T) {
 	s := &Store{Dir: t.TempDir()}
-	batch := commit(t, s, "a")
+	batch := commit(t, s)
 	permit, err := s.NewPermit()
 	must(t, err, s.Revoke())
 	for _, p := range []Permit{permit, {}} {
@@ -126,7 +127,7 @@ func TestARevokedPermitDeletesAndWritesNothing(t *testing.T) {
 
 func TestABatchWithALostManifestIsListedAsDamagedAndKept(t *testing.T) {
 	s := &Store{Dir: t.TempDir()}
-	batch := commit(t, s, "a")
+	batch := commit(t, s)
 	must(t, os.Remove(s.manifestPath(batch.ID, committedSuffix)), s.Collect(0, 0))
 	found := expectLive(t, s, 1, batch)[0]
 	if !IsDamage(found.Damage) || !found.MayHold(NewRunSet([]string{"a"})) || found.MayHold(NewRunSet([]string{"b"})) {

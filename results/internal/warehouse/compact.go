@@ -59,7 +59,8 @@ func (w *Warehouse) fullTier(live []*store.Manifest) []*store.Manifest {
 	}
 	tiers := map[tier][]*store.Manifest{}
 	for _, batch := range live {
-		large := batch.Bytes() >= largeBatch || batch.Tables[schema.RunsTable].Rows >= manyRuns || batch.Tables[schema.SeriesTable].Bins >= manyBins
+		runs, bins := batch.Tables[schema.RunsTable].Rows, batch.Tables[schema.SeriesTable].Bins
+		large := batch.Bytes() >= largeBatch || runs >= manyRuns || bins >= manyBins
 		if large || batch.Damage != nil {
 			continue
 		}

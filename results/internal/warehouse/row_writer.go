@@ -39,14 +39,14 @@ func (r *rowWriter) lists(cells ...[]float64) {
 	}
 }
 
-func (r *rowWriter) value(cell simcore.Value) *rowWriter {
+func (r *rowWriter) value(cell simcore.Value) {
 	switch {
 	case r.rest[0].Type == columnar.Varchar:
-		return r.texts(cell.String())
+		r.texts(cell.String())
 	case cell.IsSet():
-		return r.numbers(cell.Float())
+		r.numbers(cell.Float())
 	default:
-		return r.numbers(math.NaN())
+		r.numbers(math.NaN())
 	}
 }
 
