@@ -9,6 +9,7 @@ import (
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
 	"github.com/gridsweep/gridsweep/workloads/internal/gridengine"
 	"github.com/gridsweep/gridsweep/workloads/internal/pbs"
+	"github.com/gridsweep/gridsweep/workloads/internal/plain"
 	"github.com/gridsweep/gridsweep/workloads/internal/sacct"
 	"github.com/gridsweep/gridsweep/workloads/internal/swftext"
 	"github.com/gridsweep/gridsweep/workloads/internal/table"
@@ -179,7 +180,7 @@ type tableReader struct {
 	*reading
 	header     *table.Header
 	headerLine int
-	body       strings.Builder
+	body       plain.Buffer
 	rows       int
 }
 
@@ -193,10 +194,10 @@ func (t *tableReader) Line(number int, line []byte) error {
 	if t.rows > entry.MaxRecords {
 		return t.log.Full(number)
 	}
-	t.body.Write(line)
-	return t.body.WriteByte('\n')
+	t.body.AddLine(line)
+	return nil
 }
 
 func (t *tableReader) Finish() error {
-	return t.readTable(t.header, table.TextRows(t.header, t.body.String(), t.headerLine+1))
+	return t.readTable(t.header, table.TextRows(t.header, t.body.Take(), t.headerLine+1))
 }

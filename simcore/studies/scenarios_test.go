@@ -310,6 +310,7 @@ func describe(study simcore.Study, params simcore.Params) string {
 
 // run makes a model's first replication, with every record.
 func run(t *testing.T, study simcore.Study, model simcore.Model) (simcore.Result, error) {
+	t.Helper()
 	replication := studytest.Replication(study)
 	replication.Number = min(1, model.Replications)
 	return model.Run(t.Context(), replication)

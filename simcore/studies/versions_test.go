@@ -115,6 +115,7 @@ func TestAStudyChangesOnlyWithItsVersion(t *testing.T) {
 }
 
 func addResults(t *testing.T, facts map[string]string, study simcore.Study) {
+	t.Helper()
 	values, shared := spaceOf(t, study), new(simcore.Shared)
 	for number, mode := range append([]map[string]int{nil}, modes[study.Describe().Name]...) {
 		base := simcore.Params{}

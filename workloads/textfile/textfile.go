@@ -5,19 +5,21 @@ package textfile
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/plain"
 )
 
 // ReadAll returns the text that Lines would pass on, with "\n" after each line.
 func ReadAll(name string, r io.Reader, maxBytes int64) (string, error) {
-	var text strings.Builder
+	var text plain.Buffer
 	err := Lines(name, r, maxBytes, func(_ int, line []byte) error {
-		text.Write(line)
-		return text.WriteByte('\n')
+		text.AddLine(line)
+		return nil
 	})
-	return text.String(), err
+	if err != nil {
+		return "", err
+	}
+	return text.Take(), nil
 }
 
 // Lines calls visit with each line of r and its number, counted from 1. The

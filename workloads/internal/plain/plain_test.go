@@ -3,6 +3,7 @@ package plain
 import (
 	"fmt"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -51,4 +52,22 @@ func FuzzLinesEndAsAPatternSays(f *testing.F) {
 			t.Errorf("got %q (%v), want %q", got, err, want)
 		}
 	})
+}
+
+func TestABufferNeedsLittleMoreMemoryThanItsText(t *testing.T) {
+	const lines = 40_000
+	line := []byte(strings.Repeat("x", 999))
+	var buffer Buffer
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for range lines {
+		buffer.AddLine(line)
+	}
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > lines*1250 {
+		t.Errorf("%d bytes of text took %d", lines*1000, allocated)
+	}
+	if buffer.Take() != strings.Repeat(string(line)+"\n", lines) {
+		t.Error("the text has changed")
+	}
 }
