@@ -9,15 +9,18 @@ import (
 
 // What a spec declares. The packages below this one describe the fields.
 type (
-	// A Claim is a statement with one Test or more. A Reading judges every claim again, with some metrics and levels replaced.
-	Claim   = claims.Claim
-	Test    = claims.Test
+	// A Claim is a statement that the results can bear out or refute.
+	Claim = claims.Claim
+	// A Test is one of a claim's bounds on a measure.
+	Test = claims.Test
+	// A Reading judges every claim again, with some metrics and levels replaced.
 	Reading = claims.Reading
 	// A Measure is what a comparison estimates: "value", "difference", "ratio" (that of the two means), or GeometricRatio.
 	Measure = paired.Measure
 	// A Figure is a picture of some scenarios, or of the rows of its Query.
 	Figure = figure.Spec
-	Query  = figure.Query
+	// A Query is the SQL of a figure, and which of its columns play which part.
+	Query = figure.Query
 	// A Table is one metric with some parameters down its side and others across its top.
 	Table = report.Table
 )

@@ -139,7 +139,7 @@ func TestASignTestFindsTheLoserThatHeavyTailsHide(t *testing.T) {
 // Ten cases that share the random numbers of four replications are no more evidence than one case is.
 func TestCasesThatShareTheirRandomNumbersAreNotCountedAsIndependent(t *testing.T) {
 	t.Parallel()
-	for replications, want := range map[int]string{4: "40 of 40 pairs: in 4 replications that could be chance", 6: "60 of 60 pairs: beyond chance"} {
+	for replications, want := range map[int]string{4: "40 of 40 pairs: with 4 replications, that count alone", 6: "60 of 60 pairs: beyond chance"} {
 		s := poorAndGood(simcore.Higher)
 		s.axes[0], s.replications = "load a b c d e f g h i j", replications
 		s.present(t, func(e *analysis.Experiment) { expect(t, sectionOf(t, e).Findings, want) })

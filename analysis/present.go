@@ -14,15 +14,17 @@ import (
 type (
 	// An Experiment is a plan's stored runs with their summary. It gives their conclusions, tables, comparisons and figures.
 	Experiment = report.Experiment
-	// An Inquiry asks for a comparison of scenarios, and an Answer has its outcome.
+	// An Inquiry asks for a comparison of scenarios.
 	Inquiry = report.Inquiry
-	Answer  = report.Answer
+	// An Answer is the outcome of an inquiry.
+	Answer = report.Answer
 	// A Section is all that the report shows of one experiment.
 	Section = report.Section
 	// A Screen is what a command shows of some experiments.
 	Screen = report.Screen
-	// A Grid is a table that is ready to be printed, and a Cell a number in it as people read it.
+	// A Grid is a table that is ready to be printed.
 	Grid = report.Grid
+	// A Cell is a number in a grid as people read it, such as a mean with its interval.
 	Cell = report.Cell
 )
 

@@ -63,7 +63,7 @@ func (s *Sensitivity) baselineOf(plan *results.Plan, d SobolDesign) (baseline *S
 	if len(s.Baseline) == 0 {
 		return nil, true
 	}
-	others := design.Others(plan, slices.Concat(design.Selector(s.Baseline).Names(), s.Params))
+	others := design.Others(plan, slices.Concat(s.Baseline.Names(), s.Params))
 	own := d.Rows[0][0]
 	i := slices.IndexFunc(s.Designs, func(other SobolDesign) bool {
 		theirs := other.Rows[0][0]

@@ -44,7 +44,7 @@ func TestOnlyTheMetricThatDidNotSettleIsMarked(t *testing.T) {
 		high.Estimates[0].Tested = true
 		high.Estimates[1].Tested, high.Estimates[1].Trouble = true, string(steady.Diverging)
 
-		expect(t, tableOf(t, e, analysis.Table{Metric: "cost"}), "!†")
+		expect(t, tableOf(t, e, analysis.Table{Metric: "cost"}), "!†", "grows without end")
 		expect(t, tableOf(t, e, analysis.Table{Metric: "queue"}), "^high.*†", "!^low.*†")
 		expect(t, sectionOf(t, e).Doubts, `^\[\{1 of 2 scenarios [^}]*grows without end[^}]*load = high \(queue\)\]\}\]$`)
 		for metric, marks := range map[string]int{"cost": 0, "queue": 1} {

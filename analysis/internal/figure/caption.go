@@ -14,12 +14,15 @@ import (
 func (d *drawing) note(c *chart.Chart, unsaid []string) string {
 	// fewest and most are counts of replications. cut and bounded say that some mark has a warm-up cut, or an interval.
 	fewest, most := math.MaxInt, 0
-	var failed, stopped int
+	var failed, stopped, diverging int
 	var cut, bounded, unsettled bool
 	for _, scenarios := range d.panels {
 		for _, s := range scenarios {
 			summary := &d.summary.Scenarios[s]
 			failed += summary.Failed
+			if summary.Diverges {
+				diverging++
+			}
 			stopped += window.Stopped(d.experiment, s)
 			for _, name := range d.figure.Metrics {
 				m := d.plan.MetricIndex(name)
@@ -34,6 +37,9 @@ func (d *drawing) note(c *chart.Chart, unsaid []string) string {
 	sentences := append([]string{d.figure.Note, d.marksSentence(fewest, most, cut, bounded)}, unsaid...)
 	if unsettled && cut {
 		sentences = append(sentences, "What never settles is averaged over its second half.")
+	}
+	if diverging > 0 {
+		sentences = append(sentences, fmt.Sprintf("In %d scenario(s) a queue or other series grows without end.", diverging))
 	}
 	if failed > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d failed run(s) have no value.", failed))

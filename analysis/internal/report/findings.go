@@ -94,7 +94,7 @@ func (e *Experiment) findings(rivals rivalry) (findings []string, err error) {
 			constant = append(constant, m)
 		}
 	}
-	metrics := append(varying, constant...)
+	metrics := slices.Concat(varying, constant)
 	for _, m := range metrics[:min(len(metrics), maxFindings)] {
 		finding, err := e.finding(rivals, m)
 		if err != nil {

@@ -95,12 +95,13 @@ func ratioDigits(low, high float64) int {
 func (t *Tabulation) caption() string {
 	e := t.experiment
 	fewest, most, gaps := math.MaxInt, 0, 0
-	var bounded, best, unsettled bool
+	var bounded, best, unsettled, diverges bool
 	for s, c := range t.entries {
 		fewest, most = min(fewest, c.N), max(most, c.N)
 		bounded = bounded || c.High > c.Low
 		best = best || c.best
 		unsettled = unsettled || c.unsettled
+		diverges = diverges || e.Summary.Scenarios[s].Diverges
 		if c.N < len(e.Plan.Scenarios[s].Runs) {
 			gaps++
 		}
@@ -133,6 +134,7 @@ func (t *Tabulation) caption() string {
 	say(!bounded, quantity+", with no intervals.")
 	say(best, fmt.Sprintf("A bold cell cannot be told from the %s in its %s.", extreme(t.better), t.BestIn))
 	say(unsettled, "† never settles, so it describes only runs of this length.")
+	say(diverges, "In some scenarios a queue or other series grows without end.")
 	say(gaps > 0, fmt.Sprintf("%d cell(s) have runs with no value.", gaps))
 	return strings.Join(append(sentences, t.sentences...), " ")
 }

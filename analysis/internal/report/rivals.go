@@ -162,7 +162,7 @@ func (c *contest) scoreWords() (string, error) {
 	}
 	choices := len(c.names) * (len(c.names) - 1) / 2
 	agree := votes.Lower > votes.Higher == (pairs.Lower > pairs.Higher)
-	chance := fmt.Sprintf("in %d replications that could be chance", votes.Pairs())
+	chance := fmt.Sprintf("with %d replications, that count alone could be chance", votes.Pairs())
 	if agree && votes.P()*float64(choices) < 1-c.Confidence {
 		chance = "beyond chance"
 	}

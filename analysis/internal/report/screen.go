@@ -211,7 +211,7 @@ func (e *ending) distrusted() (lines []string) {
 		}
 	}
 	if more := len(e.Doubts) - screenDoubts; more > 0 {
-		lines = append(lines, fmt.Sprintf("There are %d more kinds of doubt.", more))
+		lines = append(lines, fmt.Sprintf("The summary has %d more kind(s) of doubt.", more))
 	}
 	if count := len(e.Plan.Warnings); count > 0 {
 		lines = append(lines, fmt.Sprintf("The inputs gave %d warning(s), which are above and in the report.", count))

@@ -83,7 +83,8 @@ func (s *server) overview(ctx context.Context, args arguments) (any, error) {
 // tables lists the views that SQL can ask, each with the names and types of its columns.
 func (s *server) tables(ctx context.Context, _ arguments) (any, error) {
 	const sql = `select {"table": table_name, columns: list({name: column_name, type: data_type} order by ordinal_position)}
-		from information_schema.columns where table_schema = 'main' group by table_name order by table_name`
+		from information_schema.columns where table_schema = 'main' and table_catalog <> 'temp'
+		group by table_name order by table_name`
 	tables := []any{}
 	err := s.warehouse.Query(ctx, results.Query{SQL: sql, Analyser: analysis.Analyser()}, func(rows *results.Rows) error {
 		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
