@@ -119,6 +119,24 @@ func TestAMeanCountsItsOwnValuesAndAGapIsNamed(t *testing.T) {
 	})
 }
 
+func TestAnInfiniteMeanIsShownAndIsBeatenByAFiniteOne(t *testing.T) {
+	t.Parallel()
+	sweep{
+		axes: []string{"policy finite wild"}, replications: 6, metrics: []results.PlanMetric{{Name: "peak", Better: simcore.Lower}},
+		run: func(levels string, r int) values {
+			if levels == "wild" && r == 0 {
+				return values{"peak": math.Inf(1)}
+			}
+			return values{"peak": float64(len(levels)) + noise(r)}
+		},
+	}.present(t, func(e *analysis.Experiment) {
+		expect(t, tableOf(t, e, analysis.Table{Metric: "peak"}), `^finite.*\*$`, `^wild \| \+Inf$`)
+		answer, err := e.ToBaseline(ratios, nil)
+		check(t, err)
+		expect(t, text(answer.Grid), `\| 6 \| NaN \| NaN \| <nil> \| wins 5 of 6 pairs, loses 1`)
+	})
+}
+
 func TestASignTestFindsTheLoserThatHeavyTailsHide(t *testing.T) {
 	t.Parallel()
 	factors := []float64{1.4, 2, 1.5, 60, 3, 1.6, 2.5, 1.8, 25, 2}

@@ -14,7 +14,7 @@ import (
 func (d *drawing) note(c *chart.Chart, unsaid []string) string {
 	// fewest and most are counts of replications. cut and bounded say that some mark has a warm-up cut, or an interval.
 	fewest, most := math.MaxInt, 0
-	var failed, stopped, diverging int
+	var failed, stopped, diverging, infinite int
 	var cut, bounded, unsettled bool
 	for _, scenarios := range d.panels {
 		for _, s := range scenarios {
@@ -26,6 +26,9 @@ func (d *drawing) note(c *chart.Chart, unsaid []string) string {
 			stopped += window.Stopped(d.experiment, s)
 			for _, name := range d.figure.Metrics {
 				m := d.plan.MetricIndex(name)
+				if math.IsInf(summary.Estimates[m].Mean, 0) {
+					infinite++
+				}
 				fewest = min(fewest, summary.Estimates[m].N)
 				most = max(most, summary.Estimates[m].N)
 				bounded = bounded || !math.IsNaN(summary.Estimates[m].Low)
@@ -40,6 +43,9 @@ func (d *drawing) note(c *chart.Chart, unsaid []string) string {
 	}
 	if diverging > 0 {
 		sentences = append(sentences, fmt.Sprintf("In %d scenario(s) a queue or other series grows without end.", diverging))
+	}
+	if infinite > 0 {
+		sentences = append(sentences, fmt.Sprintf("%d infinite mean(s) are not drawn.", infinite))
 	}
 	if failed > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d failed run(s) have no value.", failed))

@@ -58,7 +58,8 @@ func (c Contest) Standings(e *window.Experiment, scenarios []int) ([]Standing, e
 			if err != nil {
 				return nil, err
 			}
-			standing.Beaten = surelyAboveZero(gap, risk)
+			// An infinite mean has no interval, and needs no test against a finite one.
+			standing.Beaten = math.IsInf(cost(s)-cost(rival), 1) || surelyAboveZero(gap, risk)
 			if standing.Beaten {
 				break
 			}

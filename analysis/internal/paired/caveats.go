@@ -13,7 +13,7 @@ type Caveats struct {
 	Failed, Stopped int
 	// Missing counts replications with no value on some side, and NotPositive those with no logarithm.
 	Missing, NotPositive int
-	// NoRatio says that a ratio would divide by a mean of 0.
+	// NoRatio says that a ratio would divide by a mean that is 0 or infinite.
 	NoRatio bool
 	// Batched says that the interval comes from the batches of one run.
 	Batched bool
@@ -50,7 +50,7 @@ func (c Caveats) Notes() []string {
 	count(c.Stopped, "run(s) stopped at the horizon or with jobs undone")
 	count(c.Missing, "replication(s) with no value")
 	count(c.NotPositive, "replication(s) with a value of 0 or less, and so no ratio")
-	say(c.NoRatio, "the baseline's mean is 0, so there is no ratio")
+	say(c.NoRatio, "the baseline's mean is 0 or infinite, so there is no ratio")
 	say(c.Batched, "interval from the batch means of one run")
 	return notes
 }

@@ -74,6 +74,9 @@ func Pair(metric string, measure Measure, terms ...Term) (Result, error) {
 		}
 	}
 	result.Effect = effect(measure, keep(sides, usable))
+	if math.IsInf(result.Effect.Mean, 0) {
+		result.Effect.P = math.NaN()
+	}
 	result.NoRatio = result.N > 0 && measure == Ratio && math.IsNaN(result.Effect.Mean)
 	if count > 1 || result.Exact || result.N == 0 || measure == GeometricRatio {
 		return result, nil

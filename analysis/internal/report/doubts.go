@@ -55,7 +55,7 @@ func (e *Experiment) winnerDoubts() (doubts []Doubt) {
 func (e *Experiment) scenarioDoubts() []Doubt {
 	growing := Doubt{Text: "have a queue or other series that grows without end, so the means that never settle describe only runs of this length; " +
 		"lower the load, or lengthen the runs if it should be stable"}
-	untested := Doubt{Text: "could not be tested or cut for warm-up"}
+	untested := Doubt{Text: "have a mean with no interval, or with no test or cut of its warm-up"}
 	stopped := Doubt{Text: "have runs that were stopped at the horizon or left jobs undone, and count with the values that they had reached"}
 	missing := Doubt{Text: "have runs that failed or are not done, and are left out of the means"}
 	for _, s := range (design.Selector{}).Pick(e.Plan) {
