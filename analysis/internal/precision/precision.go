@@ -197,7 +197,7 @@ func (st *stager) values(metric string, sides []int) ([]float64, stats.Interval,
 	for r := range result.Values {
 		result.Values[r] += shift
 	}
-	return result.Values, stats.Describe(result.Values).Interval(st.Confidence), err
+	return result.Values, stats.MeanInterval(result.Values, stats.Shape{}, st.Confidence), err
 }
 
 // shortfall says what a scenario that has reached the maximum still lacks.

@@ -41,11 +41,12 @@ func (e Effect) Interval(confidence float64) Interval {
 	return e.interval(confidence)
 }
 
-// Difference is the mean of the sides' signed sum, with the paired t interval. Of one side it is that side's mean.
+// Difference is the mean of the sides' signed sum, with the paired t interval stretched for skew. Of one side it is that side's mean.
 func Difference(sides []Side) Effect {
 	sums := signedSums(sides, func(_ int, x float64) float64 { return x })
 	sample := Describe(sums)
-	e := Effect{N: sample.N, Mean: sample.Mean, interval: sample.Interval, sides: sides, measure: Difference}
+	e := Effect{N: sample.N, Mean: sample.Mean, sides: sides, measure: Difference}
+	e.interval = func(confidence float64) Interval { return MeanInterval(sums, Shape{}, confidence) }
 	e.Flat = e.N > 1 && spread(sums) <= Rounding*largest(sides)
 	e.P = pValue(sums, largest(sides))
 	return e

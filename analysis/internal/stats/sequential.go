@@ -63,7 +63,9 @@ func NeedOf(values []float64, interval Interval, relative, confidence float64) N
 	variance := stat.Moment(2, values, nil)
 	skewness := stat.Moment(3, values, nil) / math.Pow(variance, 1.5)
 	kurtosis := max(3, stat.Moment(4, values, nil)/(variance*variance))
-	forWidth := share * share * (1 + varianceMargin*math.Sqrt((kurtosis-1)/n))
+	// The margin is put on the plain t interval. On the stretched one it would favour samples that understate their skew.
+	plainShare := (sample.Interval(confidence).High - sample.Mean) / math.Abs(sample.Mean) / relative
+	forWidth := max(share*share, plainShare*plainShare*(1+varianceMargin*math.Sqrt((kurtosis-1)/n)))
 	// The skew is taken one standard error higher. Only what is there without that counts as a lack of symmetry.
 	highSkew := math.Abs(skewness) + math.Sqrt(6/n)
 	need.Growth = max(forWidth, soundCount/n, perSquaredSkew*highSkew*highSkew/n)

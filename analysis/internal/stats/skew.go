@@ -16,7 +16,9 @@ const (
 	lightStretch = 2
 	// heavyStretch takes its place for a tail so heavy that most samples have not seen the values that make up the mean.
 	heavyStretch = 8
-	// The stretch passes from one to the other between these values of Shape.Tail. Above 1/2, a Pareto tail has no variance.
+	// valuesStretch is for the skewness of the values themselves. They are few and understate it more, and it is taken net of chance.
+	valuesStretch = 3
+	// The stretch passes from light to heavy between these values of Shape.Tail. Above 1/2, a Pareto tail has no variance.
 	lightTail, heavyTail = 0.5, 0.6
 	// mostStretch bounds the stretch: a sample that is skewed by one huge value has a wide interval already.
 	mostStretch = 2.5
@@ -41,7 +43,7 @@ func MeanInterval(values []float64, parts Shape, confidence float64) Interval {
 	}
 	heaviness := min(max((parts.Tail-lightTail)/(heavyTail-lightTail), 0), 1)
 	ofParts := parts.Skewness * (lightStretch + heaviness*(heavyStretch-lightStretch))
-	ofValues := beyondChance(SkewnessOfMean(values), len(values)) * lightStretch
+	ofValues := beyondChance(SkewnessOfMean(values), len(values)) * valuesStretch
 	halfWidth := interval.High - sample.Mean
 	interval.High += halfWidth * min(max(0, ofParts, ofValues), mostStretch)
 	interval.Low -= halfWidth * min(max(0, -ofParts, -ofValues), mostStretch)
@@ -78,15 +80,47 @@ func TailIndex(values []float64) float64 {
 	if top < fewest {
 		return 0
 	}
-	sorted := slices.Sorted(slices.Values(values))
-	median := sorted[len(sorted)/2]
-	threshold := sorted[len(sorted)-top-1] - median
+	values = slices.Clone(values)
+	upper := largestOf(values, len(values)-len(values)/2)
+	median := upper[0]
+	tail := largestOf(upper, top+1)
+	threshold := tail[0] - median
 	if threshold <= Rounding*math.Abs(median) {
 		return 0
 	}
 	var sum float64
-	for _, x := range sorted[len(sorted)-top:] {
+	for _, x := range tail[1:] {
 		sum += math.Log((x - median) / threshold)
 	}
 	return sum / float64(top)
+}
+
+// largestOf reorders values so that the largest count of them come last, and returns those with the least of them first.
+// It is Hoare's selection, which takes a fraction of the time of a sort.
+func largestOf(values []float64, count int) []float64 {
+	place := len(values) - count
+	for low, high := 0, len(values)-1; low < high; {
+		pivot := values[place]
+		i, j := low, high
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for values[j] > pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i++
+				j--
+			}
+		}
+		if j < place {
+			low = i
+		}
+		if i > place {
+			high = j
+		}
+	}
+	return values[place:]
 }

@@ -2,6 +2,7 @@ package stats
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -12,7 +13,7 @@ func TestAnIntervalIsStretchedOnlyOnTheSideOfTheSkew(t *testing.T) {
 	even := []float64{1, 2, 3, 4, math.NaN(), 5, 6, 7, 8, 9, 10}
 	oneHigh := append(make([]float64, 9), 1)
 	// Nine zeros and a one have a skewness of 8/3, whose standard error among ten normal values is √(48/143).
-	ofOneHigh := 1 + 2*(8.0/3-math.Sqrt(48.0/143))/math.Sqrt(10)
+	ofOneHigh := 1 + 3*(8.0/3-math.Sqrt(48.0/143))/math.Sqrt(10)
 	for name, c := range map[string]struct {
 		values    []float64
 		parts     Shape
@@ -44,5 +45,21 @@ func TestHillsEstimatorFindsAParetoTail(t *testing.T) {
 	}
 	if few, flat := TailIndex(quantiles[:99]), TailIndex(slices.Repeat([]float64{3}, 1000)); few != 0 || flat != 0 {
 		t.Errorf("99 values give %v, and equal ones %v", few, flat)
+	}
+}
+
+func TestSelectionAgreesWithASort(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 2000 {
+		values := make([]float64, 1+rng.IntN(40))
+		for i := range values {
+			values[i] = float64(rng.IntN(12))
+		}
+		count := 1 + rng.IntN(len(values))
+		want := slices.Sorted(slices.Values(values))[len(values)-count:]
+		got := largestOf(slices.Clone(values), count)
+		if got[0] != want[0] || !slices.Equal(slices.Sorted(slices.Values(got)), want) {
+			t.Fatalf("the largest %d of %v are not %v", count, values, got)
+		}
 	}
 }

@@ -29,10 +29,12 @@ func figures(e Effect, confidence float64) []float64 {
 	return []float64{e.Mean, i.Low, i.High, e.P}
 }
 
-func TestADifferenceHasThePairedTInterval(t *testing.T) {
+func TestADifferenceHasThePairedTIntervalStretchedForSkew(t *testing.T) {
 	e := Difference(against(drug, control))
-	expect(t, "ttest_rel", figures(e, 0.95), 1.58, 0.7001142367, 2.4598857633, 0.0028328902)
-	expect(t, "at 99%", figures(e, 0.99), 1.58, 0.3159481140, 2.8440518860, 0.0028328902)
+	// The differences are skewed upwards, so the lower end and the p-value are SciPy's, and the upper end is farther.
+	stretch := 1 + valuesStretch*beyondChance(SkewnessOfMean(signedSums(e.sides, func(_ int, x float64) float64 { return x })), e.N)
+	expect(t, "ttest_rel", figures(e, 0.95), 1.58, 0.7001142367, 1.58+0.8798857633*stretch, 0.0028328902)
+	expect(t, "at 99%", figures(e, 0.99), 1.58, 0.3159481140, 1.58+1.2640518860*stretch, 0.0028328902)
 }
 
 // SciPy's ends are the θ at which ttest_1samp(x - θy) has p = 0.05, found by brentq.

@@ -12,7 +12,8 @@ import (
 // long enough to be nearly independent. The tail is measured on the cells, where a rare large value is least diluted.
 func (p *Pool) Shape(from int) stats.Shape {
 	first := p.cellOf(from)
-	var batchValues, cellValues []float64
+	var batchValues []float64
+	cellValues := make([]float64, 0, len(p.runs)*p.cellCount())
 	for _, run := range p.runs {
 		values, weights := run.values[first:], run.weights[first:]
 		batchValues = append(batchValues, stats.BatchValues(values, weights)...)

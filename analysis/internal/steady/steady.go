@@ -111,7 +111,7 @@ func (p *Pool) Find(method Method) (Finding, error) {
 		first = bins[cut]
 	}
 	if method == Yucesan {
-		first = p.trim(p.withMargin(first, means[cut:]))
+		first = p.withMargin(p.trim(first), means[cut:])
 	}
 	return Finding{Cut: first}, nil
 }

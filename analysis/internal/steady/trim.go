@@ -11,15 +11,22 @@ const (
 	manyRuns = 30
 	// maxTrims is how many more batches may go.
 	maxTrims = 4
+	// trimLevel is that of the test. It is lenient: a needless trim costs a fortieth of the data, and a missed one biases the mean.
+	trimLevel = 0.2
 )
 
-// withMargin moves a cut a quarter further, up to the middle. A test stops cutting where the transient sinks into the
-// noise of one batch, and what is left of it then still shows in the mean of them all. Without noise, the cut is exact.
+// withMargin moves a cut further, up to the middle: by half and at least a batch, or by a quarter where one or two runs are all
+// the data. A test stops cutting where the transient sinks into the noise of one batch, and what is left of it then
+// still shows in the mean of them all. Without noise, the cut is exact.
 func (p *Pool) withMargin(cut int, kept []float64) int {
-	if stats.IsFlat(kept) {
+	if cut == 0 || stats.IsFlat(kept) {
 		return cut
 	}
-	return max(cut, min(cut+cut/4, len(p.weights)/2))
+	margin := cut / 4
+	if len(p.runs) >= enoughToCompare {
+		margin = max(cut/2, len(p.weights)/batches)
+	}
+	return max(cut, min(cut+margin, len(p.weights)/2))
 }
 
 // trim moves a cut past the batches that the runs agree are off their later level. Shuffling forty
@@ -47,7 +54,7 @@ func (p *Pool) standsOut(from, to int) bool {
 		size = max(size, math.Abs(sum))
 	}
 	sample := stats.Describe(departures)
-	return math.Abs(sample.Mean) > stats.Rounding*size && sample.P() < 0.05
+	return math.Abs(sample.Mean) > stats.Rounding*size && sample.P() < trimLevel
 }
 
 // total is the sum of value·weight, and of weight, over some cells.
