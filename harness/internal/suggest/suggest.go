@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -11,43 +12,57 @@ import (
 // longest bounds the text that is compared and echoed.
 const longest = 80
 
-// Unknown says that name is no valid thing of its kind, and gives the nearest one.
+// maxListed bounds the valid names that an error lists.
+const maxListed = 30
+
+// Unknown says that name is no valid thing of its kind. It lists the valid names, and suggests one that is a near miss.
 func Unknown(kind, name string, valid []string) error {
 	if len(valid) == 0 {
 		return fmt.Errorf("unknown %s %.*q; there is none", kind, longest, name)
 	}
-	if len(valid) == 1 {
-		return fmt.Errorf("unknown %s %.*q; did you mean %q?", kind, longest, name, valid[0])
-	}
-	all := strings.Join(valid[:min(len(valid), 30)], ", ")
-	if len(valid) > 30 {
+	all := "one of " + strings.Join(valid[:min(len(valid), maxListed)], ", ")
+	if len(valid) > maxListed {
 		all += ", ..."
 	}
-	return fmt.Errorf("unknown %s %.*q; did you mean %q? (one of %s)", kind, longest, name, nearest(name, valid), all)
+	meant, isNear := nearMiss(name, valid)
+	switch {
+	case !isNear:
+		return fmt.Errorf("unknown %s %.*q; it must be %s", kind, longest, name, all)
+	case len(valid) == 1:
+		return fmt.Errorf("unknown %s %.*q; did you mean %q?", kind, longest, name, meant)
+	}
+	return fmt.Errorf("unknown %s %.*q; did you mean %q? (%s)", kind, longest, name, meant, all)
 }
 
 // Misspelt returns a valid name that is so near that name is likely a slip for it.
 func Misspelt(name string, valid []string) (string, bool) {
-	meant := nearest(name, valid)
+	meant, _ := nearMiss(name, valid)
 	const mostEdits = 2
 	return meant, len(name) > mostEdits+1 && len(name) <= longest && levenshtein.ComputeDistance(name, meant) <= mostEdits
 }
 
-func nearest(name string, valid []string) string {
+// nearMiss returns the valid name that is nearest, and whether it is near enough to have been meant: it is a few
+// edits away, or the one name holds the other.
+func nearMiss(name string, valid []string) (meant string, isNear bool) {
 	name = strings.ToLower(name[:min(len(name), longest)])
-	best, least := "", 0.0
-	for i, candidate := range valid {
+	least := math.Inf(1)
+	for _, candidate := range valid {
 		lower := strings.ToLower(candidate)
-		distance := float64(levenshtein.ComputeDistance(name, lower)) / float64(max(len(name), len(lower), 1))
+		edits := levenshtein.ComputeDistance(name, lower)
+		length := max(len(name), len(lower), 1)
+		distance := float64(edits) / float64(length)
 		// An abbreviation is far by edits and near by intent.
-		if len(name) > 2 && (strings.Contains(lower, name) || strings.Contains(name, lower)) {
+		abbreviates := min(len(name), len(lower)) > 2 && (strings.Contains(lower, name) || strings.Contains(name, lower))
+		if abbreviates {
 			distance /= 3
 		}
-		if i == 0 || distance < least {
-			best, least = candidate, distance
+		if distance < least {
+			meant, least = candidate, distance
+			// Swapping two letters takes two edits.
+			isNear = abbreviates || edits <= max(min(2, length/2), (2*length+2)/5)
 		}
 	}
-	return best
+	return meant, isNear
 }
 
 // Choose returns the valid name that equals name, without regard to case or to
