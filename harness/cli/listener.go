@@ -6,9 +6,6 @@ import (
 	"github.com/gridsweep/gridsweep/results"
 )
 
-// maxListed bounds every list of warnings, failures or scenarios on standard error.
-const maxListed = runner.MaxListed
-
 // runner returns one that tells its news on standard error.
 func (a *app) runner(warehouse *results.Warehouse) *runner.Runner {
 	return &runner.Runner{Warehouse: warehouse, Studies: a.studies, Stdin: a.stdin, Listener: listener{a}}
