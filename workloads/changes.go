@@ -16,8 +16,8 @@ const (
 
 // changes measure what cleaning does to a log. Work is in processor-seconds.
 type changes struct {
-	jobs, dropped     int
-	work, droppedWork float64
+	jobs, dropped, sizeless int
+	work, droppedWork       float64
 
 	requested, overrun, halved int
 	overrunWork                float64
@@ -30,6 +30,9 @@ type changes struct {
 
 // add takes a job as the log has it.
 func (c *changes) add(job Job, admitted bool) {
+	if job.Size <= 0 && job.Runtime > 0 {
+		c.sizeless++
+	}
 	if job.Size <= 0 || job.Runtime <= 0 {
 		return
 	}
@@ -69,6 +72,10 @@ func (c *changes) warnings(t *Trace, allowOverrun bool) (warnings []string) {
 	if c.droppedWork > notableWork*c.work {
 		const form = "%d of the %d jobs that ran are dropped, and with them %s of the work"
 		warnings = append(warnings, fmt.Sprintf(form, c.dropped, c.jobs, percent(c.droppedWork)))
+	}
+	if float64(c.sizeless) > notableJobs*float64(c.jobs) {
+		warnings = append(warnings, fmt.Sprintf("%d of the %d jobs that ran have no size, and are dropped%s",
+			c.sizeless, c.jobs+c.sizeless, t.blameColumns(Dropped{NoSize: c.sizeless})))
 	}
 	if c.ancient > 0 {
 		const form = "%d of %d jobs ran for over ten years (%s of the work), " +

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -99,13 +100,32 @@ func (t *Trace) Clean(options CleanOptions) (*Workload, error) {
 	}
 	w.Warnings = append(w.Warnings, changes.warnings(t, options.AllowOverrun)...)
 	if len(w.Jobs) == 0 {
-		return nil, fmt.Errorf("no job is left after cleaning: %s", w.Dropped)
+		return nil, fmt.Errorf("no job is left after cleaning: %s%s", w.Dropped, t.blameColumns(w.Dropped))
 	}
 	bySubmit := func(a, b Job) int { return cmp.Compare(a.Submit, b.Submit) }
 	if !slices.IsSortedFunc(w.Jobs, bySubmit) {
 		slices.SortStableFunc(w.Jobs, bySubmit)
 	}
 	return w, nil
+}
+
+// blameColumns names the columns of a table that gave jobs no size or no runtime, as the end of a message.
+func (t *Trace) blameColumns(dropped Dropped) (hint string) {
+	blame := func(count int, what string, roles ...string) {
+		var names []string
+		for _, column := range t.Columns {
+			if slices.Contains(roles, column.Role) {
+				names = append(names, strconv.Quote(column.Name))
+			}
+		}
+		if count > 0 && names != nil {
+			hint += fmt.Sprintf("; the %s was read from %s, and --column %s=NAME chooses another column",
+				what, strings.Join(names, " and "), roles[0])
+		}
+	}
+	blame(dropped.NoSize, "size", "processors", "requested_processors")
+	blame(dropped.NoRuntime, "runtime", "runtime", "start", "end")
+	return hint
 }
 
 // inferMachine takes the most processors that were in use at once, or with no starts in the log the largest job.

@@ -23,7 +23,7 @@ const (
 	maxIdleLines = 1_000_000
 )
 
-const formatsRead = "SWF, Slurm's sacct, Grid Engine's accounting and qacct -j, PBS and Torque accounting, " +
+const formatsRead = "SWF, GWF, Slurm's sacct, Grid Engine's accounting and qacct -j, PBS and Torque accounting, " +
 	"Batsim workloads, and tables in CSV or Parquet"
 
 // A detector holds back the first lines until one shows the format, and then passes on all.
@@ -36,6 +36,12 @@ type detector struct {
 	// strange are the lines so far that are neither comments nor of a known format.
 	strange      []string
 	firstStrange int
+	// header names enough columns, but the line below it has yet to show whether the file is a table.
+	header          *table.Header
+	headerLine      int
+	isHeaderComment bool
+	// hasSWFComment says that a comment began with a semicolon.
+	hasSWFComment bool
 	// partial is the fullest of the lines that name some columns but not enough.
 	partial     *table.Header
 	partialLine int
@@ -70,8 +76,13 @@ func (d *detector) detect(number int, line []byte, isComment bool) error {
 	text := string(bytes.TrimSpace(line))
 	switch {
 	case isComment:
-	case new(swftext.Line).Parse([]byte(text)) == nil:
-		return d.chooseSWF()
+		d.hasSWFComment = d.hasSWFComment || text[0] == ';'
+	case !d.hasSWFComment && swftext.IsGrid(line):
+		return d.chooseFields("gwf", text)
+	case new(swftext.Line).Parse(line) == nil:
+		return d.chooseFields("swf", text)
+	case d.header != nil && !d.isHeaderComment:
+		return d.chooseTable()
 	case pbs.Recognize(text):
 		return d.choose("pbs", pbs.NewReader(d.log))
 	case gridengine.IsJSON(text):
@@ -80,12 +91,15 @@ func (d *detector) detect(number int, line []byte, isComment bool) error {
 		return d.choose("sge", gridengine.NewAccountingReader(d.log))
 	}
 	header := table.FindHeader(string(line), d.choices)
-	if header != nil && checkHeader(header) == nil && (!isComment || !header.IsFixedWidth()) {
-		return d.choose(header.Format(), &tableReader{reading: d.reading, header: header, headerLine: number})
-	}
+	isWhole := header != nil && checkHeader(header) == nil
 	switch {
+	case isWhole && (!isComment || !header.IsFixedWidth() && (d.header == nil || d.isHeaderComment)):
+		d.header, d.headerLine, d.isHeaderComment = header, number, isComment
+		return nil
 	case isComment:
 		return nil
+	case d.header != nil && d.header.Splits(text):
+		return d.chooseTable()
 	case header != nil && (d.partial == nil || header.Count() > d.partial.Count()):
 		d.partial, d.partialLine = header, number
 	case header == nil && gridengine.IsQacct(text):
@@ -101,8 +115,26 @@ func (d *detector) detect(number int, line []byte, isComment bool) error {
 	return nil
 }
 
+// chooseFields is for a first job that reads as SWF or GWF. It is that, unless a header above it gives its cells other meanings.
+func (d *detector) chooseFields(format, job string) error {
+	reader := &swfReader{log: d.log, trace: d.trace, line: swftext.Line{IsGrid: format == "gwf"}}
+	switch {
+	case d.header != nil && d.header.Splits(job) && !d.header.NamesSWF():
+		return d.chooseTable()
+	case d.header != nil && !d.isHeaderComment && d.header.NamesSWF():
+		reader.namesLine = d.headerLine
+	case len(d.strange) == 1 && table.NewHeader(" ", strings.Fields(d.strange[0]), d.choices).NamesSWF():
+		reader.namesLine = d.firstStrange
+	}
+	return d.choose(format, reader)
+}
+
 func (d *detector) chooseSWF() error {
 	return d.choose("swf", &swfReader{log: d.log, trace: d.trace})
+}
+
+func (d *detector) chooseTable() error {
+	return d.choose(d.header.Format(), &tableReader{reading: d.reading, header: d.header, headerLine: d.headerLine})
 }
 
 func (d *detector) choose(format string, chosen entry.Reader) error {
@@ -145,6 +177,9 @@ var otherFormats = []struct {
 // giveUp says what a file of no known format seems to be.
 // Only one that looks like SWF is left to that reader to find fault with.
 func (d *detector) giveUp() error {
+	if d.header != nil {
+		return d.chooseTable()
+	}
 	if len(d.strange) == 0 {
 		return d.chooseSWF()
 	}

@@ -20,7 +20,7 @@ const maxTraceBytes = 2 << 30
 // readerVersions has one for each format. Raise it whenever a log in that format could give other jobs than before,
 // and raise all when cleaning changes. The golden test in simcore/studies fails if that is forgotten.
 var readerVersions = map[string]int{
-	"swf": 2, "sacct": 2, "csv": 2, "parquet": 2, "sge": 2, "sge-json": 2, "qacct": 2, "pbs": 2, "batsim": 2,
+	"swf": 2, "gwf": 2, "sacct": 2, "csv": 2, "parquet": 2, "sge": 2, "sge-json": 2, "qacct": 2, "pbs": 2, "batsim": 2,
 }
 
 // ErrMalformed is wrapped by the error for a record that cannot be read.
@@ -33,11 +33,11 @@ type ReadOptions struct {
 	Columns       Columns
 }
 
-// Read parses a log, plain or gzipped, in the format that its content shows: SWF, Slurm's sacct,
+// Read parses a log, plain or gzipped, in the format that its content shows: SWF, GWF, Slurm's sacct,
 // Grid Engine's accounting or qacct -j, PBS's accounting, a Batsim workload, or a table with named
 // columns in CSV or Parquet. Errors begin with name and the line.
 func Read(name string, r io.Reader, options ReadOptions) (*Trace, error) {
-	text, err := plain.Open(name, r, maxTraceBytes)
+	file, err := plain.Open(name, r, maxTraceBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -45,11 +45,14 @@ func Read(name string, r io.Reader, options ReadOptions) (*Trace, error) {
 	jobs := &store{trace: trace, texts: map[string]string{}}
 	log := &entry.Log{Name: name, SkipMalformed: options.SkipMalformed, Store: jobs}
 	current := &reading{log: log, trace: trace, choices: options.Columns.chosen}
-	if err := current.read(text); err != nil {
+	if err := current.read(file); err != nil {
 		return nil, err
 	}
 	if len(trace.Records) == 0 {
 		return nil, noJobs(trace.Format, log)
+	}
+	if trace.Format != "swf" {
+		trace.startClock(log)
 	}
 	if trace.Details != nil {
 		jobs.finish(log)
@@ -86,11 +89,13 @@ type reading struct {
 }
 
 // read takes the formats that are not made of lines whole, and leaves the others to a detector.
-func (r *reading) read(text *plain.Text) error {
+func (r *reading) read(file *plain.File) error {
+	if parquet.Recognize(file.Magic()) {
+		return r.readParquet(file.Binary())
+	}
+	text := file.Text()
 	head := text.Head()
-	isParquet := parquet.Recognize(head)
-	isDocument := bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && !gridengine.IsJSON(string(head))
-	if !isParquet && !isDocument {
+	if isDocument := bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && !gridengine.IsJSON(string(head)); !isDocument {
 		lines := &detector{reading: r}
 		if err := text.Lines(lines.Line); err != nil {
 			return err
@@ -101,9 +106,14 @@ func (r *reading) read(text *plain.Text) error {
 	if err != nil {
 		return err
 	}
-	if isDocument {
-		r.trace.Format = "batsim"
-		return batsim.Read(r.log, content)
+	r.trace.Format = "batsim"
+	return batsim.Read(r.log, content)
+}
+
+func (r *reading) readParquet(binary *plain.Content) error {
+	content, err := binary.Bytes()
+	if err != nil {
+		return err
 	}
 	r.trace.Format = "parquet"
 	file, err := parquet.Open(r.log.Name, content)
@@ -126,11 +136,15 @@ func checkHeader(header *table.Header) error {
 }
 
 func (r *reading) readTable(header *table.Header, rows table.Source) error {
+	newDialect := csvlog.New
+	if header.IsSacct {
+		newDialect = sacct.New
+	}
+	if err := table.Read(r.log, header, rows, newDialect(r.log)); err != nil {
+		return err
+	}
 	for role, name := range header.Taken() {
 		r.trace.Columns = append(r.trace.Columns, Column{Role: role, Name: name})
 	}
-	if header.IsSacct {
-		return table.Read(r.log, header, rows, sacct.New(r.log))
-	}
-	return table.Read(r.log, header, rows, csvlog.New(r.log))
+	return nil
 }

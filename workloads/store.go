@@ -17,8 +17,8 @@ const unknown = -1
 
 // A store makes records of entries. Names become numbers, in order of first appearance.
 type store struct {
-	trace                              *Trace
-	users, groups, queues, executables numbering
+	trace                                      *Trace
+	users, groups, queues, executables, arrays numbering
 	// texts has one copy of each text of the details, so that they do not keep the whole file in memory.
 	texts map[string]string
 	// renumber is set once an id is no number.
@@ -56,14 +56,15 @@ func (s *store) Put(index int, e *entry.Entry) {
 		Processors: int32(known(e.Processors)), RequestedProcessors: int32(known(e.RequestedProcessors)), Status: e.Status,
 		User: s.users.of(e.User), Group: s.groups.of(e.Group), Executable: s.executables.of(e.Executable),
 		Queue:     s.queues.of(e.Queue),
-		Partition: unknown, PrecedingJob: unknown, ThinkTime: unknown,
+		Partition: unknown, PrecedingJob: precedingJob(e.PrecedingJob), ThinkTime: known(e.ThinkTime),
 	}
 	requestedMemory := max(0, record.RequestedMemory) * float64(record.size())
 	detail := Detail{
 		User: s.text(e.User), Account: s.text(e.Account), QOS: s.text(e.QOS), Partition: s.text(cmp.Or(e.Partition, e.Queue)),
 		Constraints: s.text(e.Constraints), GPUType: s.text(e.GPUType), Nodes: count(e.Nodes), GPUs: count(e.GPUs),
 		RequestedProcessors: count(e.AskedProcessors),
-		Memory:              max(0, known(entry.Positive(e.HeldMemory, requestedMemory))),
+		Array:               max(0, s.arrays.of(e.Array)), IsUnlimited: e.IsUnlimited, AsksAllMemory: e.AsksAllMemory,
+		Memory: max(0, known(entry.Positive(e.HeldMemory, requestedMemory))),
 	}
 	t := s.trace
 	if index < len(t.Records) {
@@ -120,28 +121,38 @@ func count(x float64) int32 {
 	return 0
 }
 
-// finish starts a clock of dates at the first submission, and numbers the jobs unless their ids are distinct numbers.
+// finish numbers the jobs unless their ids are distinct numbers.
 func (s *store) finish(log *entry.Log) {
 	records := s.trace.Records
-	dropUndated(records, log)
-	origin := math.Inf(1)
 	ids := make([]int64, len(records))
 	for i := range records {
 		ids[i] = records[i].ID
-		if records[i].Submit >= 0 {
-			origin = min(origin, records[i].Submit)
-		}
 	}
 	slices.Sort(ids)
-	renumber := s.renumber || len(slices.Compact(ids)) < len(records)
+	if !s.renumber && len(slices.Compact(ids)) == len(records) {
+		return
+	}
+	if slices.ContainsFunc(records, func(r Record) bool { return r.PrecedingJob > 0 }) {
+		log.Warn("the jobs' ids are not distinct numbers, so the preceding jobs cannot be found and are left out")
+	}
 	for i := range records {
-		r := &records[i]
-		if r.Submit >= 0 && origin > entry.EpochFloor {
-			s.trace.Origin = origin
-			r.Submit = entry.Microseconds(r.Submit - origin)
+		records[i].ID, records[i].PrecedingJob = int64(i+1), unknown
+	}
+}
+
+// startClock counts time from the first submission, in a log of dates.
+func (t *Trace) startClock(log *entry.Log) {
+	dropUndated(t.Records, log)
+	origin := math.Inf(1)
+	for i := range t.Records {
+		if submit := t.Records[i].Submit; submit >= 0 {
+			origin = min(origin, submit)
 		}
-		if renumber {
-			r.ID = int64(i + 1)
+	}
+	for i := range t.Records {
+		if r := &t.Records[i]; r.Submit >= 0 && origin > entry.EpochFloor {
+			t.Origin = origin
+			r.Submit = entry.Microseconds(r.Submit - origin)
 		}
 	}
 }

@@ -11,12 +11,14 @@ import (
 // trustedRecords is the most records for which a header's word alone reserves memory.
 const trustedRecords = 1 << 20
 
-// swfReader makes records of SWF's lines. They need no entries, as they hold numbers already.
+// swfReader makes records of the lines of SWF or GWF. They need no entries, as they hold numbers already.
 type swfReader struct {
 	log    *entry.Log
 	trace  *Trace
 	header swftext.Header
 	line   swftext.Line
+	// namesLine is that of a row of column names, if there is one.
+	namesLine int
 
 	// names numbers, from 1, the names in each field. named says where each stood.
 	names [swftext.Partition + 1]numbering
@@ -31,7 +33,7 @@ type namedField struct {
 
 func (r *swfReader) Line(number int, text []byte) error {
 	text = bytes.TrimSpace(text)
-	if len(text) == 0 {
+	if len(text) == 0 || number == r.namesLine {
 		return nil
 	}
 	if text[0] == ';' || text[0] == '#' {
@@ -66,7 +68,7 @@ func (r *swfReader) Line(number int, text []byte) error {
 
 // precedingJob takes whatever is no job's number for none.
 func precedingJob(field float64) int64 {
-	if field < 1 || field > 1<<53 || field != math.Trunc(field) {
+	if !(field >= 1) || field > 1<<53 || field != math.Trunc(field) {
 		return unknown
 	}
 	return int64(field)

@@ -53,7 +53,7 @@ func TestALogReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"CRLF": strings.ReplaceAll(cleanLog, "\n", "\r\n"), "CR": strings.ReplaceAll(cleanLog, "\n", "\r"),
 		"tabs": strings.ReplaceAll(cleanLog, " ", "\t"), "no last newline": strings.TrimSpace(cleanLog),
 		"blank lines": strings.ReplaceAll(cleanLog, "\n", "\n  \n "), "extra columns": strings.ReplaceAll(cleanLog, "-1\n", "-1 9 x\n"),
-		"minus signs": strings.ReplaceAll(cleanLog, "-", "\u2212"), "remark in the header": strings.Replace(cleanLog, "8", "8 (2, 6)", 1),
+		"Latin-1 comment": "; Universit\xe9\n" + cleanLog, "remark in the header": strings.Replace(cleanLog, "8", "8 (2, 6)", 1),
 	} {
 		if got := mustClean(t, text, CleanOptions{}); !reflect.DeepEqual(got.Jobs, want) || got.Processors != 8 {
 			t.Errorf("%s: %+v", name, got)
@@ -70,6 +70,7 @@ func TestABadLogIsRefusedByLineAndCause(t *testing.T) {
 		cleanLog + "3 20 0\n":                        "log:4: malformed record: 3 fields where SWF has 18",
 		long[:len(long)/2]:                           "the gzip file is truncated",
 		long[:len(long)-3]:                           "the gzip file is truncated",
+		strings.ReplaceAll(cleanLog, "-", "\u2212"):  `field 6 (CPU time) is "−1", not a number`,
 		"; only a header\n":                          "log: no job records",
 		"PK\x03\x04":                                 "zip archive",
 		strings.Repeat("1", 2<<20):                   "log:1: the line is longer than the limit",

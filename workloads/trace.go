@@ -23,7 +23,7 @@ type Trace struct {
 	Malformed  int      // records skipped because they could not be read
 	Warnings   []string
 
-	// Details has one for each record, in the same order. It is nil for SWF and for generated jobs.
+	// Details has one for each record, in the same order. It is nil for SWF, GWF and for generated jobs.
 	Details []Detail
 	Rows    Rows
 	// Columns are those that were read, if the log is a table.
@@ -56,6 +56,12 @@ type Detail struct {
 	Nodes, GPUs int32   // of the whole job
 	// RequestedProcessors is what the job asked for, where its size is the more that it held.
 	RequestedProcessors int32
+	// Array is the same for all tasks of one array, and 0 for a job that is in none.
+	Array int32
+	// IsUnlimited says that the job asked to run for ever, which is not the same as giving no limit.
+	IsUnlimited bool
+	// AsksAllMemory says that it asked for all the memory of its nodes.
+	AsksAllMemory bool
 }
 
 // A Record is one line of a log. A negative field is unknown.

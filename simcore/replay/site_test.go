@@ -209,7 +209,7 @@ func TestABadMachineIsRefusedByCause(t *testing.T) {
 			"machine": studytest.Log(t, "SlurmdPort=9\nNodeName=a RealMemry=9"),
 		},
 		`test.swf:1: "NodeName=g\xe9n" is not UTF-8`:        {"machine": studytest.Log(t, "NodeName=g\xe9n")},
-		`test.swf: "g\xe9n" is not UTF-8, so it matches no`: {"trace": studytest.Log(t, "submit,runtime,cpus,partition\n0,1,1,g\xe9n")},
+		`2: malformed record: the name "g\xe9n" is not UTF`: {"trace": studytest.Log(t, "submit,runtime,cpus,partition\n0,1,1,g\xe9n")},
 		`slurm_conf: "fast" is not Key=Value,`:              {"slurm_conf": simcore.Text("fast")},
 	} {
 		_, err := studytest.Prepare(t, replay.Study{}, onSmallSite(t, "slurm", "0,9,9,1"), params)

@@ -159,7 +159,7 @@ func TestAReaderChangesOnlyWithItsVersion(t *testing.T) {
 		}
 		facts[trace.Reader][filepath.Base(path)] = fmt.Sprintf("%.8x", hash.Sum(nil))
 	}
-	const readers = 9
+	const readers = 10
 	if len(facts) != readers {
 		t.Errorf("the logs reach only %v", slices.Sorted(maps.Keys(facts)))
 	}

@@ -9,6 +9,9 @@ import (
 	"github.com/gridsweep/gridsweep/workloads/internal/plain"
 )
 
+// Decode is for text that is no file. It takes r for UTF-8, unless a byte-order mark says that it is UTF-16.
+func Decode(r io.Reader) io.Reader { return plain.Decode(r) }
+
 // ReadAll returns the text that Lines would pass on, with "\n" after each line.
 func ReadAll(name string, r io.Reader, maxBytes int64) (string, error) {
 	var text plain.Buffer
@@ -27,11 +30,11 @@ func ReadAll(name string, r io.Reader, maxBytes int64) (string, error) {
 // or a line longer than 1 MiB, is refused. Every error, those of visit too,
 // begins with name and the line.
 func Lines(name string, r io.Reader, maxBytes int64, visit func(number int, line []byte) error) error {
-	text, err := plain.Open(name, r, maxBytes)
+	file, err := plain.Open(name, r, maxBytes)
 	if err != nil {
 		return err
 	}
-	return text.Lines(func(number int, line []byte) error {
+	return file.Text().Lines(func(number int, line []byte) error {
 		if err := visit(number, line); err != nil {
 			return fmt.Errorf("%s:%d: %w", name, number, err)
 		}

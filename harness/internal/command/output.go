@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"regexp"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/textfile"
 )
 
 const (
@@ -54,7 +56,10 @@ func asNumber(value any) (float64, bool) {
 
 // parseOutput reads a run's last line. Numbers and booleans are metrics, lists of numbers are series, and strings are texts.
 func parseOutput(line []byte, params simcore.Params, seed string) (simcore.Result, error) {
-	line = bytes.TrimPrefix(line, []byte("\ufeff"))
+	line, err := io.ReadAll(textfile.Decode(bytes.NewReader(line)))
+	if err != nil {
+		return simcore.Result{}, err
+	}
 	if len(line) == 0 {
 		return simcore.Result{}, errors.New("the program printed nothing; its last line must be a JSON object")
 	}
@@ -76,7 +81,7 @@ func parseOutput(line []byte, params simcore.Params, seed string) (simcore.Resul
 	if err := o.addAll("", object, 0); err != nil {
 		return simcore.Result{}, err
 	}
-	err := o.check(params, seed)
+	err = o.check(params, seed)
 	attach(&o.Result, textsRecord, o.namedTexts(params, seed))
 	return o.Result, err
 }

@@ -80,6 +80,14 @@ func (d *dialect) Take(row *table.Row) error {
 		e.Processors = row.Amount(table.Nodes)
 	}
 	e.UsedMemory, e.RequestedMemory = row.Memory(table.UsedMemory), row.Memory(table.RequestedMemory)
+	if each := e.HeldMemory / entry.Positive(e.RequestedProcessors, e.Processors); each > 0 {
+		if e.RequestedMemory > 0 && !row.IsChosen(table.JobMemory) {
+			// Beside a request, a column that is only named memory is what the job used.
+			e.UsedMemory, e.HeldMemory = entry.Positive(e.UsedMemory, each), math.NaN()
+		} else {
+			e.RequestedMemory = each
+		}
+	}
 	if row.Failure != nil {
 		return d.log.Reject(row.Line, row.Failure)
 	}

@@ -45,6 +45,12 @@ func (c *Calendar) Observe(text string) {
 
 // Parse reads a date, with or without a time of day.
 func (c *Calendar) Parse(text string) (float64, error) {
+	// Package time reads this form several times as fast once it has a zone.
+	if len(text) == len(time.DateTime) && text[10] == 'T' {
+		if t, err := time.Parse(time.RFC3339, text+"Z"); err == nil {
+			return seconds(t), nil
+		}
+	}
 	for _, layout := range wholeForms {
 		if t, err := time.Parse(layout, text); err == nil {
 			return seconds(t), nil

@@ -30,6 +30,8 @@ type Entry struct {
 	ID, User, Group, Queue, Executable string
 	Account, QOS, Partition            string
 	Constraints, GPUType               string
+	// Array is the id of the array of which the job is a task, if it is one.
+	Array string
 
 	Submit, Start, End, Wait, Runtime float64
 	RequestedTime                     float64
@@ -38,9 +40,12 @@ type Entry struct {
 	Nodes, GPUs                       float64 // of the whole job
 	UsedMemory, RequestedMemory       float64 // KB for each processor
 	HeldMemory                        float64 // KB set aside for the whole job, where that is not the request
+	PrecedingJob, ThinkTime           float64
 
 	Status     int32
 	Unfinished bool
+	// IsUnlimited says that the job asked to run for ever, and AsksAllMemory that it asked for all that its nodes have.
+	IsUnlimited, AsksAllMemory bool
 }
 
 // New returns an entry of which nothing is known.
@@ -49,7 +54,7 @@ func New() Entry {
 	return Entry{
 		Submit: nan, Start: nan, End: nan, Wait: nan, Runtime: nan, RequestedTime: nan,
 		Processors: nan, RequestedProcessors: nan, Nodes: nan, GPUs: nan,
-		UsedMemory: nan, RequestedMemory: nan, HeldMemory: nan, Status: StatusUnknown,
+		UsedMemory: nan, RequestedMemory: nan, HeldMemory: nan, PrecedingJob: nan, ThinkTime: nan, Status: StatusUnknown,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"unicode/utf8"
 )
 
 // MaxRecords is the most jobs that a log may have.
@@ -110,10 +111,23 @@ func (e *Entry) check() error {
 			return fmt.Errorf("%v is no number of processors", count)
 		}
 	}
+	for _, name := range [...]string{e.User, e.Group, e.Queue, e.Account, e.QOS, e.Partition, e.Constraints} {
+		if err := CheckName(name); err != nil {
+			return err
+		}
+	}
 	for _, seconds := range []float64{e.Submit, e.Wait, e.Runtime, e.RequestedTime} {
 		if seconds > MaxSeconds {
 			return fmt.Errorf("%v s is past the limit of %g", seconds, MaxSeconds)
 		}
+	}
+	return nil
+}
+
+// CheckName refuses a name that results could not hold, and that would match none in another file.
+func CheckName(name string) error {
+	if !utf8.ValidString(name) {
+		return fmt.Errorf("the name %.40q is not UTF-8; save the file in UTF-8, or convert it as with iconv -f latin1 -t utf-8", name)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-// Package plain turns a file's bytes into text: it unpacks gzip, follows a byte-order mark and cuts lines.
+// Package plain turns a file's bytes into text: it unpacks gzip, decodes and cuts lines.
 package plain
 
 import (
@@ -16,17 +16,24 @@ import (
 const (
 	maxLineBytes = 1 << 20
 	bufferBytes  = 1 << 16
+	headBytes    = 4096
 )
 
-// A Text is a file being read. Every error of its methods begins with the file's name.
-type Text struct {
-	name   string
-	source *limitedReader
-	reader *bufio.Reader
+// Decode takes r for UTF-8, unless a byte-order mark says that it is UTF-16. All text that users give passes through here.
+// Other bytes stay as they are: they do no harm in a comment, and sacct's fixed width counts them.
+func Decode(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// A File is open and unpacked. It can be read once, as Text or as Binary.
+type File struct {
+	name     string
+	unpacked *bufio.Reader
+	maxBytes int64
 }
 
 // Open starts to read r, of which it will take no more than maxBytes once unpacked.
-func Open(name string, r io.Reader, maxBytes int64) (*Text, error) {
+func Open(name string, r io.Reader, maxBytes int64) (*File, error) {
 	buffered := bufio.NewReaderSize(r, bufferBytes)
 	magic, err := buffered.Peek(2)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -39,49 +46,70 @@ func Open(name string, r io.Reader, maxBytes int64) (*Text, error) {
 			return nil, fmt.Errorf("%s: %w", name, explain(err))
 		}
 	}
-	source := &limitedReader{r: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limit: maxBytes}
-	return &Text{name: name, source: source, reader: bufio.NewReaderSize(source, bufferBytes)}, nil
+	return &File{name: name, unpacked: bufio.NewReaderSize(r, bufferBytes), maxBytes: maxBytes}, nil
+}
+
+// Magic returns the first few bytes, and leaves them to be read.
+func (f *File) Magic() []byte {
+	magic, _ := f.unpacked.Peek(4) // Whoever reads on meets the error again.
+	return magic
+}
+
+// Text is the file decoded.
+func (f *File) Text() *Content { return f.content(Decode(f.unpacked)) }
+
+// Binary is the file as it is.
+func (f *File) Binary() *Content { return f.content(f.unpacked) }
+
+func (f *File) content(r io.Reader) *Content {
+	source := &limitedReader{r: r, limit: f.maxBytes}
+	return &Content{name: f.name, source: source, reader: bufio.NewReaderSize(source, headBytes)}
+}
+
+// A Content is a file being read. Every error of its methods begins with the file's name.
+type Content struct {
+	name   string
+	source *limitedReader
+	reader *bufio.Reader
 }
 
 // Head returns the first few thousand bytes, and leaves them to be read.
-func (t *Text) Head() []byte {
-	head, _ := t.reader.Peek(4096) // Whoever reads on meets the error again.
+func (c *Content) Head() []byte {
+	head, _ := c.reader.Peek(headBytes) // Whoever reads on meets the error again.
 	return head
 }
 
-// Bytes returns all of the file, which need not be text.
-func (t *Text) Bytes() ([]byte, error) {
-	content, err := io.ReadAll(t.reader)
+// Bytes returns all of it.
+func (c *Content) Bytes() ([]byte, error) {
+	content, err := io.ReadAll(c.reader)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", t.name, explain(err))
+		return nil, fmt.Errorf("%s: %w", c.name, explain(err))
 	}
 	return content, nil
 }
 
 // Lines calls visit with each line and its number, counted from 1. The line is
 // valid only during the call. An error of visit is returned as it is.
-func (t *Text) Lines(visit func(number int, line []byte) error) error {
-	scanner := bufio.NewScanner(t.reader)
+func (c *Content) Lines(visit func(number int, line []byte) error) error {
+	scanner := bufio.NewScanner(c.reader)
 	scanner.Buffer(make([]byte, bufferBytes), maxLineBytes)
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		// After a failed read the last line is a fragment: report the failure, not the fragment.
-		return splitLine(data, atEOF && errors.Is(t.source.err, io.EOF))
+		return splitLine(data, atEOF && errors.Is(c.source.err, io.EOF))
 	})
 	number := 1
 	for ; scanner.Scan(); number++ {
-		// Joined files have a mark at the start of each part, and DOS tools end a file with ^Z.
-		line := bytes.TrimPrefix(scanner.Bytes(), []byte("\ufeff"))
-		line = bytes.TrimSuffix(line, []byte{0x1a})
+		line := scanner.Bytes()
 		if bytes.IndexByte(line, 0) >= 0 {
 			const advice = "unpack a zip archive or any packing but gzip, and save a workbook as CSV in UTF-8"
-			return fmt.Errorf("%s:%d: this is not text (it holds a NUL byte); %s", t.name, number, advice)
+			return fmt.Errorf("%s:%d: this is not text (it holds a NUL byte); %s", c.name, number, advice)
 		}
 		if err := visit(number, line); err != nil {
 			return err
 		}
 	}
 	if err := scanner.Err(); err != nil {
-		return fmt.Errorf("%s:%d: %w", t.name, number, explain(err))
+		return fmt.Errorf("%s:%d: %w", c.name, number, explain(err))
 	}
 	return nil
 }

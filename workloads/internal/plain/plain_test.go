@@ -16,7 +16,7 @@ func read(text string, maxBytes int64) (lines []string, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	err = opened.Lines(func(_ int, line []byte) error {
+	err = opened.Text().Lines(func(_ int, line []byte) error {
 		lines = append(lines, string(line))
 		return nil
 	})

@@ -183,17 +183,18 @@ func (d *dialect) entry(row *table.Row) entry.Entry {
 	size := entry.Positive(e.RequestedProcessors, e.Processors)
 	e.Nodes = entry.Positive(e.Nodes, held.Nodes, asked.Nodes)
 	nodes := entry.Positive(e.Nodes, 1)
-	e.HeldMemory = entry.Positive(held.Memory, asked.Memory)
+	e.HeldMemory = entry.Positive(e.HeldMemory, held.Memory, asked.Memory)
 	e.UsedMemory = row.Memory(table.UsedMemory)
 	if row.Is(table.UsedMemory, "maxrss") {
 		e.UsedMemory = largestTask(row) / size
 	}
 	if row.Is(table.RequestedMemory, "reqmem") {
 		e.RequestedMemory = reqMem(row, size, nodes)
+		e.AsksAllMemory = row.Text(table.RequestedMemory) == "0n"
 	} else {
 		e.RequestedMemory = row.Memory(table.RequestedMemory)
 	}
-	if memory := entry.Positive(asked.Memory, held.Memory); memory > 0 && math.IsNaN(e.RequestedMemory) {
+	if memory := entry.Positive(asked.Memory, e.HeldMemory); memory > 0 && math.IsNaN(e.RequestedMemory) {
 		e.RequestedMemory = memory / size
 	}
 

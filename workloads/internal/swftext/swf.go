@@ -1,4 +1,5 @@
-// Package swftext reads the lines of the Standard Workload Format.
+// Package swftext reads the lines of the Standard Workload Format, and of the Grid Workloads Format,
+// which has the same first sixteen fields.
 package swftext
 
 import (
@@ -63,6 +64,8 @@ var fields = [fieldCount]struct {
 
 // A Line is one job.
 type Line struct {
+	// IsGrid says that the line is in the Grid Workloads Format, where the fields after Partition mean other things and are not read.
+	IsGrid bool
 	Values [fieldCount]float64
 	// Names are the fields from User to Partition that hold a name or a very long number. Their Values are -1.
 	Names []Name
@@ -78,7 +81,12 @@ type Name struct {
 func (l *Line) Parse(text []byte) error {
 	l.Names = l.Names[:0]
 	at := 0
-	for field := range fieldCount {
+	count := fieldCount
+	if l.IsGrid {
+		count = Partition + 1
+		l.Values[PrecedingJob], l.Values[ThinkTime] = -1, -1
+	}
+	for field := range count {
 		at = skipBlanks(text, at)
 		// Nearly all fields are short integers, which are within every limit and are read in this one scan.
 		start := at
@@ -108,7 +116,7 @@ func (l *Line) Parse(text []byte) error {
 			at++
 		}
 		if err := l.parseField(field, text[start:at]); err != nil {
-			return l.reparse(text, err)
+			return l.explain(text, err)
 		}
 	}
 	return nil
@@ -143,12 +151,13 @@ func withFraction(whole int, text []byte, at int) (value float64, end int) {
 	return float64(n) / float64(scale), end
 }
 
-// typography undoes what pasting through a document does to a line of numbers.
-var typography = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2212", "-", "\u2013", "-")
-
 func (l *Line) parseField(i int, word []byte) error {
 	field := &fields[i]
 	text := string(word)
+	mayBeName := i >= User && i <= Partition && text != ""
+	if mayBeName && text[0] >= 'A' {
+		return l.addName(i, text)
+	}
 	value, err := entry.Number(text)
 	var fault string
 	switch {
@@ -162,28 +171,42 @@ func (l *Line) parseField(i int, word []byte) error {
 		l.Values[i] = value
 		return nil
 	}
-	if i >= User && i <= Partition && text != "" && typography.Replace(text) == text {
-		l.Values[i] = -1
-		l.Names = append(l.Names, Name{i, strings.TrimSuffix(text, ".0")})
-		return nil
+	if mayBeName {
+		return l.addName(i, text)
 	}
 	return fmt.Errorf("field %d (%s) is %.40q, %s", i+1, field.name, text, fault)
 }
 
-// reparse is for a line that failed: it repairs typography, or names the likeliest cause.
-func (l *Line) reparse(text []byte, cause error) error {
-	if plain := typography.Replace(string(text)); plain != string(text) {
-		return l.Parse([]byte(plain))
-	}
+func (l *Line) addName(field int, text string) error {
+	l.Values[field] = -1
+	l.Names = append(l.Names, Name{field, strings.TrimSuffix(text, ".0")})
+	return entry.CheckName(text)
+}
+
+// explain names the likeliest cause of a line's failure.
+func (l *Line) explain(text []byte, cause error) error {
 	words := len(bytes.Fields(text))
 	switch {
 	case words >= fieldCount:
 		return cause
+	case l.IsGrid:
+		return fmt.Errorf("%d fields where GWF has %d (a comment starts with #)", words, gridFieldCount)
 	case bytes.Count(text, []byte(","))+bytes.Count(text, []byte(";")) >= fieldCount-1:
 		return errors.New("the fields are separated by commas or semicolons; SWF separates them by spaces or tabs, " +
 			"and CSV needs a header with submit, runtime and processors")
 	}
 	return fmt.Errorf("%d fields where SWF has %d (a comment starts with a semicolon)", words, fieldCount)
+}
+
+const gridFieldCount = 29
+
+// IsGrid reports whether a line is a job in the Grid Workloads Format. Some such logs have a field more or fewer.
+func IsGrid(text []byte) bool {
+	words := len(bytes.Fields(text))
+	if words < gridFieldCount-1 || (&Line{IsGrid: true}).Parse(text) != nil {
+		return false
+	}
+	return words == gridFieldCount || new(Line).Parse(text) != nil
 }
 
 // Resembles reports whether a line that does not parse was meant as SWF: it has many words, and nearly all are numbers.

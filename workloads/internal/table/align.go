@@ -32,9 +32,9 @@ var (
 	listNames = wordSet("nodelist flags partition licenses")
 
 	kindOfRole = [roleCount]kind{
-		ID: jobID, Submit: instant, Eligible: instant, Start: instant, End: instant,
+		ID: jobID, Array: jobID, Submit: instant, Eligible: instant, Start: instant, End: instant,
 		Wait: quantity, Runtime: quantity, Limit: quantity, Processors: quantity, RequestedProcessors: quantity,
-		Tasks: quantity, UsedMemory: quantity, RequestedMemory: quantity,
+		Tasks: quantity, UsedMemory: quantity, RequestedMemory: quantity, JobMemory: quantity, ThinkTime: quantity,
 		User: word, Group: word, Queue: word, Account: word, QOS: word, Partition: word, Cluster: word,
 		Name: freeText, Constraints: freeText, State: state, AllocTRES: resources, ReqTRES: resources,
 	}

@@ -4,11 +4,8 @@ import (
 	"encoding/csv"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/width"
 
 	"github.com/gridsweep/gridsweep/workloads/sheet"
 )
@@ -23,6 +20,8 @@ type Header struct {
 	columns   [roleCount]column
 	// isVerbatim says that the names are spelt as sacct itself spells them.
 	isVerbatim bool
+	// isSlurmDatabase says that they are those of the table in which Slurm stores jobs.
+	isSlurmDatabase bool
 	// fault is what is wrong with the user's choices.
 	fault error
 }
@@ -35,31 +34,8 @@ type column struct {
 	name   string  // folded, without its unit
 	unit   float64 // 0 unless one is given
 	chosen string  // as the user gave it
-}
-
-// The units of times in seconds, and of memory in KB.
-var (
-	timeUnits = map[string]float64{
-		"ns": 1e-9, "us": 1e-6, "ms": 0.001, "s": 1, "sec": 1, "secs": 1, "seconds": 1, "min": 60, "mins": 60, "minutes": 60,
-		"h": 3600, "hr": 3600, "hrs": 3600, "hours": 3600, "days": 86400,
-	}
-	memoryUnits = map[string]float64{
-		"kb": 1, "kib": 1, "mb": 1 << 10, "mib": 1 << 10, "gb": 1 << 20, "gib": 1 << 20, "bytes": 1.0 / 1024,
-	}
-
-	withUnit = regexp.MustCompile(`^(.+?)(?:\s*[(\[]\s*(?:in )?|[ _]in[ _]|[ _])([A-Za-z]+)\s*[)\]]?$`)
-)
-
-// splitUnit folds a column's name, and takes a unit off its end.
-func splitUnit(cell string) (name, unit string) {
-	// An East Asian keyboard types brackets of full width.
-	if match := withUnit.FindStringSubmatch(width.Fold.String(cell)); match != nil {
-		unit = strings.ToLower(match[2])
-		if timeUnits[unit]+memoryUnits[unit] != 0 {
-			return sheet.Fold(match[1]), unit
-		}
-	}
-	return sheet.Fold(cell), ""
+	// isUnitChosen says that the user gave the unit, and not the file.
+	isUnitChosen bool
 }
 
 // FindHeader takes a line for a header if, split in some way, it names two columns. Otherwise it returns nil.
@@ -118,13 +94,16 @@ func NewHeader(separator string, cells []string, choices Choices) *Header {
 	}
 	var walltime column
 	for i, cell := range cells {
-		found := columnNamed(i, cell)
-		if found.name == "walltime" && walltime.index == 0 && !taken[found.index] {
-			walltime = found
+		name, unit := splitUnit(cell)
+		if name == "walltime" && walltime.index == 0 && !taken[i+1] {
+			walltime = h.columnAt(i, Limit)
 		}
-		for _, claim := range claims[found.name] {
+		for _, claim := range claims[name] {
+			found := h.columnAt(i, claim.role)
+			// The unit shows that a column such as size_mb is something else.
+			suitsUnit := unit == "" || found.unit != 0
 			// A count of nodes that stands for the size is still the count of nodes.
-			if !choices[claim.role].given && (!taken[found.index] || claim.role == Nodes) {
+			if suitsUnit && !choices[claim.role].given && (!taken[found.index] || claim.role == Nodes) {
 				found.rank = claim.rank
 				h.offer(claim.role, found)
 			}
@@ -134,10 +113,11 @@ func NewHeader(separator string, cells []string, choices Choices) *Header {
 	return h
 }
 
-func columnNamed(index int, cell string) column {
-	name, unit := splitUnit(cell)
-	c := column{index: index + 1, name: name, unit: timeUnits[unit] + memoryUnits[unit]}
-	if name == "timelimitraw" {
+// columnAt reads the name at an index, from 0, as that of a column with the role.
+func (h *Header) columnAt(index int, role Role) column {
+	name, unit := splitUnit(h.Cells[index])
+	c := column{index: index + 1, name: name, unit: unitsOf(role)[unit]}
+	if unit == "" && (name == "timelimitraw" || name == "timelimit" && h.isSlurmDatabase) {
 		c.unit = 60
 	}
 	return c
@@ -167,16 +147,10 @@ func (h *Header) choose(role Role, wanted string) {
 			wanted, spellings[role].role, h.Cells)
 		return
 	}
-	c := columnNamed(index, h.Cells[index])
+	c := h.columnAt(index, role)
 	c.chosen = wanted
 	if unitIsAdded {
-		c.unit = 0
-		switch {
-		case role >= Submit && role <= Limit:
-			c.unit = timeUnits[unit]
-		case role == UsedMemory, role == RequestedMemory:
-			c.unit = memoryUnits[unit]
-		}
+		c.unit, c.isUnitChosen = unitsOf(role)[unit], true
 		if c.unit == 0 {
 			h.fault = fmt.Errorf("%s is no unit of %s", unit, spellings[role].role)
 		}
@@ -198,6 +172,12 @@ func (h *Header) settle(walltime column, choices *Choices) {
 	yield(Runtime, chosen(Start) && chosen(End))
 	yield(Wait, chosen(Start) || h.Has(Eligible) && h.Has(Start))
 
+	// sacct writes the task of an array as 12_3 under JobID, and under JobIDRaw as a number of its own.
+	jobID := slices.IndexFunc(h.Cells, func(cell string) bool { return sheet.Fold(cell) == "jobid" })
+	if h.IsSacct && jobID >= 0 && !h.Has(Array) && !choices[Array].given {
+		h.columns[Array] = h.columnAt(jobID, Array)
+	}
+
 	hasOtherRuntime := h.Has(Start) && h.Has(End) || walltime.index > 0
 	if h.columns[Runtime].rank >= rankVague && hasOtherRuntime {
 		h.columns[Runtime] = column{}
@@ -215,16 +195,20 @@ func (h *Header) settle(walltime column, choices *Choices) {
 var (
 	sacctNames = wordSet("JobID JobIDRaw AllocCPUS NCPUS ReqCPUS AllocTRES Elapsed ElapsedRaw Timelimit NNodes ExitCode JobName")
 	// slurmNames are folded, and no other program uses them.
-	slurmNames = wordSet("jobidraw alloccpus reqcpus alloctres reqtres elapsedraw timelimitraw")
+	slurmNames    = wordSet("jobidraw alloccpus reqcpus alloctres reqtres elapsedraw timelimitraw")
+	databaseNames = wordSet("id_job id_user id_assoc id_array_job job_db_inx time_submit time_eligible cpus_req tres_alloc")
 )
 
 // tellSacct knows sacct by its own spellings, since a spreadsheet may have saved it with commas, and a script in lower case.
 func (h *Header) tellSacct() {
-	verbatim, recased := 0, 0
+	verbatim, recased, ofDatabase := 0, 0, 0
 	var hasID, hasJobID, hasSlurmName bool
 	for _, cell := range h.Cells {
 		if sacctNames[cell] {
 			verbatim++
+		}
+		if databaseNames[cell] {
+			ofDatabase++
 		}
 		for name := range sacctNames {
 			if strings.EqualFold(cell, name) {
@@ -236,6 +220,7 @@ func (h *Header) tellSacct() {
 		hasID = hasID || folded == "jobid" || folded == "jobidraw"
 		hasSlurmName = hasSlurmName || slurmNames[folded]
 	}
+	h.isSlurmDatabase = ofDatabase >= 3
 	h.isVerbatim = verbatim >= 2 || strings.Contains(h.separator, "|") && (verbatim > 0 || hasJobID)
 	h.IsSacct = h.isVerbatim || hasID && (hasSlurmName || recased >= 3)
 }
@@ -281,6 +266,39 @@ func (h *Header) Count() (n int) {
 		}
 	}
 	return n
+}
+
+// nameOf is the name of the role's column, as the file spells it.
+func (h *Header) nameOf(role Role) string { return h.Cells[h.columns[role].index-1] }
+
+// flag is what the user would type to give the role's column a unit.
+func (h *Header) flag(role Role, unit string) string {
+	return fmt.Sprintf("--column %q", fmt.Sprintf("%s=%s (%s)", spellings[role].role, h.nameOf(role), unit))
+}
+
+// swfFields are the roles of the first fields of the Standard Workload Format, by their numbers.
+var swfFields = map[int]Role{
+	1: ID, 2: Submit, 3: Wait, 4: Runtime, 5: Processors, 7: UsedMemory, 8: RequestedProcessors, 9: Limit, 10: RequestedMemory,
+	11: State, 12: User, 13: Group, 14: Name, 15: Queue, 16: Partition, 17: PrecedingJob, 18: ThinkTime,
+}
+
+// NamesSWF reports whether the header does no more than name the fields of the Standard Workload Format, in their order and units.
+func (h *Header) NamesSWF() bool {
+	// These roles go to a column that has another too, or whose name is too vague to contradict the format.
+	loose := []Role{Queue, Group, Account, JobMemory}
+	for role, c := range h.columns {
+		field, isField := swfFields[c.index]
+		isInPlace := isField && field == Role(role) || slices.Contains(loose, Role(role))
+		if c.index > 0 && c.index <= 18 && (!isInPlace || c.unit != 0 && c.unit != 1) || c.chosen != "" {
+			return false
+		}
+	}
+	return len(h.Cells) >= 18 && h.columns[Submit].index == 2
+}
+
+// Splits reports whether a line has about as many cells as the header.
+func (h *Header) Splits(line string) bool {
+	return 2*len(headerCells(line, h.separator)) > len(h.Cells)
 }
 
 // Fault says what is wrong with the user's choices, if anything.

@@ -18,6 +18,9 @@ type Resources struct {
 // Resources reads a list of trackable resources, such as "cpu=8,gres/gpu=2,gres/gpu:a100=2,mem=16G,node=1".
 // An item that cannot be read, as the last is where fixed width has cut it, counts as left out.
 func (r *Row) Resources(of Role) (list Resources) {
+	if r.Text(of) == "" {
+		return list
+	}
 	var typedGPUs float64
 	for item := range strings.SplitSeq(r.Text(of), ",") {
 		key, text, _ := strings.Cut(item, "=")

@@ -10,7 +10,7 @@ import (
 // A Role is what a column tells.
 type Role int
 
-// The roles. Those from Submit to RequestedMemory hold quantities.
+// The roles. Those from Submit to JobMemory hold quantities.
 const (
 	ID Role = iota
 	Submit
@@ -20,6 +20,7 @@ const (
 	Wait
 	Runtime
 	Limit
+	ThinkTime
 	Processors
 	RequestedProcessors
 	Nodes
@@ -27,6 +28,9 @@ const (
 	Tasks
 	UsedMemory
 	RequestedMemory
+	JobMemory
+	PrecedingJob
+	Array
 	User
 	Group
 	Queue
@@ -52,32 +56,36 @@ type spelling struct {
 }
 
 var spellings = [roleCount]spelling{
-	ID: {"job_id", "jobidraw jobid", "jobnumber", "job id"},
-	Submit: {"submit", "submit submittime submitted arrival", "submissiontime submittedat arrivaltime subtime qsubtime",
+	ID: {"job_id", "jobidraw jobid", "jobnumber idjob", "job id"},
+	Submit: {"submit", "submit submittime submitted arrival", "submissiontime submittedat arrivaltime subtime qsubtime timesubmit",
 		"submission"},
-	Eligible: {"eligible", "eligible", "", ""},
-	Start:    {"start", "start", "starttime started startedat startingtime", ""},
-	End:      {"end", "end", "endtime ended endedat finish finishtime finished", ""},
-	Wait:     {"wait", "wait", "waittime waitingtime", ""},
-	Runtime:  {"runtime", "elapsedraw elapsed runtime duration", "elapsedtime executiontime ruwallclock", "wallclock run"},
-	Limit:    {"requested_time", "timelimitraw timelimit requestedtime estimate", "reqtime requestedwalltime wallclockreq", ""},
+	Eligible:  {"eligible", "eligible", "", ""},
+	Start:     {"start", "start", "starttime started startedat startingtime timestart", ""},
+	End:       {"end", "end", "endtime ended endedat finish finishtime finished timeend", ""},
+	Wait:      {"wait", "wait", "waittime waitingtime", ""},
+	Runtime:   {"runtime", "elapsedraw elapsed runtime duration", "elapsedtime executiontime ruwallclock", "wallclock run"},
+	Limit:     {"requested_time", "timelimitraw timelimit requestedtime estimate", "reqtime requestedwalltime wallclockreq", ""},
+	ThinkTime: {"think_time", "thinktime", "", ""},
 	Processors: {
 		"processors", "alloccpus ncpus processors procs cpus cores slots size",
-		"allocatedprocessors nprocs numprocs numcpus ncores numcores cpunum numcoresalloc", "",
+		"allocatedprocessors nprocs nproc numprocs numcpus ncores numcores cpunum numcoresalloc", "",
 	},
 	RequestedProcessors: {
 		"requested_processors", "reqcpus",
-		"requestedprocessors reqprocs requestedcpus processorsreq requestednumberofresources", "",
+		"requestedprocessors reqprocs requestedcpus processorsreq requestednumberofresources reqnprocs cpusreq", "",
 	},
-	Nodes:           {"nodes", "nnodes nodes", "allocnodes numnodes nodenum numhosts numnodesalloc nodesreq", ""},
+	Nodes:           {"nodes", "nnodes nodes", "allocnodes numnodes nodenum numhosts numnodesalloc nodesalloc nodesreq", ""},
 	GPUs:            {"gpus", "gpus", "ngpus numgpus gpunum numgpusalloc gpusreq", ""},
 	Tasks:           {"tasks", "ntasks", "", ""},
-	UsedMemory:      {"used_memory", "maxrss usedmemory", "", "memory mem"},
-	RequestedMemory: {"requested_memory", "reqmem requestedmemory", "", ""},
-	User:            {"user", "user", "username userid uid owner", ""},
-	Group:           {"group", "group", "groupid gid account project", ""},
-	Queue:           {"queue", "queue partition", "qname queuenumber", ""},
-	Name:            {"job_name", "jobname", "executable", "name application"},
+	UsedMemory:      {"used_memory", "maxrss usedmemory", "", ""},
+	RequestedMemory: {"requested_memory", "reqmem requestedmemory", "reqmemory mempercpu memorypercpu mempercore memorypercore", ""},
+	JobMemory:       {"job_memory", "jobmemory", "memory mem totalmemory", ""},
+	PrecedingJob:    {"preceding_job", "precedingjob", "precedingjobnumber", ""},
+	Array:           {"array", "arrayjobid", "idarrayjob", ""},
+	User:            {"user", "user", "username userid uid owner iduser", ""},
+	Group:           {"group", "group", "groupid gid idgroup account project", ""},
+	Queue:           {"queue", "queue partition", "qname queuenumber queueid", ""},
+	Name:            {"job_name", "jobname", "executable executableid", "name application"},
 	State:           {"status", "state status", "jobstate success", ""},
 	Account:         {"account", "account", "project", ""},
 	QOS:             {"qos", "qos", "", ""},

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
@@ -22,6 +21,9 @@ type Row struct {
 	cells    []string
 	notation sheet.Notation
 	calendar entry.Calendar
+	// clocks has one for each column of times that are numbers with no unit, and outcomes the states that are known.
+	clocks   [End + 1]clock
+	outcomes map[string]outcome
 }
 
 func (r *Row) load(record *Record) {
@@ -32,12 +34,15 @@ func (r *Row) load(record *Record) {
 
 // observe learns how the file spells numbers and dates.
 func (r *Row) observe() {
-	for role := Submit; role <= RequestedMemory; role++ {
+	for role := Submit; role <= JobMemory; role++ {
 		text := r.Text(role)
+		if _, isWhole := entry.Digits(text); isWhole || text == "" {
+			continue
+		}
 		if role <= End {
 			r.calendar.Observe(text)
 		}
-		if strings.ContainsAny(text, ".,") && !strings.Contains(text, ":") {
+		if !strings.Contains(text, ":") && strings.ContainsAny(text, ".,") {
 			r.notation.Observe(text)
 		}
 	}
@@ -51,13 +56,21 @@ func (r *Row) Text(of Role) string {
 	return ""
 }
 
-// noValue are the words of Slurm and pandas for a value that there is not, some as fixed width cuts them.
-var noValue = wordSet("unknown unlimited partition_limit partition+ invalid infinite nan nat <na>")
+// noValue are the words of schedulers, databases and pandas for a value that there is not, some as fixed width cuts them.
+var noValue = wordSet("unknown unlimited partition_limit partition+ invalid infinite infinity inf nan nat <na> " +
+	`undefined unset missing never nil (null) \n n.a. -- ?`)
+
+// The largest integers of 32 and 64 bits stand for no limit, and Slurm takes those one below for no value.
+var (
+	noLimit  = wordSet("unlimited infinite infinity inf 2147483647 4294967295 18446744073709551615")
+	noNumber = wordSet("2147483647 4294967294 4294967295 18446744073709551614 18446744073709551615")
+)
 
 // IsBlank reports whether a cell is empty, or a word for no value.
 func IsBlank(text string) bool {
 	if text != "" && text[0] >= '0' && text[0] <= '9' {
-		return false
+		// Their first digits tell them from dates, and save a look-up.
+		return len(text) >= 10 && (text[0] == '4' || text[:3] == "214" || text[:3] == "184") && noNumber[strings.TrimSuffix(text, ".0")]
 	}
 	return sheet.IsBlank(text) || noValue[strings.ToLower(text)]
 }
@@ -65,7 +78,7 @@ func IsBlank(text string) bool {
 // Parse reads a cell that is not blank with parse, and keeps the first failure.
 func (r *Row) Parse(of Role, parse func(string) (float64, error)) float64 {
 	text := r.Text(of)
-	if IsBlank(text) {
+	if text == "" || IsBlank(text) {
 		return math.NaN()
 	}
 	x, err := parse(text)
@@ -73,7 +86,7 @@ func (r *Row) Parse(of Role, parse func(string) (float64, error)) float64 {
 		if strings.HasSuffix(text, "+") {
 			err = fmt.Errorf("%q was cut to fit its column; use --parsable2", text)
 		}
-		r.Failure = fmt.Errorf("%s: %w", r.Cells[r.columns[of].index-1], err)
+		r.Failure = fmt.Errorf("%s: %w", r.nameOf(of), err)
 	}
 	return x
 }
@@ -94,18 +107,24 @@ func (r *Row) unit(of Role) float64 { return cmp.Or(r.columns[of].unit, 1) }
 // Time reads a date, or seconds from 1970 or from the log's start.
 func (r *Row) Time(of Role) float64 {
 	return r.Parse(of, func(text string) (float64, error) {
-		if strings.Contains(text, ":") || !sheet.IsNumber(text) {
+		if _, isWhole := entry.Digits(text); !isWhole && (strings.Contains(text, ":") || !sheet.IsNumber(text)) {
 			return r.calendar.Parse(text)
 		}
 		x, err := r.number(text)
-		x *= r.unit(of)
-		if r.isVerbatim && !r.HasUnit(of) && x > 0 && x < entry.EpochFloor {
+		if r.HasUnit(of) || x <= 0 {
+			return x * r.unit(of), err
+		}
+		if r.isVerbatim && x < entry.EpochFloor {
 			return 0, errors.New("a number stands where sacct writes a date; a spreadsheet may have converted it")
 		}
-		if x > entry.EpochFloor {
-			x = entry.EpochSeconds(x)
+		c := r.clocks[of]
+		if c.perSecond == 0 {
+			c = clock{perSecond: 1, isDates: x >= firstDate} // The column has so few numbers that the sample had none.
 		}
-		return x, err
+		if !c.reads(x) {
+			return 0, fmt.Errorf("%s is not in the unit of the column's other times; if it is, give %s", text, r.flag(of, "UNIT"))
+		}
+		return x / c.perSecond, nil
 	})
 }
 
@@ -147,7 +166,7 @@ func (r *Row) Memory(of Role) float64 {
 	return r.Parse(of, func(text string) (float64, error) { return r.Kilobytes(text, r.unit(of)) })
 }
 
-// Entry reads the cells that mean the same in every dialect, which are all but those of memory.
+// Entry reads the cells that mean the same in every dialect, which are all but those of memory for each processor.
 func (r *Row) Entry() entry.Entry {
 	e := entry.New()
 	e.ID = r.Text(ID)
@@ -169,7 +188,14 @@ func (r *Row) Entry() entry.Entry {
 	e.RequestedProcessors = r.Amount(RequestedProcessors)
 	e.Nodes = r.optionalAmount(Nodes)
 	e.GPUs = r.optionalAmount(GPUs)
-	e.Status, e.Unfinished = readState(r.Text(State))
+	e.HeldMemory = r.Memory(JobMemory)
+	e.ThinkTime = r.Duration(ThinkTime)
+	e.PrecedingJob = r.optionalAmount(PrecedingJob)
+	e.Array = r.array()
+	e.IsUnlimited = math.IsNaN(e.RequestedTime) && noLimit[strings.ToLower(strings.TrimSuffix(r.Text(Limit), ".0"))]
+	if meaning, isKnown := r.outcomes[r.Text(State)]; isKnown {
+		e.Status, e.Unfinished = meaning.status, meaning.unfinished
+	}
 	if eligible := r.Time(Eligible); eligible > e.Submit && e.Submit > 0 {
 		// A job that was held, or waited for another, arrives when the scheduler may start it.
 		e.Submit = eligible
@@ -178,6 +204,15 @@ func (r *Row) Entry() entry.Entry {
 		}
 	}
 	return e
+}
+
+// array is the id of the array of which the job is a task, or empty.
+func (r *Row) array() string {
+	id, _, isTask := strings.Cut(r.Text(Array), "_")
+	if !isTask && (r.Is(Array, "jobid") || id == "0" || IsBlank(id)) {
+		return ""
+	}
+	return id
 }
 
 // optionalAmount is for a column that may hold something else under the same name, such as a list of nodes.
@@ -189,23 +224,4 @@ func (r *Row) optionalAmount(of Role) float64 {
 		return math.NaN()
 	}
 	return x
-}
-
-// readState takes Slurm's states, which may be cut, and SWF's numbers.
-func readState(text string) (status int32, unfinished bool) {
-	text = strings.TrimSuffix(strings.ToUpper(text), ".0")
-	starts := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-	}
-	switch {
-	case starts("PENDING", "RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING"):
-		return entry.StatusUnknown, true
-	case text == "", text == "-1":
-		return entry.StatusUnknown, false
-	case starts("COMPLETE", "DONE", "SUCCE", "FINISHED"), text == "1", text == "OK", text == "TRUE":
-		return entry.StatusCompleted, false
-	case starts("CANCEL"), text == "5":
-		return entry.StatusCancelled, false
-	}
-	return entry.StatusFailed, false
 }

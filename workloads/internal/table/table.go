@@ -3,13 +3,16 @@
 // A Header says which column has each Role, by the user's Choices and then by the
 // columns' names. A Source gives the rows; TextRows is the one for text, and it mends
 // rows that a separator or a line break in a free-text cell has broken. Read goes
-// through the rows twice. The first pass learns how the file spells dates and numbers.
-// The second sets totals and comments aside and gives each other Row to a Dialect,
+// through the rows twice. The first pass takes a row of units (units.go), learns how the file
+// spells dates and numbers, and keeps a sample. From that each column's meaning is decided
+// once, and checked against the other columns (survey.go, states.go).
+// The second pass sets totals and comments aside and gives each other Row to a Dialect,
 // which knows what the columns mean to the program that wrote them.
 package table
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 
@@ -40,19 +43,38 @@ type Dialect interface {
 // Read gives the rows to the dialect, and counts them.
 func Read(log *entry.Log, header *Header, rows Source, dialect Dialect) error {
 	row := &Row{Header: header}
+	found := &survey{row: row, log: log, stride: 1, states: map[string]int{}}
+	// unitsLine is that of the row of units, if there is one. Only comments may stand above it.
+	unitsLine, mayBeUnits := 0, true
 	err := rows(func(record *Record) error {
-		if record.Fault == nil {
-			row.load(record)
-			row.observe()
-			dialect.Observe(row)
+		if record.Fault != nil {
+			return nil
 		}
+		row.load(record)
+		if mayBeUnits && row.isUnits() {
+			unitsLine, mayBeUnits = record.Line, false
+			if err := row.takeUnits(); err != nil {
+				return fmt.Errorf("%s:%d: %w", log.Name, record.Line, err)
+			}
+			return nil
+		}
+		mayBeUnits = mayBeUnits && strings.HasPrefix(record.Cells[0], "#")
+		row.observe()
+		found.add(record)
+		dialect.Observe(row)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
+	if err := found.decide(); err != nil {
+		return err
+	}
 	var above tally
 	err = rows(func(record *Record) error {
+		if record.Line == unitsLine {
+			return nil
+		}
 		log.Rows++
 		row.load(record)
 		isMarked := strings.HasPrefix(record.Cells[0], "#") || mayBeTotal(record.Cells[0])

@@ -183,9 +183,9 @@ func (s *scanner) mend(filled int) {
 	}
 }
 
-// isHeader reports whether cells repeat the header, as they do where files were joined.
+// isHeader reports whether cells repeat the header, as they do where files were joined. A file may begin with more than a name.
 func (l *layout) isHeader(cells []string) bool {
-	same := func(cell, name string) bool { return strings.TrimSpace(cell) == name }
+	same := func(cell, name string) bool { return strings.HasSuffix(strings.TrimSpace(cell), name) }
 	return slices.EqualFunc(cells, l.Cells, same)
 }
 
