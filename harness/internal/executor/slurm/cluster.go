@@ -100,7 +100,24 @@ func number(text string) int {
 // Partitions lists the cluster's partitions.
 func (c Client) Partitions(ctx context.Context) ([]Partition, error) {
 	text, err := c.call(ctx, time.Minute, "", "sinfo", "--noheader", "--all", "--format=%P|%a|%T|%C|%l|%L|%h|%c")
-	return parsePartitions(text), err
+	if err != nil {
+		return nil, err
+	}
+	partitions := parsePartitions(text)
+	details, _ := c.call(ctx, time.Minute, "", "scontrol", "--all", "--oneliner", "show", "partition") // Without them sinfo's word stands.
+	markExclusive(partitions, details)
+	return partitions, nil
+}
+
+var exclusivePartition = regexp.MustCompile(`(?m)^PartitionName=(\S+).* Exclusive=(?:NODE|TOPO)\b`)
+
+// markExclusive reads scontrol's list of partitions. From Slurm 26.05 only that, and not sinfo, says which are exclusive.
+func markExclusive(partitions []Partition, details string) {
+	for _, match := range exclusivePartition.FindAllStringSubmatch(details, -1) {
+		if i := slices.IndexFunc(partitions, func(p Partition) bool { return p.Name == match[1] }); i >= 0 {
+			partitions[i].Exclusive = true
+		}
+	}
 }
 
 // parsePartitions adds up the lines that sinfo gives for each state of a partition's nodes.

@@ -39,6 +39,15 @@ func TestOnlyNodesInServiceCount(t *testing.T) {
 	}
 }
 
+func TestScontrolTellsTheExclusivePartitionsThatSinfoDoesNot(t *testing.T) {
+	partitions := []Partition{{Name: "whole"}, {Name: "shared"}, {Name: "private"}}
+	markExclusive(partitions, "PartitionName=shared Exclusive=NO\nPartitionName=whole OverSubscribe=NO Exclusive=NODE State=UP\n"+
+		"PartitionName=private Exclusive=USER\n")
+	if !partitions[0].Exclusive || partitions[1].Exclusive || partitions[2].Exclusive {
+		t.Errorf("the partitions are %+v", partitions)
+	}
+}
+
 func TestTheClusterThatSbatchNamesIsKept(t *testing.T) {
 	for output, want := range map[string]Submission{
 		"12\n": {"12", ""}, "a notice\n12;big-2\n": {"12", "big-2"}, "Submitted batch job 12 on cluster big\n": {"12", "big"},
