@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // A Job is what a scheduler sees of a record. Times are in seconds.
@@ -59,7 +61,9 @@ func (d Dropped) String() string {
 	note(d.NoRuntime, "with no runtime")
 	note(d.NoSubmit, "with no submit time")
 	note(d.Parts, "folded into a preempted job")
-	note(d.Remarks, "total(s) or comment(s)")
+	if d.Remarks > 0 {
+		reasons = append(reasons, plural.Phrase(d.Remarks, "total or comment", "totals or comments"))
+	}
 	return strings.Join(reasons, ", ")
 }
 

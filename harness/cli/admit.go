@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridsweep/gridsweep/harness/internal/executor/gate"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // A childStatus is another program's exit status, to be passed on.
@@ -99,7 +100,7 @@ func (a *app) seed(ctx context.Context, job *gate.Job, source string) (err error
 	}
 	runs, peak, err := job.Seed(source, log)
 	if err == nil {
-		a.say("gridsweep: %s has needed up to %s, by %d run(s) in %s", job.Name, gate.Size(peak), runs, source)
+		a.say("gridsweep: %s has needed up to %s, by %s in %s", job.Name, gate.Size(peak), plural.Count(runs, "run"), source)
 	}
 	return err
 }

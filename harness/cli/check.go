@@ -14,6 +14,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -67,7 +68,7 @@ func (a *app) printFaults(found results.Checkup, format table.Format) error {
 }
 
 func (a *app) sayRepaired(found results.Checkup) {
-	a.say("%d fault(s) repaired", len(found.Faults))
+	a.say("%s repaired", plural.Count(len(found.Faults), "fault"))
 	if found.SetAside != "" {
 		a.say("what could not be used is in %s", found.SetAside)
 	}

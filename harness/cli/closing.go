@@ -15,6 +15,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/report"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // A screen prints what analysis has to show of some experiments.
@@ -113,7 +114,7 @@ func printWinners(out io.Writer, e *analysis.Experiment) {
 		if !math.IsNaN(optimum.Low) {
 			fmt.Fprintf(out, " [%s, %s]", table.Rounded(optimum.Low), table.Rounded(optimum.High))
 		}
-		fmt.Fprintf(out, " in %d run(s) of the final test\n", optimum.N)
+		fmt.Fprintf(out, " in %s of the final test\n", plural.Count(optimum.N, "run"))
 		if optimum.Note != "" {
 			fmt.Fprintf(out, "# %s\n", table.Printable(optimum.Note))
 		}

@@ -107,7 +107,7 @@ func TestThePageShowsAndSteersASweep(t *testing.T) {
 	b.do(chromedp.SetValue("#which", "4"))
 	b.click("#pause")
 	p.untilTasks("failed done running paused")
-	b.see(`$("tasks").rows[4].innerText.includes("paused") && $("steered").textContent === "p.1: pause: 1 task(s)"`)
+	b.see(`$("tasks").rows[4].innerText.includes("paused") && $("steered").textContent === "p.1: pause: 1 task"`)
 	b.click("#tasks button")
 	p.until("the failed task's output", func() bool { return strings.Contains(p.read("p.1-task-1.txt"), "no luck at") })
 
@@ -144,7 +144,7 @@ func TestTheControlsKeepTheirSweepWhenItIsRunAgain(t *testing.T) {
 	b.see(`$("superseded").innerText.includes("Show p.2") && $("chosen").textContent === "p.1" && $("controls").disabled`)
 	b.click("#superseded button")
 	b.click("#pause") // The answer does not wait for the run that is under way.
-	b.see(`$("steered").textContent === "p.2: pause: 2 task(s)"`)
+	b.see(`$("steered").textContent === "p.2: pause: 2 tasks"`)
 	if state := p.status("another")[0].State; state != "running" {
 		t.Errorf("the other experiment is %s", state)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/executor"
 	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 func (a *app) steerCommand() *cobra.Command {
@@ -61,10 +62,10 @@ func (a *app) orderCommand(verb sweep.Verb, short, to string) *cobra.Command {
 			switch {
 			case err != nil:
 			case steered.Pending > 0:
-				a.say("%s: %s is recorded for %d task(s), and has yet to take effect on %d",
-					steered.Sweep, verb, steered.Tasks, steered.Pending)
+				a.say("%s: %s is recorded for %s, and has yet to take effect on %d",
+					steered.Sweep, verb, plural.Count(steered.Tasks, "task"), steered.Pending)
 			default:
-				a.say("%s: %s has taken effect on %d task(s)", steered.Sweep, verb, steered.Tasks)
+				a.say("%s: %s has taken effect on %s", steered.Sweep, verb, plural.Count(steered.Tasks, "task"))
 			}
 			return err
 		}),

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/workloads"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 func (a *app) traceCommand() *cobra.Command {
@@ -99,10 +100,10 @@ func (a *app) traceConvertCommand() *cobra.Command {
 		}
 		a.warn(trace.Warnings...)
 		if trace.Malformed > 0 {
-			a.warn(fmt.Sprintf("%d malformed record(s) are left out", trace.Malformed))
+			a.warn(plural.Phrase(trace.Malformed, "malformed record is", "malformed records are") + " left out")
 		}
 		if trace.Rows.Remarks > 0 {
-			a.warn(fmt.Sprintf("%d total(s) or comment(s) among the jobs are left out", trace.Rows.Remarks))
+			a.warn(plural.Phrase(trace.Rows.Remarks, "total or comment among the jobs is", "totals or comments among the jobs are") + " left out")
 		}
 		trace.Processors = cmp.Or(options.clean.Processors, trace.Processors)
 		slices.SortStableFunc(trace.Records, func(x, y workloads.Record) int { return cmp.Compare(x.Submit, y.Submit) })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -34,7 +35,8 @@ func (a *app) verifyCommand() *cobra.Command {
 			found, err := a.runner(warehouse).Verify(ctx, version, sample, &shared)
 			out.Row(version.Plan.Experiment, found.Checked, found.Checked-found.Different, found.Different)
 			if found.Different > 0 {
-				err = errors.Join(err, fmt.Errorf("%d run(s) of %s differ from what is stored", found.Different, version.Plan.Experiment))
+				differ := plural.Phrase(found.Different, "run differs", "runs differ")
+				err = errors.Join(err, fmt.Errorf("%s: %s from what is stored", version.Plan.Experiment, differ))
 			}
 			failures = append(failures, err)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/csvseries"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results/invalid"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 func (a *app) warmupCommand() *cobra.Command {
@@ -56,10 +57,10 @@ func (a *app) warmup(ctx context.Context, path, column string, rule analysis.War
 		return badInput(err)
 	}
 	if series.Remarks > 0 {
-		a.warn(fmt.Sprintf("%s: %d row(s) are totals or comments, and are no observations", path, series.Remarks))
+		a.warn(fmt.Sprintf("%s: %s, and left out", path, plural.Phrase(series.Remarks, "row is a total or comment", "rows are totals or comments")))
 	}
 	if series.Blanks > 0 {
-		a.warn(fmt.Sprintf("%s: %d row(s) have no value in the column, and are no observations", path, series.Blanks))
+		a.warn(fmt.Sprintf("%s: %s no value in the column", path, plural.Phrase(series.Blanks, "row has", "rows have")))
 	}
 	estimate, err := analysis.EstimateSeries(ctx, series.Values, rule, level)
 	if err != nil {

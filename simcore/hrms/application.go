@@ -9,6 +9,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/hrms/internal/layout"
 	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
 	"github.com/gridsweep/gridsweep/workloads/amr"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 const (
@@ -58,8 +59,8 @@ func prepareApplication(ctx context.Context, params simcore.Params, shared *simc
 		latency:   params["latency"].Float(), uplinkLatency: params["uplink_latency"].Float(),
 	}
 	if trace.Superseded > 0 {
-		const form = "%s: dropped %d block(s) that a restart or a later run did again"
-		a.warnings = append(a.warnings, fmt.Sprintf(form, params["trace"], trace.Superseded))
+		const form = "%s: dropped %s that a restart or a later run did again"
+		a.warnings = append(a.warnings, fmt.Sprintf(form, params["trace"], plural.Count(trace.Superseded, "block")))
 	}
 	if trace.Dimensions == 0 {
 		const form = "%s: a load series has no geometry, so its load is spread evenly over the domain"

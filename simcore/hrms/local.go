@@ -10,6 +10,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/workloads"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 const (
@@ -37,7 +38,7 @@ func prepareLocal(
 ) (sources []localSource, warnings []string, err error) {
 	for i := len(g); i < namedSites; i++ {
 		if name := siteLogParam(i); params[name].IsSet() {
-			return nil, nil, simcore.Errorf(name, "there are only %d site(s)", len(g))
+			return nil, nil, simcore.Errorf(name, "the grid has only %s", plural.Count(len(g), "site"))
 		}
 	}
 	load := params["local_load"]

@@ -254,11 +254,11 @@ func TestAUsersPolicyCannotBeNamedSlurm(t *testing.T) {
 func TestAStartThatFindsNoNodesFailsWithTheCause(t *testing.T) {
 	study := replay.Study{Policies: []policy.Policy{eager{"mine", byCount}}}
 	for want, rows := range map[string][]string{
-		"it needs 1 GPU(s), and 0 are free":       {"0,9,9,1,1,2,any", "1,9,9,1,1,1,any"},
-		"it needs 2 processor(s), and 1 are free": {"0,9,9,4,1", "0,9,9,3,1", "1,9,9,2,1"},
-		"what is free is in smaller pieces":       {"0,9,9,3,1", "0,9,9,3,1", "1,9,9,2,1"},
-		"1 whole node(s) of an exclusive":         {"0,9,9,4,1", "0,9,9,1,1", "1,9,9,1,1,0,whole"},
-		"are in an outage":                        {"0,9,9,1,1", "45,9,9,1,1"},
+		"it needs 1 GPU, and 0 are free":        {"0,9,9,1,1,2,any", "1,9,9,1,1,1,any"},
+		"it needs 2 processors, and 1 are free": {"0,9,9,4,1", "0,9,9,3,1", "1,9,9,2,1"},
+		"what is free is in smaller pieces":     {"0,9,9,3,1", "0,9,9,3,1", "1,9,9,2,1"},
+		"1 whole node of an exclusive":          {"0,9,9,4,1", "0,9,9,1,1", "1,9,9,1,1,0,whole"},
+		"are in an outage":                      {"0,9,9,1,1", "45,9,9,1,1"},
 	} {
 		outages := simcore.Params{"outages": tables(table{"start": 50, "end": 100})}
 		model, err := studytest.Prepare(t, study, onSmallSite(t, "mine", rows...), outages)

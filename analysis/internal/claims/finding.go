@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // An Outcome is a verdict. They are ordered so that a conjunction takes the least.
@@ -52,7 +53,7 @@ func (q reservations) with(other reservations) reservations {
 func (q reservations) words() string {
 	notes := q.caveats.Notes()
 	if q.unmatched > 0 {
-		notes = append(notes, fmt.Sprintf("%d subject(s) have no baseline in the plan, and are not judged", q.unmatched))
+		notes = append(notes, plural.Phrase(q.unmatched, "subject is", "subjects are")+" not judged, for want of a baseline in the plan")
 	}
 	return strings.Join(notes, "; ")
 }

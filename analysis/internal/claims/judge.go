@@ -19,6 +19,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // A risk is the chance allowed of finding wrongly that something holds, and that it fails.
@@ -136,7 +137,7 @@ func (c Claim) Obstacle(plan *results.Plan) string {
 	}
 	cases, _ := c.cases(plan)
 	if len(cases) < max(1, c.AtLeast) {
-		return fmt.Sprintf("the plan has %d case(s), too few for the claim", len(cases))
+		return fmt.Sprintf("the plan has %s, too few for the claim", plural.Count(len(cases), "case"))
 	}
 	j := judge{Experiment: &window.Experiment{Index: design.NewIndex(plan)}, plan: plan}
 	for t := range c.Tests {

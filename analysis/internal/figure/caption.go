@@ -1,13 +1,13 @@
 package figure
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/chart"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // note says what the marks are, and what the figure leaves out.
@@ -42,20 +42,20 @@ func (d *drawing) note(c *chart.Chart, unsaid []string) string {
 		sentences = append(sentences, "What never settles is averaged over its second half.")
 	}
 	if diverging > 0 {
-		sentences = append(sentences, fmt.Sprintf("In %d scenario(s) a queue or other series grows without end.", diverging))
+		sentences = append(sentences, "In "+plural.Count(diverging, "scenario")+" a queue or other series grows without end.")
 	}
 	if infinite > 0 {
-		sentences = append(sentences, fmt.Sprintf("%d infinite mean(s) are not drawn.", infinite))
+		sentences = append(sentences, plural.Phrase(infinite, "infinite mean is", "infinite means are")+" not drawn.")
 	}
 	if failed > 0 {
-		sentences = append(sentences, fmt.Sprintf("%d failed run(s) have no value.", failed))
+		sentences = append(sentences, plural.Phrase(failed, "failed run has", "failed runs have")+" no value.")
 	}
 	if stopped > 0 {
-		const form = "%d run(s) were stopped at the horizon or left jobs undone, and count with the values that they had reached."
-		sentences = append(sentences, fmt.Sprintf(form, stopped))
+		const rest = " stopped at the horizon or left jobs undone; the values reached by then are counted."
+		sentences = append(sentences, plural.Phrase(stopped, "run was", "runs were")+rest)
 	}
 	if hidden := hiddenByLog(c); hidden > 0 {
-		sentences = append(sentences, fmt.Sprintf(hiddenForm, hidden))
+		sentences = append(sentences, hiddenSentence(hidden))
 	}
 	return strings.Join(append(sentences, d.leftOut()...), " ")
 }
@@ -88,7 +88,9 @@ func (d *drawing) marksSentence(fewest, most int, cut, bounded bool) string {
 	return "Mean of " + count + " replications" + span + ", with " + intervals + "."
 }
 
-const hiddenForm = "%d value(s) of zero or less have no place on a log axis."
+func hiddenSentence(hidden int) string {
+	return plural.Phrase(hidden, "value of zero or less has", "values of zero or less have") + " no place on a log axis."
+}
 
 // hiddenByLog counts the points that a log axis cannot show.
 func hiddenByLog(c *chart.Chart) (hidden int) {

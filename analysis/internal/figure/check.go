@@ -6,6 +6,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // Foresee says, from the plan alone, which scenarios a figure of metrics will leave out.
@@ -29,11 +30,12 @@ func Foresee(plan *results.Plan, figure Spec) []string {
 // leftOut has a sentence for each reason why scenarios that the figure picks are not in it.
 func (d *drawing) leftOut() (sentences []string) {
 	if len(d.unmatched) > 0 {
-		sentences = append(sentences, fmt.Sprintf("%d scenario(s) have no baseline in the plan and are left out, such as %s.",
-			len(d.unmatched), design.Name(d.plan, d.unmatched[0])))
+		sentences = append(sentences, fmt.Sprintf("%s left out, such as %s.",
+			plural.Phrase(len(d.unmatched), "scenario has no baseline in the plan and is", "scenarios have no baseline in the plan and are"),
+			design.Name(d.plan, d.unmatched[0])))
 	}
 	if d.omitted > 0 {
-		sentences = append(sentences, fmt.Sprintf("%d more scenario(s) do not fit; choose among them with where.", d.omitted))
+		sentences = append(sentences, plural.Phrase(d.omitted, "more scenario does", "more scenarios do")+" not fit; choose with where.")
 	}
 	return sentences
 }

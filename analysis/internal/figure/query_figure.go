@@ -47,7 +47,7 @@ func ofTable(table Table, figure Spec) (*Rendering, error) {
 	}
 	r.scale(c, figure)
 	if hidden := hiddenByLog(c); hidden > 0 && r.kind != KindHeatmap {
-		c.Note += " " + fmt.Sprintf(hiddenForm, hidden)
+		c.Note += " " + hiddenSentence(hidden)
 	}
 	return &Rendering{chart: c, rows: table.rows()}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
 	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // match finds the baselines of some scenarios, which are in order, and notes those that have none.
@@ -87,7 +88,8 @@ func (d *drawing) nameRatios(matches []design.Match) {
 		d.figure.Note += " Ratios of means, paired by replication."
 	}
 	if d.undefined > 0 {
-		d.figure.Note += fmt.Sprintf(" %d ratio(s) have no value, because data are missing or the baseline is not above 0.", d.undefined)
+		d.figure.Note += " " + plural.Phrase(d.undefined, "ratio has", "ratios have") +
+			" no value, because data are missing or the baseline is not above 0."
 	}
 	plan := *d.plan
 	plan.Metrics = slices.Clone(plan.Metrics)

@@ -2,7 +2,8 @@ package paired
 
 import (
 	"cmp"
-	"fmt"
+
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // Caveats is what qualifies a comparison.
@@ -43,13 +44,13 @@ func (c Caveats) Notes() []string {
 			notes = append(notes, what)
 		}
 	}
-	count := func(n int, what string) { say(n > 0, fmt.Sprintf("%d %s", n, what)) }
+	count := func(n int, noun, rest string) { say(n > 0, plural.Count(n, noun)+rest) }
 	say(c.Unlike != "", "the sides ran different "+c.Unlike)
 	say(c.FiniteHorizon, "finite horizon")
-	count(c.Failed, "failed run(s)")
-	count(c.Stopped, "run(s) stopped at the horizon or with jobs undone")
-	count(c.Missing, "replication(s) with no value")
-	count(c.NotPositive, "replication(s) with a value of 0 or less, and so no ratio")
+	count(c.Failed, "failed run", "")
+	count(c.Stopped, "run", " stopped at the horizon or with jobs undone")
+	count(c.Missing, "replication", " with no value")
+	count(c.NotPositive, "replication", " with a value of 0 or less, and so no ratio")
 	say(c.NoRatio, "the baseline's mean is 0 or infinite, so there is no ratio")
 	say(c.Batched, "interval from the batch means of one run")
 	return notes

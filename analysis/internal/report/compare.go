@@ -15,6 +15,7 @@ import (
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // An Inquiry compares the scenarios of an experiment in some of its metrics.
@@ -171,7 +172,7 @@ func (a *Answer) warnUnmatched(plan *results.Plan, name string, scenarios []int)
 	if len(scenarios) == 0 {
 		return
 	}
-	warning := fmt.Sprintf("%d scenario(s) of %s have nothing to be compared with:", len(scenarios), name)
+	warning := fmt.Sprintf("there is nothing to compare with %s of %s:", plural.Count(len(scenarios), "scenario"), name)
 	for _, s := range scenarios[:min(len(scenarios), maxListed)] {
 		warning += "\n  " + design.Name(plan, s)
 	}
@@ -191,7 +192,8 @@ func (e *Experiment) fill(a *Answer, q Inquiry, other *Experiment, against strin
 	if empty == len(matches)*len(q.Metrics) {
 		a.Failure = errors.New("the comparison has no data: no replication has a value on both sides")
 	} else if empty > 0 {
-		a.Warnings = append(a.Warnings, fmt.Sprintf("%d comparison(s) have no data: no replication has a value on both sides", empty))
+		a.Warnings = append(a.Warnings, plural.Phrase(empty, "comparison has", "comparisons have")+
+			" no data: no replication has a value on both sides")
 	}
 	return nil
 }
@@ -235,12 +237,17 @@ func (e *Experiment) Best(q Inquiry, maximise *bool, within []string) (*Answer, 
 		}
 		if decided := len(groups) - undecidable; decided > 0 {
 			a.Failure = nil
-			a.Notes = append(a.Notes, fmt.Sprintf("with %s confidence these include the %s in each of %d group(s); %d others are beaten. "+
-				"Each %s is to the %[2]s mean of its group.", percent(q.Confidence), extreme(better), decided, beaten, q.Measure))
+			groupsMeant := "1 group"
+			if decided > 1 {
+				groupsMeant = fmt.Sprintf("each of %d groups", decided)
+			}
+			a.Notes = append(a.Notes, fmt.Sprintf("with %s confidence these include the %s in %s; %s beaten. "+
+				"Each %s is to the %[2]s mean of its group.", percent(q.Confidence), extreme(better),
+				groupsMeant, plural.Phrase(beaten, "other is", "others are"), q.Measure))
 		}
 		if undecidable > 0 {
-			a.Warnings = append(a.Warnings, fmt.Sprintf("in %d of %d group(s) the scenarios could not be compared, since one has no value of %s; "+
-				"it is listed with the others, and none is called the best", undecidable, len(groups), contest.Metric))
+			a.Warnings = append(a.Warnings, fmt.Sprintf("in %d of %s the scenarios could not be compared, since one has no value of %s; "+
+				"it is listed with the others, and none is called the best", undecidable, plural.Count(len(groups), "group"), contest.Metric))
 		}
 		if better == "" {
 			a.Notes = append(a.Notes, fmt.Sprintf("nothing declares whether lower or higher %s is better, so this looks for the lowest; "+

@@ -10,6 +10,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis/internal/steady"
 	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
 	"github.com/gridsweep/gridsweep/analysis/internal/window"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // A Doubt is a reason to distrust some scenarios, or the experiment as a whole.
@@ -44,8 +45,9 @@ func (e *Experiment) winnerDoubts() (doubts []Doubt) {
 	m := e.Plan.MetricIndex(e.Search.Metric)
 	for _, s := range e.Search.Winners {
 		if m < 0 || e.estimate(s, m).N == 0 {
-			const form = "the winner (%s) lacked the metric %s in all %d run(s) of its final test"
-			doubts = append(doubts, Doubt{Text: fmt.Sprintf(form, design.Name(e.Plan, s), e.Search.Metric, len(e.Plan.Scenarios[s].Runs))})
+			runs := plural.Count(len(e.Plan.Scenarios[s].Runs), "run")
+			const form = "the winner (%s) lacked the metric %s in the %s of its final test"
+			doubts = append(doubts, Doubt{Text: fmt.Sprintf(form, design.Name(e.Plan, s), e.Search.Metric, runs)})
 		}
 	}
 	return doubts

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/summaries"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // Conclusions are what an experiment found, and what to distrust, in sentences.
@@ -126,8 +127,8 @@ func (e *Experiment) finding(rivals rivalry, metric int) (string, error) {
 		}
 	}
 	if c.undecidable > 0 {
-		sentences = append(sentences, fmt.Sprintf("The rivals could not be compared in %d of %d case(s), because no run gave a value with %s.",
-			c.undecidable, len(c.cases), strings.Join(c.valueless, " and ")))
+		sentences = append(sentences, fmt.Sprintf("The rivals could not be compared in %d of %s, because no run gave a value with %s.",
+			c.undecidable, plural.Count(len(c.cases), "case"), strings.Join(c.valueless, " and ")))
 	}
 	score, err := c.scoreWords()
 	return strings.TrimSpace(strings.Join(append(sentences, score), " ")), err

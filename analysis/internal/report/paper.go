@@ -8,6 +8,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/analysis/internal/paired"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // Paper is the table as a paper prints it: rounded and marked, with a caption.
@@ -107,21 +108,25 @@ func (t *Tabulation) caption() string {
 		}
 	}
 	count, confidence := between(float64(fewest), float64(most), 9), percent(e.Confidence)
+	noun := "replications"
+	if most == 1 {
+		noun = "replication"
+	}
 	quantity := capitalised(t.quantity())
 	against := design.SelectorWords(e.Plan, t.Baseline)
 	var cells string
 	switch {
 	case len(t.Baseline) == 0:
-		cells = fmt.Sprintf("means of %s replication(s), with %s intervals", count, confidence)
+		cells = fmt.Sprintf("means of %s %s, with %s intervals", count, noun, confidence)
 	case t.Measure == paired.Difference:
 		quantity += " as a difference from " + against
-		cells = fmt.Sprintf("means over %s paired replication(s), with %s intervals", count, confidence)
+		cells = fmt.Sprintf("means over %s paired %s, with %s intervals", count, noun, confidence)
 	case t.Measure == paired.GeometricRatio:
 		quantity += " as a geometric mean ratio to " + against
-		cells = fmt.Sprintf("over %s paired replication(s), with %s intervals", count, confidence)
+		cells = fmt.Sprintf("over %s paired %s, with %s intervals", count, noun, confidence)
 	default:
 		quantity += " as a ratio to " + against
-		cells = fmt.Sprintf("ratios of means over %s paired replication(s), with %s intervals", count, confidence)
+		cells = fmt.Sprintf("ratios of means over %s paired %s, with %s intervals", count, noun, confidence)
 	}
 	var sentences []string
 	say := func(applies bool, sentence string) {
@@ -135,6 +140,6 @@ func (t *Tabulation) caption() string {
 	say(best, fmt.Sprintf("A bold cell cannot be told from the %s in its %s.", extreme(t.better), t.BestIn))
 	say(unsettled, "† never settles, so it describes only runs of this length.")
 	say(diverges, "In some scenarios a queue or other series grows without end.")
-	say(gaps > 0, fmt.Sprintf("%d cell(s) have runs with no value.", gaps))
+	say(gaps > 0, plural.Phrase(gaps, "cell has", "cells have")+" runs with no value.")
 	return strings.Join(append(sentences, t.sentences...), " ")
 }

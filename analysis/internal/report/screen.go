@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // These keep what a run ends with to one screen.
@@ -211,10 +212,10 @@ func (e *ending) distrusted() (lines []string) {
 		}
 	}
 	if more := len(e.Doubts) - screenDoubts; more > 0 {
-		lines = append(lines, fmt.Sprintf("The summary has %d more kind(s) of doubt.", more))
+		lines = append(lines, fmt.Sprintf("The summary has %s of doubt.", plural.Count(more, "more kind")))
 	}
 	if count := len(e.Plan.Warnings); count > 0 {
-		lines = append(lines, fmt.Sprintf("The inputs gave %d warning(s), which are above and in the report.", count))
+		lines = append(lines, fmt.Sprintf("The inputs gave %s, shown above and in the report.", plural.Count(count, "warning")))
 	}
 	return lines
 }

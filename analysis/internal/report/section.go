@@ -20,6 +20,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis/internal/figure"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 const (
@@ -33,6 +34,7 @@ const (
 var pageText string
 
 var page = template.Must(template.New("report").Funcs(template.FuncMap{
+	"count":       plural.Count[int],
 	"capitalised": capitalised,
 	"isText": func(cell any) bool {
 		_, is := cell.(string)

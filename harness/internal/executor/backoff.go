@@ -10,6 +10,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/harness/internal/executor/slurm"
 	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // An answer says whether sbatch accepted an array.
@@ -103,7 +104,7 @@ func (d *decider) recordJobs(a answer) {
 			t.Job = a.ID + "_" + strconv.Itoa(index)
 		}
 	}
-	d.tell(fmt.Sprintf("%d task(s) submitted to %s as job %s", len(a.tasks), a.site, a.ID))
+	d.tell(fmt.Sprintf("%s submitted to %s as job %s", plural.Count(len(a.tasks), "task"), a.site, a.ID))
 	d.notes.hurry(d.now)
 }
 

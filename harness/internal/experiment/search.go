@@ -13,6 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // finalSeeds is how many replications' seeds are left to the search, which is more than any budget can use.
@@ -169,7 +170,8 @@ func (d *designer) finalTest(ctx context.Context, c *course, place int) (test []
 		final.Notes = append(final.Notes, "tested on the very runs or windows that it was chosen on; validate can give it others")
 	}
 	if len(c.refused) > 0 {
-		final.Notes = append(final.Notes, fmt.Sprintf("%d candidate(s) could not be run, the first because %v", len(c.refused), c.refused[0]))
+		refused := plural.Count(len(c.refused), "candidate")
+		final.Notes = append(final.Notes, fmt.Sprintf("%s could not be run, the first because %v", refused, c.refused[0]))
 	}
 	return test, final, nil
 }

@@ -131,7 +131,7 @@ func TestAFaultyProgramFailsItsRunWithTheReason(t *testing.T) {
 		`unknown key "strat"`:                            greeted + `echo '{"strat": [0]}'; read l`,
 		"cannot be a JSON string":                        greeted + `echo '{"start": ["0"]}'; read l`,
 		"started job 0, which is not waiting":            greeted + `echo '{"start": [0, 0]}'; read l`,
-		"left 300 job(s) waiting":                        "while read l; do echo {}; done",
+		"left 300 jobs waiting":                          "while read l; do echo {}; done",
 		"which does not fit": "read l; echo {}; for i in $(seq 99); do read l; echo {}; done; " +
 			`read l; echo "{\"start\": [$(seq -s, 0 90)]}"; read l`,
 	} {

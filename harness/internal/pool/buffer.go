@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // budget bounds the bytes of finished runs in memory. Half fills while half is written.
@@ -99,7 +100,7 @@ func (b *buffer) flush() error {
 	}
 	defer b.room.Release(bytes)
 	if err := b.commit(attempts); err != nil {
-		return fmt.Errorf("%d finished run(s) could not be stored, and will run again next time: %w", len(attempts), err)
+		return fmt.Errorf("%s could not be stored, and will run again next time: %w", plural.Count(len(attempts), "finished run"), err)
 	}
 	b.stored.Add(int64(len(attempts)))
 	if b.afterCommit != nil {

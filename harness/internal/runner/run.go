@@ -9,6 +9,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/executor"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // Options say how experiments are run.
@@ -57,8 +58,8 @@ func (r *Runner) Run(ctx context.Context, experiments []*experiment.Experiment, 
 	}
 	if failed > 0 {
 		const query = `"select params, seed, error from runs where status = 'failed'"`
-		setbacks = append(setbacks, fmt.Errorf("%d run(s) failed and will be tried again next time; see: gridsweep sql -w %s %s",
-			failed, ShellWord(r.Warehouse.Dir()), query))
+		setbacks = append(setbacks, fmt.Errorf("%s failed and will be tried again next time; see: gridsweep sql -w %s %s",
+			plural.Count(failed, "run"), ShellWord(r.Warehouse.Dir()), query))
 	}
 	return errors.Join(setbacks...)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // errDetached says that a sweep goes on without this process, so nothing that needs its results may follow.
@@ -155,15 +156,15 @@ func (r *Runner) handOver(folder sweep.Folder, state *sweep.State) error {
 
 // sayImprecise names the scenarios that stopped without the precision, and why.
 func (r *Runner) sayImprecise(e *experiment.Experiment, last experiment.Stage) {
-	list := func(scenarios []string, what string) {
+	list := func(scenarios []string, one, several, what string) {
 		if len(scenarios) > 0 {
 			shown := strings.Join(scenarios[:min(len(scenarios), MaxListed)], "\n  ")
-			r.say("%s: %d scenario(s) %s:\n  %s", e.Plan.Experiment, len(scenarios), what, shown)
+			r.say("%s: %s %s:\n  %s", e.Plan.Experiment, plural.Phrase(len(scenarios), "scenario "+one, "scenarios "+several), what, shown)
 		}
 	}
-	list(last.Lengthened, "were run again longer, since their runs or their partners' were too short")
-	list(last.Short, fmt.Sprintf("miss the precision at the maximum of %d replications", e.Precision.Max))
-	list(last.Unsettled, "have not settled, and get no more replications, which would only close in on a biased mean")
-	list(last.Winnerless, "have no winner, since every candidate failed or lacked a metric")
-	list(last.Beaten, "are surely not the best, and get no more replications")
+	list(last.Lengthened, "was", "were", "run again longer, since the runs, or those paired with them, were too short")
+	list(last.Short, "misses", "miss", fmt.Sprintf("the precision at the maximum of %d replications", e.Precision.Max))
+	list(last.Unsettled, "has not settled, and gets", "have not settled, and get", "no more replications, which would only close in on a biased mean")
+	list(last.Winnerless, "has", "have", "no winner, since every candidate failed or lacked a metric")
+	list(last.Beaten, "is surely not the best, and gets", "are surely not the best, and get", "no more replications")
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 func (r *resolver) readAxes() {
@@ -34,8 +35,8 @@ func (r *resolver) addAxis(nodes []*tomltree.Node, levels func(simcore.Param, *t
 		if len(values) == 0 {
 			r.fail(n, "%s has no values", param.Name)
 		} else if len(values) != len(axis.Levels) {
-			r.fail(n, "%s has %d value(s) and %s has %d; paired lists must be equally long",
-				param.Name, len(values), axis.Params[0], len(axis.Levels))
+			r.fail(n, "%s has %s and %s has %d; paired lists must be equally long",
+				param.Name, plural.Count(len(values), "value"), axis.Params[0], len(axis.Levels))
 		}
 		if r.err != nil {
 			return

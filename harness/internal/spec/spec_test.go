@@ -73,7 +73,7 @@ func TestABadSpecIsRefusedByLineAndCause(t *testing.T) {
 		{edit("[0.5, 1]", "{from = 0.1, to = 1, step = 1e-12}"), ":7: the range of load has more than the limit"},
 		{plain + "x = " + strings.Repeat("[", 17) + strings.Repeat("]", 17), ":8: nested deeper than the limit"},
 		{plain + strings.Repeat("# filler\n", 200_000), "longer than the limit of 1 MiB"},
-		{plain + "[[pair]]\nbins = [1, 2]\nprocessors = [3]", ":10: processors has 1 value(s) and bins has 2"},
+		{plain + "[[pair]]\nbins = [1, 2]\nprocessors = [3]", ":10: processors has 1 value and bins has 2"},
 		{plain + "[[exclude]]\nload = 0.6", `:9: unknown level of load "0.6"`},
 		{plain + "[[figure]]\nname = '../x'\nmetric = 'mean_wait'", ":9: the figure name"},
 		{plain + "[[figure]]\nmetric = 'wait_mean'", `:9: unknown metric "wait_mean"`},

@@ -21,6 +21,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/results/internal/warehouse"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // Open returns the warehouse in dir as it would be after a migration, and writes nothing.
@@ -70,7 +71,7 @@ func Run(dir string, say func(line string)) {
 	}
 	say(fmt.Sprintf("the warehouse %s now has format %d, which earlier releases cannot open; no run has changed", dir, warehouse.Format))
 	if found.checksums > 0 {
-		say(fmt.Sprintf("%d file(s) had no checksum, and have been given that of their present content", found.checksums))
+		say(plural.Count(found.checksums, "file") + " had no checksum; that of the present content has been recorded")
 	}
 }
 

@@ -130,7 +130,7 @@ func migrated(t *testing.T, dir string) map[string]string {
 func TestAMigrationSaysWhatItDidOnce(t *testing.T) {
 	dir := oldWarehouse(t)
 	said := run(dir)
-	for _, want := range []string{"now has format 3", "8 file(s) had no checksum", "optima is now called optima_2", "called _files_record"} {
+	for _, want := range []string{"now has format 3", "8 files had no checksum", "optima is now called optima_2", "called _files_record"} {
 		if strings.Count(said, want) != 1 {
 			t.Errorf("%q is not said once in:\n%s", want, said)
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // A Job is a request with the times that decide which outages it must keep clear of.
@@ -195,16 +197,16 @@ func (s *State) Obstacle(job Job) string {
 	case s.HasRoom(s.MemoOf(job.Request)):
 		return "the nodes that have room for it are in an outage, or will be before it ends"
 	case job.Total.GPUs > free.GPUs:
-		return fmt.Sprintf("it needs %d GPU(s), and %d %s", job.Total.GPUs, free.GPUs, where)
+		return fmt.Sprintf("it needs %s, and %d %s", plural.Count(job.Total.GPUs, "GPU"), free.GPUs, where)
 	case job.Total.Cores > free.Cores:
-		return fmt.Sprintf("it needs %d processor(s), and %d %s", job.Total.Cores, free.Cores, where)
+		return fmt.Sprintf("it needs %s, and %d %s", plural.Count(job.Total.Cores, "processor"), free.Cores, where)
 	case job.Total.Memory > free.Memory:
 		return fmt.Sprintf("it needs %d KB of memory, and %d %s", job.Total.Memory, free.Memory, where)
 	case job.isExclusive:
-		return fmt.Sprintf("it needs %d whole node(s) of an exclusive partition, and too few are idle", job.Nodes)
+		return fmt.Sprintf("it needs %s of an exclusive partition, and too few are idle", plural.Count(job.Nodes, "whole node"))
 	}
-	return fmt.Sprintf("it needs %d times %d processor(s), %d GPU(s) and %d KB on one node, and what is free is in smaller pieces",
-		job.units, job.unit.Cores, job.unit.GPUs, job.unit.Memory)
+	return fmt.Sprintf("it needs %d times %s, %s and %d KB on one node, and what is free is in smaller pieces",
+		job.units, plural.Count(job.unit.Cores, "processor"), plural.Count(job.unit.GPUs, "GPU"), job.unit.Memory)
 }
 
 // Choose returns the shares that a job which Fits would get. They are good until the next choice.

@@ -31,7 +31,7 @@ func NewUserWeeks(log []workloads.Job, records []workloads.Record, from, to floa
 	skipped := math.Round(from * length)
 	u := &UserWeeks{first: log[0].Submit + skipped*Week, weeks: int(math.Round(to*length) - skipped), block: block}
 	if u.weeks <= block {
-		return nil, fmt.Errorf("drawing blocks of %d week(s) needs at least %d weeks, and there are %d", block, block+1, u.weeks)
+		return nil, fmt.Errorf("drawing %d-week blocks needs at least %d weeks, and there are %d", block, block+1, u.weeks)
 	}
 	jobs := Part(log, from, to)
 	jobs = jobs[firstFrom(jobs, u.first):firstFrom(jobs, u.first+float64(u.weeks)*Week)]

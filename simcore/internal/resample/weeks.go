@@ -21,7 +21,7 @@ type Weeks struct {
 func NewWeeks(jobs []workloads.Job, block int) (*Weeks, error) {
 	count := int(workloads.Span(jobs) / Week)
 	if block < 1 || count <= block {
-		return nil, fmt.Errorf("drawing blocks of %d week(s) needs at least %d whole weeks, and the log has %d", block, block+1, count)
+		return nil, fmt.Errorf("drawing %d-week blocks needs at least %d whole weeks, and the log has %d", block, block+1, count)
 	}
 	weeks := &Weeks{jobs: jobs, bounds: make([]int, count+1), block: block}
 	for i := range weeks.bounds {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore/policy"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // custom lets a user's policy make the passes. It is the policy.Machine that the policy sees.
@@ -147,7 +148,7 @@ func (c *Cluster) obstacle(id int) string {
 	need := c.jobs[id].need
 	switch {
 	case need.Processors > c.free.Processors:
-		return fmt.Sprintf("it needs %d processor(s), and %d are free", need.Processors, c.free.Processors)
+		return fmt.Sprintf("it needs %s, and %d are free", plural.Count(need.Processors, "processor"), c.free.Processors)
 	case need.Memory > c.free.Memory:
 		return fmt.Sprintf("it needs %d KB of memory, and %d are free", need.Memory, c.free.Memory)
 	}

@@ -234,7 +234,7 @@ func TestAFaultyPolicyFailsItsRun(t *testing.T) {
 		"mine started job 0, which is not waiting":  func(m policy.Machine) { m.Start(policy.Job{}); m.Start(policy.Job{}) },
 		"mine reserved for job 7, which is not":     func(m policy.Machine) { m.Backfill(policy.Job{ID: 7}, nil) },
 		"at time 0 the policy mine gave up":         func(m policy.Machine) { m.Fail(errors.New("gave up")) },
-		"left 2 job(s) waiting":                     func(policy.Machine) {},
+		"left 2 jobs waiting":                       func(policy.Machine) {},
 		"asked to wake at 0, which is not later":    func(m policy.Machine) { m.WakeAt(m.Now()) },
 		"has woken 100000 times while no job start": func(m policy.Machine) { m.WakeAt(m.Now() + 1) },
 	} {

@@ -10,6 +10,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/workloads"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // A Setup is one run: a machine and the jobs that come to it.
@@ -76,7 +77,7 @@ func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
 		}
 		now := s.nextTime()
 		if now > math.MaxFloat64 {
-			return Schedule{}, fmt.Errorf("the policy left %d job(s) waiting on an idle machine after the last arrival", s.waiting())
+			return Schedule{}, fmt.Errorf("the policy left %s waiting on an idle machine after the last arrival", plural.Count(s.waiting(), "job"))
 		}
 		if wakes {
 			if err := guard.check(s, now); err != nil {

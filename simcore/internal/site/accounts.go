@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // addOwners gives each job that fits its association, and marks as unfit those that a limit would hold back for ever.
@@ -75,8 +76,8 @@ func (s *Site) readAccounts(f *Fitting, owners []*slurm.Owner) (*slurm.Accounts,
 	}
 	added := accounts.Include(owners, f.Machine)
 	if added > 0 && s.params["accounts"].IsSet() {
-		const form = "%d pair(s) of user and account are not in %s, and get one share each"
-		f.Notes = append(f.Notes, fmt.Sprintf(form, added, s.params["accounts"]))
+		const form = "%s lacks %s of user and account; each such pair gets one share"
+		f.Notes = append(f.Notes, fmt.Sprintf(form, s.params["accounts"], plural.Count(added, "pair")))
 	}
 	for _, l := range userLimits {
 		if most := s.params[l.name]; most.IsSet() {

@@ -16,6 +16,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
 	"github.com/gridsweep/gridsweep/workloads"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // A Fitting is what a log's jobs ask of a Site. Nothing changes it once it is made.
@@ -182,7 +183,7 @@ func (f *Fitting) drop(unfit []error, params simcore.Params) error {
 	}
 	if pastMaxTime > 0 {
 		f.Notes = append(f.Notes,
-			fmt.Sprintf("%d job(s) ask for more time than their partition allows, and run all the same", pastMaxTime))
+			plural.Phrase(pastMaxTime, "job asks", "jobs ask")+" for more time than the partition allows, and will run all the same")
 	}
 	if len(reasons) == 0 {
 		return nil

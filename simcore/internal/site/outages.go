@@ -13,6 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 	"github.com/gridsweep/gridsweep/workloads"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // An outageSpec is an item of the parameter outages. Its times are seconds or dates.
@@ -50,7 +51,8 @@ func (f *Fitting) setOutages(params simcore.Params) error {
 			outages = append(outages, machine.Outage{Start: gap.from, End: gap.to, Nodes: all, Announced: true})
 			total += gap.to - gap.from
 		}
-		f.Notes = append(f.Notes, fmt.Sprintf("%d outage(s) are inferred, of %.3g days in all", len(gaps), total/86400))
+		f.Notes = append(f.Notes, fmt.Sprintf("%s inferred, of %.3g days in all",
+			plural.Phrase(len(gaps), "outage is", "outages are"), total/86400))
 	}
 	f.Machine.SetOutages(outages)
 	return nil

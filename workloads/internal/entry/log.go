@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"unicode/utf8"
+
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // MaxRecords is the most jobs that a log may have.
@@ -160,10 +162,10 @@ func (l *Log) Warn(format string, args ...any) {
 // Close adds the warnings that the counts call for.
 func (l *Log) Close() {
 	if l.Repeats > 0 {
-		l.Warn("%d line(s) repeat a job, as overlapping queries do, and count once", l.Repeats)
+		l.Warn("%s a job, as overlapping queries do; each job counts once", plural.Phrase(l.Repeats, "line repeats", "lines repeat"))
 	}
 	if l.unfinished > 0 {
-		l.Warn("%d job(s) had not ended, and so have no runtime", l.unfinished)
+		l.Warn("%s no runtime", plural.Phrase(l.unfinished, "job had not ended, and so has", "jobs had not ended, and so have"))
 	}
 	if l.neverStarted > 0 {
 		l.Warn("%d of %d jobs have a start of 0 or 1970, which is read as never started", l.neverStarted, l.Store.Len())

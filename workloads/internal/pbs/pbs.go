@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 var opening = regexp.MustCompile(`^\d\d?/\d\d?/\d{4} \d\d?:\d\d:\d\d(\.\d+)?;([A-Za-z]);([^;]*);`)
@@ -76,7 +77,7 @@ func (r *reader) Finish() error {
 		return err
 	}
 	if len(r.open) > 0 {
-		r.log.Warn("%d job(s) are queued or started in the log but do not end in it, and are left out", len(r.open))
+		r.log.Warn("%s queued or started in the log with no end in it, and left out", plural.Phrase(len(r.open), "job is", "jobs are"))
 	}
 	return nil
 }

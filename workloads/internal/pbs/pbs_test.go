@@ -14,7 +14,7 @@ const ended = `03/04/2024 09:11:00;E;7.s;user=ann account="a b" jobname=two word
 func TestOnlyAnEndIsAJob(t *testing.T) {
 	text := "03/04/2024 09:00:00;Q;7.s;queue=q\n" + ended + "\n" + ended + "\n03/04/2024 09:12:00;S;8.s;user=bob"
 	jobs, log, err := entrytest.Read(t, false, entrytest.Lines(NewReader, text))
-	if err != nil || len(jobs) != 1 || log.Events != 2 || log.Repeats != 1 || !strings.Contains(log.Warnings[0], "1 job(s) are queued") {
+	if err != nil || len(jobs) != 1 || log.Events != 2 || log.Repeats != 1 || !strings.Contains(log.Warnings[0], "1 job is queued") {
 		t.Fatalf("got %d jobs from %+v: %v", len(jobs), log, err)
 	}
 	e := jobs[0]

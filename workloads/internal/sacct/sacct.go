@@ -12,6 +12,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
 	"github.com/gridsweep/gridsweep/workloads/internal/table"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // Command gives every column that is read.
@@ -156,8 +157,8 @@ func (d *dialect) Finish(*table.Header) error {
 			len(d.clusters))
 	}
 	if d.doubtful > 0 {
-		d.log.Warn("%d row(s) have an id that was cut short, and are taken for jobs though they could be steps; "+
-			"use sacct --parsable2", d.doubtful)
+		d.log.Warn("%s an id that was cut short; such a row is taken for a job though it could be a step; "+
+			"use sacct --parsable2", plural.Phrase(d.doubtful, "row has", "rows have"))
 	}
 	return nil
 }

@@ -66,7 +66,7 @@ function fillGrid(table, grid, firstNumber) {
 
 function showOverview(name, overview) {
   const listed = experiments.find((e) => e.experiment === name);
-  $("about").textContent = `study ${listed.study}; ${listed.scenarios} scenario(s); ${overview.finished} of ${listed.runs} runs finished`;
+  $("about").textContent = `study ${listed.study}; ${count(listed.scenarios, "scenario")}; ${overview.finished} of ${listed.runs} runs finished`;
   const items = (texts) => texts.filter(Boolean).map((text) => element("li", {}, text));
   $("found").replaceChildren(...items([overview.answers, overview.tally, overview.findings, overview.remarks, overview.winners].flat()));
   $("doubts").replaceChildren(...items([...(overview.doubts ?? []).map((doubt) => doubt.text), ...(overview.warnings ?? [])]));

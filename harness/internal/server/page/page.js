@@ -3,6 +3,7 @@
 "use strict";
 
 const $ = (id) => document.getElementById(id);
+const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 // server is what the last look at it showed. Each of watchers is called after every look.
 const server = { answers: false, canSteer: false };

@@ -56,7 +56,7 @@ function showPage() {
   $("answer").parentElement.scrollTop = 0;
   const known = held.offset + held.rows.length, end = firstShown + rows.length;
   const paged = known > pageRows;
-  tell("asked", paged ? `Rows ${firstShown + 1} to ${end} of ${held.truncated ? "more than " : ""}${known}` : `${known} row(s)`);
+  tell("asked", paged ? `Rows ${firstShown + 1} to ${end} of ${held.truncated ? "more than " : ""}${known}` : count(known, "row"));
   $("earlier").hidden = $("later").hidden = !paged;
   $("earlier").disabled = firstShown === 0;
   $("later").disabled = end === known && !held.truncated;

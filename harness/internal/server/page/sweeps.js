@@ -150,7 +150,7 @@ async function steer(verb) {
   try {
     const done = await call("steer/" + verb, { sweep, tasks: tasks || undefined, to: $(verb + "-to")?.value.trim() }, 60e3);
     const pending = done.pending ? `; it has yet to take effect on ${done.pending}` : "";
-    tell("steered", `${done.sweep}: ${verb}: ${done.tasks} task(s)${pending}`);
+    tell("steered", `${done.sweep}: ${verb}: ${count(done.tasks, "task")}${pending}`);
   } catch (error) {
     tell("steered", `${sweep}: ${verb}: ${error.message}`, true);
   }
