@@ -13,8 +13,11 @@ type Query struct {
 	SQL string
 	// Analyser brings up to date the summaries that the query names.
 	Analyser Analyser
-	// ForFigure allows only one SELECT, and runs it on one thread so that its sums and its order never vary.
+	// ForFigure allows only one SELECT, and makes it Repeatable.
 	ForFigure bool
+	// Repeatable makes the result's sums and order depend only on the runs, and not on how they lie on disk.
+	// It takes one thread, and a sort of the rows that are read.
+	Repeatable bool
 }
 
 type (
@@ -28,7 +31,7 @@ func (w *Warehouse) prepare(q Query) query.Query {
 	analyse := func(ctx context.Context, inner *warehouse.Outcomes) (Derived, error) {
 		return q.Analyser.Analyse(ctx, &Outcomes{inner, w})
 	}
-	return query.Query{SQL: q.SQL, ForFigure: q.ForFigure, Version: q.Analyser.Version, Analyse: analyse}
+	return query.Query{SQL: q.SQL, ForFigure: q.ForFigure, Repeatable: q.Repeatable, Version: q.Analyser.Version, Analyse: analyse}
 }
 
 // Query runs q and passes its rows to read. An error in the SQL wraps invalid.Err.

@@ -75,6 +75,7 @@ func (a *app) query(ctx context.Context, warehouse *results.Warehouse, q results
 	default:
 		return invalid.Errorf("--output %s: the name must end in .csv, .json, .parquet or .arrow", output)
 	}
+	q.Repeatable = format == table.CSV
 	return a.writeTo(output, func(w io.Writer) error {
 		return warehouse.Query(ctx, q, func(rows *results.Rows) error {
 			out := table.NewWriter(w, format, rows.Columns...)

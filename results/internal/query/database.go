@@ -26,7 +26,8 @@ func withViews(ctx context.Context, w *warehouse.Warehouse, q Query, use func(*d
 			return err
 		}
 		defer e.close()
-		if q.ForFigure {
+		q.Repeatable = q.Repeatable || q.ForFigure
+		if q.Repeatable {
 			e.limits.Threads = 1
 		}
 		db := &database{engine: e}

@@ -56,7 +56,8 @@ func copyToParquet(ctx context.Context, db *database, query, path string) error 
 // exportTemporary matches the files that an export has while it is written.
 var exportTemporary = regexp.MustCompile(`^\.[0-9a-f]{24}\.duckdb(\.wal)?$`)
 
-// Export replaces the file at path, in one step, with a DuckDB database that has every view as a table of the same name.
+// Export replaces the file at path, in one step, with a DuckDB database that has every view as a table of the same name,
+// less the columns that are NULL in all its rows.
 // It takes only the analyser from q.
 func Export(ctx context.Context, w *warehouse.Warehouse, q Query, path string) error {
 	q.everything = true
@@ -102,7 +103,30 @@ func (db *database) exportTo(ctx context.Context, path string) error {
 		if err == nil {
 			err = db.frugally(ctx, fmt.Sprintf(`CREATE OR REPLACE TABLE "the export".%s AS FROM %[1]s`, quote(name)))
 		}
+		if err == nil {
+			err = db.dropNullColumns(ctx, `"the export".`+quote(name))
+		}
 	}
 	_, detachErr := db.ExecContext(ctx, `DETACH "the export"`)
 	return cmp.Or(err, detachErr)
+}
+
+// dropNullColumns leaves a table with no rows as it is.
+func (db *database) dropNullColumns(ctx context.Context, table string) error {
+	var unused []string
+	err := db.read(ctx, "SELECT count(COLUMNS(*)) FROM "+table+" HAVING count(*) > 0", func(rows *Rows) error {
+		counts, _ := rows.Next()
+		for i, count := range counts {
+			if count == int64(0) {
+				unused = append(unused, rows.Columns[i])
+			}
+		}
+		return nil
+	})
+	for _, column := range unused {
+		if err == nil {
+			_, err = db.ExecContext(ctx, "ALTER TABLE "+table+" DROP COLUMN "+quote(column))
+		}
+	}
+	return err
 }

@@ -25,8 +25,11 @@ type Query struct {
 	// Analyse derives the tables of a summary that the query names, unless those of that Version are stored.
 	Analyse func(context.Context, *warehouse.Outcomes) (warehouse.Derived, error)
 	Version string
-	// ForFigure allows only one SELECT, and runs it on one thread so that its sums and its order never vary.
+	// ForFigure allows only one SELECT, and makes it Repeatable.
 	ForFigure bool
+	// Repeatable sorts the rows of every view and uses one thread, so that the result's sums and order depend only on
+	// the runs, and not on how they lie on disk.
+	Repeatable bool
 
 	// everything asks for every view, and bindOnly for views with no rows.
 	everything bool

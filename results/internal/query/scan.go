@@ -20,13 +20,16 @@ type source struct {
 	stored []columnar.Field
 }
 
+// rowNumber is a column that DuckDB gives every Parquet file: a row's place in it.
+var rowNumber = schema.Int("file_row_number")
+
 // scan selects fields from a source. A field that no file has is NULL, and no files make no rows.
 func (c *catalog) scan(from source, fields []columnar.Field) string {
 	empty := len(from.paths) == 0 || c.query.bindOnly
 	columns := make([]string, len(fields))
 	for i, f := range fields {
 		columns[i] = quote(f.Name)
-		if empty || !slices.Contains(from.stored, f) {
+		if empty || f != rowNumber && !slices.Contains(from.stored, f) {
 			columns[i] = fmt.Sprintf("NULL::%s AS %s", f.Type, quote(f.Name))
 		}
 	}

@@ -52,23 +52,37 @@ func (c *catalog) shownRows(table string, fields []columnar.Field, filter sqlsco
 		return "", err
 	}
 	var metrics []string
-	if table == schema.SeriesTable {
-		metrics = filter.Metrics
-	}
 	fields = columnar.Union(schema.KeyFields, fields)
+	hidden, withinRun := "run_id, attempt_id, batch_id", ""
+	switch {
+	case table == schema.SeriesTable:
+		metrics, withinRun = filter.Metrics, "metric"
+	case c.query.Repeatable:
+		fields = append(slices.Clip(fields), rowNumber)
+		hidden, withinRun = hidden+", "+rowNumber.Name, rowNumber.Name
+	}
 	rows, err := c.scanBatches(batches, table, fields, metrics...)
 	rows = weighted(rows, fields)
 	c.bulky = true
 	// Were the runs not materialised, the planner could join the rows to a part of them first, and keep the result in memory.
 	return fmt.Sprintf(`WITH shown AS MATERIALIZED (SELECT experiment, run_id, batch_id FROM (%s))
-		SELECT shown.experiment, r.run_id, r.* EXCLUDE (run_id, attempt_id, batch_id)
-		FROM (%s) r JOIN shown USING (run_id, batch_id)`, runs, rows), err
+		SELECT shown.experiment, r.run_id, r.* EXCLUDE (%s)
+		FROM (%s) r JOIN shown USING (run_id, batch_id)`, runs, hidden, rows) + c.orderBy("shown.experiment, r.run_id, r."+withinRun), err
+}
+
+// orderBy is the clause that sorts a view, if the query is to be repeatable.
+func (c *catalog) orderBy(columns string) string {
+	if !c.query.Repeatable {
+		return ""
+	}
+	return " ORDER BY " + columns
 }
 
 func (c *catalog) runsView(_ context.Context, filter sqlscope.Filter) (string, error) {
 	runs, _, err := c.shownRuns(filter, anyPlan)
 	return `SELECT experiment, run_id, study, model_version, replication, seed, params, status, error,
-		finished_at, wall_seconds, host, architecture, build_revision, input_hashes, attempt_id FROM (` + runs + ")", err
+		finished_at, wall_seconds, host, architecture, build_revision, input_hashes, attempt_id FROM (` + runs + ")" +
+		c.orderBy("experiment, replication, run_id"), err
 }
 
 func (c *catalog) seriesView(_ context.Context, filter sqlscope.Filter) (string, error) {
