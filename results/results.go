@@ -33,6 +33,8 @@ type (
 	PlanMetric = plans.PlanMetric
 	// A PlanInput is the file behind a level of a parameter.
 	PlanInput = plans.PlanInput
+	// A PlanFile is a file that runs read.
+	PlanFile = plans.PlanFile
 	// A PlanRecord is a kind of optional row that the experiment asks for.
 	PlanRecord = plans.PlanRecord
 	// A PlanColumn is a column of a record.
@@ -53,6 +55,13 @@ type (
 const (
 	Search      = plans.Search
 	Sensitivity = plans.Sensitivity
+)
+
+// The roles of a plan's files.
+const (
+	StudyFile     = plans.StudyFile
+	ProgramFile   = plans.ProgramFile
+	InstalledFile = plans.InstalledFile
 )
 
 // Stems maps each path to its shortest form that no other of the paths has.

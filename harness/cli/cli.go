@@ -115,6 +115,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.verifyCommand(),
 		a.checkCommand(),
 		a.exportCommand(),
+		a.packCommand(),
+		a.mergeCommand(),
 		a.removeCommand(),
 		a.statusCommand(),
 		a.steerCommand(),

@@ -198,3 +198,19 @@ func TestRemoveFreesAFullDiskThatHoldsAnOldWarehouse(t *testing.T) {
 		t.Errorf("%v, and %v are left: %s", err, left, output)
 	}
 }
+
+func TestAnOldWarehouseIsMergedWholeAndNotWritten(t *testing.T) {
+	t.Parallel()
+	for _, name := range oldFixtures {
+		t.Run(name, func(t *testing.T) {
+			p := openFixture(t, name)
+			before := p.storedFiles()
+			p.run("merge", "warehouse", "-w", "merged")
+			if !maps.Equal(p.storedFiles(), before) {
+				t.Error("the other warehouse was written")
+			}
+			p.shell("rm -r warehouse; mv merged warehouse")
+			p.expectFixtureWhole()
+		})
+	}
+}

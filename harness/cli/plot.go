@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/harness/internal/report"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
@@ -158,6 +159,7 @@ func takeAnalysis(plan *results.Plan, other *spec.Spec, specPath string) error {
 	if other.Description.Name != plan.Study {
 		return invalid.Errorf("%s is for the study %s, and %s ran %s", specPath, other.Description.Name, plan.Experiment, plan.Study)
 	}
+	plan.Spec = experiment.SpliceAnalysis(plan.Spec, other.Text)
 	settings := other.Analysis
 	if plan.Question == "" {
 		return settings.ApplyTo(plan)

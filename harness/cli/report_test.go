@@ -41,7 +41,7 @@ func TestAReportsCommandAndSpecGiveItsVeryNumbers(t *testing.T) {
 			p := newProject(t, map[string]string{"first.toml": c.spec, "it's.swf": log})
 			p.run(append([]string{"run", "first.toml", "--name", "mine", "--no-plots"}, c.flags...)...)
 			page := p.run("report", "-o", "-")
-			elsewhere := newProject(t, map[string]string{"mine.toml": quoted(t, page, "spec")})
+			elsewhere := newProject(t, map[string]string{"mine.toml": quoted(t, page, "spec"), "it's.swf": log})
 			elsewhere.shell(quoted(t, page, "command") + " --no-plots")
 			const numbers = "select metric, mean, ci_low, ci_high, n from mine_summary"
 			if got, want := elsewhere.run("sql", "--format", "csv", numbers), p.run("sql", "--format", "csv", numbers); got != want {

@@ -73,6 +73,8 @@ type Origin struct {
 	Metrics []simcore.Metric
 	// Command makes the experiment's runs again from the text Spec, once that is saved as File.
 	Command, Spec, File string
+	// Files are those that the runs read, under the paths that Spec gives them.
+	Files []results.PlanFile
 	// Revision is that of the program's source.
 	Revision string
 }

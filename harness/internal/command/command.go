@@ -38,8 +38,8 @@ type Config struct {
 	Inputs []string `json:"inputs,omitempty"`
 	// Keep has the patterns of the files that a run leaves in its folder and that are stored with it.
 	Keep []string `json:"keep,omitempty"`
-	// Dir is the spec's folder, as an absolute path.
-	Dir     string        `json:"dir"`
+	// Dir is the spec's folder, as an absolute path. Only the plans of earlier releases store it.
+	Dir     string        `json:"dir,omitempty"`
 	Timeout time.Duration `json:"timeout"`
 	Retries int           `json:"retries,omitempty"`
 	// Units has an entry, which may be empty, for each metric that the spec declares.
@@ -93,7 +93,7 @@ func (s Study) DataFile(param string, value simcore.Value, inputs []simcore.File
 		if !slices.Contains(Placeholders([]string{template}), param) {
 			continue
 		}
-		text := expand(template, func(string) string { return value.String() })
+		text := Expand(template, func(string) string { return value.String() })
 		_, afterKey, _ := strings.Cut(text, "=")
 		for _, file := range inputs[1:] {
 			isNamed := file.Path == absolute(s.Dir, text) || file.Path == absolute(s.Dir, afterKey) ||

@@ -114,9 +114,16 @@ func (s *moduleSearch) isProgram(path string) bool {
 	defer file.Close()
 	start := make([]byte, 4)
 	_, _ = file.Read(start) // What is not read matches nothing.
-	const elf, machO = "\x7fELF", "\xcf\xfa\xed\xfe"
-	return bytes.HasPrefix(start, []byte("#!")) || string(start) == elf || string(start) == machO
+	return startsAsProgram(start)
 }
+
+func startsAsProgram(content []byte) bool {
+	const script, elf, machO = "#!", "\x7fELF", "\xcf\xfa\xed\xfe"
+	return slices.ContainsFunc([]string{script, elf, machO}, func(magic string) bool { return bytes.HasPrefix(content, []byte(magic)) })
+}
+
+// IsCode tells a script or a compiled program from a file of data, by its name and its first bytes.
+func IsCode(path string, start []byte) bool { return isSource(path) || startsAsProgram(start) }
 
 // isForeign reports whether a folder holds no code of the user's: a hidden one, a cache, a warehouse or installed packages.
 func (s *moduleSearch) isForeign(dir string) bool {

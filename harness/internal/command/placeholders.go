@@ -25,8 +25,8 @@ func Placeholders(templates []string) (names []string) {
 // seedMark holds the seed's place in an argument. No text of a user's can, since arguments cannot hold a NUL.
 const seedMark = "\x00"
 
-// expand fills a template in one pass, so a value that holds braces stays as it is.
-func expand(template string, value func(name string) string) string {
+// Expand fills a template in one pass, so a value that holds braces stays as it is.
+func Expand(template string, value func(name string) string) string {
 	return placeholder.ReplaceAllStringFunc(template, func(match string) string {
 		switch name := match[1 : len(match)-1]; {
 		case name[0] == '{':

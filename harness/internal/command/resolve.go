@@ -51,7 +51,7 @@ func (s Study) resolve(params simcore.Params) (*program, error) {
 		}
 	}
 	fill := func(template string) string {
-		return expand(template, func(name string) string { return params[name].String() })
+		return Expand(template, func(name string) string { return params[name].String() })
 	}
 	if err := p.findProgram(fill(s.Argv[0])); err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -29,6 +30,10 @@ const (
 // so a script finds its modules where it expects them. A file that no id counts is not there, and so cannot change a result.
 // All paths given to a Snapshot are the original, absolute ones. It is safe for concurrent use.
 type Snapshot struct {
+	// Assumed has, by name, the SHA-256 that an installed program counts as having, so that stored runs can be repeated
+	// on another machine. It must be set before any file is read, and no result may then be stored.
+	Assumed map[string]string
+
 	// shared caches what is worked out from the files, such as a script's modules.
 	shared simcore.Shared
 
@@ -49,6 +54,8 @@ type file struct {
 	target string
 	// installed marks a program that must run where it is, such as an interpreter. The snapshot leaves it out.
 	installed bool
+	// differs marks an installed program whose real SHA-256 is not the assumed one.
+	differs bool
 	// info describes the version that runs read, which is the copy once there is one.
 	info fs.FileInfo
 }
@@ -75,6 +82,27 @@ func (s *Snapshot) Save(dir string) error {
 		}
 	}
 	return nil
+}
+
+// Lookup reports whether a program has read a file, and whether that is an installed program itself.
+func (s *Snapshot) Lookup(path string) (found, installed bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f := s.files[path]
+	return f != nil, f != nil && f.installed
+}
+
+// Differing lists the installed programs that are not as assumed.
+func (s *Snapshot) Differing() (paths []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for path, f := range s.files {
+		if f.differs {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // write puts a file in the snapshot's folder.
@@ -178,6 +206,9 @@ func (s *Snapshot) add(path string, installed bool) (*file, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if assumed := s.Assumed[filepath.Base(path)]; installed && assumed != "" {
+		f.SHA256, f.differs = assumed, f.SHA256 != assumed
 	}
 	f.Path = path
 	s.files[path] = f

@@ -176,24 +176,29 @@ func storedFiles(ctx context.Context, warehouse *results.Warehouse, experiment s
 }
 
 // fileChanges compares the contents of the files that runs read. A file that has only moved has not changed.
-func (e *Experiment) fileChanges(old *results.Plan, before map[string]string) (changes []string) {
-	// Runs list the file of a parameter under the parameter's name, and the plan has its path.
-	maps.DeleteFunc(before, func(name, _ string) bool { return old.ParamIndex(name) >= 0 })
-	now := map[string]string{}
+func (e *Experiment) fileChanges(old *results.Plan, stored map[string]string) (changes []string) {
+	whole := func(path string) string { return Resolve(e.Plan.Dir, path) }
+	before, now := map[string]string{}, map[string]string{}
+	for name, content := range stored {
+		// Runs list the file of a parameter under the parameter's name, and the plan has its path.
+		if old.ParamIndex(name) < 0 {
+			before[whole(name)] = content
+		}
+	}
 	for _, input := range old.Inputs {
-		before[input.Path] = input.SHA256
+		before[whole(input.Path)] = input.SHA256
 	}
 	for _, input := range e.Plan.Inputs {
-		now[input.Path] = input.SHA256
+		now[whole(input.Path)] = input.SHA256
 	}
 	for i := range e.scenarios {
 		for _, file := range e.scenarios[i].model.Inputs {
-			now[file.Path] = file.SHA256
+			now[whole(fromSpec(e.Plan.Dir, file.Path))] = file.SHA256
 		}
 	}
 	gone, added := onlyIn(before, now), onlyIn(now, before)
 	isLevel := func(plan *results.Plan, path string) bool {
-		return slices.ContainsFunc(plan.Inputs, func(input results.PlanInput) bool { return input.Path == path })
+		return slices.ContainsFunc(plan.Inputs, func(input results.PlanInput) bool { return whole(input.Path) == path })
 	}
 	for _, path := range added {
 		namesake := slices.IndexFunc(gone, func(other string) bool { return now[other] == "" && filepath.Base(other) == filepath.Base(path) })

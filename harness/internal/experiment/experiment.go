@@ -6,6 +6,9 @@
 //
 // Revive goes the other way, from a stored plan to models, for a Slurm task or a verification. It fails unless it arrives at
 // the same run ids, which is how a changed program or input is caught before it can store a result under an old name.
+//
+// A plan names its files from the spec's folder (files.go). Recall revives one whose files may have moved, and Portable
+// respells one for another machine.
 package experiment
 
 import (
@@ -93,7 +96,9 @@ func Build(ctx context.Context, s *spec.Spec, shared *simcore.Shared) (*Experime
 	plan.Warnings = e.Warnings[:min(len(e.Warnings), 100)]
 	e.Fingerprint = fingerprint(s, plan)
 	e.listProgramInputs()
+	e.listFiles()
 	e.listExtensions()
+	detach(plan)
 	return e, nil
 }
 
@@ -122,7 +127,7 @@ func (e *Experiment) prepareOne(ctx context.Context, values []simcore.Value, sha
 	if err != nil {
 		return scenario{}, err
 	}
-	identity, err := identify(e.description, params, model)
+	identity, err := identify(e.description, params, model, e.Plan.Dir)
 	return scenario{model, identity}, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,7 +75,8 @@ func canonical(value simcore.Value) string {
 	}
 }
 
-func identify(study simcore.Description, params simcore.Params, model simcore.Model) (identity, error) {
+// identify takes the spec's folder, from which the runs view names files.
+func identify(study simcore.Description, params simcore.Params, model simcore.Model, dir string) (identity, error) {
 	encoded, err := encode(study, params, model)
 	if err != nil {
 		return identity{}, err
@@ -92,7 +94,11 @@ func identify(study simcore.Description, params simcore.Params, model simcore.Mo
 		}
 	}
 	for _, input := range model.Inputs {
-		hashes[input.Path] = input.SHA256
+		name := fromSpec(dir, input.Path)
+		if filepath.IsLocal(name) {
+			name = "./" + name // A parameter may have the file's name.
+		}
+		hashes[name] = input.SHA256
 	}
 	return identity{sha256.Sum256([]byte(encoded)), simcore.Data(values).String(), simcore.Data(hashes).String()}, nil
 }

@@ -20,7 +20,7 @@ func sampleParams() simcore.Params {
 
 func idOf(t *testing.T, study simcore.Description, params simcore.Params, model simcore.Model) string {
 	t.Helper()
-	identity, err := identify(study, params, model)
+	identity, err := identify(study, params, model, "/")
 	if err != nil {
 		t.Fatal(err)
 	}

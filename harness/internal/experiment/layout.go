@@ -158,11 +158,13 @@ func (d *designer) adopt(entries []*entry, settings analysis.Settings) error {
 		plan.Scenarios = append(plan.Scenarios, results.Scenario{Values: values, SteadyState: e.model.SteadyState, Runs: e.runs})
 		scenarios = append(scenarios, e.scenario)
 	}
-	if err := errors.Join(listInputs(&plan), settings.ApplyTo(&plan)); err != nil {
+	listInputs(&plan)
+	if err := settings.ApplyTo(&plan); err != nil {
 		return err
 	}
 	*d.Plan = plan
 	d.scenarios = scenarios
 	d.listProgramInputs()
+	d.listFiles()
 	return nil
 }

@@ -54,13 +54,15 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 	if len(s.Programs) > 0 {
 		plan.Setup = json.RawMessage(simcore.Data(s.Programs).String())
 	}
+	plan.Dir, err = filepath.Abs(filepath.Dir(s.Source))
+	if err != nil {
+		return nil, err
+	}
 	expand(plan, s)
 	if len(plan.Scenarios) == 0 {
 		return nil, fmt.Errorf("%s: exclude leaves no scenario", s.Source)
 	}
-	if err := listInputs(plan); err != nil {
-		return nil, err
-	}
+	listInputs(plan)
 	return plan, s.Analysis.ApplyTo(plan)
 }
 
@@ -122,7 +124,7 @@ func exclusion(s *spec.Spec) func(plan *results.Plan, scenario int) bool {
 }
 
 // listInputs adds to a plan each file that is among its values, once.
-func listInputs(plan *results.Plan) error {
+func listInputs(plan *results.Plan) {
 	type use struct {
 		param int
 		value simcore.Value
@@ -134,17 +136,12 @@ func listInputs(plan *results.Plan) error {
 			if !ok || listed[use{p, value}] {
 				continue
 			}
-			path, err := filepath.Abs(file.Path)
-			if err != nil {
-				return err
-			}
 			listed[use{p, value}] = true
 			plan.Inputs = append(plan.Inputs, results.PlanInput{
-				Param: plan.Params[p].Name, Level: value.String(), Path: path, SHA256: file.SHA256,
+				Param: plan.Params[p].Name, Level: value.String(), Path: fromSpec(plan.Dir, file.Path), SHA256: file.SHA256,
 			})
 		}
 	}
-	return nil
 }
 
 // listProgramInputs adds to a plan's inputs the levels that name a program's data files.
@@ -164,6 +161,7 @@ func (e *Experiment) listProgramInputs() {
 			input := results.PlanInput{Param: name, Level: planned.Values[p].String(), Path: file.Path, SHA256: file.SHA256}
 			if isData && !listed[input] {
 				listed[input] = true
+				input.Path = fromSpec(e.Plan.Dir, input.Path)
 				e.Plan.Inputs = append(e.Plan.Inputs, input)
 			}
 		}

@@ -1,9 +1,12 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/harness/internal/command"
@@ -18,30 +21,49 @@ import (
 func Revive(
 	ctx context.Context, plan *results.Plan, studies []simcore.Study, shared *simcore.Shared, snapshotDir string,
 ) (*Experiment, error) {
+	e, err := prepareStored(ctx, plan, studies, shared, command.OpenSnapshot(snapshotDir))
+	if err != nil {
+		return nil, err
+	}
+	if !e.givesPlannedRuns() {
+		return nil, errOtherRuns(plan)
+	}
+	return e, nil
+}
+
+func errOtherRuns(plan *results.Plan) error {
+	return fmt.Errorf("the runs of %s come from another version of %s, or from other inputs", plan.Experiment, plan.Study)
+}
+
+// prepareStored prepares the scenarios of a stored plan.
+func prepareStored(
+	ctx context.Context, plan *results.Plan, studies []simcore.Study, shared *simcore.Shared, snapshot *command.Snapshot,
+) (*Experiment, error) {
 	i := slices.IndexFunc(studies, func(study simcore.Study) bool { return study.Describe().Name == plan.Study })
 	if i < 0 {
 		return nil, fmt.Errorf("%s needs the study %s, which this program does not have", plan.Experiment, plan.Study)
 	}
-	study, err := withPrograms(studies[i], plan, command.OpenSnapshot(snapshotDir))
+	study, err := withPrograms(studies[i], plan, snapshot)
 	if err != nil {
 		return nil, fmt.Errorf("the programs of %s: %w", plan.Experiment, err)
 	}
-	e := &Experiment{Plan: plan, description: study.Describe()}
+	e := &Experiment{Plan: plan, Snapshot: snapshot, description: study.Describe()}
 	e.description.Params = slices.Concat(e.description.Params, undeclared(plan, e.description))
 	if err := restoreValues(plan); err != nil {
 		return nil, err
 	}
-	if err := e.prepare(ctx, study, shared); err != nil {
-		return nil, err
-	}
-	for s, planned := range plan.Scenarios {
+	return e, e.prepare(ctx, study, shared)
+}
+
+// givesPlannedRuns reports whether the models have the ids that the plan lists.
+func (e *Experiment) givesPlannedRuns() bool {
+	for s, planned := range e.Plan.Scenarios {
 		run := planned.Runs[0]
-		revived := &e.scenarios[s]
-		if revived.runID(run.Seed, revived.number(0)) != run.ID {
-			return nil, fmt.Errorf("the runs of %s come from another version of %s, or from other inputs", plan.Experiment, plan.Study)
+		if revived := &e.scenarios[s]; revived.runID(run.Seed, revived.number(0)) != run.ID {
+			return false
 		}
 	}
-	return e, nil
+	return true
 }
 
 // undeclared lists the parameters of a plan that its spec named and its study does not.
@@ -65,31 +87,31 @@ func withPrograms(study simcore.Study, plan *results.Plan, snapshot *command.Sna
 		var programs outside.Programs
 		err := json.Unmarshal(plan.Setup, &programs)
 		for i := range programs {
-			programs[i].Snapshot = snapshot
+			programs[i].Snapshot, programs[i].Dir = snapshot, cmp.Or(plan.Dir, programs[i].Dir)
 		}
 		return programs.AddTo(replaying, params), err
 	}
 	config := command.Config{Snapshot: snapshot}
 	err := json.Unmarshal(plan.Setup, &config)
+	config.Dir = cmp.Or(plan.Dir, config.Dir)
 	return command.Study{Config: config, Params: params}, err
 }
 
 // restoreValues gives back their kinds to files and data, which a stored plan has as text.
 func restoreValues(plan *results.Plan) error {
 	files := map[[2]string]simcore.File{}
+	var lacking []error
 	for _, input := range plan.Inputs {
 		// A command finds its own files, and to it their names are text.
 		if plan.OpenMetrics {
 			break
 		}
-		file, err := simcore.HashFile(input.Path)
-		if err != nil {
-			return err
-		}
-		if file.SHA256 != input.SHA256 {
-			return fmt.Errorf("%s has changed since %s was planned", input.Path, plan.Experiment)
-		}
+		file, err := find(plan, input.SHA256, input.Path, input.Level, filepath.Base(input.Path))
+		lacking = append(lacking, err)
 		files[[2]string{input.Param, input.Level}] = file
+	}
+	if err := errors.Join(lacking...); err != nil {
+		return err
 	}
 	for _, scenario := range plan.Scenarios {
 		for p, value := range scenario.Values {

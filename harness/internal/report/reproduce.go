@@ -5,21 +5,22 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/buildinfo"
 	"github.com/gridsweep/gridsweep/harness/internal/executor/slurm"
+	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
 // fillOrigin finds the flags that changed a plan by reading its spec again, and seeing where the two differ.
-// Input files get their whole paths, so that the spec can be saved anywhere.
+// The spec and the command name every file from the spec's folder, so that they serve on any machine.
 func fillOrigin(e *analysis.Experiment, studies []simcore.Study) {
-	plan, r := e.Plan, &e.Origin
+	plan, r := experiment.Portable(e.Plan), &e.Origin
+	r.Files = plan.Files
 	r.File, r.Spec, r.Revision = plan.Experiment+".toml", plan.Spec, buildinfo.Revision()
 	if i := slices.IndexFunc(studies, func(study simcore.Study) bool { return study.Describe().Name == plan.Study }); i >= 0 {
 		r.Metrics = studies[i].Describe().Metrics
@@ -45,19 +46,12 @@ func fillOrigin(e *analysis.Experiment, studies []simcore.Study) {
 		if param.Axis > 0 || unchanged {
 			continue
 		}
-		i := slices.IndexFunc(plan.Inputs, func(input results.PlanInput) bool { return input.Param == param.Name })
-		if i >= 0 {
-			level = plan.Inputs[i].Path
-		} else if param.Kind == simcore.KindData && value.IsSet() {
+		if param.Kind == simcore.KindData && value.IsSet() {
 			level = asTOML(level)
 		}
 		words = append(words, "--set", ShellWord(param.Name+"="+level))
 	}
 	r.Command = strings.Join(words, " ")
-	for _, input := range plan.Inputs {
-		path := strconv.Quote(input.Path)
-		r.Spec = strings.NewReplacer(`"`+input.Level+`"`, path, `'`+input.Level+`'`, path).Replace(r.Spec)
-	}
 }
 
 // settingFlags are those that give a plan's name, seed, replications and confidence, where its spec gives others.

@@ -27,10 +27,11 @@ func (r *Runner) Verify(ctx context.Context, version *results.PlanVersion, sampl
 	if err != nil {
 		return found, err
 	}
-	e, err := experiment.Revive(ctx, plan, r.Studies, shared, "")
+	e, err := experiment.Recall(ctx, plan, r.Studies, shared, r.Warehouse.Dir())
 	if err != nil {
 		return found, fmt.Errorf("%s cannot be verified: %w", plan.Experiment, err)
 	}
+	r.warn(e.Warnings...)
 	err = r.Warehouse.Read(plan, func(outcomes *results.Outcomes) error {
 		found = Verification{}
 		// A few at a time bound the memory that recorded rows take.

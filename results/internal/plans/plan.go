@@ -38,6 +38,8 @@ type Plan struct {
 	Extensions []string `json:"extensions,omitempty"`
 	// Inputs says where the files among the scenarios' values were found.
 	Inputs []PlanInput `json:"inputs,omitempty"`
+	// Files has every file that the runs read, programs too, in order of path.
+	Files []PlanFile `json:"files,omitempty"`
 	// Analysis holds the warm-up settings, figures and claims, in the analysis package's terms.
 	Analysis json.RawMessage `json:"analysis,omitempty"`
 	// HasClaims says that the claims view needs this experiment's analysis.
@@ -53,6 +55,9 @@ type Plan struct {
 	// Spec is the text of the spec, before any flag changed it.
 	Spec string `json:"spec"`
 
+	// Dir is the spec's folder, as an absolute path. The plan's relative paths start there. It is no part of the
+	// plan's content. A stored plan has none if its runs read no file, or if an earlier release stored it.
+	Dir       string     `json:"-"`
 	Scenarios []Scenario `json:"-"`
 	// Texts names the columns of text that the runs have stored, where they name their own metrics. Reading fills it in.
 	Texts []string `json:"-"`
@@ -67,7 +72,11 @@ type Version struct {
 	Runs      int       `json:"runs"`
 	// Checksum is the CRC-32C of the file of its runs.
 	Checksum string `json:"crc32c"`
-	// Plan has no Scenarios: LoadPlan reads them.
+	// Dir is the way from the warehouse to Plan.Dir, so that the two can be moved together.
+	Dir string `json:"dir,omitempty"`
+	// Origin is set in a plan that came from another warehouse. It is the digest under which the plan was first saved.
+	Origin string `json:"origin,omitempty"`
+	// Plan has no Scenarios and no Dir: LoadPlan fills them in.
 	Plan *Plan `json:"plan"`
 }
 
@@ -114,6 +123,29 @@ type PlanInput struct {
 	Path   string `json:"path"`
 	SHA256 string `json:"sha256"`
 }
+
+// A PlanFile is a file that runs read.
+type PlanFile struct {
+	// Path starts from the spec's folder, unless the file is far from that. An installed program has only its name.
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+	Role   Role   `json:"role"`
+	// Alias is the level by which a program's parameter names the file, if that was an absolute path when the runs were made.
+	// The path is part of their ids, so a plan in which Alias is relative no longer gives those.
+	Alias string `json:"alias,omitempty"`
+}
+
+// A Role says who reads a file.
+type Role string
+
+const (
+	// StudyFile is read by a study in Go, as a log is.
+	StudyFile Role = "input"
+	// ProgramFile is a user's program, or one of its modules or files of data.
+	ProgramFile Role = "program"
+	// InstalledFile is a program that belongs to the machine, such as an interpreter.
+	InstalledFile Role = "installed"
+)
 
 // A PlanRecord is a kind of optional row that the experiment asks for.
 type PlanRecord struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/schema"
@@ -39,6 +40,18 @@ func (a storedAttempt) ok() bool { return a.batch != nil && a.batch.statuses[a.r
 
 func (a storedAttempt) generation() int { return int(a.batch.generations[a.row]) }
 
+func (a storedAttempt) isIn(batch *store.Manifest) bool {
+	return a.batch != nil && a.batch.manifest == batch
+}
+
+// records names the optional rows that a finished attempt has.
+func (a storedAttempt) records() []string {
+	if !a.ok() || a.batch.records[a.row] == "" {
+		return nil
+	}
+	return strings.Split(a.batch.records[a.row], ",")
+}
+
 func (a storedAttempt) beats(b storedAttempt) bool {
 	if b.batch == nil {
 		return true
@@ -55,6 +68,32 @@ func (a storedAttempt) beats(b storedAttempt) bool {
 		cmp.Compare(a.batch.attempts[a.row], b.batch.attempts[b.row]),
 		cmp.Compare(a.batch.manifest.ID, b.batch.manifest.ID),
 	) < 0
+}
+
+// shownAttempts has, by run id, the attempt that views show among those of some batches.
+type shownAttempts map[string]storedAttempt
+
+// add takes in a batch's attempts at the wanted runs.
+func (shown shownAttempts) add(w *Warehouse, batch *store.Manifest, wanted func(id string) bool) error {
+	runs, err := w.readRuns(batch, nil)
+	if err != nil {
+		return err
+	}
+	for row, id := range runs.ids {
+		if attempt := (storedAttempt{runs, row}); attempt.beats(shown[id]) && wanted(id) {
+			shown[id] = attempt
+		}
+	}
+	return nil
+}
+
+// byBatch lists the runs whose attempt is in each batch.
+func (shown shownAttempts) byBatch() map[*store.Manifest][]string {
+	runs := map[*store.Manifest][]string{}
+	for id, attempt := range shown {
+		runs[attempt.batch.manifest] = append(runs[attempt.batch.manifest], id)
+	}
+	return runs
 }
 
 func (w *Warehouse) readRuns(manifest *store.Manifest, metrics []columnar.Field) (*batchRuns, error) {

@@ -1,14 +1,12 @@
 package warehouse
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math/bits"
 	"slices"
 	"time"
 
-	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/schema"
 	"github.com/gridsweep/gridsweep/results/internal/store"
 )
@@ -86,22 +84,11 @@ func sizeTier(bytes int64) int { return (bits.Len64(uint64(bytes)>>18) + 2) / 3 
 // Merge commits the runs of inputs, less the dropped ones, as one batch. Of a run's attempts it keeps the one that
 // views would show. With replace, the new batch hides the inputs; without, the caller must take them away.
 func (w *Warehouse) Merge(ctx context.Context, inputs []*store.Manifest, dropped store.RunSet, replace bool) (*store.Manifest, error) {
-	best := map[string]storedAttempt{}
-	tables := map[string][]columnar.Field{}
+	best := shownAttempts{}
 	manifest := &store.Manifest{Study: inputs[0].Study, Experiment: inputs[0].Experiment}
 	for _, input := range inputs {
-		runs, err := w.readRuns(input, nil)
-		if err != nil {
+		if err := best.add(w, input, func(id string) bool { return !dropped.Has(id) }); err != nil {
 			return nil, err
-		}
-		for row, id := range runs.ids {
-			attempt := storedAttempt{runs, row}
-			if attempt.beats(best[id]) && !dropped.Has(id) {
-				best[id] = attempt
-			}
-		}
-		for name, table := range input.Tables {
-			tables[name] = columnar.Union(tables[name], table.Fields)
 		}
 		if replace {
 			manifest.Replaces = append(manifest.Replaces, input.ID)
@@ -112,63 +99,17 @@ func (w *Warehouse) Merge(ctx context.Context, inputs []*store.Manifest, dropped
 		generations[attempt.generation()] = append(generations[attempt.generation()], id)
 	}
 	manifest.SetRuns(generations)
-	return manifest, w.Store.Merge(manifest, inputs, func(batch *store.Batch) error {
-		m := merger{w.Store, batch, inputs, best}
-		for name, fields := range tables {
-			if err := m.mergeTable(ctx, name, fields); err != nil {
-				return err
-			}
+	tables := map[string][]excerpt{}
+	for _, input := range inputs {
+		for name := range input.Tables {
+			tables[name] = append(tables[name], w.excerptOf(input, name, func(id string) bool { return best[id].isIn(input) }))
 		}
-		if tables[schema.FilesTable] == nil {
-			return nil
+	}
+	return manifest, w.Store.Merge(manifest, inputs, func(batch *store.Batch) error {
+		if err := copyTables(ctx, batch, tables); err != nil || tables[schema.FilesTable] == nil {
+			return err
 		}
 		// The new batch needs the kept files too, and may outlast its inputs.
 		return w.Store.Revoke()
 	})
-}
-
-// A merger copies the rows of the best attempts from its inputs into a new batch.
-type merger struct {
-	store  *store.Store
-	batch  *store.Batch
-	inputs []*store.Manifest
-	best   map[string]storedAttempt
-}
-
-func (m merger) mergeTable(ctx context.Context, name string, fields []columnar.Field) error {
-	type rowGroup struct {
-		input *store.Manifest
-		file  *store.Reader
-		index int
-	}
-	var groups []rowGroup
-	for _, input := range m.inputs {
-		if _, ok := input.Tables[name]; !ok {
-			continue
-		}
-		file, err := m.store.Open(input, name)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		for index := range file.Groups() {
-			groups = append(groups, rowGroup{input, file, index})
-		}
-	}
-	return m.batch.Table(name, fields, inGroups(fields, len(groups), func(merged columnar.Table, i int) error {
-		table, err := groups[i].file.Group(groups[i].index)
-		err = cmp.Or(err, ctx.Err())
-		if err != nil {
-			return err
-		}
-		var kept []int
-		for row, id := range table.Column("run_id").Texts {
-			if winner := m.best[id].batch; winner != nil && winner.manifest == groups[i].input {
-				kept = append(kept, row)
-			}
-		}
-		table.Column("batch_id").Texts = slices.Repeat([]string{m.batch.ID()}, table.Len())
-		merged.AppendRows(table, kept)
-		return nil
-	}))
 }

@@ -44,15 +44,51 @@ func (w *Warehouse) keepFiles(c commit) error {
 		return err
 	}
 	for path, content := range contents {
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
 		// A copy that is there is written again, which mends it if it is damaged.
-		if err := store.WriteAtomically(path, content); err != nil {
+		if err := writeKept(path, content); err != nil {
 			return err
 		}
 	}
 	return store.SyncDir(w.Path("files"))
+}
+
+// copyKept copies the files that some runs of a batch keep in another warehouse.
+// As in keepFiles, the table that names them must have been written here first.
+func (w *Warehouse) copyKept(from *Warehouse, batch *store.Manifest, wanted func(id string) bool) error {
+	users, err := from.KeptIn(batch)
+	if err != nil || len(users) == 0 {
+		return err
+	}
+	if err := w.Store.Revoke(); err != nil {
+		return err
+	}
+	for source, runs := range users {
+		target := w.KeptPath(strings.TrimPrefix(source, from.Path("files")))
+		if !slices.ContainsFunc(runs, wanted) || VerifyKept(target) == nil {
+			continue
+		}
+		if err := VerifyKept(source); err != nil {
+			return err
+		}
+		content, err := os.ReadFile(source)
+		if err != nil {
+			return err
+		}
+		if err := writeKept(target, content); err != nil {
+			return err
+		}
+	}
+	if !store.Exists(w.Path("files")) {
+		return nil
+	}
+	return store.SyncDir(w.Path("files"))
+}
+
+func writeKept(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return store.WriteAtomically(path, content)
 }
 
 // KeptPath is where a file is stored. No cell of a table can lead it out of the folder.

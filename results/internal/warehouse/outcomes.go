@@ -3,7 +3,6 @@ package warehouse
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/plans"
 	"github.com/gridsweep/gridsweep/results/internal/store"
@@ -110,12 +109,7 @@ func (o Outcome) Generation() int {
 }
 
 // Records names the optional rows that are stored.
-func (o Outcome) Records() []string {
-	if !o.OK() || o.attempt.batch.records[o.attempt.row] == "" {
-		return nil
-	}
-	return strings.Split(o.attempt.batch.records[o.attempt.row], ",")
-}
+func (o Outcome) Records() []string { return o.attempt.records() }
 
 // Metric is the whole-run value of Plan().Metrics[metric]. It is NaN if the run gave that, or gave none.
 func (o Outcome) Metric(metric int) float64 {

@@ -42,6 +42,7 @@ func (w *Warehouse) LoadPlan(version *plans.Version) (*plans.Plan, error) {
 	}
 	defer file.Close()
 	plan := *version.Plan
+	plan.Dir = w.follow(version.Dir)
 	plan.Scenarios = make([]plans.Scenario, 0, version.Scenarios)
 	for group := range file.Groups() {
 		table, err := file.Group(group)
@@ -58,6 +59,36 @@ func (w *Warehouse) LoadPlan(version *plans.Version) (*plans.Plan, error) {
 		}
 	}
 	return &plan, nil
+}
+
+// wayTo returns the path from the warehouse to a plan's folder, or "" if it needs none. It follows links, as ".." does.
+func (w *Warehouse) wayTo(plan *plans.Plan) string {
+	if plan.Dir == "" || len(plan.Files) == 0 && len(plan.Setup) == 0 {
+		return ""
+	}
+	way, _ := filepath.Rel(physical(w.Path()), physical(plan.Dir)) // Both are absolute.
+	return way
+}
+
+// follow is the inverse of wayTo. It leaves an absolute path as it is.
+func (w *Warehouse) follow(way string) string {
+	if way == "" || filepath.IsAbs(way) {
+		return way
+	}
+	return filepath.Join(physical(w.Path()), way)
+}
+
+// physical returns an absolute path with no link in it. Its last parts need not exist.
+func physical(path string) string {
+	if !filepath.IsAbs(path) {
+		// The working folder's own name may have links, which a leading ".." must not cancel.
+		working, _ := filepath.Abs(".") // Without a working folder, no relative path leads anywhere.
+		path = filepath.Join(physical(filepath.Join("/", working)), path)
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Join(physical(filepath.Dir(path)), filepath.Base(path))
 }
 
 func readScenario(plan *plans.Plan, table columnar.Table, row int) plans.Scenario {

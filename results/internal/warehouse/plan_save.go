@@ -20,12 +20,14 @@ import (
 const savingSuffix = ".saving"
 
 // SavePlan makes plan the owner of its experiment's name, and returns the version that it replaced, if any.
-// The figures of that version move to the folder NAME@N. Saving the current plan again changes nothing.
+// The figures of that version move to the folder NAME@N. Saving the current plan again
+// changes only where its spec is said to be.
 func (w *Warehouse) SavePlan(plan *plans.Plan) (replaced *plans.Version, err error) {
 	if err := w.CheckPlan(plan); err != nil {
 		return nil, err
 	}
 	version := &plans.Version{Number: 1, Scenarios: len(plan.Scenarios), Runs: plan.RunCount(), Plan: plan}
+	version.Dir = w.wayTo(plan)
 	version.SavedAt = time.Now().UTC().Truncate(time.Second)
 	version.Digest, err = plans.Digest(plan)
 	if err != nil {
@@ -37,7 +39,7 @@ func (w *Warehouse) SavePlan(plan *plans.Plan) (replaced *plans.Version, err err
 	}
 	if replaced != nil {
 		if replaced.Digest == version.Digest {
-			return nil, cmp.Or(w.verifySlots(replaced), w.Store.Revoke())
+			return nil, cmp.Or(w.verifySlots(replaced), w.relocate(replaced, version.Dir), w.Store.Revoke())
 		}
 		version.Number = replaced.Number + 1
 		if err := w.retireFigures(plan.Experiment, replaced.Number); err != nil {
@@ -49,6 +51,21 @@ func (w *Warehouse) SavePlan(plan *plans.Plan) (replaced *plans.Version, err err
 	}
 	// A removal that began before this plan was stored may take its runs for unused.
 	return replaced, w.Store.Revoke()
+}
+
+// relocate records where a stored plan's spec now is.
+func (w *Warehouse) relocate(version *plans.Version, dir string) error {
+	if version.Dir == dir {
+		return nil
+	}
+	version.Dir = dir
+	return w.writeHead(version)
+}
+
+// writeHead writes the JSON of a version.
+func (w *Warehouse) writeHead(version *plans.Version) error {
+	name := fmt.Sprintf("%09d-%s.json", version.Number, version.Digest)
+	return store.WriteJSON(filepath.Join(w.Path("plans", version.Plan.Experiment), name), version)
 }
 
 func (w *Warehouse) verifySlots(version *plans.Version) error {
@@ -99,7 +116,7 @@ func (w *Warehouse) WriteVersion(version *plans.Version) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := store.WriteJSON(filepath.Join(dir, fmt.Sprintf("%09d-%s.json", version.Number, version.Digest)), version); err != nil {
+	if err := w.writeHead(version); err != nil {
 		return err
 	}
 	return os.Remove(saving)

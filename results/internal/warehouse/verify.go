@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/simcore"
@@ -42,7 +43,10 @@ func sameBits(a, b float64) bool {
 	return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
 }
 
-func sameText(stored, fresh string) bool { return stored == columnar.ValidText(fresh) }
+// sameText lets a pseudonym stand for any text.
+func sameText(stored, fresh string) bool {
+	return stored == columnar.ValidText(fresh) || fresh != "" && strings.HasPrefix(stored, PseudonymPrefix)
+}
 
 func (o Outcome) recordDifference(name string, fresh *simcore.Rows) (string, error) {
 	if fresh == nil {

@@ -54,6 +54,8 @@ func (f Folder) SaveRound(warehouse *results.Warehouse, round Round) error {
 	if err != nil {
 		return err
 	}
+	// The snapshot knows its files by the paths that the planner used, links and all.
+	version.Dir = round.Plan.Dir
 	if err := os.MkdirAll(f.Path("work", round.Name), 0o777); err != nil {
 		return err
 	}
@@ -104,7 +106,7 @@ func (f Folder) Freeze(warehouse *results.Warehouse, origin spec.Origin, round R
 	}
 	bandwidth = float64(payload) / max(time.Since(start).Seconds(), 1e-3)
 	for _, input := range round.Plan.Inputs {
-		if info, err := os.Stat(input.Path); err == nil {
+		if info, err := os.Stat(experiment.Resolve(round.Plan.Dir, input.Path)); err == nil {
 			payload += info.Size()
 		}
 	}
