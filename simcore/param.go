@@ -12,6 +12,8 @@ type Param struct {
 	Kind  Kind
 	Unit  string
 	Doc   string
+	// Subject, unless it is empty, is the heading under which describe lists the parameter. Those of one subject stand together.
+	Subject string
 	// Default is left out of run ids, so a study can gain a parameter and keep its
 	// stored runs. For the same reason a change of default must raise the study's version.
 	Default Value
@@ -26,6 +28,9 @@ type Param struct {
 	// set parameters that the study does not declare. Prepare finds them among the rest,
 	// and lists as Ignored any that it does not read.
 	Open bool
+	// PathKey is the key, in the tables of a data parameter, whose text is the path of a file.
+	// Prepare finds it absolute, and must list the file among the model's Inputs.
+	PathKey string
 }
 
 // Params holds a scenario's value for every parameter of its study.

@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -90,28 +92,72 @@ func (a *app) describeCommand() *cobra.Command {
 			return err
 		}
 		a.say("%s: %s", study.Name, study.Doc)
-		out := table.NewWriter(a.stdout, *format, "kind", "name", "type", "unit", "default", "weight", "better", "description")
-		describeStudy(out, study)
+		subjects := bySubject(study.Params)
+		if *format == table.Text && len(subjects) > 1 {
+			return describeBySubject(a.stdout, study, subjects)
+		}
+		out := table.NewWriter(a.stdout, *format, describeColumns...)
+		for _, p := range slices.Concat(subjects...) {
+			out.Row("parameter", p.Name, string(p.Kind), orNull(p.Unit), defaultOf(p), nil, nil, docOf(p))
+		}
+		describeResults(out, study)
 		return out.Close()
 	})
 	return command
 }
 
-func describeStudy(out *table.Writer, study simcore.Description) {
-	for _, p := range study.Params {
-		fallback := cmp.Or(p.Default.String(), p.Unset)
-		// Data would stretch the column; init prints it in full.
-		if p.Kind == simcore.KindData && len(fallback) > 20 {
-			fallback = "see init"
-		} else if !p.Default.IsSet() && p.Unset == "" {
-			fallback = "required"
+var describeColumns = []string{"kind", "name", "type", "unit", "default", "weight", "better", "description"}
+
+// bySubject groups parameters. The subjects are in the order in which they first appear.
+func bySubject(params []simcore.Param) (subjects [][]simcore.Param) {
+	for _, p := range params {
+		i := slices.IndexFunc(subjects, func(group []simcore.Param) bool { return group[0].Subject == p.Subject })
+		if i < 0 {
+			i = len(subjects)
+			subjects = append(subjects, nil)
 		}
-		doc := p.Doc
-		if allowed := allowedValues(p); allowed != "" {
-			doc += " (" + allowed + ")"
-		}
-		out.Row("parameter", p.Name, string(p.Kind), orNull(p.Unit), fallback, nil, nil, doc)
+		subjects[i] = append(subjects[i], p)
 	}
+	return subjects
+}
+
+// describeBySubject gives each subject a heading and a table of its own.
+func describeBySubject(w io.Writer, study simcore.Description, subjects [][]simcore.Param) error {
+	for _, params := range subjects {
+		fmt.Fprintf(w, "\nParameters: %s\n\n", cmp.Or(params[0].Subject, "others"))
+		out := table.NewWriter(w, table.Text, "name", "type", "unit", "default", "description")
+		for _, p := range params {
+			out.Row(p.Name, string(p.Kind), orNull(p.Unit), defaultOf(p), docOf(p))
+		}
+		if err := out.Close(); err != nil {
+			return err
+		}
+	}
+	fmt.Fprint(w, "\nMetrics and records\n\n")
+	out := table.NewWriter(w, table.Text, describeColumns...)
+	describeResults(out, study)
+	return out.Close()
+}
+
+func defaultOf(p simcore.Param) string {
+	fallback := cmp.Or(p.Default.String(), p.Unset)
+	switch {
+	case p.Kind == simcore.KindData && len(fallback) > 20:
+		return "see init" // Data would stretch the column; init prints it in full.
+	case !p.Default.IsSet() && p.Unset == "":
+		return "required"
+	}
+	return fallback
+}
+
+func docOf(p simcore.Param) string {
+	if allowed := allowedValues(p); allowed != "" {
+		return p.Doc + " (" + allowed + ")"
+	}
+	return p.Doc
+}
+
+func describeResults(out *table.Writer, study simcore.Description) {
 	for _, m := range study.Metrics {
 		if m.ChecksumOf != "" {
 			continue

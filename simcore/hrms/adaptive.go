@@ -58,7 +58,7 @@ func deltaR(now, before float64) float64 {
 func (a *adaptive) execute(ctx context.Context, sites []*site, l *ledger) error {
 	b := a.policy.newBalancer(a.application, a.grid, a.cliques)
 	for _, s := range sites {
-		s.Reset(ctx, s.jobs, s.processors)
+		s.reset(ctx, s.jobs, s.processors)
 	}
 	// capacity and load are those of the last reschedule. A capacity of 0 says that the application holds nothing.
 	var capacity, load float64
@@ -90,7 +90,7 @@ func (a *adaptive) execute(ctx context.Context, sites []*site, l *ledger) error 
 		}
 		now = l.add(now, next)
 		for i, s := range sites {
-			s.Hold(next.held[i], now)
+			s.hold(next.held[i], now)
 		}
 	}
 	for _, s := range sites {
@@ -106,8 +106,8 @@ func (a *adaptive) await(ctx context.Context, sites []*site, frame *mesh.Frame, 
 	available = make([]int, len(sites))
 	for time = now; time < deadline && ctx.Err() == nil; {
 		for i, s := range sites {
-			s.AdvanceTo(time)
-			available[i] = s.Available()
+			s.advanceTo(time)
+			available[i] = s.available()
 		}
 		if a.viable(available, frame) {
 			return available, time
@@ -117,7 +117,7 @@ func (a *adaptive) await(ctx context.Context, sites []*site, frame *mesh.Frame, 
 			if time == now {
 				s.leave(now)
 			}
-			next = min(next, s.NextTime())
+			next = min(next, s.nextTime())
 		}
 		time = next
 	}

@@ -101,10 +101,10 @@ func TestASiteWithNoGuestSchedulesAsReplayDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		jobs := drawJobs(t)
 		want, _ := new(sched.Simulation).Run(t.Context(), sched.Plain(jobs, 16))
-		var s sched.Stepper
-		s.Reset(t.Context(), jobs, 16)
+		var s host
+		s.reset(t.Context(), jobs, 16)
 		for i := range jobs {
-			if got := s.Await(i, math.Inf(1)); got != want.Start[i] {
+			if got := s.await(i, math.Inf(1)); got != want.Start[i] {
 				t.Fatalf("job %d starts at %v, want %v", i, got, want.Start[i])
 			}
 		}
@@ -114,16 +114,16 @@ func TestASiteWithNoGuestSchedulesAsReplayDoes(t *testing.T) {
 func TestAvailableIsWhatLeavingWouldLeaveFree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		jobs, wishes := drawJobs(t), rapid.SliceOfN(rapid.IntRange(1, 16), 1, 8).Draw(t, "wishes")
-		var sites [2]sched.Stepper
+		var sites [2]host
 		for i := range sites {
-			sites[i].Reset(t.Context(), slices.Clone(jobs), 16)
+			sites[i].reset(t.Context(), slices.Clone(jobs), 16)
 			for turn, wish := range wishes {
-				sites[i].Hold(min(wish, sites[i].Available()), float64(7*turn+7))
-				sites[i].AdvanceTo(float64(7*turn + 7))
+				sites[i].hold(min(wish, sites[i].available()), float64(7*turn+7))
+				sites[i].advanceTo(float64(7*turn + 7))
 			}
 		}
-		sites[1].Hold(0, 0)
-		if got, want := sites[0].Available(), sites[1].Available(); got != want {
+		sites[1].hold(0, 0)
+		if got, want := sites[0].available(), sites[1].available(); got != want {
 			t.Fatalf("%d are available, and leaving frees %d", got, want)
 		}
 	})

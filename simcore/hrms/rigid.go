@@ -85,11 +85,11 @@ func (r *rigid) execute(ctx context.Context, sites []*site, l *ledger) error {
 	for i, s := range sites {
 		end := min(now, l.deadline)
 		if start < l.deadline {
-			s.AdvanceTo(start)
-			s.Hold(r.held[i], start+r.duration)
+			s.advanceTo(start)
+			s.hold(r.held[i], start+r.duration)
 		} else if granted[i] > l.deadline {
 			// A request cannot leave the queue, so it gives its processors straight back.
-			end = s.Await(s.request, math.Inf(1))
+			end = s.await(s.request, math.Inf(1))
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()

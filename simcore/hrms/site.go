@@ -15,12 +15,12 @@ import (
 
 // A site is one machine in one run, scheduled twice: with the application and without.
 type site struct {
-	sched.Stepper
+	host
 	processors int
 	// jobs are the local ones, and alone their starts with no application.
 	jobs  []workloads.Job
 	alone []float64
-	// request is the place of a baseline's request among the jobs that the Stepper has, or past them all.
+	// request is the place of a baseline's request among the jobs of the host, or past them all.
 	request int
 
 	simulation  sched.Simulation
@@ -69,20 +69,20 @@ func submittedBy(jobs []workloads.Job, time float64) int {
 // Once ctx is cancelled the site stands still, and what it gives means nothing.
 func (s *site) queue(ctx context.Context, submit float64, processors int, estimate, deadline float64) float64 {
 	if processors == 0 {
-		s.Reset(ctx, s.jobs, s.processors)
+		s.reset(ctx, s.jobs, s.processors)
 		return submit
 	}
 	s.request = submittedBy(s.jobs, submit)
 	request := workloads.Job{Submit: submit, Runtime: math.Inf(1), Estimate: estimate, Size: processors}
 	s.withRequest = slices.Insert(append(s.withRequest[:0], s.jobs...), s.request, request)
-	s.Reset(ctx, s.withRequest, s.processors)
-	return s.Await(s.request, deadline)
+	s.reset(ctx, s.withRequest, s.processors)
+	return s.await(s.request, deadline)
 }
 
 // leave gives back the application's processors at that time.
 func (s *site) leave(time float64) {
-	s.AdvanceTo(time)
-	s.Hold(0, time)
+	s.advanceTo(time)
+	s.hold(0, time)
 }
 
 // startOf runs the site, which the application has left, until a local job starts.
@@ -90,7 +90,7 @@ func (s *site) startOf(job int) float64 {
 	if job >= s.request {
 		job++
 	}
-	return s.Await(job, math.Inf(1))
+	return s.await(job, math.Inf(1))
 }
 
 // utilization is the part of the grid that local jobs keep busy, with no application, from time 0 on.

@@ -35,7 +35,36 @@ type Deterministic interface {
 }
 
 // An Observer is told of every job that ends, before the pass of that instant. The job ran from its Start to now.
-// To remember what it is told, a policy must be Seeded.
+// It is also told of one that has Failed, which then arrives again. To remember what it is told, a policy must be Seeded.
 type Observer interface {
 	Finished(job Job, now float64)
+}
+
+// A MoveObserver is told of every waiting job that the router takes away under the parameter move_after.
+// Only a policy that keeps a queue of its own needs that.
+type MoveObserver interface {
+	Withdrawn(job Job, now float64)
+}
+
+// A Router is a policy that can also be the value of the parameter routing. If it is Seeded, the router gets a policy of its own.
+type Router interface {
+	// Route returns the place among sites of the one that a job is to go to. An error completes the sentence "the router NAME ...".
+	// The job's ID counts the arrivals at the whole grid, and its times are those of a site of speed 1.
+	Route(now float64, job Job, sites []Site) (int, error)
+}
+
+// A Site is what a router knows of one that can hold the job. It may be as old as the parameter information_age allows.
+type Site struct {
+	Name       string
+	Processors int
+	Speed      float64
+	Price      float64 // of a processor-hour
+	// Jobs counts those that wait or run there, and Free the processors that none of them has.
+	Jobs, Free int
+	// Backlog is the time in which all its processors would do the work that is expected of those jobs.
+	Backlog float64
+	// Start is the time from now until the job is expected to start there.
+	Start float64
+	// IsCurrent says that the job has been waiting there, and stays if the site is chosen.
+	IsCurrent bool
 }

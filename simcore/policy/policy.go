@@ -5,12 +5,13 @@
 // docs/policies.md has a worked example. Times are in seconds.
 package policy
 
-// A Policy decides which waiting jobs start.
+// A Policy decides which jobs run.
 type Policy interface {
 	// Name is the policy's value of the parameter policy. It matches [a-z][a-z0-9_-]*.
 	Name() string
 	// Schedule makes one pass. It is called whenever jobs are waiting at an instant when
-	// some ended or arrived. Runs call it at the same time, so a policy that remembers
+	// some ended or arrived, a node failed or came back, or a quantum ended. If the parameter speedup
+	// is set it is called while jobs run, too. Runs call it at the same time, so a policy that remembers
 	// anything or draws random numbers must be Seeded. It must use no clock.
 	Schedule(machine Machine)
 }
@@ -24,7 +25,7 @@ type Versioned interface {
 // A Machine is what a policy sees and does in one pass. Gridsweep implements it, and may add methods.
 type Machine interface {
 	Now() float64
-	// Capacity is the whole machine, and Free what no running job holds.
+	// Capacity is the whole machine, and Free what no running job holds of the nodes that are up.
 	Capacity() Resources
 	Free() Resources
 	// GPUs counts those of a machine of nodes.
@@ -36,11 +37,22 @@ type Machine interface {
 	Running() []Job
 	// Arrived lists the jobs that were submitted at this instant, oldest first, on the same terms.
 	// A policy that keeps a queue of its own need not call Waiting, which copies the whole of it.
+	// A job that a failure has just sent back to the queue is listed again, with its ID.
 	Arrived() []Job
 	// Fits reports whether a waiting job could start now. On a machine of nodes that takes more than being within Free.
 	Fits(job Job) bool
 	// Start starts a waiting job now. The run fails, with the cause, if the job is not waiting or does not fit.
 	Start(job Job)
+	// Stop takes a running job's resources. The job keeps its work, and waits again.
+	// The run fails if the job is not running, or was started in this pass.
+	Stop(job Job)
+	// Kill is Stop, but the job loses the work that it has done since it last started or wrote a checkpoint.
+	Kill(job Job)
+	// Resize changes the processors that a job needs, and returns the job as it then is. It needs the parameter speedup.
+	// A running job is stopped first, so it must be started again.
+	Resize(job Job, processors int) Job
+	// Move hands a job back to the router, which sends it to another site. A running job is stopped first.
+	Move(job Job)
 	// Backfill is EASY's: it reserves for head, a waiting job, and starts in the order given each candidate
 	// that fits now and cannot delay it. Candidates that are not waiting, and head itself, are passed over.
 	// It returns the jobs that it started, on the terms of Waiting.
@@ -53,15 +65,23 @@ type Machine interface {
 
 // A Job is what a scheduler knows of a job, which is not its real runtime.
 type Job struct {
-	ID          int // its place in the order of arrival, from 0
-	Need        Resources
-	Submit      float64
-	Predicted   float64 // its runtime by the parameter estimator, corrected if it has outlived that
+	ID     int // its place in the order of arrival, from 0
+	Need   Resources
+	Submit float64
+	// Predicted is how long it is expected to hold its resources from its Start. That is its runtime by the parameter
+	// estimator, corrected if it has outlived that, less the work that it had done and plus restart and checkpoints.
+	Predicted   float64
 	Requested   float64 // 0 where the log has none
 	Start       float64 // of a running job
 	User, Queue int     // negative where the log has none
 	// On a machine of nodes: the least number of them that it needs, its GPUs, and its partition's place among the machine's, from 0.
 	Nodes, GPUs, Partition int32
+	// Attained is the work that it has done, and Remaining its first prediction less that, at least 0.
+	// Both are in seconds on RequestedProcessors, which is its size before any Resize.
+	Attained, Remaining float64
+	RequestedProcessors int
+	// Failed is set only for an Observer: the job has not ended, but lost its resources to a failure.
+	Failed bool
 }
 
 // Resources are what a job holds while it runs.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/resample"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
@@ -44,16 +43,22 @@ func (s *scenario) adjust(memory *scratch, drawn *sample, replication simcore.Re
 		resample.Shake(drawn.jobs, s.shakeShare, s.shake, replication.Stream("shake"))
 	}
 	drawn.jobs = drawn.fit.admit(drawn.jobs)
-	if drawn.fit.nodes != nil {
-		drawn.needs = drawn.fit.nodes.Needs
+	drawn.needs = make([][]sched.NodeNeed, len(drawn.fit.each))
+	for i, own := range drawn.fit.each {
+		if own.nodes != nil {
+			drawn.needs[i] = own.nodes.Needs
+		}
 	}
 	// The requests are drawn before the shaken jobs are sorted, so that shaking changes none of them.
 	if s.fModel.IsSet() {
-		if drawn.needs != nil {
-			// Each job is about to get a record of its own.
-			drawn.needs = make([]sched.NodeNeed, len(drawn.jobs))
+		// Each job is about to get a record of its own.
+		for member, needs := range drawn.needs {
+			if needs == nil {
+				continue
+			}
+			drawn.needs[member] = make([]sched.NodeNeed, len(drawn.jobs))
 			for i, job := range drawn.jobs {
-				drawn.needs[i] = drawn.fit.nodes.Needs[job.Record]
+				drawn.needs[member][i] = needs[job.Record]
 			}
 		}
 		memory.records = resample.FModel(memory.records, drawn.jobs, drawn.records, s.fModel.Float(), replication.Stream("f-model"))
@@ -63,10 +68,5 @@ func (s *scenario) adjust(memory *scratch, drawn *sample, replication simcore.Re
 	// Linked jobs need no order.
 	if s.shakes() && drawn.links == nil {
 		resample.Sort(drawn.jobs)
-	}
-	if s.estimator == joblog.Exact {
-		for i := range drawn.jobs {
-			drawn.jobs[i].Estimate = drawn.jobs[i].Runtime
-		}
 	}
 }

@@ -25,3 +25,21 @@ func BenchmarkResampledEASY(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkPoliciesOnKTH(b *testing.B) {
+	for name, settings := range map[string]simcore.Params{
+		"easy":       {},
+		"preemptive": {"policy": simcore.Text("preemptive")},
+		"srpt":       {"policy": simcore.Text("preemptive"), "priority": simcore.Text("-remaining")},
+	} {
+		b.Run(name, func(b *testing.B) {
+			model, err := studytest.Prepare(b, replay.Study{}, simcore.Params{"trace": studytest.Archive(b, "KTH-SP2-1996-2")}, settings)
+			for b.Loop() && err == nil {
+				_, err = model.Run(b.Context(), simcore.Replication{Seed: 1})
+			}
+			if err != nil {
+				b.Fatal(err)
+			}
+		})
+	}
+}

@@ -12,12 +12,12 @@ import (
 func (st Study) Describe() simcore.Description {
 	return simcore.Description{
 		Name:    "replay",
-		Doc:     "Replay a job log, or generated jobs, on one machine under a batch policy.",
+		Doc:     "Replay a job log, or generated jobs, under a batch policy, on one machine or a grid of sites.",
 		Version: "2",
 		Length:  "jobs",
 		Params:  st.params(),
 		Metrics: metrics(),
-		Records: []simcore.Record{jobRecord(), site.PartitionRecord()},
+		Records: []simcore.Record{jobRecord(), site.PartitionRecord(), stintRecord(), siteRecord()},
 	}
 }
 
@@ -27,8 +27,9 @@ func metrics() []simcore.Metric {
 			{Name: "job_count", Count: true, Doc: "Jobs simulated."},
 			{Name: "dropped_count", Count: true, Doc: "Records of the log that cleaning dropped, and jobs that can never run on the machine."},
 		},
-		perJobMetrics("wait", "wait", "s", "Start less submit time"),
-		perJobMetrics("bounded_slowdown", "bounded slowdown", "", "max(1, (wait + runtime) / max(runtime, slowdown_bound))"),
+		perJobMetrics("wait", "wait", "s", true, "The time in which a job holds nothing, from its submission to its finish"),
+		perJobMetrics("bounded_slowdown", "bounded slowdown", "", true, "max(1, turnaround / max(runtime, slowdown_bound))"),
+		perJobMetrics("turnaround", "turnaround", "s", false, "Finish less submit time"),
 		[]simcore.Metric{
 			{
 				Name: "queue_length", Better: simcore.Lower, Unit: "jobs", Weight: "seconds",
@@ -46,9 +47,10 @@ func metrics() []simcore.Metric {
 			},
 			{
 				Name: "late_count", Better: simcore.Lower, Count: true,
-				Doc: "Under conservative: jobs that started later than promised, because another outlived its prediction.",
+				Doc: "Under conservative: jobs that started later than promised, because another outlived its prediction or a node failed.",
 			},
 		},
+		stintMetrics(),
 		classMetrics(),
 		fairnessMetrics(),
 		loggedMetrics(),
@@ -58,9 +60,9 @@ func metrics() []simcore.Metric {
 }
 
 // perJobMetrics declares the mean and tails of a quantity that every job has.
-func perJobMetrics(name, label, unit, definition string) []simcore.Metric {
+func perJobMetrics(name, label, unit string, isHeadline bool, definition string) []simcore.Metric {
 	metrics := []simcore.Metric{{
-		Name: "mean_" + name, Better: simcore.Lower, Unit: unit, Weight: "jobs", Headline: true, Reference: "unshuffled_mean_" + name,
+		Name: "mean_" + name, Better: simcore.Lower, Unit: unit, Weight: "jobs", Headline: isHeadline, Reference: "unshuffled_mean_" + name,
 		Doc: definition + "; binned by submit time.",
 	}}
 	for _, tail := range tails {
@@ -73,33 +75,4 @@ func perJobMetrics(name, label, unit, definition string) []simcore.Metric {
 		Name: "unshuffled_mean_" + name, Better: simcore.Lower, Label: "simulated, weeks in recorded order", Unit: unit,
 		Doc: `Under resample = "weeks": the simulated whole-run mean with the log's weeks in their own order.`,
 	})
-}
-
-func jobRecord() simcore.Record {
-	return simcore.Record{
-		Name: "jobs",
-		Doc:  "One row for each simulated job.",
-		Columns: []simcore.Column{
-			{Name: "job_id", Kind: simcore.KindInt, Doc: "The log's job number; counted from 1 when resampling."},
-			{Name: "submit", Kind: simcore.KindFloat, Unit: "s"},
-			{Name: "start", Kind: simcore.KindFloat, Unit: "s"},
-			{Name: "finish", Kind: simcore.KindFloat, Unit: "s"},
-			{Name: "processors", Kind: simcore.KindInt},
-			{Name: "source_id", Kind: simcore.KindInt, Doc: "The log's job number."},
-			{Name: "user_id", Kind: simcore.KindInt, Doc: "NULL where the log has none."},
-			{Name: "queue", Kind: simcore.KindInt, Doc: "NULL where the log has none."},
-			{Name: "requested_time", Kind: simcore.KindFloat, Unit: "s", Doc: "NULL where the log has none."},
-			{Name: "predicted_time", Kind: simcore.KindFloat, Unit: "s", Doc: "The runtime that the policy expected."},
-			{Name: "backfilled", Kind: simcore.KindBool, Doc: "Started ahead of an older waiting job."},
-			{Name: "promised_start", Kind: simcore.KindFloat, Unit: "s", Doc: "Under conservative: the reservation made on arrival."},
-			{Name: "memory", Kind: simcore.KindFloat, Unit: "MB", Doc: "Held by the whole job, where memory is a resource."},
-			{
-				Name: "logged_start", Kind: simcore.KindFloat, Unit: "s",
-				Doc: "When the job really started, on the run's clock, for a log or its windows at their own load.",
-			},
-			{Name: "partition", Kind: simcore.KindText, Doc: "On a machine of nodes."},
-			{Name: "gpus", Kind: simcore.KindInt, Doc: "Held by the whole job, on a machine of nodes."},
-			{Name: "node_list", Kind: simcore.KindText, Doc: "The nodes that the job got, as a host list."},
-		},
-	}
 }

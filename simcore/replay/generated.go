@@ -6,7 +6,6 @@ import (
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
-	"github.com/gridsweep/gridsweep/simcore/internal/site"
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
@@ -14,11 +13,15 @@ import (
 const typicalJobs = 50_000
 
 // prepareGenerated gives each replication jobs of its own, or windows or user-weeks of one generated log.
-func prepareGenerated(ctx context.Context, params simcore.Params, cluster *site.Site, shared *simcore.Shared) (source, error) {
+func prepareGenerated(ctx context.Context, params simcore.Params, ms members, shared *simcore.Shared) (source, error) {
 	name := params["trace"].String()
 	processors := cmp.Or(params["processors"].Int(), 128)
-	if hasNodes(cluster) && !params["processors"].IsSet() {
-		processors = cluster.OriginalCores
+	switch {
+	case params["processors"].IsSet():
+	case ms.isGrid():
+		processors = ms.largest()
+	case ms[0].hasNodes():
+		processors = ms[0].cluster.OriginalCores
 	}
 	var model joblog.Generator = workloads.Lublin{Processors: processors}
 	if name == "synthetic" {
@@ -30,13 +33,13 @@ func prepareGenerated(ctx context.Context, params simcore.Params, cluster *site.
 		if err != nil {
 			return source{}, err
 		}
-		return prepareLog(log, params, cluster, shared)
+		return prepareLog(log, params, ms, shared)
 	}
 	typical, err := fixedLog(ctx, model, typicalJobs, shared)
 	if err != nil {
 		return source{}, err
 	}
-	s, err := newSource(typical, params, cluster, shared)
+	s, err := newSource(typical, params, ms, shared)
 	if err != nil {
 		return source{}, err
 	}

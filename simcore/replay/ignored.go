@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,20 +20,28 @@ var ownParams = studyParams(nil)
 // of its runs' ids, so one that is listed wrongly would give another scenario's results.
 func (s *scenario) ignored(params simcore.Params) []simcore.Ignored {
 	audit := param.Audit{Declared: ownParams, Given: params}
-	auditWorkload(&audit)
+	s.auditWorkload(&audit)
 	s.auditRules(&audit)
 	s.auditSite(&audit)
+	s.auditStopping(&audit)
+	s.auditGrid(&audit)
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		if !hasParam(ownParams, name) && !hasParam(paramsOf(s.config.Policy), name) {
-			reason := fmt.Sprintf("it is not the policy %s's, and no formula takes it from the spec", s.policy)
-			because := []string{"priority", "backfill_priority", "policy"}
+		if !hasParam(ownParams, name) && !s.policiesDeclare(name) {
+			const form = "it is not the policy %s's, and no formula takes it from the spec"
+			reason := fmt.Sprintf(form, s.members[0].config.PolicyName)
+			because := []string{"priority", "backfill_priority", "policy", "speedup", "routing", "sites"}
 			audit.Ignored = append(audit.Ignored, simcore.Ignored{Param: name, Because: because, Reason: reason})
 		}
 	}
 	return slices.DeleteFunc(audit.Ignored, func(ignored simcore.Ignored) bool { return s.formulasName(ignored.Param) })
 }
 
-func auditWorkload(audit *param.Audit) {
+// policiesDeclare reports whether a parameter is that of a user's policy which the scenario runs.
+func (s *scenario) policiesDeclare(name string) bool {
+	return hasParam(paramsOf(s.routing.own), name) || s.members.any(func(m *member) bool { return hasParam(paramsOf(m.config.Policy), name) })
+}
+
+func (s *scenario) auditWorkload(audit *param.Audit) {
 	params := audit.Given
 	_, isFile := params["trace"].File()
 	if isFile {
@@ -41,7 +50,10 @@ func auditWorkload(audit *param.Audit) {
 		audit.Ignored = append(audit.Ignored, simcore.Ignored{Param: "jobs", Because: []string{"trace"}, Reason: reason})
 	}
 	resampling := params["resample"].String()
-	audit.NoteLogOnly(isFile, "overrun", "dependencies")
+	const generated = "it is for a log, and the jobs are generated"
+	hasLocalLog := s.members.any(func(m *member) bool { return m.local.isLog() })
+	audit.Note(!isFile, "trace", generated, "columns", "dependencies")
+	audit.Note(!isFile && !hasLocalLog, "trace", generated, "overrun", "skip_malformed")
 	audit.Note(!isFile && resampling == "weeks", "trace", "every replication generates its own jobs", "resample", "block_weeks")
 	audit.Note(resampling == "none" || resampling == "windows", "resample", `it is for resample = "weeks" or "user-weeks"`, "block_weeks")
 	audit.Note(resampling != "windows", "resample", `it is for resample = "windows"`,
@@ -52,26 +64,57 @@ func auditWorkload(audit *param.Audit) {
 }
 
 func (s *scenario) auditRules(audit *param.Audit) {
-	rule := s.config.Rule
-	audit.Note(rule == sched.Slurm, "policy", "the policy slurm has its own priorities", "order", "priority", "threshold")
-	audit.Note(audit.Given["priority"].IsSet(), "priority", "priority orders the queue", "order")
-	audit.Note(rule != sched.EASY, "policy", "it is for the policies easy and easy-sjbf", "backfill_priority")
-	audit.Note(!s.formulasRead(formula.Usage), "priority", "no formula reads usage", "usage_half_life")
+	ms := s.members
+	isEASY := func(m *member) bool { return m.config.Rule == sched.EASY }
 	// A user's policy may apply the threshold to an order of its own.
-	audit.Note(rule != sched.Custom && s.config.Order.IsArrival(), s.queueParam, "the queue is oldest first already", "threshold")
+	readsThreshold := func(m *member) bool { return m.isUsers() || !m.config.Order.IsArrival() }
+	audit.Note(ms.all((*member).isSlurm), "policy", "the policy slurm has its own priorities", "order", "priority", "threshold")
+	audit.Note(audit.Given["priority"].IsSet(), "priority", "priority orders the queue", "order")
+	audit.Note(!ms.any(isEASY), "policy", "it is for the policies easy and easy-sjbf", "backfill_priority")
+	audit.Note(!s.formulasRead(formula.Usage), "priority", "no formula reads usage", "usage_half_life")
+	audit.Note(!ms.any(readsThreshold), cmp.Or(ms[0].queueParam, "order"), "the queue is oldest first already", "threshold")
+}
+
+func (s *scenario) auditStopping(audit *param.Audit) {
+	ms, params := s.members, audit.Given
+	stops := ms.any((*member).stopsJobs)
+	fails := ms.any(func(m *member) bool { return failsJobs(m.sees(params)) })
+	splits := params["max_runtime"].IsSet() || ms.any(func(m *member) bool { return m.cluster.HasCaps() })
+	audit.Note(!stops, "policy", "it is for a policy that can stop jobs, such as preemptive", "quantum")
+	audit.Note(!ms.any((*member).resizes), "policy", "it is for a policy that can resize jobs, such as equipartition", "speedup")
+	audit.Note(!stops && !fails && !splits, "policy", "no job is stopped, fails or is split", "restart_cost")
+	audit.Note(!params["node_mtbf"].IsSet(), "node_mtbf", "no node fails at random", "repair_time")
+	audit.Note(!params["checkpoint_interval"].IsSet(), "checkpoint_interval", "no job writes a checkpoint", "checkpoint_cost")
+}
+
+func (s *scenario) auditGrid(audit *param.Audit) {
+	ms, params := s.members, audit.Given
+	audit.Note(!ms.isGrid(), "sites", "it is for several sites",
+		"routing", "routing_choices", "information_age", "move_after", "move_cost")
+	if !ms.isGrid() {
+		return
+	}
+	_, isFile := params["trace"].File()
+	audit.Note(isFile && !params["load"].IsSet(), "sites", "beside sites it is only the size that load refers to", "processors")
+	audit.Note(ms.all(func(m *member) bool { return m.overrides["policy"].IsSet() }), "sites", "every site has its own policy", "policy")
+	audit.Note(!s.routing.chooses(), "routing", "round-robin compares no sites", "routing_choices")
+	audit.Note(!s.routing.readsState(), "routing", "the routing reads nothing of a site that changes", "information_age")
+	audit.Note(!params["move_after"].IsSet() && !ms.any((*member).isUsers), "move_after", "no job moves", "move_cost")
 }
 
 func (s *scenario) auditSite(audit *param.Audit) {
-	audit.Note(s.site == nil, "policy", "it is for a machine of nodes, or the policy slurm", "slurm_conf")
+	hasCluster := s.members.any(func(m *member) bool { return m.cluster != nil })
+	audit.Note(!hasCluster, "policy", "it is for a machine of nodes, or the policy slurm", "slurm_conf")
 	audit.Note(!audit.Given["node_count"].IsSet(), "node_count", "it says what node_count counts, which is not set", "node_group")
 	audit.Note(!audit.Given["infer_outages"].Bool(), "infer_outages", "it is for infer_outages", "outage_gap")
-	if s.config.Rule != sched.Slurm {
+	slurm := slices.IndexFunc(s.members, (*member).isSlurm)
+	if slurm < 0 {
 		for _, p := range site.SlurmParams() {
 			audit.Note(true, "policy", "it is for the policy slurm", p.Name)
 		}
 		return
 	}
-	settings := &s.site.Settings
+	settings := &s.members[slurm].cluster.Settings
 	audit.Note(settings.AgeWeight == 0, "priority_weight_age", "age has no weight", "priority_max_age")
 	audit.Note(settings.FairShareWeight == 0, "priority_weight_fairshare", "fair share has no weight", "priority_decay_half_life")
 	audit.Note(settings.BackfillInterval < 0, "bf_interval", "there is no backfilling",
@@ -94,22 +137,26 @@ func withoutIgnored(params simcore.Params, list []simcore.Ignored) simcore.Param
 
 // canonical gives one spelling to the settings that have several.
 func (s *scenario) canonical(params simcore.Params) simcore.Params {
+	if s.members.isGrid() {
+		return simcore.Params{"sites": s.sites}
+	}
+	only := s.members[0]
 	// A Configurable policy sees the spellings themselves.
-	if _, ok := s.config.Policy.(policy.Configurable); ok {
+	if _, ok := only.config.Policy.(policy.Configurable); ok {
 		return nil
 	}
 	canonical := simcore.Params{"order": simcore.Text("arrival"), "priority": {}, "backfill_priority": {}}
-	queue, backfill := s.config.Order.Canonical(), s.config.BackfillOrder.Canonical()
-	if !s.config.Order.IsArrival() {
+	queue, backfill := only.config.Order.Canonical(), only.config.BackfillOrder.Canonical()
+	if !only.config.Order.IsArrival() {
 		canonical["priority"] = simcore.Text(queue)
 	}
 	if backfill != queue {
 		canonical["backfill_priority"] = simcore.Text(backfill)
 	}
-	if s.config.Rule == sched.Slurm {
+	if only.isSlurm() {
 		canonical["overrun"] = simcore.Text("kill") // The default stands for both, since jobs run for as long as the log says.
 	}
-	if _, isFile := params["trace"].File(); isFile && hasNodes(s.site) && !params["load"].IsSet() {
+	if _, isFile := params["trace"].File(); isFile && only.hasNodes() && !params["load"].IsSet() {
 		canonical["processors"] = simcore.Value{}
 	}
 	return canonical

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/simcore/internal/sorting"
 	"github.com/gridsweep/gridsweep/workloads"
 )
@@ -102,7 +103,7 @@ func (c *comparison) waitsOf(memory *scratch, jobs []workloads.Job, roster roste
 }
 
 // compare adds to a run's result what its very jobs waited in the log.
-func (s *scenario) compare(memory *scratch, result *simcore.Result, drawn sample, starts []float64) {
+func (s *scenario) compare(memory *scratch, result *simcore.Result, drawn sample, schedule *sched.Schedule) {
 	if !s.hasStarts {
 		return
 	}
@@ -123,7 +124,7 @@ func (s *scenario) compare(memory *scratch, result *simcore.Result, drawn sample
 	for i, job := range jobs {
 		waits[i] = -1
 		if record := &drawn.records[job.Record]; record.Wait >= 0 {
-			waits[i] = starts[i] - job.Submit
+			waits[i] = schedule.Wait(i)
 			submit := record.Submit - drawn.opened
 			queue.Spread(max(submit, first), min(submit+record.Wait, last), 1, 0)
 		}

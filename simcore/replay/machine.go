@@ -13,30 +13,51 @@ import (
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
-// A machine is what a scenario's jobs run on. Jobs are drawn and scaled without regard to it, and only then are
+// A machine is all that a scenario's jobs run on. Jobs are drawn and scaled without regard to it, and only then are
 // those dropped that it cannot run. So the scenarios of a what-if on its nodes or memory get the same arrivals.
 type machine struct {
+	members members
+	// processors counts those of all members, and capacity counts each by its speed.
 	processors int
-	// loadProcessors is the size that the parameter load refers to: that of the machine as it was.
+	capacity   float64
+	// The parameter load is that of the jobs of at most loadProcessors on a capacity of loadFactor times that: the machine as it was.
 	loadProcessors int
-	// memory is the pool in KB, and 0 where it is not a resource.
-	memory int64
-	// site is nil on a count of processors.
-	site *site.Site
+	loadFactor     float64
 }
 
-// hasNodes reports whether the parameters describe nodes. The policy slurm has a site without.
-func hasNodes(s *site.Site) bool { return s != nil && s.Cores > 0 }
+// largest is the size of the largest member, or 0 if the log has yet to say.
+func (ms members) largest() (processors int) {
+	for _, m := range ms {
+		processors = max(processors, m.processors)
+	}
+	return processors
+}
+
+// judgeSize reports whether it is for the members, and not for the cleaning of the log, to say which jobs are too large.
+func (ms members) judgeSize() bool { return ms.isGrid() || ms[0].hasNodes() }
 
 // newMachine sizes the machine for a log. It refuses a pool of memory for a log that records none.
-func newMachine(log joblog.Log, params simcore.Params, cluster *site.Site) (m machine, notes []string, err error) {
-	m = machine{processors: log.Processors, loadProcessors: log.Processors, site: cluster}
-	if hasNodes(cluster) {
-		m.processors = cluster.Cores
+func newMachine(log joblog.Log, params simcore.Params, ms members) (m machine, notes []string, err error) {
+	m = machine{members: ms, loadProcessors: log.Processors, loadFactor: 1}
+	each := params["memory_per_processor"]
+	for _, member := range ms {
+		if !ms.judgeSize() {
+			member.processors = log.Processors
+		}
+		member.memory = int64(math.Ceil(each.Float() * sched.KBPerMB * float64(member.processors)))
+		m.processors += len(member.names) * member.processors
+		m.capacity += float64(len(member.names)*member.processors) * member.speed
+	}
+	switch given := params["processors"]; {
+	case ms.isGrid() && given.IsSet():
+		m.loadProcessors = given.Int()
+	case ms.isGrid():
+		m.loadProcessors = ms.largest()
+		m.loadFactor = m.capacity / float64(m.loadProcessors)
+	case ms[0].hasNodes():
 		notes = m.findLoadProcessors(log, params)
 	}
-	if each := params["memory_per_processor"]; each.IsSet() {
-		m.memory = int64(math.Ceil(each.Float() * sched.KBPerMB * float64(m.processors)))
+	if each.IsSet() {
 		need := joblog.Need{Field: joblog.Memory, By: "memory_per_processor", Otherwise: "they hold none"}
 		notes, err = log.Check(params["trace"].String(), need)
 	}
@@ -48,10 +69,10 @@ func (m *machine) findLoadProcessors(log joblog.Log, params simcore.Params) (not
 	if log.Trace == nil {
 		return nil // The jobs were generated for the machine as it was.
 	}
-	given := params["processors"].Int()
-	m.loadProcessors = cmp.Or(given, log.Trace.Processors, m.site.OriginalCores)
+	given, original := params["processors"].Int(), m.members[0].cluster.OriginalCores
+	m.loadProcessors = cmp.Or(given, log.Trace.Processors, original)
 	switch isScaled := params["load"].IsSet(); {
-	case isScaled && given == 0 && m.loadProcessors != m.site.OriginalCores:
+	case isScaled && given == 0 && m.loadProcessors != original:
 		const form = "load is that of the log's own machine, of %d processors; set processors to scale for another size"
 		return []string{fmt.Sprintf(form, m.loadProcessors)}
 	case !isScaled && given != 0 && given != m.processors:
@@ -65,54 +86,100 @@ func (m *machine) stretchFor(jobs []workloads.Job, load simcore.Value) (float64,
 	if !load.IsSet() {
 		return 1, nil
 	}
-	if hasNodes(m.site) {
-		jobs = slices.DeleteFunc(slices.Clone(jobs), func(job workloads.Job) bool { return job.Size > m.loadProcessors })
+	isTooLarge := func(job workloads.Job) bool { return job.Size > m.loadProcessors }
+	if m.members.judgeSize() && slices.ContainsFunc(jobs, isTooLarge) {
+		jobs = slices.DeleteFunc(slices.Clone(jobs), isTooLarge)
 	}
-	return (&workloads.Workload{Jobs: jobs, Processors: m.loadProcessors}).StretchFor(load.Float())
+	return (&workloads.Workload{Jobs: jobs, Processors: m.loadProcessors}).StretchFor(load.Float() * m.loadFactor)
+}
+
+// offeredLoad is that of some jobs on the whole machine.
+func (m *machine) offeredLoad(jobs []workloads.Job) float64 {
+	return workloads.OfferedLoad(jobs, m.processors) * (float64(m.processors) / m.capacity)
 }
 
 // A fit says which jobs of one log a machine can run.
 type fit struct {
 	records []workloads.Record
-	memory  int64
-	// nodes is nil on a count of processors.
-	nodes *site.Fitting
+	// each has one for each member.
+	each []memberFit
 	// dropped counts the log's records that never run, whether cleaning or the machine drops them.
 	dropped int
-	notes   []string
+	// dropsAny says that the machine drops some.
+	dropsAny bool
+	notes    []string
+}
+
+type memberFit struct {
+	*member
+	// nodes is nil on a count of processors.
+	nodes *site.Fitting
+}
+
+func (f memberFit) holds(job *workloads.Job, records []workloads.Record) bool {
+	if f.nodes != nil {
+		return f.nodes.Needs[job.Record].Request != nil
+	}
+	return job.Size <= f.processors && (f.memory == 0 || sched.Memory(job, &records[job.Record]) <= f.memory)
 }
 
 func (m *machine) fit(log joblog.Log, shared *simcore.Shared) (f fit, err error) {
-	f = fit{records: log.Records, memory: m.memory, dropped: log.Dropped.Total()}
-	switch {
-	case m.site != nil:
-		f.nodes, err = m.site.Fit(log, shared)
-		if err != nil {
-			return fit{}, err
+	f = fit{records: log.Records, dropped: log.Dropped.Total()}
+	for _, member := range m.members {
+		own := memberFit{member: member}
+		if member.cluster != nil {
+			own.nodes, err = member.cluster.Fit(log, member.processors, shared)
+			if err != nil && m.members.isGrid() {
+				err = blameSite(&siteSpec{Name: member.names[0]}, err)
+			}
+			if err != nil {
+				return fit{}, err
+			}
+			f.notes = append(f.notes, own.nodes.Notes...)
 		}
-		f.dropped += f.nodes.Dropped
-		f.notes = f.nodes.Notes
-	case m.memory > 0:
-		kept := len(f.admit(slices.Clone(log.Jobs)))
-		if kept == 0 {
-			const form = "every job needs more than the machine's %.6g MB"
-			return fit{}, simcore.Errorf("memory_per_processor", form, float64(m.memory)/sched.KBPerMB)
-		}
-		if dropped := len(log.Jobs) - kept; dropped > 0 {
-			f.dropped += dropped
-			f.notes = []string{fmt.Sprintf("dropped %d of %d jobs as larger than the machine's memory", dropped, len(log.Jobs))}
-		}
+		f.each = append(f.each, own)
 	}
-	return f, nil
+	switch only := f.each[0]; {
+	case m.members.isGrid():
+		err = f.countDropped(log.Jobs, "sites", "every job needs more than any site has", "any site")
+	case only.nodes != nil:
+		f.dropped += only.nodes.Dropped
+		f.dropsAny = only.nodes.Dropped > 0
+	case only.memory > 0:
+		none := fmt.Sprintf("every job needs more than the machine's %.6g MB", float64(only.memory)/sched.KBPerMB)
+		err = f.countDropped(log.Jobs, "memory_per_processor", none, "the machine's memory")
+	}
+	return f, err
+}
+
+// countDropped notes the jobs that are larger than something, and blames a parameter if all are.
+func (f *fit) countDropped(jobs []workloads.Job, blamed, ifAll, something string) error {
+	dropped := 0
+	for i := range jobs {
+		dropped += oneIf(!f.holds(&jobs[i]))
+	}
+	if dropped == len(jobs) {
+		return simcore.Errorf(blamed, "%s", ifAll)
+	}
+	if dropped > 0 {
+		f.dropped += dropped
+		f.dropsAny = true
+		f.notes = append(f.notes, fmt.Sprintf("dropped %d of %d jobs as larger than %s", dropped, len(jobs), something))
+	}
+	return nil
+}
+
+func (f *fit) holds(job *workloads.Job) bool {
+	return slices.ContainsFunc(f.each, func(own memberFit) bool { return own.holds(job, f.records) })
 }
 
 // admit removes, in place, the jobs that the machine can never run.
 func (f *fit) admit(jobs []workloads.Job) []workloads.Job {
-	switch {
-	case f.nodes != nil:
-		return f.nodes.Admit(jobs)
-	case f.memory > 0:
-		return slices.DeleteFunc(jobs, func(job workloads.Job) bool { return sched.Memory(&job, &f.records[job.Record]) > f.memory })
+	switch only := f.each[0]; {
+	case only.nodes != nil && only.names[0] == "":
+		return only.nodes.Admit(jobs)
+	case f.dropsAny:
+		return slices.DeleteFunc(jobs, func(job workloads.Job) bool { return !f.holds(&job) })
 	}
 	return jobs
 }

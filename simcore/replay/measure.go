@@ -6,7 +6,6 @@ import (
 	"sort"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/simcore/internal/site"
@@ -47,38 +46,56 @@ const jobsPerCheck = 1 << 16
 // A census is the sums over the jobs of one run.
 type census struct {
 	*yardstick
-	wait, slowdown, queue, busy *simcore.Tally
-	processors                  float64
-	lastArrival, lastFinish     float64
-	userOf                      []int32
-	groups                      groupTotals
-	// waits and slowdowns are those of the jobs that waited at all.
-	waits, slowdowns []float64
+	schedule                                *sched.Schedule
+	wait, slowdown, turnaround, queue, busy *simcore.Tally
+	processors                              float64
+	lastArrival, lastFinish                 float64
+	userOf                                  []int32
+	groups                                  groupTotals
+	// waits are those above 0, and slowdowns those above 1.
+	waits, slowdowns, turnarounds []float64
 }
 
-// count takes jobs that were all submitted in one bin, and adds to the sums of their waits and slowdowns.
-func (c *census) count(jobs []workloads.Job, starts []float64, bin *total) {
-	for i := range jobs {
-		job, start := &jobs[i], starts[i]
-		wait := start - job.Submit
-		slowdown := 1.0
-		if wait > 0 {
-			slowdown = greater(1, (wait+job.Runtime)/greater(job.Runtime, c.slowdownBound))
-			c.waits = append(c.waits, wait)
-			c.slowdowns = append(c.slowdowns, slowdown)
-			c.queue.Spread(job.Submit, lesser(start, c.lastArrival), 1, 0)
+// count takes jobs that were all submitted in one bin. It adds to the sums of their waits and slowdowns, and returns that of their turnarounds.
+func (c *census) count(from, to int, bin *total) (turnarounds float64) {
+	schedule := c.schedule
+	for i := from; i < to; i++ {
+		job := &schedule.Jobs[i]
+		var wait, turnaround, finish float64
+		if schedule.Waits == nil {
+			start := schedule.Start[i]
+			wait = start - job.Submit
+			turnaround = wait + job.Runtime
+			finish = start + job.Runtime
+			if wait > 0 {
+				c.queue.Spread(job.Submit, lesser(start, c.lastArrival), 1, 0)
+			}
+			c.busy.Spread(start, lesser(finish, c.lastArrival), float64(job.Size)/c.processors, 0)
+		} else {
+			wait, finish = schedule.Waits[i], schedule.Finishes[i]
+			turnaround = finish - job.Submit
 		}
+		slowdown := greater(1, turnaround/greater(job.Runtime, c.slowdownBound))
+		c.waits = appendIf(c.waits, wait, wait > 0)
+		c.slowdowns = appendIf(c.slowdowns, slowdown, slowdown > 1)
+		c.turnarounds[i] = turnaround
+		turnarounds += turnaround
 		bin.add(wait, slowdown)
 		c.groups[c.userOf[job.Record]][c.classOf(job)].add(wait, slowdown)
-		finish := start + job.Runtime
 		c.lastFinish = greater(c.lastFinish, finish)
-		c.busy.Spread(start, lesser(finish, c.lastArrival), float64(job.Size)/c.processors, 0)
 	}
+	return turnarounds
+}
+
+// appendIf has no branch to mispredict. The list must have room.
+func appendIf(list []float64, value float64, holds bool) []float64 {
+	list[:len(list)+1][len(list)] = value
+	return list[:len(list)+oneIf(holds)]
 }
 
 // countAll stops short if the context is cancelled.
-func (c *census) countAll(ctx context.Context, jobs []workloads.Job, starts []float64) {
-	edges := c.wait.Series().Time
+func (c *census) countAll(ctx context.Context) {
+	jobs, edges := c.schedule.Jobs, c.wait.Series().Time
 	from := 0
 	for i, edge := range edges {
 		end := len(jobs)
@@ -86,33 +103,54 @@ func (c *census) countAll(ctx context.Context, jobs []workloads.Job, starts []fl
 			end = sort.Search(len(jobs), func(j int) bool { return jobs[j].Submit >= edges[i+1] })
 		}
 		var bin total
+		var turnarounds float64
 		for from < end && ctx.Err() == nil {
 			to := min(end, from+jobsPerCheck)
-			c.count(jobs[from:to], starts[from:to], &bin)
+			turnarounds += c.count(from, to, &bin)
 			from = to
 		}
 		c.wait.Add(edge, bin.wait, bin.jobs)
 		c.slowdown.Add(edge, bin.slowdown, bin.jobs)
+		c.turnaround.Add(edge, turnarounds, bin.jobs)
+	}
+}
+
+// countStints gives the queue and the processors their levels, where jobs do not simply run from their starts.
+func (c *census) countStints(hosts []host) {
+	first := c.schedule.Jobs[0].Submit
+	for _, h := range hosts {
+		for _, stint := range h.simulation.Stints() {
+			c.busy.Spread(greater(stint.Start, first), lesser(stint.End, c.lastArrival), float64(stint.Processors)/c.processors, 0)
+			if stint.Start > stint.Queued && !h.isLocal(stint) {
+				c.queue.Spread(stint.Queued, lesser(stint.Start, c.lastArrival), 1, 0)
+			}
+		}
 	}
 }
 
 // measure gives a result that means nothing if the context is cancelled.
-func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, schedule sched.Schedule) simcore.Result {
+func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, o *outcome) simcore.Result {
 	jobs := drawn.jobs
 	first, last := jobs[0].Submit, jobs[len(jobs)-1].Submit
 	newTally := func() *simcore.Tally { return simcore.NewTally(s.start, s.end, s.bins) }
 	c := census{
-		yardstick: &s.yardstick, wait: newTally(), slowdown: newTally(), queue: newTally(), busy: newTally(),
+		yardstick: &s.yardstick, schedule: &o.Schedule,
+		wait: newTally(), slowdown: newTally(), turnaround: newTally(), queue: newTally(), busy: newTally(),
 		processors: float64(s.processors), lastArrival: last,
 		userOf: drawn.roster.userOf, groups: make(groupTotals, drawn.roster.users+1),
 		waits: reuse.Emptied(memory.waits, len(jobs)), slowdowns: reuse.Emptied(memory.slowdowns, len(jobs)),
+		turnarounds: reuse.Emptied(memory.turnarounds, len(jobs))[:len(jobs)],
 	}
 	// Levels stop at the last arrival: the drain after it would read as a change of state.
 	c.queue.Spread(first, last, 0, 1)
 	c.busy.Spread(first, last, 0, 1)
-	c.countAll(ctx, jobs, schedule.Start)
+	c.countAll(ctx)
+	if o.Waits != nil {
+		c.countStints(o.hosts)
+	}
 	memory.waits = c.waits
 	memory.slowdowns = c.slowdowns
+	memory.turnarounds = c.turnarounds
 	if ctx.Err() != nil {
 		return simcore.Result{}
 	}
@@ -120,11 +158,12 @@ func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, s
 	result := simcore.Result{Metrics: map[string]float64{
 		"job_count":     float64(len(jobs)),
 		"dropped_count": float64(drawn.fit.dropped),
-		"offered_load":  workloads.OfferedLoad(jobs, s.processors),
+		"offered_load":  s.offeredLoad(jobs),
 		"makespan":      c.lastFinish - first,
 	}}
 	result.AddSeries("mean_wait", c.wait)
 	result.AddSeries("mean_bounded_slowdown", c.slowdown)
+	result.AddSeries("mean_turnaround", c.turnaround)
 	result.AddSeries("queue_length", c.queue)
 	result.AddSeries("utilization", c.busy)
 	// The shares of a full machine can add up to a rounding error above 1.
@@ -134,13 +173,11 @@ func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, s
 	}
 	addTails(result.Metrics, "wait", c.waits, len(jobs), 0)
 	addTails(result.Metrics, "bounded_slowdown", c.slowdowns, len(jobs), 1)
+	addTails(result.Metrics, "turnaround", c.turnarounds, len(jobs), 0)
 	c.groups.reportClasses(result.Metrics)
 	c.groups.reportUsers(result.Metrics)
-	if s.memory > 0 {
-		result.Metrics["memory_utilization"] = memoryUtilization(drawn, schedule.Start, s.memory)
-	}
-	if schedule.Promised != nil {
-		result.Metrics["late_count"] = float64(lateCount(schedule))
+	if o.Promised != nil {
+		result.Metrics["late_count"] = float64(lateCount(&o.Schedule))
 	}
 	return result
 }
@@ -160,7 +197,7 @@ func addTails(metrics map[string]float64, name string, values []float64, count i
 	}
 }
 
-func lateCount(schedule sched.Schedule) (late int) {
+func lateCount(schedule *sched.Schedule) (late int) {
 	for i, promised := range schedule.Promised {
 		if schedule.Start[i] > promised {
 			late++
@@ -169,49 +206,29 @@ func lateCount(schedule sched.Schedule) (late int) {
 	return late
 }
 
-// jobRows stops short if the context is cancelled.
-func (s *scenario) jobRows(ctx context.Context, drawn sample, schedule sched.Schedule, placements *site.Placements) *simcore.Rows {
-	rows := simcore.NewRows(jobRecord(), len(drawn.jobs))
-	for i, job := range drawn.jobs {
-		if i%jobsPerCheck == 0 && ctx.Err() != nil {
-			break
+// measureResources adds the metrics of memory, GPUs and energy, and returns the rows of the partitions.
+func measureResources(metrics map[string]float64, drawn sample, o *outcome) *simcore.Rows {
+	usage := site.NewUsage(&o.Schedule, drawn.records, metrics["makespan"])
+	for _, h := range o.hosts {
+		switch {
+		case h.placements != nil:
+			usage.AddNodes(h.placements, h.name, h.simulation.Stints())
+		case h.memory > 0:
+			jobOf := h.jobFinder(drawn)
+			usage.AddPool(h.memory, h.simulation.Stints(), func(stint *sched.Stint) int64 { return sched.Memory(jobOf(stint)) })
 		}
-		record, start := &drawn.records[job.Record], schedule.Start[i]
-		id := int(record.ID)
-		if drawn.renumber {
-			id = i + 1
-		}
-		var promised simcore.Value
-		if schedule.Promised != nil {
-			promised = simcore.Float(schedule.Promised[i])
-		}
-		var memory, partition, gpus, nodeList simcore.Value
-		if placements != nil {
-			memory, partition, gpus, nodeList = placements.Cells(i, drawn.needs[job.Record])
-		}
-		if s.memory > 0 {
-			memory = simcore.Float(float64(sched.Memory(&job, record)) / sched.KBPerMB)
-		}
-		rows.Append(
-			simcore.Int(id), simcore.Float(job.Submit), simcore.Float(start), simcore.Float(start+job.Runtime),
-			simcore.Int(job.Size), simcore.Int(int(record.ID)),
-			joblog.Known(record.User >= 0, simcore.Int(int(record.User))),
-			joblog.Known(record.Queue >= 0, simcore.Int(int(record.Queue))),
-			joblog.Known(record.RequestedTime > 0, simcore.Float(record.RequestedTime)),
-			simcore.Float(job.Estimate), simcore.Bool(schedule.Backfilled[i]),
-			promised, memory, joblog.Known(s.isPaired && record.Wait >= 0, simcore.Float(record.Submit-drawn.opened+record.Wait)),
-			partition, gpus, nodeList,
-		)
 	}
-	return rows
+	usage.Report(metrics)
+	return usage.Partitions
 }
 
-func memoryUtilization(drawn sample, starts []float64, memory int64) float64 {
-	last := drawn.jobs[len(drawn.jobs)-1].Submit
-	var held float64
-	for i := range drawn.jobs {
-		job := &drawn.jobs[i]
-		held += float64(sched.Memory(job, &drawn.records[job.Record])) * max(0, min(job.Runtime, last-starts[i]))
+// jobFinder returns a function that gives the job of one of the host's stints.
+func (h *host) jobFinder(drawn sample) func(*sched.Stint) (*workloads.Job, *workloads.Record) {
+	local := h.simulation.Schedule().Jobs
+	return func(stint *sched.Stint) (*workloads.Job, *workloads.Record) {
+		if h.isLocal(stint) {
+			return &local[stint.Job], &h.records[local[stint.Job].Record]
+		}
+		return &drawn.jobs[stint.Job], &drawn.records[drawn.jobs[stint.Job].Record]
 	}
-	return min(1, held/(float64(memory)*workloads.Span(drawn.jobs)))
 }

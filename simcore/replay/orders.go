@@ -19,13 +19,17 @@ func (r *rules) readOrders(params simcore.Params) (err error) {
 	if params["priority"].IsSet() {
 		r.queueParam = "priority"
 	}
-	config.Order, err = parseOrder(r.queueParam, params)
+	scope := formula.Order
+	if r.stopsJobs() || failsJobs(params) {
+		scope = formula.Reorder
+	}
+	config.Order, err = parseFormula(scope, r.queueParam, params[r.queueParam].String(), params)
 	if err != nil {
 		return err
 	}
 	config.BackfillOrder = config.Order
 	if params["backfill_priority"].IsSet() {
-		backfillOrder, err := parseOrder("backfill_priority", params)
+		backfillOrder, err := parseFormula(scope, "backfill_priority", params["backfill_priority"].String(), params)
 		if err != nil {
 			return err
 		}
@@ -42,40 +46,65 @@ func (r *rules) readOrders(params simcore.Params) (err error) {
 	return nil
 }
 
-// parseOrder reads the formula in one parameter. It may name any other that is a number.
-func parseOrder(name string, params simcore.Params) (*formula.Formula, error) {
+// failsJobs reports whether jobs on a machine can lose their nodes.
+func failsJobs(params simcore.Params) bool {
+	return params["node_mtbf"].IsSet() || params["outages"].IsSet() || params["infer_outages"].Bool()
+}
+
+func (r *rules) readSpeedup(params simcore.Params) (err error) {
+	if r.config.Rule == sched.Equipartition || r.resizes() && params["speedup"].IsSet() {
+		text := "linear"
+		if params["speedup"].IsSet() {
+			text = params["speedup"].String()
+		}
+		r.config.Speedup, err = parseFormula(formula.Speedup, "speedup", text, params)
+	}
+	return err
+}
+
+// parseFormula reads the formula of one parameter. It may name any other that is a number.
+func parseFormula(scope formula.Scope, name, text string, params simcore.Params) (*formula.Formula, error) {
 	numbers := map[string]float64{}
 	for other, value := range params {
 		if value.Kind() == simcore.KindFloat || value.Kind() == simcore.KindInt {
 			numbers[other] = value.Float()
 		}
 	}
-	order, err := formula.Parse(params[name].String(), numbers)
+	parsed, err := scope.Parse(text, numbers)
 	if err != nil {
 		return nil, simcore.Errorf(name, "%w", err)
 	}
-	return order, nil
+	return parsed, nil
 }
 
-// formulasName reports whether either formula has a parameter's name in it.
-func (r *rules) formulasName(param string) bool {
-	return slices.Contains(r.config.Order.Numbers(), param) || slices.Contains(r.config.BackfillOrder.Numbers(), param)
+// formulas lists all that the scenario has. Some are nil.
+func (s *scenario) formulas() []*formula.Formula {
+	formulas := []*formula.Formula{s.routing.Formula}
+	for _, m := range s.members {
+		formulas = append(formulas, m.config.Order, m.config.BackfillOrder, m.config.Speedup)
+	}
+	return formulas
 }
 
-func (r *rules) formulasRead(variables ...formula.Variable) bool {
-	return r.config.Order.Reads(variables...) || r.config.BackfillOrder.Reads(variables...)
+// formulasName reports whether any formula has a parameter's name in it.
+func (s *scenario) formulasName(param string) bool {
+	return slices.ContainsFunc(s.formulas(), func(f *formula.Formula) bool { return slices.Contains(f.Numbers(), param) })
+}
+
+func (s *scenario) formulasRead(variables ...formula.Variable) bool {
+	return slices.ContainsFunc(s.formulas(), func(f *formula.Formula) bool { return f.Reads(variables...) })
 }
 
 // needs lists the fields of the log that the estimator and the formulas go by.
-func (r *rules) needs() (needs []joblog.Need) {
-	if r.estimator.Learns() {
-		needs = r.estimator.Needs()
+func (s *scenario) needs() (needs []joblog.Need) {
+	if s.estimator.Learns() {
+		needs = s.estimator.Needs()
 	}
-	if r.formulasRead(formula.Usage, formula.RunningJobs) {
+	if s.formulasRead(formula.Usage, formula.RunningJobs) {
 		by := "a formula of usage or running_jobs"
 		needs = append(needs, joblog.Need{Field: joblog.User, By: by, Otherwise: "they count as one user's"})
 	}
-	if r.formulasRead(formula.Memory) {
+	if s.formulasRead(formula.Memory) {
 		needs = append(needs, joblog.Need{Field: joblog.Memory, Otherwise: "formulas see a memory of 0"})
 	}
 	return needs

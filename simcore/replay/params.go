@@ -1,7 +1,9 @@
 package replay
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/formula"
@@ -17,6 +19,7 @@ func (st Study) params() []simcore.Param {
 	for _, p := range st.Policies {
 		for _, declared := range paramsOf(p) {
 			if !hasParam(own, declared.Name) {
+				declared.Subject = cmp.Or(declared.Subject, aboutPolicy)
 				own = append(own, declared)
 			}
 		}
@@ -25,7 +28,31 @@ func (st Study) params() []simcore.Param {
 }
 
 func studyParams(policies []string) []simcore.Param {
-	return slices.Concat(basicParams(policies), orderParams(), workloadParams(), metricParams(), site.MachineParams(), site.SlurmParams())
+	basics := basicParams(policies)
+	for i, p := range basics {
+		basics[i].Subject = cmp.Or(basicSubjects[p.Name], aboutJobs)
+	}
+	return slices.Concat(
+		basics, param.About(aboutPolicy, orderParams()), param.About(aboutSampling, workloadParams()),
+		param.About(aboutMetrics, metricParams()), param.About(aboutMachine, site.MachineParams()),
+		param.About("stopping", stoppingParams()), param.About("failures", failureParams()), param.About("sites", gridParams()),
+		param.About("slurm", site.SlurmParams()),
+	)
+}
+
+// The subjects that parameters of several lists have.
+const (
+	aboutJobs     = "jobs"
+	aboutSampling = "sampling"
+	aboutMachine  = "machine"
+	aboutPolicy   = "policy"
+	aboutMetrics  = "metrics"
+)
+
+// basicSubjects has those of the basic parameters that are not about the jobs.
+var basicSubjects = map[string]string{
+	"processors": aboutMachine, "memory_per_processor": aboutMachine, "policy": aboutPolicy, "order": aboutPolicy, "estimator": aboutPolicy,
+	"resample": aboutSampling, "block_weeks": aboutSampling, "bins": aboutMetrics,
 }
 
 func hasParam(params []simcore.Param, name string) bool {
@@ -41,13 +68,14 @@ func basicParams(policies []string) []simcore.Param {
 		{
 			Name: "processors", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(1, 1e9),
 			Doc: "The machine's size. Auto takes the log's header or its peak in use, or 128 for generated jobs. " +
-				"Beside nodes it is the size that load and generated jobs refer to.",
+				"Beside nodes or sites it is the size that load and generated jobs refer to.",
 		},
 		param.Choice("policy", "easy", policies,
-			"No backfilling; EASY backfilling, in queue order or shortest job first; a reservation for every job; or Slurm's rules."),
+			"No backfilling; EASY backfilling, in queue order or shortest job first; a reservation for every job; Slurm's rules; "+
+				"stopping lower jobs for higher ones; or equal shares of the processors."),
 		{
 			Name: "order", Label: "queue order", Kind: simcore.KindText, Default: simcore.Text("arrival"),
-			Choices: formula.OrderNames(),
+			Choices: formula.Order.Names(),
 			Doc:     "The queue's order, as a ready-made formula; priority takes one of your own.",
 		},
 		{
@@ -125,5 +153,52 @@ func metricParams() []simcore.Param {
 		param.Number("slowdown_bound", "s", 10, 0, 1e9, "In the bounded slowdown, a shorter runtime counts as this long."),
 		param.Number("short_runtime", "s", 3600, 0, 1e9, "In the metrics by class, a job that runs at most this long is short."),
 		param.Integer("narrow_processors", 8, 1, 1e9, "In the metrics by class, a job of at most this many processors is narrow."),
+	}
+}
+
+func stoppingParams() []simcore.Param {
+	return []simcore.Param{
+		param.Optional("quantum", "s", "none", 1e-6, 1e12, "The period of further passes, for a policy that can stop jobs."),
+		param.Number("restart_cost", "s", 0, 0, 1e9, "How long a job that resumes holds its processors before it works."),
+		param.Optional("max_runtime", "s", "none", 1e-3, 1e12, "Splits a longer job into parts that follow one another."),
+		{
+			Name: "speedup", Kind: simcore.KindText, Unset: "auto", Open: true,
+			Doc: `A formula of a job's speed on any number of processors, such as "processors^0.8". ` +
+				"Auto is linear under equipartition, and otherwise keeps jobs rigid.",
+		},
+	}
+}
+
+func failureParams() []simcore.Param {
+	mtbf := param.Optional("node_mtbf", "s", "never", 1e-3, 1e15,
+		"The mean time for which a node stays up. On a count each processor is a node.")
+	mtbf.Label = "node MTBF"
+	return []simcore.Param{
+		mtbf,
+		param.Number("repair_time", "s", 0, 0, 1e9, "How long a failed node is down."),
+		param.Optional("checkpoint_interval", "s", "never", 1e-3, 1e12, "The work after which a job writes a checkpoint."),
+		param.Number("checkpoint_cost", "s", 0, 0, 1e9, "How long that takes."),
+	}
+}
+
+func gridParams() []simcore.Param {
+	return []simcore.Param{
+		{
+			Name: "sites", Kind: simcore.KindData, Unset: "none", PathKey: "trace",
+			Doc: `Several machines, as in [{name = "a", processors = 128, speed = 1.5}, {name = "b", count = 4, processors = 32}]. ` +
+				"Further keys: price, policy, nodes, partitions, outages, and trace or load for local jobs.",
+		},
+		{
+			Name: "routing", Kind: simcore.KindText, Default: simcore.Text("least-backlog"), Open: true,
+			Doc: `A formula that chooses a job's site, highest first, such as "-site_jobs"; a policy that routes; or one of ` +
+				strings.Join(append(formula.Routing.Names(), inTurn), ", ") + ".",
+		},
+		{
+			Name: "routing_choices", Kind: simcore.KindInt, Unset: "all", Range: simcore.Between(1, maxSites),
+			Doc: "How many sites the router draws to choose from.",
+		},
+		param.Number("information_age", "s", 0, 0, 1e12, "The time between the router's looks at the sites."),
+		param.Optional("move_after", "s", "never", 1e-3, 1e12, "Routes a job again each time that it has waited this long at a site."),
+		param.Number("move_cost", "s", 0, 0, 1e9, "How long a job takes to reach another site."),
 	}
 }

@@ -1,21 +1,22 @@
-// Package replay is the study that runs a job log, or generated jobs, through a batch scheduler.
-// docs/replay.md, docs/policies.md and docs/workloads.md state its rules.
+// Package replay is the study that runs a job log, or generated jobs, through a batch scheduler or a grid of them.
+// docs/replay.md, docs/policies.md, docs/grid.md and docs/workloads.md state its rules.
 //
+// A scenario has one machine or several sites (members.go, local.go, package site), each with its rules (rules.go, orders.go).
 // A run draws its jobs from a source (source.go, windows.go, generated.go), adjusts them (adjust.go) and drops those that
-// the machine cannot run (machine.go, package site). Package sched schedules them (rules.go, orders.go). The outcome is
-// measured (measure.go), and held against the log's own waits (logged.go).
+// cannot run (machine.go). Package sched or grid schedules them (schedule.go, routing.go). The outcome is measured by
+// jobs (measure.go) and by stints (stints.go), written as records (records.go), and held against the log's own waits (logged.go).
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/grid"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
-	"github.com/gridsweep/gridsweep/simcore/internal/site"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/workloads"
 )
@@ -28,42 +29,109 @@ type Study struct {
 
 // Prepare implements simcore.Study.
 func (st Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore.Shared) (simcore.Model, error) {
-	rules, err := st.rules(params)
+	s, err := st.newScenario(ctx, params, shared)
 	if err != nil {
 		return simcore.Model{}, err
 	}
-	cluster, err := site.New(params, rules.config.Rule == sched.Slurm, shared)
-	if err != nil {
-		return simcore.Model{}, err
-	}
-	source, err := prepareSource(ctx, params, cluster, shared)
-	if err != nil {
-		return simcore.Model{}, err
-	}
-	s := &scenario{source: source, adjustments: newAdjustments(params), rules: rules, yardstick: newYardstick(params)}
-	s.comparison = s.newComparison(params, shared)
 	ignored, canonical := s.ignored(params), s.canonical(params)
-	if err := s.configurePolicy(withoutIgnored(params, ignored)); err != nil {
+	added, err := s.configurePolicies(withoutIgnored(params, ignored))
+	if err != nil {
 		return simcore.Model{}, err
+	}
+	added.versions = append(added.versions, s.original.Versions()...)
+	for _, m := range s.members {
+		if m.cluster != nil {
+			added.inputs = append(added.inputs, m.cluster.Inputs...)
+		}
+		if m.local.isLog() {
+			added.inputs = append(added.inputs, m.local.file)
+			added.versions = append(added.versions, m.local.log.Versions()...)
+		}
 	}
 	warnings, err := s.warnings(params)
-	if cluster != nil {
-		warnings = slices.Concat(cluster.Notes, warnings)
-		s.inputs = slices.Concat(s.inputs, cluster.Inputs)
-	}
 	return simcore.Model{
-		Run: s.run, Warnings: warnings, Ignored: ignored, Canonical: canonical,
-		Deterministic: !s.random && !s.adjustments.areRandom() && !s.rules.areRandom(), SteadyState: s.steady,
-		Replications: s.replications, Extensions: slices.Concat(s.extensions, s.original.Versions()), Inputs: s.inputs,
+		Run: s.run, Warnings: warnings, Ignored: ignored, Canonical: canonical, Deterministic: !s.isRandom(), SteadyState: s.steady,
+		Replications: s.replications, Extensions: added.versions, Inputs: added.inputs,
 	}, err
+}
+
+func (st Study) newScenario(ctx context.Context, params simcore.Params, shared *simcore.Shared) (*scenario, error) {
+	if err := st.checkPolicies(); err != nil {
+		return nil, err
+	}
+	ms, sites, err := st.readMembers(params, shared)
+	if err != nil {
+		return nil, err
+	}
+	s := &scenario{
+		adjustments: newAdjustments(params), yardstick: newYardstick(params), sites: sites,
+		estimator: joblog.Estimator(params["estimator"].String()), maxRuntime: params["max_runtime"].Float(),
+		failures: sched.Failures{MTBF: params["node_mtbf"].Float(), RepairTime: params["repair_time"].Float()},
+	}
+	s.routing, err = st.readRouting(params)
+	if err != nil {
+		return nil, err
+	}
+	s.source, err = prepareSource(ctx, params, ms, shared)
+	if err != nil {
+		return nil, err
+	}
+	s.comparison = s.newComparison(params, shared)
+	return s, cmp.Or(s.checkFailures(), s.prepareLocal(ctx, shared))
+}
+
+// maxFailures is how many a run may expect while its jobs arrive.
+const maxFailures = 1e8
+
+func (s *scenario) checkFailures() error {
+	if s.failures.MTBF == 0 {
+		return nil
+	}
+	nodes := 0
+	for _, fit := range s.fit.each {
+		each := fit.processors
+		if fit.nodes != nil {
+			each = len(fit.nodes.Machine.Nodes)
+		}
+		nodes += len(fit.names) * each
+	}
+	if expected := float64(nodes) * (s.end - s.start) / s.failures.MTBF; expected > maxFailures {
+		const form = "%d nodes would fail %.3g times while the jobs arrive, past the limit of %.3g, and long jobs could practically never finish"
+		return simcore.Errorf("node_mtbf", form, nodes, expected, maxFailures)
+	}
+	return nil
+}
+
+// configurePolicies gives the users' policies among the rules and the routing the scenario's parameters.
+func (s *scenario) configurePolicies(params simcore.Params) (added extensions, err error) {
+	params["sites"] = s.sites
+	for _, m := range s.members {
+		m.config.Policy, err = added.configure(m.config.Policy, m.sees(params))
+		if err != nil {
+			return added, err
+		}
+	}
+	s.routing.own, err = added.configure(s.routing.own, params)
+	return added, err
+}
+
+func (s *scenario) isRandom() bool {
+	anyMemberIs := s.members.any(func(m *member) bool { return m.isSlurm() || isRandom(m.config.Policy) || m.local.isGenerated() })
+	return s.random || s.adjustments.areRandom() || s.failures.MTBF > 0 || s.routing.isRandom() || anyMemberIs
 }
 
 type scenario struct {
 	source
 	adjustments
-	rules
 	yardstick
 	comparison
+	estimator  joblog.Estimator
+	maxRuntime float64
+	// failures lacks the random source.
+	failures sched.Failures
+	routing  routing
+	// sites is that parameter with no path in it.
+	sites simcore.Value
 
 	unshuffledMu sync.Mutex
 	// unshuffled has the metrics of the log with its weeks in order, once a run has asked for them.
@@ -72,10 +140,11 @@ type scenario struct {
 
 // scratch is the memory of one run, which the next one reuses.
 type scratch struct {
-	jobs             []workloads.Job
-	records          []workloads.Record
-	simulation       sched.Simulation
-	waits, slowdowns []float64
+	jobs                          []workloads.Job
+	records                       []workloads.Record
+	simulation                    sched.Simulation
+	grid                          grid.Grid
+	waits, slowdowns, turnarounds []float64
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -106,34 +175,32 @@ func (s *scenario) simulate(ctx context.Context, memory *scratch, drawn sample, 
 		job := &drawn.jobs[i]
 		given.Add(job.Submit, job.Runtime, float64(job.Size))
 	}
-	recordsJobs := slices.Contains(replication.Records, "jobs")
-	setup := s.setup(drawn, replication)
-	var placements *site.Placements
-	if setup.Machine != nil {
-		placements = site.NewPlacements(setup.Machine, len(drawn.jobs), recordsJobs)
-		setup.Placed = placements.Add
-	}
-	schedule, err := s.schedule(ctx, &memory.simulation, setup, replication)
+	o, err := s.schedule(ctx, memory, drawn, replication)
 	if err != nil {
 		return simcore.Result{}, err
 	}
-	drawn.jobs = schedule.Jobs
-	result := s.measure(ctx, memory, drawn, schedule)
+	drawn.jobs = o.Jobs
+	result := s.measure(ctx, memory, drawn, &o)
 	if ctx.Err() != nil {
 		return simcore.Result{}, ctx.Err()
 	}
 	given.Report(result.Metrics)
-	s.compare(memory, &result, drawn, schedule.Start)
-	partitions := simcore.NewRows(site.PartitionRecord(), 0)
-	if placements != nil {
-		partitions = placements.Measure(result.Metrics, setup, schedule)
-	}
+	s.compare(memory, &result, drawn, &o.Schedule)
+	accounts := newAccounts(&o)
+	accounts.report(result.Metrics, &o)
+	partitions := measureResources(result.Metrics, drawn, &o)
 	result.Records = map[string]*simcore.Rows{}
-	if slices.Contains(replication.Records, "partitions") {
-		result.Records["partitions"] = partitions
-	}
-	if recordsJobs {
-		result.Records["jobs"] = s.jobRows(ctx, drawn, schedule, placements)
+	for _, name := range replication.Records {
+		switch name {
+		case "jobs":
+			result.Records[name] = s.jobRows(ctx, drawn, &o)
+		case "stints":
+			result.Records[name] = stintRows(ctx, drawn, &o)
+		case "sites":
+			result.Records[name] = accounts.rows(&o)
+		case "partitions":
+			result.Records[name] = partitions
+		}
 	}
 	return result, ctx.Err()
 }
@@ -150,7 +217,7 @@ func (s *scenario) addUnshuffled(ctx context.Context, memory *scratch, metrics m
 		}
 		s.unshuffled = result.Metrics
 	}
-	for _, name := range []string{"mean_wait", "mean_bounded_slowdown"} {
+	for _, name := range []string{"mean_wait", "mean_bounded_slowdown", "mean_turnaround"} {
 		metrics["unshuffled_"+name] = s.unshuffled[name]
 	}
 	return nil

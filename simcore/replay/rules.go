@@ -10,9 +10,8 @@ import (
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/formula"
-	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
-	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
@@ -24,7 +23,9 @@ var builtinPolicies = []struct {
 	{"easy", sched.Config{Rule: sched.EASY}},
 	{"easy-sjbf", sched.Config{Rule: sched.EASY, ShortestFirst: true}},
 	{"conservative", sched.Config{Rule: sched.Conservative}},
-	{"slurm", sched.Config{Rule: sched.Slurm, PolicyName: "slurm"}},
+	{"slurm", sched.Config{Rule: sched.Slurm}},
+	{"preemptive", sched.Config{Rule: sched.Preemptive}},
+	{"equipartition", sched.Config{Rule: sched.Equipartition}},
 }
 
 var policyName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
@@ -48,67 +49,98 @@ func paramsOf(own policy.Policy) []simcore.Param {
 	return nil
 }
 
-// rules are how a scenario schedules.
+// rules are how one machine schedules.
 type rules struct {
-	policy string
 	// config lacks the machine, which comes with the jobs.
-	config    sched.Config
-	estimator joblog.Estimator
+	config sched.Config
 	// queueParam is the parameter that orders the queue: order or priority.
 	queueParam string
-	// These are what a user's policy adds to the runs' ids.
-	extensions []string
-	inputs     []simcore.File
 }
 
-func (st Study) rules(params simcore.Params) (rules, error) {
+func (st Study) checkPolicies() error {
 	names := st.policyNames()
 	for i, name := range names {
 		if !policyName.MatchString(name) {
-			return rules{}, simcore.Errorf("policy", "this program has a policy named %q, which does not match [a-z][a-z0-9_-]*", name)
+			return simcore.Errorf("policy", "this program has a policy named %q, which does not match [a-z][a-z0-9_-]*", name)
 		}
 		if slices.Index(names, name) < i {
-			return rules{}, simcore.Errorf("policy", "this program has two policies named %s; rename yours", name)
+			return simcore.Errorf("policy", "this program has two policies named %s; rename yours", name)
 		}
 	}
-	r := rules{policy: params["policy"].String(), estimator: joblog.Estimator(params["estimator"].String())}
-	switch i := slices.Index(names, r.policy); {
+	return nil
+}
+
+// ownPolicy returns the user's policy of that name, or nil.
+func (st Study) ownPolicy(name string) (policy.Policy, error) {
+	for _, own := range st.Policies {
+		if own.Name() != name {
+			continue
+		}
+		// Such a policy would compile, and its runs would share their state.
+		if _, ok := own.(interface{ NewRun() policy.Policy }); ok {
+			return nil, simcore.Errorf("policy", "%s has a method NewRun, which is never called; make it policy.Seeded", name)
+		}
+		return own, nil
+	}
+	return nil, nil
+}
+
+func (st Study) rules(params simcore.Params) (r rules, err error) {
+	name := params["policy"].String()
+	switch i := slices.Index(st.policyNames(), name); {
 	case i < 0:
-		return rules{}, simcore.Errorf("policy", "there is no policy named %q", r.policy)
+		return r, simcore.Errorf("policy", "there is no policy named %q; did you mean %q?", name, param.Nearest(name, st.policyNames()))
 	case i < len(builtinPolicies):
 		r.config = builtinPolicies[i].config
 	default:
-		own := st.Policies[i-len(builtinPolicies)]
-		// Such a policy would compile, and its runs would share their state.
-		if _, ok := own.(interface{ NewRun() policy.Policy }); ok {
-			return rules{}, simcore.Errorf("policy", "%s has a method NewRun, which is never called; make it policy.Seeded", r.policy)
-		}
-		r.config = sched.Config{Rule: sched.Custom, Policy: own, PolicyName: r.policy}
+		r.config.Rule = sched.Custom
+		r.config.Policy, err = st.ownPolicy(name)
 	}
-	err := r.readOrders(params)
-	return r, err
+	r.config.PolicyName = name
+	r.config.Costs = sched.Costs{
+		Restart: params["restart_cost"].Float(), Interval: params["checkpoint_interval"].Float(), Checkpoint: params["checkpoint_cost"].Float(),
+	}
+	if r.stopsJobs() {
+		r.config.Quantum = params["quantum"].Float()
+	}
+	return r, cmp.Or(err, r.readOrders(params), r.readSpeedup(params))
 }
 
-// configurePolicy gives a user's policy, if that is the rule, the scenario's parameters.
-func (r *rules) configurePolicy(params simcore.Params) error {
-	own := r.config.Policy
+func (r *rules) isSlurm() bool   { return r.config.Rule == sched.Slurm }
+func (r *rules) isUsers() bool   { return r.config.Rule == sched.Custom }
+func (r *rules) resizes() bool   { return r.config.Rule == sched.Equipartition || r.isUsers() }
+func (r *rules) stopsJobs() bool { return r.config.Rule == sched.Preemptive || r.resizes() }
+
+func (r *rules) usesEstimates() bool {
+	ranksOnly := r.config.Rule == sched.FCFS || r.config.Rule == sched.Preemptive || r.config.Rule == sched.Equipartition
+	return !ranksOnly || r.config.Order.Reads(formula.Predicted, formula.Remaining)
+}
+
+// extensions are what users' policies add to the runs' ids.
+type extensions struct {
+	versions []string
+	inputs   []simcore.File
+}
+
+// configure gives a user's policy, unless it is nil, the scenario's parameters.
+func (e *extensions) configure(own policy.Policy, params simcore.Params) (policy.Policy, error) {
 	if own == nil {
-		return nil
+		return nil, nil
 	}
-	r.extensions = []string{versionOf(own)}
+	version := versionOf(own)
 	if configurable, ok := own.(policy.Configurable); ok {
 		configured, err := configurable.Configure(params)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		own = configured
-		r.extensions[0] = cmp.Or(versionOf(own), r.extensions[0])
+		version = cmp.Or(versionOf(own), version)
 	}
+	e.versions = append(e.versions, version)
 	if reader, ok := own.(policy.Reader); ok {
-		r.inputs = reader.Inputs()
+		e.inputs = append(e.inputs, reader.Inputs()...)
 	}
-	r.config.Policy = own
-	return nil
+	return own, nil
 }
 
 // versionOf is empty for a policy that declares none.
@@ -119,55 +151,41 @@ func versionOf(own policy.Policy) string {
 	return ""
 }
 
-func (r *rules) areRandom() bool {
-	if own, ok := r.config.Policy.(policy.Deterministic); ok && own.Deterministic() {
+// isRandom reports whether a user's policy, which may be nil, draws random numbers.
+func isRandom(own policy.Policy) bool {
+	if deterministic, ok := own.(policy.Deterministic); ok && deterministic.Deterministic() {
 		return false
 	}
-	_, isSeeded := r.config.Policy.(policy.Seeded)
-	return isSeeded || r.config.Rule == sched.Slurm
+	_, isSeeded := own.(policy.Seeded)
+	return isSeeded
 }
 
-func (r *rules) usesEstimates() bool {
-	return r.config.Rule != sched.FCFS || r.config.Order.Reads(formula.Predicted)
+// begunPolicies are those of one run that must be closed at its end.
+type begunPolicies []policy.Policy
+
+// begin returns a run's own copy of a user's policy, which may be nil.
+func (b *begunPolicies) begin(ctx context.Context, own policy.Policy, replication simcore.Replication) (policy.Policy, error) {
+	seeded, ok := own.(policy.Seeded)
+	if !ok {
+		return own, nil
+	}
+	begun, err := seeded.Begin(ctx, replication)
+	if err != nil {
+		return nil, fmt.Errorf("the policy %s could not begin: %w", own.Name(), err)
+	}
+	*b = append(*b, begun)
+	return begun, nil
 }
 
-// setup describes one run to the scheduler.
-func (s *scenario) setup(drawn sample, replication simcore.Replication) sched.Setup {
-	setup := sched.Setup{Config: s.config, Jobs: drawn.jobs, Records: drawn.records, Links: drawn.links, NodeNeeds: drawn.needs}
-	setup.Capacity = policy.Resources{Processors: s.processors, Memory: s.memory}
-	if drawn.fit.nodes != nil {
-		setup.Machine = drawn.fit.nodes.Machine
-	}
-	if s.config.Rule == sched.Slurm {
-		phases := slurm.DrawPhases(replication.Stream("slurm timers"))
-		setup.Slurm = &slurm.Config{Settings: s.site.Settings, Accounts: drawn.fit.nodes.Accounts, Phases: phases}
-	}
-	if s.estimator.Learns() {
-		setup.Estimator = &sched.Estimator{Runtime: s.estimator.New(), Known: joblog.Submitted}
-	}
-	return setup
-}
-
-// schedule gives a schedule that is good until the simulation's next run.
-func (s *scenario) schedule(
-	ctx context.Context, simulation *sched.Simulation, setup sched.Setup, replication simcore.Replication,
-) (schedule sched.Schedule, err error) {
-	if own, ok := setup.Policy.(policy.Seeded); ok {
-		setup.Policy, err = own.Begin(ctx, replication)
-		if err != nil {
-			return sched.Schedule{}, fmt.Errorf("the policy %s could not begin: %w", s.policy, err)
+// close keeps the run's error if it has one.
+func (b *begunPolicies) close(runErr *error) {
+	for _, begun := range *b {
+		closer, ok := begun.(io.Closer)
+		if !ok {
+			continue
 		}
-		if closer, ok := setup.Policy.(io.Closer); ok {
-			defer s.closePolicy(closer, &err)
+		if err := closer.Close(); err != nil && *runErr == nil {
+			*runErr = fmt.Errorf("at the end of the run the policy %s failed: %w", begun.Name(), err)
 		}
-	}
-	return simulation.Run(ctx, setup)
-}
-
-// closePolicy keeps the run's error if it has one.
-func (r *rules) closePolicy(closer io.Closer, runErr *error) {
-	err := closer.Close()
-	if err != nil && *runErr == nil {
-		*runErr = fmt.Errorf("at the end of the run the policy %s failed: %w", r.policy, err)
 	}
 }

@@ -198,7 +198,6 @@ func TestABadMachineIsRefusedByCause(t *testing.T) {
 		"end must be after start":               {"outages": tables(table{"start": 5, "end": 5})},
 		"the log has no dates":                  {"outages": tables(table{"start": "2024-03-04", "end": 5})},
 		"records no starts":                     {"infer_outages": simcore.Bool(true)},
-		"conservative plans on a count":         {"policy": simcore.Text("conservative")},
 		`has account "z"`:                       {"limits": tables(table{"account": "z", "MaxJobs": 1})},
 		"MaxCows=1: the keys are":               {"limits": tables(table{"qos": "q", "MaxCows": 1})},
 		"is not the output of sacctmgr":         {"accounts": studytest.Log(t, "a,b\n")},

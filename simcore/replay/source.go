@@ -54,11 +54,11 @@ type sample struct {
 	renumber bool
 	// links is nil unless jobs wait for others to end.
 	links []resample.Link
-	// needs has one for each of records, and is nil on a count of processors.
-	needs []sched.NodeNeed
+	// needs has a list for each member, which has one for each of records, and is nil on a count of processors.
+	needs [][]sched.NodeNeed
 }
 
-func prepareSource(ctx context.Context, params simcore.Params, cluster *site.Site, shared *simcore.Shared) (source, error) {
+func prepareSource(ctx context.Context, params simcore.Params, ms members, shared *simcore.Shared) (source, error) {
 	from, to := params["part_from"].Float(), params["part_to"].Float()
 	if from >= to {
 		return source{}, simcore.Errorf(partParam(params), "part_from (%v) must be below part_to (%v)", from, to)
@@ -67,26 +67,26 @@ func prepareSource(ctx context.Context, params simcore.Params, cluster *site.Sit
 		return source{}, simcore.Errorf("infer_outages", "they are at the log's own times, which resample and load would change")
 	}
 	if _, isFile := params["trace"].File(); !isFile {
-		return prepareGenerated(ctx, params, cluster, shared)
+		return prepareGenerated(ctx, params, ms, shared)
 	}
 	options := workloads.CleanOptions{
 		Processors: params["processors"].Int(),
 		// Under slurm a job runs for as long as the log says, since Slurm's own grace is in that.
-		AllowOverrun: params["overrun"].String() == "allow" || params["policy"].String() == "slurm",
+		AllowOverrun: params["overrun"].String() == "allow" || ms.all((*member).isSlurm),
 	}
-	if hasNodes(cluster) {
-		options.Processors = math.MaxInt32 // The site decides which jobs are too large.
+	if ms.judgeSize() {
+		options.Processors = math.MaxInt32
 	}
 	log, err := joblog.Read(params, options, shared)
 	if err != nil {
 		return source{}, err
 	}
-	return prepareLog(log, params, cluster, shared)
+	return prepareLog(log, params, ms, shared)
 }
 
 // newSource fits a log to the machine, cuts out its part and finds the stretch that gives the load.
-func newSource(log joblog.Log, params simcore.Params, cluster *site.Site, shared *simcore.Shared) (s source, err error) {
-	s.machine, s.notes, err = newMachine(log, params, cluster)
+func newSource(log joblog.Log, params simcore.Params, ms members, shared *simcore.Shared) (s source, err error) {
+	s.machine, s.notes, err = newMachine(log, params, ms)
 	if err != nil {
 		return s, err
 	}
@@ -100,18 +100,21 @@ func newSource(log joblog.Log, params simcore.Params, cluster *site.Site, shared
 		return s, err
 	}
 	s.runnable = s.original
-	if s.fit.nodes != nil || s.memory > 0 {
+	if only := s.fit.each[0]; s.fit.dropsAny || only.nodes != nil {
 		type key struct {
 			first  *workloads.Job
 			jobs   int
+			sites  simcore.Value
 			nodes  *site.Fitting
 			memory int64
 		}
 		s.runnable.Workload = new(*s.original.Workload)
 		jobs := s.original.Jobs
-		s.runnable.Jobs, _ = simcore.Share(shared, key{&jobs[0], len(jobs), s.fit.nodes, s.memory}, func() ([]workloads.Job, error) {
-			return s.fit.admit(slices.Clone(jobs)), nil
-		})
+		alike := key{&jobs[0], len(jobs), params["sites"], only.nodes, only.memory}
+		if ms.isGrid() && ms.any((*member).isSlurm) {
+			shared = new(simcore.Shared) // Limits decide too, and the key lacks them.
+		}
+		s.runnable.Jobs, _ = simcore.Share(shared, alike, func() ([]workloads.Job, error) { return s.fit.admit(slices.Clone(jobs)), nil })
 	}
 	if len(s.runnable.Jobs) == 0 {
 		return s, simcore.Errorf(partParam(params), "no job in that part of %s can run on the machine", params["trace"])
@@ -124,8 +127,8 @@ func newSource(log joblog.Log, params simcore.Params, cluster *site.Site, shared
 }
 
 // prepareLog makes a source of one log: as it stands, or resampled.
-func prepareLog(log joblog.Log, params simcore.Params, cluster *site.Site, shared *simcore.Shared) (source, error) {
-	s, err := newSource(log, params, cluster, shared)
+func prepareLog(log joblog.Log, params simcore.Params, ms members, shared *simcore.Shared) (source, error) {
+	s, err := newSource(log, params, ms, shared)
 	if err != nil {
 		return source{}, err
 	}

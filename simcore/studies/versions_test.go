@@ -91,6 +91,7 @@ var modes = map[string][]map[string]int{
 		{"trace": 1, "processors": 1, "order": 3, "shake": 1},
 		{"trace": 1, "processors": 1, "resample": 2, "window_jobs": 1, "priority": 4},
 		{"trace": 1, "machine": 1, "policy": 4, "priority_weight_age": 1, "priority_weight_fairshare": 1},
+		{"trace": 1, "processors": 1, "load": 1, "policy": 8, "sites": 2, "node_mtbf": 1, "checkpoint_interval": 1, "move_after": 1},
 	},
 	"ems":      {{"info": 1, "selector": 1, "site_uptime": 1}},
 	"hrms":     {{"scheme": 1, "data_size": 1}},

@@ -29,7 +29,7 @@ func sizeClass(class int) string {
 func (d *jobDrawing) classes() (*Rendering, error) {
 	runtime := "0"
 	for _, class := range runtimeClasses[:len(runtimeClasses)-1] {
-		runtime += fmt.Sprintf(" + (finish - start >= %v)::INT", class.below)
+		runtime += fmt.Sprintf(" + (%s >= %v)::INT", d.overStints("finish - start"), class.below)
 	}
 	found, err := d.ask(fmt.Sprintf(`SELECT scenario, %s AS runtime, ceil(log2(greatest(1, processors)) / 2)::INT AS size, avg(%s), count(*)
 		FROM %s GROUP BY ALL ORDER BY ALL`, runtime, d.measure.sql, d.jobs(pooled)))

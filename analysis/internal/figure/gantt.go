@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
-	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
@@ -19,72 +19,90 @@ const (
 	ganttWidth = 7
 )
 
-// gantt draws the first replication's schedule: a rectangle for each job, over its time and its processors.
+// gantt draws the first replication's schedule: a rectangle for each job or stint, over its time and its processors.
 func (d *jobDrawing) gantt() (*Rendering, error) {
 	from, until, err := d.span()
 	if err != nil {
 		return nil, err
 	}
-	found, err := d.ask(fmt.Sprintf(`SELECT scenario, job_id, start, finish, processors, %s FROM %s AND finish > %v AND start < %v
-		ORDER BY scenario, start, job_id`, d.backfilled(), d.jobs(1), from, until))
+	colours := d.colouring()
+	found, err := d.ask(fmt.Sprintf(`SELECT scenario, job_id, start, finish, processors, %s, coalesce(%s, '') AS place, %s
+		FROM %s AND finish > %v AND start < %v ORDER BY scenario, length(place), place, start, job_id`,
+		colours.sql, d.columnOr("site", "''"), d.columnOr("stint_count", "1"), d.jobs(1), from, until))
 	if err != nil {
 		return nil, err
 	}
 	unit, seconds := timeUnit(until - from)
-	scenarios, ids, starts, finishes, sizes, backfills := found[0], found[1], found[2], found[3], found[4], found[5]
-	table := newTable([]string{"panel", "job_id", "start", "finish", "first_processor", "last_processor", "started"})
+	scenarios, ids, starts, finishes, sizes, kinds, sites, stints := found[0], found[1], found[2], found[3], found[4], found[5], found[6], found[7]
+	if slices.ContainsFunc(stints.numbers, func(count float64) bool { return count > 1 }) {
+		return nil, fmt.Errorf(`%w: jobs stop and resume, so it needs record = ["stints"] in the spec`, ErrNothingToDraw)
+	}
+	table := newTable([]string{"panel", "job_id", "start", "finish", "first_processor", "last_processor", colours.title})
 	titles := d.panelTitles()
 	var m machine
 	for row := range found.Len() {
-		s := int(scenarios.number(row))
-		if row == 0 || scenarios.texts[row] != scenarios.texts[row-1] {
+		if row == 0 || scenarios.texts[row] != scenarios.texts[row-1] || sites.texts[row] != sites.texts[row-1] {
 			m = machine{}
 		}
 		if m.jobs == maxJobs {
 			return nil, invalid.Errorf("a panel would have more than %d jobs; bring from and until closer", maxJobs)
 		}
-		start, finish := starts.number(row), finishes.number(row)
-		started := "in order"
-		if backfills.texts[row] == "true" {
-			started = "by backfilling"
+		panel := titles[int(scenarios.number(row))]
+		if site := sites.texts[row]; site != "" {
+			panel = strings.TrimPrefix(panel+", site "+site, ", ")
 		}
+		start, finish := starts.number(row), finishes.number(row)
 		for _, b := range m.take(start, finish, int(sizes.number(row))) {
-			table.add([]any{titles[s], ids.texts[row], max(start, from) / seconds, min(finish, until) / seconds, b.first, b.end, started})
+			table.add([]any{panel, ids.texts[row], max(start, from) / seconds, min(finish, until) / seconds, b.first, b.end, kinds.texts[row]})
 		}
 	}
 	spec := d.spec(KindRectangles, "The first replication. The model counts processors, so each job is drawn on the lowest that are free.")
+	if slices.ContainsFunc(sites.texts, func(site string) bool { return site != "" }) {
+		spec.Query.Facet = "panel"
+	}
 	spec.X, spec.Query.XEnd = "start", "finish"
 	spec.Query.Y, spec.Query.YEnd = "first_processor", "last_processor"
-	spec.Group = "started"
+	spec.Group = colours.title
 	spec.Query.XLabel = design.Titled("time", "", unit)
 	spec.Query.YLabel = "processors"
 	spec.Columns = cmp.Or(d.figure.Columns, 1)
 	spec.Width = cmp.Or(d.figure.Width, ganttWidth)
 	spec.FreeY = true
-	// Jobs that start in order take the first colour, whichever kind comes first.
-	started := table.find("started")
-	for _, text := range started.texts {
-		started.ranks = append(started.ranks, float64(bonus(text != "in order")))
+	groups := table.find(colours.title)
+	for _, text := range groups.texts {
+		groups.ranks = append(groups.ranks, float64(slices.Index(colours.order, text)))
 	}
 	return ofTable(table, spec)
 }
 
-// backfilled is SQL for that column, which another study's jobs may lack.
-func (d *jobDrawing) backfilled() string {
-	isBackfilled := func(c results.PlanColumn) bool { return c.Name == "backfilled" }
-	for _, record := range d.plan.Records {
-		if record.Name == "jobs" && slices.ContainsFunc(record.Columns, isBackfilled) {
-			return "backfilled"
-		}
+// A colouring says what the colours of a Gantt chart stand for. They go by its order, whichever kind comes first in time.
+type colouring struct {
+	title, sql string
+	order      []string
+}
+
+func (d *jobDrawing) colouring() colouring {
+	if d.record == "stints" {
+		order := []string{"finished", "stopped", "failed", "resized", "killed", "capped", "local job"}
+		return colouring{"outcome", fmt.Sprintf("if(%s, 'local job', outcome)", d.columnOr("is_local", "false")), order}
 	}
-	return "false"
+	sql := fmt.Sprintf("if(%s, 'by backfilling', 'in order')", d.columnOr("backfilled", "false"))
+	return colouring{"started", sql, []string{"in order", "by backfilling"}}
+}
+
+// columnOr is SQL for a column that the record may lack, as another study's does.
+func (d *jobDrawing) columnOr(column, otherwise string) string {
+	if d.has(d.record, column) {
+		return column
+	}
+	return otherwise
 }
 
 // span is the time to show: by default from the first submission, until usualJobs have started in some panel.
 func (d *jobDrawing) span() (from, until float64, err error) {
 	found, err := d.ask(fmt.Sprintf(`SELECT min(first), min(last) FROM (
-		SELECT min(submit) AS first, if(count(*) > %[1]d, min(start, %[1]d + 1)[%[1]d + 1], max(max(finish)) OVER ()) AS last
-		FROM %s AND start >= %v GROUP BY scenario)`, usualJobs, d.jobs(1), d.figure.From))
+		SELECT min(%[4]s) AS first, if(count(*) > %[1]d, min(start, %[1]d + 1)[%[1]d + 1], max(max(finish)) OVER ()) AS last
+		FROM %s AND start >= %v GROUP BY scenario)`, usualJobs, d.jobs(1), d.figure.From, d.columnOr("submit", "start")))
 	if err != nil {
 		return 0, 0, err
 	}

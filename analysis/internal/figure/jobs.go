@@ -17,7 +17,7 @@ import (
 // An Ask runs SQL over the warehouse.
 type Ask func(sql string) (Table, error)
 
-// A jobMeasure is a number that each job has.
+// A jobMeasure is a number that each job has. Its SQL is for jobs that ran in one piece.
 type jobMeasure struct{ name, unit, sql string }
 
 var jobMeasures = []jobMeasure{
@@ -52,6 +52,8 @@ type jobDrawing struct {
 	plan    *results.Plan
 	ask     Ask
 	measure jobMeasure
+	// record is jobs, or for a Gantt chart stints if they were recorded.
+	record string
 }
 
 // ofJobs lays out a figure for which needsJobs holds.
@@ -61,10 +63,13 @@ func ofJobs(e *window.Experiment, figure Spec, ask Ask) (*Rendering, error) {
 	if len(scenarios) == 0 {
 		return nil, fmt.Errorf("%w: the plan has none of its scenarios", ErrNothingToDraw)
 	}
-	if !slices.ContainsFunc(plan.Records, func(r results.PlanRecord) bool { return r.Name == "jobs" }) {
+	d := &jobDrawing{arrangement: arrange(plan, figure, scenarios), figure: figure, plan: plan, ask: ask, record: "jobs"}
+	if figure.Kind == KindGantt && d.has("stints", "outcome") {
+		d.record = "stints"
+	}
+	if !d.has(d.record, "start") {
 		return nil, fmt.Errorf(`%w: it needs record = ["jobs"] in the spec`, ErrNothingToDraw)
 	}
-	d := &jobDrawing{arrangement: arrange(plan, figure, scenarios), figure: figure, plan: plan, ask: ask}
 	d.texts = d.arrangement.texts(plan)
 	draw := d.gantt
 	if figure.Kind != KindGantt {
@@ -73,6 +78,7 @@ func ofJobs(e *window.Experiment, figure Spec, ask Ask) (*Rendering, error) {
 			return nil, fmt.Errorf("%w: the stored runs have no metric %s", ErrNothingToDraw, figure.Metrics[0])
 		}
 		d.measure = jobMeasures[i]
+		d.measure.sql = d.overStints(d.measure.sql)
 		draw = d.classes
 	}
 	if figure.Kind == KindCDF {
@@ -85,7 +91,22 @@ func ofJobs(e *window.Experiment, figure Spec, ask Ask) (*Rendering, error) {
 	return r, err
 }
 
-// jobs is SQL for the jobs of the figure's scenarios, each with the index of its scenario, in the first few replications.
+// has reports whether the experiment has a record with that column.
+func (d *jobDrawing) has(record, column string) bool {
+	return slices.ContainsFunc(d.plan.Records, func(r results.PlanRecord) bool {
+		return r.Name == record && slices.ContainsFunc(r.Columns, func(c results.PlanColumn) bool { return c.Name == column })
+	})
+}
+
+// overStints makes SQL right for jobs that stop and resume, where the record has their waits and runtimes.
+func (d *jobDrawing) overStints(sql string) string {
+	if !d.has("jobs", "stint_count") {
+		return sql
+	}
+	return strings.NewReplacer("start - submit", "wait", "finish - start", "runtime").Replace(sql)
+}
+
+// jobs is SQL for the record's rows of the figure's scenarios, each with the index of its scenario, in the first few replications.
 func (d *jobDrawing) jobs(replications int) string {
 	var runs []string
 	for _, s := range slices.Concat(d.panels...) {
@@ -94,8 +115,8 @@ func (d *jobDrawing) jobs(replications int) string {
 			runs = append(runs, fmt.Sprintf("(%s, %d)", literal(run.ID), s))
 		}
 	}
-	return fmt.Sprintf("jobs JOIN (VALUES %s) shown(run_id, scenario) USING (run_id) WHERE experiment = %s",
-		strings.Join(runs, ", "), literal(d.plan.Experiment))
+	return fmt.Sprintf("%s JOIN (VALUES %s) shown(run_id, scenario) USING (run_id) WHERE experiment = %s",
+		d.record, strings.Join(runs, ", "), literal(d.plan.Experiment))
 }
 
 func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

@@ -164,3 +164,83 @@ func FuzzDecodeAnswer(f *testing.F) {
 		}
 	})
 }
+
+// shortestRemaining pre-empts as the built-in policy does under the priority -remaining.
+const shortestRemaining = `
+import json, sys
+jobs = {}
+for line in sys.stdin:
+    m = json.loads(line)
+    if m["type"] == "begin":
+        print('{"running": true}', flush=True)
+        continue
+    for job in m["finished"]:
+        del jobs[job["id"]]
+    if m["type"] == "pass":
+        jobs.update((job["id"], dict(job, remaining=job["predicted"])) for job in m["arrived"])
+        running = {job["id"] for job in m["running"]}
+        for job in m["running"]:
+            jobs[job["id"]]["remaining"] = job["remaining"]
+        left, chosen = 128, set()
+        for job in sorted(jobs.values(), key=lambda job: (job["remaining"], job["id"])):
+            if job["processors"] <= left:
+                left -= job["processors"]
+                chosen.add(job["id"])
+        print(json.dumps({"stop": sorted(running - chosen), "start": sorted(chosen - running)}), flush=True)
+assert not jobs
+`
+
+func TestAProgramStopsJobsAsTheBuiltInPolicyDoes(t *testing.T) {
+	config, cost := python(t, "-c", shortestRemaining), simcore.Float(60)
+	got, gotErr := replayed(t.Context(), config, simcore.Params{"policy": simcore.Text("mine"), "restart_cost": cost})
+	want, wantErr := replayed(t.Context(), config,
+		simcore.Params{"policy": simcore.Text("preemptive"), "priority": simcore.Text("-remaining"), "restart_cost": cost})
+	if err := errors.Join(gotErr, wantErr); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"mean_turnaround", "preemption_count"} {
+		if got.Metrics[name] != want.Metrics[name] || want.Metrics[name] == 0 {
+			t.Errorf("%s is %v, want %v", name, got.Metrics[name], want.Metrics[name])
+		}
+	}
+}
+
+// restless routes, and at a site kills, resizes and moves some jobs. It checks that it is told of each job that comes and goes.
+const restless = `
+import json, sys
+present, passes = set(), 0
+for line in sys.stdin:
+    m = json.loads(line)
+    answer = {"queue": True, "running": True, "fits": True}
+    if m["type"] == "route":
+        answer = {"site": min(range(len(m["sites"])), key=lambda i: m["sites"][i]["jobs"])}
+    if m["type"] == "pass":
+        present = present - {job["id"] for job in m["finished"]} - set(m.get("withdrawn", [])) | {job["id"] for job in m["arrived"]}
+        old = [job["id"] for job in m["running"] if job["attained"] > 0 and not m["queue"]][:1]
+        assert present == set(m["queue"]) | {job["id"] for job in m["running"]}
+        passes += 1
+        answer = {"start": m["fits"][:1], "again": True}
+        if old and m["finished"] and passes % 7 == 0:
+            answer = {"kill": old, "start": old}
+        if old and m["finished"] and passes % 7 == 1:
+            answer = {"move": old}
+            present -= set(old)
+        if old and m["finished"] and passes % 7 == 2 and m["free"]["processors"] >= 9:
+            answer = {"resize": [{"id": old[0], "processors": 9}], "start": old}
+    if m["type"] != "end":
+        print(json.dumps(answer), flush=True)
+`
+
+func TestAProgramRoutesResizesAndMovesOnAFailingGrid(t *testing.T) {
+	config := python(t, "-c", restless)
+	result, err := replayed(t.Context(), config, simcore.Params{
+		"policy": simcore.Text("mine"), "routing": simcore.Text("mine"), "speedup": simcore.Text("linear"), "load": simcore.Float(0.6),
+		"sites":     simcore.Data([]map[string]int{{"count": 2, "processors": 64}}),
+		"node_mtbf": simcore.Float(2e6), "move_after": simcore.Float(600),
+	})
+	for _, name := range []string{"preemption_count", "resize_count", "move_count", "requeue_count"} {
+		if err != nil || result.Metrics[name] == 0 {
+			t.Fatalf("%s is %v: %v", name, result.Metrics[name], err)
+		}
+	}
+}

@@ -29,26 +29,63 @@ type wishes struct {
 }
 
 type passMessage struct {
-	Type     string       `json:"type"`
-	Now      float64      `json:"now"`
-	Free     resources    `json:"free"`
-	Finished []jobEnd     `json:"finished"`
-	Arrived  []arrivedJob `json:"arrived"`
+	Type      string       `json:"type"`
+	Now       float64      `json:"now"`
+	Free      resources    `json:"free"`
+	Finished  []jobEnd     `json:"finished"`
+	Arrived   []arrivedJob `json:"arrived"`
+	Withdrawn []int        `json:"withdrawn,omitempty"`
 	// Backfilled has the jobs that backfilling started for the last answer.
-	Backfilled []int    `json:"backfilled"`
-	Queue      []int    `json:"queue,omitzero"`
-	Running    []jobEnd `json:"running,omitzero"`
-	Fits       []int    `json:"fits,omitzero"`
+	Backfilled []int        `json:"backfilled"`
+	Queue      []int        `json:"queue,omitzero"`
+	Running    []runningJob `json:"running,omitzero"`
+	Fits       []int        `json:"fits,omitzero"`
 }
 
 // A decision is the answer to passMessage.
 type decision struct {
+	// These four are carried out in this order, before any job starts.
+	Stop   []int      `json:"stop"`
+	Kill   []int      `json:"kill"`
+	Resize []resizing `json:"resize"`
+	Move   []int      `json:"move"`
+
 	Start []int `json:"start"`
 	// Backfill has the job to reserve for, and then the candidates.
 	Backfill []int    `json:"backfill"`
 	Wake     *float64 `json:"wake"`
 	// Again asks for another pass at this instant, if this one has started a job.
 	Again bool `json:"again"`
+}
+
+type resizing struct {
+	ID         int `json:"id"`
+	Processors int `json:"processors"`
+}
+
+type routeMessage struct {
+	Type  string      `json:"type"`
+	Now   float64     `json:"now"`
+	Job   arrivedJob  `json:"job"`
+	Sites []shownSite `json:"sites"`
+}
+
+// A shownSite is a policy.Site.
+type shownSite struct {
+	Name       string  `json:"name"`
+	Processors int     `json:"processors"`
+	Speed      float64 `json:"speed"`
+	Price      float64 `json:"price"`
+	Jobs       int     `json:"jobs"`
+	Free       int     `json:"free"`
+	Backlog    float64 `json:"backlog"`
+	Start      float64 `json:"start"`
+	IsCurrent  bool    `json:"current"`
+}
+
+// A choice is the answer to routeMessage.
+type choice struct {
+	Site *int `json:"site"`
 }
 
 type endMessage struct {
@@ -76,19 +113,30 @@ type arrivedJob struct {
 	Queue     int     `json:"queue"`
 	Nodes     int32   `json:"nodes"`
 	Partition int32   `json:"partition"`
+	Attained  float64 `json:"attained"`
 }
 
 func arrived(job policy.Job) arrivedJob {
 	return arrivedJob{
 		ID: job.ID, resources: resourcesOf(job.Need, int(job.GPUs)), Submit: job.Submit, Nodes: job.Nodes, Partition: job.Partition,
-		Predicted: job.Predicted, Requested: job.Requested, User: job.User, Queue: job.Queue,
+		Predicted: job.Predicted, Requested: job.Requested, User: job.User, Queue: job.Queue, Attained: job.Attained,
 	}
 }
 
-// A jobEnd is when a job ended, or is expected to.
+// A jobEnd is when a job ended, or lost its resources to a failure.
 type jobEnd struct {
-	ID  int     `json:"id"`
-	End float64 `json:"end"`
+	ID     int     `json:"id"`
+	End    float64 `json:"end"`
+	Failed bool    `json:"failed,omitempty"`
+}
+
+type runningJob struct {
+	ID int `json:"id"`
+	// End is as expected.
+	End        float64 `json:"end"`
+	Processors int     `json:"processors"`
+	Attained   float64 `json:"attained"`
+	Remaining  float64 `json:"remaining"`
 }
 
 // decodeAnswer reads one JSON object. A key that answer has no field for is a slip that must not pass for an empty answer.

@@ -17,8 +17,10 @@ type session struct {
 	seed     uint64
 	// wishes is nil until the first pass, which is when the machine becomes known.
 	wishes *wishes
-	// unfinished counts the jobs that have arrived and not ended.
+	// unfinished counts the jobs that have arrived and not ended or left.
 	unfinished int
+	// isFaulty says that a message or its answer went wrong.
+	isFaulty bool
 	// pass gathers the news for the next message.
 	pass passMessage
 	line bytes.Buffer
@@ -27,7 +29,12 @@ type session struct {
 // Finished keeps the news, since there is a pass only while jobs wait.
 func (s *session) Finished(job policy.Job, now float64) {
 	s.unfinished--
-	s.pass.Finished = append(s.pass.Finished, jobEnd{ID: job.ID, End: now})
+	s.pass.Finished = append(s.pass.Finished, jobEnd{ID: job.ID, End: now, Failed: job.Failed})
+}
+
+func (s *session) Withdrawn(job policy.Job, _ float64) {
+	s.unfinished--
+	s.pass.Withdrawn = append(s.pass.Withdrawn, job.ID)
 }
 
 func (s *session) Schedule(machine policy.Machine) {
@@ -38,7 +45,8 @@ func (s *session) Schedule(machine policy.Machine) {
 
 func (s *session) schedule(machine policy.Machine) error {
 	if s.wishes == nil {
-		if err := s.begin(machine); err != nil {
+		gpus, _ := machine.GPUs()
+		if err := s.begin(resourcesOf(machine.Capacity(), gpus)); err != nil {
 			return err
 		}
 	}
@@ -54,22 +62,22 @@ func (s *session) schedule(machine policy.Machine) error {
 		}
 		s.pass.Finished = s.pass.Finished[:0]
 		s.pass.Arrived = s.pass.Arrived[:0]
-		hasStarted := s.apply(machine, decided)
-		// Each further pass needs a start, so there cannot be more of them than jobs.
-		if !decided.Again || !hasStarted {
+		s.pass.Withdrawn = s.pass.Withdrawn[:0]
+		hasActed := s.apply(machine, decided)
+		// A job can be stopped and then started only once in an instant, so the further passes come to an end.
+		if !decided.Again || !hasActed {
 			return nil
 		}
 	}
 }
 
-func (s *session) begin(machine policy.Machine) error {
+func (s *session) begin(capacity resources) error {
 	s.wishes = new(wishes)
 	// A list with nothing in it is written as [], and never as null.
 	s.pass = passMessage{Type: "pass", Finished: []jobEnd{}, Arrived: []arrivedJob{}, Backfilled: []int{}}
-	gpus, _ := machine.GPUs()
 	return s.ask(beginMessage{
 		Type: "begin", Protocol: protocol, Seed: s.seed,
-		Capacity: resourcesOf(machine.Capacity(), gpus), Params: json.RawMessage(s.partner.ParamsJSON()),
+		Capacity: capacity, Params: json.RawMessage(s.partner.ParamsJSON()),
 	}, s.wishes)
 }
 
@@ -95,17 +103,34 @@ func (s *session) describe(machine policy.Machine) {
 	}
 	if s.wishes.Running {
 		running := machine.Running()
-		pass.Running = make([]jobEnd, len(running))
+		pass.Running = make([]runningJob, len(running))
 		for i, job := range running {
-			pass.Running[i] = jobEnd{ID: job.ID, End: job.Start + job.Predicted}
+			pass.Running[i] = runningJob{
+				ID: job.ID, End: job.Start + job.Predicted, Processors: job.Need.Processors, Attained: job.Attained, Remaining: job.Remaining,
+			}
 		}
 	}
 }
 
-// apply leaves it to the machine to check the decision, and reports whether any job started.
-func (s *session) apply(machine policy.Machine, decided decision) (hasStarted bool) {
+// apply leaves it to the machine to check the decision, and reports whether any job started or stopped.
+func (s *session) apply(machine policy.Machine, decided decision) (hasActed bool) {
+	free := machine.Free()
+	for _, id := range decided.Stop {
+		machine.Stop(policy.Job{ID: id})
+	}
+	for _, id := range decided.Kill {
+		machine.Kill(policy.Job{ID: id})
+	}
+	for _, r := range decided.Resize {
+		machine.Resize(policy.Job{ID: r.ID}, r.Processors)
+	}
+	for _, id := range decided.Move {
+		machine.Move(policy.Job{ID: id})
+		s.unfinished--
+	}
+	hasActed = machine.Free().Processors > free.Processors
 	for _, id := range decided.Start {
-		hasStarted = hasStarted || machine.Fits(policy.Job{ID: id})
+		hasActed = hasActed || machine.Fits(policy.Job{ID: id})
 		machine.Start(policy.Job{ID: id})
 	}
 	s.pass.Backfilled = s.pass.Backfilled[:0]
@@ -121,7 +146,28 @@ func (s *session) apply(machine policy.Machine, decided decision) (hasStarted bo
 	if decided.Wake != nil {
 		machine.WakeAt(*decided.Wake)
 	}
-	return hasStarted || len(s.pass.Backfilled) > 0
+	return hasActed || len(s.pass.Backfilled) > 0
+}
+
+// Route makes the program a policy.Router. Such a session has no machine, and gets no passes.
+func (s *session) Route(now float64, job policy.Job, sites []policy.Site) (int, error) {
+	if s.wishes == nil {
+		if err := s.begin(resources{}); err != nil {
+			return 0, err
+		}
+	}
+	message := routeMessage{Type: "route", Now: now, Job: arrived(job), Sites: make([]shownSite, len(sites))}
+	for i, site := range sites {
+		message.Sites[i] = shownSite(site)
+	}
+	var chosen choice
+	if err := s.ask(&message, &chosen); err != nil {
+		return 0, err
+	}
+	if chosen.Site == nil {
+		return 0, errors.New(`answered with no "site"`)
+	}
+	return *chosen.Site, nil
 }
 
 func (s *session) encode(message any) ([]byte, error) {
@@ -137,15 +183,18 @@ func (s *session) ask(message, answer any) error {
 		line, err = s.dialogue.Ask(line)
 	}
 	if err != nil {
-		return fmt.Errorf("failed: %w", err)
+		err = fmt.Errorf("failed: %w", err)
+	} else {
+		err = decodeAnswer(line, answer)
 	}
-	return decodeAnswer(line, answer)
+	s.isFaulty = err != nil
+	return err
 }
 
 // Close lets the program end by itself only if the run has.
 func (s *session) Close() error {
 	var err error
-	if s.wishes != nil && s.unfinished == 0 {
+	if s.wishes != nil && s.unfinished == 0 && !s.isFaulty {
 		err = s.end()
 	}
 	return errors.Join(err, s.dialogue.Close())

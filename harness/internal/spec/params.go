@@ -116,7 +116,7 @@ func (r *resolver) value(param simcore.Param, n *tomltree.Node, dir string) simc
 	case simcore.KindBool:
 		return simcore.Bool(r.boolean(n))
 	case simcore.KindData:
-		return simcore.Data(r.data(n))
+		return simcore.Data(r.data(param, n, dir))
 	case simcore.KindFile:
 		return r.file(param, n, dir)
 	default:
@@ -128,18 +128,24 @@ func (r *resolver) value(param simcore.Param, n *tomltree.Node, dir string) simc
 }
 
 // data turns a node into what encoding/json would have read.
-func (r *resolver) data(n *tomltree.Node) any {
+func (r *resolver) data(param simcore.Param, n *tomltree.Node, dir string) any {
+	if param.PathKey != "" && n.Key == param.PathKey && !r.skipFiles {
+		file, _ := r.file(param, n, dir).File()
+		path, err := filepath.Abs(file.Path)
+		r.check(n, err)
+		return path
+	}
 	switch n.Kind {
 	case tomltree.Table:
 		table := map[string]any{}
 		for _, entry := range n.Children {
-			table[entry.Key] = r.data(entry)
+			table[entry.Key] = r.data(param, entry, dir)
 		}
 		return table
 	case tomltree.List:
 		list := make([]any, len(n.Children))
 		for i, item := range n.Children {
-			list[i] = r.data(item)
+			list[i] = r.data(param, item, dir)
 		}
 		return list
 	case tomltree.Integer, tomltree.Float:

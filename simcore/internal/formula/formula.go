@@ -13,15 +13,17 @@
 // trend.go proves, where it can, that waiting never lowers a priority. A scheduler
 // then needs to look only at the oldest of jobs that are otherwise alike.
 //
+// The same language routes jobs to sites and gives their speed-up. A Scope (scope.go) says which names each kind of formula has.
+//
 // Arithmetic is IEEE 754's. A result that is NaN counts as -Inf.
 package formula
 
 import "math"
 
-// A Variable is something that a formula can know of a job.
+// A Variable is something that a formula can know.
 type Variable int
 
-// The variables. Those from Wait on change while a job waits.
+// The variables of a job, and from SiteJobs on those of a site. A Scope has some of them.
 const (
 	Submit Variable = iota
 	LogSubmit
@@ -30,26 +32,46 @@ const (
 	Processors
 	Memory
 	Queue
+	Attained
+	Remaining
+	RequestedProcessors
 	Wait
 	Usage
 	RunningJobs
+	SiteJobs
+	SiteFree
+	SiteBacklog
+	SiteStart
+	SiteProcessors
+	SiteSpeed
+	SitePrice
 	variableCount
 )
 
 // variableNames are the variables as a formula writes them.
 var variableNames = []string{
 	Submit: "submit", LogSubmit: "log_submit", Predicted: "predicted", Requested: "requested", Processors: "processors",
-	Memory: "memory", Queue: "queue", Wait: "wait", Usage: "usage", RunningJobs: "running_jobs",
+	Memory: "memory", Queue: "queue", Attained: "attained", Remaining: "remaining", RequestedProcessors: "requested_processors",
+	Wait: "wait", Usage: "usage", RunningJobs: "running_jobs",
+	SiteJobs: "site_jobs", SiteFree: "site_free", SiteBacklog: "site_backlog", SiteStart: "site_start",
+	SiteProcessors: "site_processors", SiteSpeed: "site_speed", SitePrice: "site_price",
 }
 
-// Values holds one job's variables.
-type Values [variableCount]float64
+// Values holds one job's variables. A formula that reads a site's is computed only in a Table.
+type Values [SiteJobs]float64
 
 // A variableSet has a bit for each variable.
 type variableSet uint
 
-// changing are the variables that change while a job waits.
-const changing variableSet = 1<<Wait | 1<<Usage | 1<<RunningJobs
+func setOf(variables ...Variable) (set variableSet) {
+	for _, variable := range variables {
+		set |= 1 << variable
+	}
+	return set
+}
+
+// WhileWaiting are the variables that change while a job waits.
+var WhileWaiting = []Variable{Wait, Usage, RunningJobs}
 
 // A Formula is a checked priority. It never changes, so runs may share it. Nil stands for the order of arrival.
 type Formula struct {
@@ -59,6 +81,7 @@ type Formula struct {
 	numbers []string
 	// favoursAge says that of two jobs that differ only in age the older never has the lower priority.
 	favoursAge bool
+	isArrival  bool
 }
 
 // Numbers lists the names in the text that are no variables.
@@ -79,15 +102,7 @@ func (f *Formula) Canonical() string {
 
 // Reads reports whether the priority depends on any of the variables.
 func (f *Formula) Reads(variables ...Variable) bool {
-	if f == nil {
-		return false
-	}
-	for _, variable := range variables {
-		if f.root.reads&(1<<variable) != 0 {
-			return true
-		}
-	}
-	return false
+	return f != nil && f.root.reads&setOf(variables...) != 0
 }
 
 // ZeroUnread sets to 0 the values that the priority does not depend on.
@@ -100,15 +115,13 @@ func (f *Formula) ZeroUnread(values *Values) {
 }
 
 // IsFixed reports whether a job keeps the priority that it had on arrival.
-func (f *Formula) IsFixed() bool { return f == nil || f.root.reads&changing == 0 }
+func (f *Formula) IsFixed() bool { return !f.Reads(WhileWaiting...) }
 
 // FavoursAge reports whether, of two jobs that differ only in age, the older is sure to go first.
 func (f *Formula) FavoursAge() bool { return f == nil || f.favoursAge }
 
 // IsArrival reports whether the formula is sure to put every queue in the order of arrival.
-func (f *Formula) IsArrival() bool {
-	return f == nil || f.favoursAge && f.root.reads&^(1<<Wait|1<<Submit) == 0
-}
+func (f *Formula) IsArrival() bool { return f == nil || f.isArrival }
 
 // Priority computes the formula for one job. It is never NaN.
 func (f *Formula) Priority(job *Values) float64 {

@@ -12,7 +12,7 @@ import (
 
 func mustParse(t rapid.TB, text string) *Formula {
 	t.Helper()
-	f, err := Parse(text, map[string]float64{"alpha": 0.5})
+	f, err := Order.Parse(text, map[string]float64{"alpha": 0.5})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +63,7 @@ func TestAMistakeIsRefusedWithItsPlace(t *testing.T) {
 		strings.Repeat("(", 1_000_000):   "past the limit",
 		strings.Repeat("wait+", 400)[1:]: "unexpected end",
 	} {
-		_, err := Parse(text, map[string]float64{"alpha": 1})
+		_, err := Order.Parse(text, map[string]float64{"alpha": 1})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s gives %v, want %q", text, err, want)
 		}
@@ -112,7 +112,7 @@ func drawJob(t *rapid.T) Values {
 func TestATableAgreesWithOneJobAtATime(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := mustParse(t, drawText(t, 4))
-		table := f.NewTable()
+		table := f.NewTable(WhileWaiting...)
 		jobs := rapid.SliceOfN(rapid.Custom(drawJob), 2, 20).Draw(t, "jobs")
 		for i := range jobs {
 			table.Append(&jobs[i])
@@ -159,12 +159,12 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add("queue == 1 && wait > 5 ? max(usage, 1e3, alpha) : -running_jobs % 2")
 	f.Fuzz(func(t *testing.T, text string) {
-		parsed, err := Parse(text, map[string]float64{"alpha": 2})
+		parsed, err := Order.Parse(text, map[string]float64{"alpha": 2})
 		if err != nil {
 			return
 		}
 		job := Values{Predicted: 1, Processors: 1}
-		table := parsed.NewTable()
+		table := parsed.NewTable(WhileWaiting...)
 		table.Append(&job)
 		table.Compute(0, 1)
 		if got, want := table.Priorities()[0], parsed.Priority(&job); got != want {
@@ -178,7 +178,7 @@ func BenchmarkWFP(b *testing.B) {
 	const rows = 256
 	job := Values{Wait: 30, Predicted: 10, Processors: 4}
 	b.Run("table", func(b *testing.B) {
-		table := mustParse(b, "wfp").NewTable()
+		table := mustParse(b, "wfp").NewTable(WhileWaiting...)
 		for row := range rows {
 			table.Append(&job)
 			table.Column(Wait)[row] = job[Wait]
@@ -202,7 +202,7 @@ func BenchmarkWFP(b *testing.B) {
 	})
 	b.Run("library", func(b *testing.B) {
 		names := map[string]any{"wait": 30.0, "predicted": 10.0, "processors": 4.0}
-		program, err := expr.Compile(readyMade("wfp"), expr.Env(names))
+		program, err := expr.Compile(Order.expand("wfp"), expr.Env(names))
 		for b.Loop() {
 			for i := 0; i < rows && err == nil; i++ {
 				_, err = expr.Run(program, names)
@@ -212,4 +212,21 @@ func BenchmarkWFP(b *testing.B) {
 			b.Fatal(err)
 		}
 	})
+}
+
+func TestEachScopeHasItsOwnNames(t *testing.T) {
+	for _, c := range []struct {
+		scope         Scope
+		known, others string
+	}{{Order, "-attained + remaining", "site_jobs"}, {Routing, "fastest", "usage"}, {Speedup, "processors / requested_processors", "wait"}} {
+		if _, err := c.scope.Parse(c.known, nil); err != nil {
+			t.Error(err)
+		}
+		if _, err := c.scope.Parse(c.others, nil); err == nil || !strings.Contains(err.Error(), "unknown name") {
+			t.Errorf("%s gives %v", c.others, err)
+		}
+	}
+	if f, _ := Reorder.Parse("wait", nil); f.IsArrival() {
+		t.Error("the longest wait is taken for the oldest job, though jobs may have run")
+	}
 }

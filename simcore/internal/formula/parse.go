@@ -63,18 +63,18 @@ var typeset = strings.NewReplacer("−", "-", "–", "-", "×", "*", "·", "*", 
 
 var spacedSign = regexp.MustCompile(`\s*([^\w\s.])\s*`)
 
-// Parse checks a formula, or takes the ready-made order of that name. Numbers has the
+// Parse checks a formula, or takes the ready-made one of that name. Numbers has the
 // values of the other names that it may use. An error quotes the text and gives the place in it.
-func Parse(text string, numbers map[string]float64) (*Formula, error) {
+func (s Scope) Parse(text string, numbers map[string]float64) (*Formula, error) {
 	if len(text) > maxLength {
 		return nil, fmt.Errorf("the formula has %d bytes, past the limit of %d", len(text), maxLength)
 	}
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("the formula is empty")
 	}
-	text = readyMade(text)
+	text = s.expand(text)
 	tree, err := parser.Parse(typeset.Replace(text))
-	c := &checker{text: text, numbers: numbers}
+	c := &checker{scope: s, text: text, numbers: numbers}
 	if syntax, ok := errors.AsType[*file.Error](err); ok {
 		c.failAt(syntax.From, "%s", strings.Replace(syntax.Message, "token EOF", "end", 1))
 		return nil, c.err
@@ -88,12 +88,15 @@ func Parse(text string, numbers map[string]float64) (*Formula, error) {
 		return nil, c.err
 	}
 	// The last come is the first served by either formula, and the second needs no ranking at each pass.
-	if root.operation == negate && root.operands[0].operation == variable && root.operands[0].variable == Wait {
+	if s.waitIsAge && root.operation == negate && root.operands[0].operation == variable && root.operands[0].variable == Wait {
 		root = variableNode(Submit)
 	}
 	direction := trendOf(root).direction
 	compact := spacedSign.ReplaceAllString(strings.TrimSpace(typeset.Replace(text)), "$1")
-	return &Formula{root: root, text: compact, numbers: c.used, favoursAge: direction == flat || direction == rising}, nil
+	f := &Formula{root: root, text: compact, numbers: c.used, favoursAge: direction == flat || direction == rising}
+	readsOnlyAge := root.reads&^setOf(Submit) == 0 || s.waitIsAge && root.reads&^setOf(Submit, Wait) == 0
+	f.isArrival = f.favoursAge && readsOnlyAge
+	return f, nil
 }
 
 func isName(n ast.Node) bool {
@@ -103,6 +106,7 @@ func isName(n ast.Node) bool {
 
 // A checker turns the library's tree into nodes. It keeps the first error, and goes on with zeros.
 type checker struct {
+	scope   Scope
 	text    string
 	numbers map[string]float64
 	// isOneName says that the whole text is a name, which may be a misspelt order.
@@ -162,8 +166,9 @@ func (c *checker) check(n ast.Node) (*node, kind) {
 }
 
 func (c *checker) name(n *ast.IdentifierNode) (*node, kind) {
-	if v := slices.Index(variableNames, n.Value); v >= 0 {
-		return variableNode(Variable(v)), number
+	variables := c.scope.variableNames()
+	if i := slices.Index(variables, n.Value); i >= 0 {
+		return variableNode(c.scope.variables[i]), number
 	}
 	if value, ok := c.numbers[n.Value]; ok {
 		if !slices.Contains(c.used, n.Value) {
@@ -174,12 +179,12 @@ func (c *checker) name(n *ast.IdentifierNode) (*node, kind) {
 	if slices.Contains([]string{"runtime", "run_time", "duration"}, n.Value) {
 		return c.fail(n, `unknown name %q: a scheduler cannot know the real runtime; did you mean "predicted"?`, n.Value)
 	}
-	known := slices.Concat(variableNames, slices.Sorted(maps.Keys(c.numbers)))
+	known := slices.Concat(variables, slices.Sorted(maps.Keys(c.numbers)))
 	if c.isOneName {
-		known = append(known, OrderNames()...)
+		known = append(known, c.scope.Names()...)
 	}
 	return c.fail(n, "unknown name %.80q; did you mean %q? A formula sees %s, and numbers that the spec fixes, sweeps or samples",
-		n.Value, param.Nearest(n.Value, known), strings.Join(variableNames, ", "))
+		n.Value, param.Nearest(n.Value, known), strings.Join(variables, ", "))
 }
 
 func (c *checker) unary(n *ast.UnaryNode) (*node, kind) {

@@ -2,9 +2,11 @@ package formula
 
 import "slices"
 
-// A Table computes one formula for many jobs, a row to each. It serves one run.
+// A Table computes one formula for many jobs or sites, a row to each. It serves one run.
 type Table struct {
-	// columns begin with the three changing variables. The terms and the steps' results follow.
+	// changing are the variables that the caller gives anew for each Compute.
+	changing []Variable
+	// columns begin with those variables. The terms and the steps' results follow.
 	columns [][]float64
 	terms   []term
 	steps   []step
@@ -12,7 +14,7 @@ type Table struct {
 	rows    int
 }
 
-// A term is a part of the formula that stays the same while a job waits.
+// A term is a part of the formula that reads no changing variable.
 type term struct {
 	node   *node
 	column int
@@ -25,18 +27,18 @@ type step struct {
 	column    int
 }
 
-// NewTable returns a table with no rows.
-func (f *Formula) NewTable() *Table {
-	t := &Table{columns: make([][]float64, variableCount-Wait)}
+// NewTable returns a table with no rows, in which those variables change. There must be one.
+func (f *Formula) NewTable(changing ...Variable) *Table {
+	t := &Table{changing: changing, columns: make([][]float64, len(changing))}
 	t.result = t.compile(f.root)
 	return t
 }
 
 // compile returns the column that will hold a node's values.
 func (t *Table) compile(n *node) int {
-	isTerm := n.reads&changing == 0
+	isTerm := n.reads&setOf(t.changing...) == 0
 	if n.operation == variable && !isTerm {
-		return int(n.variable - Wait)
+		return slices.Index(t.changing, n.variable)
 	}
 	column := len(t.columns)
 	t.columns = append(t.columns, nil)
@@ -76,11 +78,8 @@ func (t *Table) Remove(row int) {
 	priorities[row] = priorities[t.rows]
 }
 
-// Clear drops every row.
-func (t *Table) Clear() { t.rows = 0 }
-
-// Column returns the values of Wait, Usage or RunningJobs, for the caller to fill before Compute.
-func (t *Table) Column(v Variable) []float64 { return t.columns[v-Wait][:t.rows] }
+// Column returns the values of a changing variable, for the caller to fill before Compute.
+func (t *Table) Column(v Variable) []float64 { return t.columns[slices.Index(t.changing, v)][:t.rows] }
 
 // Priorities returns what Compute last gave each row. None is NaN.
 func (t *Table) Priorities() []float64 { return t.columns[t.result][:t.rows] }

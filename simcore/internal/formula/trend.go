@@ -53,7 +53,10 @@ const (
 var variableTrends = [variableCount]trend{
 	Submit: {falling, 0, huge}, LogSubmit: {flat, 0, huge}, Predicted: {flat, tiny, huge}, Requested: {flat, 0, huge},
 	Processors: {flat, 1, huge}, Memory: {flat, 0, huge}, Queue: {flat, -huge, huge},
+	Attained: {flat, 0, huge}, Remaining: {flat, 0, huge}, RequestedProcessors: {flat, 1, huge},
 	Wait: {rising, 0, huge}, Usage: {flat, 0, huge}, RunningJobs: {flat, 0, huge},
+	SiteJobs: {flat, 0, huge}, SiteFree: {flat, 0, huge}, SiteBacklog: {flat, 0, huge}, SiteStart: {flat, 0, huge},
+	SiteProcessors: {flat, 1, huge}, SiteSpeed: {flat, tiny, huge}, SitePrice: {flat, 0, huge},
 }
 
 // spanning returns the trend whose bounds hold the values, or any number if one of them is NaN.

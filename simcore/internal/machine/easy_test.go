@@ -51,9 +51,7 @@ func (e *naiveEASY) offers(job machine.Job, start, freed float64) []int32 {
 	for node := range offers {
 		offers[node] = e.m.PlainUnits(job, node, free[node])
 		for _, outage := range e.m.Outages {
-			isForeseen := (outage.Announced || outage.Start <= e.now) && outage.Start < start+job.Limit
-			isMet := start == e.now && outage.Start < start+job.Runtime
-			if outage.Nodes.Has(node) && outage.End > start && (isForeseen || isMet) {
+			if outage.Nodes.Has(node) && outage.End > start && outage.Start < start+job.Limit {
 				offers[node] = 0
 			}
 		}
@@ -156,6 +154,13 @@ func TestEASYOnNodesEqualsItsNaiveTwin(t *testing.T) {
 		rng := rand.New(rand.NewPCG(seed, 2))
 		m := machinetest.Machine(rng)
 		jobs := machinetest.Jobs(rng, m, 30)
+		// The twin knows no failures, so its outages are announced and no job overruns into one.
+		for i := range m.Outages {
+			m.Outages[i].Announced = true
+		}
+		for i := 0; i < len(jobs) && len(m.Outages) > 0; i++ {
+			jobs[i].Runtime = min(jobs[i].Runtime, jobs[i].Limit)
+		}
 		naive := naiveEASY{m: m, jobs: jobs, now: -1, starts: make([]float64, len(jobs)), shares: make([][]machine.Share, len(jobs))}
 		naive.run()
 
@@ -167,11 +172,16 @@ func TestEASYOnNodesEqualsItsNaiveTwin(t *testing.T) {
 			setup.Records = append(setup.Records, workloads.Record{RequestedTime: job.Limit})
 			setup.NodeNeeds = append(setup.NodeNeeds, sched.NodeNeed{Request: job.Request})
 		}
-		shares := make([][]machine.Share, len(jobs))
-		setup.Placed = func(job int, held []machine.Share) { shares[job] = slices.Clone(held) }
-		schedule, err := new(sched.Simulation).Run(t.Context(), setup)
+		var placed [][]machine.Share
+		setup.Placed = func(_ *machine.Request, held []machine.Share) { placed = append(placed, slices.Clone(held)) }
+		var simulation sched.Simulation
+		schedule, err := simulation.Run(t.Context(), setup)
 		if err != nil {
 			t.Fatal(err)
+		}
+		shares := make([][]machine.Share, len(jobs))
+		for i, stint := range simulation.Stints() {
+			shares[stint.Job] = placed[i]
 		}
 		for i, start := range schedule.Start {
 			if start != naive.starts[i] || !slices.Equal(shares[i], naive.shares[i]) {

@@ -6,7 +6,11 @@
 // A Machine describes nodes, partitions and outages, and does not change once it is frozen. A Matcher
 // turns what a log says of a job into a Request, or says why the job can never fit. A State is one run's
 // use of the machine: it tests whether a request fits, chooses its nodes and takes them back. A Shadow is
-// EASY's one reservation on a State, and a Plan is the many of a backfill cycle of Slurm.
+// EASY's one reservation on a State, a Plan is the many of a backfill cycle of Slurm, and a Calendar is
+// the lasting ones of conservative backfilling.
+//
+// A State knows of announced outages in advance. Of any other it learns when a node fails, which then counts as
+// held by a job that is expected to end at the repair.
 //
 // # What stays true
 //
@@ -86,6 +90,7 @@ type Outage struct {
 	Start, End float64
 	Nodes      NodeSet
 	// Announced says that the scheduler knows of it, and starts no job whose time limit reaches into it.
+	// Any other outage is a failure.
 	Announced bool
 }
 

@@ -2,46 +2,52 @@ package machine
 
 import "math"
 
-// outagesFrom returns the outages, less most of those that are over. Time must not run backwards.
-func (s *State) outagesFrom(now float64) []Outage {
-	for s.pastOutages < len(s.m.Outages) && s.m.Outages[s.pastOutages].End <= now {
-		s.pastOutages++
-	}
-	return s.m.Outages[s.pastOutages:]
+// repairOf is the number of the job that stands for a node's repair. No real job has a negative one.
+func repairOf(node int) int { return -1 - node }
+
+// Fail takes away a node that has no job. The scheduler expects it back at a time.
+func (s *State) Fail(node int, expectedRepair float64) {
+	s.down.Add(node)
+	s.Start(repairOf(node), []Share{{int32(node), s.m.Nodes[node].Has}}, expectedRepair)
 }
 
-// avoidOutages takes out of nodes those on which a job that starts at a time would meet an outage.
-//
-// An announced one must not begin within the job's limit. No job is killed, so one that really starts
-// is also kept from nodes that will fail, or be stopped while it overruns, before it has ended.
+// Repair undoes Fail.
+func (s *State) Repair(node int) {
+	s.down.put(node, false)
+	s.Finish(repairOf(node))
+}
+
+// outagesFrom returns the announced outages, less most of those that are over. Time must not run backwards.
+func (s *State) outagesFrom(now float64) []Outage {
+	for len(s.outages) > 0 && s.outages[0].End <= now {
+		s.outages = s.outages[1:]
+	}
+	return s.outages
+}
+
+// avoidOutages takes out of nodes those on which a job that starts at a time would meet an announced outage within its limit.
 func (s *State) avoidOutages(nodes NodeSet, job Job, start, now float64) {
 	outages := s.outagesFrom(now)
-	for i := range outages {
-		outage := &outages[i]
-		if outage.Start >= start+max(job.Limit, job.Runtime) {
-			return
-		}
-		isKnown := outage.Announced || outage.Start <= now
-		isForeseen := isKnown && outage.Start < start+job.Limit
-		isMet := start == now && outage.Start < start+job.Runtime
-		if outage.End > start && (isForeseen || isMet) {
-			nodes.Remove(outage.Nodes)
+	for i := 0; i < len(outages) && outages[i].Start < start+job.Limit; i++ {
+		if outages[i].End > start {
+			nodes.Remove(outages[i].Nodes)
 		}
 	}
 }
 
-// AwaitsOutage reports whether outages alone would keep a job from starting now, were the machine empty.
+// AwaitsOutage reports whether outages and failures alone would keep a job from starting now, were the machine empty.
 func (s *State) AwaitsOutage(job Job, now float64) bool {
-	if len(s.outagesFrom(now)) == 0 {
+	if len(s.outagesFrom(now)) == 0 && s.down.Len() == 0 {
 		return false
 	}
 	copy(s.scratch, job.pool.nodes)
+	s.scratch.Remove(s.down)
 	s.avoidOutages(s.scratch, job, now, now)
 	empty := view{math.Inf(1), s.scratch, s.scratch}
 	return s.units(job.Request, &empty, s.scratch) < job.units
 }
 
-// NextOutageEdge is the first time after another at which an outage begins or ends, or +Inf.
+// NextOutageEdge is the first time after another at which an announced outage begins or ends, or +Inf.
 func (s *State) NextOutageEdge(after, now float64) float64 {
 	next := math.Inf(1)
 	for _, outage := range s.outagesFrom(now) {

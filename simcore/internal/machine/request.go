@@ -3,6 +3,7 @@ package machine
 import (
 	"cmp"
 	"errors"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -34,6 +35,7 @@ type Request struct {
 	// needsIdle says that only a node with no other job can take it, and isExclusive that it then holds all of that.
 	needsIdle, isExclusive bool
 	pool                   *pool
+	ask                    *Ask
 }
 
 // A pool is the nodes that could give a request a unit. Requests share them.
@@ -58,6 +60,22 @@ func (r *Request) unitsIn(free Amount) int32 {
 		return free.Cores
 	}
 	return int32(free.Memory / r.unit.Memory)
+}
+
+// IsCount reports whether the requests could as well be met from a count of processors: any that are free will do for each.
+func (m *Machine) IsCount(requests iter.Seq[*Request]) bool {
+	if m.CountsMemory || m.Has.GPUs > 0 || slices.ContainsFunc(m.Outages, func(o Outage) bool { return o.Announced }) {
+		return false
+	}
+	allSpread, allWhole := true, true
+	for r := range requests {
+		if r.pool.count < len(m.Nodes) {
+			return false
+		}
+		allSpread = allSpread && r.isSpread && !r.isExclusive
+		allWhole = allWhole && r.pool.isUniform && r.Total.Cores == r.Nodes*r.pool.mostCores
+	}
+	return allSpread || allWhole
 }
 
 // Why a job can never fit.
@@ -142,6 +160,7 @@ func (t *Matcher) match(ask Ask) (*Request, error) {
 	if request == nil {
 		return nil, ErrTooLarge
 	}
+	request.ask = &ask
 	return request, nil
 }
 

@@ -17,17 +17,22 @@ type Shadow struct {
 	units          int32
 	// free is what each node will have by then.
 	free []Amount
+	// down has the failed nodes that are not expected back by then, and none of them is before nextRepair.
+	down       NodeSet
+	nextRepair float64
 }
 
 // NewShadow returns a shadow that can be begun again and again.
 func NewShadow(s *State) *Shadow {
-	return &Shadow{s: s, nodes: s.m.NewSet(), scratch: s.m.NewSet(), free: make([]Amount, len(s.free))}
+	return &Shadow{s: s, nodes: s.m.NewSet(), scratch: s.m.NewSet(), down: s.m.NewSet(), free: make([]Amount, len(s.free))}
 }
 
 // Begin starts a reservation for a job.
 func (w *Shadow) Begin(head Job) {
 	w.head = head
 	copy(w.free, w.s.free)
+	copy(w.down, w.s.down)
+	w.nextRepair = 0
 	copy(w.nodes, head.pool.nodes)
 	v := w.s.now()
 	w.scratch.intersect(w.nodes, v.usable(head.Request))
@@ -65,8 +70,34 @@ func (w *Shadow) Expect(job int) {
 	}
 }
 
+// Spare undoes Expect if the head would still fit, and reports whether it did.
+func (w *Shadow) Spare(job int) bool {
+	shares := w.s.Shares(job)
+	isSpared := w.spares(shares)
+	if isSpared {
+		w.Deduct(shares)
+	}
+	return isSpared
+}
+
+// expectRepairs counts on the failed nodes that are expected back by a time.
+func (w *Shadow) expectRepairs(time float64) {
+	w.nextRepair = math.Inf(1)
+	for node := range w.down.All() {
+		if repair := w.s.firstEnd[node]; repair > time {
+			w.nextRepair = min(w.nextRepair, repair)
+			continue
+		}
+		w.Expect(repairOf(node))
+		w.down.put(node, false)
+	}
+}
+
 // Fits reports whether the head could start at a time by which the expected jobs have ended.
 func (w *Shadow) Fits(time, now float64) bool {
+	if w.nextRepair <= time {
+		w.expectRepairs(time)
+	}
 	if len(w.s.m.Outages) > 0 {
 		copy(w.scratch, w.head.pool.nodes)
 		w.s.avoidOutages(w.scratch, w.head, time, now)

@@ -8,13 +8,11 @@ import (
 	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
-// A Job is a request with the times that decide which outages it must keep clear of.
+// A Job is a request with the time that decides which outages and reservations it must keep clear of.
 type Job struct {
 	*Request
 	// Limit is how long the scheduler expects it to run.
 	Limit float64
-	// Runtime is how long it will. It serves only to keep the job out of outages.
-	Runtime float64
 }
 
 // A Share is what a job holds of one node.
@@ -53,8 +51,12 @@ type State struct {
 	releaseCount int
 	memos        map[*Request]*Memo
 
-	// pastOutages counts those at the head of the list that are over.
-	pastOutages int
+	// outages are the announced ones, less most of those that are over.
+	outages []Outage
+	// down has the nodes that have failed.
+	down NodeSet
+	// matcher is nil until a job is resized.
+	matcher *Matcher
 
 	chooser chooser
 	scratch NodeSet
@@ -75,7 +77,8 @@ func NewState(m *Machine) *State {
 	s := &State{
 		m: m, free: make([]Amount, n), idle: m.AllNodes(), open: m.AllNodes(), freeCores: m.Has.Cores, freeGPUs: m.Has.GPUs,
 		holdings: make([][]holding, n), firstEnd: make([]float64, n),
-		running: map[int]*tenancy{}, memos: map[*Request]*Memo{}, scratch: m.NewSet(),
+		running: map[int]*tenancy{}, memos: map[*Request]*Memo{}, scratch: m.NewSet(), down: m.NewSet(),
+		outages: slices.DeleteFunc(slices.Clone(m.Outages), func(o Outage) bool { return !o.Announced }),
 	}
 	s.chooser = newChooser(s)
 	for i := range m.Nodes {
@@ -93,6 +96,29 @@ func (s *State) Shares(job int) []Share {
 		return t.shares
 	}
 	return nil
+}
+
+// JobsOn lists the jobs that hold some of a node.
+func (s *State) JobsOn(node int) (jobs []int) {
+	for _, h := range s.holdings[node] {
+		if h.job != repairOf(node) {
+			jobs = append(jobs, h.job)
+		}
+	}
+	return jobs
+}
+
+// Resized returns the request of the same job for another number of cores, which may be on any nodes.
+func (s *State) Resized(r *Request, cores int) (*Request, error) {
+	if s.matcher == nil {
+		s.matcher = NewMatcher(s.m)
+	}
+	ask := *r.ask
+	if cores != int(ask.Total.Cores) {
+		ask.Total.Cores = int32(cores)
+		ask.Nodes = 0
+	}
+	return s.matcher.Match(ask)
 }
 
 // present is the time at which no running job has ended, not even one that is overdue.

@@ -24,3 +24,16 @@ func Choice(name, byDefault string, choices []string, doc string) simcore.Param 
 func Switch(name string, byDefault bool, doc string) simcore.Param {
 	return simcore.Param{Name: name, Kind: simcore.KindBool, Default: simcore.Bool(byDefault), Doc: doc}
 }
+
+// Optional declares a real number from low to high that may be left unset, by that word.
+func Optional(name, unit, unset string, low, high float64, doc string) simcore.Param {
+	return simcore.Param{Name: name, Kind: simcore.KindFloat, Unit: unit, Unset: unset, Range: simcore.Between(low, high), Doc: doc}
+}
+
+// About gives parameters a subject.
+func About(subject string, params []simcore.Param) []simcore.Param {
+	for i := range params {
+		params[i].Subject = subject
+	}
+	return params
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
-// A Rule says how a pass chooses the jobs to start.
+// A Rule says how a pass chooses the jobs to run.
 type Rule int
 
 // The rules.
@@ -25,13 +25,17 @@ const (
 	Custom
 	// Slurm is a model of that scheduler. It needs a Machine.
 	Slurm
+	// Preemptive runs the first jobs in the order that fit, and stops the others.
+	Preemptive
+	// Equipartition gives all jobs equal shares of the processors. It needs a Speedup.
+	Equipartition
 )
 
 // A Config is a machine and how it is scheduled.
 type Config struct {
 	// Capacity has no memory where that is not a resource.
 	Capacity policy.Resources
-	// Machine, unless it is nil, divides the processors into nodes. Every submission must then be followed by Cluster.Locate.
+	// Machine, unless it is nil, divides the processors into nodes. Every submission must then be followed by Cluster.locate.
 	Machine *machine.Machine
 	Rule    Rule
 	// Slurm has the settings of that rule.
@@ -48,6 +52,21 @@ type Config struct {
 	Threshold *float64
 	// UsageHalfLife is the time in which a user's past usage loses half its weight.
 	UsageHalfLife float64
+
+	// Quantum, unless it is 0, is the period of further passes while jobs wait.
+	Quantum float64
+	Costs   Costs
+	// Speedup, unless it is nil, lets the rule give a job another number of processors.
+	Speedup *formula.Formula
+
+	// tracksProgress says that every submission is followed by Cluster.track. Without that a job can only start and finish.
+	tracksProgress bool
+	// requeues says that, apart from the rule's own doing, jobs may return to the queue or be withdrawn from it.
+	requeues bool
+	// isCount says that any free processors of the Machine will do for each job.
+	isCount bool
+	// isSite says that there are other machines to which a policy can send jobs.
+	isSite bool
 }
 
 // reads reports whether either order depends on any of the variables.
@@ -55,20 +74,20 @@ func (config *Config) reads(variables ...formula.Variable) bool {
 	return config.Order.Reads(variables...) || config.BackfillOrder.Reads(variables...)
 }
 
-// NeedsDetails reports whether every submission must be followed by Cluster.Describe.
-func (config *Config) NeedsDetails() bool {
-	return config.Rule == Custom ||
+// needsDetails reports whether every submission must be followed by Cluster.Describe.
+func (config *Config) needsDetails() bool {
+	return config.Rule == Custom || config.Speedup.Reads(formula.Memory, formula.Queue) ||
 		config.reads(formula.LogSubmit, formula.Requested, formula.Memory, formula.Queue, formula.Usage, formula.RunningJobs)
 }
 
 // A job is what every rule knows of a job. Its real runtime is not among that.
 type job struct {
-	// submit is when it arrived, and predicted its expected runtime.
+	// submit is when it arrived, and predicted the expected length of its stint: the one that it is in, or waits for.
 	submit, predicted float64
-	// limit is its requested runtime, or 0. A correction extends the prediction no further.
+	// limit is that length by its requested runtime, or 0. A correction extends the prediction no further.
 	limit float64
 	need  policy.Resources
-	// start is when it started, and expected when it should end. expected is 0 exactly while the job waits.
+	// start is when the stint started, and expected when it should end. expected is 0 exactly while the job waits.
 	start, expected float64
 	// previous and next link the running jobs of one release into a list. For a job in no list yet, see unlisted.
 	previous, next int32
@@ -98,7 +117,14 @@ type Cluster struct {
 
 	jobs    []job
 	details []Details
-	free    policy.Resources
+	// progress is empty, and the two after it are 0, unless the configuration tracks progress.
+	progress []progress
+	// waitingCount counts the waiting jobs, and waitingWork adds up the processor-seconds that they are expected to take.
+	waitingCount int
+	waitingWork  float64
+	// free is what no job holds of the capacity, less the withheld processors.
+	free     policy.Resources
+	withheld int
 	// running has the running jobs by expected end, except the unlistedJobs, which started after it was last read.
 	running      releases
 	unlistedJobs []int32
@@ -121,11 +147,20 @@ type Cluster struct {
 
 	// now is the time of the current pass. wake is the time of the next pass that the rule has asked for, or +Inf.
 	now, wake float64
-	passes    int // made so far, the current one included
-	// oldest is the lowest number of a job that has not started. The jobs from firstNew on arrived after the last pass.
+	// nextPass is wake, or sooner if jobs wait and a quantum ends or an outage begins or ends.
+	nextPass float64
+	passes   int // made so far, the current one included
+	// oldest is the lowest number of a waiting job, or past them all. The jobs from firstNew on arrived after the last pass.
 	oldest, firstNew int
 	// ended has the jobs that finished after the last pass, and started has those that the current pass has started.
 	ended, started []int
+	// After the last pass, the jobs in returned lost their resources and wait again, and those in withdrawn left the queue.
+	returned, withdrawn []int
+	// isDisturbed says that there are any of those, or that the capacity has changed.
+	isDisturbed bool
+	// stopped has the stints that the current pass has ended, and sent the jobs that it has sent away.
+	stopped []interruption
+	sent    []int
 	// promised has the start that each job was given on arrival, under a rule that gives one.
 	promised []float64
 	err      error
@@ -134,9 +169,10 @@ type Cluster struct {
 // Reset empties the cluster for a new run, keeping its memory.
 func (c *Cluster) Reset(config Config) {
 	*c = Cluster{
-		config: config, easy: c.easy, free: config.Capacity, wake: math.Inf(1), memoryShift: memoryShift(config.Capacity),
-		jobs: c.jobs[:0], details: c.details[:0], running: c.running[:0], store: c.store, unlistedJobs: c.unlistedJobs[:0],
-		ended: c.ended[:0], started: c.started[:0],
+		config: config, easy: c.easy, free: config.Capacity, wake: math.Inf(1), nextPass: math.Inf(1),
+		memoryShift: memoryShift(config.Capacity),
+		jobs:        c.jobs[:0], details: c.details[:0], running: c.running[:0], store: c.store, unlistedJobs: c.unlistedJobs[:0],
+		ended: c.ended[:0], started: c.started[:0], progress: c.progress[:0],
 	}
 	if config.reads(formula.Usage, formula.RunningJobs) {
 		c.users = &users{halfLife: config.UsageHalfLife}
@@ -149,6 +185,13 @@ func (c *Cluster) Reset(config Config) {
 		c.rule = newSlurmRule(c)
 	case Conservative:
 		c.rule = newConservative(c)
+		if c.nodes != nil && !config.isCount {
+			c.rule = newConservativeOnNodes(c)
+		}
+	case Preemptive:
+		c.rule = newPreemptive(c)
+	case Equipartition:
+		c.rule = newEquipartition(c)
 	case Custom:
 		c.rule = newCustom(c)
 	default:
@@ -181,6 +224,9 @@ func (c *Cluster) Describe(details Details) {
 func (c *Cluster) Finish(now float64, id int) {
 	c.release(id)
 	c.ended = append(c.ended, id)
+	if c.config.tracksProgress {
+		c.progress[id].isRunning = false
+	}
 	if c.users != nil {
 		c.users.change(id, now, -c.jobs[id].need.Processors, -1)
 	}
@@ -196,8 +242,14 @@ func (c *Cluster) Pass(ctx context.Context, now float64) ([]int, error) {
 		c.wake = math.Inf(1)
 	}
 	c.rule.pass(ctx, c)
-	if c.nodes != nil {
-		c.nodes.outageEdge = c.nodes.state.NextOutageEdge(now, now)
+	c.nextPass = c.wake
+	if c.config.tracksProgress && c.hasWaiting() {
+		c.nextPass = min(c.wake, c.nextOccasion())
+	}
+	if c.isDisturbed {
+		c.isDisturbed = false
+		c.returned = c.returned[:0]
+		c.withdrawn = c.withdrawn[:0]
 	}
 	c.firstNew = len(c.jobs)
 	c.ended = c.ended[:0]
@@ -210,12 +262,21 @@ func (c *Cluster) Pass(ctx context.Context, now float64) ([]int, error) {
 	return c.started, c.err
 }
 
-// NextWake is when the rule wants a pass even if no job arrives or ends, or an outage begins or ends, or +Inf.
-func (c *Cluster) NextWake() float64 {
-	if c.nodes != nil && c.hasWaiting() {
-		return min(c.wake, c.nodes.outageEdge)
+// nextOccasion is when a quantum next ends, or an announced outage begins or ends, or +Inf.
+func (c *Cluster) nextOccasion() float64 {
+	next := math.Inf(1)
+	if c.nodes != nil {
+		next = c.nodes.state.NextOutageEdge(c.now, c.now)
 	}
-	return c.wake
+	if quantum := c.config.Quantum; quantum > 0 {
+		origin := c.jobs[0].submit
+		tick := origin + (math.Floor((c.now-origin)/quantum)+1)*quantum
+		if tick <= c.now {
+			tick = after(c.now, quantum) // The division was rounded down at a tick.
+		}
+		next = min(next, tick)
+	}
+	return next
 }
 
 // start is how a rule starts a waiting job that fits.
@@ -225,22 +286,41 @@ func (c *Cluster) start(id int) {
 	j.expected = after(c.now, j.predicted)
 	c.occupy(id)
 	c.started = append(c.started, id)
-	for c.oldest < len(c.jobs) && c.hasStarted(c.oldest) {
+	if c.config.tracksProgress {
+		c.countWaiting(id, -1)
+		c.progress[id].isRunning = true
+	}
+	c.findOldest()
+}
+
+func (c *Cluster) findOldest() {
+	for c.oldest < len(c.jobs) && !c.isWaiting(c.oldest) {
 		c.oldest++
 	}
 }
 
-func (c *Cluster) hasStarted(id int) bool { return c.jobs[id].expected != 0 }
+func (c *Cluster) isWaiting(id int) bool { return c.jobs[id].expected == 0 }
 
 func (c *Cluster) hasWaiting() bool { return c.oldest < len(c.jobs) }
 
 // isOverdue reports whether a job has waited past the threshold.
 func (c *Cluster) isOverdue(id int) bool {
-	return c.config.Threshold != nil && c.now-c.jobs[id].submit > *c.config.Threshold
+	return c.config.Threshold != nil && c.waited(id) > *c.config.Threshold
 }
 
-// interrupted reports whether the pass must stop. Any loop that can be long within one pass asks.
-func (c *Cluster) interrupted(ctx context.Context) bool {
+// firstOverdue returns the oldest waiting job that is overdue, or none.
+func (c *Cluster) firstOverdue() int {
+	threshold := c.config.Threshold
+	for id := c.oldest; threshold != nil && id < len(c.jobs) && c.now-c.jobs[id].submit > *threshold; id++ {
+		if c.isWaiting(id) && c.isOverdue(id) {
+			return id
+		}
+	}
+	return none
+}
+
+// mustQuit reports whether the pass must end. Any loop that can be long within one pass asks.
+func (c *Cluster) mustQuit(ctx context.Context) bool {
 	if c.err == nil {
 		c.err = ctx.Err()
 	}
@@ -255,6 +335,15 @@ func (c *Cluster) fixedValues(id int) formula.Values {
 	values[formula.Predicted] = j.predicted
 	values[formula.Requested] = j.limit
 	values[formula.Processors] = float64(j.need.Processors)
+	values[formula.Remaining] = j.predicted
+	if c.config.tracksProgress {
+		p := &c.progress[id]
+		values[formula.Predicted] = p.predicted
+		values[formula.Requested] = p.limit
+		values[formula.Processors] = float64(p.size)
+		values[formula.Attained] = p.attained
+		values[formula.Remaining] = max(0, p.predicted-p.attained)
+	}
 	if id < len(c.details) {
 		details := &c.details[id]
 		values[formula.LogSubmit] = details.LogSubmit

@@ -40,7 +40,8 @@ type cohort struct {
 
 type member struct {
 	cohort *cohort
-	next   int // the next younger job of the cohort, or none
+	// older and younger are its neighbours in the cohort, or none.
+	older, younger int32
 }
 
 // traits are what the jobs of a cohort share. Whatever the order cannot see is 0.
@@ -52,7 +53,7 @@ type traits struct {
 }
 
 func newCohorts(order *formula.Formula, shortestFirst bool) *cohorts {
-	return &cohorts{order: order, shortestFirst: shortestFirst, fronts: newRanking(order)}
+	return &cohorts{order: order, shortestFirst: shortestFirst, fronts: newRanking(order, false)}
 }
 
 // describe sets t to a job's traits.
@@ -80,18 +81,27 @@ func (t *traits) hash() uint64 {
 }
 
 func (x *cohorts) add(c *Cluster, id int) {
+	x.members = lengthened(x.members, c)
+	if c.config.tracksProgress && c.progress[id].hasRun {
+		// Its wait is not its age, so it is like no other job.
+		alone := x.begin(c, id)
+		alone.traits = traits{}
+		x.members[id] = member{cohort: alone, older: none, younger: none}
+		return
+	}
 	var t traits
 	x.describe(&t, c, id)
 	slot := &x.recent[t.hash()]
+	older := none
 	if *slot != nil && (*slot).row != none && (*slot).traits == t {
-		x.members[(*slot).last].next = id
+		older = (*slot).last
+		x.members[older].younger = int32(id)
 	} else {
 		*slot = x.begin(c, id)
 		(*slot).traits = t
 	}
 	(*slot).last = id
-	x.members = lengthened(x.members, c)
-	x.members[id] = member{cohort: *slot, next: none}
+	x.members[id] = member{cohort: *slot, older: int32(older), younger: none}
 }
 
 // begin makes a cohort with a job at its front.
@@ -109,18 +119,21 @@ func (x *cohorts) begin(c *Cluster, id int) *cohort {
 	return begun
 }
 
-// remove leaves a job that is not at the front in its cohort, to be skipped when it gets there.
 func (x *cohorts) remove(c *Cluster, id int) {
-	from := x.members[id].cohort
+	removed := x.members[id]
+	from := removed.cohort
 	row := from.row
-	if x.fronts.jobs[row] != id {
+	if removed.younger == none {
+		from.last = int(removed.older)
+	} else {
+		x.members[removed.younger].older = removed.older
+	}
+	if removed.older != none {
+		x.members[removed.older].younger = removed.younger
 		return
 	}
-	for id != none && c.hasStarted(id) {
-		id = x.members[id].next
-	}
-	if id != none {
-		x.fronts.replace(c, row, id)
+	if removed.younger != none {
+		x.fronts.replace(c, row, int(removed.younger))
 		if x.rankedIn == c.passes {
 			x.fronts.rank(c, row, row+1)
 		}

@@ -7,7 +7,7 @@ import (
 
 // conservative gives every job, on arrival, the earliest reservation that delays no other.
 // When a job ends, each waiting job in queue order moves to its earliest place, which is never later.
-// Only a running job that outlives its prediction can break a promise.
+// Only a failure, or a running job that outlives its prediction, can break a promise.
 //
 // A deep queue is mostly runs of identical jobs, such as job arrays. Those that share a reservation are moved as one waiter.
 type conservative struct {
@@ -26,14 +26,15 @@ type conservative struct {
 }
 
 func newConservative(c *Cluster) *conservative {
-	r := &conservative{queue: newLine(c.config.Order), next: math.Inf(1)}
+	r := &conservative{queue: newLine(c.config.Order, false), next: math.Inf(1)}
 	r.plan.reset(0, c.config.Capacity, nil)
 	return r
 }
 
 func (r *conservative) pass(ctx context.Context, c *Cluster) {
 	r.plan.advance(c.now)
-	if c.correct(true) {
+	if c.correct(true) || c.isDisturbed {
+		r.queue.follow(c)
 		r.replan(ctx, c)
 	} else {
 		for _, id := range c.ended {
@@ -48,10 +49,15 @@ func (r *conservative) pass(ctx context.Context, c *Cluster) {
 	if r.next <= c.now {
 		r.startDue(c)
 	}
-	c.wake = r.next
+	c.wake = min(r.next, c.nextRelease())
+}
+
+// nextRelease is when resources are next expected back, or +Inf.
+func (c *Cluster) nextRelease() float64 {
 	if running := c.settle(); len(running) > 0 {
-		c.wake = min(c.wake, running[len(running)-1].time)
+		return running[len(running)-1].time
 	}
+	return math.Inf(1)
 }
 
 // releaseEarly frees what was kept for a job that has ended.
@@ -82,7 +88,7 @@ func (r *conservative) placeAll(ctx context.Context, c *Cluster, waiters []waite
 	r.placed = r.placed[:0]
 	r.landmarks.reset()
 	for i := range waiters {
-		if i%placesPerCheck == 0 && c.interrupted(ctx) {
+		if i%placesPerCheck == 0 && c.mustQuit(ctx) {
 			return
 		}
 		r.place(&waiters[i], c.now)
@@ -149,7 +155,7 @@ func (r *conservative) keep(w *waiter, count int, reserved float64) {
 
 // promise reserves for this instant's arrivals, the oldest first, and puts them in the queue.
 func (r *conservative) promise(ctx context.Context, c *Cluster) {
-	r.arrivals = r.queue.appendArrivals(r.arrivals[:0], c, true)
+	r.arrivals = r.queue.appendArrivals(r.arrivals[:0], c, !c.config.tracksProgress)
 	r.placeAll(ctx, c, r.arrivals)
 	for _, w := range r.placed {
 		for range w.count {
@@ -178,5 +184,5 @@ func (r *conservative) startDue(c *Cluster) {
 		}
 	}
 	r.queue.waiters = waiters[:kept]
-	r.queue.forgetStarted(c)
+	r.queue.forget(c.started)
 }

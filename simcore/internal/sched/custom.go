@@ -18,37 +18,53 @@ type custom struct {
 	isSorted bool
 	// These are reused from call to call.
 	waiting, running, arrived, backfilled []policy.Job
-	arrivals                              []waiter
 	ids                                   []int
 }
 
 func newCustom(c *Cluster) *custom {
 	observer, _ := c.config.Policy.(policy.Observer)
-	return &custom{c: c, observer: observer, queue: newLine(c.config.Order)}
+	return &custom{c: c, observer: observer, queue: newLine(c.config.Order, false)}
 }
 
 func (m *custom) pass(ctx context.Context, c *Cluster) {
-	m.arrivals = m.queue.appendArrivals(m.arrivals[:0], c, false)
-	m.queue.add(m.arrivals)
-	if m.observer != nil {
-		for _, id := range c.ended {
-			m.observer.Finished(m.c.policyJob(id), c.now)
-		}
-	}
-	if !c.hasWaiting() || c.interrupted(ctx) {
+	m.queue.follow(c)
+	m.queue.addArrivals(c)
+	m.report(c)
+	// A policy that can resize has something to decide even when no job waits.
+	mayResize := c.config.Speedup != nil && c.free != c.usable()
+	if !c.hasWaiting() && !mayResize || c.mustQuit(ctx) {
 		return
 	}
 	c.correct(false)
 	m.isSorted = false
 	c.config.Policy.Schedule(m)
-	m.queue.dropStarted(c)
+	m.queue.drop(c, c.started)
+	m.queue.drop(c, c.sent)
+}
+
+// report passes on what has happened to jobs since the last pass.
+func (m *custom) report(c *Cluster) {
+	for _, id := range c.withdrawn {
+		if observer, ok := c.config.Policy.(policy.MoveObserver); ok {
+			observer.Withdrawn(c.policyJob(id), c.now)
+		}
+	}
+	if m.observer == nil {
+		return
+	}
+	for _, id := range c.ended {
+		m.observer.Finished(c.policyJob(id), c.now)
+	}
+	for _, id := range c.returned {
+		job := c.policyJob(id)
+		job.Failed = true
+		m.observer.Finished(job, c.now)
+	}
 }
 
 // Fail keeps the first reason.
 func (m *custom) Fail(reason error) {
-	if m.c.err == nil {
-		m.c.err = fmt.Errorf("at time %.10g the policy %s %w", m.c.now, m.c.config.PolicyName, reason)
-	}
+	m.c.abort(fmt.Errorf("at time %.10g the policy %s %w", m.c.now, m.c.config.PolicyName, reason))
 }
 
 func (m *custom) Now() float64               { return m.c.now }
@@ -74,9 +90,11 @@ func (m *custom) Fits(job policy.Job) bool { return m.isWaiting(job.ID) && m.c.f
 // policyJob is a job as a policy sees it.
 func (c *Cluster) policyJob(id int) policy.Job {
 	j := &c.jobs[id]
-	details := &c.details[id]
+	details, p := &c.details[id], &c.progress[id]
+	attained := c.attained(id)
 	job := policy.Job{
-		ID: id, Need: j.need, Submit: j.submit, Predicted: j.predicted, Requested: j.limit, Start: j.start,
+		ID: id, Need: j.need, Submit: j.submit, Predicted: j.predicted, Requested: p.limit, Start: j.start,
+		Attained: attained, Remaining: later(0, p.predicted-attained), RequestedProcessors: int(p.size),
 		User: int(details.User), Queue: int(details.Queue),
 	}
 	if c.nodes != nil {
@@ -96,7 +114,7 @@ func (m *custom) Waiting() []policy.Job {
 	m.waiting = m.waiting[:0]
 	for i := range m.queue.waiters {
 		id := m.queue.waiters[i].job
-		if !m.c.hasStarted(id) {
+		if m.c.isWaiting(id) {
 			m.waiting = append(m.waiting, m.c.policyJob(id))
 		}
 	}
@@ -105,6 +123,10 @@ func (m *custom) Waiting() []policy.Job {
 
 func (m *custom) Arrived() []policy.Job {
 	m.arrived = m.arrived[:0]
+	slices.Sort(m.c.returned)
+	for _, id := range m.c.returned {
+		m.arrived = append(m.arrived, m.c.policyJob(id))
+	}
 	for id := m.c.firstNew; id < len(m.c.jobs); id++ {
 		m.arrived = append(m.arrived, m.c.policyJob(id))
 	}
@@ -129,7 +151,7 @@ func (m *custom) Running() []policy.Job {
 	return m.running
 }
 
-func (m *custom) isWaiting(id int) bool { return id >= 0 && id < len(m.c.jobs) && !m.c.hasStarted(id) }
+func (m *custom) isWaiting(id int) bool { return id >= 0 && id < len(m.c.jobs) && m.c.isWaiting(id) }
 
 func (m *custom) Start(job policy.Job) {
 	c := m.c
@@ -140,6 +162,62 @@ func (m *custom) Start(job policy.Job) {
 		m.Fail(fmt.Errorf("started job %d, which does not fit: %s", job.ID, c.obstacle(job.ID)))
 	default:
 		c.start(job.ID)
+	}
+}
+
+func (m *custom) Stop(job policy.Job) { m.stop(job.ID, "stopped", Stopped) }
+func (m *custom) Kill(job policy.Job) { m.stop(job.ID, "killed", Killed) }
+
+func (m *custom) isRunning(id int) bool { return id >= 0 && id < len(m.c.jobs) && m.c.isRunning(id) }
+
+// stop takes the verb for its errors.
+func (m *custom) stop(id int, verb string, outcome Outcome) {
+	c := m.c
+	switch {
+	case !m.isRunning(id):
+		m.Fail(fmt.Errorf("%s job %d, which is not running", verb, id))
+	case c.jobs[id].start == c.now && slices.Contains(c.started, id):
+		m.Fail(fmt.Errorf("%s job %d, which it had started in the same pass", verb, id))
+	default:
+		c.stop(id, outcome)
+		m.queue.readmit(c, id)
+		m.isSorted = false
+	}
+}
+
+// makeWait stops a job if it is running, and reports whether it then waits.
+func (m *custom) makeWait(id int, verb string) bool {
+	if m.isRunning(id) {
+		m.stop(id, verb, Stopped)
+	}
+	if !m.isWaiting(id) {
+		m.Fail(fmt.Errorf("%s job %d, which is neither waiting nor running", verb, id))
+	}
+	return m.isWaiting(id)
+}
+
+func (m *custom) Resize(job policy.Job, processors int) policy.Job {
+	if m.c.config.Speedup == nil {
+		m.Fail(fmt.Errorf("resized job %d, and the parameter speedup is not set", job.ID))
+		return job
+	}
+	if !m.makeWait(job.ID, "resized") {
+		return job
+	}
+	if !m.c.resize(job.ID, processors) {
+		m.Fail(fmt.Errorf("resized job %d to %s, which the machine could never give it", job.ID, plural.Count(processors, "processor")))
+	}
+	return m.c.policyJob(job.ID)
+}
+
+func (m *custom) Move(job policy.Job) {
+	if !m.c.config.isSite {
+		m.Fail(fmt.Errorf("moved job %d, and the parameter sites is not set", job.ID))
+		return
+	}
+	if m.makeWait(job.ID, "moved") {
+		m.c.leave(job.ID)
+		m.c.sent = append(m.c.sent, job.ID)
 	}
 }
 

@@ -27,7 +27,7 @@ func overloaded(t *testing.T, rng *rand.Rand, processors int32) sched.Setup {
 	if err != nil {
 		t.Fatal(err)
 	}
-	setup := sched.Setup{Jobs: workload.Jobs, Records: trace.Records}
+	setup := sched.Setup{Workload: sched.Workload{Jobs: workload.Jobs, Records: trace.Records}}
 	setup.Rule = sched.EASY
 	setup.Capacity = policy.Resources{Processors: int(processors)}
 	return setup

@@ -1,14 +1,21 @@
-// Package sched is the one scheduling core: rigid jobs on one machine, under any rule and in
-// any order. docs/replay.md and docs/policies.md state the rules, ties included.
+// Package sched is the one scheduling core: jobs on one machine, under any rule and in any order.
+// docs/replay.md, docs/policies.md and docs/grid.md state the rules, ties included.
+//
+// A job holds resources in one stint or several. A stint ends when the job finishes, or when the rule
+// stops or resizes it, a node fails, or it reaches a cap on runtime.
 //
 // # The parts
 //
-// A Cluster is what a scheduler knows: the jobs as they were submitted, what is free, and when
-// the running jobs are expected to end. It has no clock and never sees a real runtime. Its
-// driver calls Finish and Submit for all that happens at an instant, and then Pass once.
+// A Cluster is what a scheduler knows: the jobs as they were submitted, the work that they have done
+// (progress.go, costs.go), what is free, and when the running jobs are expected to end. It has no clock, and never
+// sees a real runtime or a failure to come. Its driver tells it all that happens at an instant, and then calls Pass once.
 //
-// A Simulation is that driver. It holds the real runtimes, the estimator and the jobs that
-// depend on others. A Stepper runs a Simulation an instant at a time, for a guest from outside.
+// A Simulation is that driver: the machine as it really is. A Feed gives it jobs and keeps their schedule (feed.go,
+// schedule.go). It follows them through their stints (stints.go), fails nodes (failures.go), and gives up a run that
+// would never end (guard.go). Where every job simply runs once it skips all that, and the run is called plain.
+//
+// A caller may Run a simulation, or step it: NextTime, Advance and Pass. Between the last two it may submit and
+// withdraw jobs, as package grid does by what each site reports (load.go), or take processors away (outsider.go).
 //
 // Three things vary apart from each other:
 //
@@ -20,9 +27,10 @@
 //     that are fixed on arrival (ranktree.go), and one for ranks that change (cohorts.go). None is asked
 //     unless some job is small enough (sizes.go). Rules that read the whole queue keep it in a line (line.go).
 //   - The rule, which makes the passes: FCFS and EASY (easy.go), conservative backfilling
-//     (conservative.go), Slurm's (nodes.go, package slurm) or a user's policy (custom.go).
+//     (conservative.go, conservative_nodes.go), pre-emption (preemptive.go), equal shares
+//     (equipartition.go), Slurm's (nodes.go, package slurm) or a user's policy (custom.go).
 //     A rule keeps the queue in whatever it needs.
-//     It learns of arrivals and finishes from the Cluster, and only it starts jobs.
+//     It learns from the Cluster which jobs have arrived, ended, returned or been withdrawn, and only it starts jobs.
 //
 // The conservative rule keeps what will be free in a plan (plan.go, plan_tail.go), and makes that
 // again after a correction (replan.go). Landmarks (landmarks.go) shorten its searches.
@@ -32,7 +40,9 @@
 //
 // # What stays true
 //
-// Jobs are numbered from 0 in the order of arrival, and a tie in any order goes to the lower number.
+// A Cluster numbers its jobs from 0 in the order of submission, and a tie in any order goes to the lower number.
+// A job that is stopped or fails keeps its number. One that comes from another site, or as a further part, gets a new one.
+//
 // Every structure here only saves time: naive_test.go has the same rules with none of them, as has
 // package machine's easy_test.go for nodes, and property tests hold the two to the same start for every job.
 package sched

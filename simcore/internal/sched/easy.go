@@ -17,7 +17,7 @@ type easy struct {
 	sizes   sizes
 
 	// reserved is the reservation of the job reservedFor, which is none when it must be computed again.
-	// It is kept from pass to pass until a job starts from the head, a prediction is corrected,
+	// It is kept from pass to pass until a job starts from the head, a prediction is corrected, the cluster is disturbed,
 	// or a job ends that was expected to run until the shadow time or later.
 	reserved    reservation
 	reservedFor int
@@ -33,8 +33,8 @@ func (e *easy) reset(c *Cluster) {
 	e.indexed = 0
 	e.sizes = sizes{}
 	e.reservedFor = none
-	e.inArrivalOrder = config.BackfillOrder.IsArrival() && !config.ShortestFirst
-	e.sharesIndex = config.BackfillOrder == config.Order && !config.ShortestFirst && !e.inArrivalOrder
+	e.inArrivalOrder = config.BackfillOrder.IsArrival() && !config.ShortestFirst && !config.requeues
+	e.sharesIndex = config.BackfillOrder == config.Order && !config.ShortestFirst && !config.Order.IsArrival()
 	if !config.Order.IsArrival() {
 		e.queue = newIndex(config.Order, false)
 	}
@@ -61,6 +61,9 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 	if c.nodes != nil {
 		e.reservedFor = none
 	}
+	if c.isDisturbed {
+		e.follow(c)
+	}
 	isAlone := c.oldest == c.firstNew && c.oldest == len(c.jobs)-1
 	if isAlone && c.fits(c.oldest) {
 		c.start(c.oldest)
@@ -78,8 +81,11 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 	}
 	for e.sizes.mayHave(0, c.free.Processors) {
 		head := c.oldest
-		if e.queue != nil && !c.isOverdue(head) {
-			if c.interrupted(ctx) {
+		if e.queue != nil {
+			head = c.firstOverdue()
+		}
+		if head == none {
+			if c.mustQuit(ctx) {
 				return
 			}
 			head = e.queue.first(c, &everything)
@@ -96,7 +102,24 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 	}
 }
 
-// dequeue takes a job that has started out of the indexes that have it.
+// follow takes in the jobs that have returned or were withdrawn since the last pass.
+func (e *easy) follow(c *Cluster) {
+	e.reservedFor = none
+	for _, id := range c.withdrawn {
+		e.dequeue(c, id)
+	}
+	for _, id := range c.returned {
+		e.sizes.add(c.jobs[id].need.Processors)
+		if e.queue != nil {
+			e.queue.add(c, id)
+		}
+		if id < e.indexed && !e.sharesIndex {
+			e.candidates.add(c, id)
+		}
+	}
+}
+
+// dequeue takes a job that waits no more out of the indexes that have it.
 func (e *easy) dequeue(c *Cluster, id int) {
 	e.sizes.remove(c.jobs[id].need.Processors)
 	if e.queue != nil {
@@ -133,7 +156,7 @@ func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 		e.opening.refused = uint32(e.refused)
 		e.opening.isResumed = isResumed
 		id := e.candidates.first(c, &e.opening)
-		if id == none || len(c.started)%startsPerCheck == startsPerCheck-1 && c.interrupted(ctx) {
+		if id == none || len(c.started)%startsPerCheck == startsPerCheck-1 && c.mustQuit(ctx) {
 			break
 		}
 		c.startBeside(id, &e.reserved)
@@ -142,7 +165,7 @@ func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 	// In the order of arrival the new jobs come last, and so are tried without the index.
 	for ; e.indexed < len(c.jobs); e.indexed++ {
 		switch id := e.indexed; {
-		case c.hasStarted(id):
+		case !c.isWaiting(id):
 		case c.hasRoomFor(id) && c.canBackfill(id, &e.reserved):
 			c.startBeside(id, &e.reserved)
 			e.dequeue(c, id)
@@ -156,7 +179,7 @@ func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 // indexArrivals makes candidates of the waiting jobs that are not yet, and reports whether any of them could start.
 func (e *easy) indexArrivals(c *Cluster) (anyPasses bool) {
 	for ; e.indexed < len(c.jobs); e.indexed++ {
-		if c.hasStarted(e.indexed) {
+		if !c.isWaiting(e.indexed) {
 			continue
 		}
 		if !e.sharesIndex {

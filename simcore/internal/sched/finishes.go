@@ -1,6 +1,9 @@
 package sched
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // finishes has the real ends of the running jobs. Of those at one time, the job that started first ends first.
 type finishes struct {
@@ -47,6 +50,19 @@ func (f *finishes) add(time float64, job int) {
 			f.many.add(few[i])
 		}
 	}
+}
+
+// remove undoes add.
+func (f *finishes) remove(time float64, job int) {
+	removed := finish{time, int32(job)}
+	if f.usesMany {
+		f.many.remove(removed)
+		f.next = f.many.nextTime()
+		return
+	}
+	place := 1 + slices.Index(f.few[1:], removed)
+	f.few = slices.Delete(f.few, place, place+1)
+	f.next = f.few[len(f.few)-1].time
 }
 
 // pop takes out the job that ends next.

@@ -6,7 +6,8 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/formula"
 )
 
-// An index holds waiting jobs in some order. Jobs are added in the order of arrival, and removed once they have started.
+// An index holds waiting jobs in some order. Jobs are added in the order of arrival, and removed once they wait no more.
+// All but the backlog also take a job that returns.
 type index interface {
 	add(c *Cluster, id int)
 	remove(c *Cluster, id int)
@@ -14,7 +15,7 @@ type index interface {
 	first(c *Cluster, o *opening) int
 }
 
-// newIndex returns an index for any order but that of arrival, which has the backlog.
+// newIndex returns an index for any order. That of arrival has the backlog too, which is faster.
 func newIndex(order *formula.Formula, shortestFirst bool) index {
 	if order.IsArrival() {
 		order = nil

@@ -19,6 +19,8 @@ type line struct {
 	rowOf []int
 	// isTwin says of each job that it has the same needs as the job before it, and will always have the same priority.
 	isTwin []bool
+	// arrivals is a buffer.
+	arrivals []waiter
 }
 
 // A waiter is a job in a line, or several twins with consecutive numbers.
@@ -30,13 +32,14 @@ type waiter struct {
 	reserved   float64 // its planned start, under the conservative rule
 }
 
-func newLine(order *formula.Formula) line {
+// newLine returns an empty line. One that hasRunning keeps a job until it ends.
+func newLine(order *formula.Formula, hasRunning bool) line {
 	if order.IsArrival() {
 		return line{}
 	}
 	l := line{order: order}
-	if !order.IsFixed() {
-		ranks := newRanking(order)
+	if !order.IsFixed() || hasRunning && order.Reads(whileRunning...) {
+		ranks := newRanking(order, hasRunning)
 		l.ranks = &ranks
 	}
 	return l
@@ -56,16 +59,10 @@ func byPriority(a, b waiter) int {
 // appendArrivals appends, oldest first, the jobs that arrived after the last pass. They are then to be added.
 func (l *line) appendArrivals(waiters []waiter, c *Cluster, joinTwins bool) []waiter {
 	for id := c.firstNew; id < len(c.jobs); id++ {
-		j := &c.jobs[id]
-		w := waiter{job: id, count: 1, need: j.need, predicted: j.predicted, reserved: math.Inf(1)}
 		if l.ranks != nil {
-			l.rowOf = append(l.rowOf, len(l.ranks.jobs))
-			l.ranks.append(c, id)
-			w.priority = math.Inf(-1)
-		} else if l.order != nil {
-			values := c.fixedValues(id)
-			w.priority = l.order.Priority(&values)
+			l.rowOf = append(l.rowOf, none)
 		}
+		w := l.enter(c, id)
 		l.isTwin = append(l.isTwin, joinTwins && id > 0 && l.areTwins(c, id-1, id))
 		if id > c.firstNew && l.isTwin[id] {
 			waiters[len(waiters)-1].count++
@@ -74,6 +71,46 @@ func (l *line) appendArrivals(waiters []waiter, c *Cluster, joinTwins bool) []wa
 		}
 	}
 	return waiters
+}
+
+// enter makes a waiter of a job that is about to be added.
+func (l *line) enter(c *Cluster, id int) waiter {
+	j := &c.jobs[id]
+	w := waiter{job: id, count: 1, need: j.need, predicted: j.predicted, reserved: math.Inf(1)}
+	if l.ranks != nil {
+		l.rowOf[id] = len(l.ranks.jobs)
+		l.ranks.append(c, id)
+		w.priority = math.Inf(-1)
+	} else if l.order != nil {
+		values := c.fixedValues(id)
+		w.priority = l.order.Priority(&values)
+	}
+	return w
+}
+
+// addArrivals adds the jobs that arrived after the last pass, and joins no twins.
+func (l *line) addArrivals(c *Cluster) {
+	l.arrivals = l.appendArrivals(l.arrivals[:0], c, false)
+	l.add(l.arrivals)
+}
+
+// readmit puts back a job that waits again. Under the conservative rule it is due when its lost stint began.
+func (l *line) readmit(c *Cluster, id int) {
+	w := l.enter(c, id)
+	w.reserved = c.jobs[id].start
+	place := len(l.waiters)
+	if l.ranks == nil {
+		place, _ = slices.BinarySearchFunc(l.waiters, w, byPriority)
+	}
+	l.waiters = slices.Insert(l.waiters, place, w)
+}
+
+// follow takes in the jobs that have returned or were withdrawn since the last pass. No twins may be joined.
+func (l *line) follow(c *Cluster) {
+	l.drop(c, c.withdrawn)
+	for _, id := range c.returned {
+		l.readmit(c, id)
+	}
 }
 
 func (l *line) areTwins(c *Cluster, a, b int) bool {
@@ -126,8 +163,8 @@ func (l *line) sort(c *Cluster) {
 			w.priority = priorities[l.rowOf[w.job]]
 		}
 	}
-	for i := range l.waiters {
-		// An overdue job is older than any that is not, so it also wins a tie with one that has this priority.
+	for i := 0; c.config.Threshold != nil && i < len(l.waiters); i++ {
+		// An overdue job is older than those that have merely waited less, so it also wins a tie with one that has this priority.
 		if c.isOverdue(l.waiters[i].job) {
 			l.waiters[i].priority = math.Inf(1)
 		}
@@ -157,23 +194,38 @@ func resort(waiters []waiter) {
 	}
 }
 
-// dropStarted removes the jobs that the current pass has started, from a line in which no twins are joined.
-func (l *line) dropStarted(c *Cluster) {
-	if len(c.started) > 0 {
-		l.waiters = slices.DeleteFunc(l.waiters, func(w waiter) bool { return c.hasStarted(w.job) })
-		l.forgetStarted(c)
+// drop removes the jobs that wait no more, which are those given, from a line in which no twins are joined.
+func (l *line) drop(c *Cluster, ids []int) {
+	if len(ids) > 0 {
+		l.waiters = slices.DeleteFunc(l.waiters, func(w waiter) bool { return !c.isWaiting(w.job) })
+		l.forget(ids)
 	}
 }
 
-// forgetStarted drops the rows of the jobs that the current pass has started.
-func (l *line) forgetStarted(c *Cluster) {
+// forget drops the rows of jobs that have left the line.
+func (l *line) forget(ids []int) {
 	if l.ranks == nil {
 		return
 	}
-	for _, id := range c.started {
+	for _, id := range ids {
 		row := l.rowOf[id]
 		moved := l.ranks.jobs[len(l.ranks.jobs)-1]
 		l.ranks.remove(row)
 		l.rowOf[moved] = row
 	}
+}
+
+// admitAndDismiss brings a line that has the running jobs up to date with those that have come and gone.
+func (l *line) admitAndDismiss(c *Cluster) {
+	for _, gone := range [...][]int{c.ended, c.withdrawn} {
+		for _, id := range gone {
+			place := 0
+			for l.waiters[place].job != id {
+				place++
+			}
+			l.waiters = slices.Delete(l.waiters, place, place+1)
+		}
+		l.forget(gone)
+	}
+	l.addArrivals(c)
 }

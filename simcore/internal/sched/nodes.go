@@ -14,6 +14,8 @@ type NodeNeed struct {
 	// Owner and RequestedCPUs are for Slurm's rule.
 	Owner         *slurm.Owner
 	RequestedCPUs int32
+	// MaxRuntime, unless it is 0, is the longest time limit that its partition, QOS or association allows.
+	MaxRuntime float64
 }
 
 // nodes tracks each node of a Cluster whose Config has a Machine. The Cluster still counts
@@ -22,33 +24,37 @@ type nodes struct {
 	state  *machine.State
 	shadow *machine.Shadow
 	jobs   []nodeJob
-	// outageEdge is when an outage next begins or ends.
-	outageEdge float64
 }
 
 type nodeJob struct {
 	NodeNeed
-	runtime float64
-	memo    *machine.Memo
+	memo *machine.Memo
 }
 
 func newNodes(m *machine.Machine) *nodes {
 	state := machine.NewState(m)
-	return &nodes{state: state, shadow: machine.NewShadow(state), outageEdge: math.Inf(1)}
+	return &nodes{state: state, shadow: machine.NewShadow(state)}
 }
 
-// Locate gives the needs of the job that was last submitted to a machine of nodes.
-// Its real runtime serves only to keep it out of outages, since no job is killed.
-func (c *Cluster) Locate(need NodeNeed, runtime float64) {
-	c.nodes.jobs = append(c.nodes.jobs, nodeJob{NodeNeed: need, runtime: runtime, memo: c.nodes.state.MemoOf(need.Request)})
+// locate gives the needs of the job that was last submitted to a machine of nodes.
+func (c *Cluster) locate(need NodeNeed) {
+	c.nodes.jobs = append(c.nodes.jobs, nodeJob{NodeNeed: need, memo: c.nodes.state.MemoOf(need.Request)})
 }
 
-// Shares returns what a running job holds of a machine of nodes.
-func (c *Cluster) Shares(id int) []machine.Share { return c.nodes.state.Shares(id) }
+// resize changes a job's request, and reports false if no nodes could ever meet it.
+func (n *nodes) resize(id, processors int) bool {
+	j := &n.jobs[id]
+	request, err := n.state.Resized(j.Request, processors)
+	if err == nil {
+		j.Request = request
+		j.memo = n.state.MemoOf(request)
+	}
+	return err == nil
+}
 
 func (c *Cluster) nodeJob(id int) machine.Job {
 	j := &c.nodes.jobs[id]
-	return machine.Job{Request: j.Request, Limit: c.jobs[id].predicted, Runtime: j.runtime}
+	return machine.Job{Request: j.Request, Limit: c.jobs[id].predicted}
 }
 
 func (c *Cluster) fitsNodes(id int) bool {
@@ -106,15 +112,29 @@ func newSlurmRule(c *Cluster) slurmRule {
 }
 
 func (r slurmRule) pass(ctx context.Context, c *Cluster) {
-	if c.interrupted(ctx) {
+	if c.mustQuit(ctx) {
 		return
 	}
 	for _, id := range c.ended {
 		r.scheduler.Finish(c.now, id)
 	}
+	for _, id := range c.withdrawn {
+		r.scheduler.Withdraw(id)
+	}
+	for _, id := range c.returned {
+		r.scheduler.Finish(c.now, id)
+		r.submit(c, id)
+	}
+	if c.isDisturbed {
+		r.scheduler.Disturb(c.now)
+	}
 	for id := c.firstNew; id < len(c.jobs); id++ {
-		j := &c.nodes.jobs[id]
-		r.scheduler.Submit(c.now, id, slurm.Job{Job: c.nodeJob(id), Owner: j.Owner, RequestedCPUs: j.RequestedCPUs})
+		r.submit(c, id)
 	}
 	c.wake = r.scheduler.Pass(c.now)
+}
+
+func (r slurmRule) submit(c *Cluster, id int) {
+	j := &c.nodes.jobs[id]
+	r.scheduler.Submit(c.now, id, slurm.Job{Job: c.nodeJob(id), Owner: j.Owner, RequestedCPUs: j.RequestedCPUs, Submit: c.jobs[id].submit})
 }

@@ -1,11 +1,13 @@
 package sched
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 	"github.com/gridsweep/gridsweep/simcore/internal/machine/machinetest"
 	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
@@ -54,19 +56,51 @@ func nodeSetup(t *testing.T, rng *rand.Rand, rule Rule, m *machine.Machine, jobs
 }
 
 func TestNoRuleOvercommitsANodeOrIgnoresAPartitionOrAnOutage(t *testing.T) {
-	for seed := range uint64(400) {
+	for seed := range uint64(420) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		m := machinetest.Machine(rng)
 		jobs := machinetest.Jobs(rng, m, 60)
-		setup := nodeSetup(t, rng, []Rule{FCFS, EASY, Custom, Slurm}[seed%4], m, jobs)
-		shares := make([][]machine.Share, len(jobs))
-		setup.Placed = func(job int, held []machine.Share) { shares[job] = slices.Clone(held) }
-		schedule, err := new(Simulation).Run(t.Context(), setup)
-		if err == nil {
-			err = machinetest.Check(m, jobs, schedule.Start, shares)
+		setup := nodeSetup(t, rng, []Rule{FCFS, EASY, Custom, Slurm, Conservative, Preemptive}[seed%6], m, jobs)
+		if setup.Rule == Preemptive {
+			setup.Order, _ = formula.Reorder.Parse("-remaining", nil)
 		}
-		if err != nil {
+		if rng.IntN(2) == 0 {
+			setup.Failures = Failures{MTBF: 1000 * float64(len(m.Nodes)), RepairTime: 100, Rand: rng}
+		}
+		var stints []machinetest.Stint
+		setup.Placed = func(_ *machine.Request, held []machine.Share) {
+			stints = append(stints, machinetest.Stint{Shares: slices.Clone(held)})
+		}
+		var simulation Simulation
+		_, err := simulation.Run(t.Context(), setup)
+		for i, stint := range simulation.Stints() {
+			stints[i].Job, stints[i].Start, stints[i].End = int(stint.Job), stint.Start, stint.End
+		}
+		if err := cmp.Or(err, machinetest.Check(m, jobs, stints)); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+}
+
+func TestConservativeOnNodesKeepsItsPromises(t *testing.T) {
+	for seed := range uint64(150) {
+		rng := rand.New(rand.NewPCG(seed, 3))
+		m := machinetest.Machine(rng)
+		jobs := machinetest.Jobs(rng, m, 40)
+		for i := range jobs {
+			jobs[i].Runtime = min(jobs[i].Runtime, jobs[i].Limit)
+		}
+		for i := range m.Outages {
+			m.Outages[i].Announced = true
+		}
+		schedule, err := new(Simulation).Run(t.Context(), nodeSetup(t, rng, Conservative, m, jobs))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, start := range schedule.Start {
+			if !(start <= schedule.Promised[i]) {
+				t.Fatalf("seed %d: job %d was promised %v and started at %v", seed, i, schedule.Promised[i], start)
+			}
 		}
 	}
 }

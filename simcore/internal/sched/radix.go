@@ -39,6 +39,15 @@ func (h *radixHeap) add(f finish) {
 	h.occupied |= 1 << i
 }
 
+// remove undoes add, for a finish that is later than the last one taken.
+func (h *radixHeap) remove(removed finish) {
+	for _, f := range h.empty(bits.Len64(math.Float64bits(removed.time) ^ h.last)) {
+		if f != removed {
+			h.add(f)
+		}
+	}
+}
+
 // nextTime is that of the earliest finish, or +Inf.
 func (h *radixHeap) nextTime() float64 {
 	if h.occupied == 0 {

@@ -1,30 +1,44 @@
 package sched
 
-import "github.com/gridsweep/gridsweep/simcore/internal/formula"
+import (
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
+)
 
 // A ranking is a formula's table with the job that each row stands for.
 type ranking struct {
 	table      *formula.Table
 	readsUsers bool
+	// hasRunning says that the jobs may be running, so that their work changes too.
+	hasRunning bool
 	jobs       []int
-	submits    []float64
+	// since has each job's waitingSince.
+	since []float64
 }
 
-func newRanking(order *formula.Formula) ranking {
-	return ranking{table: order.NewTable(), readsUsers: order.Reads(formula.Usage, formula.RunningJobs)}
+// whileRunning are the variables that change while a job waits or runs.
+var whileRunning = slices.Concat(formula.WhileWaiting, []formula.Variable{formula.Attained, formula.Remaining})
+
+func newRanking(order *formula.Formula, hasRunning bool) ranking {
+	changing := formula.WhileWaiting
+	if hasRunning {
+		changing = whileRunning
+	}
+	return ranking{table: order.NewTable(changing...), readsUsers: order.Reads(formula.Usage, formula.RunningJobs), hasRunning: hasRunning}
 }
 
 func (r *ranking) append(c *Cluster, id int) {
 	values := c.fixedValues(id)
 	r.table.Append(&values)
 	r.jobs = append(r.jobs, id)
-	r.submits = append(r.submits, c.jobs[id].submit)
+	r.since = append(r.since, c.waitingSince(id))
 }
 
 // replace lets a row stand for another job, in which the formula sees no difference but the wait.
 func (r *ranking) replace(c *Cluster, row, id int) {
 	r.jobs[row] = id
-	r.submits[row] = c.jobs[id].submit
+	r.since[row] = c.waitingSince(id)
 }
 
 // remove drops a row, and moves the last one into its place.
@@ -33,16 +47,26 @@ func (r *ranking) remove(row int) {
 	r.table.Remove(row)
 	r.jobs[row] = r.jobs[last]
 	r.jobs = r.jobs[:last]
-	r.submits[row] = r.submits[last]
-	r.submits = r.submits[:last]
+	r.since[row] = r.since[last]
+	r.since = r.since[:last]
 }
 
 // rank computes the present priorities of the rows from one up to, but not including, another.
 func (r *ranking) rank(c *Cluster, from, to int) {
 	now := c.now
 	waits := r.table.Column(formula.Wait)[from:to]
-	for i, submit := range r.submits[from:to] {
-		waits[i] = now - submit
+	if r.hasRunning {
+		attained := r.table.Column(formula.Attained)[from:to]
+		remaining := r.table.Column(formula.Remaining)[from:to]
+		for i, id := range r.jobs[from:to] {
+			waits[i] = c.waited(id)
+			attained[i] = c.attained(id)
+			remaining[i] = later(0, c.progress[id].predicted-attained[i])
+		}
+	} else {
+		for i, since := range r.since[from:to] {
+			waits[i] = later(0, now-since)
+		}
 	}
 	if r.readsUsers {
 		usages := r.table.Column(formula.Usage)

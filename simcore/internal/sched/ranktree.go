@@ -34,7 +34,7 @@ func (t *rankTree) add(c *Cluster, id int) {
 	values := c.fixedValues(id)
 	added := treeNode{rank: rank{priority: t.order.Priority(&values), job: id}, own: c.demand(id)}
 	if t.shortestFirst {
-		added.rank.length = values[formula.Predicted]
+		added.rank.length = c.jobs[id].predicted
 	}
 	n := t.allocate()
 	t.nodes[n] = added

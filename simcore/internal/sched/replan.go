@@ -15,7 +15,7 @@ type turn struct {
 // A span is the waiters in placed from one place up to, but not including, another.
 type span struct{ from, to int }
 
-// replan makes the plan again after a correction. Jobs reserve in the order that they were due to start.
+// replan makes the plan again after a correction or a disturbance. Jobs reserve in the order that they were due to start.
 func (r *conservative) replan(ctx context.Context, c *Cluster) {
 	r.plan.reset(c.now, c.free, c.settle())
 	r.next = math.Inf(1)
@@ -30,7 +30,7 @@ func (r *conservative) replan(ctx context.Context, c *Cluster) {
 	r.landmarks.reset()
 	r.pieces = slices.Grow(r.pieces[:0], len(waiters))[:len(waiters)]
 	for i, t := range r.turns {
-		if i%placesPerCheck == 0 && c.interrupted(ctx) {
+		if i%placesPerCheck == 0 && c.mustQuit(ctx) {
 			return
 		}
 		w := &waiters[t.waiter]

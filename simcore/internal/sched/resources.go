@@ -52,6 +52,31 @@ func (c *Cluster) release(id int) {
 	}
 }
 
+// withhold takes free processors away from the jobs, and expects them back at a time.
+func (c *Cluster) withhold(processors int, until float64) {
+	c.isDisturbed = true
+	if processors > 0 {
+		c.withheld += processors
+		c.free.Processors -= processors
+		c.addRelease(until, policy.Resources{Processors: processors})
+	}
+}
+
+// restore undoes withhold.
+func (c *Cluster) restore(processors int, until float64) {
+	c.isDisturbed = true
+	if processors > 0 {
+		c.withheld -= processors
+		c.free.Processors += processors
+		c.removeRelease(until, policy.Resources{Processors: processors})
+	}
+}
+
+// usable is the capacity less what is withheld.
+func (c *Cluster) usable() policy.Resources {
+	return c.config.Capacity.Minus(policy.Resources{Processors: c.withheld})
+}
+
 // A reservation is EASY's promise to the head of the queue.
 type reservation struct {
 	shadow float64          // its earliest start by the predictions

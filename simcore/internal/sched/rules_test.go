@@ -20,7 +20,7 @@ import (
 
 func parsed(t rapid.TB, text string) *formula.Formula {
 	t.Helper()
-	f, err := formula.Parse(text, nil)
+	f, err := formula.Order.Parse(text, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,7 +28,7 @@ func parsed(t rapid.TB, text string) *formula.Formula {
 }
 
 // orders has some for each index. Usage is only compared with a level, since the twin sums it in another way.
-var orders = append(formula.OrderNames(),
+var orders = append(formula.Order.Names(),
 	"wait", "-wait", "queue * 100 - requested", "memory / (log_submit - 300)", "wait > 200 ? processors : -predicted",
 	"wait * (processors - 4)", "wait - 100 * running_jobs", "-running_jobs", "usage > 1000.5 ? wait : wait + 300", "wait * memory + submit",
 )
@@ -61,7 +61,7 @@ func drawSetup(t *rapid.T, rule sched.Rule, overrun bool) sched.Setup {
 	if err != nil {
 		t.Fatal(err)
 	}
-	setup := sched.Setup{Jobs: workload.Jobs, Records: trace.Records}
+	setup := sched.Setup{Workload: sched.Workload{Jobs: workload.Jobs, Records: trace.Records}}
 	setup.Config = sched.Config{
 		Rule: rule, Order: parsed(t, rapid.SampledFrom(orders).Draw(t, "order")), UsageHalfLife: 600,
 		Capacity: policy.Resources{Processors: 8, Memory: 16 * unit * rapid.Int64Range(0, 1).Draw(t, "limited")},
@@ -234,6 +234,10 @@ func TestAFaultyPolicyFailsItsRun(t *testing.T) {
 		"mine started job 0, which is not waiting":  func(m policy.Machine) { m.Start(policy.Job{}); m.Start(policy.Job{}) },
 		"mine reserved for job 7, which is not":     func(m policy.Machine) { m.Backfill(policy.Job{ID: 7}, nil) },
 		"at time 0 the policy mine gave up":         func(m policy.Machine) { m.Fail(errors.New("gave up")) },
+		"mine stopped job 0, which is not running":  func(m policy.Machine) { m.Stop(policy.Job{}) },
+		"killed job 0, which it had started in the": func(m policy.Machine) { m.Start(policy.Job{}); m.Kill(policy.Job{}) },
+		"and the parameter speedup is not set":      func(m policy.Machine) { m.Resize(policy.Job{}, 1) },
+		"and the parameter sites is not set":        func(m policy.Machine) { m.Move(policy.Job{}) },
 		"left 2 jobs waiting":                       func(policy.Machine) {},
 		"asked to wake at 0, which is not later":    func(m policy.Machine) { m.WakeAt(m.Now()) },
 		"has woken 100000 times while no job start": func(m policy.Machine) { m.WakeAt(m.Now() + 1) },

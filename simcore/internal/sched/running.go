@@ -14,7 +14,7 @@ type releases []release
 type release struct {
 	time  float64
 	freed policy.Resources
-	// first heads the list of those jobs. It is none if the release has only what a Stepper's guest holds.
+	// first heads the list of those jobs. It is none if the release has only withheld processors.
 	first int32
 }
 
@@ -177,6 +177,15 @@ func (c *Cluster) forget(id int) {
 func (c *Cluster) appendJobs(ids []int, r *release) []int {
 	for id := r.first; id != none; id = c.jobs[id].next {
 		ids = append(ids, int(id))
+	}
+	return ids
+}
+
+// appendRunning appends all running jobs, by expected end.
+func (c *Cluster) appendRunning(ids []int) []int {
+	running := c.settle()
+	for i := len(running) - 1; i >= 0; i-- {
+		ids = c.appendJobs(ids, &running[i])
 	}
 	return ids
 }

@@ -6,225 +6,207 @@ import (
 	"math"
 
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
-	"github.com/gridsweep/gridsweep/simcore/internal/resample"
 	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/workloads"
 	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
-// A Setup is one run: a machine and the jobs that come to it.
+// A Setup is one run: a machine and the jobs that come to it, each of which fits it.
 type Setup struct {
 	Config
-	// Jobs each fit the machine. They are in submit order, unless there are Links.
-	Jobs []workloads.Job
-	// Records may be nil under FCFS and EASY with no memory, no Estimator and no need of Details.
-	Records []workloads.Record
-	// Estimator, unless it is nil, overwrites each job's estimate when the job is submitted.
-	Estimator *Estimator
-	// Links, unless it is nil, has for each job the one that must end before it is submitted.
-	Links []resample.Link
-	// On a Machine, NodeNeeds has one for each record, and Placed, unless it is nil, is told what each job gets.
-	NodeNeeds []NodeNeed
-	Placed    func(job int, shares []machine.Share)
+	Workload
+	// Guests, unless it is nil, has further jobs, some of which the caller will Submit. With Withdraws it may take them back.
+	Guests    *Feed
+	Withdraws bool
+	// On a Machine, NodeNeeds has one for each record of the Workload, and GuestNeeds for each of the Guests.
+	NodeNeeds, GuestNeeds []NodeNeed
+	// Placed, unless it is nil, is told what each stint gets of a Machine, in the order in which they start.
+	Placed func(request *machine.Request, shares []machine.Share)
+	// Speed divides the jobs' times. 0 stands for 1.
+	Speed float64
+	// MaxRuntime, unless it is 0, splits a job that is longer on this machine into parts that follow one another.
+	MaxRuntime float64
+	Failures   Failures
 }
 
 // Plain is the setup of EASY in the order of arrival, on processors alone.
 func Plain(jobs []workloads.Job, processors int) Setup {
-	return Setup{Config: Config{Capacity: policy.Resources{Processors: processors}, Rule: EASY}, Jobs: jobs}
+	return Setup{Config: Config{Capacity: policy.Resources{Processors: processors}, Rule: EASY}, Workload: Workload{Jobs: jobs}}
 }
 
-// A Schedule is the outcome of a run. Each slice has an entry for each job.
-type Schedule struct {
-	// Jobs are those of the setup, in the order and at the times that they were submitted.
-	Jobs  []workloads.Job
-	Start []float64
-	// Backfilled says that a job started while an older one went on waiting.
-	Backfilled []bool
-	// Promised is the start that a job was given on arrival, or nil if the rule gives none.
-	Promised []float64
+// isPlain reports whether every job will run for just its runtime in one stint, on a count of processors.
+func (setup *Setup) isPlain() bool {
+	startsOnce := setup.Rule == FCFS || setup.Rule == EASY || setup.Rule == Conservative
+	isAsLogged := setup.Speed == 1 && setup.MaxRuntime == 0 && setup.Costs.Interval == 0
+	return startsOnce && isAsLogged && setup.Machine == nil && setup.Guests == nil && setup.Failures.MTBF == 0
 }
 
-// A Simulation drives a Cluster through a workload. One may make many runs in turn, and reuses its memory.
+// requests yields those of all jobs that can come to a Machine.
+func (setup *Setup) requests(yield func(*machine.Request) bool) {
+	for _, needs := range [...][]NodeNeed{setup.NodeNeeds, setup.GuestNeeds} {
+		for _, need := range needs {
+			if need.Request != nil && !yield(need.Request) {
+				return
+			}
+		}
+	}
+}
+
+// A Simulation is one machine as it really is. It drives a Cluster, and can be Run to its end or stepped by its caller.
+// One may make many runs in turn, and reuses its memory.
 type Simulation struct {
+	setup    Setup
 	cluster  Cluster
-	schedule Schedule
+	own      Feed
 	finishes finishes
-	// arrived counts the jobs of the schedule that were submitted, and total those that will be.
-	arrived, total int
-	nextArrival    float64
-	// records is nil if nothing reads them.
-	records      []workloads.Record
-	needsDetails bool
-	estimator    *Estimator
-	// dependents, unless it is nil, adds jobs to the schedule as their times become known.
-	dependents *dependents
-	nodeNeeds  []NodeNeed
-	placed     func(job int, shares []machine.Share)
+	failures failures
+	guard    guard
+	now      float64
+	// readsRecords says that the cluster must be told what only a job's record has, and needsDetails even its Details.
+	readsRecords, needsDetails bool
+	tracking
+}
+
+// Reset empties the machine and gives it a setup.
+func (s *Simulation) Reset(setup Setup) {
+	if setup.Speed == 0 {
+		setup.Speed = 1
+	}
+	setup.tracksProgress = !setup.isPlain()
+	setup.requeues = setup.Withdraws || setup.Failures.MTBF > 0 || setup.Machine != nil && len(setup.Machine.Outages) > 0
+	setup.isSite = setup.Guests != nil
+	setup.isCount = setup.Rule == Conservative && setup.Machine != nil && setup.Machine.IsCount(setup.requests)
+	s.setup = setup
+	s.now = 0
+	s.guard = guard{}
+	s.tracking = tracking{visits: s.visits[:0], stints: s.stints[:0]}
+	s.needsDetails = setup.needsDetails()
+	s.readsRecords = s.needsDetails || setup.Estimator != nil || setup.Capacity.Memory > 0 || setup.Rule == Conservative
+	s.cluster.Reset(setup.Config)
+	s.cluster.jobs = reuse.Emptied(s.cluster.jobs, len(setup.Jobs))
+	if setup.tracksProgress {
+		s.own.Reset(setup.Workload)
+	} else {
+		s.own.resetPlain(setup.Workload)
+	}
+	s.finishes.reset()
+	s.failures.reset(&s.setup, s.nextArrival())
 }
 
 // instantsPerCheck is how many instants pass between two checks of the context. A rule whose passes can be long checks it too.
 const instantsPerCheck = 64
 
-// Run schedules every job. The schedule is valid until the next call.
+// Run schedules every job of a setup that has no guests. The schedule is valid until the next run.
 func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
-	s.reset(setup)
-	var guard wakeGuard
-	wakes := setup.Rule == Custom || setup.Rule == Slurm
-	for instants := uint(0); s.cluster.oldest < s.total; instants++ {
+	s.Reset(setup)
+	for instants := uint(0); !s.own.IsDone(); instants++ {
 		if instants%instantsPerCheck == 0 && ctx.Err() != nil {
 			return Schedule{}, ctx.Err()
 		}
-		now := s.nextTime()
+		now := s.NextTime()
 		if now > math.MaxFloat64 {
-			return Schedule{}, fmt.Errorf("the policy left %s waiting on an idle machine after the last arrival", plural.Count(s.waiting(), "job"))
+			return Schedule{}, s.Stalled()
 		}
-		if wakes {
-			if err := guard.check(s, now); err != nil {
-				return Schedule{}, err
-			}
-		}
-		if err := s.step(ctx, now); err != nil {
+		s.Advance(now)
+		if err := s.Pass(ctx); err != nil {
 			return Schedule{}, err
 		}
 	}
-	if observer, ok := setup.Policy.(policy.Observer); ok {
-		s.drain(observer)
-	}
-	s.schedule.Promised = s.cluster.promised
-	return s.schedule, nil
+	return s.Schedule(), nil
 }
 
-func (s *Simulation) reset(setup Setup) {
-	n := len(setup.Jobs)
-	s.cluster.Reset(setup.Config)
-	s.cluster.jobs = reuse.Emptied(s.cluster.jobs, n)
-	s.schedule = Schedule{
-		Jobs:       setup.Jobs,
-		Start:      reuse.Emptied(s.schedule.Start, n)[:n],
-		Backfilled: reuse.Emptied(s.schedule.Backfilled, n)[:n],
+// IsDone reports whether the schedule of the machine's own workload is complete.
+func (s *Simulation) IsDone() bool { return s.own.IsDone() }
+
+// Schedule is that of the machine's own workload.
+func (s *Simulation) Schedule() Schedule {
+	if !s.setup.tracksProgress {
+		s.own.schedule.Promised = s.cluster.promised
 	}
-	s.finishes.reset()
-	s.arrived = 0
-	s.total = n
-	s.estimator = setup.Estimator
-	s.nodeNeeds = setup.NodeNeeds
-	s.placed = setup.Placed
-	s.needsDetails = setup.NeedsDetails()
-	s.records = nil
-	if s.needsDetails || s.estimator != nil || setup.Capacity.Memory > 0 || setup.Rule == Conservative || setup.Machine != nil {
-		s.records = setup.Records
-	}
-	s.dependents = nil
-	if setup.Links != nil {
-		s.dependents = newDependents(setup.Jobs, setup.Links)
-		s.schedule.Jobs = make([]workloads.Job, 0, n)
-	}
-	s.findNextArrival()
+	return s.own.schedule
 }
 
-// findNextArrival gives +Inf if no job is known to come.
-func (s *Simulation) findNextArrival() {
-	switch {
-	case s.arrived < len(s.schedule.Jobs):
-		// Adding zero turns -0 into 0.
-		s.nextArrival = s.schedule.Jobs[s.arrived].Submit + 0
-	case s.dependents != nil:
-		s.nextArrival = s.dependents.due.NextTime()
-	default:
-		s.nextArrival = math.Inf(1)
+// Stalled is the error of a machine that has no NextTime, or nil if no job waits there.
+func (s *Simulation) Stalled() error {
+	if !s.cluster.hasWaiting() {
+		return nil
 	}
+	return fmt.Errorf("the policy left %s waiting on an idle machine after the last arrival", plural.Count(s.cluster.waitingCount, "job"))
 }
 
-// nextTime is that of the next instant at which anything happens, or +Inf.
-func (s *Simulation) nextTime() float64 {
+// NextTime is that of the next instant at which anything happens, or +Inf.
+func (s *Simulation) NextTime() float64 {
 	// Times are never negative, so their bits are in the same order as they are, and the least takes no branch.
-	arrival := math.Float64bits(s.nextArrival)
+	arrival := math.Float64bits(s.own.next)
 	finish := math.Float64bits(s.finishes.next)
-	wake := math.Float64bits(s.cluster.NextWake())
-	return math.Float64frombits(min(arrival, finish, wake))
+	failure := math.Float64bits(s.failures.next)
+	pass := math.Float64bits(s.cluster.nextPass)
+	return math.Float64frombits(min(arrival, finish, failure, pass))
 }
 
-// step applies an instant's finishes, then its submissions, and makes one pass.
-func (s *Simulation) step(ctx context.Context, now float64) error {
+// nextArrival is when a job next comes, here or to another site, or +Inf.
+func (s *Simulation) nextArrival() float64 {
+	if s.setup.Guests == nil {
+		return s.own.next
+	}
+	return min(s.own.next, s.setup.Guests.next)
+}
+
+// Advance begins an instant no later than the NextTime: jobs finish, nodes fail and come back, and the machine's own jobs arrive.
+// The caller may then submit and withdraw jobs and change the capacity, and ends the instant with Pass.
+func (s *Simulation) Advance(now float64) {
+	s.now = now
+	if s.setup.tracksProgress {
+		s.advanceTasks()
+		return
+	}
 	for s.finishes.next <= now {
-		s.finish(s.finishes.pop(), now)
+		id := s.finishes.pop()
+		s.cluster.Finish(now, id)
+		if s.own.estimator != nil || s.own.dependents != nil {
+			s.own.observe(id, now)
+		}
 	}
-	if s.dependents != nil {
-		s.schedule.Jobs = s.dependents.appendDue(s.schedule.Jobs, now)
-		s.findNextArrival()
-	}
-	for s.nextArrival <= now {
-		job := &s.schedule.Jobs[s.arrived]
-		if s.records == nil {
+	for s.own.next <= now {
+		job := s.own.take(now)
+		if s.readsRecords {
+			s.enqueue(job, s.own.recordOf(job), job.Estimate, s.own.requested(job))
+		} else {
 			// With its estimate for a limit, a job that outlives that is expected to end now.
 			s.cluster.Submit(now, policy.Resources{Processors: job.Size}, job.Estimate, job.Estimate)
-		} else {
-			s.submitRecorded(job, &s.records[job.Record])
 		}
-		s.arrived++
-		s.findNextArrival()
-	}
-	started, err := s.cluster.Pass(ctx, now)
-	for _, id := range started {
-		s.schedule.Start[id] = now
-		s.schedule.Backfilled[id] = id > s.cluster.oldest
-		s.finishes.add(now+s.schedule.Jobs[id].Runtime, id)
-		if s.placed != nil {
-			s.placed(id, s.cluster.Shares(id))
-		}
-	}
-	return err
-}
-
-func (s *Simulation) finish(id int, now float64) {
-	s.cluster.Finish(now, id)
-	if s.estimator != nil {
-		job := &s.schedule.Jobs[id]
-		s.estimator.Observe(job, &s.records[job.Record], now)
-	}
-	if s.dependents != nil {
-		s.dependents.release(id, now)
 	}
 }
 
-// submitRecorded submits a job with what only its record tells.
-func (s *Simulation) submitRecorded(job *workloads.Job, record *workloads.Record) {
-	limit := max(0, record.RequestedTime)
-	if s.estimator != nil {
-		job.Estimate = s.estimator.Predict(job, record)
-		if limit > 0 {
-			job.Estimate = min(job.Estimate, limit)
-		}
-	}
-	memory := Memory(job, record)
+// enqueue tells the cluster of a job, with what only its record has.
+func (s *Simulation) enqueue(job *workloads.Job, record *workloads.Record, predicted, limit float64) {
 	need := policy.Resources{Processors: job.Size}
-	if s.cluster.config.Capacity.Memory > 0 {
-		need.Memory = memory
+	if s.setup.Capacity.Memory > 0 {
+		need.Memory = Memory(job, record)
 	}
-	s.cluster.Submit(job.Submit, need, job.Estimate, limit)
-	if s.nodeNeeds != nil {
-		s.cluster.Locate(s.nodeNeeds[job.Record], job.Runtime)
-	}
+	s.cluster.Submit(s.now, need, predicted, limit)
 	if s.needsDetails {
-		s.cluster.Describe(Details{LogSubmit: record.Submit, Memory: float64(memory) / KBPerMB, User: record.User, Queue: record.Queue})
+		memory := float64(Memory(job, record)) / KBPerMB
+		s.cluster.Describe(Details{LogSubmit: record.Submit, Memory: memory, User: record.User, Queue: record.Queue})
 	}
 }
 
-// drain tells a policy of the jobs that end after the last one has started.
-func (s *Simulation) drain(observer policy.Observer) {
-	for s.finishes.next <= math.MaxFloat64 {
-		end := s.finishes.next
-		observer.Finished(s.cluster.policyJob(s.finishes.pop()), end)
+// Pass ends an instant with one pass of the rule. After an error, which is the context's or a fault of the run, the simulation needs a Reset.
+func (s *Simulation) Pass(ctx context.Context) error {
+	started, err := s.cluster.Pass(ctx, s.now)
+	if err != nil {
+		return err
 	}
-}
-
-// waiting counts the jobs that have arrived and not started.
-func (s *Simulation) waiting() (count int) {
-	for id := s.cluster.oldest; id < s.arrived; id++ {
-		if !s.cluster.hasStarted(id) {
-			count++
-		}
+	if s.setup.tracksProgress {
+		return s.followPass(started)
 	}
-	return count
+	schedule := &s.own.schedule
+	for _, id := range started {
+		schedule.Start[id] = s.now
+		schedule.Backfilled[id] = id > s.cluster.oldest
+		s.finishes.add(s.now+schedule.Jobs[id].Runtime, id)
+	}
+	s.own.unsettled -= len(started)
+	return nil
 }

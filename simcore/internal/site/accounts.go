@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 
@@ -12,11 +13,10 @@ import (
 	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
-// addOwners gives each job that fits its association, and marks as unfit those that a limit would hold back for ever.
+// addOwners gives each job that fits its association and the cap on its runtime, and marks as unfit those that a limit would hold back for ever.
 func (s *Site) addOwners(f *Fitting, unfit []error) (err error) {
 	log := f.log
 	known := map[slurm.Owner]*slurm.Owner{}
-	var owners []*slurm.Owner
 	for i, job := range log.Jobs {
 		if unfit[i] != nil {
 			continue
@@ -32,20 +32,26 @@ func (s *Site) addOwners(f *Fitting, unfit []error) (err error) {
 		}
 		if known[owner] == nil {
 			known[owner] = new(owner)
-			owners = append(owners, known[owner])
+			f.owners = append(f.owners, known[owner])
 		}
 		need.Owner = known[owner]
 		need.RequestedCPUs = cmp.Or(detail.RequestedProcessors, int32(job.Size))
 	}
-	f.Accounts, err = s.readAccounts(f, owners)
+	f.Accounts, err = s.readAccounts(f, f.owners)
 	if err != nil {
 		return err
 	}
 	gatekeeper := slurm.NewGatekeeper(f.Machine, f.Accounts)
 	for i, job := range log.Jobs {
 		need := &f.Needs[job.Record]
-		if unfit[i] == nil && !gatekeeper.Admits(need.Owner, need.Request, max(0, log.Record(i).RequestedTime)) {
+		if unfit[i] != nil {
+			continue
+		}
+		longest, isAdmitted := gatekeeper.Admits(need.Owner, need.Request)
+		if !isAdmitted {
 			unfit[i] = errOverLimit
+		} else if longest < cmp.Or(need.MaxRuntime, math.Inf(1)) {
+			need.MaxRuntime = longest
 		}
 	}
 	return nil

@@ -16,7 +16,6 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
 	"github.com/gridsweep/gridsweep/workloads"
-	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // A Fitting is what a log's jobs ask of a Site. Nothing changes it once it is made.
@@ -33,33 +32,47 @@ type Fitting struct {
 
 	log     joblog.Log
 	isSlurm bool
+	// ask says what a job needs, and owners lists those of the jobs under the policy slurm.
+	ask    asker
+	owners []*slurm.Owner
 }
 
 // Fit works out what each job asks of the machine, and finds those that can never run on it.
+// processors is its size where the parameters give no nodes.
 // Scenarios that differ only in what a Fitting does not depend on, such as priority weights, share one.
-func (s *Site) Fit(log joblog.Log, shared *simcore.Shared) (*Fitting, error) {
+func (s *Site) Fit(log joblog.Log, processors int, shared *simcore.Shared) (*Fitting, error) {
 	type key struct {
-		workload *workloads.Workload
-		isSlurm  bool
-		values   string
+		workload                *workloads.Workload
+		processors              int
+		isSlurm, hasSingleCores bool
+		values                  string
 	}
 	var values strings.Builder
 	for _, p := range slices.Concat(MachineParams(), accountParams()) {
 		file, _ := s.params[p.Name].File()
 		fmt.Fprintf(&values, "%q %q ", s.params[p.Name], file.Path)
 	}
-	return simcore.Share(shared, key{log.Workload, s.isSlurm, values.String()}, func() (*Fitting, error) { return s.fit(log) })
+	return simcore.Share(shared, key{log.Workload, processors, s.isSlurm, s.hasSingleCores(), values.String()}, func() (*Fitting, error) {
+		return s.fit(log, processors)
+	})
 }
 
 // errOverLimit is one more reason why a job can never run, beside those of package machine.
 var errOverLimit = errors.New("over a limit of their user, account or QOS even when alone")
 
-func (s *Site) fit(log joblog.Log) (*Fitting, error) {
-	f := &Fitting{log: log, isSlurm: s.isSlurm, Needs: make([]sched.NodeNeed, len(log.Records))}
-	m, ask := s.machine, loggedAsk
+// hasSingleCores says that a count of processors must become nodes of one each: to fail one by one, or to take any log's jobs.
+func (s *Site) hasSingleCores() bool { return firstSet(s.params, "node_mtbf", "sites") != "" }
+
+func (s *Site) fit(log joblog.Log, processors int) (*Fitting, error) {
+	f := &Fitting{log: log, isSlurm: s.isSlurm, ask: loggedAsk}
+	m := s.machine
 	if m == nil {
+		cores := 1
+		if !s.hasSingleCores() {
+			cores = commonCores(log, processors)
+		}
 		var err error
-		m, ask, err = plainMachine(log)
+		m, f.ask, err = plainMachine(processors, cores)
 		if err != nil {
 			return nil, err
 		}
@@ -68,18 +81,35 @@ func (s *Site) fit(log joblog.Log) (*Fitting, error) {
 	if err := f.setOutages(s.params); err != nil {
 		return nil, err
 	}
+	return f, s.match(f)
+}
+
+// FitBeside is Fit for a second log on the machine of a fitting. The new one's Accounts have the owners of both.
+func (s *Site) FitBeside(first *Fitting, log joblog.Log) (*Fitting, error) {
+	f := &Fitting{Machine: first.Machine, log: log, isSlurm: s.isSlurm, ask: first.ask, owners: slices.Clip(first.owners)}
+	return f, s.match(f)
+}
+
+// match gives each job its needs.
+func (s *Site) match(f *Fitting) error {
+	log := f.log
+	f.Needs = make([]sched.NodeNeed, len(log.Records))
 	// unfit has the reason for each job, or nil.
 	unfit := make([]error, len(log.Jobs))
-	matcher := machine.NewMatcher(m)
+	matcher := machine.NewMatcher(f.Machine)
 	for i, job := range log.Jobs {
-		f.Needs[job.Record].Request, unfit[i] = matcher.Match(ask(log, i, m))
+		need := &f.Needs[job.Record]
+		need.Request, unfit[i] = matcher.Match(f.ask(log, i, f.Machine))
+		if need.Request != nil {
+			need.MaxRuntime = f.Machine.Partitions[need.Request.Partition].MaxTime
+		}
 	}
 	if s.isSlurm {
 		if err := s.addOwners(f, unfit); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return f, f.drop(unfit, s.params)
+	return f.drop(unfit, s.params)
 }
 
 func detailOf(log joblog.Log, job int) workloads.Detail {
@@ -110,19 +140,23 @@ func loggedAsk(log joblog.Log, i int, m *machine.Machine) machine.Ask {
 	return ask
 }
 
-// plainMachine makes nodes of a count of processors, so large that every job takes whole ones.
-func plainMachine(log joblog.Log) (*machine.Machine, asker, error) {
-	// A node's cores are the greatest common divisor of the machine's size and all the jobs'.
-	cores := log.Processors
+// commonCores is the size of the largest nodes of which every job takes whole ones: the greatest common divisor of all sizes.
+func commonCores(log joblog.Log, processors int) int {
+	cores := processors
 	for _, job := range log.Jobs {
 		for rest := job.Size; rest > 0; {
 			cores, rest = rest, cores%rest
 		}
 	}
-	count := log.Processors / cores
+	return cores
+}
+
+// plainMachine makes nodes of a count of processors. Every job takes whole ones.
+func plainMachine(processors, cores int) (*machine.Machine, asker, error) {
+	count := processors / cores
 	if count > machine.MaxNodes {
 		const form = "%d processors would be more than the limit of %d nodes; describe the machine with nodes or machine"
-		return nil, nil, simcore.Errorf("processors", form, log.Processors, machine.MaxNodes)
+		return nil, nil, simcore.Errorf("processors", form, processors, machine.MaxNodes)
 	}
 	m := &machine.Machine{}
 	nodes := m.AddGroup("node")
@@ -157,15 +191,10 @@ func (f *Fitting) drop(unfit []error, params simcore.Params) error {
 	reasons := map[string]int{}
 	partitions := map[string]bool{} // that the machine lacks
 	var work, droppedWork float64
-	pastMaxTime := 0
 	for i, job := range f.log.Jobs {
 		need := &f.Needs[job.Record]
 		work += job.Runtime * float64(job.Size)
 		if unfit[i] == nil {
-			maxTime := f.Machine.Partitions[need.Request.Partition].MaxTime
-			if maxTime > 0 && f.log.Record(i).RequestedTime > maxTime {
-				pastMaxTime++
-			}
 			continue
 		}
 		need.Request = nil
@@ -181,11 +210,8 @@ func (f *Fitting) drop(unfit []error, params simcore.Params) error {
 			partitions[detail.Partition] = true
 		}
 	}
-	if pastMaxTime > 0 {
-		f.Notes = append(f.Notes,
-			plural.Phrase(pastMaxTime, "job asks", "jobs ask")+" for more time than the partition allows, and will run all the same")
-	}
-	if len(reasons) == 0 {
+	// In a grid another site may run the job.
+	if len(reasons) == 0 || params["sites"].IsSet() {
 		return nil
 	}
 	var counts []string

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/simcore/internal/sorting"
+	"github.com/gridsweep/gridsweep/workloads"
 )
 
 // Metrics declares those that only a machine of nodes has.
@@ -33,7 +35,7 @@ func Metrics() []simcore.Metric {
 	}
 }
 
-// PartitionRecord declares the rows that Placements.Measure returns.
+// PartitionRecord declares the rows of a Usage.
 func PartitionRecord() simcore.Record {
 	return simcore.Record{
 		Name: "partitions",
@@ -48,41 +50,49 @@ func PartitionRecord() simcore.Record {
 			{Name: "utilization", Kind: simcore.KindFloat, Unit: "fraction", Doc: "Of its cores, by its own jobs."},
 			{Name: "memory_utilization", Kind: simcore.KindFloat, Unit: "fraction"},
 			{Name: "gpu_utilization", Kind: simcore.KindFloat, Unit: "fraction"},
+			{Name: "site", Kind: simcore.KindText, Doc: "In a grid."},
 		},
 	}
 }
 
-// Placements are what each job of a run was given, in the order of arrival.
+// Placements are what each stint of a run was given, in the order in which they started.
 type Placements struct {
-	m    *machine.Machine
-	held []machine.Amount
-	// watts is what a job adds to its nodes' idle draw.
-	watts []float64
-	// nodeLists is nil unless jobs are recorded.
+	m      *machine.Machine
+	placed []placement
+	// nodeLists is nil unless the names of the nodes are kept.
 	nodeLists []string
 	scratch   []int32
 }
 
-// NewPlacements has room for that many jobs. It keeps the names of their nodes only if listsNodes.
-func NewPlacements(m *machine.Machine, jobs int, listsNodes bool) *Placements {
-	p := &Placements{m: m, held: make([]machine.Amount, jobs), watts: make([]float64, jobs)}
+type placement struct {
+	request *machine.Request
+	held    machine.Amount
+	// watts is what it adds to its nodes' idle draw.
+	watts float64
+}
+
+// NewPlacements keeps the names of the nodes only if listsNodes.
+func NewPlacements(m *machine.Machine, listsNodes bool) *Placements {
+	p := &Placements{m: m}
 	if listsNodes {
-		p.nodeLists = make([]string, jobs)
+		p.nodeLists = []string{}
 	}
 	return p
 }
 
-// Add records where a job has started.
-func (p *Placements) Add(job int, shares []machine.Share) {
+// Add records where a stint has started.
+func (p *Placements) Add(request *machine.Request, shares []machine.Share) {
+	added := placement{request: request}
 	p.scratch = p.scratch[:0]
 	for _, share := range shares {
 		node := &p.m.Nodes[share.Node]
-		p.held[job] = p.held[job].Plus(share.Amount)
-		p.watts[job] += (node.BusyWatts - node.IdleWatts) * float64(share.Cores) / float64(node.Has.Cores)
+		added.held = added.held.Plus(share.Amount)
+		added.watts += (node.BusyWatts - node.IdleWatts) * float64(share.Cores) / float64(node.Has.Cores)
 		p.scratch = append(p.scratch, share.Node)
 	}
+	p.placed = append(p.placed, added)
 	if p.nodeLists != nil {
-		p.nodeLists[job] = p.m.HostList(p.scratch)
+		p.nodeLists = append(p.nodeLists, p.m.HostList(p.scratch))
 	}
 }
 
@@ -116,68 +126,116 @@ func shareOf[T int32 | int64](used float64, has T, seconds float64) float64 {
 
 const joulesPerKWh = 3.6e6
 
-// Measure adds the metrics of a machine of nodes to those of a run, and returns the rows of its partitions.
-func (p *Placements) Measure(metrics map[string]float64, setup sched.Setup, schedule sched.Schedule) *simcore.Rows {
-	m, jobs, starts := p.m, schedule.Jobs, schedule.Start
-	first, last := jobs[0].Submit, jobs[len(jobs)-1].Submit
-	var whole use
+// A Usage adds up the resources other than processors over the machines of a run.
+type Usage struct {
+	schedule *sched.Schedule
+	records  []workloads.Record
+	// first and last are the arrivals, and end is the last finish.
+	first, last, end float64
+
+	held             use
+	memory           int64
+	gpus             int32
+	gpuWait, cpuWait mean
+	joules           float64
+	hasWatts         bool
+	// Partitions has the rows of the machines so far.
+	Partitions *simcore.Rows
+}
+
+// NewUsage takes the schedule of the jobs that are measured, and their makespan.
+func NewUsage(schedule *sched.Schedule, records []workloads.Record, makespan float64) *Usage {
+	first, last := schedule.Jobs[0].Submit, schedule.Jobs[len(schedule.Jobs)-1].Submit
+	return &Usage{
+		schedule: schedule, records: records, first: first, last: last, end: first + makespan,
+		Partitions: simcore.NewRows(PartitionRecord(), 0),
+	}
+}
+
+// secondsUntil is the length of a stint from the first arrival until a time.
+func (u *Usage) secondsUntil(stint *sched.Stint, until float64) float64 {
+	return max(0, min(stint.End, until)-max(stint.Start, u.first))
+}
+
+// AddPool adds a machine with one pool of memory, of which each stint holds what memoryOf says.
+func (u *Usage) AddPool(pool int64, stints iter.Seq2[int, *sched.Stint], memoryOf func(*sched.Stint) int64) {
+	u.memory += pool
+	for _, stint := range stints {
+		u.held.memory += float64(memoryOf(stint)) * u.secondsUntil(stint, u.last)
+	}
+}
+
+// AddNodes adds a machine of nodes. It has a name if it is a site of a grid, and then only its guests' waits count.
+func (u *Usage) AddNodes(p *Placements, name string, stints iter.Seq2[int, *sched.Stint]) {
+	m := p.m
+	u.memory += m.Has.Memory
+	u.gpus += m.Has.GPUs
+	u.hasWatts = u.hasWatts || slices.ContainsFunc(m.Nodes, func(n machine.Node) bool { return n.BusyWatts > 0 })
 	partitions := make([]use, len(m.Partitions))
-	var gpuWait, cpuWait mean
-	var joules float64
-	for i, job := range jobs {
-		request := setup.NodeNeeds[job.Record].Request
-		wait := starts[i] - job.Submit
-		seconds := max(0, min(job.Runtime, last-starts[i]))
-		own := &partitions[request.Partition]
-		whole.hold(p.held[i], seconds)
-		own.hold(p.held[i], seconds)
-		own.wait.add(wait)
-		own.waits = append(own.waits, wait)
-		if logged := setup.Records[job.Record].Wait; logged >= 0 {
-			own.logged.add(logged)
+	for i, stint := range stints {
+		placed := &p.placed[i]
+		own := &partitions[placed.request.Partition]
+		seconds := u.secondsUntil(stint, u.last)
+		u.held.hold(placed.held, seconds)
+		own.hold(placed.held, seconds)
+		u.joules += placed.watts * u.secondsUntil(stint, u.end)
+		if stint.Outcome == sched.Finished && stint.IsGuest == (name != "") {
+			u.addWait(int(stint.Job), own, placed.request.Total.GPUs > 0)
 		}
-		if request.Total.GPUs > 0 {
-			gpuWait.add(wait)
-		} else {
-			cpuWait.add(wait)
-		}
-		joules += p.watts[i] * job.Runtime
 	}
-	metrics["memory_utilization"] = shareOf(whole.memory, m.Has.Memory, last-first)
-	if m.Has.GPUs > 0 {
-		metrics["gpu_utilization"] = shareOf(whole.gpus, m.Has.GPUs, last-first)
-		metrics["mean_wait_gpu"] = gpuWait.value()
-		metrics["mean_wait_cpu"] = cpuWait.value()
+	for i := range m.Nodes {
+		u.joules += m.Nodes[i].IdleWatts * (u.end - u.first)
 	}
-	if slices.ContainsFunc(m.Nodes, func(n machine.Node) bool { return n.BusyWatts > 0 }) {
-		for i := range m.Nodes {
-			joules += m.Nodes[i].IdleWatts * metrics["makespan"]
-		}
-		metrics["energy"] = joules / joulesPerKWh
+	for i := range partitions {
+		u.addRow(&m.Partitions[i], &partitions[i], name)
 	}
-	return partitionRows(m, partitions, last-first)
+}
+
+func (u *Usage) addWait(job int, partition *use, hasGPUs bool) {
+	wait := u.schedule.Wait(job)
+	partition.wait.add(wait)
+	partition.waits = append(partition.waits, wait)
+	if logged := u.records[u.schedule.Jobs[job].Record].Wait; logged >= 0 {
+		partition.logged.add(logged)
+	}
+	if hasGPUs {
+		u.gpuWait.add(wait)
+	} else {
+		u.cpuWait.add(wait)
+	}
+}
+
+// Report adds to a run's metrics those of the resources that its machines have.
+func (u *Usage) Report(metrics map[string]float64) {
+	if u.memory > 0 {
+		metrics["memory_utilization"] = shareOf(u.held.memory, u.memory, u.last-u.first)
+	}
+	if u.gpus > 0 {
+		metrics["gpu_utilization"] = shareOf(u.held.gpus, u.gpus, u.last-u.first)
+		metrics["mean_wait_gpu"] = u.gpuWait.value()
+		metrics["mean_wait_cpu"] = u.cpuWait.value()
+	}
+	if u.hasWatts {
+		metrics["energy"] = u.joules / joulesPerKWh
+	}
 }
 
 func number(x float64) simcore.Value { return joblog.Known(!math.IsNaN(x), simcore.Float(x)) }
 
-func partitionRows(m *machine.Machine, uses []use, seconds float64) *simcore.Rows {
-	rows := simcore.NewRows(PartitionRecord(), len(uses))
-	for i, u := range uses {
-		partition := &m.Partitions[i]
-		p95 := sorting.Quantiles(u.waits, len(u.waits), 0, 0.95)[0]
-		rows.Append(
-			simcore.Text(partition.Name), simcore.Int(partition.Nodes.Len()), simcore.Int(len(u.waits)),
-			number(u.wait.value()), number(p95), number(u.logged.value()),
-			number(shareOf(u.cores, partition.Has.Cores, seconds)), number(shareOf(u.memory, partition.Has.Memory, seconds)),
-			number(shareOf(u.gpus, partition.Has.GPUs, seconds)),
-		)
-	}
-	return rows
+func (u *Usage) addRow(partition *machine.Partition, own *use, site string) {
+	seconds := u.last - u.first
+	p95 := sorting.Quantiles(own.waits, len(own.waits), 0, 0.95)[0]
+	u.Partitions.Append(
+		simcore.Text(partition.Name), simcore.Int(partition.Nodes.Len()), simcore.Int(len(own.waits)),
+		number(own.wait.value()), number(p95), number(own.logged.value()),
+		number(shareOf(own.cores, partition.Has.Cores, seconds)), number(shareOf(own.memory, partition.Has.Memory, seconds)),
+		number(shareOf(own.gpus, partition.Has.GPUs, seconds)), simcore.Text(site),
+	)
 }
 
-// Cells are a job's memory, partition, GPUs and nodes in the record jobs.
-func (p *Placements) Cells(job int, need sched.NodeNeed) (memory, partition, gpus, nodeList simcore.Value) {
-	held := p.held[job]
-	return joblog.Known(p.m.CountsMemory, simcore.Float(float64(held.Memory)/sched.KBPerMB)),
-		simcore.Text(p.m.Partitions[need.Request.Partition].Name), simcore.Int(int(held.GPUs)), simcore.Text(p.nodeLists[job])
+// Cells are a stint's memory, partition, GPUs and nodes in a record.
+func (p *Placements) Cells(stint int) (memory, partition, gpus, nodeList simcore.Value) {
+	placed := &p.placed[stint]
+	return joblog.Known(p.m.CountsMemory, simcore.Float(float64(placed.held.Memory)/sched.KBPerMB)),
+		simcore.Text(p.m.Partitions[placed.request.Partition].Name), simcore.Int(int(placed.held.GPUs)), simcore.Text(p.nodeLists[stint])
 }

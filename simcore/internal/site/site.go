@@ -2,8 +2,8 @@
 // as files and parameters describe them. docs/cluster.md states the rules.
 //
 // New builds a Site from a scenario's parameters (params.go, nodes.go). Site.Fit works out what each job of a log asks
-// of it, and which jobs can never run (fit.go, accounts.go, outages.go). Placements record where the jobs of one run
-// went, and give the metrics of nodes and partitions (measure.go).
+// of it, and which jobs can never run (fit.go, accounts.go, outages.go). Placements record where the stints of one run
+// went, and a Usage gives the metrics of nodes and partitions (measure.go).
 package site
 
 import (
@@ -42,10 +42,6 @@ func New(params simcore.Params, isSlurm bool, shared *simcore.Shared) (*Site, er
 	if describes == "" && !isSlurm {
 		return nil, nil
 	}
-	if params["policy"].String() == "conservative" {
-		return nil, simcore.Errorf(describes,
-			"the policy conservative plans on a count of processors, and takes no nodes or outages")
-	}
 	if params["memory_per_processor"].IsSet() {
 		return nil, simcore.Errorf("memory_per_processor",
 			"it is one pool for a count of processors; on nodes, give each its memory")
@@ -67,6 +63,15 @@ func New(params simcore.Params, isSlurm bool, shared *simcore.Shared) (*Site, er
 		s.Notes = append(s.Notes, fmt.Sprintf(form, cmp.Or(params["machine"].String(), "slurm_conf"), strings.Join(list, ", ")))
 	}
 	return s, s.build(conf)
+}
+
+// HasCaps reports whether a partition, a QOS or an association may limit the runtime of jobs.
+func (s *Site) HasCaps() bool {
+	if s == nil {
+		return false
+	}
+	hasMaxTime := s.machine != nil && slices.ContainsFunc(s.machine.Partitions, func(p machine.Partition) bool { return p.MaxTime > 0 })
+	return hasMaxTime || s.isSlurm && firstSet(s.params, "accounts", "qos", "limits") != ""
 }
 
 func firstSet(params simcore.Params, names ...string) string {

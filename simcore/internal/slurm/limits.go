@@ -178,14 +178,14 @@ func NewGatekeeper(m *machine.Machine, accounts *Accounts) Gatekeeper {
 	return Gatekeeper{newTree(m, accounts)}
 }
 
-// Admits reports whether a job with that requested time, which may be 0, could start if no other ran.
-func (g Gatekeeper) Admits(owner *Owner, r *machine.Request, requestedTime float64) bool {
+// Admits reports whether a job could start if no other ran. Longest is the time limit that it may have at most, or +Inf.
+func (g Gatekeeper) Admits(owner *Owner, r *machine.Request) (longest float64, ok bool) {
 	s := g.tree.standingOf(owner)
-	job := measure(r, requestedTime)
+	job := measure(r, 1)
 	for i := range job {
 		if job[i] > s.perJob[i] {
-			return false
+			return 0, false
 		}
 	}
-	return s.allows(&job)
+	return s.perJob[seconds], s.allows(&job)
 }

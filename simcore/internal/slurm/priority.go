@@ -62,7 +62,7 @@ func (s *Scheduler) priorityOf(j *job) uint32 {
 		return 1
 	}
 	age := 1.0
-	if waited := s.ledger.settled - j.submit; waited <= 0 {
+	if waited := s.ledger.settled - j.Submit; waited <= 0 {
 		age = 0
 	} else if waited < s.MaxAge {
 		age = waited / s.MaxAge

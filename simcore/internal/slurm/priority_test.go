@@ -56,10 +56,10 @@ func (r recording) job(index int) *job {
 	}))
 	owner := &Owner{User: detail.User, Account: detail.Account, QOS: detail.QOS, Partition: int(request.Partition)}
 	j := &job{
-		standing: r.ledger.standingOf(owner), size: measure(request, 0), submit: record.Submit,
+		standing: r.ledger.standingOf(owner), size: measure(request, 0),
 		start: record.Submit + record.Wait,
 	}
-	j.Job = Job{machine.Job{Request: request, Limit: record.RequestedTime, Runtime: record.Runtime}, owner, record.Processors}
+	j.Job = Job{machine.Job{Request: request, Limit: record.RequestedTime}, owner, record.Processors, record.Submit}
 	if detail.RequestedProcessors > 0 {
 		j.RequestedCPUs = detail.RequestedProcessors
 	}
@@ -116,7 +116,7 @@ func TestPrioritiesAreThoseThatSprioShows(t *testing.T) {
 				if j.RequestedCPUs < j.Total.Cores && number(cells[sprioAge])*r.MaxAge < r.CalcPeriod {
 					continue // Slurm sizes a new job for whole nodes by its request for a period or so, and the model does not.
 				}
-				j.leaf.fairShare, r.ledger.settled = number(cells[sprioFairShare]), j.submit+number(cells[sprioAge])*r.MaxAge
+				j.leaf.fairShare, r.ledger.settled = number(cells[sprioFairShare]), j.Submit+number(cells[sprioAge])*r.MaxAge
 				got := float64(r.priorityOf(j))
 				if math.Abs(got-number(cells[sprioPriority])) > 1 || math.Abs(r.sizeFactor(j)-number(cells[sprioSize])) > 1e-6 {
 					t.Errorf("%s: the priority is %v and the size %v, where sprio shows %v", name, got, r.sizeFactor(j), cells)
@@ -169,7 +169,7 @@ func (r recording) replayUsage(until float64) {
 		shares := make([]machine.Share, j.Nodes)
 		shares[0].Cores = j.Total.Cores
 		j.billing = r.billingOf(j, shares)
-		events = append(events, event{j.start, j}, event{j.start + j.Runtime, j})
+		events = append(events, event{j.start, j}, event{j.start + r.trace.Records[i].Runtime, j})
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return int(a.time - b.time) })
 	r.priorityTimer.phase = math.Mod(until, r.CalcPeriod)
@@ -199,7 +199,7 @@ func TestUsageIsWhatSshareShows(t *testing.T) {
 			continue
 		}
 		aged := r.job(int(number(sample.jobs[i][0])) - 1)
-		r.replayUsage(math.Round(aged.submit + number(sample.jobs[i][sprioAge])*r.MaxAge))
+		r.replayUsage(math.Round(aged.Submit + number(sample.jobs[i][sprioAge])*r.MaxAge))
 		total := r.ledger.root.sumUsage()
 		for _, cells := range sample.users {
 			if got := r.leaf(cells).usage / total; math.Abs(got-number(cells[sshareUsage])) > 0.0005 {
@@ -250,7 +250,7 @@ func TestTheFirstLimitDefinedWinsAndGroupLimitsAllHold(t *testing.T) {
 	} {
 		for _, cores := range []int32{most, most + 1} {
 			request := must(machine.NewMatcher(m).Match(machine.Ask{Total: machine.Amount{Cores: cores}}))
-			if NewGatekeeper(m, accounts).Admits(&owner, request, 0) != (cores == most) {
+			if _, isAdmitted := NewGatekeeper(m, accounts).Admits(&owner, request); isAdmitted != (cores == most) {
 				t.Errorf("%+v with %d cores is judged wrongly", owner, cores)
 			}
 		}

@@ -31,16 +31,18 @@ type Job struct {
 	Owner *Owner
 	// RequestedCPUs may be fewer than it will hold.
 	RequestedCPUs int32
+	// Submit is when it first came, from which its age counts.
+	Submit float64
 }
 
 // A job is one that has been submitted.
 type job struct {
 	Job
 	*standing
-	id            int
-	submit, start float64
-	size          bounds
-	memo          *machine.Memo
+	id    int
+	start float64
+	size  bounds
+	memo  *machine.Memo
 	// fixed is the part of its priority that does not change.
 	fixed    float64
 	priority uint32
@@ -154,19 +156,29 @@ func (s *Scheduler) advance(now float64) {
 // stir notes a change after which any pass could start a job.
 func (s *Scheduler) stir() { s.mainFrom, s.backfillFrom = s.now, s.now }
 
-// Submit queues a job that a Gatekeeper admits. Ids rise in the order of arrival.
+// Submit queues a job that a Gatekeeper admits, or one that has lost its nodes. Ids rise in the order of first arrival.
 func (s *Scheduler) Submit(now float64, id int, submitted Job) {
 	s.advance(now)
 	s.shareOut()
-	j := &job{
-		Job: submitted, standing: s.ledger.standingOf(submitted.Owner), id: id, submit: now, size: measure(submitted.Request, 0),
-	}
+	j := &job{Job: submitted, standing: s.ledger.standingOf(submitted.Owner), id: id, size: measure(submitted.Request, 0)}
 	j.memo = s.state.MemoOf(j.Request)
 	j.fixed = s.fixedPriority(j)
 	w := s.rank(j)
 	at, _ := slices.BinarySearchFunc(s.queue, w, inQueueOrder)
 	s.queue = slices.Insert(s.queue, at, w)
 	s.eventPass = min(s.eventPass, max(now, s.lastPass+s.SubmitDelay))
+	s.stir()
+}
+
+// Withdraw takes a waiting job out of the queue.
+func (s *Scheduler) Withdraw(id int) {
+	s.queue = slices.DeleteFunc(s.queue, func(w waiter) bool { return w.id == id })
+}
+
+// Disturb asks for a pass, since nodes have failed or come back, or jobs were withdrawn.
+func (s *Scheduler) Disturb(now float64) {
+	s.advance(now)
+	s.eventPass = now
 	s.stir()
 }
 
@@ -261,7 +273,7 @@ func (s *Scheduler) nextWake() float64 {
 
 // mayReserve reports whether a job is old and high enough to hold back others.
 func (s *Scheduler) mayReserve(j *job) bool {
-	return s.now-j.submit >= s.MinReserveAge && float64(j.priority) >= s.MinReservePriority
+	return s.now-j.Submit >= s.MinReserveAge && float64(j.priority) >= s.MinReservePriority
 }
 
 // dependsOnClock reports whether a pass can start a job that the last did not, though nothing has happened.

@@ -38,7 +38,7 @@ func drive(config *Config, m *machine.Machine, jobs []machinetest.Job, owners []
 			s.Finish(now, id)
 		}
 		for ; next < len(jobs) && jobs[next].Submit <= now; next++ {
-			s.Submit(now, next, Job{jobs[next].Job, owners[next], jobs[next].Total.Cores})
+			s.Submit(now, next, Job{jobs[next].Job, owners[next], jobs[next].Total.Cores, now})
 		}
 		wake = s.Pass(now)
 	}

@@ -50,8 +50,8 @@ func Machine(rng *rand.Rand) *machine.Machine {
 // A Job is one that fits its machine.
 type Job struct {
 	machine.Job
-	Submit float64
-	ask    machine.Ask
+	Submit, Runtime float64
+	ask             machine.Ask
 }
 
 // Jobs draws enough to keep the machine busy. Some outlive their limits.
@@ -74,37 +74,45 @@ func Jobs(rng *rand.Rand, m *machine.Machine, count int) (jobs []Job) {
 		now += float64(rng.IntN(80))
 		runtime := float64(1 + rng.IntN(1+rng.IntN(900)))
 		limit := max(1, runtime+float64(rng.IntN(600)-60))
-		jobs = append(jobs, Job{machine.Job{Request: request, Limit: limit, Runtime: runtime}, now, ask})
+		jobs = append(jobs, Job{machine.Job{Request: request, Limit: limit}, now, runtime, ask})
 	}
 	return jobs
 }
 
+// A Stint is a time for which one of the jobs held some shares.
+type Stint struct {
+	Job        int
+	Start, End float64
+	Shares     []machine.Share
+}
+
 // Check returns what is wrong with a schedule, if anything.
-func Check(m *machine.Machine, jobs []Job, starts []float64, shares [][]machine.Share) error {
-	for i, job := range jobs {
-		if err := checkJob(m, job, starts[i], shares[i]); err != nil {
-			return fmt.Errorf("job %d, %+v, at %v on %v: %w", i, job.ask, starts[i], shares[i], err)
+func Check(m *machine.Machine, jobs []Job, stints []Stint) error {
+	for _, stint := range stints {
+		if err := checkStint(m, jobs[stint.Job], stint); err != nil {
+			return fmt.Errorf("%+v, for %+v: %w", stint, jobs[stint.Job].ask, err)
 		}
-		// Use rises only when a job starts.
+		// Use rises only when a stint starts.
 		used := make([]machine.Amount, len(m.Nodes))
-		for other := range jobs {
-			if starts[other] > starts[i] || starts[other]+jobs[other].Runtime <= starts[i] {
+		for _, other := range stints {
+			if other.Start > stint.Start || other.End <= stint.Start {
 				continue
 			}
-			for _, share := range shares[other] {
+			for _, share := range other.Shares {
 				used[share.Node] = used[share.Node].Plus(share.Amount)
 			}
 		}
 		for n, node := range m.Nodes {
 			if u := used[n]; u.Cores > node.Has.Cores || u.GPUs > node.Has.GPUs || u.Memory > node.Has.Memory {
-				return fmt.Errorf("at %v the node %s has %+v in use, of %+v", starts[i], node.Name, u, node.Has)
+				return fmt.Errorf("at %v the node %s has %+v in use, of %+v", stint.Start, node.Name, u, node.Has)
 			}
 		}
 	}
 	return nil
 }
 
-func checkJob(m *machine.Machine, job Job, start float64, shares []machine.Share) error {
+func checkStint(m *machine.Machine, job Job, stint Stint) error {
+	start, shares := stint.Start, stint.Shares
 	p := m.PartitionNamed(job.ask.Partition)
 	var held machine.Amount
 	for _, share := range shares {
@@ -118,7 +126,7 @@ func checkJob(m *machine.Machine, job Job, start float64, shares []machine.Share
 			return fmt.Errorf("it does not hold all of %s", node.Name)
 		}
 		for _, outage := range m.Outages {
-			if outage.Nodes.Has(int(share.Node)) && start < outage.End && outage.Start < start+job.Runtime {
+			if outage.Nodes.Has(int(share.Node)) && start < outage.End && outage.Start < stint.End {
 				return fmt.Errorf("%s is out from %v to %v", node.Name, outage.Start, outage.End)
 			}
 		}

@@ -1,0 +1,101 @@
+package grid
+
+import (
+	"math"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
+)
+
+// A view is what the router has seen of a site. It has only what the routing reads.
+type view struct {
+	// isStale says that the site has had an instant since.
+	isStale                  bool
+	jobs, free               int
+	processors, speed, price float64
+	backlog                  sched.Backlog
+	forecast                 sched.Forecast
+}
+
+// beginInstant looks at the sites if a look fell due since the last instant. They have not changed since then.
+func (r *router) beginInstant(now float64) {
+	r.now = now
+	if r.Age == 0 {
+		r.seenAt = now
+		return
+	}
+	r.due = min(now, r.origin+math.Floor((now-r.origin)/r.Age)*r.Age)
+	if r.due < now {
+		r.lookIfDue()
+	}
+}
+
+// lookIfDue brings all views up to the last multiple of the age.
+func (r *router) lookIfDue() {
+	if r.Age == 0 || r.due <= r.seenAt {
+		return
+	}
+	r.seenAt = r.due
+	for site := range r.sites {
+		r.refresh(site)
+	}
+}
+
+// refresh brings a view up to the time seenAt.
+func (r *router) refresh(site int) {
+	if v := &r.views[site]; v.isStale || v.backlog.Until < r.seenAt {
+		r.look(v, site, r.seenAt, nil)
+	}
+}
+
+// look fills in a view. without is nil, or a job that waits at the site and is to be left out.
+func (r *router) look(v *view, site int, time float64, without *sched.Task) {
+	simulation := r.simulations[site]
+	v.isStale = false
+	v.jobs, v.free = simulation.Occupancy()
+	if without != nil {
+		v.jobs--
+	}
+	v.backlog.Until = math.Inf(1)
+	if r.readsBacklog {
+		v.backlog = simulation.Backlog(time, without)
+	}
+	if r.readsStart {
+		simulation.Forecast(&v.forecast, without)
+	}
+}
+
+// A question is what the views are asked: for a job of that size, which cannot start before a delay, as of a time.
+type question struct {
+	size        int
+	delay, time float64
+}
+
+func (v *view) backlogFor(q question) float64 { return v.backlog.At(q.time) / v.processors }
+
+func (v *view) startFor(q question) float64 { return max(q.delay, v.forecast.Start(q.size)-q.time) }
+
+// fill gives a column one variable of some sites.
+func fill(column []float64, variable formula.Variable, views []view, sites []int, q question) {
+	each := func(value func(v *view) float64) {
+		for i, site := range sites {
+			column[i] = value(&views[site])
+		}
+	}
+	switch variable {
+	case formula.SiteJobs:
+		each(func(v *view) float64 { return float64(v.jobs) })
+	case formula.SiteFree:
+		each(func(v *view) float64 { return float64(v.free) })
+	case formula.SiteBacklog:
+		each(func(v *view) float64 { return v.backlogFor(q) })
+	case formula.SiteStart:
+		each(func(v *view) float64 { return v.startFor(q) })
+	case formula.SiteProcessors:
+		each(func(v *view) float64 { return v.processors })
+	case formula.SiteSpeed:
+		each(func(v *view) float64 { return v.speed })
+	case formula.SitePrice:
+		each(func(v *view) float64 { return v.price })
+	}
+}

@@ -1,0 +1,95 @@
+package sched
+
+import (
+	"iter"
+
+	"github.com/gridsweep/gridsweep/workloads"
+)
+
+// A Schedule is what became of a workload. Each slice has an entry for each job.
+type Schedule struct {
+	// Jobs are those of the workload, in the order and at the times that they were submitted.
+	Jobs []workloads.Job
+	// Start is that of a job's first stint.
+	Start []float64
+	// Backfilled says that a job first started while an older one went on waiting.
+	Backfilled []bool
+	// Promised is the start that a job was given on arrival, or nil if no rule gives one. It is NaN for a job that got none.
+	Promised []float64
+	// Waits and Finishes are nil if every job ran for its runtime from its Start.
+	Waits, Finishes []float64
+}
+
+// Wait is all the time between a job's submission and its finish in which it held nothing.
+func (s *Schedule) Wait(job int) float64 {
+	if s.Waits == nil {
+		return s.Start[job] - s.Jobs[job].Submit
+	}
+	return s.Waits[job]
+}
+
+// Finish is the end of a job's last stint.
+func (s *Schedule) Finish(job int) float64 {
+	if s.Finishes == nil {
+		return s.Start[job] + s.Jobs[job].Runtime
+	}
+	return s.Finishes[job]
+}
+
+// A Stint is one unbroken period in which a job holds resources.
+type Stint struct {
+	// The job has held nothing from Queued, which is its submission or the end of its last stint, until Start.
+	Queued, Start, End float64
+	// Work is what the job has kept of it, in seconds of the runtime in the workload.
+	Work float64
+	// Lost is the seconds of it whose work was thrown away, and Overhead those that went to a restart and checkpoints.
+	Lost, Overhead float64
+	// Job is a place in the schedule of the machine's own workload or, if IsGuest, in that of its guests.
+	Job        int32
+	Processors int32
+	Outcome    Outcome
+	IsGuest    bool
+}
+
+// An Outcome says why a stint ended.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Finished Outcome = iota
+	// Stopped and Killed are the rule's doing. Only the first keeps all the work.
+	Stopped
+	Killed
+	// Resized is Stopped, and started again at once on another number of processors.
+	Resized
+	Failed
+	// Capped has reached a cap on runtime, and the rest of the job is submitted anew.
+	Capped
+)
+
+func (o Outcome) String() string {
+	return [...]string{"finished", "stopped", "killed", "resized", "failed", "capped"}[o]
+}
+
+// Stints yields those of the machine's last run, and their numbers: the order in which they started or,
+// if the schedule has no Waits, that of their jobs.
+func (s *Simulation) Stints() iter.Seq2[int, *Stint] {
+	return func(yield func(int, *Stint) bool) {
+		if s.cluster.config.tracksProgress {
+			for i := range s.stints {
+				if !yield(i, &s.stints[i]) {
+					return
+				}
+			}
+			return
+		}
+		var stint Stint
+		for i, job := range s.own.schedule.Jobs {
+			start := s.own.schedule.Start[i]
+			stint = Stint{Queued: job.Submit, Start: start, End: start + job.Runtime, Work: job.Runtime, Job: int32(i), Processors: int32(job.Size)}
+			if !yield(i, &stint) {
+				return
+			}
+		}
+	}
+}
