@@ -61,7 +61,7 @@ fuzz:
 
 # Measures the error rates in docs/statistics.md, in about ten CPU-minutes.
 calibrate:
-	go run ./analysis/internal/calibrate
+	go test -count=1 -timeout 0 ./analysis/internal/calibrate -v -trials 1000
 
 # BENCH is a pattern of the benchmarks to run, and BENCHFLAGS takes the peers' commands; see docs/performance.md.
 BENCH := OneMoreRun|ColdRun|Policies|EMS|Kernel|TwoWorkers|TrivialRuns|FinishedSweep|LongLog|Warehouse|Compare

@@ -171,7 +171,7 @@ func (m *metric) judge(worst summaries.Estimate, advice string) {
 // estimate gives a metric its mean and interval.
 func (m *metric) estimate(oneLongRun bool, confidence float64) {
 	sample := stats.Describe(m.Values)
-	m.Estimate.Mean, m.N = sample.Mean, sample.N
+	m.Mean, m.N = sample.Mean, sample.N
 	first := atShare(m.Cut.Share)(0, simcore.Series{Time: m.times})
 	var shape stats.Shape
 	if m.times != nil && !m.uneven {
