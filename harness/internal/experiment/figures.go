@@ -110,7 +110,11 @@ func progressSQL(courses []*course) string {
 				rows = append(rows, fmt.Sprintf("(%d, '%s', %.6e, %s)", runs, candidate, gap, literal(c.name)))
 			}
 		}
-		for _, step := range c.Steps {
+		for i, step := range c.Steps {
+			// A generation whose candidates have all been run before spends nothing, and takes the place of the last.
+			if i+1 < len(c.Steps) && c.Steps[i+1].Runs == step.Runs {
+				continue
+			}
 			add(step.Runs, "champion", step.Champion)
 			add(step.Runs, "median", step.Median)
 		}
