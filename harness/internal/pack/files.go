@@ -96,8 +96,13 @@ var secrets = regexp.MustCompile(`(?m)` + strings.Join([]string{
 	`-----BEGIN [A-Z ]*PRIVATE KEY`,
 }, "|"))
 
+// plainToken matches a token that is a short word, as those of a parser or a token bucket are.
+var plainToken = regexp.MustCompile(`^\W*token\W+[a-z_-]{1,15}\W*$`)
+
 // hasSecret reports whether a text seems to spell out a password, token or key.
-func hasSecret(text []byte) bool { return secrets.Match(text) }
+func hasSecret(text []byte) bool {
+	return slices.ContainsFunc(secrets.FindAll(text, -1), func(match []byte) bool { return !plainToken.Match(match) })
+}
 
 var (
 	assignment = regexp.MustCompile(`^(export\s+\w+=|[A-Z_][A-Z0-9_]*=)`)

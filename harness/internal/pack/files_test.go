@@ -11,6 +11,7 @@ func TestASecretIsToldFromCodeThatOnlyMentionsOne(t *testing.T) {
 		`command = ["./sim", "--token", "abc123def"]`: true,
 		"url=postgres://me:hunter22@db/jobs":          true,
 		"-----BEGIN OPENSSH PRIVATE KEY-----":         true,
+		`token = "bucket"`:                            false,
 		`TOKEN="$1"`:                                  false,
 		"token = next(tokens)\nmax_tokens=100000":     false,
 		`password = os.environ["PASSWORD"]`:           false,

@@ -55,14 +55,14 @@ func (p *packer) hidePlaces() {
 	plan.Analysis = json.RawMessage(places.Replace(string(plan.Analysis)))
 }
 
-// levels returns the plan's distinct levels that are not numbers, one to a line and each as JSON would have it in an object.
+// levels returns the plan's distinct levels of text or data, one to a line and each as JSON would have it in an object.
 func (p *packer) levels() string {
 	var text strings.Builder
 	seen := map[[2]string]bool{}
 	for _, scenario := range p.packed.Scenarios {
 		for i, value := range scenario.Values {
 			param := p.packed.Params[i]
-			if param.Kind == simcore.KindInt || param.Kind == simcore.KindFloat || seen[[2]string{param.Name, value.String()}] {
+			if param.Kind != simcore.KindText && param.Kind != simcore.KindData || seen[[2]string{param.Name, value.String()}] {
 				continue
 			}
 			seen[[2]string{param.Name, value.String()}] = true

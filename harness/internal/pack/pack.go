@@ -184,7 +184,7 @@ func (p *packer) present(ctx context.Context, outcomes *results.Outcomes) (*anal
 		return nil, err
 	}
 	if err != nil {
-		p.note("Some figures are not drawn, since their queries need more than this experiment; the report names them.")
+		p.note("Some figures could not be drawn from this experiment alone; the report names them.")
 	}
 	if section.Finished == 0 {
 		return nil, invalid.Errorf("%s has no finished run to pack", p.packed.Experiment)
