@@ -27,9 +27,6 @@ func withViews(ctx context.Context, w *warehouse.Warehouse, q Query, use func(*d
 		}
 		defer e.close()
 		q.Repeatable = q.Repeatable || q.ForFigure
-		if q.Repeatable {
-			e.limits.Threads = 1
-		}
 		db := &database{engine: e}
 		if err := db.createViews(ctx, w, live, q); err != nil {
 			return err
@@ -58,6 +55,9 @@ func (db *database) createViews(ctx context.Context, w *warehouse.Warehouse, liv
 	db.catalog.scope.Open = db.catalog.scope.Open || q.everything
 	if err := db.catalog.build(ctx); err != nil {
 		return err
+	}
+	if q.Repeatable && !db.catalog.unsorted {
+		db.limits.Threads = 1
 	}
 	settings := fmt.Sprintf("SET parquet_metadata_cache = true; SET enable_external_file_cache = false; SET threads = %d", db.limits.Threads)
 	_, err = db.ExecContext(ctx, strings.Join(append([]string{settings}, db.catalog.statements...), ";"))

@@ -64,10 +64,35 @@ func (c *catalog) shownRows(table string, fields []columnar.Field, filter sqlsco
 	rows, err := c.scanBatches(batches, table, fields, metrics...)
 	rows = weighted(rows, fields)
 	c.bulky = true
+	order := c.orderBy("shown.experiment, r.run_id, r." + withinRun)
+	if table == schema.SeriesTable && !c.query.ForFigure && binsIn(batches, metrics) > maxSortedBins {
+		order, c.unsorted = "", true
+	}
 	// Were the runs not materialised, the planner could join the rows to a part of them first, and keep the result in memory.
 	return fmt.Sprintf(`WITH shown AS MATERIALIZED (SELECT experiment, run_id, batch_id FROM (%s))
 		SELECT shown.experiment, r.run_id, r.* EXCLUDE (%s)
-		FROM (%s) r JOIN shown USING (run_id, batch_id)`, runs, hidden, rows) + c.orderBy("shown.experiment, r.run_id, r."+withinRun), err
+		FROM (%s) r JOIN shown USING (run_id, batch_id)`, runs, hidden, rows) + order, err
+}
+
+// maxSortedBins is as many as DuckDB can sort in frugalMemory, since it cannot spill a sort of lists.
+// A figure's query takes the memory that it needs instead.
+const maxSortedBins = 5_000_000
+
+// binsIn estimates the bins that some batches have of some metrics, or with nil of all.
+func binsIn(batches []*store.Manifest, metrics []string) (bins int64) {
+	for _, batch := range batches {
+		file := batch.Tables[schema.SeriesTable]
+		if metrics == nil || file.Parts == nil {
+			bins += int64(file.Bins)
+			continue
+		}
+		for _, part := range file.Parts {
+			if slices.Contains(metrics, part.Key) {
+				bins += int64(file.Bins) * part.Bytes / file.Bytes
+			}
+		}
+	}
+	return bins
 }
 
 // orderBy is the clause that sorts a view, if the query is to be repeatable.
