@@ -88,6 +88,21 @@ func (e *Experiment) listFiles() {
 	})
 }
 
+// FilesOf returns a copy of a plan's list of files. An earlier release listed only those that are levels.
+func FilesOf(plan *results.Plan) (files []results.PlanFile) {
+	if plan.Files != nil {
+		return slices.Clone(plan.Files)
+	}
+	role := results.StudyFile
+	if plan.OpenMetrics {
+		role = results.ProgramFile
+	}
+	for _, input := range plan.Inputs {
+		files = append(files, results.PlanFile{Path: input.Path, SHA256: input.SHA256, Role: role})
+	}
+	return files
+}
+
 // find returns the first of some paths that has a file's content. If none has, its error is about the first.
 func find(plan *results.Plan, sha256 string, paths ...string) (simcore.File, error) {
 	var failure error

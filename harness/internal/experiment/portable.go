@@ -31,17 +31,7 @@ func detach(plan *results.Plan) {
 func Portable(stored *results.Plan) *results.Plan {
 	plan := *stored
 	plan.Dir = dirOf(stored)
-	plan.Files, plan.Inputs = slices.Clone(plan.Files), slices.Clone(plan.Inputs)
-	role := results.StudyFile
-	if plan.OpenMetrics {
-		role = results.ProgramFile
-	}
-	if stored.Files == nil {
-		// An earlier release listed only these.
-		for _, input := range plan.Inputs {
-			plan.Files = append(plan.Files, results.PlanFile{Path: input.Path, SHA256: input.SHA256, Role: role})
-		}
-	}
+	plan.Files, plan.Inputs = FilesOf(stored), slices.Clone(plan.Inputs)
 	places := placeFarFiles(&plan)
 	respellPrograms(&plan, func(path string) string {
 		if isInstalled(&plan, path) {

@@ -43,12 +43,20 @@ const (
 // examined is how much of a file is searched for secrets and words.
 const examined = 32 << 20
 
+// hasSources reports whether the files that may go in are where the stored plan has them. An earlier release listed no program.
+func (p *packer) hasSources() bool {
+	isLacking := func(f results.PlanFile) bool {
+		found, err := simcore.HashFile(experiment.Resolve(p.Plan.Dir, f.Path))
+		isNeeded := f.Role == results.ProgramFile || f.Role == results.StudyFile && p.Inputs
+		return isNeeded && (err != nil || found.SHA256 != f.SHA256)
+	}
+	return (p.Plan.Files != nil || len(p.Plan.Setup) == 0) && !slices.ContainsFunc(experiment.FilesOf(p.Plan), isLacking)
+}
+
 func (p *packer) chooseFiles() error {
+	sources := experiment.FilesOf(p.Plan)
 	for i, placed := range p.packed.Files {
-		f := file{PlanFile: placed, kind: data}
-		if p.Plan.Files != nil {
-			f.source = experiment.Resolve(p.Plan.Dir, p.Plan.Files[i].Path)
-		}
+		f := file{PlanFile: placed, kind: data, source: experiment.Resolve(p.Plan.Dir, sources[i].Path)}
 		if f.Role == results.InstalledFile {
 			f.kind = installed
 		}

@@ -85,6 +85,8 @@ type packer struct {
 	packed  *results.Plan
 	specDir string
 	files   []file
+	// recalled says that the runs could be prepared again from the original files.
+	recalled bool
 	// renamed says that the spec has lost some names, and so no longer gives the runs' ids.
 	renamed bool
 	// notes are for the author and for the pack's page.
@@ -100,11 +102,10 @@ func (p *packer) note(format string, args ...any) {
 // prepare finds the files and decides what goes in. It writes nothing.
 func (p *packer) prepare(ctx context.Context) error {
 	recalled, err := experiment.Recall(ctx, p.Plan, p.Studies, &simcore.Shared{}, p.Warehouse.Dir())
-	needsFiles := len(p.Plan.Setup) > 0 || p.Inputs && len(p.Plan.Inputs) > 0
 	switch {
 	case err == nil:
-		p.Plan = recalled.Plan
-	case needsFiles || ctx.Err() != nil:
+		p.Plan, p.recalled = recalled.Plan, true
+	case !p.hasSources() || ctx.Err() != nil:
 		return fmt.Errorf("%s cannot be packed: %w", p.Plan.Experiment, err)
 	default:
 		p.note("The runs could not be prepared again when this pack was made: an input was absent, or their study has changed.")
@@ -200,7 +201,7 @@ func (p *packer) present(ctx context.Context, outcomes *results.Outcomes) (*anal
 
 // checkRepeatable derives the run ids of a complete pack from its own files, and notes it if they differ or need any other file.
 func (p *packer) checkRepeatable(ctx context.Context, plan *results.Plan) {
-	if len(p.withheld()) > 0 || len(p.files) == 0 {
+	if !p.recalled || len(p.withheld()) > 0 || len(p.files) == 0 {
 		return
 	}
 	e, err := experiment.Recall(ctx, plan, p.Studies, &simcore.Shared{}, p.stage)
