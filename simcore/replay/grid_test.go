@@ -74,7 +74,8 @@ func TestJobsStopFailAndSplitOnNodes(t *testing.T) {
 			"1 0-60 c1 capped; 1 60-100 c1 finished", map[string]float64{"dropped_count": 0},
 		},
 		"a job within its limit keeps its grace": {
-			"slurm", []string{"0,110,100,1,1"}, simcore.Params{"partitions": tables(table{"name": "cpu", "max_time": 100})},
+			"slurm", []string{"0,110,100,1,1"},
+			simcore.Params{"overrun": simcore.Text("allow"), "partitions": tables(table{"name": "cpu", "max_time": 100})},
 			"1 0-110 c1 finished", nil,
 		},
 		"only the jobs that are in the way are stopped": {

@@ -11,6 +11,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/simcore/internal/site"
+	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
@@ -82,7 +83,8 @@ func (s *scenario) auditStopping(audit *param.Audit) {
 	splits := params["max_runtime"].IsSet() || ms.any(func(m *member) bool { return m.cluster.HasCaps() })
 	audit.Note(!stops, "policy", "it is for a policy that can stop jobs, such as preemptive", "quantum")
 	audit.Note(!ms.any((*member).resizes), "policy", "it is for a policy that can resize jobs, such as equipartition", "speedup")
-	audit.Note(!stops && !fails && !splits, "policy", "no job is stopped, fails or is split", "restart_cost")
+	preempts := ms.any(func(m *member) bool { return m.isSlurm() && m.cluster.Settings.Preemption.By != slurm.ByNothing })
+	audit.Note(!stops && !fails && !splits && !preempts, "policy", "no job is stopped, fails or is split", "restart_cost")
 	audit.Note(!params["node_mtbf"].IsSet(), "node_mtbf", "no node fails at random", "repair_time")
 	audit.Note(!params["checkpoint_interval"].IsSet(), "checkpoint_interval", "no job writes a checkpoint", "checkpoint_cost")
 }
@@ -107,16 +109,17 @@ func (s *scenario) auditSite(audit *param.Audit) {
 	audit.Note(!hasCluster, "policy", "it is for a machine of nodes, or the policy slurm", "slurm_conf")
 	audit.Note(!audit.Given["node_count"].IsSet(), "node_count", "it says what node_count counts, which is not set", "node_group")
 	audit.Note(!audit.Given["infer_outages"].Bool(), "infer_outages", "it is for infer_outages", "outage_gap")
-	slurm := slices.IndexFunc(s.members, (*member).isSlurm)
-	if slurm < 0 {
+	first := slices.IndexFunc(s.members, (*member).isSlurm)
+	if first < 0 {
 		for _, p := range site.SlurmParams() {
 			audit.Note(true, "policy", "it is for the policy slurm", p.Name)
 		}
 		return
 	}
-	settings := &s.members[slurm].cluster.Settings
+	settings := &s.members[first].cluster.Settings
 	audit.Note(settings.AgeWeight == 0, "priority_weight_age", "age has no weight", "priority_max_age")
 	audit.Note(settings.FairShareWeight == 0, "priority_weight_fairshare", "fair share has no weight", "priority_decay_half_life")
+	audit.Note(audit.Given["preempt_mode"].String() == "off", "preempt_mode", "there is no pre-emption", "preempt_type")
 	audit.Note(settings.BackfillInterval < 0, "bf_interval", "there is no backfilling",
 		"bf_window", "bf_resolution", "bf_max_job_test", "bf_max_job_user")
 }
@@ -152,9 +155,6 @@ func (s *scenario) canonical(params simcore.Params) simcore.Params {
 	}
 	if backfill != queue {
 		canonical["backfill_priority"] = simcore.Text(backfill)
-	}
-	if only.isSlurm() {
-		canonical["overrun"] = simcore.Text("kill") // The default stands for both, since jobs run for as long as the log says.
 	}
 	if _, isFile := params["trace"].File(); isFile && only.hasNodes() && !params["load"].IsSet() {
 		canonical["processors"] = simcore.Value{}

@@ -38,7 +38,7 @@ func newLocalJobs(spec *siteSpec, m *member, params simcore.Params, shared *simc
 	if err != nil {
 		return nil, err
 	}
-	options := workloads.CleanOptions{Processors: m.processors, AllowOverrun: params["overrun"].String() == "allow" || m.isSlurm()}
+	options := workloads.CleanOptions{Processors: m.processors, AllowOverrun: params["overrun"].String() == "allow"}
 	// The parameter columns is about the grid's own log.
 	l.log, err = joblog.ReadFile(l.file, simcore.Params{"skip_malformed": params["skip_malformed"]}, options, shared)
 	if err == nil && l.load > 0 && workloads.Span(l.log.Jobs) == 0 {

@@ -51,7 +51,7 @@ func stintRecord() simcore.Record {
 			{Name: "start", Kind: simcore.KindFloat, Unit: "s"},
 			{Name: "finish", Kind: simcore.KindFloat, Unit: "s"},
 			{Name: "processors", Kind: simcore.KindInt},
-			{Name: "outcome", Kind: simcore.KindText, Doc: "Why it ended: finished, stopped, killed, resized, failed or capped."},
+			{Name: "outcome", Kind: simcore.KindText, Doc: "Why it ended: finished, stopped, killed, resized, failed, cancelled or capped."},
 			{Name: "work", Kind: simcore.KindFloat, Unit: "s", Doc: "What the job kept of it. A job's add up to its runtime."},
 			{Name: "lost_time", Kind: simcore.KindFloat, Unit: "s", Doc: "The part of it whose work was thrown away."},
 			{Name: "overhead_time", Kind: simcore.KindFloat, Unit: "s", Doc: "The part that went to a restart and checkpoints."},
@@ -82,7 +82,7 @@ func endings(o *outcome) []ending {
 			}
 			e := &all[stint.Job]
 			e.stints++
-			if stint.Outcome == sched.Finished {
+			if stint.Outcome.EndsJob() {
 				e.host, e.stint = int32(place), int32(i)
 			}
 		}

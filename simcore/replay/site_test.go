@@ -97,7 +97,9 @@ func TestJobsGoWhereTheirNeedsAllow(t *testing.T) {
 			"slurm", []string{"0,999,999,8,2,0,,,a", "1,9,9,8,2,0,,,a", "2,9,9,8,2,0,,,b"},
 			simcore.Params{"priority_weight_fairshare": simcore.Int(100)}, "0 c[1-2]; 1008 c[1-2]; 999 c[1-2]",
 		},
-		"under slurm a job outlives its limit": {"slurm", []string{"0,70,60,8,2", "0,9,9,1,1"}, nil, "0 c[1-2]; 70 c1"},
+		"under slurm a job may outlive its limit": {
+			"slurm", []string{"0,70,60,8,2", "0,9,9,1,1"}, simcore.Params{"overrun": simcore.Text("allow")}, "0 c[1-2]; 70 c1",
+		},
 	} {
 		if got := placed(studytest.Run(t, replay.Study{}, onSmallSite(t, c.policy, c.rows...), c.more)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
@@ -175,13 +177,13 @@ func TestAMachineInTheSpecIsTheSameAsInAFile(t *testing.T) {
 
 func TestAnIncludedFileCountsInTheRunsIds(t *testing.T) {
 	nodes := filepath.Join(t.TempDir(), "nodes.conf")
-	if err := os.WriteFile(nodes, []byte(smallSite+"PreemptType=preempt/qos\n"), 0o666); err != nil {
+	if err := os.WriteFile(nodes, []byte(smallSite+"TopologyPlugin=topology/tree\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	model, err := studytest.Prepare(t, replay.Study{}, onSmallSite(t, "easy", "0,9,9,1"),
 		simcore.Params{"machine": studytest.Log(t, "Include "+nodes)})
 	if err != nil || len(model.Inputs) != 1 || model.Inputs[0].Path != nodes ||
-		!strings.HasSuffix(model.Warnings[0], "PreemptType=preempt/qos") {
+		!strings.HasSuffix(model.Warnings[0], "TopologyPlugin=topology/tree") {
 		t.Errorf("got %v, %q, %v", model.Inputs, model.Warnings, err)
 	}
 }
@@ -207,7 +209,6 @@ func TestABadMachineIsRefusedByCause(t *testing.T) {
 		"test.swf:2: Slurm 26.05 has no key RealMemry in such a line; did you mean RealMemory?": {
 			"machine": studytest.Log(t, "SlurmdPort=9\nNodeName=a RealMemry=9"),
 		},
-		`test.swf:1: "NodeName=g\xe9n" is not UTF-8`:        {"machine": studytest.Log(t, "NodeName=g\xe9n")},
 		`2: malformed record: the name "g\xe9n" is not UTF`: {"trace": studytest.Log(t, "submit,runtime,cpus,partition\n0,1,1,g\xe9n")},
 		`slurm_conf: "fast" is not Key=Value,`:              {"slurm_conf": simcore.Text("fast")},
 	} {

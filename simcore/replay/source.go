@@ -70,9 +70,8 @@ func prepareSource(ctx context.Context, params simcore.Params, ms members, share
 		return prepareGenerated(ctx, params, ms, shared)
 	}
 	options := workloads.CleanOptions{
-		Processors: params["processors"].Int(),
-		// Under slurm a job runs for as long as the log says, since Slurm's own grace is in that.
-		AllowOverrun: params["overrun"].String() == "allow" || ms.all((*member).isSlurm),
+		Processors:   params["processors"].Int(),
+		AllowOverrun: params["overrun"].String() == "allow",
 	}
 	if ms.judgeSize() {
 		options.Processors = math.MaxInt32

@@ -14,7 +14,8 @@ func stintMetrics() []simcore.Metric {
 		return simcore.Metric{Name: name, Label: label, Better: simcore.Lower, Count: true, Doc: doc}
 	}
 	return []simcore.Metric{
-		count("preemption_count", "pre-emptions", "Times that the policy stopped or killed a job."),
+		count("preemption_count", "pre-emptions", "Times that the policy stopped, killed or cancelled a job."),
+		count("cancelled_count", "cancelled jobs", "Jobs that Slurm's pre-emption ended for good. Their waits count, and they finish then."),
 		count("resize_count", "resizings", "Times that it gave a running job another number of processors."),
 		count("failure_count", "node failures", "Nodes that failed at random before the last arrival."),
 		count("requeue_count", "requeues", "Times that a job lost its nodes to a failure or an outage."),
@@ -85,7 +86,7 @@ func newAccounts(o *outcome) accounts {
 			a.held += processors * (stint.End - stint.Start)
 			a.lost += processors * stint.Lost
 			a.overhead += processors * stint.Overhead
-			if stint.Outcome == sched.Finished {
+			if stint.Outcome.EndsJob() {
 				a.waits += o.Waits[stint.Job]
 				a.turnarounds += stint.End - o.Jobs[stint.Job].Submit
 			}
@@ -97,7 +98,9 @@ func newAccounts(o *outcome) accounts {
 	return all
 }
 
-func (a *account) preemptions() int { return a.outcomes[sched.Stopped] + a.outcomes[sched.Killed] }
+func (a *account) preemptions() int {
+	return a.outcomes[sched.Stopped] + a.outcomes[sched.Killed] + a.outcomes[sched.Cancelled]
+}
 
 // shareOfHeld is 0 where nothing was held.
 func shareOfHeld(part, held float64) float64 {
@@ -111,6 +114,7 @@ func (all accounts) report(metrics map[string]float64, o *outcome) {
 	var held, lost, overhead, cost float64
 	for _, a := range all {
 		metrics["preemption_count"] += float64(a.preemptions())
+		metrics["cancelled_count"] += float64(a.outcomes[sched.Cancelled])
 		metrics["resize_count"] += float64(a.outcomes[sched.Resized])
 		metrics["requeue_count"] += float64(a.outcomes[sched.Failed])
 		metrics["failure_count"] += float64(a.failures)
@@ -143,7 +147,7 @@ func (all accounts) rows(o *outcome) *simcore.Rows {
 		for _, wait := range local.Waits {
 			localWaits += wait
 		}
-		finished := a.outcomes[sched.Finished]
+		finished := a.outcomes[sched.Finished] + a.outcomes[sched.Cancelled]
 		rows.Append(
 			simcore.Text(h.name), simcore.Int(h.processors), simcore.Int(finished),
 			numberCell(a.waits/float64(finished)), numberCell(a.turnarounds/float64(finished)),

@@ -79,6 +79,8 @@ var spaces = map[string]string{
 		accounts = ["", "ASSOC"]
 		qos = ["", "QOS"]
 		limits = ["", [{account = "a1", MaxJobs = 1}]]
+		preempt_mode = ["", "requeue", "off"]
+		preempt_type = ["", "qos"]
 		max_jobs_per_user = ["", 1]
 		max_processors_per_user = ["", 8]
 		max_gpus_per_user = ["", 0]

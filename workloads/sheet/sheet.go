@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gridsweep/gridsweep/workloads/textfile"
 )
@@ -31,6 +32,8 @@ type Sheet struct {
 	Separator  rune
 	// KeepComments makes Rows visit the rows that start with "# " too, cut to the header's length.
 	KeepComments bool
+	// KeepIndents makes it leave the spaces at the start of each cell.
+	KeepIndents bool
 
 	name string
 	body string
@@ -55,7 +58,7 @@ func Read(name string, r io.Reader, isHeader func(cells []string) bool) (*Sheet,
 		s := &Sheet{HeaderLine: number, name: name, body: rest}
 		for _, separator := range candidates {
 			cells, err := newReader(line, separator).Read()
-			cells = trim(cells)
+			cells = trim(cells, strings.TrimSpace)
 			if err == nil && len(cells) > len(s.Header) && isHeader(cells) {
 				s.Header, s.Separator = cells, separator
 			}
@@ -81,9 +84,9 @@ func newReader(text string, separator rune) *csv.Reader {
 }
 
 // trim takes the spaces off cells, and the empty cells off the row's end.
-func trim(cells []string) []string {
+func trim(cells []string, trimCell func(string) string) []string {
 	for i := range cells {
-		cells[i] = strings.TrimSpace(cells[i])
+		cells[i] = trimCell(cells[i])
 	}
 	for len(cells) > 0 && cells[len(cells)-1] == "" {
 		cells = cells[:len(cells)-1]
@@ -95,7 +98,11 @@ func trim(cells []string) []string {
 // length. It passes over empty rows, comments and repeats of the header. The cells are valid
 // only during the call. Every error, those of visit too, begins with the name and line.
 func (s *Sheet) Rows(visit func(line int, cells []string) error) error {
-	reader := newReader(s.body, s.Separator)
+	reader, trimCell := newReader(s.body, s.Separator), strings.TrimSpace
+	if s.KeepIndents {
+		reader.TrimLeadingSpace = false
+		trimCell = func(cell string) string { return strings.TrimRightFunc(cell, unicode.IsSpace) }
+	}
 	for {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -107,7 +114,7 @@ func (s *Sheet) Rows(visit func(line int, cells []string) error) error {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 		line, _ := reader.FieldPos(0)
-		cells = trim(cells)
+		cells = trim(cells, trimCell)
 		if len(cells) == 0 || slices.Equal(cells, s.Header) {
 			continue
 		}

@@ -83,7 +83,7 @@ type colouring struct {
 
 func (d *jobDrawing) colouring() colouring {
 	if d.record == "stints" {
-		order := []string{"finished", "stopped", "failed", "resized", "killed", "capped", "local job"}
+		order := []string{"finished", "stopped", "failed", "resized", "killed", "capped", "cancelled", "local job"}
 		return colouring{"outcome", fmt.Sprintf("if(%s, 'local job', outcome)", d.columnOr("is_local", "false")), order}
 	}
 	sql := fmt.Sprintf("if(%s, 'by backfilling', 'in order')", d.columnOr("backfilled", "false"))

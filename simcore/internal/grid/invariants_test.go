@@ -110,22 +110,27 @@ func giveNodes(t *testing.T, rng *rand.Rand, site *grid.Site, guests sched.Workl
 	m.Nodes[0].Has.Memory *= int64(rng.IntN(2))
 	m.Freeze()
 	m.SetOutages([]machine.Outage{{Start: 900, End: 1400, Nodes: m.AllNodes(), Announced: rng.IntN(2) == 0}}[:rng.IntN(2)])
-	owner, matcher := &slurm.Owner{User: "u"}, machine.NewMatcher(m)
+	owners, matcher := []*slurm.Owner{{User: "u", QOS: "low"}, {User: "u", QOS: "high"}}, machine.NewMatcher(m)
 	needsOf := func(w sched.Workload) (needs []sched.NodeNeed) {
 		for _, job := range w.Jobs {
 			request, err := matcher.Match(machine.Ask{Total: machine.Amount{Cores: int32(job.Size), Memory: sched.Memory(&job, &w.Records[job.Record])}})
 			if err != nil {
 				t.Fatal(err)
 			}
-			needs = append(needs, sched.NodeNeed{Request: request, Owner: owner})
+			needs = append(needs, sched.NodeNeed{Request: request, Owner: owners[job.Record%2]})
 		}
 		return needs
 	}
 	site.Machine, site.NodeNeeds, site.GuestNeeds = m, needsOf(site.Workload), needsOf(guests)
-	conf, _ := (*slurm.Conf)(nil).With("test", "PriorityWeightFairshare=100")
+	conf, _ := (*slurm.Conf)(nil).With("test", "PriorityWeightFairshare=100 PreemptType=preempt/qos PreemptMode="+oneOf(rng, "off", "cancel", "requeue", "suspend"))
 	settings, _ := conf.Settings()
 	site.Slurm = &slurm.Config{Settings: settings, Accounts: &slurm.Accounts{}, Phases: slurm.DrawPhases(rng)}
-	site.Slurm.Accounts.Include([]*slurm.Owner{owner}, m)
+	site.Slurm.Accounts.Include(owners, m)
+	for _, qos := range []map[string]string{{"qos": "low"}, {"qos": "high", "Preempt": "low"}} {
+		if err := site.Slurm.Accounts.Override("test", qos); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 // A stint is one at a site, with its job.
@@ -184,7 +189,7 @@ func checkWork(setup grid.Setup, schedule sched.Schedule, stints []stint) error 
 	slices.SortStableFunc(stints, func(a, b stint) int { return cmp.Compare(a.Start+a.End, b.Start+b.End) })
 	for number, job := range schedule.Jobs {
 		var work, wait float64
-		end := job.Submit
+		end, isCancelled := job.Submit, false
 		for _, s := range stints {
 			if !s.IsGuest || int(s.Job) != number {
 				continue
@@ -192,14 +197,14 @@ func checkWork(setup grid.Setup, schedule sched.Schedule, stints []stint) error 
 			site := &setup.Sites[s.site]
 			rate := site.Speed * math.Pow(float64(s.Processors)/float64(job.Size), 0.8)
 			isCapped := site.MaxRuntime == 0 || s.Work/site.Speed <= site.MaxRuntime+1e-6
-			if s.Queued != end || s.Start < end || !isNear(s.End-s.Start, s.Work/rate+s.Lost+s.Overhead) || !isCapped {
+			if isCancelled || s.Queued != end || s.Start < end || !isNear(s.End-s.Start, s.Work/rate+s.Lost+s.Overhead) || !isCapped {
 				return fmt.Errorf("%+v follows an end at %v, and works at %v", s, end, rate)
 			}
 			work += s.Work
 			wait += s.Start - end
-			end = s.End
+			end, isCancelled = s.End, s.Outcome == sched.Cancelled
 		}
-		if !isNear(work, job.Runtime) || !isNear(wait, schedule.Wait(number)) || end != schedule.Finish(number) {
+		if !isCancelled && !isNear(work, job.Runtime) || !isNear(wait, schedule.Wait(number)) || end != schedule.Finish(number) {
 			return fmt.Errorf("job %d, %+v, has done %v by %v, and waited %v", number, job, work, end, wait)
 		}
 	}

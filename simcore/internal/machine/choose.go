@@ -49,15 +49,7 @@ func (c *chooser) choose(r *Request, nodes NodeSet) []Share {
 		if int32(node) == c.last {
 			units = c.lastUnits
 		}
-		var part Amount
-		switch {
-		case r.isExclusive:
-			part = c.s.m.Nodes[node].Has
-		case r.isSpread:
-			part = Amount{Cores: units, Memory: min(rest.Memory, int64(units)*r.unit.Memory)}
-		default:
-			part = share(rest, unitsLeft)
-		}
+		part := r.partOf(&c.s.m.Nodes[node], units, rest, unitsLeft)
 		rest = rest.minus(part)
 		unitsLeft -= units
 		c.shares = append(c.shares, Share{int32(node), part})

@@ -71,16 +71,40 @@ type Partition struct {
 	Exclusive, LeastLoaded bool
 	// MaxTime is its longest time limit in seconds, or 0 for none.
 	MaxTime float64
+	// DefaultMemory, unless it is zero, replaces the machine's.
+	DefaultMemory DefaultMemory
 
 	// These bear only on Slurm's rules.
 	Tier, PriorityFactor int
 	QOS                  string
 	Billing              *Weights
+	DefaultTime          float64
+	PreemptMode          PreemptMode
 
 	// Nodes and Has are worked out by Freeze.
 	Nodes NodeSet
 	Has   Amount
 }
+
+// DefaultMemory is the MB that a job gets if it asks for none.
+type DefaultMemory struct{ PerCore, PerGPU, PerNode float64 }
+
+// For returns the KB for a request.
+func (d DefaultMemory) For(r *Request) int64 {
+	mb := cmp.Or(d.PerGPU*float64(r.Total.GPUs), d.PerCore*float64(r.Total.Cores), d.PerNode*float64(r.Nodes))
+	return int64(min(1024*mb, 1<<60))
+}
+
+// A PreemptMode is what becomes of a job that is pre-empted, as slurm.conf words it. It is empty where none is given.
+type PreemptMode string
+
+// The modes.
+const (
+	PreemptOff     PreemptMode = "off"
+	PreemptCancel  PreemptMode = "cancel"
+	PreemptRequeue PreemptMode = "requeue"
+	PreemptSuspend PreemptMode = "suspend"
+)
 
 // Weights put a price on resources.
 type Weights struct{ Core, GPU, MB, Node float64 }
@@ -96,9 +120,10 @@ type Outage struct {
 
 // A Machine is a whole cluster.
 type Machine struct {
-	Nodes      []Node
-	Partitions []Partition
-	Outages    []Outage
+	Nodes         []Node
+	Partitions    []Partition
+	Outages       []Outage
+	DefaultMemory DefaultMemory
 	// TakesAnyPartition says that the machine names none, so that its only one stands for all that a log names.
 	TakesAnyPartition bool
 

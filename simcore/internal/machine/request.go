@@ -19,6 +19,8 @@ type Ask struct {
 	Partition   string
 	Constraints string
 	GPUType     string
+	// WholeNodes makes the job exclusive in any partition.
+	WholeNodes bool
 }
 
 // A Request is a job's needs in the terms of one machine, on which it fits when that is empty.
@@ -47,6 +49,17 @@ type pool struct {
 	isUniform bool
 	// leastMemory is the least that any has for each of its cores.
 	leastMemory int64
+}
+
+// partOf is what a job holds of a node that gives it some units, when it still needs the rest, in so many units.
+func (r *Request) partOf(node *Node, units int32, rest Amount, unitsLeft int32) Amount {
+	switch {
+	case r.isExclusive:
+		return node.Has
+	case r.isSpread:
+		return Amount{Cores: units, Memory: min(rest.Memory, int64(units)*r.unit.Memory)}
+	}
+	return share(rest, unitsLeft)
 }
 
 // unitsIn is how many units a node can give when it has that much free.
@@ -160,6 +173,9 @@ func (t *Matcher) match(ask Ask) (*Request, error) {
 	if request == nil {
 		return nil, ErrTooLarge
 	}
+	if ask.WholeNodes {
+		request.isExclusive, request.needsIdle = true, true
+	}
 	request.ask = &ask
 	return request, nil
 }
@@ -182,9 +198,10 @@ func (t *Matcher) suitedTo(key suitKey) NodeSet {
 		return suited
 	}
 	suited = t.m.NewSet()
+	isAsked := func(gpuType string) bool { return strings.EqualFold(gpuType, key.gpuType) }
 	for i := range t.m.Partitions[key.partition].Nodes.All() {
 		node := &t.m.Nodes[i]
-		hasType := key.gpuType == "" || len(node.GPUTypes) == 0 || slices.Contains(node.GPUTypes, key.gpuType)
+		hasType := key.gpuType == "" || len(node.GPUTypes) == 0 || slices.ContainsFunc(node.GPUTypes, isAsked)
 		suited.put(i, hasType && meets(node.Features, key.constraints))
 	}
 	t.suited[key] = suited

@@ -11,9 +11,9 @@ import (
 // A NodeNeed is what a job asks of a machine of nodes.
 type NodeNeed struct {
 	Request *machine.Request
-	// Owner and RequestedCPUs are for Slurm's rule.
-	Owner         *slurm.Owner
-	RequestedCPUs int32
+	// Owner, RequestedCPUs and Array are for Slurm's rule.
+	Owner                *slurm.Owner
+	RequestedCPUs, Array int32
 	// MaxRuntime, unless it is 0, is the longest time limit that its partition, QOS or association allows.
 	MaxRuntime float64
 }
@@ -108,7 +108,25 @@ func (c *Cluster) placeBeside(id int) {
 type slurmRule struct{ scheduler *slurm.Scheduler }
 
 func newSlurmRule(c *Cluster) slurmRule {
-	return slurmRule{slurm.NewScheduler(c.config.Slurm, c.config.Machine, c.nodes.state, c.start)}
+	return slurmRule{slurm.NewScheduler(c.config.Slurm, c.config.Machine, c.nodes.state, slurmDriver{c})}
+}
+
+// A slurmDriver does in a Cluster what the controller decides.
+type slurmDriver struct{ c *Cluster }
+
+func (d slurmDriver) Start(id int) { d.c.start(id) }
+
+func (d slurmDriver) Preempt(id int, mode machine.PreemptMode) (limit float64) {
+	switch mode {
+	case machine.PreemptSuspend:
+		d.c.stop(id, Stopped)
+	case machine.PreemptRequeue:
+		d.c.stop(id, Killed)
+	default:
+		d.c.stop(id, Cancelled)
+		d.c.leave(id)
+	}
+	return d.c.jobs[id].predicted
 }
 
 func (r slurmRule) pass(ctx context.Context, c *Cluster) {
@@ -136,5 +154,7 @@ func (r slurmRule) pass(ctx context.Context, c *Cluster) {
 
 func (r slurmRule) submit(c *Cluster, id int) {
 	j := &c.nodes.jobs[id]
-	r.scheduler.Submit(c.now, id, slurm.Job{Job: c.nodeJob(id), Owner: j.Owner, RequestedCPUs: j.RequestedCPUs, Submit: c.jobs[id].submit})
+	r.scheduler.Submit(c.now, id, slurm.Job{
+		Job: c.nodeJob(id), Owner: j.Owner, RequestedCPUs: j.RequestedCPUs, Array: j.Array, Submit: c.jobs[id].submit,
+	})
 }

@@ -63,12 +63,17 @@ const (
 	// Resized is Stopped, and started again at once on another number of processors.
 	Resized
 	Failed
+	// Cancelled is Killed, and never runs again.
+	Cancelled
 	// Capped has reached a cap on runtime, and the rest of the job is submitted anew.
 	Capped
 )
 
+// EndsJob reports whether the stint is its job's last.
+func (o Outcome) EndsJob() bool { return o == Finished || o == Cancelled }
+
 func (o Outcome) String() string {
-	return [...]string{"finished", "stopped", "killed", "resized", "failed", "capped"}[o]
+	return [...]string{"finished", "stopped", "killed", "resized", "failed", "cancelled", "capped"}[o]
 }
 
 // Stints yields those of the machine's last run, and their numbers: the order in which they started or,

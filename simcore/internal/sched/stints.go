@@ -198,6 +198,11 @@ func (s *Simulation) finish(id int) {
 		s.capped = append(s.capped, t)
 		return
 	}
+	s.settle(t)
+}
+
+// settle ends a job now.
+func (s *Simulation) settle(t *Task) {
 	t.feed.schedule.Finishes[t.Number] = s.now
 	t.feed.unsettled--
 	t.feed.observe(int(t.Number), s.now)
@@ -214,6 +219,10 @@ func (s *Simulation) cut(stop interruption) {
 	stint.Lost = stop.lost
 	stint.Overhead = stop.overhead
 	s.credit(v.task, stint.Work)
+	if stop.outcome == Cancelled {
+		s.settle(v.task)
+		return
+	}
 	s.noteQueued(v.task)
 }
 

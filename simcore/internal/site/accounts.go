@@ -7,8 +7,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
 	"github.com/gridsweep/gridsweep/workloads/plural"
 )
@@ -36,11 +38,13 @@ func (s *Site) addOwners(f *Fitting, unfit []error) (err error) {
 		}
 		need.Owner = known[owner]
 		need.RequestedCPUs = cmp.Or(detail.RequestedProcessors, int32(job.Size))
+		need.Array = detail.Array
 	}
 	f.Accounts, err = s.readAccounts(f, f.owners)
 	if err != nil {
 		return err
 	}
+	f.Notes = append(f.Notes, s.Settings.Preemption.Doubts(f.Machine, f.Accounts, f.owners)...)
 	gatekeeper := slurm.NewGatekeeper(f.Machine, f.Accounts)
 	for i, job := range log.Jobs {
 		need := &f.Needs[job.Record]
@@ -98,7 +102,23 @@ func (s *Site) readAccounts(f *Fitting, owners []*slurm.Owner) (*slurm.Accounts,
 		f.Notes = append(f.Notes,
 			"the jobs have several QOS, whose priorities and limits are unknown; give qos the output of sacctmgr -P show qos")
 	}
+	if unknown := unknownQOS(accounts, owners, f.Machine); unknown != nil && s.params["qos"].IsSet() {
+		const form = "%s lacks the QOS %.200s, whose jobs get no priority and no limits from it"
+		f.Notes = append(f.Notes, fmt.Sprintf(form, s.params["qos"], strings.Join(unknown, ", ")))
+	}
 	return accounts, nil
+}
+
+// unknownQOS lists those that jobs or partitions name and the accounts lack.
+func unknownQOS(accounts *slurm.Accounts, owners []*slurm.Owner, m *machine.Machine) (unknown []string) {
+	for _, owner := range owners {
+		for _, name := range []string{owner.QOS, m.Partitions[owner.Partition].QOS} {
+			if name != "" && !slices.Contains(unknown, name) && !accounts.DefinesQOS(name) {
+				unknown = append(unknown, name)
+			}
+		}
+	}
+	return unknown
 }
 
 func overrideAccounts(accounts *slurm.Accounts, params simcore.Params) error {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
@@ -99,7 +98,7 @@ func (s *Site) match(f *Fitting) error {
 	matcher := machine.NewMatcher(f.Machine)
 	for i, job := range log.Jobs {
 		need := &f.Needs[job.Record]
-		need.Request, unfit[i] = matcher.Match(f.ask(log, i, f.Machine))
+		need.Request, unfit[i] = f.request(matcher, i)
 		if need.Request != nil {
 			need.MaxRuntime = f.Machine.Partitions[need.Request.Partition].MaxTime
 		}
@@ -110,6 +109,23 @@ func (s *Site) match(f *Fitting) error {
 		}
 	}
 	return f.drop(unfit, s.params)
+}
+
+// request gives a job that asked for no memory its partition's default, unless it used more or could then not have run.
+func (f *Fitting) request(matcher *machine.Matcher, job int) (*machine.Request, error) {
+	ask := f.ask(f.log, job, f.Machine)
+	request, err := matcher.Match(ask)
+	if err != nil || ask.WholeNodes || detailOf(f.log, job).Memory > 0 || f.log.Record(job).RequestedMemory > 0 {
+		return request, err
+	}
+	byDefault := cmp.Or(f.Machine.Partitions[request.Partition].DefaultMemory, f.Machine.DefaultMemory).For(request)
+	if byDefault > ask.Total.Memory {
+		ask.Total.Memory = byDefault
+		if larger, err := matcher.Match(ask); err == nil {
+			return larger, nil
+		}
+	}
+	return request, nil
 }
 
 func detailOf(log joblog.Log, job int) workloads.Detail {
@@ -127,6 +143,8 @@ func loggedAsk(log joblog.Log, i int, m *machine.Machine) machine.Ask {
 	ask := machine.Ask{
 		Total: machine.Amount{Cores: int32(job.Size), GPUs: detail.GPUs, Memory: int64(min(detail.Memory, 1<<60))},
 		Nodes: detail.Nodes, Partition: detail.Partition, Constraints: detail.Constraints, GPUType: detail.GPUType,
+		// No other job can run beside one that has all the memory.
+		WholeNodes: detail.AsksAllMemory && detail.Memory == 0 && m.CountsMemory,
 	}
 	if ask.Total.Memory == 0 {
 		ask.Total.Memory = min(sched.Memory(job, record), 1<<60)
@@ -169,7 +187,7 @@ func plainMachine(processors, cores int) (*machine.Machine, asker, error) {
 	}, err
 }
 
-// Admit removes, in place, the jobs that can never run. Under slurm it gives those with no time limit their partition's.
+// Admit removes, in place, the jobs that can never run. Under slurm it gives those with no time limit the one that Slurm would.
 func (f *Fitting) Admit(jobs []workloads.Job) []workloads.Job {
 	kept := jobs[:0]
 	for _, job := range jobs {
@@ -177,13 +195,28 @@ func (f *Fitting) Admit(jobs []workloads.Job) []workloads.Job {
 		if request == nil {
 			continue
 		}
-		maxTime := f.Machine.Partitions[request.Partition].MaxTime
-		if f.isSlurm && maxTime > 0 && f.log.Records[job.Record].RequestedTime <= 0 {
-			job.Estimate = maxTime
+		if f.isSlurm && f.log.Records[job.Record].RequestedTime <= 0 {
+			job.Estimate = f.impliedLimit(job, &f.Machine.Partitions[request.Partition])
 		}
 		kept = append(kept, job)
 	}
 	return kept
+}
+
+// impliedLimit is the time with which Slurm plans a job that has no limit in the log, or its estimate if nothing tells.
+func (f *Fitting) impliedLimit(job workloads.Job, p *machine.Partition) float64 {
+	const (
+		year = 365 * 86400
+		// grace is how far past its limit a job may be seen to run.
+		grace = 60
+	)
+	switch {
+	case f.log.Trace != nil && f.log.Trace.Details != nil && f.log.Trace.Details[job.Record].IsUnlimited:
+		return cmp.Or(p.MaxTime, year)
+	case p.DefaultTime > 0 && job.Runtime <= p.DefaultTime+grace:
+		return p.DefaultTime
+	}
+	return cmp.Or(p.MaxTime, job.Estimate)
 }
 
 // drop marks the jobs that have a reason in unfit, and notes how many there are for each.
@@ -202,10 +235,6 @@ func (f *Fitting) drop(unfit []error, params simcore.Params) error {
 		droppedWork += job.Runtime * float64(job.Size)
 		reasons[unfit[i].Error()]++
 		detail := detailOf(f.log, i)
-		if name := strings.TrimSpace(detail.Partition + " " + detail.Constraints); !utf8.ValidString(name) {
-			const form = "%s: %.80q is not UTF-8, so it matches no name of the machine; convert the file, as with iconv -f latin1 -t utf-8"
-			return simcore.Errorf("trace", form, params["trace"], name)
-		}
 		if errors.Is(unfit[i], machine.ErrNoPartition) {
 			partitions[detail.Partition] = true
 		}

@@ -179,7 +179,7 @@ func (u *Usage) AddNodes(p *Placements, name string, stints iter.Seq2[int, *sche
 		u.held.hold(placed.held, seconds)
 		own.hold(placed.held, seconds)
 		u.joules += placed.watts * u.secondsUntil(stint, u.end)
-		if stint.Outcome == sched.Finished && stint.IsGuest == (name != "") {
+		if stint.Outcome.EndsJob() && stint.IsGuest == (name != "") {
 			u.addWait(int(stint.Job), own, placed.request.Total.GPUs > 0)
 		}
 	}

@@ -52,7 +52,7 @@ type override struct {
 func newOverride(name, key, unit string, low, high float64) override {
 	return override{key, simcore.Param{
 		Name: name, Kind: simcore.KindInt, Unit: unit, Unset: "auto", Range: simcore.Between(low, high),
-		Doc: "Under slurm: " + key + ", in place of the file's or Slurm's default.",
+		Doc: "Under slurm: " + key + ", in place of the file's or the default of Slurm 26.05.",
 	}}
 }
 
@@ -104,6 +104,14 @@ func accountParams() []simcore.Param {
 		{
 			Name: "limits", Kind: simcore.KindData, Unset: "auto",
 			Doc: `Under slurm: changes to limits and shares in sacctmgr's words, as in [{account = "bio", GrpTRES = "cpu=64"}].`,
+		},
+		{
+			Name: "preempt_mode", Kind: simcore.KindText, Unset: "auto", Choices: []string{"off", "cancel", "requeue", "suspend"},
+			Doc: "Under slurm: what becomes of a job that is pre-empted. It turns pre-emption on or off, in place of the file's PreemptMode.",
+		},
+		{
+			Name: "preempt_type", Kind: simcore.KindText, Unset: "auto", Choices: []string{"partition", "qos"},
+			Doc: "Under slurm: what lets a job pre-empt another. Auto is the file's, or else partition if tiers differ, or else qos.",
 		},
 	}
 	for _, l := range userLimits {

@@ -59,10 +59,33 @@ func New(params simcore.Params, isSlurm bool, shared *simcore.Shared) (*Site, er
 	s.Settings.EnforcesLimits = s.Settings.EnforcesLimits || !params["machine"].IsSet()
 	s.cluster = conf.ClusterName()
 	if list := conf.Unmodelled(); len(list) > 0 {
-		const form = "%s: these settings affect scheduling and are not modelled: %s"
+		const form = "%s: these settings may affect scheduling and are not modelled: %s"
 		s.Notes = append(s.Notes, fmt.Sprintf(form, cmp.Or(params["machine"].String(), "slurm_conf"), strings.Join(list, ", ")))
 	}
-	return s, s.build(conf)
+	if err := s.build(conf); err != nil {
+		return nil, err
+	}
+	s.choosePreemption()
+	return s, nil
+}
+
+// choosePreemption lays the parameters over the file's settings.
+func (s *Site) choosePreemption() {
+	p := &s.Settings.Preemption
+	mode := machine.PreemptMode(s.params["preempt_mode"].String())
+	hasTiers := s.machine != nil && slices.ContainsFunc(s.machine.Partitions, func(other machine.Partition) bool {
+		return other.Tier != s.machine.Partitions[0].Tier
+	})
+	switch by := s.params["preempt_type"].String(); {
+	case mode == machine.PreemptOff:
+		p.By = slurm.ByNothing
+	case by == "" && (mode == "" || p.By != slurm.ByNothing):
+	case by == "partition", by == "" && hasTiers:
+		p.By = slurm.ByPartition
+	default:
+		p.By, p.RanksQOS = slurm.ByQOS, true
+	}
+	p.Mode = cmp.Or(mode, p.Mode)
 }
 
 // HasCaps reports whether a partition, a QOS or an association may limit the runtime of jobs.

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 )
 
 // Accounts are what Slurm's accounting database holds of associations and QOS. The zero value has none.
@@ -28,6 +30,7 @@ type association struct {
 }
 
 type qos struct {
+	// name is in lower case, as are all names of QOS here. Slurm compares them without regard to case.
 	name string
 	terms
 }
@@ -38,6 +41,9 @@ type terms struct {
 	shares, priority, usageFactor float64
 	defaultQOS                    string
 	overridesPartition            bool
+	// preempts names the QOS that a QOS may pre-empt, and preemptMode is what becomes of its own jobs.
+	preempts    []string
+	preemptMode machine.PreemptMode
 	// group bounds all running jobs together. perUser is an association's MaxJobs, or a QOS's limits for each user.
 	group, perUser, perAccount, perJob bounds
 }
@@ -70,9 +76,15 @@ func (t *terms) set(g *reading, column string, v value) (isKnown bool) {
 	case "usagefactor":
 		t.usageFactor = g.number(v, 1, 1e9)
 	case "defqos", "defaultqos":
-		t.defaultQOS = v.text
+		t.defaultQOS = strings.ToLower(v.text)
 	case "flags":
 		t.overridesPartition = v.items().has("overpartqos")
+		g.unmodelled = append(g.unmodelled, otherItems(v, "overpartqos denyonlimit partitionmaxnodes partitionminnodes")...)
+	case "preempt":
+		t.preempts = slices.Sorted(maps.Keys(v.items()))
+	case "preemptmode":
+		t.preemptMode = g.preemptMode(v)
+		g.unmodelled = append(g.unmodelled, otherItems(v, preemptModes)...)
 	case "grpjobs":
 		t.group[jobs] = count()
 	case "maxjobs", "maxjobspu", "maxjobsperuser":
@@ -98,7 +110,7 @@ func (t *terms) set(g *reading, column string, v value) (isKnown bool) {
 	return true
 }
 
-// readBounds reads a list such as "cpu=64,mem=1T,gres/gpu=4". Other resources are passed over.
+// readBounds reads a list such as "cpu=64,mem=1T,gres/gpu=4". Other resources are not modelled.
 func (g *reading) readBounds(b *bounds, v value) {
 	items := v.items()
 	for _, key := range slices.Sorted(maps.Keys(items)) {
@@ -108,6 +120,7 @@ func (g *reading) readBounds(b *bounds, v value) {
 		case item.text == "":
 			g.fail(v, "this must be a list such as cpu=64,gres/gpu=4")
 		case !isKnown:
+			g.unmodelled = append(g.unmodelled, v.key+"="+item.key)
 		case item.text == "-1":
 			b[measure] = math.Inf(1)
 		case measure == memoryMB:
@@ -118,28 +131,42 @@ func (g *reading) readBounds(b *bounds, v value) {
 	}
 }
 
+// harmlessColumns name things, or limit what may be submitted. A log has only jobs that were accepted.
+var harmlessColumns = newKeySet(`
+	Account Cluster Comment DefWCKey Descr Description ID LFT Lineage Name ParentID ParentName ParID ParName Partition QOS QOSRaw RGT User
+	GrpSubmit GrpSubmitJobs MaxSubmit MaxSubmitJobs MaxSubmitPA MaxSubmitPU MaxSubmitJobsPerAccount MaxSubmitJobsPerUser MinTRES`)
+
 func (g *reading) terms(r record) terms {
 	t := newTerms()
 	for _, column := range slices.Sorted(maps.Keys(r)) {
-		t.set(g, column, r[column])
+		if v := r[column]; !t.set(g, column, v) && column != indent && !harmlessColumns.has(column) && !v.is("00:00:00", "-1") {
+			g.unmodelled = append(g.unmodelled, v.key)
+		}
+	}
+	// Such a QOS has percentages in place of amounts.
+	if r["flags"].items().has("relative") {
+		for _, b := range []*bounds{&t.group, &t.perUser, &t.perAccount, &t.perJob} {
+			*b = bounds{b[jobs], math.Inf(1), math.Inf(1), math.Inf(1), math.Inf(1), b[seconds]}
+		}
 	}
 	return t
 }
 
-func (a *Accounts) noteUnmodelled(name string, l *listing) {
-	if len(l.unmodelled) > 0 {
+func (a *Accounts) noteUnmodelled(name string, g *reading) {
+	if len(g.unmodelled) > 0 {
+		slices.Sort(g.unmodelled)
 		a.Notes = append(a.Notes,
-			fmt.Sprintf("%s: these affect scheduling and are not modelled: %s", name, strings.Join(l.unmodelled, ", ")))
+			fmt.Sprintf("%s: these may affect scheduling and are not modelled: %s", name, strings.Join(slices.Compact(g.unmodelled), ", ")))
 	}
 }
 
 // ReadAssociations takes the output of sacctmgr -P show assoc. Of several clusters it takes the one named.
 func (a *Accounts) ReadAssociations(name string, r io.Reader, cluster string) error {
-	l, err := readListing(name, r, "sacctmgr -P show assoc tree", "account", "user")
+	rows, err := readListing(name, r, "sacctmgr -P show assoc tree", "account", "user")
 	if err != nil {
 		return err
 	}
-	rows, err := rowsOfCluster(name, l.rows, cluster)
+	rows, err = rowsOfCluster(name, rows, cluster)
 	if err != nil {
 		return err
 	}
@@ -169,7 +196,7 @@ func (a *Accounts) ReadAssociations(name string, r io.Reader, cluster string) er
 	if len(a.associations) == 0 {
 		return fmt.Errorf("%s: it lists no association", name)
 	}
-	a.noteUnmodelled(name, l)
+	a.noteUnmodelled(name, &g)
 	if empty := a.accountThatMayHaveChildren(); empty != "" {
 		const form = "%s: it does not show which accounts are within others, so all are taken to be under root, " +
 			"though %s has no users; sacctmgr -P show assoc tree shows it"
@@ -215,16 +242,21 @@ func (a *Accounts) accountThatMayHaveChildren() string {
 
 // ReadQOS takes the output of sacctmgr -P show qos.
 func (a *Accounts) ReadQOS(name string, r io.Reader) error {
-	l, err := readListing(name, r, "sacctmgr -P show qos", "name", "priority")
+	rows, err := readListing(name, r, "sacctmgr -P show qos", "name", "priority")
 	if err != nil {
 		return err
 	}
 	var g reading
-	for _, row := range l.rows {
-		a.qos = append(a.qos, qos{row["name"].text, g.terms(row)})
+	for _, row := range rows {
+		a.qos = append(a.qos, qos{strings.ToLower(row["name"].text), g.terms(row)})
 	}
-	a.noteUnmodelled(name, l)
+	a.noteUnmodelled(name, &g)
 	return g.err
+}
+
+// DefinesQOS reports whether there is a QOS of that name.
+func (a *Accounts) DefinesQOS(name string) bool {
+	return slices.ContainsFunc(a.qos, func(q qos) bool { return strings.EqualFold(q.name, name) })
 }
 
 // HasQOS reports whether any QOS is defined.

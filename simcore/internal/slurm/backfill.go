@@ -18,6 +18,47 @@ type cycle struct {
 	hopefuls []int
 	// isHopeSure says that the last of them was found to fit, and that no reservation made since can touch it.
 	isHopeSure bool
+	// number counts the cycles, and looks the times that hopefuls were sought.
+	number, looks int
+}
+
+// An array is the tasks that Slurm queues as one record. They are alike, so once one cannot start in a cycle no other can.
+type array struct {
+	// failedIn is the last cycle in which a task did not start. In that cycle so many more may be tested for a reservation.
+	failedIn, testsLeft int
+	// seenIn is the last look for hopefuls that met it.
+	seenIn int
+}
+
+type arrayKey struct {
+	number  int32
+	owner   *Owner
+	request *machine.Request
+}
+
+// arrayOf is nil for a job that is no task.
+func (s *Scheduler) arrayOf(j *job) *array {
+	if j.Array == 0 {
+		return nil
+	}
+	key := arrayKey{j.Array, j.Owner, j.Request}
+	if s.arrays[key] == nil {
+		s.arrays[key] = &array{}
+	}
+	return s.arrays[key]
+}
+
+func (c *cycle) hasFailed(a *array) bool { return a != nil && a.failedIn == c.number }
+
+// fail notes that a task did not start. Unless it got a reservation, the cycle tests no other.
+func (s *Scheduler) fail(a *array, isReserved bool) {
+	if !s.cycle.hasFailed(a) {
+		a.failedIn, a.testsLeft = s.cycle.number, s.MaxArrayTests
+	}
+	a.testsLeft--
+	if !isReserved {
+		a.testsLeft = 0
+	}
 }
 
 // counts are what bounds the depth of a cycle.
@@ -64,18 +105,29 @@ func (s *Scheduler) findHopefuls(from int) {
 	c.ahead.partition = append(c.ahead.partition[:0], c.counts.partition...)
 	c.hopefuls = c.hopefuls[:0]
 	c.isHopeSure = false
+	c.looks++
+	canCount := true
 	for i := from; i < len(s.queue) && !isReached(c.ahead.tests, s.MaxTests); i++ {
 		j := s.queue[i].job
-		isTested := s.countTest(j, &c.ahead)
-		if isTested && s.state.HasRoom(j.memo) {
+		// Only an array's first task can be the next to start. The others are not counted, so the look goes far enough.
+		if j.array != nil && (j.array.seenIn == c.looks || c.hasFailed(j.array)) {
+			// How many of them will be tested is not yet known, and so neither is who meets the depth of a user or a partition.
+			canCount = s.MaxUserTests == 0 && s.MaxPartitionTests == 0
+			continue
+		}
+		isTested := canCount && s.countTest(j, &c.ahead) || !canCount && j.allows(&j.size)
+		if isTested && j.array != nil {
+			j.array.seenIn = c.looks
+		}
+		if isTested && (s.state.HasRoom(j.memo) || s.mayClearRoom(j)) {
 			c.hopefuls = append(c.hopefuls, i)
 		}
 	}
 }
 
-// fitsPlan reports whether a job can start now without touching a reservation.
+// fitsPlan reports whether a job can start now without touching a reservation, or may be able to by pre-emption.
 func (s *Scheduler) fitsPlan(j *job) bool {
-	return s.state.Fits(j.Job.Job, s.now, s.cycle.plan.Withheld(j.Limit))
+	return s.state.Fits(j.Job.Job, s.now, s.besideParked(s.cycle.plan.Withheld(j.Limit))) || s.mayClearRoom(j)
 }
 
 // hasHope reports whether a job from a place on could still start.
@@ -100,6 +152,7 @@ func (s *Scheduler) backfill() {
 	if s.MaxUserTests > 0 {
 		users = len(s.ledger.users)
 	}
+	c.number++
 	c.counts.reset(users, len(s.m.Partitions))
 	c.reservations = zeros(c.reservations, len(s.m.Partitions))
 	windowEnd := s.gridPhase + math.Floor((s.now+s.Window-s.gridPhase)/s.Resolution)*s.Resolution
@@ -110,18 +163,22 @@ func (s *Scheduler) backfill() {
 	starts := 0
 	for i := 0; i < len(s.queue) && s.goesOn(starts) && (s.thorough || s.hasHope(i)); i++ {
 		j := s.queue[i].job
-		isTested := s.countTest(j, &c.counts)
-		if !isTested {
+		if c.hasFailed(j.array) && j.array.testsLeft <= 0 || !s.countTest(j, &c.counts) {
 			continue
 		}
-		if s.state.HasRoom(j.memo) && s.fitsPlan(j) {
-			s.start(j, c.plan.Withheld(j.Limit))
+		found := noRoom
+		if !c.hasFailed(j.array) && (s.state.HasRoom(j.memo) || s.mayClearRoom(j)) {
+			found = s.try(j, c.plan.Withheld(j.Limit))
+		}
+		if found == started {
 			starts++
 			s.findHopefuls(i + 1)
 			continue
 		}
-		if s.mayReserve(j) && !isReached(c.reservations[j.Partition], s.MaxPartitionReservations) {
-			s.reserve(j)
+		mayReserve := found == noRoom && s.mayReserve(j) && !isReached(c.reservations[j.Partition], s.MaxPartitionReservations)
+		isReserved := mayReserve && s.reserve(j)
+		if j.array != nil {
+			s.fail(j.array, isReserved)
 		}
 	}
 	s.dropStarted(starts)
@@ -136,17 +193,18 @@ func (s *Scheduler) backfill() {
 	}
 }
 
-func (s *Scheduler) reserve(j *job) {
+func (s *Scheduler) reserve(j *job) bool {
 	c := &s.cycle
 	start, isReserved := c.plan.Reserve(j.Job.Job, s.Resolution, s.gridPhase)
 	if !isReserved {
-		return
+		return false
 	}
 	c.reservations[j.Partition]++
 	if c.isHopeSure {
 		hopeful := s.queue[c.hopefuls[len(c.hopefuls)-1]].job
 		c.isHopeSure = start-s.Resolution >= s.now+hopeful.Limit
 	}
+	return true
 }
 
 // goesOn reports whether the cycle is within its bounds.

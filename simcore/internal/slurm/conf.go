@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"unicode"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/workloads/textfile"
@@ -129,7 +129,7 @@ func (c *Conf) read(file simcore.File, within []string) error {
 
 var (
 	includeLine = regexp.MustCompile(`^(?i:include)\s+([^=\s].*)$`)
-	pair        = regexp.MustCompile(`^\s*([A-Za-z][\w.]*)\s*[-+]?=(?:\s*"([^"]*)"|\s+([^\s=]+)(?:\s|$)|(\S*))`)
+	pair        = regexp.MustCompile(`^[\s\pZ]*([A-Za-z][\w.]*)\s*[-+]?=(?:\s*"([^"]*)"|\s+([^\s\pZ=]+)(?:[\s\pZ]|$)|([^\s\pZ]*))`)
 )
 
 func withoutComment(line string) string {
@@ -139,7 +139,7 @@ func withoutComment(line string) string {
 			break
 		}
 	}
-	return strings.TrimRight(strings.ReplaceAll(line, "\u00a0", " "), " \t\r\n")
+	return strings.TrimRightFunc(line, unicode.IsSpace)
 }
 
 // include looks beside the first file for one that is not at its absolute path, as when a site's folder has been copied.
@@ -189,10 +189,6 @@ func (c *Conf) include(place, name string, within []string) error {
 
 // add takes a line of Key=Value pairs.
 func (c *Conf) add(place, line string) error {
-	// Names of nodes and partitions reach results. A comment may be in any encoding.
-	if !utf8.ValidString(line) {
-		return fmt.Errorf("%s: %.80q is not UTF-8; convert the file, as with iconv -f latin1 -t utf-8", place, strings.TrimSpace(line))
-	}
 	into, kind := c.settings, ""
 	for isFirst := true; strings.TrimSpace(line) != ""; isFirst = false {
 		match := pair.FindStringSubmatch(line)

@@ -86,7 +86,7 @@ func TestASitesFileIsReadAsItStands(t *testing.T) {
 		{fmt.Sprint(main.Nodes.Len(), main.IsDefault, main.MaxTime, main.Exclusive), "3 true 172800 false"},
 		{fmt.Sprint(all.Nodes.Len(), all.MaxTime, all.Exclusive, all.Tier, all.Billing.MB*1024), "5 0 true 3 0.5"},
 		{fmt.Sprint(settings.Window/60, settings.HalfLife/86400, settings.MaxAge, settings.BackfillInterval), "2880 14 5400 30"},
-		{fmt.Sprint(conf.Unmodelled()), "[Gres=nvme PreemptType=preempt/qos SCHEDULERPARAMETERS=bf_busy_nodes]"},
+		{fmt.Sprint(conf.Unmodelled()), "[Gres=nvme SCHEDULERPARAMETERS=bf_busy_nodes]"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("check %d: got %s, want %s", i, c[0], c[1])

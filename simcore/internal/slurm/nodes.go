@@ -40,6 +40,7 @@ type builder struct {
 // Machine returns the nodes and partitions, not yet frozen. It has no nodes if the configuration names none.
 func (c *Conf) Machine() (*machine.Machine, error) {
 	b := &builder{conf: c, m: &machine.Machine{}, indexes: map[string]int{}, sets: map[string]record{}, down: map[string]bool{}}
+	b.m.DefaultMemory = b.defaultMemory(c.settings)
 	c.each("nodename", b.addNodes)
 	c.each("nodeset", func(r record) { b.sets[r["nodeset"].text] = r })
 	c.each("downnodes", func(r record) {
@@ -99,7 +100,11 @@ func (b *builder) addNodes(r record) {
 	count := func(key string) float64 { return b.number(r[key], 1, MaxCores) }
 	threads := count("threadspercore")
 	sockets := b.number(r["sockets"], count("boards")*count("socketsperboard"), MaxCores)
-	cpus := b.number(cmp.Or(r["cpus"], r["procs"]), sockets*count("corespersocket")*threads, MaxCores)
+	cores := sockets * count("corespersocket")
+	cpus := b.number(cmp.Or(r["cpus"], r["procs"]), cores*threads, MaxCores)
+	if cpus <= cores {
+		threads = 1 // CPUs counts cores.
+	}
 	cpus -= b.number(r["corespeccount"], 0, MaxCores) * threads
 	if cpus < 1 || cpus > MaxCores {
 		b.fail(r["nodename"], "a node must have from 1 to %d CPUs for jobs", MaxCores)
@@ -180,6 +185,9 @@ func (b *builder) addPartition(r record) {
 			settings["selecttype"].is("select/linear"),
 		LeastLoaded:    r["lln"].isYes() || settings["selecttypeparameters"].items().has("cr_lln"),
 		MaxTime:        b.duration(r["maxtime"], 0),
+		DefaultTime:    b.duration(r["defaulttime"], 0),
+		DefaultMemory:  b.defaultMemory(r),
+		PreemptMode:    b.preemptMode(r["preemptmode"]),
 		Tier:           int(b.number(r["prioritytier"], priority, math.MaxUint16)),
 		PriorityFactor: int(b.number(r["priorityjobfactor"], priority, math.MaxUint16)),
 	}
@@ -198,6 +206,16 @@ func (b *builder) addPartition(r record) {
 			node.Partitions = append(node.Partitions, index)
 		}
 	}
+}
+
+func (g *reading) defaultMemory(r record) machine.DefaultMemory {
+	mb := func(key string) float64 {
+		if r[key].text == "" || r[key].is("unlimited", "infinite") {
+			return 0
+		}
+		return g.scaled(r[key], megabytes)
+	}
+	return machine.DefaultMemory{PerCore: mb("defmempercpu"), PerGPU: mb("defmempergpu"), PerNode: mb("defmempernode")}
 }
 
 // members returns the nodes of a host list, which may have ALL and, if hasSets, the names of node sets.

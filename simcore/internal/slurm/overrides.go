@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/workloads/sheet"
 )
@@ -61,7 +62,7 @@ func (a *Accounts) Override(place string, changes map[string]string) error {
 	for key, text := range changes {
 		r[sheet.Fold(key)] = value{key, text, place}
 	}
-	targets, err := a.targets(r["account"].text, r["user"].text, r["qos"].text)
+	targets, err := a.targets(r["account"].text, r["user"].text, strings.ToLower(r["qos"].text))
 	if err != nil {
 		return fmt.Errorf("%s: %w", place, err)
 	}
@@ -73,9 +74,12 @@ func (a *Accounts) Override(place string, changes map[string]string) error {
 		for _, t := range targets {
 			if !t.set(&g, column, r[column]) {
 				g.fail(r[column], "the keys are Share, Priority, UsageFactor, GrpJobs, GrpTRES, MaxJobs, MaxTRES, MaxWall, "+
-					"MaxJobsPU, MaxTRESPU, MaxJobsPA and MaxTRESPA")
+					"MaxJobsPU, MaxTRESPU, MaxJobsPA, MaxTRESPA, Flags, Preempt and PreemptMode")
 			}
 		}
+	}
+	if g.err == nil && g.unmodelled != nil {
+		return fmt.Errorf("%s: %s is not modelled, and would have no effect", place, g.unmodelled[0])
 	}
 	return g.err
 }

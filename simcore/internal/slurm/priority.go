@@ -73,9 +73,12 @@ func (s *Scheduler) priorityOf(j *job) uint32 {
 
 // billingOf is what a second of a job that holds these shares is charged.
 func (s *Scheduler) billingOf(j *job, shares []machine.Share) float64 {
-	var cores float64
-	for _, share := range shares {
-		cores += float64(share.Cores)
+	cores := j.size[cpus]
+	if s.m.Partitions[j.Partition].Exclusive {
+		cores = 0
+		for _, share := range shares {
+			cores += float64(share.Cores)
+		}
 	}
 	billing := cores
 	if w := s.m.Partitions[j.Partition].Billing; w != nil {

@@ -59,7 +59,7 @@ func (r recording) job(index int) *job {
 		standing: r.ledger.standingOf(owner), size: measure(request, 0),
 		start: record.Submit + record.Wait,
 	}
-	j.Job = Job{machine.Job{Request: request, Limit: record.RequestedTime}, owner, record.Processors, record.Submit}
+	j.Job = Job{Job: machine.Job{Request: request, Limit: record.RequestedTime}, Owner: owner, RequestedCPUs: record.Processors, Submit: record.Submit}
 	if detail.RequestedProcessors > 0 {
 		j.RequestedCPUs = detail.RequestedProcessors
 	}

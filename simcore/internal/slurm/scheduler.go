@@ -31,7 +31,9 @@ type Job struct {
 	Owner *Owner
 	// RequestedCPUs may be fewer than it will hold.
 	RequestedCPUs int32
-	// Submit is when it first came, from which its age counts.
+	// Array is the same for the tasks of one array, and otherwise 0.
+	Array int32
+	// Submit is when it came or was requeued, from which its age counts.
 	Submit float64
 }
 
@@ -43,6 +45,11 @@ type job struct {
 	start float64
 	size  bounds
 	memo  *machine.Memo
+	// class and array may be nil.
+	class *class
+	array *array
+	// nodes are those that it holds, and is nil unless some limit bounds nodes.
+	nodes []int32
 	// fixed is the part of its priority that does not change.
 	fixed    float64
 	priority uint32
@@ -54,17 +61,18 @@ type job struct {
 
 // A waiter is a place in the queue. It has what sorting needs, so that sorting reads no job.
 type waiter struct {
-	// rank has the partition's tier above the priority.
-	rank uint64
-	id   int
-	job  *job
+	// rank has the priority, above that the partition's tier, and above that how few QOS may pre-empt the job.
+	rank  uint64
+	since float64
+	id    int
+	job   *job
 }
 
 func inQueueOrder(a, b waiter) int {
 	if a.rank != b.rank {
 		return cmp.Compare(b.rank, a.rank)
 	}
-	return a.id - b.id
+	return cmp.Or(cmp.Compare(a.since, b.since), a.id-b.id)
 }
 
 // A timer ticks at phase and every period before and after. One whose period is negative never does.
@@ -87,18 +95,26 @@ func (t timer) from(time float64) float64 {
 
 func (t timer) after(time float64) float64 { return t.from(math.Nextafter(time, math.Inf(1))) }
 
+// A Driver makes real what a Scheduler decides.
+type Driver interface {
+	// Start is told of each job that starts or resumes, once it has its nodes.
+	Start(id int)
+	// Preempt takes a running job's nodes from the state. It returns how long the job's next stint is expected to be.
+	Preempt(id int, mode machine.PreemptMode) (limit float64)
+}
+
 // A Scheduler is Slurm's controller for one run. Its driver calls Finish and Submit for all that
 // happens at an instant, then Pass, and Pass again by the time that it asks for.
 type Scheduler struct {
 	Settings
-	m     *machine.Machine
-	state *machine.State
-	// started is told of each job that starts, once it has its nodes.
-	started func(id int)
+	m      *machine.Machine
+	state  *machine.State
+	driver Driver
 
 	now     float64
 	queue   []waiter
 	running map[int]*job
+	arrays  map[arrayKey]*array
 	ledger  ledger
 	// topPartition is the largest priority factor of any.
 	topPartition float64
@@ -119,13 +135,14 @@ type Scheduler struct {
 	// tried counts each partition's jobs in a strict pass, and is negative for one that is closed.
 	tried []int
 	cycle cycle
+	preempting
 }
 
 // NewScheduler takes an empty state of the machine.
-func NewScheduler(config *Config, m *machine.Machine, state *machine.State, started func(id int)) *Scheduler {
+func NewScheduler(config *Config, m *machine.Machine, state *machine.State, driver Driver) *Scheduler {
 	never := math.Inf(1)
 	s := &Scheduler{
-		Settings: config.Settings, m: m, state: state, started: started, running: map[int]*job{},
+		Settings: config.Settings, m: m, state: state, driver: driver, running: map[int]*job{}, arrays: map[arrayKey]*array{},
 		priorityTimer: newTimer(config.CalcPeriod, config.Phases.Priority),
 		mainTimer:     newTimer(config.SchedInterval, config.Phases.Main),
 		backfillTimer: newTimer(config.BackfillInterval, config.Phases.Backfill),
@@ -133,6 +150,13 @@ func NewScheduler(config *Config, m *machine.Machine, state *machine.State, star
 		eventPass:     never, mainFrom: never, backfillFrom: never, lastPass: -never, sharedAt: -never,
 		withheld: m.NewSet(), tried: make([]int, len(m.Partitions)), cycle: cycle{plan: machine.NewPlan(state)},
 	}
+	if s.Preemption.By != ByNothing {
+		s.preempting = preempting{
+			classes: newClasses(&s.Preemption, m, config.Accounts), clearing: machine.NewClearing(state),
+			prospects: map[prospect]bool{}, parked: m.NewSet(), scratch: m.NewSet(),
+		}
+	}
+	s.sparedAt = -never
 	if s.IsBasic {
 		s.AgeWeight, s.FairShareWeight = 0, 0
 	}
@@ -154,25 +178,40 @@ func (s *Scheduler) advance(now float64) {
 }
 
 // stir notes a change after which any pass could start a job.
-func (s *Scheduler) stir() { s.mainFrom, s.backfillFrom = s.now, s.now }
+func (s *Scheduler) stir() {
+	s.mainFrom, s.backfillFrom = s.now, s.now
+	clear(s.prospects)
+}
 
 // Submit queues a job that a Gatekeeper admits, or one that has lost its nodes. Ids rise in the order of first arrival.
 func (s *Scheduler) Submit(now float64, id int, submitted Job) {
 	s.advance(now)
-	s.shareOut()
 	j := &job{Job: submitted, standing: s.ledger.standingOf(submitted.Owner), id: id, size: measure(submitted.Request, 0)}
 	j.memo = s.state.MemoOf(j.Request)
+	j.class = s.classes.of(j.Owner, j.standing)
+	j.array = s.arrayOf(j)
+	s.enqueue(j)
+}
+
+func (s *Scheduler) enqueue(j *job) {
+	s.shareOut()
 	j.fixed = s.fixedPriority(j)
 	w := s.rank(j)
 	at, _ := slices.BinarySearchFunc(s.queue, w, inQueueOrder)
 	s.queue = slices.Insert(s.queue, at, w)
-	s.eventPass = min(s.eventPass, max(now, s.lastPass+s.SubmitDelay))
+	s.eventPass = min(s.eventPass, max(s.now, s.lastPass+s.SubmitDelay))
 	s.stir()
 }
 
 // Withdraw takes a waiting job out of the queue.
 func (s *Scheduler) Withdraw(id int) {
 	s.queue = slices.DeleteFunc(s.queue, func(w waiter) bool { return w.id == id })
+	s.requeued = slices.DeleteFunc(s.requeued, func(j *job) bool { return j.id == id })
+	if i := slices.IndexFunc(s.suspended, func(j suspension) bool { return j.id == id }); i >= 0 {
+		s.suspended[i].count(s.suspended[i].job, -1)
+		s.suspended = slices.Delete(s.suspended, i, i+1)
+		s.park()
+	}
 }
 
 // Disturb asks for a pass, since nodes have failed or come back, or jobs were withdrawn.
@@ -186,10 +225,19 @@ func (s *Scheduler) Disturb(now float64) {
 func (s *Scheduler) Finish(now float64, id int) {
 	s.advance(now)
 	j := s.running[id]
-	delete(s.running, id)
-	s.ledger.finish(j, now)
-	j.count(&j.size, -1)
+	s.stop(j)
+	j.count(j, -1)
 	s.eventPass = now
+}
+
+// stop undoes run.
+func (s *Scheduler) stop(j *job) {
+	delete(s.running, j.id)
+	s.ledger.finish(j, s.now)
+	if c := j.class; c != nil {
+		i := slices.Index(c.running, j)
+		c.running = slices.Delete(c.running, i, i+1)
+	}
 	s.stir()
 }
 
@@ -202,7 +250,16 @@ func (s *Scheduler) shareOut() {
 
 func (s *Scheduler) rank(j *job) waiter {
 	j.priority = s.priorityOf(j)
-	return waiter{uint64(s.m.Partitions[j.Partition].Tier)<<32 | uint64(j.priority), j.id, j}
+	w := waiter{rank: uint64(s.m.Partitions[j.Partition].Tier)<<32 | uint64(j.priority), since: j.Submit, id: j.id, job: j}
+	height := maxDepth
+	if j.class != nil {
+		height -= j.class.depth
+	}
+	w.rank |= uint64(height) << 56
+	if s.IsBasic {
+		w.since = 0 // A job's priority is its place in the order of first arrival, and a requeued one keeps it.
+	}
+	return w
 }
 
 func (s *Scheduler) prioritiesChange() bool { return s.AgeWeight > 0 || s.FairShareWeight > 0 }
@@ -229,6 +286,20 @@ func (s *Scheduler) rankQueue() {
 // Pass does what is due, and returns when it must be called again if no job arrives or ends, or +Inf.
 func (s *Scheduler) Pass(now float64) (wake float64) {
 	s.advance(now)
+	s.release()
+	wake = s.makePasses()
+	// Suspended jobs go on only now, since a waiting job that may pre-empt them comes first.
+	if s.resume() {
+		if s.SchedInterval >= 0 {
+			s.strictPass(s.QueueDepth)
+		}
+		wake = s.nextWake()
+	}
+	return min(wake, s.nextRelease())
+}
+
+func (s *Scheduler) makePasses() (wake float64) {
+	now := s.now
 	isFullPass := s.mainTimer.from(now) == now
 	isEventPass := s.eventPass <= now
 	if isEventPass {
@@ -236,7 +307,7 @@ func (s *Scheduler) Pass(now float64) (wake float64) {
 		s.lastPass = now
 	}
 	// A job that ends will wake a full machine, and one that arrives an empty queue.
-	if len(s.queue) == 0 || s.state.IsFull() && !s.thorough {
+	if len(s.queue) == 0 || s.state.IsFull() && !s.thorough && s.Preemption.By == ByNothing {
 		return s.eventPass
 	}
 	if s.outageEdge <= now {
@@ -246,7 +317,7 @@ func (s *Scheduler) Pass(now float64) (wake float64) {
 	s.rankQueue()
 	if isFullPass && (s.mainFrom <= now || s.thorough) {
 		s.strictPass(0)
-	} else if isEventPass {
+	} else if isEventPass && s.SchedInterval >= 0 {
 		s.strictPass(s.QueueDepth)
 	}
 	if s.backfillTimer.from(now) == now && (s.backfillFrom <= now || s.thorough) {
@@ -278,7 +349,7 @@ func (s *Scheduler) mayReserve(j *job) bool {
 
 // dependsOnClock reports whether a pass can start a job that the last did not, though nothing has happened.
 func (s *Scheduler) dependsOnClock() bool {
-	return s.MinReserveAge > 0 || !math.IsInf(s.outageEdge, 1)
+	return s.MinReserveAge > 0 || !math.IsInf(s.outageEdge, 1) || s.ledger.boundsNodes || s.sparedAt == s.now
 }
 
 // strictPass starts jobs in order, looking at so many, or with 0 at all. One that finds
@@ -287,24 +358,29 @@ func (s *Scheduler) strictPass(depth int) {
 	clear(s.withheld)
 	clear(s.tried)
 	open, looked, starts := len(s.tried), 0, 0
+	// Once a task has not started, those behind it in its array are passed over.
+	var rejected *array
 	for _, w := range s.queue {
 		j := w.job
 		if open == 0 || looked == depth && depth > 0 {
 			break
 		}
 		tried := &s.tried[j.Partition]
-		if *tried < 0 || *tried == s.PartitionDepth && s.PartitionDepth > 0 {
+		if *tried < 0 || *tried == s.PartitionDepth && s.PartitionDepth > 0 || j.array != nil && j.array == rejected {
 			continue
 		}
 		*tried++
 		looked++
-		isAllowed := j.allows(&j.size)
-		if isAllowed && s.state.HasRoom(j.memo) && s.state.Fits(j.Job.Job, s.now, s.withheld) {
-			s.start(j, s.withheld)
+		found := overLimit
+		if j.allows(&j.size) {
+			found = s.try(j, s.withheld)
+		}
+		if found == started {
 			starts++
 			continue
 		}
-		if (isAllowed || s.LimitsBlock) && s.mayReserve(j) && !s.state.AwaitsOutage(j.Job.Job, s.now) {
+		rejected = j.array
+		if (found == noRoom || s.LimitsBlock) && s.mayReserve(j) && !s.state.AwaitsOutage(j.Job.Job, s.now) {
 			*tried = -1
 			open--
 			s.withheld.Unite(s.m.Partitions[j.Partition].Nodes)
@@ -315,20 +391,6 @@ func (s *Scheduler) strictPass(depth int) {
 	if (depth == 0 || looked < depth) && starts == 0 && !s.dependsOnClock() {
 		s.mainFrom = math.Inf(1)
 	}
-}
-
-// start gives a job that fits its nodes.
-func (s *Scheduler) start(j *job, withheld machine.NodeSet) {
-	shares := s.state.Choose(j.Job.Job, s.now, withheld)
-	s.state.Start(j.id, shares, s.now+j.Limit)
-	j.start = s.now
-	j.hasStarted = true
-	j.billing = s.billingOf(j, shares)
-	j.count(&j.size, 1)
-	s.running[j.id] = j
-	s.ledger.start(j)
-	s.stir()
-	s.started(j.id)
 }
 
 // dropStarted takes that many jobs, which have started, out of the queue.

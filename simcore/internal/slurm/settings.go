@@ -36,13 +36,17 @@ type Settings struct {
 	BackfillInterval, Window, Resolution          float64
 	MaxTests, MaxUserTests, MaxPartitionTests     int
 	MaxStarts, MaxPartitionReservations, MaxSlots int
+	// MaxArrayTests is how many tasks of an array may get a reservation in one cycle.
+	MaxArrayTests int
 	// A job that is younger, or of lower priority, gets no reservation and blocks nobody.
 	MinReserveAge, MinReservePriority float64
+
+	Preemption Preemption
 }
 
 const week = 7 * 86400
 
-// Settings returns those of the configuration, with Slurm's defaults for the rest.
+// Settings returns those of the configuration, with the defaults of Slurm 26.05 for the rest.
 func (c *Conf) Settings() (Settings, error) {
 	var g reading
 	r := c.settings
@@ -68,7 +72,28 @@ func (c *Conf) Settings() (Settings, error) {
 	if r["schedulertype"].is("sched/builtin") {
 		s.BackfillInterval = -1
 	}
+	if s.SchedInterval < 0 && s.BackfillInterval < 0 {
+		g.fail(r["schedulerparameters"], "with neither the main scheduler nor backfilling, no job would start")
+	}
+	s.Preemption = g.preemption(r)
 	return s, g.err
+}
+
+func (g *reading) preemption(r record) Preemption {
+	scheduling := r["schedulerparameters"].items()
+	credentialLife := g.number(r["authinfo"].items()["cred_expire"], 120, math.MaxUint32)
+	p := Preemption{
+		Mode:          g.preemptMode(r["preemptmode"]),
+		RequeueDelay:  1 + g.number(scheduling["requeue_delay"], credentialLife, math.MaxUint32),
+		YoungestFirst: r["preemptparameters"].items().has("youngest_first") || scheduling.has("preempt_youngest_first"),
+	}
+	switch {
+	case r["preempttype"].is("preempt/partition_prio"):
+		p.By = ByPartition
+	case r["preempttype"].is("preempt/qos"):
+		p.By = ByQOS
+	}
+	return p
 }
 
 // readScheduling reads the items of SchedulerParameters.
@@ -94,6 +119,7 @@ func (g *reading) readScheduling(s *Settings, r record) {
 	s.MaxPartitionTests = count("bf_max_job_part", 0)
 	s.MaxStarts = count("bf_max_job_start", 0)
 	s.MaxPartitionReservations = count("bf_job_part_count_reserve", 0)
+	s.MaxArrayTests = count("bf_max_job_array_resv", 20)
 	s.MaxSlots = count("bf_node_space_size", 0)
 	s.MinReserveAge = number("bf_min_age_reserve", 0)
 	s.MinReservePriority = number("bf_min_prio_reserve", 0)

@@ -1,6 +1,10 @@
 package slurm
 
-import "github.com/gridsweep/gridsweep/simcore/internal/machine"
+import (
+	"math"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
+)
 
 // A tree is the associations of one run, with their usage.
 type tree struct {
@@ -13,9 +17,11 @@ type tree struct {
 	qos              map[string]*qos
 	// The largest priorities, by which the factors are divided.
 	topAssociation, topQOS float64
+	// boundsNodes says that some limit is on the nodes of several jobs together.
+	boundsNodes bool
 
 	standings map[*Owner]*standing
-	totals    map[totalKey]*bounds
+	totals    map[totalKey]*total
 	users     map[string]int
 }
 
@@ -28,7 +34,7 @@ type branch struct {
 	// portion is its part of the shares of it and its siblings.
 	portion float64
 	// running totals the jobs in it and below.
-	running bounds
+	running total
 
 	// usage is as of the last period's end. The jobs that ran all the time since add rate
 	// to it for each second, and the others charged.
@@ -40,7 +46,7 @@ type branch struct {
 func newTree(m *machine.Machine, accounts *Accounts) *tree {
 	t := &tree{
 		m: m, accounts: accounts, index: newIndex(accounts), qos: map[string]*qos{},
-		standings: map[*Owner]*standing{}, totals: map[totalKey]*bounds{}, users: map[string]int{},
+		standings: map[*Owner]*standing{}, totals: map[totalKey]*total{}, users: map[string]int{},
 	}
 	t.root = &branch{association: association{account: root, terms: newTerms()}, portion: 1}
 	byName := map[string]*branch{root: t.root}
@@ -73,6 +79,9 @@ func newTree(m *machine.Machine, accounts *Accounts) *tree {
 		}
 	}
 	t.adopt(others)
+	accounts.eachTerms(func(limits *terms) {
+		t.boundsNodes = t.boundsNodes || !math.IsInf(min(limits.group[nodes], limits.perUser[nodes], limits.perAccount[nodes]), 1)
+	})
 	for i := range accounts.qos {
 		q := &accounts.qos[i]
 		t.qos[q.name] = q

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 )
 
 // A value is as it was written, with its key and the file and line.
@@ -48,7 +50,11 @@ func (r record) has(key string) bool {
 }
 
 // A reading reads values, and keeps the first failure.
-type reading struct{ err error }
+type reading struct {
+	err error
+	// unmodelled has what it met of a listing that may affect scheduling, and is not modelled.
+	unmodelled []string
+}
 
 func (g *reading) fail(v value, format string, args ...any) {
 	if g.err == nil {
@@ -115,6 +121,24 @@ func splitSuffix(text string) (x float64, power int, ok bool) {
 	}
 	x, err := strconv.ParseFloat(text, 64)
 	return x, power, err == nil && x >= 0 && !math.IsInf(x, 0)
+}
+
+// preemptModes are the items of a PreemptMode that are modelled. Slurm suspends jobs only with GANG.
+const preemptModes = "off cancel requeue suspend gang cluster"
+
+// preemptMode is empty if the value has none.
+func (g *reading) preemptMode(v value) (mode machine.PreemptMode) {
+	items := v.items()
+	for _, known := range []machine.PreemptMode{machine.PreemptOff, machine.PreemptCancel, machine.PreemptRequeue, machine.PreemptSuspend} {
+		if !items.has(string(known)) {
+			continue
+		}
+		if mode != "" {
+			g.fail(v, "this may have only one of OFF, CANCEL, REQUEUE and SUSPEND")
+		}
+		mode = known
+	}
+	return mode
 }
 
 // scaled reads a count that may have a suffix. With none it is of that power of 1024, as is the result.
