@@ -57,40 +57,53 @@ type census struct {
 }
 
 // count takes jobs that were all submitted in one bin. It adds to the sums of their waits and slowdowns, and returns that of their turnarounds.
-func (c *census) count(from, to int, bin *total) (turnarounds float64) {
-	schedule := c.schedule
-	for i := from; i < to; i++ {
-		job := &schedule.Jobs[i]
-		var wait, turnaround, finish float64
-		if schedule.Waits == nil {
-			start := schedule.Start[i]
-			wait = start - job.Submit
-			turnaround = wait + job.Runtime
-			finish = start + job.Runtime
-			if wait > 0 {
-				c.queue.Spread(job.Submit, lesser(start, c.lastArrival), 1, 0)
-			}
-			c.busy.Spread(start, lesser(finish, c.lastArrival), float64(job.Size)/c.processors, 0)
-		} else {
-			wait, finish = schedule.Waits[i], schedule.Finishes[i]
-			turnaround = finish - job.Submit
+func (c *census) count(from, to int, bin *total) (sum float64) {
+	jobs := c.schedule.Jobs[from:to]
+	// The waits are put where those above 0 will go.
+	waited, slowed := len(c.waits), len(c.slowdowns)
+	waits, slowdowns := c.waits[:waited+len(jobs)], c.slowdowns[:slowed+len(jobs)]
+	jobWaits, turnarounds := waits[waited:][:len(jobs)], c.turnarounds[from:to]
+	if c.schedule.Waits == nil {
+		c.timePlainJobs(jobs, c.schedule.Start[from:to], jobWaits, turnarounds)
+	} else {
+		copy(jobWaits, c.schedule.Waits[from:to])
+		for i, finish := range c.schedule.Finishes[from:to] {
+			turnarounds[i] = finish - jobs[i].Submit
+			c.lastFinish = greater(c.lastFinish, finish)
 		}
-		slowdown := greater(1, turnaround/greater(job.Runtime, c.slowdownBound))
-		c.waits = appendIf(c.waits, wait, wait > 0)
-		c.slowdowns = appendIf(c.slowdowns, slowdown, slowdown > 1)
-		c.turnarounds[i] = turnaround
-		turnarounds += turnaround
-		bin.add(wait, slowdown)
-		c.groups[c.userOf[job.Record]][c.classOf(job)].add(wait, slowdown)
-		c.lastFinish = greater(c.lastFinish, finish)
 	}
-	return turnarounds
+	all, y, groups, userOf := *bin, *c.yardstick, c.groups, c.userOf
+	for i := range jobs {
+		job, wait, turnaround := &jobs[i], jobWaits[i], turnarounds[i]
+		slowdown := greater(1, turnaround/greater(job.Runtime, y.slowdownBound))
+		waits[waited] = wait
+		waited += oneIf(wait > 0)
+		slowdowns[slowed] = slowdown
+		slowed += oneIf(slowdown > 1)
+		sum += turnaround
+		all.add(wait, slowdown)
+		groups[userOf[job.Record]][y.classOf(job)].add(wait, slowdown)
+	}
+	*bin = all
+	c.waits, c.slowdowns = waits[:waited], slowdowns[:slowed]
+	return sum
 }
 
-// appendIf has no branch to mispredict. The list must have room.
-func appendIf(list []float64, value float64, holds bool) []float64 {
-	list[:len(list)+1][len(list)] = value
-	return list[:len(list)+oneIf(holds)]
+// timePlainJobs gives jobs that simply ran from their starts their waits and turnarounds, and adds them to the levels.
+func (c *census) timePlainJobs(jobs []workloads.Job, starts, waits, turnarounds []float64) {
+	for i := range jobs {
+		waits[i] = starts[i] - jobs[i].Submit
+		turnarounds[i] = waits[i] + jobs[i].Runtime
+	}
+	for i, start := range starts {
+		job := &jobs[i]
+		finish := start + job.Runtime
+		c.lastFinish = greater(c.lastFinish, finish)
+		c.busy.Spread(start, lesser(finish, c.lastArrival), float64(job.Size)/c.processors, 0)
+		if start > job.Submit {
+			c.queue.Spread(job.Submit, lesser(start, c.lastArrival), 1, 0)
+		}
+	}
 }
 
 // countAll stops short if the context is cancelled.

@@ -131,7 +131,8 @@ func (r *resolver) readJobFigure(n *tomltree.Node, figure *analysis.Figure) {
 			r.fail(n.Get(key), "this figure of kind %s takes no %s", figure.Kind, key)
 		}
 	}
-	if ofJobs && !slices.Contains(r.Records, "jobs") {
+	drawsStints := figure.Kind == "gantt" && slices.Contains(r.Records, "stints")
+	if ofJobs && !drawsStints && !slices.Contains(r.Records, "jobs") {
 		r.fail(n, `a figure of kind %s draws single jobs, so the spec needs record = ["jobs"], which the study replay has`, figure.Kind)
 	}
 	if figure.Name == "" {

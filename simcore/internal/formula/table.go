@@ -132,6 +132,10 @@ func (op operation) applyAll(out, a, b []float64) {
 		for i := range out {
 			out[i] = a[i] / b[i]
 		}
+	case negate:
+		for i := range out {
+			out[i] = -a[i]
+		}
 	case square:
 		for i := range out {
 			out[i] = a[i] * a[i]

@@ -158,6 +158,8 @@ type Cluster struct {
 	returned, withdrawn []int
 	// isDisturbed says that there are any of those, or that the capacity has changed.
 	isDisturbed bool
+	// needsTidying is false for as long as the run has had nothing for tidy to do.
+	needsTidying bool
 	// stopped has the stints that the current pass has ended, and sent the jobs that it has sent away.
 	stopped []interruption
 	sent    []int
@@ -180,6 +182,7 @@ func (c *Cluster) Reset(config Config) {
 	if config.Machine != nil {
 		c.nodes = newNodes(config.Machine)
 	}
+	c.needsTidying = config.tracksProgress || c.users != nil || config.Rule == Conservative
 	switch config.Rule {
 	case Slurm:
 		c.rule = newSlurmRule(c)
@@ -225,41 +228,46 @@ func (c *Cluster) Finish(now float64, id int) {
 	c.release(id)
 	c.ended = append(c.ended, id)
 	if c.config.tracksProgress {
-		c.progress[id].isRunning = false
+		c.progress[id].workingFrom = math.Inf(1)
 	}
 	if c.users != nil {
 		c.users.change(id, now, -c.jobs[id].need.Processors, -1)
 	}
 }
 
-// Pass starts what the rule lets start, and returns those jobs in a slice that is good until the next call.
-// After an error, which is the context's or a policy's fault, the cluster needs a Reset.
-func (c *Cluster) Pass(ctx context.Context, now float64) ([]int, error) {
+// beginPass and endPass go round the rule's pass, which leaves the jobs that it has started in started.
+// After an error in err, which is the context's or a fault of the run, the cluster needs a Reset.
+func (c *Cluster) beginPass(now float64) {
 	c.now = now
 	c.passes++
 	c.started = c.started[:0]
-	if c.wake <= now {
+}
+
+func (c *Cluster) endPass() {
+	c.firstNew = len(c.jobs)
+	c.ended = c.ended[:0]
+	if c.needsTidying {
+		c.tidy()
+	}
+}
+
+// tidy is the part of endPass that plain EASY never needs.
+func (c *Cluster) tidy() {
+	if c.wake <= c.now {
 		c.wake = math.Inf(1)
 	}
-	c.rule.pass(ctx, c)
 	c.nextPass = c.wake
 	if c.config.tracksProgress && c.hasWaiting() {
 		c.nextPass = min(c.wake, c.nextOccasion())
 	}
-	if c.isDisturbed {
-		c.isDisturbed = false
-		c.returned = c.returned[:0]
-		c.withdrawn = c.withdrawn[:0]
+	c.isDisturbed = false
+	c.returned = c.returned[:0]
+	c.withdrawn = c.withdrawn[:0]
+	// Users are charged only now, so that a pass ranks every job by the same state.
+	for i := 0; c.users != nil && i < len(c.started); i++ {
+		id := c.started[i]
+		c.users.change(id, c.now, c.jobs[id].need.Processors, 1)
 	}
-	c.firstNew = len(c.jobs)
-	c.ended = c.ended[:0]
-	if c.users != nil {
-		// Users are charged only now, so that a pass ranks every job by the same state.
-		for _, id := range c.started {
-			c.users.change(id, now, c.jobs[id].need.Processors, 1)
-		}
-	}
-	return c.started, c.err
 }
 
 // nextOccasion is when a quantum next ends, or an announced outage begins or ends, or +Inf.
@@ -288,7 +296,8 @@ func (c *Cluster) start(id int) {
 	c.started = append(c.started, id)
 	if c.config.tracksProgress {
 		c.countWaiting(id, -1)
-		c.progress[id].isRunning = true
+		p := &c.progress[id]
+		p.workingFrom = c.now + c.restartOf(p)
 	}
 	c.findOldest()
 }

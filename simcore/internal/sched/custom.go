@@ -91,7 +91,7 @@ func (m *custom) Fits(job policy.Job) bool { return m.isWaiting(job.ID) && m.c.f
 func (c *Cluster) policyJob(id int) policy.Job {
 	j := &c.jobs[id]
 	details, p := &c.details[id], &c.progress[id]
-	attained := c.attained(id)
+	attained := c.attained(p)
 	job := policy.Job{
 		ID: id, Need: j.need, Submit: j.submit, Predicted: j.predicted, Requested: p.limit, Start: j.start,
 		Attained: attained, Remaining: later(0, p.predicted-attained), RequestedProcessors: int(p.size),

@@ -8,7 +8,7 @@
 //
 // A Cluster is what a scheduler knows: the jobs as they were submitted, the work that they have done
 // (progress.go, costs.go), what is free, and when the running jobs are expected to end. It has no clock, and never
-// sees a real runtime or a failure to come. Its driver tells it all that happens at an instant, and then calls Pass once.
+// sees a real runtime or a failure to come. Its driver tells it all that happens at an instant, and then has its rule make one pass.
 //
 // A Simulation is that driver: the machine as it really is. A Feed gives it jobs and keeps their schedule (feed.go,
 // schedule.go). It follows them through their stints (stints.go), fails nodes (failures.go), and gives up a run that

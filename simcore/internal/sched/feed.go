@@ -76,6 +76,7 @@ func (f *Feed) resetPlain(w Workload) {
 		f.schedule.Jobs = make([]workloads.Job, 0, n)
 	}
 	f.findNext()
+	f.awaitDependents()
 }
 
 // NextTime is when a job next arrives, or +Inf if none is known to come.
@@ -87,16 +88,29 @@ func (f *Feed) IsDone() bool { return f.unsettled == 0 }
 // Schedule is valid until the next Reset.
 func (f *Feed) Schedule() Schedule { return f.schedule }
 
+// findNext leaves out the jobs that follow others and are not yet in the schedule.
 func (f *Feed) findNext() {
-	switch {
-	case f.arrived < len(f.schedule.Jobs):
+	f.next = never
+	if f.arrived < len(f.schedule.Jobs) {
 		// Adding zero turns -0 into 0.
 		f.next = f.schedule.Jobs[f.arrived].Submit + 0
-	case f.dependents != nil:
-		f.next = f.dependents.due.NextTime()
-	default:
-		f.next = math.Inf(1)
 	}
+}
+
+var never = math.Inf(1)
+
+// awaitDependents completes findNext.
+func (f *Feed) awaitDependents() {
+	if f.dependents != nil && f.arrived == len(f.schedule.Jobs) {
+		f.next = f.dependents.due.NextTime()
+	}
+}
+
+// takeNext is take for a workload with no links and no estimator.
+func (f *Feed) takeNext() *workloads.Job {
+	f.arrived++
+	f.findNext()
+	return &f.schedule.Jobs[f.arrived-1]
 }
 
 // take returns the job that arrives now, at the NextTime.
@@ -104,9 +118,8 @@ func (f *Feed) take(now float64) *workloads.Job {
 	if f.dependents != nil {
 		f.schedule.Jobs = f.dependents.appendDue(f.schedule.Jobs, now)
 	}
-	job := &f.schedule.Jobs[f.arrived]
-	f.arrived++
-	f.findNext()
+	job := f.takeNext()
+	f.awaitDependents()
 	if f.estimator != nil {
 		record := &f.records[job.Record]
 		job.Estimate = f.estimator.Predict(job, record)
@@ -132,7 +145,7 @@ func (f *Feed) observe(number int, now float64) {
 	}
 	if f.dependents != nil {
 		f.dependents.release(number, now)
-		f.findNext()
+		f.awaitDependents()
 	}
 }
 

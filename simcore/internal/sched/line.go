@@ -157,10 +157,10 @@ func (l *line) sort(c *Cluster) {
 	}
 	if l.ranks != nil {
 		l.ranks.rank(c, 0, len(l.ranks.jobs))
-		priorities := l.ranks.table.Priorities()
-		for i := range l.waiters {
-			w := &l.waiters[i]
-			w.priority = priorities[l.rowOf[w.job]]
+		priorities, waiters, rowOf := l.ranks.table.Priorities(), l.waiters, l.rowOf
+		for i := range waiters {
+			w := &waiters[i]
+			w.priority = priorities[rowOf[w.job]]
 		}
 	}
 	for i := 0; c.config.Threshold != nil && i < len(l.waiters); i++ {

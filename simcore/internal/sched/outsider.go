@@ -60,6 +60,7 @@ func (s *Simulation) FreeIfRestored(ctx context.Context, trial *Cluster, now flo
 			blocked = blocked || !fits
 		}
 	}
-	_, _ = trial.Pass(ctx, now) // Its only error is the context's.
+	trial.beginPass(now)
+	trial.rule.pass(ctx, trial)
 	return trial.free.Processors
 }

@@ -9,8 +9,8 @@ import (
 // preemptive ranks the waiting and the running jobs together. In that order each job that fits in what is left runs.
 type preemptive struct {
 	jobs line
-	// chosen is a buffer for the waiting jobs that are to start.
-	chosen []int
+	// changed is a buffer for the jobs that are to start or stop.
+	changed []int
 	// refused has, for each request that found no nodes in this pass, the shortest prediction with which it did.
 	refused map[*machine.Request]float64
 }
@@ -35,21 +35,29 @@ func (r *preemptive) pass(ctx context.Context, c *Cluster) {
 }
 
 func (r *preemptive) passOnCount(c *Cluster) {
-	r.chosen = r.chosen[:0]
+	r.changed = r.changed[:0]
 	left := c.usable()
-	for i := range r.jobs.waiters {
-		w := &r.jobs.waiters[i]
-		switch fits := w.need.Within(left); {
-		case fits:
+	waiters, jobs := r.jobs.waiters, c.jobs
+	for i := range waiters {
+		w := &waiters[i]
+		fits := w.need.Within(left)
+		if fits {
 			left = left.Minus(w.need)
-			if c.isWaiting(w.job) {
-				r.chosen = append(r.chosen, w.job)
-			}
-		case !c.isWaiting(w.job):
-			c.stop(w.job, Stopped)
+		}
+		if isWaiting := jobs[w.job].expected == 0; fits == isWaiting {
+			r.changed = append(r.changed, w.job)
 		}
 	}
-	for _, id := range r.chosen {
+	// Those that stop make room for those that start.
+	starting := r.changed[:0]
+	for _, id := range r.changed {
+		if c.isWaiting(id) {
+			starting = append(starting, id)
+		} else {
+			c.stop(id, Stopped)
+		}
+	}
+	for _, id := range starting {
 		c.start(id)
 	}
 }

@@ -17,10 +17,11 @@ type progress struct {
 	attained, held float64
 	// rate is the work that it does in a second on the processors that it now has or needs.
 	rate float64
-	size int32
+	// workingFrom is when a running job had paid its restart, and +Inf for any other.
+	workingFrom float64
+	size        int32
 	// hasRun says that it has had a stint before this one, here or elsewhere, and so must restart.
-	hasRun    bool
-	isRunning bool
+	hasRun bool
 }
 
 // track follows the submission of a job that has kept some work, or none, from earlier stints.
@@ -29,6 +30,7 @@ func (c *Cluster) track(attained float64, hasRun bool) {
 	j := &c.jobs[id]
 	c.progress = append(c.progress, progress{
 		predicted: j.predicted, limit: j.limit, attained: attained, rate: 1, size: int32(j.need.Processors), hasRun: hasRun,
+		workingFrom: math.Inf(1),
 	})
 	c.predictStint(id)
 	c.countWaiting(id, 1)
@@ -71,20 +73,11 @@ func (c *Cluster) predictStint(id int) {
 }
 
 // isRunning needs a cluster that tracks progress, as does all that follows.
-func (c *Cluster) isRunning(id int) bool { return c.progress[id].isRunning }
-
-// workedNow is Costs.divide for a running job's stint so far.
-func (c *Cluster) workedNow(id int) (working, saved float64) {
-	return c.config.Costs.divide(later(0, c.now-c.jobs[id].start-c.restartOf(&c.progress[id])))
-}
+func (c *Cluster) isRunning(id int) bool { return c.progress[id].workingFrom <= math.MaxFloat64 }
 
 // attained is the work that a job has done and not lost.
-func (c *Cluster) attained(id int) float64 {
-	p := &c.progress[id]
-	if !p.isRunning {
-		return p.attained
-	}
-	working, _ := c.workedNow(id)
+func (c *Cluster) attained(p *progress) float64 {
+	working, _ := c.config.Costs.divide(later(0, c.now-p.workingFrom))
 	return p.attained + working*p.rate
 }
 
@@ -117,7 +110,7 @@ type interruption struct {
 func (c *Cluster) interrupt(id int, outcome Outcome) interruption {
 	j, p := &c.jobs[id], &c.progress[id]
 	length := c.now - j.start
-	working, saved := c.workedNow(id)
+	working, saved := c.config.Costs.divide(later(0, c.now-p.workingFrom))
 	if outcome == Stopped {
 		saved = working
 	}
@@ -128,7 +121,7 @@ func (c *Cluster) interrupt(id int, outcome Outcome) interruption {
 	p.attained += saved * p.rate
 	p.held += length
 	p.hasRun = true
-	p.isRunning = false
+	p.workingFrom = math.Inf(1)
 	j.expected = 0
 	c.oldest = min(c.oldest, id)
 	c.predictStint(id)

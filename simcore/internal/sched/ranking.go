@@ -8,8 +8,8 @@ import (
 
 // A ranking is a formula's table with the job that each row stands for.
 type ranking struct {
-	table      *formula.Table
-	readsUsers bool
+	table                 *formula.Table
+	readsUsers, readsWait bool
 	// hasRunning says that the jobs may be running, so that their work changes too.
 	hasRunning bool
 	jobs       []int
@@ -25,7 +25,10 @@ func newRanking(order *formula.Formula, hasRunning bool) ranking {
 	if hasRunning {
 		changing = whileRunning
 	}
-	return ranking{table: order.NewTable(changing...), readsUsers: order.Reads(formula.Usage, formula.RunningJobs), hasRunning: hasRunning}
+	return ranking{
+		table: order.NewTable(changing...), hasRunning: hasRunning,
+		readsUsers: order.Reads(formula.Usage, formula.RunningJobs), readsWait: order.Reads(formula.Wait),
+	}
 }
 
 func (r *ranking) append(c *Cluster, id int) {
@@ -56,13 +59,7 @@ func (r *ranking) rank(c *Cluster, from, to int) {
 	now := c.now
 	waits := r.table.Column(formula.Wait)[from:to]
 	if r.hasRunning {
-		attained := r.table.Column(formula.Attained)[from:to]
-		remaining := r.table.Column(formula.Remaining)[from:to]
-		for i, id := range r.jobs[from:to] {
-			waits[i] = c.waited(id)
-			attained[i] = c.attained(id)
-			remaining[i] = later(0, c.progress[id].predicted-attained[i])
-		}
+		r.fillWork(c, from, to)
 	} else {
 		for i, since := range r.since[from:to] {
 			waits[i] = later(0, now-since)
@@ -78,4 +75,26 @@ func (r *ranking) rank(c *Cluster, from, to int) {
 		}
 	}
 	r.table.Compute(from, to)
+}
+
+// fillWork gives some rows the variables that change while a job runs.
+func (r *ranking) fillWork(c *Cluster, from, to int) {
+	jobs := r.jobs[from:to]
+	if r.readsWait {
+		waits := r.table.Column(formula.Wait)[from:to]
+		for i, id := range jobs {
+			waits[i] = c.waited(id)
+		}
+	}
+	attained := r.table.Column(formula.Attained)[from:to]
+	remaining := r.table.Column(formula.Remaining)[from:to]
+	now, costs, all := c.now, c.config.Costs, c.progress
+	for i, id := range jobs {
+		p := &all[id]
+		// This is Cluster.attained, which is too long to be inlined.
+		working, _ := costs.divide(later(0, now-p.workingFrom))
+		work := p.attained + working*p.rate
+		attained[i] = work
+		remaining[i] = later(0, p.predicted-work)
+	}
 }

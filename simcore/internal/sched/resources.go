@@ -54,7 +54,7 @@ func (c *Cluster) release(id int) {
 
 // withhold takes free processors away from the jobs, and expects them back at a time.
 func (c *Cluster) withhold(processors int, until float64) {
-	c.isDisturbed = true
+	c.isDisturbed, c.needsTidying = true, true
 	if processors > 0 {
 		c.withheld += processors
 		c.free.Processors -= processors
@@ -64,7 +64,7 @@ func (c *Cluster) withhold(processors int, until float64) {
 
 // restore undoes withhold.
 func (c *Cluster) restore(processors int, until float64) {
-	c.isDisturbed = true
+	c.isDisturbed, c.needsTidying = true, true
 	if processors > 0 {
 		c.withheld -= processors
 		c.free.Processors += processors

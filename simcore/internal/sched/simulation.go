@@ -63,7 +63,7 @@ type Simulation struct {
 	failures failures
 	guard    guard
 	now      float64
-	// readsRecords says that the cluster must be told what only a job's record has, and needsDetails even its Details.
+	// readsRecords says that a job is more than its size and times, and needsDetails that the cluster needs its Details.
 	readsRecords, needsDetails bool
 	tracking
 }
@@ -82,7 +82,8 @@ func (s *Simulation) Reset(setup Setup) {
 	s.guard = guard{}
 	s.tracking = tracking{visits: s.visits[:0], stints: s.stints[:0]}
 	s.needsDetails = setup.needsDetails()
-	s.readsRecords = s.needsDetails || setup.Estimator != nil || setup.Capacity.Memory > 0 || setup.Rule == Conservative
+	s.readsRecords = s.needsDetails || setup.Estimator != nil || setup.Links != nil ||
+		setup.Capacity.Memory > 0 || setup.Rule == Conservative
 	s.cluster.Reset(setup.Config)
 	s.cluster.jobs = reuse.Emptied(s.cluster.jobs, len(setup.Jobs))
 	if setup.tracksProgress {
@@ -164,18 +165,19 @@ func (s *Simulation) Advance(now float64) {
 	for s.finishes.next <= now {
 		id := s.finishes.pop()
 		s.cluster.Finish(now, id)
-		if s.own.estimator != nil || s.own.dependents != nil {
+		if s.readsRecords {
 			s.own.observe(id, now)
 		}
 	}
 	for s.own.next <= now {
-		job := s.own.take(now)
 		if s.readsRecords {
+			job := s.own.take(now)
 			s.enqueue(job, s.own.recordOf(job), job.Estimate, s.own.requested(job))
-		} else {
-			// With its estimate for a limit, a job that outlives that is expected to end now.
-			s.cluster.Submit(now, policy.Resources{Processors: job.Size}, job.Estimate, job.Estimate)
+			continue
 		}
+		// With its estimate for a limit, a job that outlives that is expected to end now.
+		job := s.own.takeNext()
+		s.cluster.Submit(now, policy.Resources{Processors: job.Size}, job.Estimate, job.Estimate)
 	}
 }
 
@@ -194,19 +196,19 @@ func (s *Simulation) enqueue(job *workloads.Job, record *workloads.Record, predi
 
 // Pass ends an instant with one pass of the rule. After an error, which is the context's or a fault of the run, the simulation needs a Reset.
 func (s *Simulation) Pass(ctx context.Context) error {
-	started, err := s.cluster.Pass(ctx, s.now)
-	if err != nil {
-		return err
-	}
-	if s.setup.tracksProgress {
-		return s.followPass(started)
+	c := &s.cluster
+	c.beginPass(s.now)
+	c.rule.pass(ctx, c)
+	c.endPass()
+	if s.setup.tracksProgress || c.err != nil {
+		return s.followPass()
 	}
 	schedule := &s.own.schedule
-	for _, id := range started {
+	for _, id := range c.started {
 		schedule.Start[id] = s.now
-		schedule.Backfilled[id] = id > s.cluster.oldest
+		schedule.Backfilled[id] = id > c.oldest
 		s.finishes.add(s.now+schedule.Jobs[id].Runtime, id)
 	}
-	s.own.unsettled -= len(started)
+	s.own.unsettled -= len(c.started)
 	return nil
 }

@@ -135,8 +135,11 @@ func (s *Simulation) IsWaiting(t *Task) bool {
 func (s *Simulation) Withdraw(t *Task) { s.cluster.withdraw(int(t.id)) }
 
 // followPass makes real what the rule has done.
-func (s *Simulation) followPass(started []int) error {
+func (s *Simulation) followPass() error {
 	c := &s.cluster
+	if c.err != nil {
+		return c.err
+	}
 	for _, stop := range c.stopped {
 		stint := &s.stints[s.visits[stop.id].stint]
 		if stop.outcome == Stopped && c.isRunning(stop.id) && c.jobs[stop.id].need.Processors != int(stint.Processors) {
@@ -149,7 +152,7 @@ func (s *Simulation) followPass(started []int) error {
 		s.sent = append(s.sent, s.visits[id].task)
 	}
 	c.sent = c.sent[:0]
-	for _, id := range started {
+	for _, id := range c.started {
 		s.begin(id)
 	}
 	s.incoming = 0

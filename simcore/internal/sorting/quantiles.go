@@ -12,23 +12,72 @@ func Quantiles(values []float64, count int, least float64, probabilities ...floa
 	if count == 0 {
 		return slices.Repeat([]float64{math.NaN()}, len(probabilities))
 	}
-	quantiles := make([]float64, len(probabilities))
-	done := 0 // Each quantile is sought only above the one before.
+	fractions, ranks := make([]float64, len(probabilities)), make([]int, len(probabilities))
 	for i, probability := range probabilities {
 		position := probability * float64(count-1)
-		fraction := position - math.Floor(position)
-		rank := int(position) - (count - len(values))
+		fractions[i] = position - math.Floor(position)
+		ranks[i] = int(position) - (count - len(values))
+	}
+	values = narrow(values, ranks)
+	quantiles := make([]float64, len(probabilities))
+	done := 0 // Each quantile is sought only above the one before.
+	for i, rank := range ranks {
 		quantiles[i] = least
 		if rank >= 0 {
 			selectRank(values[done:], rank-done)
 			done = rank
 			quantiles[i] = values[rank]
 		}
-		if fraction > 0 && rank >= -1 {
-			quantiles[i] += fraction * (minimum(values[rank+1:]) - quantiles[i])
+		if fractions[i] > 0 && rank >= -1 {
+			quantiles[i] += fractions[i] * (minimum(values[rank+1:]) - quantiles[i])
 		}
 	}
 	return quantiles
+}
+
+// grades is the size of a histogram with sixteen to each doubling.
+const grades = 1024
+
+// gradeOf never falls as the value rises. It tells apart those from 2^-16 to 2^48.
+func gradeOf(value float64) int {
+	const lowest = (1023 - 16) * 16
+	return int(min(max(int64(math.Float64bits(value))>>48-lowest, 0), grades-1))
+}
+
+// narrow returns only the values that are of the same grade as one of those ranks or the next, and changes
+// the ranks to those among them. Its two passes cost much less than selecting among all.
+func narrow(values []float64, ranks []int) []float64 {
+	if len(values) < grades {
+		return values
+	}
+	var counts [grades]int32
+	for _, value := range values {
+		counts[gradeOf(value)]++
+	}
+	var isKept [grades]bool
+	original := slices.Clone(ranks)
+	from := 0
+	for grade, count := range counts {
+		if count == 0 {
+			continue
+		}
+		to := from + int(count)
+		isKept[grade] = slices.ContainsFunc(original, func(rank int) bool { return from <= rank+1 && rank < to })
+		for i := range ranks {
+			if !isKept[grade] && original[i] >= to {
+				ranks[i] -= int(count)
+			}
+		}
+		from = to
+	}
+	kept := 0
+	for i, value := range values {
+		if isKept[gradeOf(value)] {
+			values[i], values[kept] = values[kept], value
+			kept++
+		}
+	}
+	return values[:kept]
 }
 
 // minimum is several times as fast as slices.Min, which allows for NaN.
