@@ -63,28 +63,28 @@ func (s *scenario) prepareLocal(ctx context.Context, shared *simcore.Shared) (er
 		if err != nil {
 			return err
 		}
-		if jobs := s.localCount(m); jobs*float64(len(m.names)) > maxLocalJobs {
+		if jobs := m.localCount(s.end - s.start); jobs*float64(len(m.names)) > maxLocalJobs {
 			return simcore.Errorf("sites", "%s: that load would take %.3g local jobs, past the limit of %d", m.names[0], jobs, maxLocalJobs)
 		}
 	}
 	return nil
 }
 
-// localCount is how many generated jobs give a site its load for as long as the grid's jobs arrive.
-func (s *scenario) localCount(m *member) float64 {
+// localCount is how many generated jobs give a site its load for so many seconds.
+func (m *member) localCount(seconds float64) float64 {
 	typical := m.local.log.Jobs
 	perSecond := m.local.load * m.speed / workloads.OfferedLoad(typical, m.processors) * float64(len(typical)) / workloads.Span(typical)
-	return max(2, math.Ceil(perSecond*(s.end-s.start)))
+	return max(2, math.Ceil(perSecond*seconds))
 }
 
-// addLocal gives the setup of a site its own jobs for one run. guests is the site's fit of the grid's jobs.
+// addLocal gives the setup of a site its own jobs for one run. guests is the site's fit of the jobs that were drawn.
 func (s *scenario) addLocal(
-	ctx context.Context, setup *sched.Setup, m *member, guests memberFit, name string, replication simcore.Replication,
+	ctx context.Context, setup *sched.Setup, drawn []workloads.Job, guests memberFit, name string, replication simcore.Replication,
 ) (err error) {
-	log := m.local.log
+	m, log := guests.member, guests.local.log
 	if m.local.isGenerated() {
 		model := workloads.Lublin{Processors: m.processors}
-		log, err = joblog.Generate(ctx, model, int(s.localCount(m)), replication.Stream("local jobs of "+name))
+		log, err = joblog.Generate(ctx, model, int(min(m.localCount(workloads.Span(drawn)), maxLocalJobs)), replication.Stream("local jobs of "+name))
 		if err != nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func (s *scenario) addLocal(
 	if m.local.isGenerated() {
 		// They begin with the grid's.
 		for i := len(jobs) - 1; i >= 0; i-- {
-			jobs[i].Submit = s.start + (jobs[i].Submit - jobs[0].Submit)
+			jobs[i].Submit = drawn[0].Submit + (jobs[i].Submit - jobs[0].Submit)
 		}
 	}
 	setup.Workload = s.workload(jobs, log.Records)

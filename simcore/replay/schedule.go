@@ -65,7 +65,7 @@ func (s *scenario) schedule(ctx context.Context, memory *scratch, drawn sample, 
 			setup.GuestNeeds = drawn.needs[i]
 			setup.Policy, err = begun.begin(ctx, setup.Policy, replication)
 			if err == nil && fit.local != nil {
-				err = s.addLocal(ctx, &setup, fit.member, fit, name, replication)
+				err = s.addLocal(ctx, &setup, drawn.jobs, fit, name, replication)
 			}
 			if err != nil {
 				return o, err

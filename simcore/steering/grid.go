@@ -16,9 +16,11 @@ type grid struct {
 	// cancelled reports whether the run is to stop. One poll of long queues is slow, so its loops ask too.
 	cancelled func() bool
 
-	now     float64
-	sites   []*site
-	jobs    []*job
+	now   float64
+	sites []*site
+	jobs  []*job
+	// tasks has those of all jobs, by their numbers in the schedulers.
+	tasks   []*task
 	arrived int
 	polls   int
 	// tasksLeft counts the unfinished tasks of all jobs, arrived or not.
@@ -54,6 +56,7 @@ func newGrid(s *scenario, jobs []*job, replication simcore.Replication) *grid {
 		}
 		g.sites = append(g.sites, at)
 	}
+	g.openSlots()
 	return g
 }
 
@@ -83,7 +86,9 @@ func (g *grid) simulate(ctx context.Context) error {
 			g.submit(g.jobs[g.arrived])
 		}
 		for _, s := range g.sites {
-			g.fillSlots(s)
+			if err := g.fillSlots(ctx, s); err != nil {
+				return err
+			}
 		}
 	}
 	for _, s := range g.sites {
@@ -221,32 +226,19 @@ func (g *grid) send(t *task, to *site, offer estimate.Offer) {
 	}
 }
 
-// fillSlots queues the tasks whose files have come, and starts as many as there are free slots.
-func (g *grid) fillSlots(s *site) {
-	s.fetching = slices.DeleteFunc(s.fetching, func(t *task) bool {
-		if t.fetched <= g.now {
-			s.enqueue(t)
-		}
-		return t.fetched <= g.now
-	})
-	for len(s.waiting) > 0 && len(s.running) < s.slots {
-		t := s.waiting[0]
-		s.waiting = s.waiting[1:]
-		t.start = g.now
-		s.running = append(s.running, t)
-		g.noteWait(t.expectedWait, g.now-t.fetched)
-		g.noteProgress(t, g.now)
-	}
-}
-
 // leave ends a task's visit.
 func (g *grid) leave(t *task, now float64, outcome string) {
 	s := t.site
-	for _, list := range [...]*[]*task{&s.running, &s.waiting, &s.fetching} {
-		if i := slices.Index(*list, t); i >= 0 {
-			*list = slices.Delete(*list, i, i+1)
-			break
-		}
+	switch {
+	case t.started():
+		s.running = without(s.running, t)
+	case t.turn != notQueued:
+		s.waiting = without(s.waiting, t)
+	default:
+		s.fetching = without(s.fetching, t)
+	}
+	if t.turn != notQueued {
+		s.change(now).Withdraw(t.scheduled)
 	}
 	g.noteVisit(t, now, outcome)
 	t.site = nil
@@ -255,7 +247,6 @@ func (g *grid) leave(t *task, now float64, outcome string) {
 // empty ends the visits of all a site's tasks, and returns those.
 func (g *grid) empty(s *site, now float64, outcome string) []*task {
 	tasks := s.tasks()
-	s.running, s.waiting, s.fetching = nil, nil, nil
 	for _, t := range tasks {
 		g.leave(t, now, outcome)
 	}

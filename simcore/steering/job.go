@@ -8,6 +8,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/estimate"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 )
 
 const maxTasks = 1000
@@ -28,6 +29,8 @@ type job struct {
 type task struct {
 	job    *job
 	number int // in its job, from 1
+	// scheduled is what the sites' schedulers know it as.
+	scheduled *sched.Task
 	// planned is the index of the site at which the paper's workload finds it.
 	planned         int
 	work, predicted float64

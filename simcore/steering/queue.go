@@ -13,8 +13,8 @@ const (
 	lastTurn  = math.MaxInt
 )
 
-// enqueue puts a task behind those of its own priority and above.
-func (s *site) enqueue(t *task) {
+// noteQueued lists a task for the estimator, behind those of its own priority and above.
+func (s *site) noteQueued(t *task) {
 	s.turns++
 	t.turn = s.turns
 	place := len(s.waiting)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 )
 
 const hour = 3600
@@ -95,6 +96,9 @@ type site struct {
 	speed, used                float64
 	down                       bool
 	fetching, waiting, running []*task
+	// machine is its scheduler, and isChanged says that it has begun the present instant.
+	machine   sched.Simulation
+	isChanged bool
 	// turns counts the tasks that have joined its queue.
 	turns int
 	// proposed are the tasks that the optimiser has in mind for it, while it makes a job's new plan.

@@ -156,6 +156,16 @@ func (c *Cluster) withdraw(id int) {
 	c.isDisturbed = true
 }
 
+// evict is how the driver takes away a running job. To the rule it has ended.
+func (c *Cluster) evict(now float64, id int) interruption {
+	c.now = now
+	stop := c.interrupt(id, Stopped)
+	c.leave(id)
+	c.ended = append(c.ended, id)
+	c.isDisturbed = true
+	return stop
+}
+
 // slowestRate bounds the work that a resized job does in a second, and its inverse bounds that from above.
 const slowestRate = 1e-9
 

@@ -131,8 +131,24 @@ func (s *Simulation) IsWaiting(t *Task) bool {
 	return id < len(s.visits) && s.visits[id].task == t && s.cluster.isWaiting(id)
 }
 
-// Withdraw takes away a guest that has been waiting since an earlier instant.
-func (s *Simulation) Withdraw(t *Task) { s.cluster.withdraw(int(t.id)) }
+// Withdraw takes away a guest that was submitted at an earlier instant. If it is running, it keeps its work.
+func (s *Simulation) Withdraw(t *Task) {
+	c, id := &s.cluster, int(t.id)
+	if c.isWaiting(id) {
+		c.withdraw(id)
+		return
+	}
+	s.cut(c.evict(s.now, id))
+}
+
+// Started yields the jobs that the last pass started, in that order.
+func (s *Simulation) Started(yield func(*Task) bool) {
+	for _, id := range s.cluster.started {
+		if !yield(s.visits[id].task) {
+			return
+		}
+	}
+}
 
 // followPass makes real what the rule has done.
 func (s *Simulation) followPass() error {
