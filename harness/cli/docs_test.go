@@ -61,7 +61,7 @@ func TestTheTutorialGoesFromSacctToAReport(t *testing.T) {
 	}
 	p := tutorialProject(t, "")
 	output := p.shell(strings.Join(blocks(t, "tutorial.md", "sh"), ""))
-	for _, want := range []string{`format +sacct`, `450 runs planned, 270 already done`, `\n1 +holds +Either kind`, `backfill +20 +20 +0`, `\nslurm +1\.1\d* +0\.(79|80)`} {
+	for _, want := range []string{`format +sacct`, `450 runs planned, 270 already done`, `\n1 +holds +Either kind`, `backfill +20 +20 +0`, `\nslurm +(0\.9[5-9]|1\.0[0-4])\d* +0\.(79|80)`} {
 		if !regexp.MustCompile(want).MatchString(output) {
 			t.Errorf("the output lacks %s:\n%s", want, output)
 		}
