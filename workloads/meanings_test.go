@@ -174,6 +174,13 @@ func TestSacctTellsArraysAndRequestsWithNoBound(t *testing.T) {
 	}
 }
 
+func TestTheNodesThatAJobRanOnAreKept(t *testing.T) {
+	trace := mustRead(t, strings.ReplaceAll("JobID|NodeList|Submit|Elapsed|AllocCPUS\n1|n[1,3]@2|None assigned@", "@", "|2024-03-04T09:00:00|00:01:00|2\n"))
+	if got := each(trace, func(i int, _ Record) string { return trace.Details[i].NodeList }); got != "[n[1,3] ]" {
+		t.Errorf("the lists are %s", got)
+	}
+}
+
 func FuzzGWF(f *testing.F) {
 	f.Add("1 1100000000 5 100 2 -1 -1 2 600 -1 1 U1 G1 X1 Q1 -1 a a UNITARY" + strings.Repeat(" -1", 10) + "\n")
 	f.Fuzz(readsBackAsWritten)

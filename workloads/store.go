@@ -61,7 +61,7 @@ func (s *store) Put(index int, e *entry.Entry) {
 	requestedMemory := max(0, record.RequestedMemory) * float64(record.size())
 	detail := Detail{
 		User: s.text(e.User), Account: s.text(e.Account), QOS: s.text(e.QOS), Partition: s.text(cmp.Or(e.Partition, e.Queue)),
-		Constraints: s.text(e.Constraints), GPUType: s.text(e.GPUType), Nodes: count(e.Nodes), GPUs: count(e.GPUs),
+		Constraints: s.text(e.Constraints), GPUType: s.text(e.GPUType), NodeList: s.text(e.NodeList), Nodes: count(e.Nodes), GPUs: count(e.GPUs),
 		RequestedProcessors: count(e.AskedProcessors),
 		Array:               max(0, s.arrays.of(e.Array)), IsUnlimited: e.IsUnlimited, AsksAllMemory: e.AsksAllMemory,
 		Memory: max(0, known(entry.Positive(e.HeldMemory, requestedMemory))),

@@ -52,6 +52,7 @@ type Detail struct {
 	// Constraints are the features that the job's nodes must have, as Slurm writes them.
 	Constraints string
 	GPUType     string  // if the job asked for one
+	NodeList    string  // where it ran, as the log writes it
 	Memory      float64 // KB set aside for the whole job
 	Nodes, GPUs int32   // of the whole job
 	// RequestedProcessors is what the job asked for, where its size is the more that it held.

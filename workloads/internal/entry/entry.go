@@ -29,7 +29,7 @@ const (
 type Entry struct {
 	ID, User, Group, Queue, Executable string
 	Account, QOS, Partition            string
-	Constraints, GPUType               string
+	Constraints, GPUType, NodeList     string
 	// Array is the id of the array of which the job is a task, if it is one.
 	Array string
 

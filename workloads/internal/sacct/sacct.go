@@ -18,7 +18,7 @@ import (
 // Command gives every column that is read.
 const Command = "sacct --allusers --duplicates --parsable2 --starttime=now-90days --format=" +
 	"JobID,JobIDRaw,Cluster,JobName,User,Group,Account,QOS,Partition,State,Submit,Eligible,Start,End,Elapsed,Timelimit," +
-	"AllocCPUS,NNodes,NTasks,ReqMem,MaxRSS,ReqTRES,AllocTRES,Constraints > jobs.txt"
+	"AllocCPUS,NNodes,NTasks,ReqMem,MaxRSS,ReqTRES,AllocTRES,Constraints,NodeList > jobs.txt"
 
 // Check names the columns that a replay cannot do without.
 func Check(h *table.Header) error {

@@ -40,6 +40,7 @@ const (
 	QOS
 	Partition
 	Constraints
+	NodeList
 	Cluster
 	AllocTRES
 	ReqTRES
@@ -91,6 +92,7 @@ var spellings = [roleCount]spelling{
 	QOS:             {"qos", "qos", "", ""},
 	Partition:       {"partition", "partition", "", ""},
 	Constraints:     {"constraints", "constraints", "", ""},
+	NodeList:        {"node_list", "nodelist", "", ""},
 	Cluster:         {"cluster", "cluster", "", ""},
 	AllocTRES:       {"alloc_tres", "alloctres", "", ""},
 	ReqTRES:         {"req_tres", "reqtres", "", ""},

@@ -178,6 +178,9 @@ func (r *Row) Entry() entry.Entry {
 	e.QOS = r.Text(QOS)
 	e.Partition = r.Text(Partition)
 	e.Constraints = r.Text(Constraints)
+	if list := r.Text(NodeList); !IsBlank(list) && list != "None assigned" {
+		e.NodeList = list
+	}
 	e.Submit = r.Time(Submit)
 	e.Start = r.Time(Start)
 	e.End = r.Time(End)
