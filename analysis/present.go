@@ -20,6 +20,8 @@ type (
 	Answer = report.Answer
 	// A Section is all that the report shows of one experiment.
 	Section = report.Section
+	// A Rendering is a figure that has been laid out, ready to be written in any format.
+	Rendering = figure.Rendering
 	// A Screen is what a command shows of some experiments.
 	Screen = report.Screen
 	// A Grid is a table that is ready to be printed.
@@ -41,7 +43,10 @@ func Present(outcomes *results.Outcomes, summary *summaries.Summary) (*Experimen
 		Figures: s.Figures, Tables: s.Tables, Claims: s.Claims, Readings: s.readings(),
 	}
 	if s.Search != nil {
-		shown.Search = &report.Search{Metric: s.Search.Metric, Better: s.Search.Direction, Over: s.Search.Over}
+		shown.Search = &report.Search{
+			Metric: s.Search.Metric, Better: s.Search.Direction, Over: s.Search.Over,
+			Open: s.Search.Open, Leaders: s.Search.Leaders,
+		}
 		for _, final := range s.Search.Finals {
 			shown.Search.Winners = append(shown.Search.Winners, final.Winner)
 		}

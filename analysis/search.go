@@ -26,6 +26,9 @@ type Search struct {
 	Over []string `json:"over"`
 	// Finals has an entry for each scenario of the sweep whose search has ended with a winner.
 	Finals []Final `json:"finals,omitempty"`
+	// Open says that some scenario's search has not ended. Leaders has, for each such search that has a best trial so far, its index in the plan.
+	Open    bool  `json:"open,omitempty"`
+	Leaders []int `json:"leaders,omitempty"`
 }
 
 // A Constraint bounds the mean of a metric from one side.

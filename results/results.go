@@ -64,6 +64,11 @@ const (
 	InstalledFile = plans.InstalledFile
 )
 
+// DataNames maps each level of a parameter of data to a few words that tell it from the other levels.
+func DataNames(param string, levels []string) map[string]string {
+	return plans.DataNames(param, levels)
+}
+
 // Stems maps each path to its shortest form that no other of the paths has.
 func Stems(paths []string) map[string]string { return plans.Stems(paths) }
 

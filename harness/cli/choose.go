@@ -1,25 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/report"
-	"github.com/gridsweep/gridsweep/harness/internal/spec"
-	"github.com/gridsweep/gridsweep/harness/internal/suggest"
-	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
-	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// This file turns the parameters, levels and metrics that compare and table are given into those of a plan.
+// This file has what compare, table and plot share.
 
 // withOne passes use the experiment that the arguments name, or with no name the only one.
 func (a *app) withOne(ctx context.Context, names []string, use func(*analysis.Experiment) error) error {
@@ -60,74 +51,4 @@ func maximiseFlag(command *cobra.Command) func() *bool {
 		}
 		return maximise
 	}
-}
-
-// baselineOf reads assignments such as policy=easy, and is nil if there are none. A parameter with no level stands for its first.
-func baselineOf(e *analysis.Experiment, assignments []string) (analysis.Selector, error) {
-	plan := e.Plan
-	if len(assignments) == 0 {
-		return nil, nil
-	}
-	baseline := analysis.Selector{}
-	for _, assignment := range assignments {
-		key, level, given := strings.Cut(assignment, "=")
-		if named := namedLevels(plan, key, level, given); named != nil {
-			maps.Copy(baseline, named)
-			continue
-		}
-		name, err := suggest.Choose("swept parameter", key, e.SweptNames())
-		if err != nil {
-			return nil, err
-		}
-		levels := e.Levels(name)
-		if plan.Params[plan.ParamIndex(name)].Kind == simcore.KindFile {
-			level = cmp.Or(spec.FileLevels(levels)[level], level)
-		}
-		number, notNumber := strconv.ParseFloat(strings.TrimSpace(level), 64)
-		switch {
-		case !given:
-			level = levels[0]
-		case notNumber == nil && !slices.Contains(levels, level):
-			level = strconv.FormatFloat(number, 'f', -1, 64)
-		}
-		level, err = suggest.Choose("level of "+name, level, levels)
-		if err != nil {
-			return nil, err
-		}
-		baseline[name] = []string{level}
-	}
-	return baseline, nil
-}
-
-// namedLevels finds the spec's name that is given alone, as in EASY++, or as a level, as in policy=EASY++.
-func namedLevels(plan *results.Plan, key, level string, given bool) analysis.Selector {
-	for _, name := range plan.Names {
-		_, ofKey := name.Levels[key]
-		if name.Levels != nil && (!given && name.Name == key || ofKey && name.Name == level) {
-			return spec.SelectorOf(name)
-		}
-	}
-	return nil
-}
-
-// metricsOf finds metrics by their own names or the spec's, each once. By default they are the headline metrics.
-func metricsOf(e *analysis.Experiment, asked []string) (metrics []int, err error) {
-	if len(asked) == 0 {
-		return slices.Clone(e.Headlines), nil
-	}
-	plan := e.Plan
-	for _, text := range asked {
-		i := slices.IndexFunc(plan.Names, func(n results.PlanName) bool { return n.Name == text && n.Metric != "" })
-		if i >= 0 {
-			text = plan.Names[i].Metric
-		}
-		name, err := suggest.Choose("metric", text, e.MetricNames())
-		if err != nil {
-			return nil, err
-		}
-		if m := plan.MetricIndex(name); !slices.Contains(metrics, m) {
-			metrics = append(metrics, m)
-		}
-	}
-	return metrics, nil
 }

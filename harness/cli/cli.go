@@ -98,32 +98,20 @@ func (a *app) rootCommand() *cobra.Command {
 		Version: buildinfo.Revision(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.PersistentFlags().StringVarP(&a.warehouseDir, "warehouse", "w", defaultWarehouse, "the `folder` of results")
-	root.AddCommand(
-		a.runCommand(),
-		a.sqlCommand(),
-		a.plotCommand(),
-		a.listCommand(),
-		a.describeCommand(),
-		a.initCommand(),
-		a.traceCommand(),
-		a.warmupCommand(),
-		a.plansCommand(),
-		a.summaryCommand(),
-		a.compareCommand(),
-		a.tableCommand(),
-		a.reportCommand(),
-		a.verifyCommand(),
-		a.checkCommand(),
-		a.exportCommand(),
-		a.packCommand(),
-		a.mergeCommand(),
-		a.removeCommand(),
-		a.statusCommand(),
-		a.steerCommand(),
-		a.serveCommand(),
-		a.admitCommand(),
-		a.internalCommand(),
-	)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, member := range commands {
+			member.GroupID = title
+			root.AddCommand(member)
+		}
+	}
+	group("Prepare", a.listCommand(), a.describeCommand(), a.initCommand(), a.traceCommand())
+	group("Simulate", a.runCommand(), a.statusCommand(), a.steerCommand(), a.serveCommand())
+	group("Read the results", a.summaryCommand(), a.compareCommand(), a.tableCommand(), a.plotCommand(), a.reportCommand(), a.sqlCommand())
+	group("Share them", a.packCommand(), a.mergeCommand(), a.exportCommand(), a.verifyCommand())
+	group("Keep the warehouse", a.plansCommand(), a.checkCommand(), a.removeCommand())
+	group("Use without a spec", a.warmupCommand(), a.admitCommand())
+	root.AddCommand(a.internalCommand())
 	return root
 }
 

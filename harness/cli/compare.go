@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gridsweep/gridsweep/harness/internal/report"
+
 	"github.com/spf13/cobra"
 
 	"github.com/gridsweep/gridsweep/analysis"
@@ -79,7 +81,7 @@ func (a *app) compareCommand() *cobra.Command {
 // ask makes the comparison that the flags describe.
 func (c *compareFlags) ask(ctx context.Context, e *analysis.Experiment) (answer *analysis.Answer, err error) {
 	q := c.inquiry
-	q.Metrics, err = metricsOf(e, c.metrics)
+	q.Metrics, err = report.Metrics(e, c.metrics)
 	switch {
 	case err != nil:
 		return nil, badInput(err)
@@ -106,7 +108,7 @@ func (c *compareFlags) ask(ctx context.Context, e *analysis.Experiment) (answer 
 		}
 		return e.Best(q, c.maximise, c.within)
 	}
-	baseline, err := baselineOf(e, c.baseline)
+	baseline, err := report.Baseline(e, c.baseline)
 	if err != nil {
 		return nil, badInput(err)
 	}

@@ -21,23 +21,69 @@ func (a *app) listCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Short: "List the studies and the built-in experiments", Args: needs(0, 0, "no argument")}
 	format := formatFlag(command)
 	command.RunE = a.action(func(context.Context, []string) error {
+		shelves, err := a.shelves()
+		if err != nil {
+			return err
+		}
+		if *format == table.Text {
+			return printShelves(a.stdout, shelves)
+		}
 		out := table.NewWriter(a.stdout, *format, "kind", "name", "description")
-		for _, study := range a.studies {
-			out.Row("study", study.Describe().Name, study.Describe().Doc)
-		}
-		for _, name := range builtin.Names() {
-			document, err := runner.BuiltinDocument(name)
-			if err != nil {
-				return err
+		for _, s := range shelves {
+			for _, entry := range s.entries {
+				out.Row(s.kind, entry.name, entry.description)
 			}
-			out.Row("experiment", name, document.Summary())
-		}
-		for _, group := range builtin.Groups() {
-			out.Row("group", group.Name, group.Doc)
 		}
 		return out.Close()
 	})
 	return command
+}
+
+// A shelf is what list shows under one heading.
+type shelf struct {
+	kind, heading string
+	entries       []shelfEntry
+}
+
+type shelfEntry struct{ name, description string }
+
+func (a *app) shelves() ([]shelf, error) {
+	studies := shelf{kind: "study", heading: "Studies, for a spec of your own (gridsweep init NAME)"}
+	for _, study := range a.studies {
+		studies.entries = append(studies.entries, shelfEntry{study.Describe().Name, study.Describe().Doc})
+	}
+	shelves := []shelf{studies}
+	for _, subject := range builtin.Subjects() {
+		experiments := shelf{kind: "experiment", heading: subject.Doc}
+		for _, name := range subject.Members {
+			document, err := runner.BuiltinDocument(name)
+			if err != nil {
+				return nil, err
+			}
+			experiments.entries = append(experiments.entries, shelfEntry{name, document.Summary()})
+		}
+		shelves = append(shelves, experiments)
+	}
+	groups := shelf{kind: "group", heading: "Groups, which run several experiments"}
+	for _, group := range builtin.Groups() {
+		groups.entries = append(groups.entries, shelfEntry{group.Name, group.Doc})
+	}
+	return append(shelves, groups), nil
+}
+
+func printShelves(w io.Writer, shelves []shelf) error {
+	const nameWidth = 20
+	indent := strings.Repeat(" ", nameWidth+3)
+	var sections []string
+	for _, s := range shelves {
+		section := s.heading + ":\n"
+		for _, entry := range s.entries {
+			section += table.Folded(fmt.Sprintf("  %-*s %s", nameWidth, entry.name, entry.description), indent) + "\n"
+		}
+		sections = append(sections, section)
+	}
+	_, err := io.WriteString(w, strings.Join(sections, "\n"))
+	return err
 }
 
 func (a *app) studyNames() []string {
@@ -93,6 +139,9 @@ func (a *app) describeCommand() *cobra.Command {
 		}
 		a.say("%s: %s", study.Name, study.Doc)
 		subjects := bySubject(study.Params)
+		if *format == table.Markdown {
+			return writeReference(a.stdout, study, subjects)
+		}
 		if *format == table.Text && len(subjects) > 1 {
 			return describeBySubject(a.stdout, study, subjects)
 		}

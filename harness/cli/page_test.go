@@ -99,7 +99,7 @@ func TestThePageShowsAndSteersASweep(t *testing.T) {
 	s := p.serve()
 
 	b.visit(s.address)
-	b.see(`$("trouble").textContent.includes("token") && document.querySelector("main").hidden`)
+	b.see(`$("trouble").textContent.includes("no token") && document.querySelector("main").hidden`)
 	b.visit(s.address + "/#token=" + readToken)
 	b.see(`$("sweeps").innerText.includes("1/4, 1 failed") && $("tasks").rows.length && $("controls").disabled && !location.hash`)
 	b.visit(s.address + "/#token=" + steerToken)
@@ -121,7 +121,7 @@ func TestThePageShowsAndSteersASweep(t *testing.T) {
 	b.click("#resume")
 	p.expectExit(sweep, stderr, 1)
 	b.see(`$("sweeps").innerText.includes("3/4") && $("figures").querySelector("img")?.naturalWidth > 0`)
-	b.see(`/"step": ?1[^]*no luck at <b>1<\/b>/.test($("failures").innerText) && !$("failures").querySelector("b")`)
+	b.see(`/no luck at <b>1<\/b>[^]*step = 1/.test($("failures").textContent) && !$("failures").querySelector("pre b")`)
 	b.see(fits)
 }
 

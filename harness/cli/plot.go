@@ -22,23 +22,32 @@ import (
 )
 
 func (a *app) plotCommand() *cobra.Command {
-	var specPath, output string
+	var specPath, output, metric string
+	var where []string
 	var figure analysis.Figure
 	command := &cobra.Command{
 		Use:   "plot [EXPERIMENT]",
-		Short: "Redraw figures from stored results, or draw a query",
-		Long:  "Redraw the figures of one experiment, or of all, without simulating. With --query, draw the rows of any SQL.",
+		Short: "Redraw figures from stored results, or draw a metric or a query",
+		Long: "Redraw the figures of one experiment, or of all, without simulating. With --metric, draw one figure\n" +
+			"of an experiment that its spec does not declare. With --query, draw the rows of any SQL.",
 		Example: `  gridsweep plot replay
   gridsweep plot --spec mine.toml
+  gridsweep plot replay --metric mean_wait --x policy --where load=0.7 --width one-column --style greyscale
   gridsweep plot --query "from replay_summary where metric = 'mean_wait'" --x load --group policy --scale log`,
 		Args: needs(0, 1, "at most one experiment"), ValidArgsFunction: a.completeExperiments,
 	}
 	flags := command.Flags()
 	flags.StringVar(&specPath, "spec", "", "take figures and warm-up from this `file`, not from the stored spec")
 	flags.StringVar(&figure.Query.SQL, "query", "", "draw the rows of this `SQL`")
+	flags.StringVar(&metric, "metric", "", "draw the metric of this `name`; --x and --group then name parameters")
+	flags.StringArrayVar(&where, "where", nil, "with --metric, keep the scenarios with this level, given as `key=value`; may be repeated")
 	flags.StringVarP(&output, "output", "o", "",
-		"the query's figure, as a `path` to which .png, .svg, .pdf and .csv are added (default WAREHOUSE/figures/query)")
+		"the figure of --metric or --query, as a `path` to which .png, .svg, .pdf and .csv are added (default: under WAREHOUSE/figures)")
 	figureFlags(command, &figure)
+	layoutFlags(command, &figure)
+	command.MarkFlagsMutuallyExclusive("query", "metric")
+	command.MarkFlagsMutuallyExclusive("query", "where")
+	command.MarkFlagsMutuallyExclusive("spec", "metric")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
 		warehouse, err := a.openWarehouse()
 		if err != nil {
@@ -50,17 +59,38 @@ func (a *app) plotCommand() *cobra.Command {
 			}
 			return a.plotQuery(ctx, warehouse, figure, output)
 		}
-		flags.Visit(func(flag *pflag.Flag) {
-			if !slices.Contains([]string{"spec", "warehouse", "width"}, flag.Name) {
-				err = invalid.Errorf("--%s goes with --query; an experiment's figures are declared in its spec", flag.Name)
-			}
-		})
-		if err != nil {
+		err = checkPlotFlags(flags)
+		switch {
+		case err != nil:
 			return err
+		case flags.Changed("metric"):
+			return a.withOne(ctx, args, func(e *analysis.Experiment) error {
+				chosen, err := report.Figure(e, figure, metric, where)
+				if err != nil {
+					return badInput(err)
+				}
+				return a.plotOne(ctx, e, chosen, output)
+			})
 		}
-		return a.plot(ctx, warehouse, args, specPath, figure.Width)
+		return a.plot(ctx, warehouse, args, specPath, figure)
 	})
 	return command
+}
+
+// checkPlotFlags refuses those that would do nothing without --query.
+func checkPlotFlags(flags *pflag.FlagSet) (err error) {
+	always := []string{"spec", "warehouse", "width", "height", "style", "legend", "no-footer"}
+	ofMetric := []string{"metric", "where", "output", "kind", "scale", "x-scale", "x", "group", "free-y", "title", "note", "columns"}
+	flags.Visit(func(flag *pflag.Flag) {
+		switch {
+		case slices.Contains(always, flag.Name):
+		case !slices.Contains(ofMetric, flag.Name):
+			err = invalid.Errorf("--%s goes with --query", flag.Name)
+		case !flags.Changed("metric"):
+			err = invalid.Errorf("--%s goes with --metric or --query; an experiment's other figures are declared in its spec", flag.Name)
+		}
+	})
+	return err
 }
 
 // figureFlags adds the flags that describe a query's figure.
@@ -87,7 +117,22 @@ func figureFlags(command *cobra.Command, figure *analysis.Figure) {
 	countFlag(command, &figure.Columns, "columns", 10, "panels in a row")
 	flags.BoolVar(&figure.EqualAxes, "equal-axes", false, "make a unit as long on both axes")
 	flags.StringVar(&figure.Query.Band, "band", "", "`text` for the range from the column band_low to band_high, which is shaded")
-	flags.Func("width", "one-column, two-column, or `inches`; it also goes with an experiment", func(text string) error {
+}
+
+// layoutFlags adds the flags that fit any figure to a page.
+func layoutFlags(command *cobra.Command, figure *analysis.Figure) {
+	flags := command.Flags()
+	choiceFlag(command, &figure.Style, "style", "how groups are told apart", figure.Styles())
+	choiceFlag(command, &figure.Legend, "legend", "where the legend is", figure.LegendPlaces())
+	flags.BoolVar(&figure.NoFooter, "no-footer", false, "leave out the text under the panels")
+	flags.Func("height", "the figure's height in `inches`", func(text string) (err error) {
+		figure.Height, err = strconv.ParseFloat(text, 64)
+		if err != nil || !spec.Heights.Contains(figure.Height) {
+			return fmt.Errorf("it must be inches %s", spec.Heights)
+		}
+		return nil
+	})
+	flags.Func("width", "one-column, two-column, or `inches`", func(text string) error {
 		figure.Width = spec.PaperWidths[text]
 		if figure.Width == 0 {
 			figure.Width, _ = strconv.ParseFloat(text, 64) // What is no number is 0, and so out of range.
@@ -104,26 +149,40 @@ func (a *app) plotQuery(ctx context.Context, warehouse *results.Warehouse, figur
 	if err != nil {
 		return err
 	}
-	stem := cmp.Or(output, filepath.Join(warehouse.Dir(), "figures", "query"))
-	extension := filepath.Ext(stem)
-	if slices.Contains([]string{".png", ".svg", ".pdf", ".csv"}, strings.ToLower(extension)) {
-		stem = strings.TrimSuffix(stem, extension)
-	}
 	rendering, err := figure.RenderQuery(ctx, warehouse, analysis.Analyser())
 	if err != nil {
 		return err
 	}
-	a.warn(rendering.Warnings...)
-	err = rendering.Write(stem)
+	return a.writeFigure(rendering, cmp.Or(output, filepath.Join(warehouse.Dir(), "figures", "query")))
+}
+
+// plotOne writes into the folder "chosen", so that it never replaces a figure of the spec.
+func (a *app) plotOne(ctx context.Context, e *analysis.Experiment, figure analysis.Figure, output string) error {
+	rendering, err := e.Render(ctx, figure)
 	if err != nil {
 		return err
 	}
+	return a.writeFigure(rendering, cmp.Or(output, filepath.Join(e.Dir(), "chosen", figure.Name)))
+}
+
+func (a *app) writeFigure(rendering *analysis.Rendering, stem string) error {
+	extension := filepath.Ext(stem)
+	if slices.Contains([]string{".png", ".svg", ".pdf", ".csv"}, strings.ToLower(extension)) {
+		stem = strings.TrimSuffix(stem, extension)
+	}
+	a.warn(rendering.Warnings...)
+	if err := rendering.Write(stem); err != nil {
+		return err
+	}
 	a.say("the figure is %s.png, .svg, .pdf and .csv", stem)
+	if footer := rendering.OmittedFooter(); footer != "" {
+		a.say("for its caption: %s", footer)
+	}
 	return nil
 }
 
 // plot redraws the named experiments, or all. With a spec it takes the analysis from that, and by default the name.
-func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []string, specPath string, width float64) error {
+func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []string, specPath string, layout analysis.Figure) error {
 	var other *spec.Spec
 	if specPath != "" {
 		specs, err := a.runner(warehouse).Load([]string{specPath}, spec.Overrides{SkipFiles: true})
@@ -146,7 +205,7 @@ func (a *app) plot(ctx context.Context, warehouse *results.Warehouse, names []st
 			err = takeAnalysis(plan, other, specPath)
 		}
 		if err == nil {
-			err = report.Read(ctx, warehouse, plan, a.studies, func(e *analysis.Experiment) error { return a.redraw(ctx, e, width) })
+			err = report.Read(ctx, warehouse, plan, a.studies, func(e *analysis.Experiment) error { return a.redraw(ctx, e, layout) })
 		}
 		failures = append(failures, err)
 	}
@@ -181,10 +240,15 @@ func takeAnalysis(plan *results.Plan, other *spec.Spec, specPath string) error {
 	return settings.ApplyTo(plan)
 }
 
-// redraw gives every figure a width, unless that is 0.
-func (a *app) redraw(ctx context.Context, e *analysis.Experiment, width float64) error {
-	for i, figure := range e.Figures {
-		e.Figures[i].Width = cmp.Or(width, figure.Width)
+// redraw gives every figure whatever size, style, legend and footer the layout sets.
+func (a *app) redraw(ctx context.Context, e *analysis.Experiment, layout analysis.Figure) error {
+	for i := range e.Figures {
+		f := &e.Figures[i]
+		f.Width = cmp.Or(layout.Width, f.Width)
+		f.Height = cmp.Or(layout.Height, f.Height)
+		f.Style = cmp.Or(layout.Style, f.Style)
+		f.Legend = cmp.Or(layout.Legend, f.Legend)
+		f.NoFooter = layout.NoFooter || f.NoFooter
 	}
 	section, err := report.Publish(ctx, e)
 	if section == nil {

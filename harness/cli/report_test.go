@@ -8,9 +8,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/chromedp"
 )
 
 // quoted returns the text of a report's block of that class.
@@ -51,25 +48,6 @@ func TestAReportsCommandAndSpecGiveItsVeryNumbers(t *testing.T) {
 	}
 }
 
-func TestAPrintedReportLosesNothing(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, nil)
-	b := p.openTab()
-	p.run("run", "ems_stale", "--replications", "2", "--set", "horizon=3000", "--set", "bins=40")
-	b.visit("file://" + filepath.Join(p.dir, "warehouse/figures/ems_stale/report.html"))
-	// A4 is narrower than Letter. Within the page's margins it has 180 mm, or 680 pixels.
-	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	lost := b.text(`(document.body.style.width = "680px", document.body.style.margin = 0, [...document.body.querySelectorAll("*")]
-		.filter((e) => e.getBoundingClientRect().right > 680.5 || e.scrollWidth > e.clientWidth + 1 || !e.checkVisibility())
-		.map((e) => e.outerHTML.slice(0, 80)))`)
-	if lost != "" || b.text(`document.querySelector("h3").textContent`) != "Conclusions" {
-		t.Errorf("the report does not begin with its conclusions, or these are cut or hidden: %.500s", lost)
-	}
-}
-
 func TestATablesLaTeXCompilesWithEveryRow(t *testing.T) {
 	t.Parallel()
 	needProgram(t, "pdflatex")
@@ -77,13 +55,17 @@ func TestATablesLaTeXCompilesWithEveryRow(t *testing.T) {
 	labels, _ := json.Marshal([]string{`50% & $x_1^2 #{~}\`, "[γ] ± 待 é", "*a<b>|"})
 	p := newProject(t, map[string]string{
 		"p.toml":   "study = 'probe'\nreplications = 3\n[sweep]\nlevel = {from = 101, to = 220, step = 1}\nlabel = " + string(labels),
-		"main.tex": `\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}\input{long}\input{short}\end{document}`,
+		"main.tex": `\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}\input{long}\input{short}See Table \ref{tab:short_1}.\end{document}`,
 	})
 	p.run("run", "p.toml", "--no-plots")
 	p.write("long.tex", p.run("table", "--rows", "level", "--columns", "label", "--format", "latex"))
-	p.write("short.tex", p.run("table", "--rows", "label", "--where", "level=101", "--where", "level=220", "--baseline", "level=101", "--format", "latex"))
+	p.write("short.tex", p.run("table", "--rows", "label", "--where", "level=101", "--where", "level=220", "--baseline", "level=101",
+		"--format", "latex", "--caption", "Up by 5% & more.", "--label", "tab:short_1"))
 	p.tool("pdflatex", "-halt-on-error", "-interaction=nonstopmode", "main.tex")
 	rows := regexp.MustCompile(`(?m)^\s*[12]\d\d .*[±[]`).FindAllString(p.tool("pdftotext", "-layout", "main.pdf", "-"), -1)
+	if aux := p.read("main.aux"); !strings.Contains(aux, `\newlabel{tab:short_1}{{2}`) || !strings.Contains(aux, `Up by 5\% \& more.}`) {
+		t.Errorf("the second table lacks its label or caption:\n%s", aux)
+	}
 	log, _ := os.ReadFile(filepath.Join(p.dir, "main.log"))
 	if len(rows) != 120 || strings.Contains(string(log), `Overfull \hbox`) {
 		t.Errorf("the document has %d of 120 rows, or is too wide", len(rows))

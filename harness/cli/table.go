@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gridsweep/gridsweep/analysis"
+	"github.com/gridsweep/gridsweep/harness/internal/report"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results/invalid"
@@ -43,11 +46,14 @@ func (a *app) tableCommand() *cobra.Command {
 	choiceFlag(command, &f.BestIn, "best-in", "where a cell's rivals are (default: its row, unless the columns are files)",
 		[]string{"row", "column"})
 	flags.StringVar(&f.Title, "title", "", "`text` to begin the caption with")
+	flags.StringVar(&f.Caption, "caption", "", "`text` in place of the whole caption")
+	flags.StringVar(&f.Label, "label", "", "the `name` by which LaTeX refers to the table")
+	command.MarkFlagsMutuallyExclusive("title", "caption")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
 		describing := []string{"metric", "rows", "columns", "baseline", "where", "measure", "geometric", "maximise", "best-in", "title"}
 		described := slices.ContainsFunc(describing, flags.Changed)
 		if described && f.Name != "" {
-			return invalid.Errorf("--name prints a table as the spec has it, and goes only with --format")
+			return invalid.Errorf("--name prints a table as the spec has it, and goes only with --format, --caption and --label")
 		}
 		q, err := measure()
 		if err != nil {
@@ -59,6 +65,9 @@ func (a *app) tableCommand() *cobra.Command {
 		f.Measure, f.Maximise = q.Measure, maximise()
 		return a.withOne(ctx, args, func(e *analysis.Experiment) error {
 			tables, err := f.tables(e, described)
+			if err == nil {
+				tables, err = f.captioned(tables)
+			}
 			if err != nil {
 				return badInput(err)
 			}
@@ -88,6 +97,20 @@ func (f *tableFlags) tables(e *analysis.Experiment, described bool) ([]analysis.
 	return e.Tables, nil
 }
 
+// captioned gives a table the caption and the label of the flags.
+func (f *tableFlags) captioned(tables []analysis.Table) ([]analysis.Table, error) {
+	if f.Caption == "" && f.Label == "" {
+		return tables, nil
+	}
+	if len(tables) > 1 {
+		return nil, errors.New("--caption and --label are for one table; choose it with --name")
+	}
+	t := tables[0]
+	t.Caption = cmp.Or(f.Caption, t.Caption)
+	t.Label = cmp.Or(f.Label, t.Label)
+	return []analysis.Table{t}, t.CheckLabel()
+}
+
 // described is the table that the flags describe, with its names checked against the plan.
 func (f *tableFlags) described(e *analysis.Experiment) (analysis.Table, error) {
 	t, plan := f.Table, e.Plan
@@ -95,7 +118,7 @@ func (f *tableFlags) described(e *analysis.Experiment) (analysis.Table, error) {
 	if t.Metric != "" {
 		asked = []string{t.Metric}
 	}
-	metrics, err := metricsOf(e, asked)
+	metrics, err := report.Metrics(e, asked)
 	if err != nil {
 		return t, err
 	}
@@ -115,21 +138,12 @@ func (f *tableFlags) described(e *analysis.Experiment) (analysis.Table, error) {
 			}
 		}
 	}
-	t.Baseline, err = baselineOf(e, f.baseline)
+	t.Baseline, err = report.Baseline(e, f.baseline)
 	if err != nil {
 		return t, err
 	}
-	t.Where = analysis.Selector{}
-	for _, assignment := range f.where {
-		levels, err := baselineOf(e, []string{assignment})
-		if err != nil {
-			return t, err
-		}
-		for name := range levels {
-			t.Where[name] = append(t.Where[name], levels[name]...)
-		}
-	}
-	return t, nil
+	t.Where, err = report.Where(e, f.where)
+	return t, err
 }
 
 func (a *app) printTables(e *analysis.Experiment, tables []analysis.Table, format table.Format) error {

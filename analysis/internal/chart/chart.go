@@ -31,11 +31,34 @@ const (
 	Forest
 )
 
-// A Chart is a grid of panels under one legend.
+// A Style is how groups are told apart. The zero Style is Colour.
+type Style string
+
+// The styles. Patterned adds dashes to lines and hatching to bars, and Greyscale has those in place of colour.
+const (
+	Colour    Style = "colour"
+	Patterned Style = "patterned"
+	Greyscale Style = "greyscale"
+)
+
+// A LegendPlace is the side of the panels that the legend is on. The zero LegendPlace is Top.
+type LegendPlace string
+
+// The places.
+const (
+	Top      LegendPlace = "top"
+	Bottom   LegendPlace = "bottom"
+	Right    LegendPlace = "right"
+	NoLegend LegendPlace = "none"
+)
+
+// A Chart is a grid of panels with one legend.
 type Chart struct {
 	Kind  Kind
 	Title string
-	Note  string // under the panels
+	// Note goes under the panels, unless NoNote leaves it out.
+	Note   string
+	NoNote bool
 	// Groups name the colours, under GroupTitle. A single unnamed group needs no legend.
 	GroupTitle string
 	Groups     []string
@@ -57,9 +80,13 @@ type Chart struct {
 	Panels    []Panel
 	// Columns is the most panels in a row. There are fewer if the width leaves them too narrow.
 	Columns int
-	// Width is in inches; 0 chooses one.
-	Width float64
+	// Width and Height are in inches; 0 chooses one.
+	Width, Height float64
+	Style         Style
+	Legend        LegendPlace
 
+	// whole, if it is set, is the chart that this one has some panels of. It decides the ranges of the axes.
+	whole *Chart
 	// numberWidth is that of the widest number in a heat map, once it has been measured.
 	numberWidth vg.Length
 }

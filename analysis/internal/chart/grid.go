@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"slices"
 
 	"gonum.org/v1/plot/vg"
@@ -23,6 +24,8 @@ const (
 type grid struct {
 	chart   *Chart
 	columns int
+	// dataHeight, unless it is 0, is the height that each panel's data are to have.
+	dataHeight vg.Length
 	// x and y are the axes' ranges, the second for each panel.
 	x extent
 	y []extent
@@ -48,10 +51,11 @@ type panelTexts struct {
 }
 
 // newGrid takes as many of the columns as leave the data enough of the width.
-func (c *Chart) newGrid(width vg.Length, columns int) *grid {
-	g := &grid{chart: c, x: c.xExtent()}
+func (c *Chart) newGrid(width vg.Length, columns int, dataHeight vg.Length) *grid {
+	whole := cmp.Or(c.whole, c)
+	g := &grid{chart: c, x: whole.xExtent(), dataHeight: dataHeight}
 	for i := range c.Panels {
-		g.y = append(g.y, c.yExtent(&c.Panels[i]))
+		g.y = append(g.y, whole.yExtent(&c.Panels[i]))
 	}
 	for g.columns = columns; ; g.columns-- {
 		g.fit(width)
@@ -117,6 +121,9 @@ func (g *grid) fitAcross(width vg.Length) {
 }
 
 func (g *grid) usualHeight(cell vg.Length) vg.Length {
+	if g.dataHeight > 0 {
+		return g.dataHeight
+	}
 	if g.sideways || g.chart.EqualAxes {
 		return leastHeight / 2
 	}
@@ -229,7 +236,7 @@ func (g *grid) height() (height vg.Length) {
 // An empty place in the last row counts as a panel.
 func (g *grid) grow(width, rest vg.Length) {
 	across := g.data.X * vg.Length(g.columns) / width
-	if g.chart.EqualAxes || across < dataShare+0.03 {
+	if g.chart.EqualAxes || g.dataHeight > 0 || across < dataShare+0.03 {
 		return
 	}
 	rows := vg.Length(len(g.bands()))

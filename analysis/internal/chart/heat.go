@@ -22,6 +22,9 @@ func heatColour(share float64) color.RGBA {
 
 // valueExtent is the range of the colours, which all panels share.
 func (c *Chart) valueExtent() extent {
+	if c.whole != nil {
+		return c.whole.valueExtent()
+	}
 	e := newExtent(c.Panels[0].Log)
 	for i := range c.Panels {
 		for point := range c.Panels[i].Points() {

@@ -3,6 +3,7 @@ package chart
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -117,6 +118,72 @@ func shareOfData(p *Page) float64 {
 	}
 	size := p.frames[0].area.Size()
 	return float64(len(lefts)*len(tops)) * float64(size.X*size.Y/p.size.X/(p.size.Y-p.prose))
+}
+
+func TestAPageHasTheHeightAskedForOrSaysWhyNot(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		c := drawChart(t)
+		c.Height = rapid.SampledFrom([]float64{1, 2.3, 9}).Draw(t, "height")
+		c.Legend = rapid.SampledFrom([]LegendPlace{Top, Bottom, Right, NoLegend}).Draw(t, "place")
+		c.Style = rapid.SampledFrom([]Style{Colour, Greyscale}).Draw(t, "style")
+		c.NoNote = rapid.Bool().Draw(t, "no note")
+		p := c.LayOut()
+		checkBoxes(t, p)
+		warned := strings.Contains(strings.Join(p.Warnings(), ""), "does not fit")
+		if fits := p.size.Y == vg.Length(c.Height)*vg.Inch; fits == warned {
+			t.Fatalf("the page is %v, with the warnings %q", p.size, p.Warnings())
+		}
+	})
+}
+
+// risingLines has panels of three lines, which are higher in each panel than in the one before.
+func risingLines(kind Kind, panels int) *Chart {
+	c := &Chart{Kind: kind, Groups: []string{"a", "b", "c"}, Note: "The note.", Columns: 6}
+	for i := range panels {
+		panel := Panel{Scale: 1}
+		for group := range c.Groups {
+			y := float64(1 + i + group)
+			panel.Traces = append(panel.Traces, Trace{Group: group, Points: []Point{{X: 1, Y: y}, {X: 2, Y: 2 * y}}})
+		}
+		c.Panels = append(c.Panels, panel)
+	}
+	return c
+}
+
+func TestGreyscaleHasOnlyGreysAndADashForEachLine(t *testing.T) {
+	for _, kind := range []Kind{Lines, Series} {
+		c := risingLines(kind, 1)
+		c.Style = Greyscale
+		c.Panels[0].Band = []float64{1, 2}
+		svg, _ := c.LayOut().SVG()
+		for _, colour := range regexp.MustCompile(`(?:fill|stroke):#(..)(..)(..)`).FindAllStringSubmatch(string(svg), -1) {
+			if colour[1] != colour[2] || colour[2] != colour[3] {
+				t.Fatalf("%s is no grey", colour[0])
+			}
+		}
+		dashes := regexp.MustCompile(`dasharray:[\d.,]+`).FindAllString(string(svg), -1)
+		if slices.Sort(dashes); len(slices.Compact(dashes)) != 2 {
+			t.Errorf("beside the solid line there are %q", dashes)
+		}
+	}
+}
+
+func TestSheetsHaveEveryPanelOnOneScaleAndFitThePaper(t *testing.T) {
+	whole := risingLines(Series, 62).LayOut()
+	sheets := whole.Sheets(7, 9)
+	panels := 0
+	for i, sheet := range sheets {
+		panels += len(sheet.frames)
+		if sheet.size.X != 7*vg.Inch || sheet.size.Y > 9*vg.Inch || sheet.frames[0].y != whole.frames[0].y {
+			t.Errorf("sheet %d is %v, with the range %v", i, sheet.size, sheet.frames[0].y)
+		}
+		if hasNote := sheet.prose > 0; hasNote != (i == len(sheets)-1) {
+			t.Errorf("sheet %d of %d has a note: %v", i, len(sheets), hasNote)
+		}
+	}
+	if panels != 62 {
+		t.Errorf("the sheets have %d panels", panels)
+	}
 }
 
 func TestAHeatMapKeepsItsNumbersInOneColumn(t *testing.T) {

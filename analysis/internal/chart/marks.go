@@ -15,17 +15,31 @@ func corners(r vg.Rectangle) []vg.Point {
 }
 
 // drawBlock fills a bar or box. If its metric never settles it gets thin white stripes, which leave most of the colour.
-func drawBlock(c draw.Canvas, r vg.Rectangle, colour color.RGBA, unsettled bool) {
-	c.FillPolygon(colour, corners(r))
-	if !unsettled {
-		return
+func drawBlock(c draw.Canvas, r vg.Rectangle, style groupStyle, unsettled bool) {
+	c.FillPolygon(style.colour, corners(r))
+	if style.pattern != nil {
+		drawHatch(c, r, style.pattern.hatch)
 	}
 	size := r.Size()
-	for offset := -size.X; offset < size.Y; offset += 4.5 {
+	for offset := -size.X; unsettled && offset < size.Y; offset += 4.5 {
 		from, to := max(0, -offset), min(size.X, size.Y-offset)
 		c.StrokeLine2(stroke(white, 0.6), r.Min.X+from, r.Min.Y+offset+from, r.Min.X+to, r.Min.Y+offset+to)
 	}
-	c.StrokeLines(stroke(colour, 0.6), corners(r))
+	if style.pattern != nil {
+		c.StrokeLines(stroke(ink, 0.4), corners(r))
+	} else if unsettled {
+		c.StrokeLines(stroke(style.colour, 0.6), corners(r))
+	}
+}
+
+func drawHatch(c draw.Canvas, r vg.Rectangle, space vg.Point) {
+	line := stroke(white, 0.7)
+	for x := r.Min.X + space.X/2; space.X > 0 && x < r.Max.X; x += space.X {
+		c.StrokeLine2(line, x, r.Min.Y, x, r.Max.Y)
+	}
+	for y := r.Min.Y + space.Y/2; space.Y > 0 && y < r.Max.Y; y += space.Y {
+		c.StrokeLine2(line, r.Min.X, y, r.Max.X, y)
+	}
 }
 
 func drawRectangle(c draw.Canvas, r vg.Rectangle, colour color.RGBA) {
@@ -68,11 +82,19 @@ func drawCross(c draw.Canvas, at vg.Point, colour color.RGBA) {
 	}
 }
 
-func seriesLine(colour color.RGBA, width vg.Length, unsettled bool) draw.LineStyle {
-	if unsettled {
-		return stroke(colour, width, 4, 1.2)
+// seriesLine is dashed if its metric never settles, unless dashes stand for groups.
+func seriesLine(style groupStyle, width vg.Length, unsettled bool) draw.LineStyle {
+	if unsettled && style.pattern == nil {
+		return stroke(style.colour, width, 4, 1.2)
 	}
-	return stroke(colour, width)
+	return style.line(width)
+}
+
+// drawSeriesEnd marks a series that never settles where dashes cannot.
+func drawSeriesEnd(c draw.Canvas, at vg.Point, style groupStyle, unsettled bool) {
+	if unsettled && style.pattern != nil {
+		drawMarker(c, at, groupStyle{colour: style.colour, shape: markerShapes[0]}, 1, true)
+	}
 }
 
 func cutLine(colour color.RGBA) draw.LineStyle { return stroke(colour, 0.9, 1, 1.8) }

@@ -2,17 +2,24 @@ package chart
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
-const margin vg.Length = 6
+const (
+	margin vg.Length = 6
+	// leastFixedHeight is as low as a panel's data get on a page whose height is given.
+	leastFixedHeight vg.Length = 36
+)
 
-// A Page is a chart laid out, ready to be written in any format: from the top its title, legend, panels and note.
+// A Page is a chart laid out, ready to be written in any format: from the top its title, its panels with their legend, and its note.
 // Its top left corner is at (0, 0), so heights on it are negative.
 type Page struct {
 	chart  *Chart
+	grid   *grid
 	size   vg.Point
 	labels []label
 	keys   []func(draw.Canvas)
@@ -30,27 +37,107 @@ func (c *Chart) width(columns int) vg.Length {
 	return min(max(5.5*vg.Inch, column*vg.Length(columns)), 20*vg.Inch)
 }
 
-// LayOut places all of the chart, which must have a panel.
+// LayOut places all of the chart, which must have a panel. The page is taller than the chart's Height only if nothing else fits.
 func (c *Chart) LayOut() *Page {
+	p := c.layOut(0)
+	wanted := vg.Length(c.Height) * vg.Inch
+	// A new height can wrap the axes' titles anew, which changes what is left for the data. The later tries only shrink them.
+	for try := 0; wanted > 0 && try < 6; try++ {
+		spare := wanted - p.size.Y
+		if spare >= 0 && (spare < 0.5 || try > 2) {
+			break
+		}
+		rows := vg.Length(len(p.grid.bands()))
+		p = c.layOut(max(p.grid.data.Y+(spare-0.01)/rows, leastFixedHeight))
+	}
+	if p.size.Y <= wanted {
+		p.size.Y = wanted
+	} else {
+		p.size.Y = vg.Length(math.Ceil(float64(p.size.Y)))
+	}
+	return p
+}
+
+// layOut gives each panel's data that height, or with 0 one that suits the page.
+func (c *Chart) layOut(dataHeight vg.Length) *Page {
 	columns := min(max(c.Columns, 1), len(c.Panels))
 	p := &Page{chart: c, size: vg.Point{X: c.width(columns)}}
 	inner := p.size.X - 2*margin
 
 	title := balanced(c.Title, titleSize, inner)
 	p.add(title.at(vg.Point{X: margin, Y: -margin}, flushLeft))
-	top := -margin - title.heightAnd(5)
+	top := p.placePanelsAndLegend(-margin-title.heightAnd(5), columns, dataHeight)
 
-	legend := p.placeLegend(top, inner)
-	g := c.newGrid(inner, columns)
-	g.grow(p.size.X, legend+2*margin)
-	top = p.placePanels(g, top-legend)
-
-	note := wrapProse(c.Note+p.remarks(), smallSize, inner).at(vg.Point{X: margin, Y: top}, flushLeft)
+	var text string
+	if !c.NoNote {
+		text = p.Note()
+	}
+	note := wrapProse(text, smallSize, inner).at(vg.Point{X: margin, Y: top}, flushLeft)
 	note.colour = grey
 	p.add(note)
 	p.prose = title.heightAnd(5) + note.height()
-	p.size.Y = vg.Length(math.Ceil(float64(margin - top + note.height())))
+	p.size.Y = margin - top + note.height()
 	return p
+}
+
+// placePanelsAndLegend returns the height at which they end.
+func (p *Page) placePanelsAndLegend(top vg.Length, columns int, dataHeight vg.Length) vg.Length {
+	c := p.chart
+	inner := p.size.X - 2*margin
+	// above and below are the legend's height where it is there, and beside its width with its gap.
+	var above, below, beside vg.Length
+	end := top
+	switch c.legendPlace() {
+	case Top:
+		above = p.placeLegend(vg.Point{X: margin, Y: top}, inner)
+	case Bottom:
+		scratch := &Page{chart: c}
+		below = scratch.placeLegend(vg.Point{}, inner)
+	case Right:
+		if width := c.legendColumn(inner); width > 0 {
+			beside = width + legendGap
+			end = top - p.placeLegend(vg.Point{X: margin + inner - width, Y: top}, width)
+		}
+	case NoLegend:
+	}
+	p.grid = c.newGrid(inner-beside, columns, dataHeight)
+	p.grid.grow(p.size.X-beside, above+below+2*margin)
+	end = min(end, p.placePanels(p.grid, top-above))
+	if below > 0 {
+		p.placeLegend(vg.Point{X: margin, Y: end}, inner)
+	}
+	return end - below
+}
+
+// Note is the text that goes under the panels, even if the page leaves it out.
+func (p *Page) Note() string { return strings.TrimSpace(p.chart.Note + p.remarks()) }
+
+// Sheets lays the chart out for paper, which has that many inches inside its margins.
+// If it is too large it is made narrower, and its rows of panels are shared among several pages.
+func (p *Page) Sheets(width, height float64) []*Page {
+	room := vg.Point{X: vg.Length(width) * vg.Inch, Y: vg.Length(height) * vg.Inch}
+	if p.size.X <= room.X && p.size.Y <= room.Y {
+		return []*Page{p}
+	}
+	whole := *p.chart
+	whole.Width = min(width, float64(p.size.X/vg.Inch))
+	whole.Height = 0
+	tall := whole.LayOut()
+	rowHeight := tall.grid.height() / vg.Length(len(tall.grid.bands()))
+	// The last row of each sheet gains a title for its x axis.
+	overhead := tall.size.Y - tall.grid.height() + 2*leading*labelSize
+	rows := max(1, int((room.Y-overhead)/rowHeight))
+	var sheets []*Page
+	for panels := range slices.Chunk(whole.Panels, rows*tall.grid.columns) {
+		part := whole
+		part.whole = &whole
+		part.Panels = panels
+		part.Columns = tall.grid.columns
+		isLast := (len(sheets)+1)*rows*tall.grid.columns >= len(whole.Panels)
+		part.NoNote = whole.NoNote || !isLast
+		sheets = append(sheets, part.layOut(tall.grid.data.Y))
+	}
+	return sheets
 }
 
 func (p *Page) add(labels ...label) {
@@ -132,6 +219,9 @@ func (p *Page) placePanel(g *grid, panel int, area vg.Rectangle, b band) {
 
 func (p *Page) draw(canvas vg.CanvasSizer) {
 	c := draw.New(canvas)
+	if p.chart.Style == Greyscale {
+		c = draw.New(greyCanvas{canvas})
+	}
 	c.FillPolygon(white, corners(c.Rectangle))
 	c.Push()
 	defer c.Pop()

@@ -12,8 +12,12 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// Warnings say which characters the font lacks.
-func (p *Page) Warnings() []string {
+// Warnings say which characters the font lacks, and that the page is taller than was asked.
+func (p *Page) Warnings() (warnings []string) {
+	if p.chart.Height > 0 && p.size.Y > vg.Length(p.chart.Height)*vg.Inch {
+		const form = "it does not fit a height of %g in, and has %.2f; a greater width, fewer panels or no footer would help"
+		warnings = append(warnings, fmt.Sprintf(form, p.chart.Height, float64(p.size.Y/vg.Inch)))
+	}
 	var missing []rune
 	for _, l := range p.labels {
 		for _, line := range l.lines {
@@ -25,10 +29,10 @@ func (p *Page) Warnings() []string {
 		}
 	}
 	if missing == nil {
-		return nil
+		return warnings
 	}
 	const form = "the font has no glyph for %.40s, so the PNG and PDF show %c; the SVG has the text, in its viewer's fonts"
-	return []string{fmt.Sprintf(form, string(missing), standIn)}
+	return append(warnings, fmt.Sprintf(form, string(missing), standIn))
 }
 
 // rasterCanvas shows where the font lacks a character.

@@ -30,7 +30,7 @@ func (f *frame) drawTrace(c draw.Canvas, index int) {
 	case Bars, Boxes:
 		p.blocks(trace)
 	case Lines:
-		p.line(trace.Points, stroke(p.colour, 1.2+3.2*(p.weight-1)))
+		p.line(trace.Points, p.groupStyle.line(1.2+3.2*(p.weight-1)))
 		p.markers(trace)
 	case Scatter:
 		p.scatter(trace)
@@ -70,11 +70,11 @@ func (p pen) blocks(trace Trace) {
 		switch {
 		case !drawable(point.Y, false):
 		case p.chart.Kind == Bars:
-			drawBlock(p.Canvas, between(p.at(from, 0), p.at(to, point.Y)), p.colour, point.Unsettled)
+			drawBlock(p.Canvas, between(p.at(from, 0), p.at(to, point.Y)), p.groupStyle, point.Unsettled)
 			p.interval(x, point, halfCap, ink)
 		default:
 			p.interval(x, point, halfCap, p.colour)
-			drawBlock(p.Canvas, between(p.at(from, point.Q1), p.at(to, point.Q3)), p.colour, point.Unsettled)
+			drawBlock(p.Canvas, between(p.at(from, point.Q1), p.at(to, point.Q3)), p.groupStyle, point.Unsettled)
 			p.StrokeLines(stroke(ink, 1), []vg.Point{p.at(from, point.Y), p.at(to, point.Y)})
 		}
 		p.reference(x, point)
@@ -176,7 +176,10 @@ func (p pen) series(trace Trace) {
 	if kept == len(trace.Points) {
 		return
 	}
-	p.line(trace.Points[kept:], seriesLine(p.colour, 1.1+3*(p.weight-1), trace.Points[kept].Unsettled))
+	p.line(trace.Points[kept:], seriesLine(p.groupStyle, 1.1+3*(p.weight-1), trace.Points[kept].Unsettled))
+	if last := trace.Points[len(trace.Points)-1]; drawable(last.Y, p.y.log) {
+		drawSeriesEnd(p.Canvas, p.at(last.X, last.Y), p.groupStyle, last.Unsettled)
+	}
 	if kept > 0 {
 		p.StrokeLines(cutLine(p.colour), []vg.Point{p.at(trace.Cut, p.y.low), p.at(trace.Cut, p.y.high)})
 	}

@@ -190,7 +190,11 @@ func (d Dimension) Phrases() (phrases []string, sentence string) {
 		param := d.plan.Params[d.Params[0]]
 		level, named := d.namer.Level(s, d.Params[0], d.Params...)
 		if named == nil && param.Kind != simcore.KindFile && strings.HasPrefix(phrases[i], level) {
-			phrases[i] = Titled(param.Name, param.Label, "") + " = " + phrases[i]
+			sign := " = "
+			if param.Kind == simcore.KindData {
+				sign = ": " // The name of such a level can have an equals sign of its own.
+			}
+			phrases[i] = Titled(param.Name, param.Label, "") + sign + phrases[i]
 		}
 	}
 	return phrases, sentence

@@ -7,6 +7,7 @@
 package figure
 
 import (
+	"github.com/gridsweep/gridsweep/analysis/internal/chart"
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/results/invalid"
 )
@@ -34,11 +35,18 @@ type Spec struct {
 	Scale  string `json:"scale,omitempty"`
 	XScale string `json:"x_scale,omitempty"`
 	// FreeY gives each panel its own y axis.
-	FreeY   bool    `json:"free_y,omitempty"`
-	Title   string  `json:"title,omitempty"`
-	Note    string  `json:"note,omitempty"`
-	Columns int     `json:"columns,omitempty"`
-	Width   float64 `json:"width,omitempty"` // inches
+	FreeY   bool   `json:"free_y,omitempty"`
+	Title   string `json:"title,omitempty"`
+	Note    string `json:"note,omitempty"`
+	Columns int    `json:"columns,omitempty"`
+	// Width and Height are in inches; 0 chooses one.
+	Width  float64 `json:"width,omitempty"`
+	Height float64 `json:"height,omitempty"`
+	// Style is one of Styles, and Legend one of LegendPlaces; by default the first.
+	Style  string `json:"style,omitempty"`
+	Legend string `json:"legend,omitempty"`
+	// NoFooter leaves out the text under the panels, Note among it.
+	NoFooter bool `json:"no_footer,omitempty"`
 	// From and Until bound the time of a Gantt chart, in seconds; 0 leaves an end to the figure.
 	From  float64 `json:"from,omitempty"`
 	Until float64 `json:"until,omitempty"`
@@ -89,6 +97,16 @@ const (
 // Kinds lists the values of Kind for a figure of metrics.
 func (Spec) Kinds() []string {
 	return []string{KindBars, KindLines, KindDistribution, KindSeries, KindScatter, KindCDF, KindGantt, KindClasses}
+}
+
+// Styles lists the values of Style.
+func (Spec) Styles() []string {
+	return []string{string(chart.Colour), string(chart.Patterned), string(chart.Greyscale)}
+}
+
+// LegendPlaces lists the values of Legend.
+func (Spec) LegendPlaces() []string {
+	return []string{string(chart.Top), string(chart.Bottom), string(chart.Right), string(chart.NoLegend)}
 }
 
 // Kinds lists the values of Kind for a figure with a query.

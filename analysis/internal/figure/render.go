@@ -36,9 +36,31 @@ func (f Spec) layOut(r *Rendering, err error) (*Rendering, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.chart.Height = f.Height
+	r.chart.Style = chart.Style(f.Style)
+	r.chart.Legend = chart.LegendPlace(f.Legend)
+	r.chart.NoNote = f.NoFooter
 	r.Name, r.page = f.Name, r.chart.LayOut()
 	r.Warnings = append(r.Warnings, r.page.Warnings()...)
 	return r, nil
+}
+
+// OmittedFooter is the text that the figure would have under it, if it was asked to leave that out.
+func (r *Rendering) OmittedFooter() string {
+	if r.chart.NoNote {
+		return r.page.Note()
+	}
+	return ""
+}
+
+// Sheets divides the figure, if it must, so that each part can be read on paper that has that many inches inside its margins.
+func (r *Rendering) Sheets(width, height float64) (sheets []*Rendering) {
+	for _, page := range r.page.Sheets(width, height) {
+		sheet := *r
+		sheet.page = page
+		sheets = append(sheets, &sheet)
+	}
+	return sheets
 }
 
 // File returns the figure as png, svg or pdf, or its numbers as csv. The same outcomes always give the same bytes.

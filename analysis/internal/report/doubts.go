@@ -44,7 +44,7 @@ func (e *Experiment) winnerDoubts() (doubts []Doubt) {
 	}
 	m := e.Plan.MetricIndex(e.Search.Metric)
 	for _, s := range e.Search.Winners {
-		if m < 0 || e.estimate(s, m).N == 0 {
+		if !e.awaitsRuns(s) && (m < 0 || e.estimate(s, m).N == 0) {
 			runs := plural.Count(len(e.Plan.Scenarios[s].Runs), "run")
 			const form = "the winner (%s) lacked the metric %s in the %s of its final test"
 			doubts = append(doubts, Doubt{Text: fmt.Sprintf(form, design.Name(e.Plan, s), e.Search.Metric, runs)})

@@ -63,6 +63,9 @@ type Search struct {
 	// Over names the parameters that are searched, and Winners the scenarios of the winners' final tests.
 	Over    []string
 	Winners []int
+	// Open says that the search has not ended, and Leaders has the scenario of its best trial so far in each context.
+	Open    bool
+	Leaders []int
 }
 
 // An Origin is what the program knows of an experiment, and its stored plan does not.
@@ -119,6 +122,20 @@ func (e *Experiment) Levels(param string) (levels []string) {
 		levels = append(levels, design.Level(e.Plan, alike[0], p))
 	}
 	return levels
+}
+
+// ShownLevels lists a parameter's levels as figures and tables name them, each once. It leaves out a search's trials.
+func (e *Experiment) ShownLevels(param string) (names []string) {
+	p := e.Plan.ParamIndex(param)
+	namer := e.Plan.Namer()
+	for _, alike := range design.Group(e.Plan, design.Reported(e.Plan), []int{p}) {
+		name, named := namer.Level(alike[0], p, p)
+		if named == nil && p == e.lengthened() {
+			name = design.Level(e.Plan, alike[0], p)
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 // declared finds the study's own description of a metric. A command's runs name metrics that have none.
@@ -191,6 +208,16 @@ func (e *Experiment) finished() (count int) {
 		count += e.outcomes.Finished(s)
 	}
 	return count
+}
+
+// awaitsRuns reports whether some of a scenario's runs have neither finished nor failed.
+func (e *Experiment) awaitsRuns(scenario int) bool {
+	return e.outcomes.Finished(scenario)+e.Summary.Scenarios[scenario].Failed < len(e.Plan.Scenarios[scenario].Runs)
+}
+
+// unfinished reports whether the experiment has runs to come.
+func (e *Experiment) unfinished() bool {
+	return e.Search != nil && e.Search.Open || slices.ContainsFunc(design.All(e.Plan), e.awaitsRuns)
 }
 
 // Render lays out one figure. An error in its query, and the lack of anything to draw, wrap invalid.Err.

@@ -64,6 +64,9 @@ func (e *Experiment) conclude() (c Conclusions, err error) {
 
 // answersToQuestion are the findings of a search, or of a study of sensitivity.
 func (e *Experiment) answersToQuestion() (findings []string) {
+	if e.Search != nil && len(e.Summary.Optima) == 0 && e.unfinished() {
+		return e.bestSoFar()
+	}
 	if e.Search != nil && len(e.Summary.Optima) == 0 {
 		return []string{"The search has no winner with a value of " + e.Search.Metric + "."}
 	}

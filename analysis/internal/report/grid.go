@@ -1,8 +1,10 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/design"
 	"github.com/gridsweep/gridsweep/results"
@@ -12,8 +14,65 @@ import (
 type Grid struct {
 	Columns []string `json:"columns"`
 	Rows    [][]any  `json:"rows"`
-	// Caption says what the cells and their marks are. Only a paper's table has one.
+	// Caption says what the cells and their marks are, and Label is for LaTeX's \ref. Only a paper's table has them.
 	Caption string `json:"-"`
+	Label   string `json:"-"`
+}
+
+const (
+	// pageCharacters is how many fit across a printed page of the report, and wrappedCharacters the room that text needs if it may wrap.
+	pageCharacters    = 92
+	wrappedCharacters = 16
+)
+
+// fitToPage divides a grid that is too wide to print into several. Each repeats the leading columns of text, which label the rows.
+func fitToPage(g Grid) (parts []Grid) {
+	labels := 0
+	for len(g.Rows) > 0 && labels < len(g.Columns)-1 && isText(g.Rows[0][labels]) {
+		labels++
+	}
+	room := pageCharacters
+	for i := range labels {
+		room -= g.characters(i)
+	}
+	for from := labels; from < len(g.Columns); {
+		to := from + 1
+		for used := g.characters(from); to < len(g.Columns) && used+g.characters(to) <= room; to++ {
+			used += g.characters(to)
+		}
+		part := Grid{Columns: slices.Concat(g.Columns[:labels], g.Columns[from:to])}
+		for _, row := range g.Rows {
+			part.Rows = append(part.Rows, slices.Concat(row[:labels], row[from:to]))
+		}
+		parts = append(parts, part)
+		from = to
+	}
+	return parts
+}
+
+// characters is the width that a column needs, with the space beside it. Text can wrap, and a number cannot.
+func (g *Grid) characters(column int) int {
+	widest := min(longestWord(g.Columns[column]), wrappedCharacters)
+	for _, row := range g.Rows {
+		width := utf8.RuneCountInString(fmt.Sprint(row[column]))
+		if isText(row[column]) {
+			width = min(width, wrappedCharacters)
+		}
+		widest = max(widest, width)
+	}
+	return widest + 2
+}
+
+func isText(cell any) bool {
+	_, is := cell.(string)
+	return is
+}
+
+func longestWord(text string) (longest int) {
+	for word := range strings.FieldsSeq(text) {
+		longest = max(longest, utf8.RuneCountInString(word))
+	}
+	return longest
 }
 
 // dropIfAll removes the last column of that name, if each of its cells is the same blank.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -13,7 +14,7 @@ import (
 
 // Paper is the table as a paper prints it: rounded and marked, with a caption.
 func (t *Tabulation) Paper() Grid {
-	g := Grid{Columns: slices.Concat(t.rowTitles, t.headings), Caption: t.caption()}
+	g := Grid{Columns: slices.Concat(t.rowTitles, t.headings), Caption: cmp.Or(t.Caption, t.caption()), Label: t.Label}
 	lengthened := t.experiment.lengthened() >= 0
 	if lengthened {
 		g.Columns = append(g.Columns, t.experiment.Plan.Length)
@@ -69,7 +70,7 @@ func (t *Tabulation) cell(scenario int) Cell {
 	if math.IsNaN(c.Mean) {
 		return Cell{Text: absent}
 	}
-	text := plusMinus(c.Estimate, 4)
+	text := plusMinus(c.Estimate, 4, len(t.Baseline) == 0)
 	if t.isRatio() && c.High > c.Low {
 		digits := ratioDigits(c.Low, c.High)
 		text = fmt.Sprintf("%s [%s, %s]", significant(c.Mean, digits), significant(c.Low, digits), significant(c.High, digits))

@@ -24,8 +24,10 @@ import (
 )
 
 const (
-	// metricsAcross is how many fit beside the scenarios on a printed page.
+	// metricsAcross is the most that stand beside the scenarios on a printed page.
 	metricsAcross = 4
+	// sheetWidth and sheetHeight are the inches that a figure has on A4 and on Letter, inside the report's margins.
+	sheetWidth, sheetHeight = 7, 9
 	// maxSVG is the size past which a figure goes in as PNG, so that the page still scrolls.
 	maxSVG = 1 << 20
 )
@@ -36,10 +38,9 @@ var pageText string
 var page = template.Must(template.New("report").Funcs(template.FuncMap{
 	"count":       plural.Count[int],
 	"capitalised": capitalised,
-	"isText": func(cell any) bool {
-		_, is := cell.(string)
-		return is
-	},
+	"fitToPage":   fitToPage,
+	"isText":      isText,
+	"hasLongWord": func(cell any) bool { return longestWord(fmt.Sprint(cell)) > wrappedCharacters },
 	"isBold": func(cell any) bool {
 		c, _ := cell.(Cell)
 		return c.Bold
@@ -58,9 +59,11 @@ type Section struct {
 	// Wrong has the errors of the figures' queries. They are among the warnings too.
 	Wrong   error   `json:"-"`
 	Figures []Image `json:"figures"`
-	// Summary has the headline metrics, and Failures the first failed runs.
-	Summary  Grid `json:"summary"`
-	Failures Grid `json:"failures"`
+	// Summary has the headline metrics.
+	Summary Grid `json:"summary"`
+	// Failed counts the failed runs, and Failures has their commonest causes.
+	Failed   int       `json:"failed"`
+	Failures []Failure `json:"failures"`
 
 	Printed `json:"-"`
 }
@@ -72,14 +75,30 @@ type Printed struct {
 	Confidence string
 	Tables     []*Tabulation
 	// Headlines and Others are the metrics, a few to a table.
-	Headlines, Others   []Grid
-	Fixed, Runs, Errors Grid
+	Headlines, Others []Grid
+	Fixed, Runs       Grid
 }
 
 // An Image is a figure as a page holds it.
 type Image struct {
 	Name   string       `json:"name"`
 	Source template.URL `json:"source"`
+	// Footer is the figure's, if the figure itself leaves it out.
+	Footer string `json:"footer"`
+
+	rendering *figure.Rendering
+}
+
+// Sheets returns the figure in parts that each fit a printed page.
+func (i Image) Sheets() (sources []template.URL, err error) {
+	for _, sheet := range i.rendering.Sheets(sheetWidth, sheetHeight) {
+		source, err := sourceOf(sheet)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, source)
+	}
+	return sources, nil
 }
 
 // FigureNames lists the figures that were drawn.
@@ -108,7 +127,7 @@ func (e *Experiment) Compose(ctx context.Context, draw bool) (s *Section, err er
 		return nil, err
 	}
 	e.addTables(s)
-	if err := cmp.Or(e.addProvenance(ctx, s), e.addFigures(ctx, s, draw)); err != nil {
+	if err := cmp.Or(e.addProvenance(ctx, s), e.addFailures(ctx, s), e.addFigures(ctx, s, draw)); err != nil {
 		return nil, err
 	}
 	s.Warnings = slices.Concat(e.Plan.Warnings, s.Omissions)
@@ -141,12 +160,28 @@ func (e *Experiment) addTables(s *Section) {
 	headlines := e.summaryMetrics()
 	others := slices.DeleteFunc(e.Metrics(), func(m int) bool { return slices.Contains(headlines, m) || !e.hasValue(m) })
 	s.Summary = e.pageGrid(headlines)
-	for metrics := range slices.Chunk(headlines, metricsAcross) {
-		s.Headlines = append(s.Headlines, e.pageGrid(metrics))
+	if len(s.Summary.Rows) == 0 && e.Search != nil && e.Search.Leaders != nil {
+		s.Summary = e.leaderGrid(headlines)
+		s.Headlines = []Grid{s.Summary}
+		return
 	}
-	for metrics := range slices.Chunk(others, metricsAcross) {
-		s.Others = append(s.Others, e.pageGrid(metrics))
+	s.Headlines = e.printedGrids(headlines)
+	s.Others = e.printedGrids(others)
+}
+
+// printedGrids shares metrics among tables that each fit a printed page.
+func (e *Experiment) printedGrids(metrics []int) (grids []Grid) {
+	for len(metrics) > 0 {
+		count := min(len(metrics), metricsAcross)
+		g := e.pageGrid(metrics[:count])
+		for count > 1 && len(fitToPage(g)) > 1 {
+			count--
+			g = e.pageGrid(metrics[:count])
+		}
+		grids = append(grids, g)
+		metrics = metrics[count:]
 	}
+	return grids
 }
 
 func (e *Experiment) addFigures(ctx context.Context, s *Section, draw bool) (err error) {
@@ -161,6 +196,8 @@ func (e *Experiment) addFigures(ctx context.Context, s *Section, draw bool) (err
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
+		case errors.Is(err, figure.ErrNothingToDraw) && !draw && e.unfinished():
+			continue // Someone is looking in on a sweep, and the figure's runs may yet come.
 		case errors.Is(err, figure.ErrNothingToDraw):
 			s.Omissions = append(s.Omissions, fmt.Sprintf("figure %s is not drawn: %v", f.Name, err))
 			continue
@@ -184,6 +221,12 @@ func (s *Section) addFigure(rendering *figure.Rendering) error {
 	for _, warning := range rendering.Warnings {
 		s.Omissions = append(s.Omissions, fmt.Sprintf("figure %s: %s", rendering.Name, warning))
 	}
+	source, err := sourceOf(rendering)
+	s.Figures = append(s.Figures, Image{rendering.Name, source, rendering.OmittedFooter(), rendering})
+	return err
+}
+
+func sourceOf(rendering *figure.Rendering) (template.URL, error) {
 	kind := "svg+xml"
 	image, err := rendering.File("svg")
 	if len(image) > maxSVG {
@@ -191,35 +234,27 @@ func (s *Section) addFigure(rendering *figure.Rendering) error {
 		image, err = rendering.File("png")
 	}
 	// Base64 cannot leave the attribute, and an SVG in an img element runs no script.
-	source := template.URL("data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(image))
-	s.Figures = append(s.Figures, Image{rendering.Name, source})
-	return err
+	return template.URL("data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(image)), err
 }
 
-// addProvenance finds where and when the runs were made, and why any failed.
+// literalName is the experiment's name in SQL.
+func (e *Experiment) literalName() string {
+	return "'" + strings.ReplaceAll(e.Plan.Experiment, "'", "''") + "'"
+}
+
+// addProvenance finds where and when the runs were made.
 func (e *Experiment) addProvenance(ctx context.Context, s *Section) error {
-	ask := func(g *Grid, query string) error {
-		name := "'" + strings.ReplaceAll(e.Plan.Experiment, "'", "''") + "'"
-		sql := strings.ReplaceAll(query, "$experiment", name)
-		return e.outcomes.Warehouse().Query(ctx, results.Query{SQL: sql}, func(rows *results.Rows) error {
-			*g = Grid{Columns: rows.Columns}
-			for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
-				g.Rows = append(g.Rows, slices.Clone(cells))
-			}
-			return nil
-		})
-	}
-	err := ask(&s.Runs, `select host, architecture, build_revision as build, model_version as model, count(*) as runs,
+	const query = `select host, architecture, build_revision as build, model_version as model, count(*) as runs,
 		round(sum(wall_seconds), 2) as seconds,
 		strftime(min(finished_at) at time zone 'UTC', '%Y-%m-%d %H:%M') as "first (UTC)",
 		strftime(max(finished_at) at time zone 'UTC', '%Y-%m-%d %H:%M') as "last (UTC)"
-		from runs where experiment = $experiment group by all order by all limit 100`)
-	if err != nil || s.Finished == e.Plan.RunCount() {
-		return err
-	}
-	return cmp.Or(
-		ask(&s.Errors, `select count(*) as runs, min(seed) as "a seed", split_part(error, chr(10), 1)[:300] as error
-			from runs where experiment = $experiment and status = 'failed' group by all order by 1 desc, 3 limit 20`),
-		ask(&s.Failures, `select left(params::varchar, 500) as parameters, replication, seed, error[:2000] as error
-			from runs where experiment = $experiment and status = 'failed' order by all limit 100`))
+		from runs where experiment = $experiment group by all order by all limit 100`
+	sql := strings.ReplaceAll(query, "$experiment", e.literalName())
+	return e.outcomes.Warehouse().Query(ctx, results.Query{SQL: sql}, func(rows *results.Rows) error {
+		s.Runs = Grid{Columns: rows.Columns}
+		for cells, ok := rows.Next(); ok; cells, ok = rows.Next() {
+			s.Runs.Rows = append(s.Runs.Rows, slices.Clone(cells))
+		}
+		return nil
+	})
 }

@@ -45,7 +45,7 @@ func (e *Experiment) heading(metric, longestUnit int) string {
 func (e *Experiment) meanCells(scenario int, metrics []int) (cells []any) {
 	for _, m := range metrics {
 		estimate := e.estimate(scenario, m)
-		cell := Cell{Text: plusMinus(estimate, 6), Dagger: estimate.Unsettled()}
+		cell := Cell{Text: plusMinus(estimate, 6, true), Dagger: estimate.Unsettled()}
 		if estimate.Gaps > 0 {
 			cell.Text += fmt.Sprintf(" (n = %d)", estimate.N)
 		}

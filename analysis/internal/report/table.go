@@ -2,7 +2,9 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +22,9 @@ type Table struct {
 	Name   string `json:"name"`
 	Title  string `json:"title,omitempty"`
 	Metric string `json:"metric"`
+	// Caption replaces the one that says what the cells and their marks are. Label is for LaTeX's \ref.
+	Caption string `json:"caption,omitempty"`
+	Label   string `json:"label,omitempty"`
 	// Rows and Columns each bring the parameters that move with them. With neither, the columns are a few names.
 	Rows    []string        `json:"rows,omitempty"`
 	Columns []string        `json:"columns,omitempty"`
@@ -32,6 +37,16 @@ type Table struct {
 	Maximise *bool `json:"maximise,omitempty"`
 	// BestIn is row or column; by default row, unless the columns are input files.
 	BestIn string `json:"best_in,omitempty"`
+}
+
+var labelForm = regexp.MustCompile(`^[\w:./-]*$`)
+
+// CheckLabel refuses a label that LaTeX could take for anything else.
+func (t Table) CheckLabel() error {
+	if !labelForm.MatchString(t.Label) {
+		return fmt.Errorf("the label %.80q must be ASCII letters, digits and the signs : . / _ -", t.Label)
+	}
+	return nil
 }
 
 // A Tabulation is a table that has been filled in.

@@ -23,13 +23,20 @@ const lopsided = 1.25
 
 // plusMinus gives a mean ± the longer side of its interval, both rounded to that side's first two digits.
 // A lopsided interval is given by its ends. With no interval the mean keeps some digits.
-func plusMinus(e summaries.Estimate, digits int) string {
+//
+// An interval can reach below 0 though the metric, like a queue's length, cannot. Nothing says which metrics those are, so it is not cut at 0.
+// Where the estimate is of runs' own values and none is negative, that end is written "<0", which is true of either kind.
+func plusMinus(e summaries.Estimate, digits int, ofRuns bool) string {
 	below, above := e.Mean-e.Low, e.High-e.Mean
 	half := max(below, above)
 	if !worthShowing(half, e.Mean) {
 		return cmp.Or(significant(e.Mean, digits), absent)
 	}
 	place := int(math.Floor(math.Log10(half))) - 1
+	isNegative := func(x float64) bool { return x < 0 }
+	if ofRuns && e.Low < 0 && e.Mean >= 0 && !slices.ContainsFunc(e.Values, isNegative) {
+		return fmt.Sprintf("%s [<0, %s]", roundedAt(e.Mean, place), roundedAt(e.High, place))
+	}
 	if half > lopsided*min(below, above) {
 		return fmt.Sprintf("%s [%s, %s]", roundedAt(e.Mean, place), roundedAt(e.Low, place), roundedAt(e.High, place))
 	}

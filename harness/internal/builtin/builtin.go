@@ -56,6 +56,17 @@ func Groups() []Group {
 	}
 }
 
+// Subjects divides the experiments among the headings under which they are listed.
+func Subjects() []Group {
+	ofAnyPaper := ofPapers(papers...)
+	others := slices.DeleteFunc(Names(), func(name string) bool { return slices.Contains(ofAnyPaper, name) })
+	subjects := []Group{{Doc: "Experiments on scheduling policies (gridsweep run NAME)", Members: others}}
+	for _, paper := range papers {
+		subjects = append(subjects, Group{Doc: "Experiments of the " + strings.ToUpper(paper) + " paper", Members: ofPapers(paper)})
+	}
+	return subjects
+}
+
 func ofPapers(prefixes ...string) []string {
 	return slices.DeleteFunc(Names(), func(name string) bool {
 		paper, _, _ := strings.Cut(name, "_")

@@ -68,6 +68,12 @@ func (d *designer) layOutSearch(ctx context.Context, outcomes map[string]search.
 		}
 		trials = append(trials, c.trials...)
 	}
+	for _, c := range courses {
+		goal.Open = goal.Open || !c.Done
+		if !c.Done && c.Winner != nil {
+			goal.Leaders = append(goal.Leaders, len(finals)+slices.Index(trials, c.byKey[c.Winner.Key]))
+		}
+	}
 	settings := d.spec.Analysis
 	settings.Search = &goal
 	settings.Figures = withFigures(settings.Figures, d.searchFigures(courses))

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,7 @@ type arguments struct {
 	experiment           string
 	// figure has those of figureKeys that were given.
 	figure           map[string]string
+	where            url.Values
 	task, offset     int
 	tasks            []int
 	bytes, bandwidth float64
@@ -85,6 +87,8 @@ func (a *arguments) set(name, text string) (err error) {
 	switch name {
 	case "experiment":
 		a.experiment = text
+	case "where":
+		a.where, err = url.ParseQuery(text)
 	case "offset":
 		a.offset, err = strconv.Atoi(text)
 		if err != nil || a.offset < 0 {

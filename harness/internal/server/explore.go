@@ -68,13 +68,23 @@ type overview struct {
 	// Metrics and Params are what a figure of one's own can show. The headline metrics come first.
 	Metrics []string `json:"metrics"`
 	Params  []string `json:"params"`
+	// Levels has those of each parameter that can be filtered by, as figures name them.
+	Levels map[string][]string `json:"levels"`
 }
+
+// maxLevels is the most that a filter offers.
+const maxLevels = 1000
 
 func (s *server) overview(ctx context.Context, args arguments) (any, error) {
 	var o overview
 	err := s.analysed(ctx, args.experiment, func(ctx context.Context, e *analysis.Experiment) error {
 		section, err := e.Compose(ctx, false)
-		o = overview{section, e.MetricNames(), e.SweptNames()}
+		o = overview{section, e.MetricNames(), e.SweptNames(), map[string][]string{}}
+		for _, param := range o.Params {
+			if levels := e.ShownLevels(param); len(levels) > 1 && len(levels) <= maxLevels {
+				o.Levels[param] = levels
+			}
+		}
 		return err
 	})
 	return o, err

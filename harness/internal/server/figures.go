@@ -3,8 +3,9 @@ package server
 import (
 	"cmp"
 	"context"
-	"errors"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
@@ -14,16 +15,20 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gridsweep/gridsweep/harness/internal/report"
+	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/simcore"
+
 	"github.com/gridsweep/gridsweep/analysis"
-	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/results/invalid"
 )
 
 type drawnFigure struct {
 	// Content is the file, which JSON has in base 64.
 	Content []byte `json:"content"`
-	// Spec is the lines that declare the figure, unless it is one of the spec's.
+	// Spec is the lines that declare the figure, and Command draws it without them. Both are empty for one of the spec's.
 	Spec     string   `json:"spec"`
+	Command  string   `json:"command"`
 	Warnings []string `json:"warnings"`
 }
 
@@ -31,7 +36,7 @@ type drawnFigure struct {
 func (s *server) figure(ctx context.Context, args arguments) (any, error) {
 	var drawn drawnFigure
 	err := s.analysed(ctx, args.experiment, func(ctx context.Context, e *analysis.Experiment) error {
-		f, err := figureAskedFor(e, args.figure)
+		f, err := figureAskedFor(e, args.figure, args.where)
 		if err != nil {
 			return invalid.Errorf("%w", err)
 		}
@@ -41,7 +46,8 @@ func (s *server) figure(ctx context.Context, args arguments) (any, error) {
 		}
 		drawn.Warnings = rendering.Warnings
 		if args.figure["name"] == "" {
-			drawn.Spec = declaration(f)
+			drawn.Spec = declaration(e.Plan, f, args.where)
+			drawn.Command = s.plotCommand(e.Plan, f, args.where)
 		}
 		drawn.Content, err = rendering.File(cmp.Or(args.figure["format"], "svg"))
 		return err
@@ -52,56 +58,89 @@ func (s *server) figure(ctx context.Context, args arguments) (any, error) {
 // figureKeys are the arguments that say what to draw.
 var figureKeys = []string{"format", "name", "metric", "x", "group", "kind", "scale"}
 
-func figureAskedFor(e *analysis.Experiment, given map[string]string) (analysis.Figure, error) {
-	plan := e.Plan
+func figureAskedFor(e *analysis.Experiment, given map[string]string, where url.Values) (analysis.Figure, error) {
 	if name := given["name"]; name != "" {
 		i := slices.IndexFunc(e.Figures, func(f analysis.Figure) bool { return f.Name == name })
 		if i < 0 {
-			return analysis.Figure{}, fmt.Errorf("%s has no figure %.80q", plan.Experiment, name)
+			return analysis.Figure{}, fmt.Errorf("%s has no figure %.80q", e.Plan.Experiment, name)
 		}
 		return e.Figures[i], nil
 	}
-	var failures []error
-	choose := func(key string, choices []string) string {
-		if given[key] == "" && key != "metric" {
-			return ""
-		}
-		chosen, err := suggest.Choose(key, given[key], choices)
-		failures = append(failures, err)
-		return chosen
-	}
-	f := analysis.Figure{
-		Metrics: []string{choose("metric", e.MetricNames())}, X: choose("x", e.SweptNames()),
-		Group: choose("group", e.SweptNames()),
-		Kind:  choose("kind", []string{"bars", "lines", "scatter", "distribution", "cdf", "series"}),
-		Scale: choose("scale", []string{"linear", "log"}),
-	}
-	err := errors.Join(failures...)
-	switch {
-	case err != nil:
-		return f, err
-	case f.X != "" && f.X == f.Group:
-		return f, fmt.Errorf("%s cannot be both the axis and the group", f.X)
-	case f.X != "" && (f.Kind == "series" || f.Kind == "cdf"):
-		return f, fmt.Errorf("a figure of kind %s has no parameter along its axis", f.Kind)
-	case f.Kind == "series" && plan.Metrics[plan.MetricIndex(f.Metrics[0])].Weight == "":
-		return f, fmt.Errorf("%s has no series", f.Metrics[0])
-	}
-	words := slices.DeleteFunc([]string{f.Metrics[0], f.Kind, "by", f.X, f.Group}, func(word string) bool { return word == "" })
-	f.Name = fmt.Sprintf("%.100s", strings.TrimSuffix(strings.Join(words, "_"), "_by"))
-	return f, nil
+	f := analysis.Figure{X: given["x"], Group: given["group"], Kind: given["kind"], Scale: given["scale"]}
+	return report.Figure(e, f, given["metric"], assignments(where))
 }
 
-// declaration needs no escapes: every value is a name of letters, digits and underscores.
-func declaration(f analysis.Figure) string {
-	text := "[[figure]]\n"
-	lines := [][2]string{{"name", f.Name}, {"metric", f.Metrics[0]}, {"kind", f.Kind}, {"x", f.X}, {"group", f.Group}, {"scale", f.Scale}}
-	for _, line := range lines {
-		if line[1] != "" {
-			text += fmt.Sprintf("%s = %q\n", line[0], line[1])
+func assignments(where url.Values) (all []string) {
+	for _, param := range slices.Sorted(maps.Keys(where)) {
+		for _, level := range where[param] {
+			all = append(all, param+"="+level)
 		}
 	}
+	return all
+}
+
+// choices are the keys that describe a figure, with their values. The keys are the same in a spec and as flags of plot.
+func choices(f analysis.Figure) [][2]string {
+	all := [][2]string{{"metric", f.Metrics[0]}, {"kind", f.Kind}, {"x", f.X}, {"group", f.Group}, {"scale", f.Scale}}
+	return slices.DeleteFunc(all, func(choice [2]string) bool { return choice[1] == "" })
+}
+
+func declaration(plan *results.Plan, f analysis.Figure, where url.Values) string {
+	text := "[[figure]]\nname = " + tomlText(f.Name) + "\n"
+	for _, choice := range choices(f) {
+		text += choice[0] + " = " + tomlText(choice[1]) + "\n"
+	}
+	var filters []string
+	for _, param := range slices.Sorted(maps.Keys(where)) {
+		var levels []string
+		for _, level := range where[param] {
+			levels = append(levels, tomlLevel(plan, param, level))
+		}
+		value := strings.Join(levels, ", ")
+		if len(levels) > 1 {
+			value = "[" + value + "]"
+		}
+		filters = append(filters, param+" = "+value)
+	}
+	if filters != nil {
+		text += "where = {" + strings.Join(filters, ", ") + "}\n"
+	}
 	return text
+}
+
+// tomlText relies on TOML having JSON's escapes.
+func tomlText(text string) string {
+	quoted, _ := json.Marshal(text) // Any text can be encoded.
+	return string(quoted)
+}
+
+// tomlLevel leaves numbers and booleans bare, and quotes the names that can stand for them.
+func tomlLevel(plan *results.Plan, param, level string) string {
+	p := plan.ParamIndex(param)
+	scalars := []simcore.Kind{simcore.KindInt, simcore.KindFloat, simcore.KindBool}
+	if p >= 0 && slices.Contains(scalars, plan.Params[p].Kind) && json.Valid([]byte(level)) {
+		return level
+	}
+	return tomlText(level)
+}
+
+// plotCommand names the warehouse in full, so that it works from any folder.
+func (s *server) plotCommand(plan *results.Plan, f analysis.Figure, where url.Values) string {
+	dir, err := filepath.Abs(s.warehouse.Dir())
+	if err != nil {
+		dir = s.warehouse.Dir()
+	}
+	words := []string{"gridsweep", "plot", plan.Experiment, "-w", dir}
+	for _, choice := range choices(f) {
+		words = append(words, "--"+choice[0], choice[1])
+	}
+	for _, assignment := range assignments(where) {
+		words = append(words, "--where", assignment)
+	}
+	for i, word := range words {
+		words[i] = report.ShellWord(word)
+	}
+	return strings.Join(words, " ")
 }
 
 // A storedFigure is one that a run has drawn into the warehouse.

@@ -74,7 +74,7 @@ func handler(ctx context.Context, warehouse *results.Warehouse, options Options)
 	s.methods = s.allMethods()
 	mux := http.NewServeMux()
 	// The page's own files hold no data, and a browser cannot send a token for them.
-	for _, name := range []string{"index.html", "page.css", "page.js", "sweeps.js", "experiments.js", "sql.js"} {
+	for _, name := range []string{"index.html", "page.css", "page.js", "focus.js", "explore.js", "sweeps.js", "experiments.js", "sql.js"} {
 		route := "/" + strings.Replace(name, "index.html", "{$}", 1)
 		mux.HandleFunc("GET "+route, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, "page/"+name) })
 	}

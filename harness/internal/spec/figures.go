@@ -17,7 +17,9 @@ const maxFigures = 100
 // figureName keeps a figure's files inside their folder.
 var figureName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]{0,99}$`)
 
-var commonFigureKeys = []string{"name", "kind", "x", "group", "scale", "x_scale", "free_y", "title", "note", "columns", "width"}
+var commonFigureKeys = []string{
+	"name", "kind", "x", "group", "scale", "x_scale", "free_y", "title", "note", "columns", "width", "height", "style", "legend", "footer",
+}
 
 func (r *resolver) readFigures() {
 	for i, n := range r.root.Get("figure").Items() {
@@ -38,6 +40,10 @@ func (r *resolver) readFigures() {
 		figure.FreeY = r.boolean(n.Get("free_y"))
 		figure.Columns = r.integer(n.Get("columns"), simcore.Between(1, 10))
 		figure.Width = r.width(n.Get("width"))
+		figure.Height = r.number(n.Get("height"), Heights)
+		figure.Style = r.choice(n.Get("style"), "style", figure.Styles())
+		figure.Legend = r.choice(n.Get("legend"), "place for the legend", figure.LegendPlaces())
+		figure.NoFooter = n.Get("footer") != nil && !r.boolean(n.Get("footer"))
 		at := cmp.Or(n.Get("name"), n)
 		if !figureName.MatchString(figure.Name) {
 			r.fail(at, "the figure name %.80q must be letters, digits, hyphens and underscores", figure.Name)
@@ -49,9 +55,10 @@ func (r *resolver) readFigures() {
 	}
 }
 
-// Widths are the figures' widths in inches, and PaperWidths the words for two of them.
+// Widths and Heights are the figures' sizes in inches, and PaperWidths the words for two widths.
 var (
 	Widths      = simcore.Between(2, 20)
+	Heights     = simcore.Between(1, 40)
 	PaperWidths = map[string]float64{"one-column": 3.3, "two-column": 7}
 )
 

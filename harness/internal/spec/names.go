@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gridsweep/gridsweep/simcore"
+
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
@@ -77,9 +79,23 @@ func SelectorOf(name results.PlanName) analysis.Selector {
 	return selector
 }
 
-// FileLevels maps each way to name a level of a file parameter to that level: as it is, by its file's name, or by its stem.
+// ShownLevels maps the short names that figures and tables give to a parameter's files or data back to those levels.
+func ShownLevels(param string, kind simcore.Kind, levels []string) map[string]string {
+	if kind == simcore.KindFile {
+		return fileLevels(levels)
+	}
+	named := map[string]string{}
+	if kind == simcore.KindData {
+		for level, name := range results.DataNames(param, levels) {
+			named[name] = level
+		}
+	}
+	return named
+}
+
+// fileLevels maps each way to name a level of a file parameter to that level: as it is, by its file's name, or by its stem.
 // A name that fits several levels maps to "".
-func FileLevels(levels []string) map[string]string {
+func fileLevels(levels []string) map[string]string {
 	named := map[string]string{}
 	for level, stem := range results.Stems(slices.Compact(slices.Sorted(slices.Values(levels)))) {
 		for _, name := range slices.Compact([]string{stem, filepath.Base(level)}) {

@@ -2,6 +2,10 @@ package spec
 
 import (
 	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/results"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
@@ -27,7 +31,12 @@ func (r *resolver) selector(table *tomltree.Node) analysis.Selector {
 		if len(n.Items()) == 0 {
 			r.fail(n, "%s has no values", n.Key)
 		}
-		if ok {
+		if !ok {
+			continue
+		}
+		if name := r.nameOfLevel(param, n); name != nil {
+			maps.Copy(selector, SelectorOf(*name))
+		} else {
 			selector[param.Name] = r.chosenLevels(param, n.Items()...)
 		}
 	}
@@ -45,6 +54,18 @@ func (r *resolver) baseline(table *tomltree.Node) analysis.Selector {
 	return selector
 }
 
+// nameOfLevel finds the spec's name that stands in place of a parameter's level, as in policy = "EASY++". A level of that spelling comes first.
+func (r *resolver) nameOfLevel(param simcore.Param, n *tomltree.Node) *results.PlanName {
+	i := slices.IndexFunc(r.Analysis.Names, func(name results.PlanName) bool {
+		_, isOfParam := name.Levels[param.Name]
+		return isOfParam && n.Kind == tomltree.Text && name.Name == n.Text
+	})
+	if i < 0 || slices.ContainsFunc(r.levels(param.Name), func(level simcore.Value) bool { return level.String() == n.Text }) {
+		return nil
+	}
+	return &r.Analysis.Names[i]
+}
+
 // chosenLevels reads values that the parameter must each have in some scenario. A flag may
 // have taken that scenario away, which is no fault of the spec.
 func (r *resolver) chosenLevels(param simcore.Param, items ...*tomltree.Node) (chosen []string) {
@@ -60,16 +81,24 @@ func (r *resolver) chosenLevels(param simcore.Param, items ...*tomltree.Node) (c
 		levels = append(levels, word(value))
 		known[word(value)] = true
 	}
-	var files map[string]string
-	if param.Kind == simcore.KindFile {
-		files = FileLevels(levels)
+	shown := ShownLevels(param.Name, param.Kind, levels)
+	if param.Kind == simcore.KindData {
+		levels = slices.Sorted(maps.Keys(shown))
 	}
 	for _, n := range items {
-		level := cmp.Or(files[n.Text], n.Text)
-		if param.Kind != simcore.KindFile {
+		level := cmp.Or(shown[n.Text], n.Text)
+		switch name := r.nameOfLevel(param, n); {
+		case name != nil && len(name.Levels) > 1:
+			r.fail(n, "%q names a combination of parameters, so it cannot be in a list of levels", name.Name)
+			return nil
+		case name != nil:
+			level = name.Levels[param.Name]
+		case param.Kind == simcore.KindFile:
+			if choice, err := suggest.Choose("", level, param.Choices); err == nil {
+				level = choice
+			}
+		case n.Kind != tomltree.Text || shown[n.Text] == "":
 			level = word(r.value(param, n, r.dir))
-		} else if choice, err := suggest.Choose("", level, param.Choices); err == nil {
-			level = choice
 		}
 		chosen = append(chosen, level)
 		if !r.overridden[param.Name] && !known[level] {

@@ -13,7 +13,8 @@ func (r *resolver) readTables() {
 			r.fail(n, "more than the limit of %d tables", maxFigures)
 			return
 		}
-		r.entries(n, "name", "title", "metric", "rows", "columns", "where", "baseline", "measure", "geometric", "maximise", "best_in")
+		r.entries(n, "name", "title", "caption", "label", "metric",
+			"rows", "columns", "where", "baseline", "measure", "geometric", "maximise", "best_in")
 		metrics := r.metrics(r.required(n, "metric"), false)
 		if len(metrics) != 1 {
 			r.fail(n, "a table has one metric")
@@ -26,6 +27,9 @@ func (r *resolver) readTables() {
 			Measure: analysis.Measure(r.choice(n.Get("measure"), "measure", []string{"ratio", "difference"})),
 			BestIn:  r.choice(n.Get("best_in"), "place", []string{"row", "column"}),
 		}
+		t.Caption = r.text(n.Get("caption"))
+		t.Label = r.text(n.Get("label"))
+		r.check(cmp.Or(n.Get("label"), n), t.CheckLabel())
 		if n.Get("maximise") != nil {
 			t.Maximise = new(r.boolean(n.Get("maximise")))
 		}
@@ -36,6 +40,8 @@ func (r *resolver) readTables() {
 			t.Measure = analysis.GeometricRatio
 		}
 		switch {
+		case t.Title != "" && t.Caption != "":
+			r.fail(n, "a title begins the usual caption, and a caption replaces it; give one of them")
 		case t.Measure != "" && t.Baseline == nil:
 			r.fail(n, "measure and geometric go with a baseline")
 		case !figureName.MatchString(t.Name):

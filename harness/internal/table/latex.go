@@ -49,9 +49,11 @@ func latexRune(r rune) string {
 }
 
 const (
-	// pageRows is how many rows surely fit on a page, and lineCharacters how many characters across it.
-	pageRows       = 40
-	lineCharacters = 70
+	// pageRows is how many rows surely fit on a page, lineCharacters how many characters across it,
+	// and columnCharacters how many across one of two columns.
+	pageRows         = 40
+	columnCharacters = 42
+	lineCharacters   = 70
 )
 
 // writeBooktabs prints a whole LaTeX table, to be put in a document by \input. Its first line names the packages that it needs.
@@ -78,6 +80,9 @@ func writeBooktabs(w io.Writer, g analysis.Grid) error {
 		body.WriteString(latexLine(row))
 	}
 	caption := `\caption{` + escaped(LaTeX, g.Caption) + "}"
+	if g.Label != "" {
+		caption += `\label{` + g.Label + "}"
+	}
 	tabular := "\\begin{tabular}{" + alignment + "}\n" + head + body.String() + "\\bottomrule\n\\end{tabular}"
 	packages := "booktabs"
 	var text string
@@ -89,7 +94,7 @@ func writeBooktabs(w io.Writer, g analysis.Grid) error {
 		if width > lineCharacters {
 			text = "{\\scriptsize\\setlength{\\tabcolsep}{3pt}\n" + text + "}\n"
 		}
-	case width > lineCharacters:
+	case width > columnCharacters:
 		packages += ",graphicx"
 		tabular = "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n" + tabular + "}"
 		fallthrough

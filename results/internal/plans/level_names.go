@@ -2,7 +2,6 @@ package plans
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -64,7 +63,7 @@ func (p *Plan) Namer() *Namer {
 		if param.Kind == simcore.KindFile {
 			n.short[i] = Stems(levels)
 		} else {
-			n.short[i] = numbered(levels)
+			n.short[i] = DataNames(param.Name, levels)
 		}
 	}
 	return n
@@ -121,17 +120,6 @@ func (n *Namer) has(scenario int, levels map[string]string) bool {
 		}
 	}
 	return true
-}
-
-// numbered gives a number to each list that is too long to show.
-func numbered(lists []string) map[string]string {
-	short := map[string]string{}
-	for i, list := range lists {
-		if len(list) > 24 {
-			short[list] = fmt.Sprint("#", i+1)
-		}
-	}
-	return short
 }
 
 var (

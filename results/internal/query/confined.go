@@ -19,11 +19,8 @@ var harmless = []string{"range", "generate_series", "unnest", "json_each", "json
 // SELECT in at most 1 GB, which can write nothing and open no file but the warehouse's tables.
 func RunConfined(ctx context.Context, w *warehouse.Warehouse, q Query, read func(*Rows) error) error {
 	return withViews(ctx, w, q, func(db *database) error {
-		text := oneSelect(q.SQL)
 		tree := db.tree
 		if twin := withPivotsListed(q.SQL); twin != q.SQL {
-			// The function query takes no such PIVOT either.
-			text = q.SQL
 			var err error
 			tree, err = db.syntaxTree(ctx, twin)
 			if err != nil {
@@ -33,7 +30,8 @@ func RunConfined(ctx context.Context, w *warehouse.Warehouse, q Query, read func
 		if err := db.confine(ctx, tree); err != nil {
 			return err
 		}
-		return db.read(ctx, text, read)
+		// The tree has shown it to be one SELECT, so it runs unwrapped, and an error points into the text as it was written.
+		return db.read(ctx, q.SQL, read)
 	})
 }
 

@@ -83,8 +83,10 @@ func newView(f sweep.Folder, state *sweep.State, survey Survey, positions map[in
 		v.Tasks = append(v.Tasks, row)
 	}
 	v.Sweep = v.sweepStatus(silent && !state.Frozen)
-	// The forecast knows only the present round.
-	if !math.IsNaN(allLeft) && !state.Rounds.Open && !v.Sweep.State.Final() {
+	if state.Rounds.Open {
+		allLeft = leftInRounds(v.Sweep, state.Rounds, allLeft)
+	}
+	if !math.IsNaN(allLeft) && !v.Sweep.State.Final() {
 		v.Sweep.Left = &allLeft
 	}
 	switch {
@@ -100,6 +102,16 @@ func newView(f sweep.Folder, state *sweep.State, survey Survey, positions map[in
 		v.Sites = append(v.Sites, v.siteStatus(&state.Sites[i]))
 	}
 	return v
+}
+
+// leftInRounds is the seconds that a search still needs, or NaN. The forecast knows only the present round, and nothing of the
+// time between rounds, so the runs that are left are taken to go at the sweep's pace so far. [precision] has no budget to go by.
+func leftInRounds(row Status, rounds sweep.Rounds, inRound float64) float64 {
+	ended := row.Finished + row.Failed
+	if rounds.RunsToCome == 0 || ended == 0 || row.State != sweep.Running && row.State != sweep.Queued {
+		return math.NaN()
+	}
+	return max(inRound, row.Elapsed*float64(row.Runs-ended)/float64(ended))
 }
 
 func (v *View) taskStatus(t *sweep.Task, position int) Status {

@@ -1,4 +1,4 @@
-// What the page's three parts share, and the watch on the server.
+// What the page's parts share, and the watch on the server.
 // Everything from the server enters the page as text, never as markup.
 "use strict";
 
@@ -11,11 +11,23 @@ const watchers = [];
 // patience is how long the server may take over a question that needs no work.
 const patience = 3000;
 
+// The address's fragment says what is shown, so that a reload or a link gives the same view.
+const address = () => new URLSearchParams(location.hash.slice(1));
+const pathOf = (state) => (state.size > 0 ? "/#" + state : "/");
+
 // A fragment is never sent to a server, and unlike a cookie this storage is not shared with other ports.
 function takeToken() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token) sessionStorage.setItem("token", token);
-  history.replaceState(null, "", "/");
+  const state = address();
+  if (state.get("token")) sessionStorage.setItem("token", state.get("token"));
+  state.delete("token");
+  history.replaceState(null, "", pathOf(state));
+}
+
+function refusal() {
+  const cause = sessionStorage.getItem("token")
+    ? "The server refused this page's token. It is wrong, or from an earlier start of the server."
+    : "This page has no token.";
+  return cause + " Open an address that the running gridsweep serve printed.";
 }
 
 // A whole number past 2^53, such as a seed, would lose its last digits as a Number.
@@ -35,7 +47,7 @@ async function call(method, args = {}, limit = 180e3) {
   } catch {
     throw new Error("The server does not answer, so this page is out of date.");
   }
-  if (response.status === 401) throw new Error("Open the address that gridsweep serve printed, with its token.");
+  if (response.status === 401) throw new Error(refusal());
   const answer = JSON.parse(text, keepDigits);
   if (!response.ok) throw new Error(answer.error);
   return answer;
@@ -51,17 +63,23 @@ function tell(id, text, failed = false) {
   Object.assign($(id), { textContent: text, className: failed ? "error" : "" });
 }
 
-// fill changes only the cells that differ, so that a click or a selection survives a refresh.
-// A column has a name, a function that shows a row's cell, and perhaps a style.
+// patch replaces only the children that differ, so that a click, a selection or an open list survives a refresh.
+function patch(parent, children) {
+  while (parent.children.length > children.length) parent.lastElementChild.remove();
+  children.forEach((fresh, i) => {
+    const old = parent.children[i];
+    if (old?.open) fresh.open = true;
+    if (!old) parent.append(fresh);
+    else if (!fresh.isEqualNode(old)) old.replaceWith(fresh);
+  });
+}
+
+// fill patches a table. A column has a name, a function that shows a row's cell, and perhaps a style.
 function fill(table, columns, rows) {
   const cell = (tag, column, content) => element(tag, { className: column.style ?? "" }, content ?? "");
   const lines = [columns.map((c) => cell("th", c, c.name)), ...rows.map((row) => columns.map((c) => cell("td", c, c.show(row))))];
   while (table.rows.length > lines.length) table.deleteRow(-1);
-  lines.forEach((cells, i) => {
-    const line = table.rows[i] ?? table.insertRow();
-    if (line.cells.length !== cells.length) line.replaceChildren(...cells);
-    else cells.forEach((fresh, j) => fresh.isEqualNode(line.cells[j]) || line.cells[j].replaceWith(fresh));
-  });
+  lines.forEach((cells, i) => patch(table.rows[i] ?? table.insertRow(), cells));
 }
 
 function save(name, content) {
@@ -102,13 +120,19 @@ async function watch() {
     $("trouble").textContent = "";
   } catch (error) {
     server.answers = false;
-    $("trouble").textContent = error.message;
+    if ($("trouble").textContent !== error.message) $("trouble").textContent = error.message;
   }
   for (const watcher of watchers) watcher();
   setTimeout(watch, document.hidden ? 10e3 : 1e3);
 }
 
-for (const button of document.querySelectorAll("nav button")) button.onclick = () => $(button.dataset.to).scrollIntoView();
-onhashchange = takeToken;
+// goTo takes the keyboard along.
+function goTo(id) {
+  $(id).focus({ preventScroll: true });
+  $(id).scrollIntoView();
+}
+
+for (const button of document.querySelectorAll("nav button")) button.onclick = () => goTo(button.dataset.to);
+addEventListener("hashchange", takeToken);
 takeToken();
 addEventListener("DOMContentLoaded", watch);

@@ -6,20 +6,36 @@ const pageRows = 100;
 // firstShown counts from the start of the whole answer.
 let held, firstShown = 0;
 
-function insert(word) {
-  const box = $("sql");
-  box.setRangeText(word, box.selectionStart, box.selectionEnd, "end");
-  box.focus();
+// quoted lets a name be a keyword, as the parameter order is.
+const quoted = (name) => `"${name.replaceAll('"', '""')}"`;
+
+// type writes over the editor's selection, in a way that Undo takes back.
+function type(text) {
+  $("sql").focus();
+  document.execCommand("insertText", false, text);
+}
+
+function showTable(table) {
+  $("sql").select();
+  type(`select * from ${quoted(table)} limit 1000`);
+  askAfresh();
+}
+
+function insertColumn(name) {
+  const { value, selectionStart, selectionEnd } = $("sql");
+  const touches = (i) => /[\p{L}\p{N}_"]/u.test(value[i] ?? "");
+  type((touches(selectionStart - 1) ? " " : "") + quoted(name) + (touches(selectionEnd) ? " " : ""));
 }
 
 const listTables = latest(async (outdated) => {
   try {
     const tables = await call("results/tables");
     if (outdated()) return;
-    const line = (word, remark) => element("div", {},
-      element("button", { onclick: () => insert(word) }, word), element("span", { className: "quiet" }, " " + remark));
-    $("tables").replaceChildren(...tables.map(({ table, columns }) => element("details", {}, element("summary", {}, table),
-      line("from " + table, ""), ...columns.map((column) => line(column.name, column.type.toLowerCase())))));
+    const line = (word, onclick, remark) => element("div", {},
+      element("button", { onclick }, word), element("span", { className: "quiet" }, " " + remark));
+    patch($("tables"), tables.map(({ table, columns }) => element("details", {}, element("summary", {}, table),
+      line("Show its rows", () => showTable(table), ""),
+      ...columns.map((column) => line(column.name, () => insertColumn(column.name), column.type.toLowerCase())))));
   } catch (error) {
     $("tables").replaceChildren(element("span", { className: "error" }, error.message));
   }

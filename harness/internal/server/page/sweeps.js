@@ -2,6 +2,8 @@
 "use strict";
 
 const shownTasks = 500;
+// The top of the page has room for so many sweeps, and so many tasks of each.
+const nowSweeps = 4, nowTasks = 8;
 // chosen is the full name of the sweep that the controls act on. Once it is set, only a click changes it.
 let chosen;
 // sweeps are all that the warehouse has, as last seen, and shownSweep the one whose tasks are on the page.
@@ -28,6 +30,7 @@ function clock(text) {
 
 const experimentOf = (sweep) => sweep.sweep.slice(0, sweep.sweep.lastIndexOf("."));
 const numberOf = (sweep) => Number(sweep.sweep.slice(sweep.sweep.lastIndexOf(".") + 1));
+const isOpen = (sweep) => !sweep.ended && sweep.state !== "lost";
 const newestOf = (experiment) => sweeps.filter((s) => experimentOf(s) === experiment).sort((a, b) => numberOf(b) - numberOf(a))[0];
 
 const plain = (name, key, show = (x) => x ?? "") => ({ name, show: (row) => show(row[key]) });
@@ -61,7 +64,7 @@ const sweepColumns = [
 const hasOutput = (task) => task.started || task.state === "failed";
 const taskColumns = [
   number("Task", "task"), ...statusColumns,
-  { name: "Output", show: (row) => (hasOutput(row) ? element("button", { onclick: () => downloadOutput(row.task) }, "download") : "") },
+  { name: "Output", show: (row) => (hasOutput(row) ? element("button", { value: row.task, onclick: () => downloadOutput(row.task) }, "download") : "") },
   wrapped("Note", "note"),
 ];
 const siteColumns = [
@@ -121,15 +124,48 @@ async function showTasks(sweep) {
   }
 }
 
+function progressOf(sweep) {
+  const share = Math.floor((100 * (sweep.finished + sweep.failed)) / sweep.runs);
+  const parts = [`${sweep.finished} of ${count(sweep.runs, "run")} finished`];
+  if (sweep.failed > 0) parts.push(`${sweep.failed} failed`);
+  parts.push(`${share}% done`);
+  if (sweep.left_seconds != null) parts.push(`about ${duration(sweep.left_seconds)} left`);
+  return `${sweep.state}: ${parts.join(", ")}`;
+}
+
+function runningOf(tasks) {
+  const running = tasks.filter((task) => task.state === "running");
+  const shown = running.slice(0, nowTasks).map((task) => `task ${task.task} on ${task.site} (${task.finished}/${task.runs})`);
+  if (running.length > nowTasks) shown.push(`and ${running.length - nowTasks} more`);
+  return running.length > 0 ? "Running: " + shown.join(", ") : "No task is running.";
+}
+
+// showNow puts the work that is under way at the top of the page.
+async function showNow(open) {
+  const shown = open.slice(0, nowSweeps);
+  const tasks = await Promise.all(shown.map(({ sweep }) => call("monitor/tasks", { sweep })));
+  const steerFrom = (name) => () => {
+    choose(name);
+    goTo("live");
+  };
+  patch($("under-way"), shown.flatMap((sweep, i) => [
+    element("button", { onclick: steerFrom(sweep.sweep), title: "Its tasks and controls" }, sweep.sweep),
+    element("progress", { max: sweep.runs, value: sweep.finished + sweep.failed }),
+    element("span", {}, progressOf(sweep)),
+    element("div", { className: "quiet" }, runningOf(tasks[i])),
+  ]));
+  $("more-now").textContent = open.length > nowSweeps ? `Sweeps, below, has ${open.length - nowSweeps} more.` : "";
+  $("now").hidden = open.length === 0;
+}
+
 const refreshSweeps = alone(async () => {
   const main = document.querySelector("main");
   try {
     sweeps = await call("monitor/sweeps", { all: true });
-    const listed = sweeps.filter((s) => s.sweep === chosen || !s.ended && s.state !== "lost" || s === newestOf(experimentOf(s)));
-    const open = listed.find((s) => !s.ended);
-    chosen ??= (open ?? listed[0])?.sweep;
-    // Work that is under way comes first. The order is settled once, so that nothing moves under the pointer.
-    if (main.hidden && open) main.prepend($("live"));
+    const listed = sweeps.filter((s) => s.sweep === chosen || isOpen(s) || s === newestOf(experimentOf(s)));
+    chosen ??= (listed.find((s) => !s.ended) ?? listed[0])?.sweep;
+    await showNow(listed.filter(isOpen));
+    showAbout();
     fill($("sweeps"), sweepColumns, listed);
     listed.forEach((s, i) => ($("sweeps").rows[i + 1].ariaCurrent = s.sweep === chosen ? "true" : null));
     $("empty").hidden = listed.length > 0;
