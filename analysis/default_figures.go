@@ -25,6 +25,7 @@ func (s Settings) defaultFigures(plan *results.Plan) (figures []Figure) {
 	if first.Weight != "" {
 		figures = append(figures, Figure{Name: first.Name + "_series", Kind: figure.KindSeries, Metrics: []string{first.Name}})
 	}
+	figures = append(figures, figure.Breakdowns(plan)...)
 	return append(figures, loggedFigures(plan)...)
 }
 

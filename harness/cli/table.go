@@ -19,6 +19,7 @@ import (
 type tableFlags struct {
 	analysis.Table
 	baseline, where []string
+	by              string
 	format          *table.Format
 }
 
@@ -37,6 +38,7 @@ func (a *app) tableCommand() *cobra.Command {
 	f.format = formatFlag(command)
 	flags.StringVar(&f.Name, "name", "", "print only the spec's table of this `name`")
 	flags.StringVar(&f.Metric, "metric", "", "the metric's `name` (default: the first headline metric)")
+	flags.StringVar(&f.by, "by", "", "a row for each user, account or other `grouping` by which the spec breaks the metric down")
 	flags.StringSliceVar(&f.Rows, "rows", nil, "the `parameters` down the side; any that is in neither list is added")
 	flags.StringSliceVar(&f.Columns, "columns", nil, "the `parameters` across the top (default: the last that has a few levels)")
 	flags.StringArrayVar(&f.baseline, "baseline", nil,
@@ -51,6 +53,9 @@ func (a *app) tableCommand() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("title", "caption")
 	command.RunE = a.action(func(ctx context.Context, args []string) error {
 		describing := []string{"metric", "rows", "columns", "baseline", "where", "measure", "geometric", "maximise", "best-in", "title"}
+		if f.by != "" {
+			return a.printBreakdown(ctx, args, &f, flags.Changed)
+		}
 		described := slices.ContainsFunc(describing, flags.Changed)
 		if described && f.Name != "" {
 			return invalid.Errorf("--name prints a table as the spec has it, and goes only with --format, --caption and --label")

@@ -28,6 +28,12 @@ type Seeded interface {
 	Begin(ctx context.Context, replication simcore.Replication) (Policy, error)
 }
 
+// A Reporter is the policy of one run, as Begin returned it, that has metrics of its own. It is asked after it has been closed.
+// The spec must declare each name, as docs/metrics.md says.
+type Reporter interface {
+	Metrics() map[string]float64
+}
+
 // A Deterministic policy is a Seeded one that says it draws no random numbers.
 // A log as it stands then runs once, where otherwise it gets replications.
 type Deterministic interface {

@@ -10,7 +10,7 @@ import (
 
 // Describe implements simcore.Study.
 func (st Study) Describe() simcore.Description {
-	return simcore.Description{
+	return st.withOwnMetrics(simcore.Description{
 		Name:    "replay",
 		Doc:     "Replay a job log, or generated jobs, under a batch policy, on one machine or a grid of sites.",
 		Version: "2",
@@ -18,7 +18,7 @@ func (st Study) Describe() simcore.Description {
 		Params:  st.params(),
 		Metrics: metrics(),
 		Records: []simcore.Record{jobRecord(), site.PartitionRecord(), stintRecord(), siteRecord()},
-	}
+	})
 }
 
 func metrics() []simcore.Metric {
@@ -51,7 +51,6 @@ func metrics() []simcore.Metric {
 			},
 		},
 		stintMetrics(),
-		classMetrics(),
 		fairnessMetrics(),
 		loggedMetrics(),
 		site.Metrics(),

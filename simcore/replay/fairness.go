@@ -46,13 +46,23 @@ func newRoster(records []workloads.Record) roster {
 	return r
 }
 
+// A total sums over some jobs.
+type total struct {
+	jobs, wait, slowdown float64
+}
+
+func (t *total) add(wait, slowdown float64) {
+	t.jobs++
+	t.wait += wait
+	t.slowdown += slowdown
+}
+
+// groupTotals has a total for each number of a roster.
+type groupTotals []total
+
 func (groups groupTotals) reportUsers(metrics map[string]float64) {
 	var users, sum, squares, worstWait, worstSlowdown float64
-	for _, classes := range groups[1:] {
-		var t total
-		for _, class := range classes {
-			t.merge(class)
-		}
+	for _, t := range groups[1:] {
 		if t.jobs == 0 {
 			continue
 		}

@@ -26,6 +26,7 @@ func (s *scenario) ignored(params simcore.Params) []simcore.Ignored {
 	s.auditSite(&audit)
 	s.auditStopping(&audit)
 	s.auditGrid(&audit)
+	audit.Note(true, "bins", "it is for the metrics by class", "short_runtime", "narrow_processors")
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		if !hasParam(ownParams, name) && !s.policiesDeclare(name) {
 			const form = "it is not the policy %s's, and no formula takes it from the spec"

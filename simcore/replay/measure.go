@@ -18,16 +18,10 @@ type yardstick struct {
 	bins int
 	// slowdownBound keeps very short jobs from dominating the mean slowdown.
 	slowdownBound float64
-	// shortRuntime and narrowProcessors divide the classes.
-	shortRuntime     float64
-	narrowProcessors int
 }
 
 func newYardstick(params simcore.Params) yardstick {
-	return yardstick{
-		bins: params["bins"].Int(), slowdownBound: params["slowdown_bound"].Float(),
-		shortRuntime: params["short_runtime"].Float(), narrowProcessors: params["narrow_processors"].Int(),
-	}
+	return yardstick{bins: params["bins"].Int(), slowdownBound: params["slowdown_bound"].Float()}
 }
 
 // lesser and greater are min and max for numbers that are not negative, whose bits are in
@@ -38,6 +32,14 @@ func lesser(a, b float64) float64 {
 
 func greater(a, b float64) float64 {
 	return math.Float64frombits(max(math.Float64bits(a), math.Float64bits(b)))
+}
+
+// oneIf compiles to no branch. One that turns on a job's wait or size would often be mispredicted.
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 // jobsPerCheck is how many jobs are measured or recorded between two checks of the context.
@@ -82,7 +84,7 @@ func (c *census) count(from, to int, bin *total) (sum float64) {
 		slowed += oneIf(slowdown > 1)
 		sum += turnaround
 		all.add(wait, slowdown)
-		groups[userOf[job.Record]][y.classOf(job)].add(wait, slowdown)
+		groups[userOf[job.Record]].add(wait, slowdown)
 	}
 	*bin = all
 	c.waits, c.slowdowns = waits[:waited], slowdowns[:slowed]
@@ -187,7 +189,6 @@ func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, o
 	addTails(result.Metrics, "wait", c.waits, len(jobs), 0)
 	addTails(result.Metrics, "bounded_slowdown", c.slowdowns, len(jobs), 1)
 	addTails(result.Metrics, "turnaround", c.turnarounds, len(jobs), 0)
-	c.groups.reportClasses(result.Metrics)
 	c.groups.reportUsers(result.Metrics)
 	if o.Promised != nil {
 		result.Metrics["late_count"] = float64(lateCount(&o.Schedule))

@@ -88,7 +88,8 @@ func (s *scenario) formulas() []*formula.Formula {
 
 // formulasName reports whether any formula has a parameter's name in it.
 func (s *scenario) formulasName(param string) bool {
-	return slices.ContainsFunc(s.formulas(), func(f *formula.Formula) bool { return slices.Contains(f.Numbers(), param) })
+	return s.own.mention(param) ||
+		slices.ContainsFunc(s.formulas(), func(f *formula.Formula) bool { return slices.Contains(f.Numbers(), param) })
 }
 
 func (s *scenario) formulasRead(variables ...formula.Variable) bool {

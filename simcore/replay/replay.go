@@ -5,6 +5,7 @@
 // A run draws its jobs from a source (source.go, windows.go, generated.go), adjusts them (adjust.go) and drops those that
 // cannot run (machine.go). Package sched or grid schedules them (schedule.go, routing.go). The outcome is measured by
 // jobs (measure.go) and by stints (stints.go), written as records (records.go), and held against the log's own waits (logged.go).
+// A user's metrics (own_metrics.go) are formulas of the finished jobs, and can be broken down (breakdown.go).
 package replay
 
 import (
@@ -25,6 +26,8 @@ import (
 type Study struct {
 	// Policies are a user's own, which become further choices of the parameter policy.
 	Policies []policy.Policy
+	// Metrics are a user's own, and those that are to be broken down.
+	Metrics []Metric
 }
 
 // Prepare implements simcore.Study.
@@ -39,6 +42,7 @@ func (st Study) Prepare(ctx context.Context, params simcore.Params, shared *simc
 		return simcore.Model{}, err
 	}
 	added.versions = append(added.versions, s.original.Versions()...)
+	added.versions = append(added.versions, s.own.versions()...)
 	for _, m := range s.members {
 		if m.cluster != nil {
 			added.inputs = append(added.inputs, m.cluster.Inputs...)
@@ -67,6 +71,10 @@ func (st Study) newScenario(ctx context.Context, params simcore.Params, shared *
 		adjustments: newAdjustments(params), yardstick: newYardstick(params), sites: sites,
 		estimator: joblog.Estimator(params["estimator"].String()), maxRuntime: params["max_runtime"].Float(),
 		failures: sched.Failures{MTBF: params["node_mtbf"].Float(), RepairTime: params["repair_time"].Float()},
+	}
+	s.own, err = st.readOwnMetrics(params)
+	if err != nil {
+		return nil, err
 	}
 	s.routing, err = st.readRouting(params)
 	if err != nil {
@@ -130,6 +138,7 @@ type scenario struct {
 	// failures lacks the random source.
 	failures sched.Failures
 	routing  routing
+	own      ownMetrics
 	// sites is that parameter with no path in it.
 	sites simcore.Value
 
@@ -202,7 +211,8 @@ func (s *scenario) simulate(ctx context.Context, memory *scratch, drawn sample, 
 			result.Records[name] = partitions
 		}
 	}
-	return result, ctx.Err()
+	err = s.measureOwn(ctx, &result, drawn, &o, replication.Records)
+	return result, cmp.Or(ctx.Err(), err)
 }
 
 // addUnshuffled puts the means of simulating the log in its own order beside those of a resampling, whose intervals describe

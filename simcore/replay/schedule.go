@@ -20,6 +20,7 @@ type outcome struct {
 	// Schedule is that of the drawn jobs. The sites' own jobs are not among them.
 	sched.Schedule
 	hosts []host
+	begun begunPolicies
 }
 
 // A host is one machine in one run.
@@ -54,7 +55,7 @@ func (s *scenario) workload(jobs []workloads.Job, records []workloads.Record) sc
 
 // schedule simulates the jobs that were drawn.
 func (s *scenario) schedule(ctx context.Context, memory *scratch, drawn sample, replication simcore.Replication) (o outcome, err error) {
-	var begun begunPolicies
+	begun := &o.begun
 	defer begun.close(&err)
 	whole := grid.Setup{Workload: s.workload(drawn.jobs, drawn.records), Routing: s.routing.Routing}
 	whole.Links = drawn.links
@@ -84,7 +85,7 @@ func (s *scenario) schedule(ctx context.Context, memory *scratch, drawn sample, 
 		return o, err
 	}
 	whole.Routing.Rand = replication.Stream("routing")
-	whole.Routing.Router, err = s.beginRouter(ctx, &begun, replication)
+	whole.Routing.Router, err = s.beginRouter(ctx, begun, replication)
 	if err != nil {
 		return o, err
 	}

@@ -126,7 +126,7 @@ const fourJobs = `; MaxProcs: 16
 
 func TestMetricsByClassAndByUser(t *testing.T) {
 	// The waits are 0, 100, 5050 and 5000 s, and the slowdowns 1, 1.02, 101.1 and 100.4.
-	result := studytest.Run(t, Study{}, simcore.Params{"trace": studytest.Log(t, fourJobs), "slowdown_bound": simcore.Float(50)})
+	result := studytest.Run(t, Study{Metrics: ClassMetrics()}, simcore.Params{"trace": studytest.Log(t, fourJobs), "slowdown_bound": simcore.Float(50)})
 	first := (1 + 101.1) / 2
 	studytest.Expect(t, result, 1e-12, map[string]float64{
 		"short_wide_count": 2, "short_wide_wait": 2525, "short_wide_slowdown": first,

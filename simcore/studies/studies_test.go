@@ -10,7 +10,7 @@ import (
 
 // undirected lists the metrics of which neither more nor less is better: they describe the input, or have a sign.
 var undirected = map[string]string{
-	"replay": "job_count dropped_count offered_load short_narrow_count short_wide_count long_narrow_count long_wide_count user_count " +
+	"replay": "job_count dropped_count offered_load user_count " +
 		"logged_mean_wait logged_median_wait logged_p95_wait logged_queue_length logged_ranked_wait",
 	"ems":      "offered_work job_count",
 	"hrms":     "mean_processors work utilization repartitions reschedules",

@@ -23,6 +23,8 @@ type Spec struct {
 	X       string          `json:"x,omitempty"`
 	Group   string          `json:"group,omitempty"`
 	Where   design.Selector `json:"where,omitempty"`
+	// By breaks the one metric down by user, account or the like, whose names take the x axis.
+	By string `json:"by,omitempty"`
 	// Baseline turns each mean into its ratio, paired by replication, to the scenario that differs only in having these levels.
 	Baseline design.Selector `json:"baseline,omitempty"`
 	// Geometric takes the geometric mean of each replication's ratio, in place of the ratio of the means.

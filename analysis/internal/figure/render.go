@@ -106,6 +106,9 @@ func (r *Rendering) Write(stem string) error {
 
 // Render lays out a figure of an experiment, whose intervals have that confidence. An error in its query wraps invalid.Err.
 func Render(e *window.Experiment, f Spec, confidence float64, ask Ask) (*Rendering, error) {
+	if f.By != "" {
+		return f.layOut(ofBreakdown(e.Plan(), f, confidence, ask))
+	}
 	if needsJobs(e.Plan(), f) {
 		return f.layOut(ofJobs(e, f, ask))
 	}

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -36,6 +37,9 @@ func (e *Experiment) Changes(ctx context.Context, warehouse *results.Warehouse) 
 		wasAndIs("the version of "+old.Study, old.ModelVersion, e.Plan.ModelVersion),
 		wasAndIs("the seed", fmt.Sprint(old.Seed), fmt.Sprint(e.Plan.Seed)),
 		commandChanges(old, e.Plan), e.fileChanges(old, oldFiles), parameterChanges(old, e.Plan))
+	if len(changes) == 0 && !bytes.Equal(compactJSON(old.Definitions), compactJSON(e.Plan.Definitions)) {
+		changes = []string{"the spec defines other metrics, and a run is measured as it is simulated"}
+	}
 	// A policy's version includes its command and the names of its modules, whose changes are told above.
 	if len(changes) == 0 && len(old.Extensions) > 0 {
 		changes = setChange("the version of a policy or reader", old.Extensions, e.Plan.Extensions)
@@ -44,6 +48,13 @@ func (e *Experiment) Changes(ctx context.Context, warehouse *results.Warehouse) 
 		changes = []string{"this release of gridsweep identifies these runs in another way; see CHANGELOG.md"}
 	}
 	return changes, nil
+}
+
+// compactJSON drops the space that a stored plan has.
+func compactJSON(text json.RawMessage) []byte {
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, text) // It fails only where there is no text.
+	return compact.Bytes()
 }
 
 func wasAndIs(what, was, is string) []string {

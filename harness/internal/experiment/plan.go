@@ -54,6 +54,9 @@ func newPlan(s *spec.Spec) (*results.Plan, error) {
 	if len(s.Programs) > 0 {
 		plan.Setup = json.RawMessage(simcore.Data(s.Programs).String())
 	}
+	if len(s.Metrics) > 0 {
+		plan.Definitions = json.RawMessage(simcore.Data(s.Metrics).String())
+	}
 	plan.Dir, err = filepath.Abs(filepath.Dir(s.Source))
 	if err != nil {
 		return nil, err

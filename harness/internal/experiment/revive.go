@@ -47,6 +47,13 @@ func prepareStored(
 	if err != nil {
 		return nil, fmt.Errorf("the programs of %s: %w", plan.Experiment, err)
 	}
+	if replaying, ok := study.(replay.Study); ok && len(plan.Definitions) > 0 {
+		replaying.Metrics = nil
+		if err := json.Unmarshal(plan.Definitions, &replaying.Metrics); err != nil {
+			return nil, fmt.Errorf("the metrics of %s: %w", plan.Experiment, err)
+		}
+		study = replaying
+	}
 	e := &Experiment{Plan: plan, Snapshot: snapshot, description: study.Describe()}
 	e.description.Params = slices.Concat(e.description.Params, undeclared(plan, e.description))
 	if err := restoreValues(plan); err != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-var commandKeys = []string{"command", "inputs", "keep", "timeout", "retries", "units", "metrics", "length"}
+var commandKeys = []string{"command", "inputs", "keep", "timeout", "retries", "units", "length"}
 
 func (r *resolver) isCommand() bool {
 	_, ok := r.Study.(command.Study)

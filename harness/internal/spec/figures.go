@@ -84,7 +84,7 @@ func (r *resolver) metricsOf(n *tomltree.Node) *tomltree.Node {
 }
 
 func (r *resolver) metricFigure(n *tomltree.Node) analysis.Figure {
-	keys := []string{"metric", "metrics", "where", "baseline", "geometric", "reference", "from", "until", "query"}
+	keys := []string{"metric", "metrics", "where", "baseline", "geometric", "reference", "from", "until", "query", "by"}
 	r.entries(n, append(keys, commonFigureKeys...)...)
 	figure := analysis.Figure{
 		Name: r.text(n.Get("name")), Kind: r.choice(n.Get("kind"), "kind of figure", analysis.Figure{}.Kinds()),
@@ -97,8 +97,11 @@ func (r *resolver) metricFigure(n *tomltree.Node) analysis.Figure {
 	} else {
 		figure.Metrics = r.metrics(r.metricsOf(n), figure.Kind == "series")
 	}
+	if n.Get("by") != nil {
+		figure.By = r.readBreakdown(n, figure.Metrics)
+	}
 	if n.Get("name") == nil && figure.Name == "" && len(figure.Metrics) > 0 {
-		figure.Name = figure.Metrics[0]
+		figure.Name = strings.TrimSuffix(figure.Metrics[0]+"_by_"+figure.By, "_by_")
 	}
 	switch {
 	case figure.X != "" && figure.X == figure.Group:

@@ -63,7 +63,7 @@ func (r *resolver) readOthers(assignments []Assignment) {
 			optional = append(optional, n)
 		}
 	}
-	mentioned := r.mentioned(nodes)
+	mentioned := append(r.mentioned(nodes), r.metricWords()...)
 	var others []simcore.Param
 	for _, n := range nodes {
 		_, isDeclared := r.declaredAs(n.Key)

@@ -18,6 +18,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/outside"
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/replay"
 	"github.com/gridsweep/gridsweep/workloads/textfile"
 )
 
@@ -55,6 +56,8 @@ type Spec struct {
 	HasReplications bool
 	// Programs are the policies that the spec names. Study has them already.
 	Programs outside.Programs
+	// Metrics are those that the spec defines for the study replay. Study has them already.
+	Metrics []replay.Metric
 	// Others are the parameters that only the spec names. Description has them already.
 	Others []string
 	// Optional are the parameters that an optional assignment has set.
@@ -131,7 +134,7 @@ func (d *Document) StudyName() string { return new(reader).text(d.root.Get("stud
 var topKeys = []string{
 	"name", "description", "study", "seed", "replications", "record", "fixed", "sweep", "pair",
 	"samples", "sample", "exclude", "precision", "confidence", "warmup", "figure", "claim", "readings", "policies",
-	"search", "sensitivity", "names", "table",
+	"search", "sensitivity", "names", "table", "metrics",
 }
 
 // Resolve checks the document against its study, and hashes the files that it names.
@@ -155,6 +158,7 @@ func (d *Document) Resolve(studies []simcore.Study, overrides Overrides) (*Spec,
 		func() { r.readCommand(overrides.Set) },
 		r.checkTopKeys,
 		func() { r.readSettings(overrides) },
+		func() { r.readOwnMetrics(overrides.Set) },
 		r.readPrograms,
 		func() { r.readOthers(overrides.Set) },
 		// Their values. The flags come first, since they win.

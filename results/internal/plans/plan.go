@@ -34,6 +34,8 @@ type Plan struct {
 	AskedLengths map[int]string `json:"asked_lengths,omitempty"`
 	// Setup is what a study that is made by the spec needs to be made again.
 	Setup json.RawMessage `json:"setup,omitempty"`
+	// Definitions are the metrics that the spec defines, in the study's terms.
+	Definitions json.RawMessage `json:"definitions,omitempty"`
 	// Extensions has the versions of the policies and readers that the scenarios use, each once.
 	Extensions []string `json:"extensions,omitempty"`
 	// Inputs says where the files among the scenarios' values were found.

@@ -83,16 +83,23 @@ func (s Scope) Parse(text string, numbers map[string]float64) (*Formula, error) 
 		return nil, err
 	}
 	c.isOneName = isName(tree.Node)
-	root := c.expect(tree.Node, number)
+	gives := number
+	if s.isFilter {
+		gives = truth
+	}
+	root := c.expect(tree.Node, gives)
 	if c.err != nil {
 		return nil, c.err
+	}
+	compact := spacedSign.ReplaceAllString(strings.TrimSpace(typeset.Replace(text)), "$1")
+	if s.names != nil {
+		return &Formula{root: root, text: compact, numbers: c.used}, nil
 	}
 	// The last come is the first served by either formula, and the second needs no ranking at each pass.
 	if s.waitIsAge && root.operation == negate && root.operands[0].operation == variable && root.operands[0].variable == Wait {
 		root = variableNode(Submit)
 	}
 	direction := trendOf(root).direction
-	compact := spacedSign.ReplaceAllString(strings.TrimSpace(typeset.Replace(text)), "$1")
 	f := &Formula{root: root, text: compact, numbers: c.used, favoursAge: direction == flat || direction == rising}
 	readsOnlyAge := root.reads&^setOf(Submit) == 0 || s.waitIsAge && root.reads&^setOf(Submit, Wait) == 0
 	f.isArrival = f.favoursAge && readsOnlyAge

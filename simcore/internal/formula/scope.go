@@ -11,6 +11,9 @@ type Scope struct {
 	readyMade []named
 	// waitIsAge says that a job has waited ever since it came, so that an order by wait is one by submit.
 	waitIsAge bool
+	// names is set in a Measure or a Filter, whose variables are the caller's.
+	names    []string
+	isFilter bool
 }
 
 type named struct{ name, text string }
@@ -70,6 +73,9 @@ var orders = []named{
 func (s Scope) Variables() []Variable { return s.variables }
 
 func (s Scope) variableNames() (names []string) {
+	if s.names != nil {
+		return s.names
+	}
 	for _, variable := range s.variables {
 		names = append(names, variableNames[variable])
 	}

@@ -86,6 +86,14 @@ func (t *Table) Priorities() []float64 { return t.columns[t.result][:t.rows] }
 
 // Compute gives their priorities to the rows from one up to, but not including, another.
 func (t *Table) Compute(from, to int) {
+	t.runSteps(from, to)
+	priorities := t.columns[t.result][from:to]
+	for i, priority := range priorities {
+		priorities[i] = ordered(priority)
+	}
+}
+
+func (t *Table) runSteps(from, to int) {
 	for i := range t.steps {
 		s := &t.steps[i]
 		out := t.columns[s.column][from:to]
@@ -96,10 +104,6 @@ func (t *Table) Compute(from, to int) {
 		} else {
 			s.operation.applyAll(out, a, b)
 		}
-	}
-	priorities := t.columns[t.result][from:to]
-	for i, priority := range priorities {
-		priorities[i] = ordered(priority)
 	}
 }
 
