@@ -136,6 +136,7 @@ func (b pageTrial) filterAndReload() {
 	b.visit(b.text("location.href"))
 	b.see(`$("shown").textContent === "order" && !location.hash.includes("token") && ` + chosen)
 	b.see(`document.documentElement.scrollWidth <= innerWidth && $("own").querySelector("img").width > 340`)
+	b.see(`Math.abs($("own").querySelector("img").naturalWidth - $("own").clientWidth) < 20`)
 	b.see(`[...document.querySelectorAll("#results select")].every((e) => e.offsetWidth > 120 && e.getBoundingClientRect().right <= 390)`)
 
 	// The command and the lines each draw the page's figure.

@@ -9,8 +9,8 @@ import (
 
 const (
 	legendGap vg.Length = 9
-	// legendShare is the most that a legend on the right gets of the width.
-	legendShare = 0.3
+	// legendShare is the most that a legend on the right gets of the width, and wordShare the most if it would otherwise split a word.
+	legendShare, wordShare = 0.3, 0.42
 )
 
 // keyWidth leaves room to see a line's dashes on both sides of its marker.
@@ -47,7 +47,11 @@ func (c *Chart) indent(entry legendEntry) vg.Length {
 func (c *Chart) legendColumn(inner vg.Length) (width vg.Length) {
 	most := max(legendShare*inner, c.keyWidth()+3*labelSize)
 	for _, entry := range c.legendEntries() {
-		width = max(width, c.indent(entry)+wrap(entry.text, labelSize, most-c.indent(entry)).width+0.01)
+		text := wrap(entry.text, labelSize, most-c.indent(entry))
+		if text.split {
+			text = wrap(entry.text, labelSize, max(most, wordShare*inner)-c.indent(entry))
+		}
+		width = max(width, c.indent(entry)+text.width+0.01)
 	}
 	return width
 }

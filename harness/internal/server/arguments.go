@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
+	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 )
 
@@ -34,6 +35,7 @@ type arguments struct {
 	task, offset     int
 	tasks            []int
 	bytes, bandwidth float64
+	width            float64
 	all, canSteer    bool
 }
 
@@ -89,6 +91,11 @@ func (a *arguments) set(name, text string) (err error) {
 		a.experiment = text
 	case "where":
 		a.where, err = url.ParseQuery(text)
+	case "width":
+		a.width, err = strconv.ParseFloat(text, 64)
+		if err != nil || !spec.Widths.Contains(a.width) {
+			return fmt.Errorf("it must be inches %s", spec.Widths)
+		}
 	case "offset":
 		a.offset, err = strconv.Atoi(text)
 		if err != nil || a.offset < 0 {

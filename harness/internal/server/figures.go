@@ -40,6 +40,7 @@ func (s *server) figure(ctx context.Context, args arguments) (any, error) {
 		if err != nil {
 			return invalid.Errorf("%w", err)
 		}
+		f.Width = cmp.Or(args.width, f.Width)
 		rendering, err := e.Render(ctx, f)
 		if err != nil {
 			return err

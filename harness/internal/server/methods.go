@@ -48,7 +48,7 @@ func (s *server) allMethods() []method {
 		{name: "results.tables", call: s.tables},
 		{name: "results.experiments", call: s.experiments},
 		{name: "results.summary", params: []string{"experiment"}, required: 1, call: s.overview},
-		{name: "results.figure", params: slices.Concat([]string{"experiment"}, figureKeys, []string{"where"}), required: 1, call: s.figure},
+		{name: "results.figure", params: slices.Concat([]string{"experiment"}, figureKeys, []string{"where", "width"}), required: 1, call: s.figure},
 		{name: "results.figures", call: s.figures},
 		{name: "system.access", call: func(_ context.Context, a arguments) (any, error) { return map[string]bool{"steer": a.canSteer}, nil }},
 		{name: "system.listMethods", call: func(context.Context, arguments) (any, error) { return s.methodNames(), nil }},

@@ -49,11 +49,13 @@ func latexRune(r rune) string {
 }
 
 const (
-	// pageRows is how many rows surely fit on a page, lineCharacters how many characters across it,
-	// and columnCharacters how many across one of two columns.
-	pageRows         = 40
-	columnCharacters = 42
-	lineCharacters   = 70
+	// pageRows is how many rows surely fit on a page, and lineCharacters how many characters across it.
+	pageRows       = 40
+	lineCharacters = 70
+	// columnCharacters is how many fit across one of two columns, and scalableCharacters how many can be
+	// read there when scaled down. A wider table spans both columns.
+	columnCharacters   = 42
+	scalableCharacters = 62
 )
 
 // writeBooktabs prints a whole LaTeX table, to be put in a document by \input. Its first line names the packages that it needs.
@@ -99,7 +101,11 @@ func writeBooktabs(w io.Writer, g analysis.Grid) error {
 		tabular = "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n" + tabular + "}"
 		fallthrough
 	default:
-		text = "\\begin{table}\n\\centering\n" + caption + "\n" + tabular + "\n\\end{table}\n"
+		environment := "table"
+		if width > scalableCharacters {
+			environment = "table*"
+		}
+		text = fmt.Sprintf("\\begin{%s}\n\\centering\n%s\n\\smallskip\n%s\n\\end{%[1]s}\n", environment, caption, tabular)
 	}
 	_, err := fmt.Fprintf(w, "%% Needs \\usepackage{%s}\n%s", packages, text)
 	return err

@@ -90,7 +90,7 @@ const showExperiment = latest(async (outdated, name) => {
   } catch (error) {
     if (!outdated()) tell("loaded", error.message, true);
   }
-  restUntil = Date.now() + Math.min(4 * (Date.now() - began), 60e3);
+  restUntil = Date.now() + Math.min(2 * (Date.now() - began), 30e3);
 });
 
 function showSummary(grid) {

@@ -35,15 +35,18 @@ const drawOwn = latest(async (outdated) => {
   const where = new URLSearchParams(filters().filter((select) => select.value).map((select) => [select.name, select.value]));
   const args = { experiment, where: String(where) };
   for (const key of figureKeys) args[key] = $(key).disabled ? "" : $(key).value;
+  // A figure that is shrunk to a phone's width cannot be read, so it is drawn at that width, in inches. Its files keep the usual one.
+  const width = $("own").clientWidth < 500 ? Math.max(3, $("own").clientWidth / 96) : undefined;
   let drawn;
   try {
-    drawn = args.metric ? await call("results/figure", args) : { error: "nothing to draw: no run has given a metric" };
+    drawn = args.metric ? await call("results/figure", { ...args, width }) : { error: "nothing to draw: no run has given a metric" };
   } catch (error) {
     drawn = { error: error.message };
   }
   if (outdated()) return;
   // A lack of data is no fault, and is usual while a sweep runs.
   const isFault = drawn.error !== undefined && !drawn.error.startsWith("nothing to draw");
+  if (drawn.error && !isFault && isRunning(experiment)) drawn.error = "There is nothing to draw yet.";
   tell("drawn", drawn.error ?? (drawn.warnings ?? []).join(" "), isFault);
   const image = { name: args.metric, source: "data:image/svg+xml;base64," + drawn.content };
   $("own").replaceChildren(drawn.error ? "" : figureOf(image, args));

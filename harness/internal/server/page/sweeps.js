@@ -130,7 +130,7 @@ function progressOf(sweep) {
   if (sweep.failed > 0) parts.push(`${sweep.failed} failed`);
   parts.push(`${share}% done`);
   if (sweep.left_seconds != null) parts.push(`about ${duration(sweep.left_seconds)} left`);
-  return `${sweep.state}: ${parts.join(", ")}`;
+  return (sweep.state === "paused" ? "paused: " : "") + parts.join(", ");
 }
 
 function runningOf(tasks) {
