@@ -105,7 +105,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(member)
 		}
 	}
-	group("Prepare", a.listCommand(), a.describeCommand(), a.initCommand(), a.traceCommand())
+	group("Prepare", a.listCommand(), a.describeCommand(), a.initCommand(), a.traceCommand(), a.fitCommand())
 	group("Simulate", a.runCommand(), a.statusCommand(), a.steerCommand(), a.serveCommand())
 	group("Read the results", a.summaryCommand(), a.compareCommand(), a.tableCommand(), a.plotCommand(), a.reportCommand(), a.sqlCommand())
 	group("Share them", a.packCommand(), a.mergeCommand(), a.exportCommand(), a.verifyCommand())

@@ -42,7 +42,7 @@ func newMachine(log joblog.Log, params simcore.Params, ms members) (m machine, n
 	each := params["memory_per_processor"]
 	for _, member := range ms {
 		if !ms.judgeSize() {
-			member.processors = log.Processors
+			member.processors = max(1, int(math.Round(float64(log.Processors)*params["machine_scale"].Float())))
 		}
 		member.memory = int64(math.Ceil(each.Float() * sched.KBPerMB * float64(member.processors)))
 		m.processors += len(member.names) * member.processors
@@ -148,6 +148,8 @@ func (m *machine) fit(log joblog.Log, shared *simcore.Shared) (f fit, err error)
 	case only.memory > 0:
 		none := fmt.Sprintf("every job needs more than the machine's %.6g MB", float64(only.memory)/sched.KBPerMB)
 		err = f.countDropped(log.Jobs, "memory_per_processor", none, "the machine's memory")
+	case only.processors < log.Processors:
+		err = f.countDropped(log.Jobs, "machine_scale", "every job needs more processors than are left", "the scaled machine")
 	}
 	return f, err
 }

@@ -162,6 +162,7 @@ func (s *scenario) measure(ctx context.Context, memory *scratch, drawn sample, o
 	c.countAll(ctx)
 	if o.Waits != nil {
 		c.countStints(o.hosts)
+		c.countDelays(s.startDelay)
 	}
 	memory.waits = c.waits
 	memory.slowdowns = c.slowdowns

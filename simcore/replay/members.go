@@ -118,10 +118,13 @@ func (st Study) readMembers(params simcore.Params, shared *simcore.Shared) (ms m
 }
 
 func readSiteSpecs(params simcore.Params) (specs []siteSpec, _ error) {
-	for _, name := range []string{"machine", "nodes", "partitions", "node_count", "outages", "infer_outages"} {
+	for _, name := range []string{"machine", "nodes", "partitions", "node_count", "outages", "infer_outages", "reassign"} {
 		if value := params[name]; value.IsSet() && value != simcore.Bool(false) {
 			return nil, simcore.Errorf(name, "it describes one machine; each of the sites has its own nodes, partitions and outages")
 		}
+	}
+	if params["machine_scale"].Float() != 1 {
+		return nil, simcore.Errorf("machine_scale", "it scales one machine; each of the sites has its own size")
 	}
 	if err := params.Decode("sites", &specs); err != nil {
 		return nil, err

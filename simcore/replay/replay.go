@@ -68,7 +68,7 @@ func (st Study) newScenario(ctx context.Context, params simcore.Params, shared *
 		return nil, err
 	}
 	s := &scenario{
-		adjustments: newAdjustments(params), yardstick: newYardstick(params), sites: sites,
+		adjustments: newAdjustments(params), yardstick: newYardstick(params), losses: newLosses(params), sites: sites,
 		estimator: joblog.Estimator(params["estimator"].String()), maxRuntime: params["max_runtime"].Float(),
 		failures: sched.Failures{MTBF: params["node_mtbf"].Float(), RepairTime: params["repair_time"].Float()},
 	}
@@ -133,6 +133,7 @@ type scenario struct {
 	adjustments
 	yardstick
 	comparison
+	losses
 	estimator  joblog.Estimator
 	maxRuntime float64
 	// failures lacks the random source.
@@ -184,7 +185,7 @@ func (s *scenario) simulate(ctx context.Context, memory *scratch, drawn sample, 
 		job := &drawn.jobs[i]
 		given.Add(job.Submit, job.Runtime, float64(job.Size))
 	}
-	o, err := s.schedule(ctx, memory, drawn, replication)
+	o, err := s.scheduleDelayed(ctx, memory, drawn, replication)
 	if err != nil {
 		return simcore.Result{}, err
 	}

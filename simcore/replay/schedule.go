@@ -71,6 +71,7 @@ func (s *scenario) schedule(ctx context.Context, memory *scratch, drawn sample, 
 			if err != nil {
 				return o, err
 			}
+			s.slow(&setup, fit.cluster.HasCaps())
 			h.records = setup.Records
 			o.hosts = append(o.hosts, h)
 			whole.Sites = append(whole.Sites, grid.Site{Setup: setup, Name: name, Price: fit.price})

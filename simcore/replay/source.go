@@ -108,10 +108,11 @@ func newSource(log joblog.Log, params simcore.Params, ms members, shared *simcor
 			sites  simcore.Value
 			nodes  *site.Fitting
 			memory int64
+			size   int
 		}
 		s.runnable.Workload = new(*s.original.Workload)
 		jobs := s.original.Jobs
-		alike := key{&jobs[0], len(jobs), params["sites"], only.nodes, only.memory}
+		alike := key{&jobs[0], len(jobs), params["sites"], only.nodes, only.memory, only.processors}
 		if ms.isGrid() && ms.any((*member).isSlurm) {
 			shared = new(simcore.Shared) // Limits decide too, and the key lacks them.
 		}

@@ -22,7 +22,7 @@ type Conclusions struct {
 	Claims []Claim `json:"claims"`
 	// Findings has one for each of the first headline metrics.
 	Findings []string `json:"findings"`
-	// Remarks say which settings changed nothing, and which rivals were given different work.
+	// Remarks say how far a replay is from its log, which settings changed nothing, and which rivals were given different work.
 	Remarks []string `json:"remarks"`
 	// Winners has a search's, each with what its final test remarked.
 	Winners []string `json:"winners"`
@@ -48,6 +48,7 @@ func (e *Experiment) conclude() (c Conclusions, err error) {
 	if err != nil {
 		return c, err
 	}
+	c.Remarks = e.trustRemarks()
 	if e.Plan.Question != "" {
 		c.Findings = e.answersToQuestion()
 		return c, nil
@@ -55,8 +56,8 @@ func (e *Experiment) conclude() (c Conclusions, err error) {
 	var rivals rivalry
 	if len(e.Plan.Scenarios) <= maxContested {
 		dimensions := design.Dimensions(e.Plan, e.Plan.Namer(), design.Reported(e.Plan), nil)
-		rivals = e.rivalry(dimensions, design.Rivals(dimensions))
-		c.Remarks = append(e.unlikeWork(rivals), e.idleSettings(dimensions)...)
+		rivals = e.rivalry(dimensions, e.rivalDimension(dimensions))
+		c.Remarks = slices.Concat(c.Remarks, e.unlikeWork(rivals), e.idleSettings(dimensions))
 	}
 	c.Findings, err = e.findings(rivals)
 	return c, err

@@ -77,7 +77,7 @@ func (s *Site) fit(log joblog.Log, processors int) (*Fitting, error) {
 		}
 	}
 	f.Machine = new(*m)
-	if err := f.setOutages(s.params); err != nil {
+	if err := cmp.Or(f.setOutages(s.params), f.reassign(s.params)); err != nil {
 		return nil, err
 	}
 	return f, s.match(f)

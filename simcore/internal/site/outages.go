@@ -51,8 +51,10 @@ func (f *Fitting) setOutages(params simcore.Params) error {
 			outages = append(outages, machine.Outage{Start: gap.from, End: gap.to, Nodes: all, Announced: true})
 			total += gap.to - gap.from
 		}
-		f.Notes = append(f.Notes, fmt.Sprintf("%s inferred, of %.3g days in all",
-			plural.Phrase(len(gaps), "outage is", "outages are"), total/86400))
+		if len(gaps) > 0 {
+			f.Notes = append(f.Notes, fmt.Sprintf("%s inferred, of %.3g days in all",
+				plural.Phrase(len(gaps), "outage is", "outages are"), total/86400))
+		}
 	}
 	f.Machine.SetOutages(outages)
 	return nil

@@ -34,6 +34,12 @@ func MachineParams() []simcore.Param {
 			Name: "node_count", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(0, machine.MaxNodes),
 			Doc: "How many nodes node_group has, in place of the machine's own number.",
 		},
+		param.Number("machine_scale", "", 1, 0.01, 100, "A factor on the number of nodes of every kind, or on a count of processors."),
+		{
+			Name: "reassign", Kind: simcore.KindData, Unset: "none",
+			Doc: `Jobs that go to another partition, as in [{from = "batch", to = "big", account = "bio"}]. ` +
+				"Further keys: user, qos, min_processors, max_processors, max_time and share.",
+		},
 		{
 			Name: "outages", Kind: simcore.KindData, Unset: "none",
 			Doc: `Times when nodes take no jobs, as in [{start = "2024-03-04T08:00:00", end = "2024-03-04T18:00:00"}].`,

@@ -35,7 +35,7 @@ type Site struct {
 
 // New returns nil for a scenario that needs no nodes.
 func New(params simcore.Params, isSlurm bool, shared *simcore.Shared) (*Site, error) {
-	describes := firstSet(params, "machine", "nodes", "partitions", "node_count", "outages")
+	describes := firstSet(params, "machine", "nodes", "partitions", "node_count", "outages", "reassign")
 	if params["infer_outages"].Bool() {
 		describes = cmp.Or(describes, "infer_outages")
 	}
@@ -145,7 +145,7 @@ func (s *Site) build(conf *slurm.Conf) error {
 	}
 	lacksMemory := func(n machine.Node) bool { return n.Has.Memory == 0 }
 	fileLacksMemory := slices.ContainsFunc(m.Nodes, lacksMemory)
-	for _, apply := range []func(*machine.Machine, simcore.Params) error{applyNodes, applyPartitions, applyNodeCount} {
+	for _, apply := range []func(*machine.Machine, simcore.Params) error{applyNodes, applyPartitions, applyNodeCount, applyScale} {
 		// The first description to have nodes is the machine as it was. What follows it is a what-if.
 		s.OriginalCores = cmp.Or(s.OriginalCores, coresOf(m))
 		if err := apply(m, s.params); err != nil {

@@ -1,0 +1,267 @@
+// Package fit finds parameters of the replay study under which a log's jobs wait about as long as they did.
+// docs/fit.md states the method and its measured accuracy.
+//
+// The machine comes from the site's files, else from the nodes that the log names (nodes.go), else it is a count of
+// processors. A few schedulers are then tried on the first part of the log (this file). Each has two numbers fitted, the usable
+// share of the machine and a delay (numbers.go, trial.go). Those that follow the logged queue about equally well are kept, and
+// only then are they run on the rest of the log, whose waits take no part in any choice.
+package fit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
+	"github.com/gridsweep/gridsweep/simcore/internal/resample"
+	"github.com/gridsweep/gridsweep/simcore/trust"
+	"github.com/gridsweep/gridsweep/workloads"
+)
+
+// A Site is what was fitted.
+type Site struct {
+	// Fixed has the parameters that all models share, with those that were given.
+	Fixed simcore.Params
+	// Models has at least one, the preferred one first. Each sets the same parameters.
+	Models []Model
+	// IsRandom says that a model's replications differ.
+	IsRandom bool
+	Warnings []string
+}
+
+// A Model is a scheduler with its fitted numbers.
+type Model struct {
+	Name   string
+	Params simcore.Params
+	// Seen is of the part that it was fitted on, and Unseen of the rest. Unseen is nil if there is no rest.
+	Seen   trust.Check
+	Unseen *trust.Check
+
+	seen trial
+	// warnings are those of its last simulation.
+	warnings []string
+}
+
+// Options adjust Log.
+type Options struct {
+	// Until is the share of the log's time that is fitted on.
+	Until float64
+	// Progress, unless it is nil, is told of each simulation as it ends.
+	Progress func(model string, share, delay float64, check trust.Check)
+}
+
+// minJobs is the fewest with a start that a part of the log may have.
+const minJobs = 20
+
+// A fitter simulates one log many times.
+type fitter struct {
+	Options
+	site   *Site
+	shared *simcore.Shared
+	log    joblog.Log
+	// border is the first submit time of the unseen part.
+	border float64
+	// groups are the inferred nodes, if there are any.
+	groups []group
+}
+
+// Log fits a site to the file that is given as the parameter trace.
+// Further parameters of replay, such as machine, are taken as they are given.
+func Log(ctx context.Context, given simcore.Params, options Options) (*Site, error) {
+	f := &fitter{Options: options, site: &Site{Fixed: maps.Clone(given)}, shared: new(simcore.Shared)}
+	f.site.Fixed["overrun"] = simcore.Text("allow")
+	f.site.Fixed["infer_outages"] = simcore.Bool(true)
+	log, err := joblog.Read(given, workloads.CleanOptions{Processors: given["processors"].Int(), AllowOverrun: true}, f.shared)
+	if err != nil {
+		return nil, err
+	}
+	f.log = log
+	if err := cmp.Or(f.checkStarts(), f.describeMachine()); err != nil {
+		return nil, fmt.Errorf("%s: %w", given["trace"], err)
+	}
+	if f.Until < 1 {
+		f.border = resample.Part(log.Jobs, f.Until, 1)[0].Submit
+	}
+	models := f.candidates()
+	if err := f.chooseShared(ctx, &models[0]); err != nil {
+		return nil, err
+	}
+	for i := range models {
+		if err := f.fitNumbers(ctx, &models[i]); err != nil {
+			return nil, err
+		}
+	}
+	delayed, err := f.delayedTwin(ctx, models[0])
+	if err != nil {
+		return nil, err
+	}
+	models = append(models, delayed...)
+	f.site.Models = keepBest(models)
+	for i := range f.site.Models {
+		if err := f.finish(ctx, &f.site.Models[i]); err != nil {
+			return nil, err
+		}
+	}
+	return f.site, nil
+}
+
+// checkStarts refuses a log that has too few waits to fit on, or to check on.
+func (f *fitter) checkStarts() error {
+	log := f.log
+	started := func(jobs []workloads.Job) (count int) {
+		for _, job := range jobs {
+			if log.Records[job.Record].Wait >= 0 {
+				count++
+			}
+		}
+		return count
+	}
+	all, seen := started(log.Jobs), started(resample.Part(log.Jobs, 0, f.Until))
+	switch {
+	case all == 0:
+		return errors.New("it records no starts, so there are no waits to fit a model to")
+	case seen < minJobs:
+		return fmt.Errorf("the part to fit on has the starts of only %d jobs, and needs %d", seen, minJobs)
+	case f.Until < 1 && all-seen < minJobs:
+		return fmt.Errorf("the part to check on has the starts of only %d jobs, and needs %d", all-seen, minJobs)
+	}
+	return nil
+}
+
+// describeMachine fixes its size, so that a later log runs on the same one.
+func (f *fitter) describeMachine() error {
+	log, fixed := f.log, f.site.Fixed
+	if fixed["machine"].IsSet() {
+		return nil
+	}
+	if !fixed["processors"].IsSet() {
+		groups, partitions, err := inferNodes(log)
+		if err != nil {
+			return err
+		}
+		if groups != nil {
+			f.groups = groups
+			fixed["nodes"] = simcore.Data(groups)
+			if partitions != nil {
+				fixed["partitions"] = simcore.Data(partitions)
+			}
+			return nil
+		}
+		if log.Trace.Processors == 0 {
+			const form = "the log gives neither nodes nor the machine's size, so the %d processors that it shows are taken"
+			f.site.Warnings = append(f.site.Warnings, fmt.Sprintf(form, log.Processors))
+		}
+	}
+	fixed["processors"] = simcore.Int(log.Processors)
+	return nil
+}
+
+// candidates lists the schedulers to try, the plainest first.
+func (f *fitter) candidates() []Model {
+	log, fixed := f.log, f.site.Fixed
+	isOtherUsers := func(job workloads.Job) bool { return log.Records[job.Record].User != log.Record(0).User }
+	hasUsers := slices.ContainsFunc(log.Jobs, isOtherUsers)
+	slurm := simcore.Text("slurm")
+	switch {
+	case fixed["machine"].IsSet():
+		return []Model{{Name: "Slurm by its files", Params: simcore.Params{"policy": slurm}}}
+	case fixed["nodes"].IsSet() || fixed["accounts"].IsSet() || fixed["qos"].IsSet():
+		byWeights := func(name string, age, fairShare, size int) Model {
+			return Model{Name: name, Params: simcore.Params{
+				"policy": slurm, "priority_weight_age": simcore.Int(age),
+				"priority_weight_fairshare": simcore.Int(fairShare), "priority_weight_job_size": simcore.Int(size),
+			}}
+		}
+		models := []Model{byWeights("Slurm, oldest first", 0, 0, 0), byWeights("Slurm, large jobs first", 10_000, 0, 10_000)}
+		if hasUsers {
+			models = append(models, byWeights("Slurm, fair share", 10_000, 10_000, 0))
+		}
+		return models
+	}
+	ordered := func(name, priority string) Model {
+		return Model{Name: name, Params: simcore.Params{"policy": simcore.Text("easy"), "priority": simcore.Text(priority)}}
+	}
+	models := []Model{ordered("EASY, oldest first", "arrival"), ordered("EASY, WFP", "wfp")}
+	if hasUsers && f.meanQueue() < deepQueue {
+		models = append(models, ordered("EASY, fair share", "wait / 86400 - log10(1 + usage)"))
+	}
+	return models
+}
+
+// deepQueue is the mean length at which a formula of usage, which ranks the queue anew at every pass, would take most of the time.
+const deepQueue = 300
+
+// meanQueue is the mean number of jobs that waited in the fitted part of the log.
+func (f *fitter) meanQueue() float64 {
+	jobs := resample.Part(f.log.Jobs, 0, f.Until)
+	var waited float64
+	for _, job := range jobs {
+		waited += max(f.log.Records[job.Record].Wait, 0)
+	}
+	return waited / workloads.Span(jobs)
+}
+
+// chooseShared settles, by the plainest model, two things that all models share.
+func (f *fitter) chooseShared(ctx context.Context, plainest *Model) (err error) {
+	plainest.seen, err = f.try(ctx, plainest, setting{share: 1})
+	change := func(name string, value simcore.Value, isBetter func(after, before trial) bool) {
+		old := f.site.Fixed[name]
+		f.site.Fixed[name] = value
+		var changed trial
+		changed, err = f.try(ctx, plainest, setting{share: 1})
+		if isBetter(changed, plainest.seen) {
+			plainest.seen = changed
+		} else {
+			f.site.Fixed[name] = old
+		}
+	}
+	// Many sites have jobs prefer their smaller nodes.
+	if err == nil && len(f.groups) > 1 {
+		change("nodes", simcore.Data(weighted(f.groups)), func(after, before trial) bool { return after.queueError < before.queueError })
+	}
+	// Where jobs share processors in time, a logged runtime past the request is not time that the job had to itself.
+	if err == nil && f.log.Overrun > 0 && plainest.seen.Ratio() > hopeless {
+		change("overrun", simcore.Text("kill"), func(after, before trial) bool { return hopeless*after.Factor() < before.Factor() })
+	}
+	return err
+}
+
+// keepBest drops the models that are clearly worse than another, in three measures in turn.
+// The rest stay in their order, since a small lead in one part of a log says little of the next.
+func keepBest(models []Model) []Model {
+	for _, isClearlyWorse := range []func(t, other trial) bool{
+		func(t, other trial) bool { return t.Factor() > 1.25*other.Factor() },
+		func(t, other trial) bool { return t.queueError > 1.5*other.queueError },
+		func(t, other trial) bool { return t.Correlation < other.Correlation-0.2 },
+	} {
+		rivals := slices.Clone(models)
+		models = slices.DeleteFunc(models, func(m Model) bool {
+			return slices.ContainsFunc(rivals, func(rival Model) bool { return isClearlyWorse(m.seen, rival.seen) })
+		})
+	}
+	return models
+}
+
+// finish gives a model its fitted numbers, and checks it on the rest of the log.
+func (f *fitter) finish(ctx context.Context, m *Model) error {
+	m.Params["usable_share"] = simcore.Float(m.seen.share)
+	m.Params["start_delay"] = simcore.Float(m.seen.delay)
+	m.Seen = m.seen.Check
+	if f.Until < 1 {
+		unseen, err := f.tryUnseen(ctx, m)
+		if err != nil {
+			return err
+		}
+		m.Unseen = &unseen
+	}
+	for _, warning := range m.warnings {
+		if !slices.Contains(f.site.Warnings, warning) {
+			f.site.Warnings = append(f.site.Warnings, warning)
+		}
+	}
+	return nil
+}
