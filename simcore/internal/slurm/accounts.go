@@ -180,7 +180,8 @@ func (a *Accounts) ReadAssociations(name string, r io.Reader, cluster string) er
 		if one.account == "" {
 			continue
 		}
-		if depth := len(row[indent].text); one.user == "" && depth <= len(above) {
+		// A space after every separator indents the root too.
+		if depth := max(0, len(row[indent].text)-len(rows[0][indent].text)); one.user == "" && depth <= len(above) {
 			above = append(above[:depth], one.account)
 			if depth > 0 {
 				one.parent = above[depth-1]

@@ -93,8 +93,16 @@ func newClasses(p *Preemption, m *machine.Machine, accounts *Accounts) classes {
 			}
 		}
 	}
-	// Tiers already order the queue. Slurm refuses a loop of QOS; here the bound ends one.
-	for isDeeper := p.By == ByQOS; isDeeper; {
+	// Where partitions decide, their tiers already order the queue.
+	if p.By == ByQOS {
+		findDepths(list, outranks)
+	}
+	return all
+}
+
+// findDepths follows the chains of classes that outrank their prey. Slurm refuses a loop of QOS; here maxDepth ends one.
+func findDepths(list []*class, outranks func(c, victim *class) bool) {
+	for isDeeper := true; isDeeper; {
 		isDeeper = false
 		for _, c := range list {
 			for _, victim := range c.prey {
@@ -104,7 +112,6 @@ func newClasses(p *Preemption, m *machine.Machine, accounts *Accounts) classes {
 			}
 		}
 	}
-	return all
 }
 
 const maxDepth = 255

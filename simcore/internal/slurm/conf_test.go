@@ -162,3 +162,11 @@ func FuzzAccounts(f *testing.F) {
 		}
 	})
 }
+
+func TestSpacesAfterSeparatorsKeepTheTreeOfAccounts(t *testing.T) {
+	var a Accounts
+	err := a.ReadAssociations("assoc", strings.NewReader("Cluster, Account, User\nc, root,\nc,  faculty,\nc,   lab,\n"), "")
+	if err != nil || a.associations[2].parent != "faculty" {
+		t.Errorf("got %+v, %v", a.associations, err)
+	}
+}
