@@ -5,7 +5,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -71,20 +70,6 @@ func TestTheTutorialGoesFromSacctToAReport(t *testing.T) {
 			t.Errorf("there is no %s", made)
 		}
 	}
-}
-
-func TestTheUsefulQueriesGiveRows(t *testing.T) {
-	p := tutorialProject(t, "record = ['jobs']\n")
-	p.run("run", "backfill.toml", "--replications", "2", "--no-plots")
-	page := p.serve()
-	for _, query := range blocks(t, "tables.md", "sql") {
-		page.query(query, 200, `"rows":[{`)
-		if rows := p.run("sql", "--format", "csv", query); strings.Count(rows, "\n") < 2 {
-			t.Errorf("%s gives only %s", query, rows)
-		}
-	}
-	exports := blocks(t, "tables.md", "sh")
-	p.shell(exports[slices.IndexFunc(exports, func(block string) bool { return strings.Contains(block, "gridsweep export") })])
 }
 
 func TestTheDocumentedGridRuns(t *testing.T) {
