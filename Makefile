@@ -84,7 +84,10 @@ bench-search:
 bench-serve: build
 	$(BENCHMARKS) -bench Server -gridsweep '$(CURDIR)/bin/gridsweep' -figure '$(CURDIR)/bin/live-response'
 
+PYTHON_FILES := $(shell find docs harness -name '*.py' -not -path 'docs/*/gridsweep.py')
 lint:
+	flake8 --max-line-length 140 --extend-ignore E203 $(PYTHON_FILES)
+	mypy --strict --ignore-missing-imports --cache-dir /dev/null $(PYTHON_FILES)
 	go vet ./...
 	go tool -modfile=.ci/lint.mod golangci-lint run
 

@@ -105,13 +105,13 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(member)
 		}
 	}
-	group("Prepare", a.listCommand(), a.describeCommand(), a.initCommand(), a.traceCommand(), a.fitCommand())
+	group("Prepare", a.listCommand(), a.describeCommand(), a.initCommand(), a.traceCommand(), a.fitCommand(), a.pythonCommand())
 	group("Simulate", a.runCommand(), a.statusCommand(), a.steerCommand(), a.serveCommand())
 	group("Read the results", a.summaryCommand(), a.compareCommand(), a.tableCommand(), a.plotCommand(), a.reportCommand(), a.sqlCommand())
 	group("Share them", a.packCommand(), a.mergeCommand(), a.exportCommand(), a.verifyCommand())
 	group("Keep the warehouse", a.plansCommand(), a.checkCommand(), a.removeCommand())
 	group("Use without a spec", a.warmupCommand(), a.admitCommand())
-	root.AddCommand(a.internalCommand())
+	root.AddCommand(a.internalCommand(), a.episodesCommand())
 	return root
 }
 

@@ -278,7 +278,9 @@ func (all ownMetrics) addReported(metrics map[string]float64, begun begunPolicie
 				const form = "the policy %s reported the metric %.80q, which the spec does not declare; add a table [metrics.%.80[2]s] with no value"
 				return fmt.Errorf(form, own.Name(), name)
 			}
-			values[i] = append(values[i], reported[name])
+			if !math.IsNaN(reported[name]) {
+				values[i] = append(values[i], reported[name])
+			}
 		}
 	}
 	for i, m := range all {

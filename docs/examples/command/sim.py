@@ -15,7 +15,8 @@ args = parser.parse_args()
 
 rng = random.Random(args.seed)
 free_at = [0.0] * args.servers
-now, waits = 0.0, []
+now = 0.0
+waits: list[float] = []
 for _ in range(CUSTOMERS):
     now += rng.expovariate(args.load * args.servers)
     start = max(now, free_at[0])

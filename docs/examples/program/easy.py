@@ -7,11 +7,13 @@ It counts processors only, so it does not suit memory_per_processor.
 import json
 import sys
 
-queue = []  # the waiting jobs, oldest first
-running = {}  # by id: (expected end, processors)
+Job = tuple[int, int, float]  # id, processors, predicted runtime
+
+queue: list[Job] = []  # the waiting jobs, oldest first
+running: dict[int, tuple[float, int]] = {}  # by id: (expected end, processors)
 
 
-def reservation(size, now, free):
+def reservation(size: int, now: float, free: int) -> tuple[float, int]:
     """Return when `size` processors will be free, and how many others are free then."""
     shadow = now
     for end, processors in sorted(running.values()):
@@ -23,40 +25,43 @@ def reservation(size, now, free):
     return shadow, free - size
 
 
-def choose(now, free):
-    """Take the jobs to start now out of the queue, and return their ids."""
+def choose(now: float, free: int) -> list[Job]:
+    """Return the jobs to start now, and count them as running."""
     started = []
-
-    def start(job):
-        started.append(job["id"])
-        running[job["id"]] = (now + job["predicted"], job["processors"])
-        queue.remove(job)
-        return free - job["processors"]
-
-    while queue and queue[0]["processors"] <= free:
-        free = start(queue[0])
-
-    candidates = [job for job in queue if job["processors"] <= free]
-    if candidates:
-        shadow, spare = reservation(queue[0]["processors"], now, free)
-        for job in candidates:
-            if job["processors"] > free:
+    shadow, spare = None, 0
+    for job in queue:
+        job_id, processors, predicted = job
+        if processors > free:
+            if shadow is None:
+                shadow, spare = reservation(processors, now, free)
+            continue
+        if shadow is not None and now + predicted > shadow:
+            if processors > spare:
                 continue
-            if now + job["predicted"] <= shadow:
-                free = start(job)
-            elif job["processors"] <= spare:
-                spare -= job["processors"]
-                free = start(job)
+            spare -= processors
+        started.append(job)
+        running[job_id] = (now + predicted, processors)
+        free -= processors
     return started
 
 
+def answer(line: str) -> None:
+    sys.stdout.write(line + "\n")
+    sys.stdout.flush()
+
+
+decode = json.JSONDecoder().raw_decode
 for line in sys.stdin:
-    message = json.loads(line)
-    if message["type"] == "begin":
-        print("{}", flush=True)
-    elif message["type"] == "pass":
-        for job in message["finished"]:
-            del running[job["id"]]
-        queue += message["arrived"]
-        started = choose(message["now"], message["free"]["processors"])
-        print(json.dumps({"start": started}), flush=True)
+    message = decode(line)[0]
+    if message["type"] == "pass":
+        for ended in message["finished"]:
+            del running[ended["id"]]
+        for new in message["arrived"]:
+            queue.append((new["id"], new["processors"], new["predicted"]))
+        ids = []
+        for job in choose(message["now"], message["free"]["processors"]):
+            queue.remove(job)
+            ids.append(job[0])
+        answer(f'{{"start":{ids}}}')
+    elif message["type"] == "begin":
+        answer('{"skip":true}')

@@ -2,7 +2,6 @@ package benchmarks
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -97,15 +96,6 @@ func BenchmarkSampledFormula(b *testing.B) {
 	p := newProgram(b)
 	p.race(1, sweeping("samples = 2000\n"+p.asRecorded("KTH", `priority = "(wait + predicted) / predicted * processors^alpha"`,
 		"[sample]", "alpha = {from = 0, to = 2}", "threshold = {from = 3600, to = 360000, scale = 'log'}")))
-}
-
-func BenchmarkPolicyInPython(b *testing.B) {
-	p := newProgram(b)
-	example, err := filepath.Abs("../../../docs/examples/program/easy.py")
-	if err != nil {
-		b.Fatal(err)
-	}
-	p.race(1, sweeping(p.asRecorded("KTH", "policy = 'own'", "[policies]", fmt.Sprintf("own = ['python3', %q]", example))))
 }
 
 // running is the job of `gridsweep run` with those arguments, into an empty warehouse.

@@ -42,7 +42,8 @@ type Dialogue struct {
 	partner *Partner
 	dir     string
 	// input and output are our ends of the program's standard streams.
-	input, output *os.File
+	input, output pipeEnd
+	patience      patience
 	lines         *bufio.Scanner
 	kill          context.CancelFunc
 	// exited is closed once the process and its group are gone. Only then may exit and stderr be read.
@@ -53,7 +54,7 @@ type Dialogue struct {
 
 // Start starts the program in a folder of its own. It is killed when the context is cancelled.
 func (p *Partner) Start(ctx context.Context, seed uint64) (*Dialogue, error) {
-	d := &Dialogue{partner: p, exited: make(chan struct{})}
+	d := &Dialogue{partner: p, patience: patience{timeout: p.timeout}, exited: make(chan struct{})}
 	theirInput, theirOutput, err := d.open()
 	if err != nil {
 		return nil, errors.Join(err, d.release())
@@ -77,15 +78,15 @@ func (d *Dialogue) open() (theirInput, theirOutput *os.File, err error) {
 	if err := d.partner.program.linkInputs(d.dir); err != nil {
 		return nil, nil, err
 	}
-	theirInput, d.input, err = os.Pipe()
+	d.input, theirInput, err = newPipe(true, &d.patience)
 	if err != nil {
 		return nil, nil, err
 	}
-	d.output, theirOutput, err = os.Pipe()
+	d.output, theirOutput, err = newPipe(false, &d.patience)
 	if err != nil {
 		return nil, nil, errors.Join(err, theirInput.Close())
 	}
-	d.lines = bufio.NewScanner(d.output)
+	d.lines = bufio.NewScanner(&d.output)
 	d.lines.Buffer(nil, maxLineBytes)
 	return theirInput, theirOutput, nil
 }
@@ -93,34 +94,14 @@ func (d *Dialogue) open() (theirInput, theirOutput *os.File, err error) {
 // release undoes as much as open did.
 func (d *Dialogue) release() error {
 	// Either may be nil or closed already.
-	_ = errors.Join(d.input.Close(), d.output.Close())
+	_ = errors.Join(d.input.file.Close(), d.output.file.Close())
 	return os.RemoveAll(d.dir)
-}
-
-// limit makes reads and writes fail once the timeout has passed, less any pause, unless the function that it returns
-// is called first. An answer takes microseconds, so the clock that leaves out pauses starts only for a slow one.
-func (d *Dialogue) limit() (met func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	head := min(d.partner.timeout/2, 100*time.Millisecond)
-	slow := time.AfterFunc(head, func() {
-		limited, stop := withRunningTimeout(ctx, d.partner.timeout-head)
-		defer stop()
-		<-limited.Done()
-		if ctx.Err() == nil {
-			// Either may be closed already.
-			_ = errors.Join(d.input.SetDeadline(time.Now()), d.output.SetDeadline(time.Now()))
-		}
-	})
-	return func() {
-		slow.Stop()
-		cancel()
-	}
 }
 
 // Tell sends a line, which must end in a line feed.
 func (d *Dialogue) Tell(line []byte) error {
-	defer d.limit()()
-	if _, err := d.input.Write(line); err != nil {
+	defer d.patience.renew()
+	if err := d.input.writeAll(line); err != nil {
 		return d.explain(err)
 	}
 	return nil
@@ -131,7 +112,7 @@ func (d *Dialogue) Ask(line []byte) ([]byte, error) {
 	if err := d.Tell(line); err != nil {
 		return nil, err
 	}
-	defer d.limit()()
+	defer d.patience.renew()
 	if !d.lines.Scan() || d.lines.Err() != nil {
 		return nil, d.explain(d.lines.Err())
 	}
@@ -182,7 +163,7 @@ func (d *Dialogue) stop() {
 
 // Finish closes the program's input, and waits for it to exit in good order.
 func (d *Dialogue) Finish() error {
-	if err := d.input.Close(); err != nil {
+	if err := d.input.file.Close(); err != nil {
 		return err
 	}
 	if !d.awaitExit(d.partner.timeout) {

@@ -2,10 +2,12 @@
 //
 // Each run starts the program once and exchanges lines of JSON with it, as docs/programs.md describes.
 // To the study it is a policy like any other, with all the optional interfaces of package policy.
+// A Trainer (episodes.go) turns this round: the program starts gridsweep, and is the policy of one run after another.
 package outside
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -49,8 +51,8 @@ func (d *declared) Params() []simcore.Param { return d.params }
 // Schedule is never called, since only the policy that Begin returns makes passes.
 func (*declared) Schedule(policy.Machine) {}
 
-// Configure leaves out the files among the parameters: a path is no part of a run's id, and a log has the real runtimes.
-func (d *declared) Configure(params simcore.Params) (policy.Policy, error) {
+// shownParams leaves out the files among the parameters: a path is no part of a run's id, and a log has the real runtimes.
+func shownParams(params simcore.Params) simcore.Params {
 	given := simcore.Params{}
 	for name, value := range params {
 		switch value.Kind() {
@@ -59,6 +61,11 @@ func (d *declared) Configure(params simcore.Params) (policy.Policy, error) {
 			given[name] = value
 		}
 	}
+	return given
+}
+
+func (d *declared) Configure(params simcore.Params) (policy.Policy, error) {
+	given := shownParams(params)
 	known := append(slices.Sorted(maps.Keys(given)), "seed")
 	for _, name := range command.Placeholders(slices.Concat(d.program.Argv, d.program.Inputs)) {
 		if !slices.Contains(known, name) {
@@ -90,5 +97,5 @@ func (c *configured) Begin(ctx context.Context, replication simcore.Replication)
 	if err != nil {
 		return nil, err
 	}
-	return &session{configured: c, dialogue: dialogue, seed: replication.Seed}, nil
+	return &session{name: c.Name(), params: json.RawMessage(c.partner.ParamsJSON()), dialogue: dialogue, seed: replication.Seed}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -121,16 +122,29 @@ func shell(t *testing.T, script string, timeout time.Duration) command.Config {
 	return command.Config{Argv: []string{"sh", "-c", script}, Dir: t.TempDir(), Timeout: timeout}
 }
 
+// finishing is a script that starts the first job that fits, again and again, and answers the end with a report.
+func finishing(report string) string {
+	return `read l; echo '{"fits": true, "skip": true, "metrics": true}'
+		while read l; do
+			case $l in *'"end","fin'*) echo '` + report + `'; exit;; esac
+			l=${l##*'"fits":['}
+			echo "{\"start\": [${l%%[],]*}], \"again\": true}"
+		done`
+}
+
 func TestAFaultyProgramFailsItsRunWithTheReason(t *testing.T) {
 	const greeted = "read l; echo {}; read l; "
 	for want, script := range map[string]string{
 		"mine failed: exit status 3: out of cheese":      greeted + "echo out of cheese >&2; exit 3",
 		"mine failed: it exited before the run was over": "read l",
+		"failed: no answer within 50ms":                  "while :; do printf x; sleep 0.005; done",
 		"mine failed: no answer within 50ms":             "exec sleep 60",
 		`answered "hello", which is no JSON object`:      "read l; echo hello; read l",
 		`unknown key "strat"`:                            greeted + `echo '{"strat": [0]}'; read l`,
 		"cannot be a JSON string":                        greeted + `echo '{"start": ["0"]}'; read l`,
 		"started job 0, which is not waiting":            greeted + `echo '{"start": [0, 0]}'; read l`,
+		`reported the metric "passes", which the spec`:   finishing(`{"metrics": {"passes": 1}}`),
+		"it owed its metrics, and answered":              finishing(`{"metrics": {"passes": "many"}}`),
 		"left 300 jobs waiting":                          "while read l; do echo {}; done",
 		"which does not fit": "read l; echo {}; for i in $(seq 99); do read l; echo {}; done; " +
 			`read l; echo "{\"start\": [$(seq -s, 0 90)]}"; read l`,
@@ -158,9 +172,16 @@ func TestACancelledRunDoesNotWaitForItsProgram(t *testing.T) {
 func FuzzDecodeAnswer(f *testing.F) {
 	f.Add(`{"start": [1, 2], "backfill": [3], "wake": 1e3}`)
 	f.Add(`{} {}`)
+	for _, list := range []string{"", "7", "1, 2,3", "1,", "01", "+1", "1.0", "-0", `1],"start":[2`, "99999999999999999999"} {
+		f.Add(`{"start":[` + list + "]}")
+	}
 	f.Fuzz(func(t *testing.T, line string) {
 		if decodeAnswer([]byte(line), new(decision)) == nil && !json.Valid([]byte(strings.TrimSpace(line))) {
 			t.Errorf("%q passed for JSON", line)
+		}
+		var quick, slow decision
+		if quick.readStarts([]byte(line)) && (json.Unmarshal([]byte(line), &slow) != nil || !reflect.DeepEqual(quick, slow)) {
+			t.Errorf("%q was read as %v, and by encoding/json as %v", line, quick, slow)
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/simcore/policy"
@@ -14,10 +15,12 @@ import (
 const protocol = 1
 
 type beginMessage struct {
-	Type     string          `json:"type"`
-	Protocol int             `json:"protocol"`
-	Seed     uint64          `json:"seed"`
-	Capacity resources       `json:"capacity"`
+	Type     string    `json:"type"`
+	Protocol int       `json:"protocol"`
+	Seed     uint64    `json:"seed"`
+	Capacity resources `json:"capacity"`
+	// IsPooled says that a job fits whenever it is within the free processors and memory.
+	IsPooled bool            `json:"pooled"`
 	Params   json.RawMessage `json:"params"`
 }
 
@@ -26,6 +29,10 @@ type wishes struct {
 	Queue   bool `json:"queue"`
 	Running bool `json:"running"`
 	Fits    bool `json:"fits"`
+	// Skip leaves out the passes in which no waiting job fits. Their news comes with the next one.
+	Skip bool `json:"skip"`
+	// Metrics promises a report in answer to endMessage.
+	Metrics bool `json:"metrics"`
 }
 
 type passMessage struct {
@@ -93,6 +100,11 @@ type endMessage struct {
 	Finished []jobEnd `json:"finished"`
 }
 
+// A report is the answer to endMessage.
+type report struct {
+	Metrics map[string]*float64 `json:"metrics"`
+}
+
 type resources struct {
 	Processors int   `json:"processors"`
 	Memory     int64 `json:"memory"`
@@ -139,9 +151,35 @@ type runningJob struct {
 	Remaining  float64 `json:"remaining"`
 }
 
+// readStarts reads the commonest answer, {"start":[1, 2]}, in a small part of encoding/json's time. It reports false for any other.
+func (d *decision) readStarts(line []byte) bool {
+	list, hasKey := bytes.CutPrefix(line, []byte(`{"start":[`))
+	list, hasEnd := bytes.CutSuffix(list, []byte("]}"))
+	if !hasKey || !hasEnd {
+		return false
+	}
+	ids := []int{}
+	for item := range bytes.SplitSeq(list, []byte(",")) {
+		text := string(bytes.TrimPrefix(item, []byte(" ")))
+		id, err := strconv.Atoi(text)
+		switch {
+		case len(list) == 0:
+		case err != nil || strconv.Itoa(id) != text:
+			return false
+		default:
+			ids = append(ids, id)
+		}
+	}
+	d.Start = ids
+	return true
+}
+
 // decodeAnswer reads one JSON object. A key that answer has no field for is a slip that must not pass for an empty answer.
 func decodeAnswer(line []byte, answer any) error {
 	line = bytes.TrimSpace(line)
+	if decided, ok := answer.(*decision); ok && decided.readStarts(line) {
+		return nil
+	}
 	if !bytes.HasPrefix(line, []byte("{")) {
 		return fmt.Errorf("answered %.80q, which is no JSON object; other output belongs on standard error", line)
 	}

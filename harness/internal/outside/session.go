@@ -5,15 +5,25 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
-	"github.com/gridsweep/gridsweep/harness/internal/command"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
+// A dialogue carries the lines of one run, as a command.Dialogue does.
+type dialogue interface {
+	Tell(line []byte) error
+	Ask(line []byte) ([]byte, error)
+	Finish() error
+	Close() error
+}
+
 // A session is a program in one run.
 type session struct {
-	*configured
-	dialogue *command.Dialogue
+	name     string
+	params   json.RawMessage
+	dialogue dialogue
 	seed     uint64
 	// wishes is nil until the first pass, which is when the machine becomes known.
 	wishes *wishes
@@ -22,8 +32,23 @@ type session struct {
 	// isFaulty says that a message or its answer went wrong.
 	isFaulty bool
 	// pass gathers the news for the next message.
-	pass passMessage
-	line bytes.Buffer
+	pass   passMessage
+	line   bytes.Buffer
+	report report
+}
+
+func (s *session) Name() string { return s.name }
+
+// Metrics implements policy.Reporter. A metric that is null has no value.
+func (s *session) Metrics() map[string]float64 {
+	metrics := map[string]float64{}
+	for name, value := range s.report.Metrics {
+		metrics[name] = math.NaN()
+		if value != nil {
+			metrics[name] = *value
+		}
+	}
+	return metrics
 }
 
 // Finished keeps the news, since there is a pass only while jobs wait.
@@ -32,8 +57,13 @@ func (s *session) Finished(job policy.Job, now float64) {
 	s.pass.Finished = append(s.pass.Finished, jobEnd{ID: job.ID, End: now, Failed: job.Failed})
 }
 
+// Withdrawn cancels an arrival that is not yet told, so that in one message a job can only leave and then come back.
 func (s *session) Withdrawn(job policy.Job, _ float64) {
 	s.unfinished--
+	if i := slices.IndexFunc(s.pass.Arrived, func(untold arrivedJob) bool { return untold.ID == job.ID }); i >= 0 {
+		s.pass.Arrived = slices.Delete(s.pass.Arrived, i, i+1)
+		return
+	}
 	s.pass.Withdrawn = append(s.pass.Withdrawn, job.ID)
 }
 
@@ -46,13 +76,17 @@ func (s *session) Schedule(machine policy.Machine) {
 func (s *session) schedule(machine policy.Machine) error {
 	if s.wishes == nil {
 		gpus, _ := machine.GPUs()
-		if err := s.begin(resourcesOf(machine.Capacity(), gpus)); err != nil {
+		isOnNodes := slices.ContainsFunc(machine.Arrived(), func(job policy.Job) bool { return job.Nodes > 0 })
+		if err := s.begin(resourcesOf(machine.Capacity(), gpus), !isOnNodes); err != nil {
 			return err
 		}
 	}
 	for _, job := range machine.Arrived() {
 		s.pass.Arrived = append(s.pass.Arrived, arrived(job))
 		s.unfinished++
+	}
+	if s.wishes.Skip && !slices.ContainsFunc(machine.Arrived(), machine.Fits) && !slices.ContainsFunc(machine.Waiting(), machine.Fits) {
+		return nil
 	}
 	for {
 		s.describe(machine)
@@ -71,13 +105,13 @@ func (s *session) schedule(machine policy.Machine) error {
 	}
 }
 
-func (s *session) begin(capacity resources) error {
+func (s *session) begin(capacity resources, isPooled bool) error {
 	s.wishes = new(wishes)
 	// A list with nothing in it is written as [], and never as null.
 	s.pass = passMessage{Type: "pass", Finished: []jobEnd{}, Arrived: []arrivedJob{}, Backfilled: []int{}}
 	return s.ask(beginMessage{
 		Type: "begin", Protocol: protocol, Seed: s.seed,
-		Capacity: capacity, Params: json.RawMessage(s.partner.ParamsJSON()),
+		Capacity: capacity, IsPooled: isPooled, Params: s.params,
 	}, s.wishes)
 }
 
@@ -152,7 +186,7 @@ func (s *session) apply(machine policy.Machine, decided decision) (hasActed bool
 // Route makes the program a policy.Router. Such a session has no machine, and gets no passes.
 func (s *session) Route(now float64, job policy.Job, sites []policy.Site) (int, error) {
 	if s.wishes == nil {
-		if err := s.begin(resources{}); err != nil {
+		if err := s.begin(resources{}, true); err != nil {
 			return 0, err
 		}
 	}
@@ -201,7 +235,14 @@ func (s *session) Close() error {
 }
 
 func (s *session) end() error {
-	line, err := s.encode(endMessage{Type: "end", Finished: s.pass.Finished})
+	message := endMessage{Type: "end", Finished: s.pass.Finished}
+	if s.wishes.Metrics {
+		if err := s.ask(message, &s.report); err != nil {
+			return fmt.Errorf("it owed its metrics, and %w", err)
+		}
+		return s.dialogue.Finish()
+	}
+	line, err := s.encode(message)
 	if err != nil {
 		return err
 	}

@@ -1,19 +1,20 @@
 """Reads a problem, then writes a point and reads its cost for each run, and last writes the best point."""
 import json
 import sys
+from typing import Any
 
 import optuna
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
 
-def coordinate(trial, dimension, choices):
+def coordinate(trial: optuna.trial.BaseTrial, dimension: int, choices: int) -> float:
     if choices == 0:
-        return trial.suggest_float(str(dimension), 0, 1)
-    return (trial.suggest_categorical(str(dimension), range(choices)) + 0.5) / choices
+        return float(trial.suggest_float(str(dimension), 0, 1))
+    return (int(trial.suggest_categorical(str(dimension), range(choices))) + 0.5) / choices
 
 
-def send(trial, problem):
+def send(trial: optuna.trial.BaseTrial, problem: dict[str, Any]) -> None:
     point = [coordinate(trial, d, n) for d, n in enumerate(problem["choices"])]
     print(json.dumps(point), flush=True)
 
