@@ -119,12 +119,10 @@ func fitReport(site *fit.Site, until float64) []string {
 		}
 		return fmt.Sprintf("%.2f", x)
 	}
-	grade := trust.AbsoluteWaits
 	for _, m := range site.Models {
 		unseen, correlation := math.NaN(), m.Seen.Correlation
 		if m.Unseen != nil {
 			unseen, correlation = m.Unseen.Ratio(), m.Unseen.Correlation
-			grade = min(grade, m.Unseen.Grade())
 		}
 		share, delay := m.Params["usable_share"], m.Params["start_delay"]
 		lines = append(lines, fmt.Sprintf(row, m.Name, share, delay, number(m.Seen.Ratio()), number(unseen), number(correlation)))
@@ -134,7 +132,7 @@ func fitReport(site *fit.Site, until float64) []string {
 		return append(lines, "No part of the log was held back, so nothing says how well the model predicts.")
 	}
 	const form = "On the unseen part the first model's mean wait is %.0f s, and the log's %.0f s."
-	return append(lines, fmt.Sprintf(form, first.Simulated, first.Logged), fmt.Sprintf("By the worst model there, %v.", grade))
+	return append(lines, fmt.Sprintf(form, first.Simulated, first.Logged), fmt.Sprintf("Verdict: %v.", first.Grade()))
 }
 
 // whatIfGuide ends a fitted spec, so that a line which is appended to it is an axis.

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -63,6 +64,8 @@ type fitter struct {
 	site   *Site
 	shared *simcore.Shared
 	log    joblog.Log
+	// from is the share of the log's time at which the fitted part begins.
+	from float64
 	// border is the first submit time of the unseen part.
 	border float64
 	// groups are the inferred nodes, if there are any.
@@ -80,6 +83,7 @@ func Log(ctx context.Context, given simcore.Params, options Options) (*Site, err
 		return nil, err
 	}
 	f.log = log
+	f.skipRunIn()
 	if err := cmp.Or(f.checkStarts(), f.describeMachine()); err != nil {
 		return nil, fmt.Errorf("%s: %w", given["trace"], err)
 	}
@@ -109,6 +113,24 @@ func Log(ctx context.Context, given simcore.Params, options Options) (*Site, err
 	return f.site, nil
 }
 
+// skipRunIn leaves out of the fit a long time before the log's first start. A log of the jobs that ran in some period
+// begins with the few that waited longest, and lacks the jobs that they waited for.
+func (f *fitter) skipRunIn() {
+	jobs, firstStart := f.log.Jobs, math.Inf(1)
+	for i, job := range jobs {
+		if wait := f.log.Record(i).Wait; wait >= 0 {
+			firstStart = min(firstStart, job.Submit+wait)
+		}
+	}
+	if from := (firstStart - jobs[0].Submit) / workloads.Span(jobs); from > 0.01 && from < f.Until {
+		f.from = from
+		f.site.Warnings = append(f.site.Warnings, fmt.Sprintf("no job starts in the first %.2g%% of the log's time, so that is not fitted on", 100*from))
+	}
+}
+
+// fitted returns the jobs that are fitted on.
+func (f *fitter) fitted() []workloads.Job { return resample.Part(f.log.Jobs, f.from, f.Until) }
+
 // checkStarts refuses a log that has too few waits to fit on, or to check on.
 func (f *fitter) checkStarts() error {
 	log := f.log
@@ -120,14 +142,14 @@ func (f *fitter) checkStarts() error {
 		}
 		return count
 	}
-	all, seen := started(log.Jobs), started(resample.Part(log.Jobs, 0, f.Until))
+	seen, unseen := started(f.fitted()), started(resample.Part(log.Jobs, f.Until, 1))
 	switch {
-	case all == 0:
+	case started(log.Jobs) == 0:
 		return errors.New("it records no starts, so there are no waits to fit a model to")
 	case seen < minJobs:
 		return fmt.Errorf("the part to fit on has the starts of only %d jobs, and needs %d", seen, minJobs)
-	case f.Until < 1 && all-seen < minJobs:
-		return fmt.Errorf("the part to check on has the starts of only %d jobs, and needs %d", all-seen, minJobs)
+	case f.Until < 1 && unseen < minJobs:
+		return fmt.Errorf("the part to check on has the starts of only %d jobs, and needs %d", unseen, minJobs)
 	}
 	return nil
 }
@@ -197,7 +219,7 @@ const deepQueue = 300
 
 // meanQueue is the mean number of jobs that waited in the fitted part of the log.
 func (f *fitter) meanQueue() float64 {
-	jobs := resample.Part(f.log.Jobs, 0, f.Until)
+	jobs := f.fitted()
 	var waited float64
 	for _, job := range jobs {
 		waited += max(f.log.Records[job.Record].Wait, 0)

@@ -136,3 +136,14 @@ func TestALogThatCannotBeFittedIsRefusedWithTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobFromLongBeforeTheFirstStartIsNotFittedOn(t *testing.T) {
+	text := "submit,wait,runtime,cpus\n0,10000,10,1\n"
+	for i := range 200 {
+		text += fmt.Sprintf("%d,0,10,1\n", 10_100+200*i)
+	}
+	model := mustFit(t, studytest.Log(t, text), 0.5).Models[0]
+	if model.Params["start_delay"].Float() != 0 || model.Unseen.Ratio() != 1 {
+		t.Errorf("%v has %+v", model.Params, model.Unseen)
+	}
+}

@@ -79,7 +79,7 @@ func (f *fitter) fitShare(ctx context.Context, m *Model) (err error) {
 // lowestShare is the utilisation of the busiest week in the fitted part. The machine has shown that it can do so much,
 // and a model that cannot would pile up a queue in every such week.
 func (f *fitter) lowestShare() float64 {
-	jobs := resample.Part(f.log.Jobs, 0, f.Until)
+	jobs := f.fitted()
 	first, last := jobs[0].Submit, jobs[len(jobs)-1].Submit
 	weeks := min(int((last-first)/resample.Week), 10_000)
 	if weeks == 0 {

@@ -32,8 +32,8 @@ const (
 	maxReplications = 10
 )
 
-// simulate runs a model on the log up to a share of its time.
-func (f *fitter) simulate(ctx context.Context, m *Model, at setting, to float64, records ...string) ([]simcore.Result, error) {
+// simulate runs a model on the log between two shares of its time.
+func (f *fitter) simulate(ctx context.Context, m *Model, at setting, from, to float64, records ...string) ([]simcore.Result, error) {
 	params := simcore.Params{}
 	for _, p := range (replay.Study{}).Describe().Params {
 		params[p.Name] = p.Default
@@ -41,7 +41,8 @@ func (f *fitter) simulate(ctx context.Context, m *Model, at setting, to float64,
 	maps.Copy(params, f.site.Fixed)
 	maps.Copy(params, m.Params)
 	maps.Copy(params, simcore.Params{
-		"usable_share": simcore.Float(at.share), "start_delay": simcore.Float(at.delay), "part_to": simcore.Float(to), "bins": simcore.Int(periods),
+		"usable_share": simcore.Float(at.share), "start_delay": simcore.Float(at.delay),
+		"part_from": simcore.Float(from), "part_to": simcore.Float(to), "bins": simcore.Int(periods),
 	})
 	model, err := replay.Study{}.Prepare(ctx, params, f.shared)
 	if err != nil {
@@ -65,7 +66,7 @@ func (f *fitter) simulate(ctx context.Context, m *Model, at setting, to float64,
 }
 
 func (f *fitter) try(ctx context.Context, m *Model, at setting) (trial, error) {
-	results, err := f.simulate(ctx, m, at, f.Until)
+	results, err := f.simulate(ctx, m, at, f.from, f.Until)
 	if err != nil {
 		return trial{}, err
 	}
@@ -84,7 +85,7 @@ func (f *fitter) try(ctx context.Context, m *Model, at setting) (trial, error) {
 
 // tryUnseen simulates the whole log, so that the unseen jobs meet the queue that the earlier ones left, and measures only the unseen.
 func (f *fitter) tryUnseen(ctx context.Context, m *Model) (check trust.Check, _ error) {
-	results, err := f.simulate(ctx, m, m.seen.setting, 1, "jobs")
+	results, err := f.simulate(ctx, m, m.seen.setting, 0, 1, "jobs")
 	n := float64(len(results))
 	for _, result := range results {
 		jobs := result.Records["jobs"]
