@@ -12,9 +12,9 @@ import (
 
 // printBreakdown is the command table with the flag --by.
 func (a *app) printBreakdown(ctx context.Context, args []string, f *tableFlags, isGiven func(flag string) bool) error {
-	for _, flag := range []string{"name", "rows", "columns", "baseline", "measure", "geometric", "maximise", "best-in", "title"} {
+	for _, flag := range []string{"name", "rows", "columns", "measure", "geometric", "maximise", "best-in", "title"} {
 		if isGiven(flag) {
-			return invalid.Errorf("--by goes with --metric, --where and --format, and not with --%s", flag)
+			return invalid.Errorf("--by goes with --metric, --baseline, --where and --format, and not with --%s", flag)
 		}
 	}
 	by, err := suggest.Choose("grouping", f.by, replay.Groupings())

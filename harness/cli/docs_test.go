@@ -43,32 +43,33 @@ func (p *project) shell(script string) string {
 	return string(output)
 }
 
-func tutorialProject(t *testing.T, specPrefix string) *project {
-	t.Helper()
-	t.Parallel()
-	specs := blocks(t, "tutorial.md", "toml")
-	files := map[string]string{"backfill.toml": specPrefix + specs[0], "site.toml": specs[1], "more_gpus.toml": specs[2]}
-	for _, name := range []string{"jobs.txt", "cluster/sacct.txt", "cluster/slurm.conf", "cluster/assoc.txt"} {
-		files[strings.TrimPrefix(name, "cluster/")] = readFile(t, docs+"examples/"+name)
-	}
-	return newProject(t, files)
-}
-
-func TestTheTutorialGoesFromSacctToAReport(t *testing.T) {
+func TestTheTutorialGoesFromSacctToAWhatIfWithItsVerdict(t *testing.T) {
 	if testing.Short() {
 		t.Skip("draws many figures")
 	}
-	p := tutorialProject(t, "")
-	output := p.shell(strings.Join(blocks(t, "tutorial.md", "sh"), ""))
-	for _, want := range []string{`format +sacct`, `450 runs planned, 270 already done`, `\n1 +holds +Either kind`, `backfill +20 +20 +0`, `\nslurm +(0\.9[5-9]|1\.0[0-4])\d* +0\.(79|80)`} {
+	t.Parallel()
+	files := map[string]string{}
+	for _, name := range []string{"sacct.txt", "slurm.conf", "assoc.txt"} {
+		files[name] = readFile(t, docs+"examples/cluster/"+name)
+	}
+	p := newProject(t, files)
+	unfolded := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	output := unfolded(p.shell(strings.Join(blocks(t, "tutorial.md", "sh"), "")))
+	for _, want := range []string{
+		`Slurm, oldest first \S+ 0 \S+ 1\.(2[5-9]|3[0-4])`,
+		regexp.QuoteMeta(unfolded(blocks(t, "tutorial.md", "text")[1])),
+		`gives 1\.1 times [^:]* correlation of 0\.8: trust the absolute waits`,
+		`phys 30 [^a-z]* loses bio 30 [^a-z]* loses chem 30 [^a-z]* gains`,
+	} {
 		if !regexp.MustCompile(want).MatchString(output) {
 			t.Errorf("the output lacks %s:\n%s", want, output)
 		}
 	}
-	for _, made := range []string{"look/sizes.png", "tails.pdf", "warehouse/figures/site/logged_waits.png", "warehouse/report.html", "warehouse/results.duckdb", "jobs.swf.gz"} {
-		if len(p.matches(made)) == 0 {
-			t.Errorf("there is no %s", made)
-		}
+	if len(p.matches("warehouse/figures/cluster/logged_waits.png")) == 0 {
+		t.Error("there is no figure logged_waits")
+	}
+	if !strings.Contains(readFile(t, filepath.Join(p.dir, "warehouse/report.html")), "Across 3 models of the site") {
+		t.Error("the report lacks the range across the models")
 	}
 }
 

@@ -47,6 +47,8 @@ type Part struct {
 	Jobs float64
 	// Values has one for each run that counts.
 	Values []float64
+	// ByRun has the same values by the ids of their runs.
+	ByRun map[string]float64
 	stats.Sample
 	stats.Interval
 }
@@ -65,7 +67,7 @@ func BreakDown(plan *results.Plan, metric, by string, scenarios []int, confidenc
 	found, err := ask(fmt.Sprintf(`WITH parts AS (
 			SELECT *, count(DISTINCT run_id) OVER (PARTITION BY scenario) AS runs, sum(job_count) OVER (PARTITION BY member) AS jobs
 			FROM %s AND metric = %s AND "grouping" = %s)
-		SELECT scenario, member, runs, sum(job_count) / runs, string_agg(value, ' ' ORDER BY value)
+		SELECT scenario, member, runs, sum(job_count) / runs, string_agg(run_id || '=' || value, ' ' ORDER BY value, run_id)
 		FROM parts GROUP BY scenario, member, runs, jobs HAVING jobs > 0 ORDER BY jobs DESC, member, scenario`,
 		d.jobs(math.MaxInt), literal(metric), literal(by)))
 	if err != nil {
@@ -74,22 +76,47 @@ func BreakDown(plan *results.Plan, metric, by string, scenarios []int, confidenc
 	parts := make([]Part, found.Len())
 	for row := range parts {
 		var values []float64
-		for text := range strings.FieldsSeq(found[4].texts[row]) {
+		byRun := map[string]float64{}
+		for field := range strings.FieldsSeq(found[4].texts[row]) {
+			run, text, _ := strings.Cut(field, "=")
 			value, err := strconv.ParseFloat(text, 64)
 			if err != nil {
 				return nil, err
 			}
 			values = append(values, value)
+			byRun[run] = value
 		}
 		for isTotal && len(values) < int(found[2].number(row)) {
 			values = append(values, 0)
 		}
 		parts[row] = Part{
+			ByRun:    byRun,
 			Scenario: int(found[0].number(row)), Member: found[1].texts[row], Jobs: found[3].number(row),
 			Values: values, Sample: stats.Describe(values), Interval: stats.MeanInterval(values, stats.Shape{}, confidence),
 		}
 	}
+	if isTotal {
+		addZeros(parts)
+	}
 	return parts, nil
+}
+
+// addZeros gives each part a 0 for the runs of its scenario in which only other members had jobs.
+func addZeros(parts []Part) {
+	runs := map[int]map[string]bool{}
+	for _, part := range parts {
+		if runs[part.Scenario] == nil {
+			runs[part.Scenario] = map[string]bool{}
+		}
+		for run := range part.ByRun {
+			runs[part.Scenario][run] = true
+		}
+	}
+	for _, part := range parts {
+		for run := range runs[part.Scenario] {
+			part.ByRun[run] += 0
+		}
+	}
 }
 
 // maxMembers is how many a figure shows.

@@ -14,6 +14,9 @@ import (
 
 // BreakDown is a table's metric for each user, account or the like, in each of its scenarios. For programs it has every digit.
 func (e *Experiment) BreakDown(ctx context.Context, t Table, by string, forPrograms bool) (Grid, error) {
+	if len(t.Baseline) > 0 {
+		return e.gains(ctx, t, by, forPrograms)
+	}
 	scenarios := t.Where.Pick(e.Plan)
 	if len(scenarios) == 0 {
 		return Grid{}, invalid.Errorf("no scenario of %s has those levels", e.Plan.Experiment)

@@ -55,11 +55,11 @@ func (e *Experiment) trustRemarks() (remarks []string) {
 	}
 	models := e.modelParams()
 	whatIfs := slices.DeleteFunc(slices.Clone(e.Plan.Swept()), func(p int) bool { return p == trace || slices.Contains(models, p) })
-	logs := design.Group(e.Plan, scenarios, []int{trace})
+	logs, namer := design.Group(e.Plan, scenarios, []int{trace}), e.Plan.Namer()
 	for _, ofLog := range logs {
 		log := "the log"
 		if len(logs) > 1 {
-			log = design.Level(e.Plan, ofLog[0], trace)
+			log, _ = namer.Level(ofLog[0], trace)
 		}
 		var settings []setting
 		for _, group := range design.Group(e.Plan, ofLog, whatIfs) {
