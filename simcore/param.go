@@ -23,7 +23,8 @@ type Param struct {
 	// Choices are the only values of a text parameter, or the words that a file
 	// parameter takes in place of a path. They match without regard to case.
 	Choices []string
-	Range   Range
+	// Range bounds a number. A file parameter that has one also takes a number in place of a path, as text.
+	Range Range
 	// Open says that the parameter's text can name others, as a formula does. A spec that sets it may also
 	// set parameters that the study does not declare. Prepare finds them among the rest,
 	// and lists as Ignored any that it does not read.

@@ -46,7 +46,7 @@ type Observer interface {
 	Finished(job Job, now float64)
 }
 
-// A MoveObserver is told of every waiting job that the router takes away under the parameter move_after.
+// A MoveObserver is told of every waiting job that the router takes away under the parameter move_after, or that hold does.
 // Only a policy that keeps a queue of its own needs that.
 type MoveObserver interface {
 	Withdrawn(job Job, now float64)

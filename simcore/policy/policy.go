@@ -30,6 +30,10 @@ type Machine interface {
 	Free() Resources
 	// GPUs counts those of a machine of nodes.
 	GPUs() (capacity, free int)
+	// Nodes lists those of such a machine, in a slice that is good until the next call. The policy must not change it.
+	Nodes() []Node
+	// Clock is the time of day, and what electricity emits and costs now.
+	Clock() Clock
 	// Waiting lists the queue in the scenario's order. The policy may reorder the slice,
 	// which is good until the next call and does not change when jobs start.
 	Waiting() []Job
@@ -37,12 +41,15 @@ type Machine interface {
 	Running() []Job
 	// Arrived lists the jobs that were submitted at this instant, oldest first, on the same terms.
 	// A policy that keeps a queue of its own need not call Waiting, which copies the whole of it.
-	// A job that a failure has just sent back to the queue is listed again, with its ID.
+	// A job that a failure has just sent back to the queue is listed again, with its ID. One that the
+	// parameter hold keeps back is in no list until it is released, and then arrives.
 	Arrived() []Job
 	// Fits reports whether a waiting job could start now. On a machine of nodes that takes more than being within Free.
 	Fits(job Job) bool
 	// Start starts a waiting job now. The run fails, with the cause, if the job is not waiting or does not fit.
 	Start(job Job)
+	// StartOn is Start on a machine of nodes. The job gets what it needs of the nodes at those places in Nodes, and of no others.
+	StartOn(job Job, nodes []int)
 	// Stop takes a running job's resources. The job keeps its work, and waits again.
 	// The run fails if the job is not running, or was started in this pass.
 	Stop(job Job)
@@ -74,14 +81,36 @@ type Job struct {
 	Requested   float64 // 0 where the log has none
 	Start       float64 // of a running job
 	User, Queue int     // negative where the log has none
-	// On a machine of nodes: the least number of them that it needs, its GPUs, and its partition's place among the machine's, from 0.
-	Nodes, GPUs, Partition int32
+	// Nodes is the least number of them that it needs, or 0 if neither the log nor the machine says.
+	Nodes, GPUs int32
+	// Partition is its place among those of a machine of nodes, from 0.
+	Partition int32
+	// PartitionName and Account are empty where the log has none. In SWF they are the numbers of the partition and the group.
+	PartitionName, Account string
 	// Attained is the work that it has done, and Remaining its first prediction less that, at least 0.
 	// Both are in seconds on RequestedProcessors, which is its size before any Resize.
 	Attained, Remaining float64
 	RequestedProcessors int
 	// Failed is set only for an Observer: the job has not ended, but lost its resources to a failure.
 	Failed bool
+}
+
+// A Node is one computer of a machine of nodes.
+type Node struct {
+	Name string
+	// Partitions are the places of those that it is in.
+	Partitions []int
+	// Nothing is free of a node that has failed.
+	Capacity, Free Resources
+	GPUs, FreeGPUs int
+}
+
+// A Clock is a moment on the log's own clock.
+type Clock struct {
+	Hour    int // from 0 to 23
+	Weekday int // from 0 for Monday to 6
+	// CarbonIntensity is in g/kWh, and Price is that of a kWh. They are 0 without the parameters carbon_trace and price_trace.
+	CarbonIntensity, Price float64
 }
 
 // Resources are what a job holds while it runs.

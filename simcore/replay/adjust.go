@@ -52,6 +52,12 @@ func (s *scenario) adjust(memory *scratch, drawn *sample, replication simcore.Re
 	// The requests are drawn before the shaken jobs are sorted, so that shaking changes none of them.
 	if s.fModel.IsSet() {
 		// Each job is about to get a record of its own.
+		if details := drawn.details; details != nil {
+			drawn.details = make([]workloads.Detail, len(drawn.jobs))
+			for i, job := range drawn.jobs {
+				drawn.details[i] = details[job.Record]
+			}
+		}
 		for member, needs := range drawn.needs {
 			if needs == nil {
 				continue

@@ -26,12 +26,13 @@ func (s *scenario) ignored(params simcore.Params) []simcore.Ignored {
 	s.auditSite(&audit)
 	s.auditStopping(&audit)
 	s.auditGrid(&audit)
+	s.auditPower(&audit)
 	audit.Note(true, "bins", "it is for the metrics by class", "short_runtime", "narrow_processors")
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		if !hasParam(ownParams, name) && !s.policiesDeclare(name) {
 			const form = "it is not the policy %s's, and no formula takes it from the spec"
 			reason := fmt.Sprintf(form, s.members[0].config.PolicyName)
-			because := []string{"priority", "backfill_priority", "policy", "speedup", "routing", "sites"}
+			because := []string{"priority", "backfill_priority", "policy", "speedup", "routing", "sites", "hold"}
 			audit.Ignored = append(audit.Ignored, simcore.Ignored{Param: name, Because: because, Reason: reason})
 		}
 	}

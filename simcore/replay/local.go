@@ -111,5 +111,8 @@ func (s *scenario) addLocal(
 		}
 	}
 	setup.Workload = s.workload(jobs, log.Records)
+	if log.Trace != nil {
+		setup.Details = log.Trace.Details
+	}
 	return nil
 }

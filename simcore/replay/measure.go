@@ -222,18 +222,25 @@ func lateCount(schedule *sched.Schedule) (late int) {
 }
 
 // measureResources adds the metrics of memory, GPUs and energy, and returns the rows of the partitions.
-func measureResources(metrics map[string]float64, drawn sample, o *outcome) *simcore.Rows {
+func (s *scenario) measureResources(metrics map[string]float64, drawn sample, o *outcome) *simcore.Rows {
 	usage := site.NewUsage(&o.Schedule, drawn.records, metrics["makespan"])
 	for _, h := range o.hosts {
-		switch {
-		case h.placements != nil:
-			usage.AddNodes(h.placements, h.name, h.simulation.Stints())
-		case h.memory > 0:
+		if h.placements != nil {
+			usage.AddNodes(h.placements, h.name, h.simulation)
+			continue
+		}
+		if p := &s.power; p.busyWatts > 0 {
+			wattsOf := func(_ int, stint *sched.Stint) float64 {
+				return float64(stint.Processors) * (p.busyWatts - p.idleWatts)
+			}
+			usage.AddPower(float64(h.processors)*p.idleWatts, h.simulation.Stints(), wattsOf)
+		}
+		if h.memory > 0 {
 			jobOf := h.jobFinder(drawn)
 			usage.AddPool(h.memory, h.simulation.Stints(), func(stint *sched.Stint) int64 { return sched.Memory(jobOf(stint)) })
 		}
 	}
-	usage.Report(metrics)
+	usage.Report(metrics, new(s.clockOf(drawn)))
 	return usage.Partitions
 }
 

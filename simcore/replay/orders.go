@@ -62,6 +62,13 @@ func (r *rules) readSpeedup(params simcore.Params) (err error) {
 	return err
 }
 
+func (r *rules) readHold(params simcore.Params) (err error) {
+	if params["hold"].IsSet() {
+		r.config.Hold, err = parseFormula(formula.Hold, "hold", params["hold"].String(), params)
+	}
+	return err
+}
+
 // parseFormula reads the formula of one parameter. It may name any other that is a number.
 func parseFormula(scope formula.Scope, name, text string, params simcore.Params) (*formula.Formula, error) {
 	numbers := map[string]float64{}
@@ -81,7 +88,7 @@ func parseFormula(scope formula.Scope, name, text string, params simcore.Params)
 func (s *scenario) formulas() []*formula.Formula {
 	formulas := []*formula.Formula{s.routing.Formula}
 	for _, m := range s.members {
-		formulas = append(formulas, m.config.Order, m.config.BackfillOrder, m.config.Speedup)
+		formulas = append(formulas, m.config.Order, m.config.BackfillOrder, m.config.Speedup, m.config.Hold)
 	}
 	return formulas
 }

@@ -36,7 +36,7 @@ func studyParams(policies []string) []simcore.Param {
 		basics, param.About(aboutPolicy, orderParams()), param.About(aboutSampling, workloadParams()),
 		param.About(aboutMetrics, metricParams()), param.About(aboutMachine, site.MachineParams()), param.About("fitted", fittedParams()),
 		param.About("stopping", stoppingParams()), param.About("failures", failureParams()), param.About("sites", gridParams()),
-		param.About("slurm", site.SlurmParams()),
+		param.About("time and power", powerParams()), param.About("slurm", site.SlurmParams()),
 	)
 }
 

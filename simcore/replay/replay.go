@@ -85,7 +85,7 @@ func (st Study) newScenario(ctx context.Context, params simcore.Params, shared *
 		return nil, err
 	}
 	s.comparison = s.newComparison(params, shared)
-	return s, cmp.Or(s.checkFailures(), s.prepareLocal(ctx, shared))
+	return s, cmp.Or(s.checkFailures(), s.prepareLocal(ctx, shared), s.readPower(params, shared))
 }
 
 // maxFailures is how many a run may expect while its jobs arrive.
@@ -140,6 +140,7 @@ type scenario struct {
 	failures sched.Failures
 	routing  routing
 	own      ownMetrics
+	power    power
 	// sites is that parameter with no path in it.
 	sites simcore.Value
 
@@ -194,11 +195,15 @@ func (s *scenario) simulate(ctx context.Context, memory *scratch, drawn sample, 
 	if ctx.Err() != nil {
 		return simcore.Result{}, ctx.Err()
 	}
+	time := s.clockOf(drawn)
+	if err := checkCovered(&time, o.Jobs[0].Submit, o.Jobs[0].Submit+result.Metrics["makespan"]); err != nil {
+		return simcore.Result{}, err
+	}
 	given.Report(result.Metrics)
 	s.compare(memory, &result, drawn, &o.Schedule)
 	accounts := newAccounts(&o)
 	accounts.report(result.Metrics, &o)
-	partitions := measureResources(result.Metrics, drawn, &o)
+	partitions := s.measureResources(result.Metrics, drawn, &o)
 	result.Records = map[string]*simcore.Rows{}
 	for _, name := range replication.Records {
 		switch name {

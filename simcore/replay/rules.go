@@ -103,7 +103,7 @@ func (st Study) rules(params simcore.Params) (r rules, err error) {
 	if r.stopsJobs() {
 		r.config.Quantum = params["quantum"].Float()
 	}
-	return r, cmp.Or(err, r.readOrders(params), r.readSpeedup(params))
+	return r, cmp.Or(err, r.readOrders(params), r.readSpeedup(params), r.readHold(params))
 }
 
 func (r *rules) isSlurm() bool   { return r.config.Rule == sched.Slurm }
@@ -113,7 +113,7 @@ func (r *rules) stopsJobs() bool { return r.config.Rule == sched.Preemptive || r
 
 func (r *rules) usesEstimates() bool {
 	ranksOnly := r.config.Rule == sched.FCFS || r.config.Rule == sched.Preemptive || r.config.Rule == sched.Equipartition
-	return !ranksOnly || r.config.Order.Reads(formula.Predicted, formula.Remaining)
+	return !ranksOnly || r.config.Order.Reads(formula.Predicted, formula.Remaining) || r.config.Hold.Reads(formula.Predicted, formula.Remaining)
 }
 
 // extensions are what users' policies add to the runs' ids.

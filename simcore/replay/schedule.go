@@ -59,11 +59,13 @@ func (s *scenario) schedule(ctx context.Context, memory *scratch, drawn sample, 
 	defer begun.close(&err)
 	whole := grid.Setup{Workload: s.workload(drawn.jobs, drawn.records), Routing: s.routing.Routing}
 	whole.Links = drawn.links
+	whole.Details = drawn.details
 	for i, fit := range drawn.fit.each {
 		for _, name := range fit.names {
 			h := host{member: fit.member, name: name}
 			setup := s.setup(&h, fit, replication)
 			setup.GuestNeeds = drawn.needs[i]
+			setup.Clock = s.clockOf(drawn)
 			setup.Policy, err = begun.begin(ctx, setup.Policy, replication)
 			if err == nil && fit.local != nil {
 				err = s.addLocal(ctx, &setup, drawn.jobs, fit, name, replication)

@@ -139,10 +139,10 @@ func TestUseIsMeasuredByResourceAndPartition(t *testing.T) {
 	params := onSmallSite(t, "fcfs", "0,1800,1800,2,1,2,any", "0,1800,1800,1,1,1,any", "3600,3600,3600,1,1,0,whole")
 	params["nodes"] = tables(table{"name": "all", "idle_watts": 100, "busy_watts": 500})
 	result := studytest.Run(t, replay.Study{}, params)
-	// Three nodes idle for two hours, and 400 W more for half a node and a quarter for half
-	// an hour each, and for a whole node for an hour.
+	// Three nodes idle for two hours, and 300 W and 150 W more for half an hour each, since the
+	// GPUs have half of the 400 W of their node, and 400 W for a whole node for an hour.
 	studytest.Expect(t, result, 1e-12, map[string]float64{
-		"energy": 0.6 + 0.15 + 0.4, "gpu_utilization": 0.75, "mean_wait_gpu": 900, "mean_wait_cpu": 0,
+		"energy": 0.6 + 0.225 + 0.4, "gpu_utilization": 0.75, "mean_wait_gpu": 900, "mean_wait_cpu": 0,
 	})
 	rows := result.Records["partitions"]
 	got := fmt.Sprint(studytest.Texts(rows, "partition"), studytest.Numbers(rows, "mean_wait"),

@@ -44,11 +44,13 @@ type source struct {
 type sample struct {
 	jobs    []workloads.Job
 	records []workloads.Record
+	// details is nil, or has one for each of records.
+	details []workloads.Detail
 	roster  roster
 	fit     fit
 	// The jobs' times from origin to submission are yet to be multiplied by stretch.
 	origin, stretch float64
-	// opened is the time on the log's clock at which a window's own clock reads 0.
+	// opened is the time on the log's clock at which the sample's own reads 0, or for drawn weeks the same time of the week.
 	opened float64
 	// renumber says that the jobs get new ids, since a resampling may repeat one.
 	renumber bool
@@ -168,7 +170,10 @@ func partOf(log joblog.Log, params simcore.Params) (joblog.Log, error) {
 
 // sampleOf makes a sample of jobs that were taken from the original and put on a clock that starts at 0.
 func (s *source) sampleOf(jobs []workloads.Job) sample {
-	return sample{jobs: jobs, records: s.original.Records, roster: s.roster, fit: s.fit, stretch: s.stretch, renumber: true}
+	return sample{
+		jobs: jobs, details: s.details(), opened: s.original.Jobs[0].Submit,
+		records: s.original.Records, roster: s.roster, fit: s.fit, stretch: s.stretch, renumber: true,
+	}
 }
 
 // whole is the original as it stands, on its own clock.
@@ -176,6 +181,7 @@ func (s *source) whole(dst []workloads.Job) sample {
 	whole := s.sampleOf(append(dst, s.original.Jobs...))
 	whole.origin = s.original.Jobs[0].Submit
 	whole.renumber = false
+	whole.opened = 0
 	return whole
 }
 
@@ -228,7 +234,9 @@ func (s *source) drawUserWeeks(uncut *workloads.Workload, params simcore.Params,
 	s.random = true
 	s.end = weeks.Duration() * s.stretch
 	s.draw = func(_ context.Context, dst []workloads.Job, replication simcore.Replication) (sample, error) {
-		return s.sampleOf(weeks.Draw(dst, replication.Stream("user weeks"))), nil
+		drawn := s.sampleOf(weeks.Draw(dst, replication.Stream("user weeks")))
+		drawn.opened = weeks.First()
+		return drawn, nil
 	}
 	return nil
 }

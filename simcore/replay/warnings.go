@@ -23,7 +23,7 @@ func (s *scenario) warnings(params simcore.Params) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	warnings := slices.Concat(s.notes, missing)
+	warnings := slices.Concat(s.notes, s.power.notes, missing)
 	if who := s.estimatesReader(); who != "" && s.estimator == joblog.AsRequested && hasOwnRequests {
 		warnings = append(warnings, log.Clairvoyance(who)...)
 	}

@@ -29,6 +29,8 @@ type wishes struct {
 	Queue   bool `json:"queue"`
 	Running bool `json:"running"`
 	Fits    bool `json:"fits"`
+	Clock   bool `json:"clock"`
+	Nodes   bool `json:"nodes"`
 	// Skip leaves out the passes in which no waiting job fits. Their news comes with the next one.
 	Skip bool `json:"skip"`
 	// Metrics promises a report in answer to endMessage.
@@ -47,6 +49,29 @@ type passMessage struct {
 	Queue      []int        `json:"queue,omitzero"`
 	Running    []runningJob `json:"running,omitzero"`
 	Fits       []int        `json:"fits,omitzero"`
+	Clock      *shownClock  `json:"clock,omitzero"`
+	Nodes      []shownNode  `json:"nodes,omitzero"`
+}
+
+// A shownClock is a policy.Clock.
+type shownClock struct {
+	Hour            int     `json:"hour"`
+	Weekday         int     `json:"weekday"`
+	CarbonIntensity float64 `json:"carbon_intensity"`
+	Price           float64 `json:"price"`
+}
+
+type shownNode struct {
+	Name       string    `json:"name"`
+	Partitions []int     `json:"partitions"`
+	Capacity   resources `json:"capacity"`
+	Free       resources `json:"free"`
+}
+
+// A placing starts a job on some nodes.
+type placing struct {
+	ID    int   `json:"id"`
+	Nodes []int `json:"nodes"`
 }
 
 // A decision is the answer to passMessage.
@@ -57,7 +82,8 @@ type decision struct {
 	Resize []resizing `json:"resize"`
 	Move   []int      `json:"move"`
 
-	Start []int `json:"start"`
+	Place []placing `json:"place"`
+	Start []int     `json:"start"`
 	// Backfill has the job to reserve for, and then the candidates.
 	Backfill []int    `json:"backfill"`
 	Wake     *float64 `json:"wake"`
@@ -118,20 +144,23 @@ func resourcesOf(r policy.Resources, gpus int) resources {
 type arrivedJob struct {
 	ID int `json:"id"`
 	resources
-	Submit    float64 `json:"submit"`
-	Predicted float64 `json:"predicted"`
-	Requested float64 `json:"requested"`
-	User      int     `json:"user"`
-	Queue     int     `json:"queue"`
-	Nodes     int32   `json:"nodes"`
-	Partition int32   `json:"partition"`
-	Attained  float64 `json:"attained"`
+	Submit        float64 `json:"submit"`
+	Predicted     float64 `json:"predicted"`
+	Requested     float64 `json:"requested"`
+	User          int     `json:"user"`
+	Queue         int     `json:"queue"`
+	Nodes         int32   `json:"nodes"`
+	Partition     int32   `json:"partition"`
+	Attained      float64 `json:"attained"`
+	PartitionName string  `json:"partition_name,omitempty"`
+	Account       string  `json:"account,omitempty"`
 }
 
 func arrived(job policy.Job) arrivedJob {
 	return arrivedJob{
 		ID: job.ID, resources: resourcesOf(job.Need, int(job.GPUs)), Submit: job.Submit, Nodes: job.Nodes, Partition: job.Partition,
 		Predicted: job.Predicted, Requested: job.Requested, User: job.User, Queue: job.Queue, Attained: job.Attained,
+		PartitionName: job.PartitionName, Account: job.Account,
 	}
 }
 

@@ -76,8 +76,7 @@ func (s *session) Schedule(machine policy.Machine) {
 func (s *session) schedule(machine policy.Machine) error {
 	if s.wishes == nil {
 		gpus, _ := machine.GPUs()
-		isOnNodes := slices.ContainsFunc(machine.Arrived(), func(job policy.Job) bool { return job.Nodes > 0 })
-		if err := s.begin(resourcesOf(machine.Capacity(), gpus), !isOnNodes); err != nil {
+		if err := s.begin(resourcesOf(machine.Capacity(), gpus), len(machine.Nodes()) == 0); err != nil {
 			return err
 		}
 	}
@@ -121,6 +120,18 @@ func (s *session) describe(machine policy.Machine) {
 	pass.Now = machine.Now()
 	_, gpus := machine.GPUs()
 	pass.Free = resourcesOf(machine.Free(), gpus)
+	if s.wishes.Clock {
+		pass.Clock = new(shownClock(machine.Clock()))
+	}
+	if s.wishes.Nodes {
+		pass.Nodes = []shownNode{}
+		for _, node := range machine.Nodes() {
+			pass.Nodes = append(pass.Nodes, shownNode{
+				Name: node.Name, Partitions: append([]int{}, node.Partitions...),
+				Capacity: resourcesOf(node.Capacity, node.GPUs), Free: resourcesOf(node.Free, node.FreeGPUs),
+			})
+		}
+	}
 	if s.wishes.Fits {
 		pass.Fits = []int{}
 		for _, job := range machine.Waiting() {
@@ -163,6 +174,10 @@ func (s *session) apply(machine policy.Machine, decided decision) (hasActed bool
 		s.unfinished--
 	}
 	hasActed = machine.Free().Processors > free.Processors
+	for _, placed := range decided.Place {
+		hasActed = hasActed || machine.Fits(policy.Job{ID: placed.ID})
+		machine.StartOn(policy.Job{ID: placed.ID}, placed.Nodes)
+	}
 	for _, id := range decided.Start {
 		hasActed = hasActed || machine.Fits(policy.Job{ID: id})
 		machine.Start(policy.Job{ID: id})

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
@@ -158,6 +159,9 @@ func (r *resolver) data(param simcore.Param, n *tomltree.Node, dir string) any {
 }
 
 func (r *resolver) file(param simcore.Param, n *tomltree.Node, dir string) simcore.Value {
+	if _, err := strconv.ParseFloat(n.Text, 64); err == nil && param.Range != (simcore.Range{}) {
+		return simcore.Text(simcore.Float(r.number(n, param.Range)).String())
+	}
 	name := r.text(n)
 	word, unknown := suggest.Choose(param.Name, name, param.Choices)
 	if unknown == nil {

@@ -18,12 +18,16 @@
 // Arithmetic is IEEE 754's. A result that is NaN counts as -Inf.
 package formula
 
-import "math"
+import (
+	"hash/fnv"
+	"math"
+	"slices"
+)
 
 // A Variable is something that a formula can know.
 type Variable int
 
-// The variables of a job, and from SiteJobs on those of a site. A Scope has some of them.
+// The variables: of a job, from Hour on of the moment, and from SiteJobs on of a site. A Scope has some of them.
 const (
 	Submit Variable = iota
 	LogSubmit
@@ -35,9 +39,21 @@ const (
 	Attained
 	Remaining
 	RequestedProcessors
+	GPUs
+	Nodes
+	Partition
+	Account
 	Wait
 	Usage
 	RunningJobs
+	Hour
+	Weekday
+	CarbonIntensity
+	Price
+	FreeProcessors
+	FreeMemory
+	FreeGPUs
+	FreeNodes
 	SiteJobs
 	SiteFree
 	SiteBacklog
@@ -53,6 +69,9 @@ var variableNames = []string{
 	Submit: "submit", LogSubmit: "log_submit", Predicted: "predicted", Requested: "requested", Processors: "processors",
 	Memory: "memory", Queue: "queue", Attained: "attained", Remaining: "remaining", RequestedProcessors: "requested_processors",
 	Wait: "wait", Usage: "usage", RunningJobs: "running_jobs",
+	GPUs: "gpus", Nodes: "nodes", Partition: "partition", Account: "account",
+	Hour: "hour", Weekday: "weekday", CarbonIntensity: "carbon_intensity", Price: "price",
+	FreeProcessors: "free_processors", FreeMemory: "free_memory", FreeGPUs: "free_gpus", FreeNodes: "free_nodes",
 	SiteJobs: "site_jobs", SiteFree: "site_free", SiteBacklog: "site_backlog", SiteStart: "site_start",
 	SiteProcessors: "site_processors", SiteSpeed: "site_speed", SitePrice: "site_price",
 }
@@ -70,8 +89,20 @@ func setOf(variables ...Variable) (set variableSet) {
 	return set
 }
 
-// WhileWaiting are the variables that change while a job waits.
-var WhileWaiting = []Variable{Wait, Usage, RunningJobs}
+var (
+	// OfClock are the variables that follow from the time, and OfMoment all that are the same for every job.
+	OfClock  = []Variable{Hour, Weekday, CarbonIntensity, Price}
+	OfMoment = slices.Concat(OfClock, []Variable{FreeProcessors, FreeMemory, FreeGPUs, FreeNodes})
+	// WhileWaiting are those that change while a job waits.
+	WhileWaiting = slices.Concat([]Variable{Wait, Usage, RunningJobs}, OfMoment)
+)
+
+// Code is the value that stands for a name in the variables Partition and Account. A formula can only compare it with another.
+func Code(name string) float64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return float64(hash.Sum64() % (1 << 53))
+}
 
 // A Formula is a checked priority. It never changes, so runs may share it. Nil stands for the order of arrival.
 type Formula struct {
@@ -79,6 +110,8 @@ type Formula struct {
 	text string // with a ready-made order written out, and no needless space
 	// numbers are the spec's numbers that the text names.
 	numbers []string
+	// texts are those in quotes.
+	texts []string
 	// favoursAge says that of two jobs that differ only in age the older never has the lower priority.
 	favoursAge bool
 	isArrival  bool
@@ -90,6 +123,14 @@ func (f *Formula) Numbers() []string {
 		return nil
 	}
 	return f.numbers
+}
+
+// Texts lists the names that the formula has in quotes.
+func (f *Formula) Texts() []string {
+	if f == nil {
+		return nil
+	}
+	return f.texts
 }
 
 // Canonical is the same text for an order's names and for its formula, however that is spaced.
@@ -105,9 +146,9 @@ func (f *Formula) Reads(variables ...Variable) bool {
 	return f != nil && f.root.reads&setOf(variables...) != 0
 }
 
-// ZeroUnread sets to 0 the values that the priority does not depend on.
+// ZeroUnread sets to 0 those of a job's fixed values that the priority does not depend on.
 func (f *Formula) ZeroUnread(values *Values) {
-	for v := range values {
+	for v := range Wait {
 		if f.root.reads&(1<<v) == 0 {
 			values[v] = 0
 		}

@@ -24,6 +24,7 @@ type kind string
 const (
 	number kind = "a number"
 	truth  kind = "a condition"
+	label  kind = "text"
 )
 
 // An operator is an operation with the kinds that it takes and gives.
@@ -91,7 +92,11 @@ func (s Scope) Parse(text string, numbers map[string]float64) (*Formula, error) 
 	if c.err != nil {
 		return nil, c.err
 	}
-	compact := spacedSign.ReplaceAllString(strings.TrimSpace(typeset.Replace(text)), "$1")
+	compact := strings.TrimSpace(text)
+	// Spaces matter within quotes.
+	if len(c.texts) == 0 {
+		compact = spacedSign.ReplaceAllString(strings.TrimSpace(typeset.Replace(text)), "$1")
+	}
 	if s.names != nil {
 		return &Formula{root: root, text: compact, numbers: c.used}, nil
 	}
@@ -100,7 +105,7 @@ func (s Scope) Parse(text string, numbers map[string]float64) (*Formula, error) 
 		root = variableNode(Submit)
 	}
 	direction := trendOf(root).direction
-	f := &Formula{root: root, text: compact, numbers: c.used, favoursAge: direction == flat || direction == rising}
+	f := &Formula{root: root, text: compact, numbers: c.used, texts: c.texts, favoursAge: direction == flat || direction == rising}
 	readsOnlyAge := root.reads&^setOf(Submit) == 0 || s.waitIsAge && root.reads&^setOf(Submit, Wait) == 0
 	f.isArrival = f.favoursAge && readsOnlyAge
 	return f, nil
@@ -117,9 +122,9 @@ type checker struct {
 	text    string
 	numbers map[string]float64
 	// isOneName says that the whole text is a name, which may be a misspelt order.
-	isOneName bool
-	used      []string
-	err       error
+	isOneName   bool
+	used, texts []string
+	err         error
 }
 
 // failAt takes a place that counts characters from 0.
@@ -140,6 +145,10 @@ func (c *checker) expect(n ast.Node, want kind) *node {
 	switch {
 	case got == want:
 		return checked
+	case got == label:
+		checked, _ = c.fail(n, `this is text where %s is needed; text can only be compared, as in account == "bio"`, want)
+	case want == label:
+		checked, _ = c.fail(n, `this is %s where text is needed; write a name in quotes, also one that is a number`, got)
 	case want == number:
 		checked, _ = c.fail(n, "this is a condition where a number is needed; write (condition ? 1 : 0)")
 	default:
@@ -167,7 +176,8 @@ func (c *checker) check(n ast.Node) (*node, kind) {
 	case *ast.CallNode:
 		return c.call(n, n.Callee.String(), n.Arguments)
 	case *ast.StringNode:
-		return c.fail(n, "this is text where a number is needed")
+		c.texts = append(c.texts, n.Value)
+		return constantNode(Code(n.Value)), label
 	}
 	return c.fail(n, "a formula has only numbers, names, arithmetic, comparisons, a ? b : c and functions")
 }
@@ -175,7 +185,11 @@ func (c *checker) check(n ast.Node) (*node, kind) {
 func (c *checker) name(n *ast.IdentifierNode) (*node, kind) {
 	variables := c.scope.variableNames()
 	if i := slices.Index(variables, n.Value); i >= 0 {
-		return variableNode(c.scope.variables[i]), number
+		variable := c.scope.variables[i]
+		if c.scope.isText(variable) {
+			return variableNode(variable), label
+		}
+		return variableNode(variable), number
 	}
 	if value, ok := c.numbers[n.Value]; ok {
 		if !slices.Contains(c.used, n.Value) {
@@ -209,6 +223,9 @@ func (c *checker) binary(n *ast.BinaryNode) (*node, kind) {
 	if !ok {
 		return c.fail(n, "a formula has no operator %s", n.Operator)
 	}
+	if op.operation == equal && c.isText(n.Left) {
+		op.takes = label
+	}
 	operands := []*node{c.expect(n.Left, op.takes), c.expect(n.Right, op.takes)}
 	if op.swapped {
 		slices.Reverse(operands)
@@ -218,6 +235,16 @@ func (c *checker) binary(n *ast.BinaryNode) (*node, kind) {
 		result = newNode(not, result)
 	}
 	return result, op.gives
+}
+
+// isText reports whether a part is a name in quotes, or a variable that holds one.
+func (c *checker) isText(n ast.Node) bool {
+	switch n.(type) {
+	case *ast.StringNode, *ast.IdentifierNode:
+		_, got := c.check(n)
+		return got == label
+	}
+	return false
 }
 
 func (c *checker) call(n ast.Node, name string, arguments []ast.Node) (*node, kind) {

@@ -12,14 +12,15 @@ type Scope struct {
 	// waitIsAge says that a job has waited ever since it came, so that an order by wait is one by submit.
 	waitIsAge bool
 	// names is set in a Measure or a Filter, whose variables are the caller's.
-	names    []string
+	names []string
+	// isFilter says that the formula is a condition.
 	isFilter bool
 }
 
 type named struct{ name, text string }
 
 var (
-	ofJob  = []Variable{Submit, LogSubmit, Predicted, Requested, Processors, Memory, Queue, Attained, Remaining}
+	ofJob  = []Variable{Submit, LogSubmit, Predicted, Requested, Processors, Memory, Queue, Attained, Remaining, GPUs, Nodes, Partition, Account}
 	ofSite = []Variable{SiteJobs, SiteFree, SiteBacklog, SiteStart, SiteProcessors, SiteSpeed, SitePrice}
 )
 
@@ -28,11 +29,13 @@ var (
 	// Order ranks jobs that start once, and Reorder jobs that may stop and wait again.
 	Order   = Scope{variables: slices.Concat(ofJob, WhileWaiting), readyMade: orders, waitIsAge: true}
 	Reorder = Scope{variables: Order.variables, readyMade: orders}
+	// Hold is a condition under which a job must not start.
+	Hold = Scope{variables: slices.Concat(ofJob, []Variable{Wait}, OfClock), isFilter: true}
 	// Routing ranks the sites for a job.
-	Routing = Scope{variables: slices.Concat(ofJob, []Variable{Wait}, ofSite), readyMade: routings}
+	Routing = Scope{variables: slices.Concat(ofJob, []Variable{Wait}, OfClock, ofSite), readyMade: routings}
 	// Speedup is how fast a job works on a number of Processors.
 	Speedup = Scope{
-		variables: []Variable{Processors, RequestedProcessors, Predicted, Requested, Memory, Queue},
+		variables: []Variable{Processors, RequestedProcessors, Predicted, Requested, Memory, Queue, GPUs},
 		readyMade: []named{{"linear", "processors"}},
 	}
 )
@@ -99,4 +102,8 @@ func (s Scope) expand(text string) string {
 		}
 	}
 	return text
+}
+
+func (s Scope) isText(variable Variable) bool {
+	return s.names == nil && (variable == Partition || variable == Account)
 }

@@ -55,6 +55,9 @@ var variableTrends = [variableCount]trend{
 	Processors: {flat, 1, huge}, Memory: {flat, 0, huge}, Queue: {flat, -huge, huge},
 	Attained: {flat, 0, huge}, Remaining: {flat, 0, huge}, RequestedProcessors: {flat, 1, huge},
 	Wait: {rising, 0, huge}, Usage: {flat, 0, huge}, RunningJobs: {flat, 0, huge},
+	GPUs: {flat, 0, huge}, Nodes: {flat, 0, huge}, Partition: {flat, 0, huge}, Account: {flat, 0, huge},
+	Hour: {flat, 0, huge}, Weekday: {flat, 0, huge}, CarbonIntensity: {flat, -huge, huge}, Price: {flat, -huge, huge},
+	FreeProcessors: {flat, 0, huge}, FreeMemory: {flat, 0, huge}, FreeGPUs: {flat, 0, huge}, FreeNodes: {flat, 0, huge},
 	SiteJobs: {flat, 0, huge}, SiteFree: {flat, 0, huge}, SiteBacklog: {flat, 0, huge}, SiteStart: {flat, 0, huge},
 	SiteProcessors: {flat, 1, huge}, SiteSpeed: {flat, tiny, huge}, SitePrice: {flat, 0, huge},
 }

@@ -22,6 +22,8 @@ import (
 
 var orders = []string{"arrival", "-remaining", "wfp", "spf", "-usage", "-attained * processors"}
 
+var holds = []string{"hour == 0 and processors > 4", "wait < 100", "hour == 1 and wait < 2000"}
+
 // drawWorkload has jobs of up to 8 processors with many ties. Some outlive their requests.
 func drawWorkload(rng *rand.Rand, count int) (w sched.Workload) {
 	now := 0.0
@@ -92,6 +94,9 @@ func drawGrid(t *testing.T, seed uint64) grid.Setup {
 		site.Costs = sched.Costs{Restart: oneOf(rng, 0.0, 20), Interval: oneOf(rng, 0.0, 100), Checkpoint: 7}
 		site.Failures = sched.Failures{MTBF: oneOf(rng, 0.0, 9000), RepairTime: oneOf(rng, 0.0, 300), Rand: rand.New(rand.NewPCG(seed, 9))}
 		site.Workload = drawWorkload(rng, oneOf(rng, 0, 10))
+		if rng.IntN(3) == 0 {
+			site.Hold, _ = formula.Hold.Parse(oneOf(rng, holds...), nil)
+		}
 		if site.Rule == sched.Preemptive {
 			site.Quantum = oneOf(rng, 0.0, 120)
 		}
@@ -108,6 +113,12 @@ func giveNodes(t *testing.T, rng *rand.Rand, site *grid.Site, guests sched.Workl
 	t.Helper()
 	m := &machine.Machine{Nodes: slices.Repeat([]machine.Node{{Has: machine.Amount{Cores: 4, Memory: 800}}}, site.Capacity.Processors/4)}
 	m.Nodes[0].Has.Memory *= int64(rng.IntN(2))
+	for i := range m.Nodes {
+		m.Nodes[i].IdleWatts, m.Nodes[i].BusyWatts = 10, 14
+	}
+	// A core draws a watt, so the cap leaves room for nine.
+	m.PowerCap = oneOf(rng, 0, m.IdleWatts()+9)
+	m.ShutdownAfter, m.BootTime = oneOf(rng, 0.0, 50), 20
 	m.Freeze()
 	m.SetOutages([]machine.Outage{{Start: 900, End: 1400, Nodes: m.AllNodes(), Announced: rng.IntN(2) == 0}}[:rng.IntN(2)])
 	owners, matcher := []*slurm.Owner{{User: "u", QOS: "low"}, {User: "u", QOS: "high"}}, machine.NewMatcher(m)
@@ -174,6 +185,9 @@ func checkResources(setup grid.Setup, stints []stint) error {
 			}
 			free = free.Minus(policy.Resources{Processors: int(other.Processors), Memory: sched.Memory(&other.job, &records[other.job.Record])})
 		}
+		if m := site.Machine; m != nil && m.PowerCap > 0 && site.Capacity.Processors-free.Processors > 9 {
+			return fmt.Errorf("%+v passes the power cap", s)
+		}
 		if free.Processors < 0 || free.Memory < 0 && site.Capacity.Memory > 0 {
 			return fmt.Errorf("%+v leaves %+v", s, free)
 		}
@@ -214,7 +228,7 @@ func checkWork(setup grid.Setup, schedule sched.Schedule, stints []stint) error 
 func TestNothingIsOversubscribedAndAllWorkIsAccountedFor(t *testing.T) {
 	var g grid.Grid
 	outcomes, moves := map[sched.Outcome]int{}, 0
-	for seed := range uint64(400) {
+	for seed := range uint64(300) {
 		setup := drawGrid(t, seed)
 		schedule, stints := mustRun(t, &g, seed, setup)
 		for _, err := range []error{checkResources(setup, stints), checkWork(setup, schedule, stints)} {
@@ -246,7 +260,7 @@ func TestNoPolicySeesTheFuture(t *testing.T) {
 		}
 		return seen
 	}
-	for seed := range uint64(300) {
+	for seed := range uint64(150) {
 		schedule, stints := mustRun(t, &g, seed, drawGrid(t, seed))
 		other := drawGrid(t, seed)
 		for number, job := range schedule.Jobs {

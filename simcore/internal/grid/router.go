@@ -48,7 +48,7 @@ type router struct {
 	now, origin, seenAt, due float64
 	readsBacklog, readsStart bool
 
-	// table has a row for each candidate, and reads lists the variables that the formula has.
+	// table has a row for each candidate, and reads lists the variables that the formula has, those of sites last.
 	table *formula.Table
 	reads []formula.Variable
 	// These are buffers.
@@ -158,10 +158,14 @@ func (r *router) rank(task *sched.Task, candidates []int, current int, q questio
 	if current != nowhere && slices.ContainsFunc(r.reads, isOfSite) {
 		rows++
 	}
+	var values formula.Values
+	if len(r.reads) > 0 && !isOfSite(r.reads[0]) {
+		values = r.valuesOf(task)
+	}
 	for _, variable := range r.reads {
 		column := r.table.Column(variable)[:rows]
 		if !isOfSite(variable) {
-			value := r.valueOf(task, variable)
+			value := values[variable]
 			for i := range column {
 				column[i] = value
 			}
@@ -207,30 +211,24 @@ func (r *router) drawBest(scores []float64) int {
 	return best
 }
 
-// valueOf returns a variable of a job, whose times are those at a speed of 1.
-func (r *router) valueOf(task *sched.Task, variable formula.Variable) float64 {
-	job, record := task.Job(), task.Record()
-	switch variable {
-	case formula.Submit:
-		return job.Submit - r.origin
-	case formula.LogSubmit:
-		return record.Submit
-	case formula.Predicted:
-		return job.Estimate
-	case formula.Requested:
-		return max(0, record.RequestedTime)
-	case formula.Processors:
-		return float64(job.Size)
-	case formula.Memory:
-		return float64(sched.Memory(job, record)) / sched.KBPerMB
-	case formula.Queue:
-		return float64(record.Queue)
-	case formula.Attained:
-		return task.Done
-	case formula.Remaining:
-		return max(0, job.Estimate-task.Done)
+// valuesOf returns the variables of a job, whose times are those at a speed of 1, and of the clock.
+func (r *router) valuesOf(task *sched.Task) (values formula.Values) {
+	job := task.Job()
+	values[formula.Submit] = job.Submit - r.origin
+	values[formula.Predicted] = job.Estimate
+	values[formula.Requested] = max(0, task.Record().RequestedTime)
+	values[formula.Processors] = float64(job.Size)
+	values[formula.Attained] = task.Done
+	values[formula.Remaining] = max(0, job.Estimate-task.Done)
+	values[formula.Wait] = task.Waited(r.now)
+	details := task.Details()
+	details.Fill(&values, r.Formula.Reads(formula.Partition, formula.Account))
+	for _, variable := range r.reads {
+		if slices.Contains(formula.OfClock, variable) {
+			values[variable] = r.sites[0].Clock.Value(variable, r.now)
+		}
 	}
-	return task.Waited(r.now)
+	return values
 }
 
 // ask leaves the choice to a user's router.
@@ -243,11 +241,12 @@ func (r *router) ask(task *sched.Task, candidates []int, current int, q question
 		r.show(current, &r.views[len(r.sites)], question{size: q.size, time: r.now})
 		r.shown[len(candidates)].IsCurrent = true
 	}
-	job, record := task.Job(), task.Record()
+	job, record, details := task.Job(), task.Record(), task.Details()
 	choice, err := r.Router.Route(r.now, policy.Job{
 		ID: int(task.Number), Need: policy.Resources{Processors: job.Size, Memory: sched.Memory(job, record)}, RequestedProcessors: job.Size,
-		Submit: job.Submit, Predicted: job.Estimate, Requested: r.valueOf(task, formula.Requested),
-		User: int(record.User), Queue: int(record.Queue), Attained: task.Done, Remaining: r.valueOf(task, formula.Remaining),
+		Submit: job.Submit, Predicted: job.Estimate, Requested: max(0, record.RequestedTime),
+		User: int(record.User), Queue: int(record.Queue), Attained: task.Done, Remaining: max(0, job.Estimate-task.Done),
+		GPUs: details.GPUs, Nodes: details.Nodes, PartitionName: details.Partition, Account: details.Account,
 	}, r.shown)
 	if err == nil && (choice < 0 || choice >= len(r.shown)) {
 		err = fmt.Errorf("chose site %d for job %d, and those offered are 0 to %d", choice, task.Number, len(r.shown)-1)

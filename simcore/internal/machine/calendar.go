@@ -10,6 +10,7 @@ import (
 type Calendar struct {
 	s *State
 	// periods has a list for each node. It rises in time, and no two neighbours have the same free.
+	// A last list has what the power cap leaves, in the place of memory.
 	periods [][]period
 	// trial is a machine whose nodes have free what they will for the whole of one job's limit.
 	trial *State
@@ -27,16 +28,17 @@ type period struct {
 func NewCalendar(s *State) *Calendar {
 	trial := NewState(s.m)
 	trial.outages = nil
-	return &Calendar{s: s, periods: make([][]period, len(s.m.Nodes)), trial: trial}
+	return &Calendar{s: s, periods: make([][]period, len(s.m.Nodes)+1), trial: trial}
 }
 
 // Reset leaves only the outages and the failed nodes in the calendar.
 func (c *Calendar) Reset(now float64) {
-	for node := range c.periods {
+	for node := range c.s.m.Nodes {
 		c.periods[node] = append(c.periods[node][:0], period{now, c.s.m.Nodes[node].Has})
 	}
+	c.periods[c.power()] = []period{{now, Amount{Memory: c.trial.spare}}}
 	for node := range c.s.down.All() {
-		c.Book(c.s.Shares(repairOf(node)), now, c.s.firstEnd[node])
+		c.add(node, now, c.s.firstEnd[node], Amount{}.minus(c.s.m.Nodes[node].Has))
 	}
 	for _, outage := range c.s.outagesFrom(now) {
 		for node := range outage.Nodes.All() {
@@ -44,6 +46,8 @@ func (c *Calendar) Reset(now float64) {
 		}
 	}
 }
+
+func (c *Calendar) power() int { return len(c.s.m.Nodes) }
 
 // Advance forgets the past.
 func (c *Calendar) Advance(now float64) {
@@ -64,6 +68,7 @@ func periodAt(list []period, time float64) (place int) {
 
 // Book takes shares between two times.
 func (c *Calendar) Book(shares []Share, from, to float64) {
+	c.add(c.power(), from, to, Amount{Memory: -c.s.m.drawOf(shares)})
 	for _, share := range shares {
 		c.add(int(share.Node), from, to, Amount{}.minus(share.Amount))
 	}
@@ -71,6 +76,7 @@ func (c *Calendar) Book(shares []Share, from, to float64) {
 
 // Cancel undoes Book.
 func (c *Calendar) Cancel(shares []Share, from, to float64) {
+	c.add(c.power(), from, to, Amount{Memory: c.s.m.drawOf(shares)})
 	for _, share := range shares {
 		c.add(int(share.Node), from, to, share.Amount)
 	}
@@ -79,7 +85,7 @@ func (c *Calendar) Cancel(shares []Share, from, to float64) {
 func (c *Calendar) add(node int, from, to float64, change Amount) {
 	list := c.periods[node]
 	from = max(from, list[0].from)
-	if from >= to {
+	if from >= to || change == (Amount{}) {
 		return
 	}
 	list, first := cutAt(list, from)
@@ -112,7 +118,7 @@ func (c *Calendar) Earliest(job Job, now, deadline float64) (float64, []Share) {
 		c.starts = append(c.starts, math.Inf(-1))
 	}
 	for start := now; start < deadline; {
-		bound := c.bound(job, start)
+		bound := c.bound(job, firstRoom(c.periods[c.power()], Amount{Memory: job.draw}, start, job.Limit))
 		if bound > start {
 			start = bound
 			continue
@@ -153,10 +159,14 @@ func (c *Calendar) firstUnit(job Job, node int, start float64) float64 {
 	if job.needsIdle {
 		unit = c.s.m.Nodes[node].Has
 	}
-	list := c.periods[node]
-	// The last period has the whole node free, so one that lacks room is followed by another.
-	for i := periodAt(list, start); i < len(list) && overlaps(list[i], start, job.Limit); i++ {
-		if !unit.within(list[i].free) {
+	return firstRoom(c.periods[node], unit, start, job.Limit)
+}
+
+// firstRoom is the first time from start on at which an amount is free for a whole limit.
+func firstRoom(list []period, needed Amount, start, limit float64) float64 {
+	// The last period has everything free, so one that lacks room is followed by another.
+	for i := periodAt(list, start); i < len(list) && overlaps(list[i], start, limit); i++ {
+		if !needed.within(list[i].free) {
 			start = list[i+1].from
 		}
 	}

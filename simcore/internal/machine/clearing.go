@@ -11,6 +11,8 @@ type Clearing struct {
 	units  int32
 	free   []Amount
 	shares []Share
+	// spare is what the power cap would leave.
+	spare draw
 }
 
 // NewClearing returns one that can be begun again and again.
@@ -27,6 +29,7 @@ func (c *Clearing) Begin(job Job, now float64, withheld NodeSet) {
 		c.nodes.Remove(withheld)
 	}
 	c.s.avoidOutages(c.nodes, job, now, now)
+	c.spare = c.s.spare
 	c.units = 0
 	for node := range c.nodes.All() {
 		c.units += c.unitsIn(node)
@@ -50,13 +53,19 @@ func (c *Clearing) change(shares []Share, by func(free, share Amount) Amount) {
 }
 
 // Free counts on some shares being given up.
-func (c *Clearing) Free(shares []Share) { c.change(shares, Amount.Plus) }
+func (c *Clearing) Free(shares []Share) {
+	c.change(shares, Amount.Plus)
+	c.spare += c.s.m.drawOf(shares)
+}
 
 // Hold counts some shares as taken.
-func (c *Clearing) Hold(shares []Share) { c.change(shares, Amount.minus) }
+func (c *Clearing) Hold(shares []Share) {
+	c.change(shares, Amount.minus)
+	c.spare -= c.s.m.drawOf(shares)
+}
 
 // Fits reports whether the job could start.
-func (c *Clearing) Fits() bool { return c.units >= c.job.units }
+func (c *Clearing) Fits() bool { return c.units >= c.job.units && c.spare >= c.job.draw }
 
 // Spare undoes Free if the job would still fit, and reports whether it did.
 func (c *Clearing) Spare(shares []Share) bool {
@@ -93,5 +102,5 @@ func (s *State) CanRetake(shares []Share, job Job, now float64) bool {
 			return false
 		}
 	}
-	return true
+	return s.m.drawOf(shares) <= s.spare
 }

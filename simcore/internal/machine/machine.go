@@ -57,8 +57,10 @@ type Node struct {
 	Features []string
 	// Weight orders the nodes: a job takes the lightest that it fits.
 	Weight int
-	// IdleWatts is drawn with no job, and BusyWatts with every core held.
+	// IdleWatts is drawn with no job, and BusyWatts with every core and GPU held.
 	IdleWatts, BusyWatts float64
+	// GPUWatts is each GPU's part of the difference. If it is nil, the GPUs have half of that between them.
+	GPUWatts *float64
 	// Partitions are those that it is in, by their index.
 	Partitions []int
 }
@@ -126,6 +128,10 @@ type Machine struct {
 	DefaultMemory DefaultMemory
 	// TakesAnyPartition says that the machine names none, so that its only one stands for all that a log names.
 	TakesAnyPartition bool
+	// PowerCap, unless it is 0, is the most watts that it may draw, were no node shut down.
+	PowerCap float64
+	// ShutdownAfter, unless it is 0, is the idle time after which a node is shut down. It then takes BootTime to come up.
+	ShutdownAfter, BootTime float64
 
 	// Has is worked out by Freeze, as is all below.
 	Has Amount

@@ -37,7 +37,9 @@ type Request struct {
 	// needsIdle says that only a node with no other job can take it, and isExclusive that it then holds all of that.
 	needsIdle, isExclusive bool
 	pool                   *pool
-	ask                    *Ask
+	// draw is the most that it can add to the machine's, under a power cap.
+	draw draw
+	ask  *Ask
 }
 
 // A pool is the nodes that could give a request a unit. Requests share them.
@@ -77,7 +79,8 @@ func (r *Request) unitsIn(free Amount) int32 {
 
 // IsCount reports whether the requests could as well be met from a count of processors: any that are free will do for each.
 func (m *Machine) IsCount(requests iter.Seq[*Request]) bool {
-	if m.CountsMemory || m.Has.GPUs > 0 || slices.ContainsFunc(m.Outages, func(o Outage) bool { return o.Announced }) {
+	if m.CountsMemory || m.Has.GPUs > 0 || m.PowerCap > 0 ||
+		slices.ContainsFunc(m.Outages, func(o Outage) bool { return o.Announced }) {
 		return false
 	}
 	allSpread, allWhole := true, true
@@ -100,7 +103,8 @@ var (
 
 // A Matcher makes requests for one frozen machine. It is not safe for concurrent use.
 type Matcher struct {
-	m *Machine
+	m      *Machine
+	budget draw
 	// kinds are the different amounts that nodes have.
 	kinds  []Amount
 	suited map[suitKey]NodeSet
@@ -127,7 +131,7 @@ type poolKey struct {
 
 // NewMatcher returns a matcher for the machine.
 func NewMatcher(m *Machine) *Matcher {
-	matcher := &Matcher{m: m, suited: map[suitKey]NodeSet{}, pools: map[poolKey]*pool{}, matched: map[Ask]match{}}
+	matcher := &Matcher{m: m, budget: m.budget(), suited: map[suitKey]NodeSet{}, pools: map[poolKey]*pool{}, matched: map[Ask]match{}}
 	seen := map[Amount]bool{}
 	for i := range m.Nodes {
 		if has := m.Nodes[i].Has; !seen[has] {
@@ -175,6 +179,10 @@ func (t *Matcher) match(ask Ask) (*Request, error) {
 	}
 	if ask.WholeNodes {
 		request.isExclusive, request.needsIdle = true, true
+	}
+	request.draw = t.m.mostDraw(request)
+	if request.draw > t.budget {
+		return nil, ErrOverCap
 	}
 	request.ask = &ask
 	return request, nil

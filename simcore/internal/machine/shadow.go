@@ -17,6 +17,8 @@ type Shadow struct {
 	units          int32
 	// free is what each node will have by then.
 	free []Amount
+	// spare is what the power cap will leave.
+	spare draw
 	// down has the failed nodes that are not expected back by then, and none of them is before nextRepair.
 	down       NodeSet
 	nextRepair float64
@@ -33,6 +35,7 @@ func (w *Shadow) Begin(head Job) {
 	copy(w.free, w.s.free)
 	copy(w.down, w.s.down)
 	w.nextRepair = 0
+	w.spare = w.s.spare
 	copy(w.nodes, head.pool.nodes)
 	v := w.s.now()
 	w.scratch.intersect(w.nodes, v.usable(head.Request))
@@ -61,9 +64,14 @@ func (w *Shadow) gain(node int, free Amount) int32 {
 	return w.unitsIn(node, free) - w.unitsIn(node, w.free[node])
 }
 
-// Expect counts on a running job to have ended.
+// Expect counts on a job, if it is running, to have ended.
 func (w *Shadow) Expect(job int) {
-	for _, share := range w.s.Shares(job) {
+	t := w.s.running[job]
+	if t == nil {
+		return
+	}
+	w.spare += t.draw
+	for _, share := range t.shares {
 		free := w.free[share.Node].Plus(share.Amount)
 		w.units += w.gain(int(share.Node), free)
 		w.free[share.Node] = free
@@ -106,7 +114,7 @@ func (w *Shadow) Fits(time, now float64) bool {
 			w.recount()
 		}
 	}
-	return w.units >= w.head.units
+	return w.units >= w.head.units && w.spare >= w.head.draw
 }
 
 // Place chooses shares for a job that fits now and will run past the head's start. It returns nil if they would delay the head.
@@ -120,7 +128,7 @@ func (w *Shadow) Place(job Job, now float64) []Share {
 	for node := range w.scratch.All() {
 		w.scratch.put(node, w.unitsIn(node, w.free[node]) > 0)
 	}
-	if w.s.Fits(job, now, w.scratch) {
+	if w.spare-job.draw >= w.head.draw && w.s.Fits(job, now, w.scratch) {
 		return w.s.Choose(job, now, w.scratch)
 	}
 	return nil
@@ -132,11 +140,12 @@ func (w *Shadow) spares(shares []Share) bool {
 	for _, share := range shares {
 		units += w.gain(int(share.Node), w.free[share.Node].minus(share.Amount))
 	}
-	return units >= w.head.units
+	return units >= w.head.units && w.spare-w.s.m.drawOf(shares) >= w.head.draw
 }
 
 // Deduct takes account of shares that Place chose, and that a job now holds.
 func (w *Shadow) Deduct(shares []Share) {
+	w.spare -= w.s.m.drawOf(shares)
 	for _, share := range shares {
 		free := w.free[share.Node].minus(share.Amount)
 		w.units += w.gain(int(share.Node), free)

@@ -35,6 +35,11 @@ type State struct {
 	// idle has the nodes with no job, and open those with a free core, idle or not.
 	idle, open          NodeSet
 	freeCores, freeGPUs int32
+	freeMemory          int64
+	// spare is what the power cap leaves.
+	spare draw
+	// shutdowns is nil unless idle nodes are shut down.
+	shutdowns *shutdowns
 
 	// holdings has each node's jobs, by expected end. firstEnd has the first end in each list.
 	holdings [][]holding
@@ -66,6 +71,7 @@ type State struct {
 type tenancy struct {
 	shares     []Share
 	end        float64
+	draw       draw
 	partitions []int // those of its nodes
 }
 
@@ -76,6 +82,7 @@ func NewState(m *Machine) *State {
 	n := len(m.Nodes)
 	s := &State{
 		m: m, free: make([]Amount, n), idle: m.AllNodes(), open: m.AllNodes(), freeCores: m.Has.Cores, freeGPUs: m.Has.GPUs,
+		freeMemory: m.Has.Memory, spare: m.budget(),
 		holdings: make([][]holding, n), firstEnd: make([]float64, n),
 		running: map[int]*tenancy{}, memos: map[*Request]*Memo{}, scratch: m.NewSet(), down: m.NewSet(),
 		outages: slices.DeleteFunc(slices.Clone(m.Outages), func(o Outage) bool { return !o.Announced }),
@@ -201,7 +208,7 @@ func (s *State) available(job Job, now float64, withheld NodeSet) NodeSet {
 
 // Fits reports whether a job can start now without the nodes withheld, which may be nil.
 func (s *State) Fits(job Job, now float64, withheld NodeSet) bool {
-	if job.Total.Cores > s.freeCores {
+	if job.Total.Cores > s.freeCores || job.draw > s.spare {
 		return false
 	}
 	v := s.now()
@@ -209,8 +216,14 @@ func (s *State) Fits(job Job, now float64, withheld NodeSet) bool {
 	return nodes.Len() >= int(job.Nodes) && s.units(job.Request, &v, nodes) >= job.units
 }
 
-// FreeGPUs counts those that no job holds.
-func (s *State) FreeGPUs() int { return int(s.freeGPUs) }
+// Free is what no job holds of the nodes that have not failed.
+func (s *State) Free() Amount { return Amount{s.freeCores, s.freeGPUs, s.freeMemory} }
+
+// IdleNodes counts those that have no job and have not failed.
+func (s *State) IdleNodes() int { return s.idle.Len() }
+
+// FreeOn is what no job holds of one node. That is nothing if it has failed.
+func (s *State) FreeOn(node int) Amount { return s.free[node] }
 
 // Obstacle says why a job that does not fit cannot start now.
 func (s *State) Obstacle(job Job) string {
@@ -220,6 +233,8 @@ func (s *State) Obstacle(job Job) string {
 	}
 	const where = "are free on the nodes that it may use"
 	switch {
+	case job.draw > s.spare:
+		return fmt.Sprintf("it may draw %.6g W, and the power cap leaves %.6g W", float64(job.draw)/1e6, float64(s.spare)/1e6)
 	case s.HasRoom(s.MemoOf(job.Request)):
 		return "the nodes that have room for it are in an outage, or will be before it ends"
 	case job.Total.GPUs > free.GPUs:
@@ -237,6 +252,9 @@ func (s *State) Obstacle(job Job) string {
 
 // Choose returns the shares that a job which Fits would get. They are good until the next choice.
 func (s *State) Choose(job Job, now float64, withheld NodeSet) []Share {
+	if s.shutdowns != nil {
+		withheld = s.preferUp(job, now, withheld)
+	}
 	return s.chooser.choose(job.Request, s.available(job, now, withheld))
 }
 
@@ -244,6 +262,10 @@ func (s *State) Choose(job Job, now float64, withheld NodeSet) []Share {
 func (s *State) Start(job int, shares []Share, expectedEnd float64) {
 	t := &tenancy{shares: slices.Clone(shares), end: expectedEnd}
 	s.running[job] = t
+	if len(shares) == 0 || job != repairOf(int(shares[0].Node)) {
+		t.draw = s.m.drawOf(shares)
+	}
+	s.spare -= t.draw
 	s.changes++
 	for _, share := range shares {
 		node := int(share.Node)
@@ -262,6 +284,7 @@ func (s *State) Start(job int, shares []Share, expectedEnd float64) {
 func (s *State) Finish(job int) {
 	t := s.running[job]
 	delete(s.running, job)
+	s.spare += t.draw
 	s.changes++
 	for _, share := range t.shares {
 		node := int(share.Node)
@@ -277,10 +300,14 @@ func (s *State) Finish(job int) {
 func (s *State) setFree(node int, free Amount) {
 	s.freeCores += free.Cores - s.free[node].Cores
 	s.freeGPUs += free.GPUs - s.free[node].GPUs
+	s.freeMemory += free.Memory - s.free[node].Memory
 	s.free[node] = free
 	list := s.holdings[node]
 	s.idle.put(node, len(list) == 0)
 	s.open.put(node, free.Cores > 0)
+	if s.shutdowns != nil {
+		s.noteIdle(node)
+	}
 	s.firstEnd[node] = 0
 	if len(list) > 0 {
 		s.firstEnd[node] = list[0].end

@@ -73,3 +73,6 @@ func (u *UserWeeks) Draw(dst []workloads.Job, rng *rand.Rand) []workloads.Job {
 	})
 	return dst
 }
+
+// First is when the first week opens, on the log's clock.
+func (u *UserWeeks) First() float64 { return u.first }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/gridsweep/gridsweep/simcore/internal/clock"
 	"github.com/gridsweep/gridsweep/simcore/internal/formula"
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 	"github.com/gridsweep/gridsweep/simcore/internal/slurm"
@@ -53,6 +54,10 @@ type Config struct {
 	// UsageHalfLife is the time in which a user's past usage loses half its weight.
 	UsageHalfLife float64
 
+	// Hold, unless it is nil, is the condition under which a job is kept out of the queue.
+	Hold  *formula.Formula
+	Clock clock.Clock
+
 	// Quantum, unless it is 0, is the period of further passes while jobs wait.
 	Quantum float64
 	Costs   Costs
@@ -69,15 +74,18 @@ type Config struct {
 	isSite bool
 }
 
-// reads reports whether either order depends on any of the variables.
+// reads reports whether any formula depends on any of the variables.
 func (config *Config) reads(variables ...formula.Variable) bool {
-	return config.Order.Reads(variables...) || config.BackfillOrder.Reads(variables...)
+	return config.Order.Reads(variables...) || config.BackfillOrder.Reads(variables...) ||
+		config.Hold.Reads(variables...) || config.Speedup.Reads(variables...)
 }
 
 // needsDetails reports whether every submission must be followed by Cluster.Describe.
 func (config *Config) needsDetails() bool {
-	return config.Rule == Custom || config.Speedup.Reads(formula.Memory, formula.Queue) ||
-		config.reads(formula.LogSubmit, formula.Requested, formula.Memory, formula.Queue, formula.Usage, formula.RunningJobs)
+	return config.Rule == Custom || config.reads(
+		formula.LogSubmit, formula.Requested, formula.Memory, formula.Queue, formula.Usage, formula.RunningJobs,
+		formula.GPUs, formula.Nodes, formula.Partition, formula.Account,
+	)
 }
 
 // A job is what every rule knows of a job. Its real runtime is not among that.
@@ -98,6 +106,22 @@ type Details struct {
 	LogSubmit   float64 // its submit time on the log's own clock
 	Memory      float64 // MB for the whole job, whether or not memory is a resource
 	User, Queue int32   // negative where the log has none
+	// Nodes is the fewest that it needs, or 0 if nothing says.
+	GPUs, Nodes        int32
+	Partition, Account string
+}
+
+// Fill gives a job's values those of its details that a formula may read. It codes the names only if readsNames.
+func (d *Details) Fill(values *formula.Values, readsNames bool) {
+	values[formula.LogSubmit] = d.LogSubmit
+	values[formula.Memory] = d.Memory
+	values[formula.Queue] = float64(d.Queue)
+	values[formula.GPUs] = float64(d.GPUs)
+	values[formula.Nodes] = float64(d.Nodes)
+	if readsNames {
+		values[formula.Partition] = formula.Code(d.Partition)
+		values[formula.Account] = formula.Code(d.Account)
+	}
 }
 
 // none stands for no job.
@@ -142,6 +166,10 @@ type Cluster struct {
 	outlived []int
 	// users is nil unless an order reads usage or running jobs.
 	users *users
+	// readsNames says that a formula reads a job's partition or account.
+	readsNames bool
+	// moment has the variables of formula.OfMoment at the start of the pass, if a formula reads any.
+	moment formula.Values
 	// memoryShift is how many low bits are dropped from memory in KB, so that it fits the 32 bits of an amount.
 	memoryShift uint
 
@@ -155,7 +183,8 @@ type Cluster struct {
 	// ended has the jobs that finished after the last pass, and started has those that the current pass has started.
 	ended, started []int
 	// After the last pass, the jobs in returned lost their resources and wait again, and those in withdrawn left the queue.
-	returned, withdrawn []int
+	// Those in released were held, and wait again. An arrival or a returned job that is not waiting has been held at once.
+	returned, withdrawn, released []int
 	// isDisturbed says that there are any of those, or that the capacity has changed.
 	isDisturbed bool
 	// needsTidying is false for as long as the run has had nothing for tidy to do.
@@ -179,6 +208,7 @@ func (c *Cluster) Reset(config Config) {
 	if config.reads(formula.Usage, formula.RunningJobs) {
 		c.users = &users{halfLife: config.UsageHalfLife}
 	}
+	c.readsNames = config.reads(formula.Partition, formula.Account)
 	if config.Machine != nil {
 		c.nodes = newNodes(config.Machine)
 	}
@@ -262,6 +292,7 @@ func (c *Cluster) tidy() {
 	}
 	c.isDisturbed = false
 	c.returned = c.returned[:0]
+	c.released = c.released[:0]
 	c.withdrawn = c.withdrawn[:0]
 	// Users are charged only now, so that a pass ranks every job by the same state.
 	for i := 0; c.users != nil && i < len(c.started); i++ {
@@ -354,12 +385,32 @@ func (c *Cluster) fixedValues(id int) formula.Values {
 		values[formula.Remaining] = max(0, p.predicted-p.attained)
 	}
 	if id < len(c.details) {
-		details := &c.details[id]
-		values[formula.LogSubmit] = details.LogSubmit
-		values[formula.Memory] = details.Memory
-		values[formula.Queue] = float64(details.Queue)
+		c.details[id].Fill(&values, c.readsNames)
 	}
 	return values
+}
+
+// notePromise takes the jobs in the order of their numbers. One that it skips has no promise.
+func (c *Cluster) notePromise(id int, start float64) {
+	for len(c.promised) < id {
+		c.promised = append(c.promised, math.NaN())
+	}
+	c.promised = append(c.promised, start)
+}
+
+// observeMoment fills in moment.
+func (c *Cluster) observeMoment(now float64) {
+	for _, variable := range formula.OfClock {
+		c.moment[variable] = c.config.Clock.Value(variable, now)
+	}
+	c.moment[formula.FreeProcessors] = float64(c.free.Processors)
+	c.moment[formula.FreeMemory] = float64(c.free.Memory) / KBPerMB
+	if c.nodes != nil {
+		free := c.nodes.state.Free()
+		c.moment[formula.FreeMemory] = float64(free.Memory) / KBPerMB
+		c.moment[formula.FreeGPUs] = float64(free.GPUs)
+		c.moment[formula.FreeNodes] = float64(c.nodes.state.IdleNodes())
+	}
 }
 
 // after is start + duration, but later than start even where rounding would swallow the duration.

@@ -26,6 +26,8 @@ type cohorts struct {
 	spare  []*cohort
 	// members has an entry for each job that was added.
 	members []member
+	// added is past the highest number of a job that has joined a cohort.
+	added int
 }
 
 const recentBits = 10
@@ -46,7 +48,8 @@ type member struct {
 
 // traits are what the jobs of a cohort share. Whatever the order cannot see is 0.
 type traits struct {
-	values     formula.Values
+	// values has the variables up to the wait, since the later ones are the same for all of a user's jobs.
+	values     [formula.Wait + 1]float64
 	processors int
 	memory     int64
 	user       int32
@@ -59,8 +62,9 @@ func newCohorts(order *formula.Formula, shortestFirst bool) *cohorts {
 // describe sets t to a job's traits.
 func (x *cohorts) describe(t *traits, c *Cluster, id int) {
 	j := &c.jobs[id]
-	t.values = c.fixedValues(id)
-	x.order.ZeroUnread(&t.values)
+	values := c.fixedValues(id)
+	x.order.ZeroUnread(&values)
+	copy(t.values[:], values[:])
 	t.processors = j.need.Processors
 	t.memory = j.need.Memory
 	t.values[formula.Predicted] = j.predicted
@@ -82,13 +86,14 @@ func (t *traits) hash() uint64 {
 
 func (x *cohorts) add(c *Cluster, id int) {
 	x.members = lengthened(x.members, c)
-	if c.config.tracksProgress && c.progress[id].hasRun {
-		// Its wait is not its age, so it is like no other job.
+	if id < x.added || c.config.tracksProgress && c.progress[id].hasRun {
+		// It is out of turn, or its wait is not its age, so it is like no other job.
 		alone := x.begin(c, id)
 		alone.traits = traits{}
 		x.members[id] = member{cohort: alone, older: none, younger: none}
 		return
 	}
+	x.added = id + 1
 	var t traits
 	x.describe(&t, c, id)
 	slot := &x.recent[t.hash()]

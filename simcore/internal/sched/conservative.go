@@ -158,8 +158,8 @@ func (r *conservative) promise(ctx context.Context, c *Cluster) {
 	r.arrivals = r.queue.appendArrivals(r.arrivals[:0], c, !c.config.tracksProgress)
 	r.placeAll(ctx, c, r.arrivals)
 	for _, w := range r.placed {
-		for range w.count {
-			c.promised = append(c.promised, w.reserved)
+		for i := range w.count {
+			c.notePromise(w.job+i, w.reserved)
 		}
 	}
 	r.queue.add(r.placed)

@@ -47,7 +47,7 @@ func (r *conservativeOnNodes) pass(ctx context.Context, c *Cluster) {
 	arrivals := r.queue.appendArrivals(nil, c, false)
 	for i := 0; i < len(arrivals) && !c.mustQuit(ctx); i++ {
 		r.reserve(c, &arrivals[i])
-		c.promised = append(c.promised, arrivals[i].reserved)
+		c.notePromise(arrivals[i].job, arrivals[i].reserved)
 	}
 	if c.err == nil {
 		r.queue.add(arrivals)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
 	"github.com/gridsweep/gridsweep/simcore/policy"
 	"github.com/gridsweep/gridsweep/workloads/plural"
 )
@@ -19,6 +20,7 @@ type custom struct {
 	// These are reused from call to call.
 	waiting, running, arrived, backfilled []policy.Job
 	ids                                   []int
+	nodes                                 []policy.Node
 }
 
 func newCustom(c *Cluster) *custom {
@@ -82,10 +84,65 @@ func (m *custom) GPUs() (capacity, free int) {
 	if m.c.nodes == nil {
 		return 0, 0
 	}
-	return int(m.c.config.Machine.Has.GPUs), m.c.nodes.state.FreeGPUs()
+	return int(m.c.config.Machine.Has.GPUs), int(m.c.nodes.state.Free().GPUs)
 }
 
-func (m *custom) Fits(job policy.Job) bool { return m.isWaiting(job.ID) && m.c.fits(job.ID) }
+func (m *custom) Clock() policy.Clock {
+	value := func(variable formula.Variable) float64 { return m.c.config.Clock.Value(variable, m.c.now) }
+	return policy.Clock{
+		Hour: int(value(formula.Hour)), Weekday: int(value(formula.Weekday)),
+		CarbonIntensity: value(formula.CarbonIntensity), Price: value(formula.Price),
+	}
+}
+
+func (m *custom) Nodes() []policy.Node {
+	m.nodes = m.nodes[:0]
+	if m.c.nodes == nil {
+		return m.nodes
+	}
+	for i := range m.c.config.Machine.Nodes {
+		node, free := &m.c.config.Machine.Nodes[i], m.c.nodes.state.FreeOn(i)
+		m.nodes = append(m.nodes, policy.Node{
+			Name: node.Name, Partitions: node.Partitions,
+			Capacity: policy.Resources{Processors: int(node.Has.Cores), Memory: node.Has.Memory}, GPUs: int(node.Has.GPUs),
+			Free: policy.Resources{Processors: int(free.Cores), Memory: free.Memory}, FreeGPUs: int(free.GPUs),
+		})
+	}
+	return m.nodes
+}
+
+func (m *custom) StartOn(job policy.Job, nodes []int) {
+	c := m.c
+	if c.nodes == nil {
+		m.Fail(fmt.Errorf("chose nodes for job %d on a machine that has none", job.ID))
+		return
+	}
+	chosen := c.config.Machine.NewSet()
+	for _, node := range nodes {
+		if count := len(c.config.Machine.Nodes); node < 0 || node >= count {
+			m.Fail(fmt.Errorf("chose node %d for job %d, and the nodes are 0 to %d", node, job.ID, count-1))
+			return
+		}
+		chosen.Add(node)
+	}
+	if !m.Fits(job) {
+		m.Start(job) // It fails, with the cause.
+		return
+	}
+	withheld, state, request := c.config.Machine.AllNodes(), c.nodes.state, c.nodeJob(job.ID)
+	withheld.Remove(chosen)
+	if !state.Fits(request, c.now, withheld) {
+		m.Fail(fmt.Errorf("started job %d on the nodes %.100s, which do not have room for it", job.ID, fmt.Sprint(nodes)))
+		return
+	}
+	state.Start(job.ID, state.Choose(request, c.now, withheld), after(c.now, request.Limit))
+	c.start(job.ID)
+}
+
+// Fits is false once the policy has failed, for the reason that Free gives.
+func (m *custom) Fits(job policy.Job) bool {
+	return m.c.err == nil && m.isWaiting(job.ID) && m.c.fits(job.ID)
+}
 
 // policyJob is a job as a policy sees it.
 func (c *Cluster) policyJob(id int) policy.Job {
@@ -96,11 +153,11 @@ func (c *Cluster) policyJob(id int) policy.Job {
 		ID: id, Need: j.need, Submit: j.submit, Predicted: j.predicted, Requested: p.limit, Start: j.start,
 		Attained: attained, Remaining: later(0, p.predicted-attained), RequestedProcessors: int(p.size),
 		User: int(details.User), Queue: int(details.Queue),
+		Nodes: details.Nodes, GPUs: details.GPUs, PartitionName: details.Partition, Account: details.Account,
 	}
 	if c.nodes != nil {
 		request := c.nodes.jobs[id].Request
 		job.Nodes = request.Nodes
-		job.GPUs = request.Total.GPUs
 		job.Partition = request.Partition
 	}
 	return job
@@ -123,12 +180,15 @@ func (m *custom) Waiting() []policy.Job {
 
 func (m *custom) Arrived() []policy.Job {
 	m.arrived = m.arrived[:0]
-	slices.Sort(m.c.returned)
-	for _, id := range m.c.returned {
-		m.arrived = append(m.arrived, m.c.policyJob(id))
-	}
+	m.ids = append(append(m.ids[:0], m.c.returned...), m.c.released...)
+	slices.Sort(m.ids)
 	for id := m.c.firstNew; id < len(m.c.jobs); id++ {
-		m.arrived = append(m.arrived, m.c.policyJob(id))
+		m.ids = append(m.ids, id)
+	}
+	for _, id := range m.ids {
+		if !m.c.progress[id].isHeld {
+			m.arrived = append(m.arrived, m.c.policyJob(id))
+		}
 	}
 	return m.arrived
 }
@@ -180,7 +240,7 @@ func (m *custom) stop(id int, verb string, outcome Outcome) {
 		m.Fail(fmt.Errorf("%s job %d, which it had started in the same pass", verb, id))
 	default:
 		c.stop(id, outcome)
-		m.queue.readmit(c, id)
+		m.queue.readmit(c, id, c.now)
 		m.isSorted = false
 	}
 }

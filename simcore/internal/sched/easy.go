@@ -1,6 +1,9 @@
 package sched
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // easy is FCFS, followed under EASY by backfilling.
 type easy struct {
@@ -70,6 +73,9 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 		return
 	}
 	for id := c.firstNew; id < len(c.jobs); id++ {
+		if c.isDisturbed && !c.isWaiting(id) {
+			continue
+		}
 		e.sizes.add(c.jobs[id].need.Processors)
 		if e.queue != nil {
 			e.queue.add(c, id)
@@ -102,13 +108,16 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 	}
 }
 
-// follow takes in the jobs that have returned or were withdrawn since the last pass.
+// follow takes in the jobs that have returned, or were withdrawn or released, since the last pass.
 func (e *easy) follow(c *Cluster) {
 	e.reservedFor = none
 	for _, id := range c.withdrawn {
 		e.dequeue(c, id)
 	}
-	for _, id := range c.returned {
+	for _, id := range slices.Concat(c.returned, c.released) {
+		if !c.isWaiting(id) {
+			continue
+		}
 		e.sizes.add(c.jobs[id].need.Processors)
 		if e.queue != nil {
 			e.queue.add(c, id)

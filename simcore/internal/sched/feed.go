@@ -3,6 +3,7 @@ package sched
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/gridsweep/gridsweep/simcore/internal/resample"
 	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
@@ -15,6 +16,8 @@ type Workload struct {
 	Jobs []workloads.Job
 	// Records may be nil. Each job's estimate is then its request too, and it has no user and no memory.
 	Records []workloads.Record
+	// Details, unless it is nil, has one for each record.
+	Details []workloads.Detail
 	// Estimator, unless it is nil, overwrites each job's estimate when the job is submitted.
 	Estimator *Estimator
 	// Links, unless it is nil, has for each job the one that must end before it is submitted.
@@ -24,6 +27,7 @@ type Workload struct {
 // A Feed lets a workload's jobs arrive in turn, and keeps their schedule. It may feed several machines.
 type Feed struct {
 	records   []workloads.Record
+	details   []workloads.Detail
 	estimator *Estimator
 	// dependents, unless it is nil, adds jobs to the schedule as their times become known.
 	dependents *dependents
@@ -66,7 +70,7 @@ func (f *Feed) Reset(w Workload) {
 func (f *Feed) resetPlain(w Workload) {
 	n := len(w.Jobs)
 	*f = Feed{
-		records: w.Records, estimator: w.Estimator, tasks: f.tasks[:0], unsettled: n,
+		records: w.Records, details: w.Details, estimator: w.Estimator, tasks: f.tasks[:0], unsettled: n,
 		schedule: Schedule{
 			Jobs: w.Jobs, Start: reuse.Emptied(f.schedule.Start, n)[:n], Backfilled: reuse.Emptied(f.schedule.Backfilled, n)[:n],
 		},
@@ -159,13 +163,39 @@ func (f *Feed) promise(number int32, start float64) {
 	}
 }
 
-var noRecord = workloads.Record{User: -1, Queue: -1}
+var noRecord = workloads.Record{User: -1, Queue: -1, Group: -1, Partition: -1}
 
 func (f *Feed) recordOf(job *workloads.Job) *workloads.Record {
 	if f.records == nil {
 		return &noRecord
 	}
 	return &f.records[job.Record]
+}
+
+func (f *Feed) detailsOf(job *workloads.Job) Details {
+	record := f.recordOf(job)
+	d := Details{LogSubmit: record.Submit, Memory: float64(Memory(job, record)) / KBPerMB, User: record.User, Queue: record.Queue}
+	var detail *workloads.Detail
+	if f.details != nil {
+		detail = &f.details[job.Record]
+		d.GPUs, d.Nodes = detail.GPUs, detail.Nodes
+	}
+	d.Partition, d.Account = Names(record, detail)
+	return d
+}
+
+// Names returns a job's partition and account. Where a log has no details they are its numbers of the partition and the group.
+func Names(record *workloads.Record, detail *workloads.Detail) (partition, account string) {
+	if detail != nil {
+		return detail.Partition, detail.Account
+	}
+	if record.Partition >= 0 {
+		partition = strconv.Itoa(int(record.Partition))
+	}
+	if record.Group >= 0 {
+		account = strconv.Itoa(int(record.Group))
+	}
+	return partition, account
 }
 
 // requested is a job's requested time, or 0.
@@ -181,6 +211,9 @@ func (t *Task) Job() *workloads.Job { return &t.feed.schedule.Jobs[t.Number] }
 
 // Waited is all the time in which a job that is not running has held nothing.
 func (t *Task) Waited(now float64) float64 { return t.feed.schedule.Waits[t.Number] + (now - t.Since) }
+
+// Details returns what only formulas and users' policies read of the job.
+func (t *Task) Details() Details { return t.feed.detailsOf(t.Job()) }
 
 // Record returns what the log says of the job.
 func (t *Task) Record() *workloads.Record { return t.feed.recordOf(t.Job()) }

@@ -47,7 +47,7 @@ func (g *guard) checkInstant(s *Simulation) {
 		g.passes, g.final = 0, 0
 	case s.failures.next <= s.now:
 		g.checkIdleFailures(s)
-	case c.nextPass <= s.now && s.nextArrival() > s.now && c.config.Rule != Conservative:
+	case c.nextPass <= s.now && s.nextArrival() > s.now && s.holds.due > s.now && c.config.Rule != Conservative:
 		g.checkIdlePass(s)
 	}
 }

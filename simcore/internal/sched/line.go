@@ -62,8 +62,11 @@ func (l *line) appendArrivals(waiters []waiter, c *Cluster, joinTwins bool) []wa
 		if l.ranks != nil {
 			l.rowOf = append(l.rowOf, none)
 		}
-		w := l.enter(c, id)
 		l.isTwin = append(l.isTwin, joinTwins && id > 0 && l.areTwins(c, id-1, id))
+		if !c.isWaiting(id) {
+			continue
+		}
+		w := l.enter(c, id)
 		if id > c.firstNew && l.isTwin[id] {
 			waiters[len(waiters)-1].count++
 		} else {
@@ -94,10 +97,10 @@ func (l *line) addArrivals(c *Cluster) {
 	l.add(l.arrivals)
 }
 
-// readmit puts back a job that waits again. Under the conservative rule it is due when its lost stint began.
-func (l *line) readmit(c *Cluster, id int) {
+// readmit puts back a job that waits again. Under the conservative rule it is due at that time.
+func (l *line) readmit(c *Cluster, id int, due float64) {
 	w := l.enter(c, id)
-	w.reserved = c.jobs[id].start
+	w.reserved = due
 	place := len(l.waiters)
 	if l.ranks == nil {
 		place, _ = slices.BinarySearchFunc(l.waiters, w, byPriority)
@@ -105,11 +108,16 @@ func (l *line) readmit(c *Cluster, id int) {
 	l.waiters = slices.Insert(l.waiters, place, w)
 }
 
-// follow takes in the jobs that have returned or were withdrawn since the last pass. No twins may be joined.
+// follow takes in the jobs that have returned, or were withdrawn or released, since the last pass. No twins may be joined.
 func (l *line) follow(c *Cluster) {
 	l.drop(c, c.withdrawn)
 	for _, id := range c.returned {
-		l.readmit(c, id)
+		if c.isWaiting(id) {
+			l.readmit(c, id, c.jobs[id].start)
+		}
+	}
+	for _, id := range c.released {
+		l.readmit(c, id, math.Inf(1))
 	}
 }
 
@@ -217,15 +225,29 @@ func (l *line) forget(ids []int) {
 
 // admitAndDismiss brings a line that has the running jobs up to date with those that have come and gone.
 func (l *line) admitAndDismiss(c *Cluster) {
-	for _, gone := range [...][]int{c.ended, c.withdrawn} {
-		for _, id := range gone {
-			place := 0
-			for l.waiters[place].job != id {
-				place++
-			}
-			l.waiters = slices.Delete(l.waiters, place, place+1)
-		}
-		l.forget(gone)
+	for _, id := range c.ended {
+		l.dismiss(id)
 	}
-	l.addArrivals(c)
+	if c.isDisturbed {
+		for _, id := range slices.Concat(c.withdrawn, c.returned) {
+			if !c.isWaiting(id) {
+				l.dismiss(id)
+			}
+		}
+		for _, id := range c.released {
+			l.readmit(c, id, math.Inf(1))
+		}
+	}
+	if c.firstNew < len(c.jobs) {
+		l.addArrivals(c)
+	}
+}
+
+func (l *line) dismiss(id int) {
+	place := 0
+	for l.waiters[place].job != id {
+		place++
+	}
+	l.waiters = slices.Delete(l.waiters, place, place+1)
+	l.forget([]int{id})
 }

@@ -8,9 +8,9 @@ import (
 
 // This file is what a machine of a grid tells the router. It all comes from the Cluster, so none of it shows the future.
 
-// Occupancy counts the jobs that wait or run, and the processors that are neither held nor asked for by this instant's submissions.
+// Occupancy counts the jobs that wait, are held or run, and the processors that are neither held nor asked for by this instant's submissions.
 func (s *Simulation) Occupancy() (jobs, free int) {
-	return s.cluster.waitingCount + s.runningCount, max(0, s.cluster.free.Processors-s.incoming)
+	return s.cluster.waitingCount + s.holds.count + s.runningCount, max(0, s.cluster.free.Processors-s.incoming)
 }
 
 // A Backlog is the processor-seconds that are expected of a machine's jobs. It falls at a steady pace for a while.
@@ -27,7 +27,7 @@ func (b *Backlog) At(time float64) float64 { return later(0, b.work-b.pace*(time
 // without is nil, or a waiting job to leave out.
 func (s *Simulation) Backlog(time float64, without *Task) Backlog {
 	c := &s.cluster
-	b := Backlog{work: c.waitingWork, time: time, Until: math.Inf(1)}
+	b := Backlog{work: c.waitingWork + s.holds.work, time: time, Until: math.Inf(1)}
 	if without != nil {
 		j := &c.jobs[without.id]
 		b.work -= float64(j.need.Processors) * j.predicted

@@ -143,6 +143,9 @@ func (r slurmRule) pass(ctx context.Context, c *Cluster) {
 		r.scheduler.Finish(c.now, id)
 		r.submit(c, id)
 	}
+	for _, id := range c.released {
+		r.submit(c, id)
+	}
 	if c.isDisturbed {
 		r.scheduler.Disturb(c.now)
 	}
@@ -152,7 +155,11 @@ func (r slurmRule) pass(ctx context.Context, c *Cluster) {
 	c.wake = r.scheduler.Pass(c.now)
 }
 
+// submit passes over a job that has been held at once.
 func (r slurmRule) submit(c *Cluster, id int) {
+	if !c.isWaiting(id) {
+		return
+	}
 	j := &c.nodes.jobs[id]
 	r.scheduler.Submit(c.now, id, slurm.Job{
 		Job: c.nodeJob(id), Owner: j.Owner, RequestedCPUs: j.RequestedCPUs, Array: j.Array, Submit: c.jobs[id].submit,

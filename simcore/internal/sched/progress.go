@@ -22,6 +22,8 @@ type progress struct {
 	size        int32
 	// hasRun says that it has had a stint before this one, here or elsewhere, and so must restart.
 	hasRun bool
+	// isHeld says that the job is kept out of the queue. It then neither waits nor runs.
+	isHeld bool
 }
 
 // track follows the submission of a job that has kept some work, or none, from earlier stints.

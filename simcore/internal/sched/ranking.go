@@ -12,7 +12,9 @@ type ranking struct {
 	readsUsers, readsWait bool
 	// hasRunning says that the jobs may be running, so that their work changes too.
 	hasRunning bool
-	jobs       []int
+	// ofMoment lists those of formula.OfMoment that the order reads.
+	ofMoment []formula.Variable
+	jobs     []int
 	// since has each job's waitingSince.
 	since []float64
 }
@@ -27,6 +29,7 @@ func newRanking(order *formula.Formula, hasRunning bool) ranking {
 	}
 	return ranking{
 		table: order.NewTable(changing...), hasRunning: hasRunning,
+		ofMoment:   slices.DeleteFunc(slices.Clone(formula.OfMoment), func(v formula.Variable) bool { return !order.Reads(v) }),
 		readsUsers: order.Reads(formula.Usage, formula.RunningJobs), readsWait: order.Reads(formula.Wait),
 	}
 }
@@ -72,6 +75,12 @@ func (r *ranking) rank(c *Cluster, from, to int) {
 			account := c.users.of(r.jobs[row])
 			usages[row] = account.usageAt(now, c.users.halfLife)
 			running[row] = float64(account.running)
+		}
+	}
+	for _, variable := range r.ofMoment {
+		column := r.table.Column(variable)[from:to]
+		for i := range column {
+			column[i] = c.moment[variable]
 		}
 	}
 	r.table.Compute(from, to)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 	"github.com/gridsweep/gridsweep/simcore/internal/reuse"
 	"github.com/gridsweep/gridsweep/simcore/policy"
@@ -39,7 +40,8 @@ func Plain(jobs []workloads.Job, processors int) Setup {
 func (setup *Setup) isPlain() bool {
 	startsOnce := setup.Rule == FCFS || setup.Rule == EASY || setup.Rule == Conservative
 	isAsLogged := setup.Speed == 1 && setup.MaxRuntime == 0 && setup.Costs.Interval == 0
-	return startsOnce && isAsLogged && setup.Machine == nil && setup.Guests == nil && setup.Failures.MTBF == 0
+	isTimeless := setup.Hold == nil && !setup.reads(formula.OfMoment...)
+	return startsOnce && isAsLogged && isTimeless && setup.Machine == nil && setup.Guests == nil && setup.Failures.MTBF == 0
 }
 
 // requests yields those of all jobs that can come to a Machine.
@@ -74,13 +76,17 @@ func (s *Simulation) Reset(setup Setup) {
 		setup.Speed = 1
 	}
 	setup.tracksProgress = !setup.isPlain()
-	setup.requeues = setup.Withdraws || setup.Failures.MTBF > 0 || setup.Machine != nil && len(setup.Machine.Outages) > 0
+	setup.requeues = setup.Withdraws || setup.Hold != nil || setup.Failures.MTBF > 0 || setup.Machine != nil && len(setup.Machine.Outages) > 0
 	setup.isSite = setup.Guests != nil
 	setup.isCount = setup.Rule == Conservative && setup.Machine != nil && setup.Machine.IsCount(setup.requests)
 	s.setup = setup
 	s.now = 0
 	s.guard = guard{}
-	s.tracking = tracking{visits: s.visits[:0], stints: s.stints[:0]}
+	s.tracking = tracking{visits: s.visits[:0], stints: s.stints[:0], holds: holds{due: math.Inf(1)}}
+	if setup.Hold != nil {
+		s.holds.watched = map[int]watch{}
+	}
+	s.readsMoment = setup.Order.Reads(formula.OfMoment...) || setup.BackfillOrder.Reads(formula.OfMoment...)
 	s.needsDetails = setup.needsDetails()
 	s.readsRecords = s.needsDetails || setup.Estimator != nil || setup.Links != nil ||
 		setup.Capacity.Memory > 0 || setup.Rule == Conservative
@@ -93,6 +99,9 @@ func (s *Simulation) Reset(setup Setup) {
 	}
 	s.finishes.reset()
 	s.failures.reset(&s.setup, s.nextArrival())
+	if nodes := s.cluster.nodes; nodes != nil {
+		nodes.state.Advance(s.nextArrival())
+	}
 }
 
 // instantsPerCheck is how many instants pass between two checks of the context. A rule whose passes can be long checks it too.
@@ -172,7 +181,7 @@ func (s *Simulation) Advance(now float64) {
 	for s.own.next <= now {
 		if s.readsRecords {
 			job := s.own.take(now)
-			s.enqueue(job, s.own.recordOf(job), job.Estimate, s.own.requested(job))
+			s.enqueue(&s.own, job, nil, job.Estimate, s.own.requested(job))
 			continue
 		}
 		// With its estimate for a limit, a job that outlives that is expected to end now.
@@ -181,22 +190,32 @@ func (s *Simulation) Advance(now float64) {
 	}
 }
 
-// enqueue tells the cluster of a job, with what only its record has.
-func (s *Simulation) enqueue(job *workloads.Job, record *workloads.Record, predicted, limit float64) {
+// enqueue tells the cluster of a job, with what only its record has. request is nil on a count of processors.
+func (s *Simulation) enqueue(f *Feed, job *workloads.Job, request *machine.Request, predicted, limit float64) {
 	need := policy.Resources{Processors: job.Size}
 	if s.setup.Capacity.Memory > 0 {
-		need.Memory = Memory(job, record)
+		need.Memory = Memory(job, f.recordOf(job))
 	}
 	s.cluster.Submit(s.now, need, predicted, limit)
-	if s.needsDetails {
-		memory := float64(Memory(job, record)) / KBPerMB
-		s.cluster.Describe(Details{LogSubmit: record.Submit, Memory: memory, User: record.User, Queue: record.Queue})
+	if !s.needsDetails {
+		return
 	}
+	details := f.detailsOf(job)
+	if request != nil {
+		details.GPUs, details.Nodes = request.Total.GPUs, request.Nodes
+		if m := s.setup.Machine; !m.TakesAnyPartition {
+			details.Partition = m.Partitions[request.Partition].Name
+		}
+	}
+	s.cluster.Describe(details)
 }
 
 // Pass ends an instant with one pass of the rule. After an error, which is the context's or a fault of the run, the simulation needs a Reset.
 func (s *Simulation) Pass(ctx context.Context) error {
 	c := &s.cluster
+	if s.setup.tracksProgress {
+		s.prepareTasks()
+	}
 	c.beginPass(s.now)
 	c.rule.pass(ctx, c)
 	c.endPass()

@@ -1,6 +1,10 @@
 package sched
 
-import "math"
+import (
+	"math"
+
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
+)
 
 // tracking is the part of a Simulation that follows jobs through their stints. A plain run needs none of it.
 type tracking struct {
@@ -9,13 +13,16 @@ type tracking struct {
 	stints []Stint
 	// capped has the jobs whose next part is yet to be submitted.
 	capped []*Task
+	// readsMoment says that an order reads any of formula.OfMoment.
+	readsMoment bool
 	// incoming counts the processors that the jobs submitted at this instant need.
 	incoming     int
 	runningCount int
 	// queued and sent are what the methods of those names return.
 	queued, sent []*Task
 	// ends is a buffer for Forecast.
-	ends []vacancy
+	ends  []vacancy
+	holds holds
 }
 
 // A visit is one submission of a task. It ends when the task finishes, reaches a cap or leaves for another machine.
@@ -31,6 +38,9 @@ type visit struct {
 // advanceTasks is Advance for a run that is not plain.
 func (s *Simulation) advanceTasks() {
 	s.guard.checkInstant(s)
+	if nodes := s.cluster.nodes; nodes != nil {
+		nodes.state.Advance(s.now)
+	}
 	s.queued = s.queued[:0]
 	s.sent = s.sent[:0]
 	for s.finishes.next <= s.now {
@@ -73,7 +83,7 @@ func (s *Simulation) Submit(t *Task) {
 		limit = longest
 	}
 	t.id = int32(len(s.visits))
-	s.enqueue(job, t.Record(), part(job.Estimate), limit)
+	s.enqueue(t.feed, job, need.Request, part(job.Estimate), limit)
 	s.cluster.track((t.Done-t.partFrom)/speed, t.hasRun)
 	if s.setup.Machine != nil {
 		s.cluster.locate(need)
@@ -111,6 +121,9 @@ func (s *Simulation) longestPart(need NodeNeed, requested float64) float64 {
 
 func (s *Simulation) noteQueued(t *Task) {
 	t.Queuings++
+	if s.setup.Hold != nil {
+		s.holds.fresh = append(s.holds.fresh, int(t.id))
+	}
 	if s.setup.Withdraws && s.IsGuest(t) {
 		s.queued = append(s.queued, t)
 	}
@@ -150,6 +163,21 @@ func (s *Simulation) Started(yield func(*Task) bool) {
 	}
 }
 
+// prepareTasks does what a pass needs first in a run that is not plain.
+func (s *Simulation) prepareTasks() {
+	if s.setup.Hold != nil {
+		s.reviewHolds()
+	}
+	if s.readsMoment {
+		s.cluster.observeMoment(s.now)
+	}
+}
+
+// Shutdowns returns how switching idle nodes off and on has changed the draw of a Machine, up to the end of the run.
+func (s *Simulation) Shutdowns(end float64) []machine.PowerChange {
+	return s.cluster.nodes.state.Shutdowns(end)
+}
+
 // followPass makes real what the rule has done.
 func (s *Simulation) followPass() error {
 	c := &s.cluster
@@ -172,6 +200,7 @@ func (s *Simulation) followPass() error {
 		s.begin(id)
 	}
 	s.incoming = 0
+	c.nextPass = min(c.nextPass, s.holds.due)
 	return c.err
 }
 
@@ -180,6 +209,15 @@ func (s *Simulation) begin(id int) {
 	c, v := &s.cluster, &s.visits[id]
 	t := v.task
 	length, overhead := c.measureStint(id, v.work)
+	if c.nodes != nil {
+		boot := c.nodes.state.BootDelay(id)
+		c.progress[id].workingFrom += boot
+		length += boot
+		overhead += boot
+	}
+	if s.setup.Hold != nil {
+		s.holds.unwatch(id)
+	}
 	s.finishes.add(s.now+length, id)
 	v.stint = int32(len(s.stints))
 	// It is written as it will be if nothing interrupts it.
@@ -196,7 +234,7 @@ func (s *Simulation) begin(id int) {
 		t.hasRun = true
 		schedule.Start[t.Number] = s.now
 		schedule.Backfilled[t.Number] = id > c.oldest
-		if c.promised != nil {
+		if id < len(c.promised) {
 			t.feed.promise(t.Number, c.promised[id])
 		}
 	}

@@ -47,7 +47,7 @@ func (s *Site) Fit(log joblog.Log, processors int, shared *simcore.Shared) (*Fit
 		values                  string
 	}
 	var values strings.Builder
-	for _, p := range slices.Concat(MachineParams(), accountParams()) {
+	for _, p := range slices.Concat(MachineParams(), PowerParams(), accountParams()) {
 		file, _ := s.params[p.Name].File()
 		fmt.Fprintf(&values, "%q %q ", s.params[p.Name], file.Path)
 	}
@@ -59,8 +59,11 @@ func (s *Site) Fit(log joblog.Log, processors int, shared *simcore.Shared) (*Fit
 // errOverLimit is one more reason why a job can never run, beside those of package machine.
 var errOverLimit = errors.New("over a limit of their user, account or QOS even when alone")
 
-// hasSingleCores says that a count of processors must become nodes of one each: to fail one by one, or to take any log's jobs.
-func (s *Site) hasSingleCores() bool { return firstSet(s.params, "node_mtbf", "sites") != "" }
+// hasSingleCores says that a count of processors must become nodes of one each: to fail or shut down one by one,
+// or to take any log's jobs.
+func (s *Site) hasSingleCores() bool {
+	return firstSet(s.params, "node_mtbf", "sites", "shutdown_after") != ""
+}
 
 func (s *Site) fit(log joblog.Log, processors int) (*Fitting, error) {
 	f := &Fitting{log: log, isSlurm: s.isSlurm, ask: loggedAsk}
@@ -71,13 +74,13 @@ func (s *Site) fit(log joblog.Log, processors int) (*Fitting, error) {
 			cores = commonCores(log, processors)
 		}
 		var err error
-		m, f.ask, err = plainMachine(processors, cores)
+		m, f.ask, err = plainMachine(processors, cores, s.params)
 		if err != nil {
 			return nil, err
 		}
 	}
 	f.Machine = new(*m)
-	if err := cmp.Or(f.setOutages(s.params), f.reassign(s.params)); err != nil {
+	if err := cmp.Or(f.setOutages(s.params), f.reassign(s.params), setPower(f.Machine, s.params)); err != nil {
 		return nil, err
 	}
 	return f, s.match(f)
@@ -170,7 +173,7 @@ func commonCores(log joblog.Log, processors int) int {
 }
 
 // plainMachine makes nodes of a count of processors. Every job takes whole ones.
-func plainMachine(processors, cores int) (*machine.Machine, asker, error) {
+func plainMachine(processors, cores int, params simcore.Params) (*machine.Machine, asker, error) {
 	count := processors / cores
 	if count > machine.MaxNodes {
 		const form = "%d processors would be more than the limit of %d nodes; describe the machine with nodes or machine"
@@ -179,6 +182,8 @@ func plainMachine(processors, cores int) (*machine.Machine, asker, error) {
 	m := &machine.Machine{}
 	nodes := m.AddGroup("node")
 	m.Nodes[0].Has.Cores = int32(cores)
+	m.Nodes[0].IdleWatts = params["idle_watts"].Float() * float64(cores)
+	m.Nodes[0].BusyWatts = params["busy_watts"].Float() * float64(cores)
 	err := m.Resize(nodes, count)
 	m.Freeze()
 	return m, func(log joblog.Log, i int, _ *machine.Machine) machine.Ask {
@@ -251,7 +256,7 @@ func (f *Fitting) drop(unfit []error, params simcore.Params) error {
 		}
 	}
 	if f.Dropped == len(unfit) {
-		blamed := cmp.Or(firstSet(params, "node_count", "nodes", "machine"), "policy")
+		blamed := cmp.Or(firstSet(params, "node_count", "nodes", "machine", "power_cap"), "policy")
 		return simcore.Errorf(blamed, "no job of %s can ever run: %s", params["trace"], strings.Join(counts, "; "))
 	}
 	const form = "%d of %d jobs (%.3g%% of the work) can never run and are dropped: %s"

@@ -3,9 +3,9 @@ package site
 import (
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/clock"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
@@ -30,8 +30,11 @@ func Metrics() []simcore.Metric {
 		},
 		{
 			Name: "energy", Better: simcore.Lower, Unit: "kWh",
-			Doc: "Drawn from the first arrival to the last finish, where nodes have watts.",
+			Doc: "Drawn from the first arrival to the last finish, where the machine has watts.",
 		},
+		{Name: "peak_power", Better: simcore.Lower, Unit: "W", Doc: "The highest draw in that time."},
+		{Name: "carbon", Better: simcore.Lower, Unit: "kg", Doc: "Emitted for that energy, by carbon_trace."},
+		{Name: "energy_cost", Better: simcore.Lower, Doc: "The price of that energy, by price_trace."},
 	}
 }
 
@@ -87,7 +90,7 @@ func (p *Placements) Add(request *machine.Request, shares []machine.Share) {
 	for _, share := range shares {
 		node := &p.m.Nodes[share.Node]
 		added.held = added.held.Plus(share.Amount)
-		added.watts += (node.BusyWatts - node.IdleWatts) * float64(share.Cores) / float64(node.Has.Cores)
+		added.watts += node.Watts(share.Amount)
 		p.scratch = append(p.scratch, share.Node)
 	}
 	p.placed = append(p.placed, added)
@@ -124,8 +127,6 @@ func shareOf[T int32 | int64](used float64, has T, seconds float64) float64 {
 	return min(1, used/(float64(has)*seconds))
 }
 
-const joulesPerKWh = 3.6e6
-
 // A Usage adds up the resources other than processors over the machines of a run.
 type Usage struct {
 	schedule *sched.Schedule
@@ -137,8 +138,8 @@ type Usage struct {
 	memory           int64
 	gpus             int32
 	gpuWait, cpuWait mean
-	joules           float64
-	hasWatts         bool
+	// power has the changes in the draw of all machines, in no order. It is empty if none has watts.
+	power []machine.PowerChange
 	// Partitions has the rows of the machines so far.
 	Partitions *simcore.Rows
 }
@@ -152,39 +153,38 @@ func NewUsage(schedule *sched.Schedule, records []workloads.Record, makespan flo
 	}
 }
 
-// secondsUntil is the length of a stint from the first arrival until a time.
-func (u *Usage) secondsUntil(stint *sched.Stint, until float64) float64 {
-	return max(0, min(stint.End, until)-max(stint.Start, u.first))
+// seconds is the length of a stint between the first and the last arrival.
+func (u *Usage) seconds(stint *sched.Stint) float64 {
+	return max(0, min(stint.End, u.last)-max(stint.Start, u.first))
 }
 
 // AddPool adds a machine with one pool of memory, of which each stint holds what memoryOf says.
 func (u *Usage) AddPool(pool int64, stints iter.Seq2[int, *sched.Stint], memoryOf func(*sched.Stint) int64) {
 	u.memory += pool
 	for _, stint := range stints {
-		u.held.memory += float64(memoryOf(stint)) * u.secondsUntil(stint, u.last)
+		u.held.memory += float64(memoryOf(stint)) * u.seconds(stint)
 	}
 }
 
 // AddNodes adds a machine of nodes. It has a name if it is a site of a grid, and then only its guests' waits count.
-func (u *Usage) AddNodes(p *Placements, name string, stints iter.Seq2[int, *sched.Stint]) {
+func (u *Usage) AddNodes(p *Placements, name string, simulation *sched.Simulation) {
 	m := p.m
 	u.memory += m.Has.Memory
 	u.gpus += m.Has.GPUs
-	u.hasWatts = u.hasWatts || slices.ContainsFunc(m.Nodes, func(n machine.Node) bool { return n.BusyWatts > 0 })
+	if hasWatts(m) {
+		u.AddPower(m.IdleWatts(), simulation.Stints(), func(i int, _ *sched.Stint) float64 { return p.placed[i].watts })
+		u.power = append(u.power, simulation.Shutdowns(u.end)...)
+	}
 	partitions := make([]use, len(m.Partitions))
-	for i, stint := range stints {
+	for i, stint := range simulation.Stints() {
 		placed := &p.placed[i]
 		own := &partitions[placed.request.Partition]
-		seconds := u.secondsUntil(stint, u.last)
+		seconds := u.seconds(stint)
 		u.held.hold(placed.held, seconds)
 		own.hold(placed.held, seconds)
-		u.joules += placed.watts * u.secondsUntil(stint, u.end)
 		if stint.Outcome.EndsJob() && stint.IsGuest == (name != "") {
 			u.addWait(int(stint.Job), own, placed.request.Total.GPUs > 0)
 		}
-	}
-	for i := range m.Nodes {
-		u.joules += m.Nodes[i].IdleWatts * (u.end - u.first)
 	}
 	for i := range partitions {
 		u.addRow(&m.Partitions[i], &partitions[i], name)
@@ -206,7 +206,7 @@ func (u *Usage) addWait(job int, partition *use, hasGPUs bool) {
 }
 
 // Report adds to a run's metrics those of the resources that its machines have.
-func (u *Usage) Report(metrics map[string]float64) {
+func (u *Usage) Report(metrics map[string]float64, c *clock.Clock) {
 	if u.memory > 0 {
 		metrics["memory_utilization"] = shareOf(u.held.memory, u.memory, u.last-u.first)
 	}
@@ -215,8 +215,8 @@ func (u *Usage) Report(metrics map[string]float64) {
 		metrics["mean_wait_gpu"] = u.gpuWait.value()
 		metrics["mean_wait_cpu"] = u.cpuWait.value()
 	}
-	if u.hasWatts {
-		metrics["energy"] = u.joules / joulesPerKWh
+	if len(u.power) > 0 {
+		u.reportPower(metrics, c)
 	}
 }
 

@@ -23,6 +23,7 @@ type groupSpec struct {
 	Weight    *int      `json:"weight"`
 	IdleWatts *float64  `json:"idle_watts"`
 	BusyWatts *float64  `json:"busy_watts"`
+	GPUWatts  *float64  `json:"gpu_watts"`
 	// Partitions are those of the file that the nodes are in.
 	Partitions *[]string `json:"partitions"`
 }
@@ -48,7 +49,7 @@ func (g *groupSpec) check() error {
 		return fmt.Errorf("gpus must be from 0 to %d", slurm.MaxGPUs)
 	case isOutside(g.Memory, 1, slurm.MaxMemoryMB):
 		return fmt.Errorf("memory is in MB, and must be from 1 to %.0f", slurm.MaxMemoryMB)
-	case isOutside(g.IdleWatts, 0, 1e9), isOutside(g.BusyWatts, 0, 1e9):
+	case isOutside(g.IdleWatts, 0, 1e9), isOutside(g.BusyWatts, 0, 1e9), isOutside(g.GPUWatts, 0, 1e9):
 		return errors.New("watts must be from 0 to 1e9")
 	}
 	return nil
@@ -107,7 +108,10 @@ func (g *groupSpec) apply(m *machine.Machine, partitionsFollow bool) error {
 			node.Partitions = slices.Compact(slices.Sorted(slices.Values(partitions)))
 		}
 		if node.BusyWatts < node.IdleWatts {
-			return errors.New("busy_watts is what a node draws with every core held, and cannot be below idle_watts")
+			return errors.New("busy_watts is what a node draws with everything held, and cannot be below idle_watts")
+		}
+		if node.GPUWatts != nil && (node.Has.GPUs == 0 || node.IdleWatts+*node.GPUWatts*float64(node.Has.GPUs) > node.BusyWatts) {
+			return errors.New("gpu_watts is what each held GPU adds, so it needs gpus, and busy_watts must include it for them all")
 		}
 	}
 	if g.Count == nil {
@@ -130,6 +134,7 @@ func (g *groupSpec) change(node *machine.Node) {
 	assign(&node.Weight, g.Weight)
 	assign(&node.IdleWatts, g.IdleWatts)
 	assign(&node.BusyWatts, g.BusyWatts)
+	node.GPUWatts = cmp.Or(g.GPUWatts, node.GPUWatts)
 }
 
 // A partitionSpec is an item of the parameter partitions.

@@ -49,6 +49,17 @@ func MachineParams() []simcore.Param {
 	}
 }
 
+// PowerParams say what the machine draws, and how that is limited.
+func PowerParams() []simcore.Param {
+	return []simcore.Param{
+		param.Number("idle_watts", "W", 0, 0, 1e6, "On a count: what each processor draws with no job. Nodes have their own."),
+		param.Optional("busy_watts", "W", "none", 0, 1e6, "On a count: what each processor draws while a job holds it."),
+		param.Optional("power_cap", "W", "none", 1e-3, 1e12, "No job starts that could take the draw of its machine above this."),
+		param.Optional("shutdown_after", "s", "never", 1e-3, 1e12, "The idle time after which a node is switched off."),
+		param.Number("boot_time", "s", 0, 0, 1e9, "How long a job then holds it before it is up."),
+	}
+}
+
 // An override is a parameter that stands for a key of slurm.conf, in the unit that the key has there.
 type override struct {
 	key   string

@@ -35,7 +35,7 @@ type Site struct {
 
 // New returns nil for a scenario that needs no nodes.
 func New(params simcore.Params, isSlurm bool, shared *simcore.Shared) (*Site, error) {
-	describes := firstSet(params, "machine", "nodes", "partitions", "node_count", "outages", "reassign")
+	describes := firstSet(params, "machine", "nodes", "partitions", "node_count", "outages", "reassign", "power_cap", "shutdown_after")
 	if params["infer_outages"].Bool() {
 		describes = cmp.Or(describes, "infer_outages")
 	}
@@ -44,7 +44,7 @@ func New(params simcore.Params, isSlurm bool, shared *simcore.Shared) (*Site, er
 	}
 	if params["memory_per_processor"].IsSet() {
 		return nil, simcore.Errorf("memory_per_processor",
-			"it is one pool for a count of processors; on nodes, give each its memory")
+			"it is one pool for a count of processors, and %s needs nodes; give each its memory", cmp.Or(describes, "the policy slurm"))
 	}
 	s := &Site{params: params, isSlurm: isSlurm}
 	conf, err := s.readConf(shared)
@@ -95,6 +95,27 @@ func (s *Site) HasCaps() bool {
 	}
 	hasMaxTime := s.machine != nil && slices.ContainsFunc(s.machine.Partitions, func(p machine.Partition) bool { return p.MaxTime > 0 })
 	return hasMaxTime || s.isSlurm && firstSet(s.params, "accounts", "qos", "limits") != ""
+}
+
+// HasWatts reports whether the nodes that the parameters describe draw any power.
+func (s *Site) HasWatts() bool { return hasWatts(s.machine) }
+
+func hasWatts(m *machine.Machine) bool {
+	return slices.ContainsFunc(m.Nodes, func(n machine.Node) bool { return n.BusyWatts > 0 })
+}
+
+// setPower gives a machine its cap and its shutdowns.
+func setPower(m *machine.Machine, params simcore.Params) error {
+	m.PowerCap = params["power_cap"].Float()
+	m.ShutdownAfter = params["shutdown_after"].Float()
+	m.BootTime = params["boot_time"].Float()
+	switch idle := m.IdleWatts(); {
+	case m.PowerCap > 0 && !hasWatts(m):
+		return simcore.Errorf("power_cap", "the machine draws no power; set busy_watts, or on nodes give each group its own")
+	case m.PowerCap > 0 && m.PowerCap < idle:
+		return simcore.Errorf("power_cap", "the machine draws %.10g W with no job", idle)
+	}
+	return nil
 }
 
 func firstSet(params simcore.Params, names ...string) string {
