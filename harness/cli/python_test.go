@@ -71,10 +71,19 @@ with gridsweep.Env("easy.toml", slots=4, reward="late") as env:
 assert 'did you mean "load"' in refusal(lambda: gridsweep.Env(laod=1))
 `
 
+// Nodes fail and jobs are held, so that jobs also leave the queue and come back between the passes that the module is sent.
 func TestAnEpisodeOfActionZeroIsTheSweepsRunOfEASY(t *testing.T) {
 	p := pythonProject(t, map[string]string{"episodes.py": episodes, "easy.toml": `study = "replay"
 		metrics.late = {value = "wait > 3600 ? 1 : 0", better = "lower"}
-		fixed = {trace = "synthetic", jobs = 2000, load = 1.5, resample = "windows", windows = "drawn", window_jobs = 200, node_mtbf = 1e7}`})
+		[fixed]
+		trace = "synthetic"
+		jobs = 2000
+		load = 1.5
+		resample = "windows"
+		windows = "drawn"
+		window_jobs = 200
+		node_mtbf = 1e7
+		hold = "hour % 6 == 0 and processors > 8"`})
 	p.run("run", "easy.toml", "--no-plots")
 	rows := strings.Fields(p.run("sql", "--format", "csv", "select seed, mean_wait from easy"))
 	p.shell("python3 episodes.py " + strings.ReplaceAll(rows[1], ",", " "))

@@ -67,10 +67,6 @@ func (s *scenario) adjust(memory *scratch, drawn *sample, replication simcore.Re
 				drawn.needs[member][i] = needs[job.Record]
 			}
 		}
-		drawn.copiedFrom = make([]int, len(drawn.jobs))
-		for i, job := range drawn.jobs {
-			drawn.copiedFrom[i] = job.Record
-		}
 		memory.records = resample.FModel(memory.records, drawn.jobs, drawn.records, s.fModel.Float(), replication.Stream("f-model"))
 		drawn.records = memory.records
 		drawn.roster = newRoster(drawn.records)

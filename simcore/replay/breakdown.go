@@ -41,17 +41,13 @@ func (f *finishedJobs) memberName(grouping string, job int) string {
 	case "user":
 		return nameOrNumber(detail.User, record.User)
 	case "account":
-		return nameOrNumber(detail.Account, record.Group)
+		return f.account(job)
 	case "qos":
 		return detail.QOS
 	case "site":
 		return f.hosts[f.endings[job].host].name
 	}
-	if need := f.need(job); need != nil {
-		nodes := f.drawn.fit.each[f.memberOf[f.endings[job].host]].nodes
-		return nodes.Machine.Partitions[need.Request.Partition].Name
-	}
-	return cmp.Or(nameOrNumber(detail.Partition, record.Partition), nameOrNumber("", record.Queue))
+	return cmp.Or(f.partition(job), nameOrNumber("", record.Queue))
 }
 
 func nameOrNumber(name string, number int32) string {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gridsweep/gridsweep/simcore/internal/clock"
+	"github.com/gridsweep/gridsweep/simcore/internal/formula"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
 )
@@ -13,9 +15,8 @@ type finishedJobs struct {
 	*outcome
 	drawn         sample
 	slowdownBound float64
-	// details is nil unless the log has them.
-	details []workloads.Detail
-	endings []ending
+	clock         clock.Clock
+	endings       []ending
 	// memberOf has each host's place in the sample's fit.
 	memberOf []int
 	// groups keeps each grouping that has been asked for.
@@ -24,9 +25,7 @@ type finishedJobs struct {
 
 func (s *scenario) newFinishedJobs(drawn sample, o *outcome) *finishedJobs {
 	f := &finishedJobs{outcome: o, drawn: drawn, slowdownBound: s.slowdownBound, endings: endings(o), groups: map[string][]group{}}
-	if s.original.Trace != nil {
-		f.details = s.original.Trace.Details
-	}
+	f.clock = s.clockOf(drawn)
 	for _, h := range o.hosts {
 		f.memberOf = append(f.memberOf, slices.IndexFunc(drawn.fit.each, func(fit memberFit) bool { return fit.member == h.member }))
 	}
@@ -38,14 +37,10 @@ func (f *finishedJobs) record(job int) *workloads.Record { return &f.drawn.recor
 var noDetail workloads.Detail
 
 func (f *finishedJobs) detail(job int) *workloads.Detail {
-	if f.details == nil {
+	if f.drawn.details == nil {
 		return &noDetail
 	}
-	line := f.Jobs[job].Record
-	if f.drawn.copiedFrom != nil {
-		line = f.drawn.copiedFrom[line]
-	}
-	return &f.details[line]
+	return &f.drawn.details[f.Jobs[job].Record]
 }
 
 // need is what a job asked of the machine on which it finished. It is nil on a count of processors.
@@ -82,6 +77,28 @@ func (f *finishedJobs) nodes(job int) float64 {
 	return float64(f.detail(job).Nodes)
 }
 
+func (f *finishedJobs) loggedNames(job int) (partition, account string) {
+	if f.drawn.details == nil {
+		return sched.Names(f.record(job), nil)
+	}
+	return sched.Names(f.record(job), f.detail(job))
+}
+
+// partition is the simulated one on nodes, and otherwise the log's.
+func (f *finishedJobs) partition(job int) string {
+	if need := f.need(job); need != nil {
+		nodes := f.drawn.fit.each[f.memberOf[f.endings[job].host]].nodes
+		return nodes.Machine.Partitions[need.Request.Partition].Name
+	}
+	partition, _ := f.loggedNames(job)
+	return partition
+}
+
+func (f *finishedJobs) account(job int) string {
+	_, account := f.loggedNames(job)
+	return account
+}
+
 func (f *finishedJobs) loggedWait(job int) float64 {
 	if wait := f.record(job).Wait; wait >= 0 {
 		return wait
@@ -111,6 +128,10 @@ var quantities = []struct {
 	}},
 	{"gpus", (*finishedJobs).gpus},
 	{"nodes", (*finishedJobs).nodes},
+	{"partition", func(f *finishedJobs, job int) float64 { return formula.Code(f.partition(job)) }},
+	{"account", func(f *finishedJobs, job int) float64 { return formula.Code(f.account(job)) }},
+	{"submit_hour", func(f *finishedJobs, job int) float64 { return f.clock.Value(formula.Hour, f.Jobs[job].Submit) }},
+	{"submit_weekday", func(f *finishedJobs, job int) float64 { return f.clock.Value(formula.Weekday, f.Jobs[job].Submit) }},
 	{"queue", func(f *finishedJobs, job int) float64 { return float64(f.record(job).Queue) }},
 	{"user_id", func(f *finishedJobs, job int) float64 { return float64(f.record(job).User) }},
 	{"backfilled", func(f *finishedJobs, job int) float64 { return float64(oneIf(f.Backfilled[job])) }},

@@ -162,6 +162,9 @@ func (s *scenario) checkTexts() {
 	for _, f := range s.formulas() {
 		unknown = append(unknown, f.Texts()...)
 	}
+	for _, m := range s.own {
+		unknown = slices.Concat(unknown, m.value.Texts(), m.where.Texts())
+	}
 	forget := func(name string) {
 		unknown = slices.DeleteFunc(unknown, func(text string) bool { return text == name })
 	}

@@ -54,8 +54,6 @@ type sample struct {
 	opened float64
 	// renumber says that the jobs get new ids, since a resampling may repeat one.
 	renumber bool
-	// copiedFrom is nil unless the records are copies. It then has the place of each among the log's.
-	copiedFrom []int
 	// links is nil unless jobs wait for others to end.
 	links []resample.Link
 	// needs has a list for each member, which has one for each of records, and is nil on a count of processors.

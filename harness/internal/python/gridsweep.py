@@ -38,6 +38,8 @@ class Job:
     gpus: int
     nodes: int
     partition: int
+    partition_name: str = ""
+    account: str = ""
     user: int  # negative where the log has none, as queue is
     queue: int
     start: float  # of a running job
@@ -79,6 +81,7 @@ class Machine:
         self.params: dict[str, float | str | bool] = begin["params"]
         self.processors: int = begin["capacity"]["processors"]
         self.now = 0.0
+        self.clock: dict[str, float] = {}  # hour, weekday, carbon_intensity and price
         self.free = 0  # processors
         self.free_memory = 0
         self.free_gpus = 0
@@ -91,7 +94,7 @@ class Machine:
         # Outside a plain pool only gridsweep knows what fits, so each action is sent at once.
         self._is_pooled: bool = begin["pooled"]
         self._fitting: set[int] = set()
-        self._answer: _Message = {"fits": not self._is_pooled, "skip": skip, "metrics": True}
+        self._answer: _Message = {"fits": not self._is_pooled, "skip": skip, "clock": True, "metrics": True}
 
     @property
     def waiting(self) -> list[Job]:
@@ -180,6 +183,7 @@ class Machine:
             self._mark_waiting(Job(fields))
         free = message["free"]
         self.now = message["now"]
+        self.clock = message["clock"]
         self.free = free["processors"]
         self.free_memory = free["memory"]
         self.free_gpus = free["gpus"]

@@ -1,7 +1,7 @@
 package formula
 
 // Measure is the scope of a formula over quantities that the caller names: the i-th is Variable(i).
-// Such a formula ranks nothing, and is computed only by a Batch.
+// Any that is named partition or account is a Code. Such a formula ranks nothing, and is computed only by a Batch.
 func Measure(names []string) Scope {
 	s := Scope{names: names}
 	for i := range names {

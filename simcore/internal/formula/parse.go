@@ -98,7 +98,7 @@ func (s Scope) Parse(text string, numbers map[string]float64) (*Formula, error) 
 		compact = spacedSign.ReplaceAllString(strings.TrimSpace(typeset.Replace(text)), "$1")
 	}
 	if s.names != nil {
-		return &Formula{root: root, text: compact, numbers: c.used}, nil
+		return &Formula{root: root, text: compact, numbers: c.used, texts: c.texts}, nil
 	}
 	// The last come is the first served by either formula, and the second needs no ranking at each pass.
 	if s.waitIsAge && root.operation == negate && root.operands[0].operation == variable && root.operands[0].variable == Wait {

@@ -105,5 +105,8 @@ func (s Scope) expand(text string) string {
 }
 
 func (s Scope) isText(variable Variable) bool {
-	return s.names == nil && (variable == Partition || variable == Account)
+	if s.names != nil {
+		variable = Variable(slices.Index(variableNames, s.names[variable]))
+	}
+	return variable == Partition || variable == Account
 }
