@@ -38,12 +38,10 @@ test:
 
 # A study has no goroutines, and shows a race only in a sweep, which the tests of the commands run.
 # Those start hundreds of processes, each of which would otherwise sleep a second before it exits.
-# Scripts that only simulate or count for long are left out: the others sweep and draw in the same way.
 CONCURRENT := ./harness ./harness/cli ./harness/internal/command ./harness/internal/outside \
-	./harness/internal/pool ./harness/internal/executor/... ./harness/internal/server ./results ./simcore ./simcore/replay
+	./harness/internal/pool ./harness/internal/executor/... ./harness/internal/server ./results ./results/internal/migrate ./simcore ./simcore/replay
 race:
-	GORACE=atexit_sleep_ms=0 go test -race -short -timeout 20m \
-		-skip '^TestScripts$$/^(ems|gae|hrms_run|hrms_trace|memoir|paper|statistics|logs|formulas)$$' $(CONCURRENT)
+	GORACE=atexit_sleep_ms=0 go test -race -short -timeout 20m $(CONCURRENT)
 
 # These start a real scheduler in a private network namespace, and so need root and the packages that .ci/run installs.
 test-slurm: dist

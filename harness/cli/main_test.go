@@ -31,14 +31,24 @@ func TestMain(m *testing.M) {
 
 func testStudies() []simcore.Study { return append(studies.Builtin(), probe{}) }
 
+// concurrentScripts are those that run under -short, and so under the race detector. The others sweep and draw in the same ways.
+var concurrentScripts = []string{"admit", "command", "failed_runs", "failures", "figures", "live", "merge", "precision", "program", "resume", "search"}
+
 func TestScripts(t *testing.T) {
 	// A script that is being read must not depend on the folder that another has for its call.
 	dir, err := filepath.Abs("testdata/script")
 	if err != nil {
 		t.Fatal(err)
 	}
+	scripts, _ := filepath.Glob(dir + "/*.txtar") // With none, testscript fails.
+	if testing.Short() {
+		scripts = nil
+		for _, name := range concurrentScripts {
+			scripts = append(scripts, filepath.Join(dir, name+".txtar"))
+		}
+	}
 	testscript.Run(t, testscript.Params{
-		Dir: dir, RequireExplicitExec: true,
+		Files: scripts, RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// [exits N] call ARGS... is exec gridsweep in this process.
 			"call":  func(ts *testscript.TestScript, _ bool, args []string) { call(ts, "0", args) },
