@@ -40,8 +40,10 @@ test:
 # Those start hundreds of processes, each of which would otherwise sleep a second before it exits.
 CONCURRENT := ./harness ./harness/cli ./harness/internal/command ./harness/internal/outside \
 	./harness/internal/pool ./harness/internal/executor/... ./harness/internal/server ./results ./results/internal/migrate ./simcore ./simcore/replay
+# SERIAL matches long tests of layout and of queries, which have no concurrency that the others lack.
+SERIAL := PageAndTheReportInUse|VeryNumbers|UsefulQueries|FromAnIdea|NarrowedQuery|AnOldWarehouse|InAnyScript|DamageToAnyFile
 race:
-	GORACE=atexit_sleep_ms=0 go test -race -short -timeout 20m $(CONCURRENT)
+	GORACE=atexit_sleep_ms=0 go test -race -short -timeout 20m -skip '$(SERIAL)' $(CONCURRENT)
 
 # These start a real scheduler in a private network namespace, and so need root and the packages that .ci/run installs.
 test-slurm: dist
