@@ -125,7 +125,7 @@ func (s *scenario) configurePolicies(params simcore.Params) (added extensions, e
 
 func (s *scenario) isRandom() bool {
 	anyMemberIs := s.members.any(func(m *member) bool { return m.isSlurm() || isRandom(m.config.Policy) || m.local.isGenerated() })
-	return s.random || s.adjustments.areRandom() || s.failures.MTBF > 0 || s.routing.isRandom() || anyMemberIs
+	return s.random || s.areRandom() || s.failures.MTBF > 0 || s.routing.isRandom() || anyMemberIs
 }
 
 type scenario struct {

@@ -90,8 +90,9 @@ func setOf(variables ...Variable) (set variableSet) {
 }
 
 var (
-	// OfClock are the variables that follow from the time, and OfMoment all that are the same for every job.
-	OfClock  = []Variable{Hour, Weekday, CarbonIntensity, Price}
+	// OfClock are the variables that follow from the time.
+	OfClock = []Variable{Hour, Weekday, CarbonIntensity, Price}
+	// OfMoment are all that are the same for every job.
 	OfMoment = slices.Concat(OfClock, []Variable{FreeProcessors, FreeMemory, FreeGPUs, FreeNodes})
 	// WhileWaiting are those that change while a job waits.
 	WhileWaiting = slices.Concat([]Variable{Wait, Usage, RunningJobs}, OfMoment)

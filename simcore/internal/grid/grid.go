@@ -27,7 +27,7 @@ type Setup struct {
 	Routing Routing
 }
 
-// A Site is a machine with its own workload, which may be empty. The grid sets its Guests and Withdraws.
+// A Site is a machine with its own workload, which may be empty. The grid sets all that concerns its guests but their needs.
 type Site struct {
 	sched.Setup
 	Name string
@@ -86,6 +86,7 @@ func (g *Grid) reset(setup Setup) {
 	g.agenda.reset(n)
 	for i, site := range setup.Sites {
 		site.Guests = &g.feed
+		site.ExpectedGuests = len(setup.Jobs) / n
 		site.Withdraws = setup.Routing.MoveAfter > 0
 		g.sites[i].Reset(site.Setup)
 		g.agenda.set(i, g.sites[i].NextTime())

@@ -100,7 +100,9 @@ func (r *router) route(task *sched.Task, from int, mayStay bool) (int, error) {
 	}
 	if r.Age == 0 {
 		for _, site := range candidates {
-			r.refresh(site)
+			if r.views[site].isOutdated(r.seenAt) {
+				r.refresh(site)
+			}
 		}
 	}
 	if mayStay {
@@ -189,19 +191,19 @@ func isOfSite(variable formula.Variable) bool { return variable >= formula.SiteJ
 
 // drawBest returns the place of one of the highest scores.
 func (r *router) drawBest(scores []float64) int {
-	best, ties := 0, 0
+	best, highest, ties := 0, scores[0], 0
 	for i, score := range scores {
-		if score > scores[best] {
-			best, ties = i, 0
-		}
-		if score == scores[best] {
+		switch {
+		case score < highest:
+		case score > highest:
+			best, highest, ties = i, score, 1
+		default:
 			ties++
 		}
 	}
 	if ties == 1 {
 		return best
 	}
-	highest := scores[best]
 	for skipped := r.Rand.IntN(ties); skipped > 0; {
 		best++
 		if scores[best] == highest {

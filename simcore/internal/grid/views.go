@@ -37,16 +37,16 @@ func (r *router) lookIfDue() {
 	}
 	r.seenAt = r.due
 	for site := range r.sites {
-		r.refresh(site)
+		if r.views[site].isOutdated(r.seenAt) {
+			r.refresh(site)
+		}
 	}
 }
 
+func (v *view) isOutdated(time float64) bool { return v.isStale || v.backlog.Until < time }
+
 // refresh brings a view up to the time seenAt.
-func (r *router) refresh(site int) {
-	if v := &r.views[site]; v.isStale || v.backlog.Until < r.seenAt {
-		r.look(v, site, r.seenAt, nil)
-	}
-}
+func (r *router) refresh(site int) { r.look(&r.views[site], site, r.seenAt, nil) }
 
 // look fills in a view. without is nil, or a job that waits at the site and is to be left out.
 func (r *router) look(v *view, site int, time float64, without *sched.Task) {
@@ -73,7 +73,12 @@ type question struct {
 
 func (v *view) backlogFor(q question) float64 { return v.backlog.At(q.time) / v.processors }
 
-func (v *view) startFor(q question) float64 { return max(q.delay, v.forecast.Start(q.size)-q.time) }
+func (v *view) startFor(q question) float64 {
+	if start := v.forecast.Start(q.size) - q.time; start > q.delay {
+		return start
+	}
+	return q.delay
+}
 
 // fill gives a column one variable of some sites.
 func fill(column []float64, variable formula.Variable, views []view, sites []int, q question) {

@@ -56,6 +56,9 @@ type vacancy struct {
 
 // Start returns the start of a job of that size, which may be past.
 func (f *Forecast) Start(processors int) float64 {
+	if first := &f.openings[0]; first.processors >= processors {
+		return first.time
+	}
 	i := sort.Search(len(f.openings)-1, func(i int) bool { return f.openings[i].processors >= processors })
 	return f.openings[i].time
 }

@@ -20,6 +20,8 @@ type Setup struct {
 	// Guests, unless it is nil, has further jobs, some of which the caller will Submit. With Withdraws it may take them back.
 	Guests    *Feed
 	Withdraws bool
+	// ExpectedGuests is about how many will come. It only saves growing lists.
+	ExpectedGuests int
 	// On a Machine, NodeNeeds has one for each record of the Workload, and GuestNeeds for each of the Guests.
 	NodeNeeds, GuestNeeds []NodeNeed
 	// Placed, unless it is nil, is told what each stint gets of a Machine, in the order in which they start.
@@ -91,8 +93,12 @@ func (s *Simulation) Reset(setup Setup) {
 	s.readsRecords = s.needsDetails || setup.Estimator != nil || setup.Links != nil ||
 		setup.Capacity.Memory > 0 || setup.Rule == Conservative
 	s.cluster.Reset(setup.Config)
-	s.cluster.jobs = reuse.Emptied(s.cluster.jobs, len(setup.Jobs))
+	expected := len(setup.Jobs) + setup.ExpectedGuests
+	s.cluster.jobs = reuse.Emptied(s.cluster.jobs, expected)
 	if setup.tracksProgress {
+		s.cluster.progress = reuse.Emptied(s.cluster.progress, expected)
+		s.visits = reuse.Emptied(s.visits, expected)
+		s.stints = reuse.Emptied(s.stints, expected)
 		s.own.Reset(setup.Workload)
 	} else {
 		s.own.resetPlain(setup.Workload)
