@@ -25,6 +25,13 @@ func (r *preemptive) pass(ctx context.Context, c *Cluster) {
 	case c.waitingCount == 0:
 	case c.waitingCount == 1 && c.fits(c.oldest):
 		c.start(c.oldest)
+	case c.nodes == nil && r.jobs.order == nil && len(c.ended) == 0 && !c.isDisturbed:
+		// In the order of arrival, new jobs change nothing for the others.
+		for id := c.firstNew; id < len(c.jobs); id++ {
+			if c.fits(id) {
+				c.start(id)
+			}
+		}
 	case c.nodes == nil:
 		r.jobs.sort(c)
 		r.passOnCount(c)
