@@ -1,5 +1,5 @@
 // Package results is the warehouse: it stores plans and finished runs as Parquet, compacts them, and answers SQL over
-// them through DuckDB. Any number of processes may use one warehouse at once. docs/storage.md describes the format.
+// them through DuckDB. Any number of processes may use one warehouse at once. docs/internals/storage.md describes the format.
 //
 // A [Plan] lists an experiment's runs by id, and [Warehouse.Commit] stores attempts at runs. There are two ways to read
 // them, which choose the same attempt of each run: [Warehouse.Read] gives Go the outcomes of one plan, and

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-const firstFigurePage = "first-figure.md"
+const firstFigurePage = "guides/first-figure.md"
 
 func firstFigureProject(t *testing.T, specPrefix string) *project {
 	t.Helper()
@@ -43,12 +43,12 @@ func TestTheUsefulQueriesGiveRows(t *testing.T) {
 	p := firstFigureProject(t, "record = ['jobs']\n")
 	p.run("run", "backfill.toml", "--replications", "2", "--no-plots")
 	page := p.serve()
-	for _, query := range blocks(t, "tables.md", "sql") {
+	for _, query := range blocks(t, "reference/tables.md", "sql") {
 		page.query(query, 200, `"rows":[{`)
 		if rows := p.run("sql", "--format", "csv", query); strings.Count(rows, "\n") < 2 {
 			t.Errorf("%s gives only %s", query, rows)
 		}
 	}
-	exports := blocks(t, "tables.md", "sh")
+	exports := blocks(t, "reference/tables.md", "sh")
 	p.shell(exports[slices.IndexFunc(exports, func(block string) bool { return strings.Contains(block, "gridsweep export") })])
 }

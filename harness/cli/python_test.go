@@ -18,9 +18,9 @@ func pythonProject(t *testing.T, files map[string]string) *project {
 func TestThePolicyOfTenLinesEqualsTheBuiltInOneOnACountAndOnNodes(t *testing.T) {
 	const nodes = `nodes = [{name = "n", count = 8, cores = 16}]
 		partitions = [{name = "whole", nodes = ["n"], exclusive = true}]`
-	spec := strings.Replace(blocks(t, "python.md", "toml")[0], "[fixed]", "[fixed]\njobs = 300\nload = 0.9", 1)
+	spec := strings.Replace(blocks(t, "guides/python.md", "toml")[0], "[fixed]", "[fixed]\njobs = 300\nload = 0.9", 1)
 	p := pythonProject(t, map[string]string{
-		"shortest.py": blocks(t, "python.md", "python")[0],
+		"shortest.py": blocks(t, "guides/python.md", "python")[0],
 		"count.toml":  spec,
 		"nodes.toml":  strings.Replace(spec, "[fixed]", "[fixed]\n"+nodes, 1),
 	})

@@ -1,5 +1,5 @@
 // Package fit finds parameters of the replay study under which a log's jobs wait about as long as they did.
-// docs/fit.md states the method and its measured accuracy.
+// docs/guides/fit.md states the method and its measured accuracy.
 //
 // The machine comes from the site's files, else from the nodes that the log names (nodes.go), else it is a count of
 // processors. A few schedulers are then tried on the first part of the log (this file). Each has two numbers fitted, the usable

@@ -1,6 +1,6 @@
 // Package hrms is the study of Li and Parashar's hybrid space-time runtime management
 // strategy: one adaptive-mesh application across several sites that have jobs of
-// their own. docs/hrms.md states the model and what it assumes.
+// their own. docs/papers/hrms.md states the model and what it assumes.
 //
 // A scenario is an application (application.go) on a grid (grid.go). Each run draws the sites' own jobs (local.go) and
 // schedules them (site.go), and then a scheme takes the application through its regrids: rigid.go on processors that it

@@ -29,7 +29,7 @@ type Seeded interface {
 }
 
 // A Reporter is the policy of one run, as Begin returned it, that has metrics of its own. It is asked after it has been closed.
-// The spec must declare each name, as docs/metrics.md says.
+// The spec must declare each name, as docs/reference/metrics.md says.
 type Reporter interface {
 	Metrics() map[string]float64
 }

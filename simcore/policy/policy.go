@@ -2,7 +2,7 @@
 //
 //	func main() { cli.Main(studies.Builtin(myPolicy{})...) }
 //
-// docs/policies.md has a worked example. Times are in seconds.
+// docs/guides/own-policy.md has a worked example. Times are in seconds.
 package policy
 
 // A Policy decides which jobs run.

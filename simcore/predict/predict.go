@@ -1,5 +1,5 @@
 // Package predict is the study that runs the estimators online over a job log, as
-// the log happened. docs/gae.md states its rules.
+// the log happened. docs/papers/gae.md states its rules.
 package predict
 
 import (

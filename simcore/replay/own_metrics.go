@@ -14,7 +14,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
-// A Metric is one that a user defines, as docs/metrics.md describes. Plans store it as JSON.
+// A Metric is one that a user defines, as docs/reference/metrics.md describes. Plans store it as JSON.
 //
 // One with no Value is the ready-made metric of that name, or a count of jobs, or else what a policy.Reporter reports.
 type Metric struct {

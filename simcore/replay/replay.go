@@ -1,5 +1,5 @@
 // Package replay is the study that runs a job log, or generated jobs, through a batch scheduler or a grid of them.
-// docs/replay.md, docs/policies.md, docs/grid.md and docs/workloads.md state its rules.
+// docs/reference/scheduling.md, docs/reference/grid.md and docs/reference/workloads.md state its rules.
 //
 // A scenario has one machine or several sites (members.go, local.go, package site), each with its rules (rules.go, orders.go).
 // A run draws its jobs from a source (source.go, windows.go, generated.go), adjusts them (adjust.go) and drops those that

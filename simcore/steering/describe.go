@@ -55,7 +55,7 @@ var params = []simcore.Param{
 	{
 		Name: "sites", Kind: simcore.KindData, Unset: "auto",
 		Doc: "A list of tables with name, slots, load, price (per CPU-hour), quota (CPU-hours) and bandwidth. " +
-			"Auto is the three sites of docs/gae.md.",
+			"Auto is the three sites of docs/papers/gae.md.",
 	},
 	param.Number("load", "", 2, 0, 1000,
 		"Processes that compete for each CPU of the first site, unless its table says; jobs run at 1 / (1 + load)."),

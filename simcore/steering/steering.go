@@ -3,7 +3,7 @@
 //
 // A job is a plan of tasks (job.go). grid.go is what really happens to them, in slots that package sched gives out (slots.go).
 // The service sees that only at its polls:
-// optimiser.go steers single tasks, plan.go whole jobs, and queue.go estimates waits. docs/gae.md states the rules.
+// optimiser.go steers single tasks, plan.go whole jobs, and queue.go estimates waits. docs/papers/gae.md states the rules.
 package steering
 
 import (

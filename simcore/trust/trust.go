@@ -1,5 +1,5 @@
 // Package trust grades a model of a site by how far its waits are from those in the site's log.
-// docs/fit.md states the thresholds.
+// docs/guides/fit.md states the thresholds.
 package trust
 
 import "math"

@@ -1,4 +1,4 @@
-"""EASY backfilling as a policy for gridsweep's replay study. docs/programs.md has the protocol.
+"""EASY backfilling as a policy for gridsweep's replay study. docs/reference/programs.md has the protocol.
 
 It starts every job when the built-in easy does, wherever jobs keep to their predictions.
 It counts processors only, so it does not suit memory_per_processor.

@@ -1,4 +1,4 @@
-// Package command is the study that sweeps any program. docs/command.md describes
+// Package command is the study that sweeps any program. docs/guides/command.md describes
 // what the program is given and what it must print.
 //
 // Preparing a scenario fills in the placeholders, and finds and hashes the program and its files, so that they count in

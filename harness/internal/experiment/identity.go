@@ -24,7 +24,7 @@ type identity struct {
 }
 
 // encode is version 1 of the canonical form of a scenario. Stored runs are found
-// by it, so a change would make them all stale; docs/storage.md states it.
+// by it, so a change would make them all stale; docs/internals/storage.md states it.
 func encode(study simcore.Description, params simcore.Params, model simcore.Model) (string, error) {
 	lines := []string{"gridsweep scenario 1"}
 	add := func(kind string, fields ...string) {

@@ -1,6 +1,6 @@
 // Package outside makes a program in any language a policy of the replay study.
 //
-// Each run starts the program once and exchanges lines of JSON with it, as docs/programs.md describes.
+// Each run starts the program once and exchanges lines of JSON with it, as docs/reference/programs.md describes.
 // To the study it is a policy like any other, with all the optional interfaces of package policy.
 // A Trainer (episodes.go) turns this round: the program starts gridsweep, and is the policy of one run after another.
 package outside

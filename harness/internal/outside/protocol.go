@@ -11,7 +11,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/policy"
 )
 
-// protocol is raised if a program that follows docs/programs.md could get other results.
+// protocol is raised if a program that follows docs/reference/programs.md could get other results.
 const protocol = 1
 
 type beginMessage struct {

@@ -1,4 +1,4 @@
-// Package pack makes a folder that others can verify and redraw one experiment from. docs/sharing.md describes it.
+// Package pack makes a folder that others can verify and redraw one experiment from. docs/guides/sharing.md describes it.
 //
 // The folder is a warehouse, with the spec and its files under study/. Nothing is copied wholesale: the plan is respelt
 // so that it names no place on this machine (experiment.Portable), the runs are extracted row by row, and the figures and

@@ -1,6 +1,6 @@
 """Scheduling policies and learning agents for gridsweep's replay study.
 
-`gridsweep python > gridsweep.py` writes this module, and docs/python.md describes it.
+`gridsweep python > gridsweep.py` writes this module, and docs/guides/python.md describes it.
 
     run(policy)   makes a function of a Machine the policy of a run in a sweep.
     Env(...)      offers reset and step, to train an agent on windows of a log.

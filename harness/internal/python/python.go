@@ -1,4 +1,4 @@
-// Package python holds the module with which users write policies and train agents in Python. docs/python.md describes it.
+// Package python holds the module with which users write policies and train agents in Python. docs/guides/python.md describes it.
 package python
 
 import _ "embed"

@@ -1,5 +1,5 @@
 // Package server offers a warehouse's sweeps over HTTP: the GAE paper's monitoring, steering and
-// estimator services as JSON and XML-RPC, Prometheus metrics, and a page. docs/live.md lists the routes.
+// estimator services as JSON and XML-RPC, Prometheus metrics, and a page. docs/reference/server.md lists the routes.
 package server
 
 import (

@@ -1,5 +1,5 @@
 // Package spec reads an experiment's TOML file and checks it against its study.
-// docs/spec.md describes the keys. Every error names a file and line, or a flag.
+// docs/reference/spec.md describes the keys. Every error names a file and line, or a flag.
 //
 // Read parses the text into a Document, and Resolve makes a Spec of that in steps, about one for each table.
 // They share a reader, which keeps the first error and gives a zero value for whatever it cannot read.

@@ -19,7 +19,7 @@ const (
 	NameSuffix    = "_name"
 )
 
-// The reserved names: the views and columns that the warehouse makes itself. docs/tables.md lists them.
+// The reserved names: the views and columns that the warehouse makes itself. docs/reference/tables.md lists them.
 var (
 	// SharedViews span all experiments.
 	SharedViews = []string{"runs", "series", "files", "claims", "optima", "sensitivities"}

@@ -1,4 +1,4 @@
-// Package clock is the time of day in a run, and what electricity emits and costs then. docs/power.md states the rules.
+// Package clock is the time of day in a run, and what electricity emits and costs then. docs/reference/power.md states the rules.
 //
 // A Curve is a step function of time: a constant, a generated day, or a table that a grid operator has published (read.go).
 // Align puts a table on a log's clock, which may be of another year.

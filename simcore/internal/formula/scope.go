@@ -40,7 +40,7 @@ var (
 	}
 )
 
-// routings are the ready-made formulas of docs/grid.md.
+// routings are the ready-made formulas of docs/reference/grid.md.
 var routings = []named{
 	{"random", "0"},
 	{"shortest-queue", "-site_jobs"},
@@ -49,7 +49,7 @@ var routings = []named{
 	{"cheapest", "-site_price / site_speed"},
 }
 
-// orders are the ready-made formulas of docs/formulas.md, which gives their sources.
+// orders are the ready-made formulas of docs/reference/formulas.md, which gives their sources.
 var orders = []named{
 	{"arrival", "-submit"},
 	{"shortest", "-predicted"},

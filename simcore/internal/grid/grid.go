@@ -1,4 +1,4 @@
-// Package grid is several machines and a router. docs/grid.md states its rules.
+// Package grid is several machines and a router. docs/reference/grid.md states its rules.
 //
 // Each site is a sched.Simulation with its own rule, and perhaps jobs of its own. The grid steps them in the order of
 // time (agenda.go), and hands each of its jobs to the site that the router chooses (router.go) by what it has seen of

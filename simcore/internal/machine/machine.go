@@ -1,5 +1,5 @@
 // Package machine is a cluster of nodes: what it has, what a job asks of it, and where jobs go.
-// It knows no queue and no order of jobs. docs/cluster.md states its rules.
+// It knows no queue and no order of jobs. docs/reference/cluster.md states its rules.
 //
 // # The parts
 //

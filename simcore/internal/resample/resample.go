@@ -1,7 +1,7 @@
 // Package resample makes many workloads of one log, so that each can be a replication.
 //
 // Part, Windows and UserWeeks choose jobs. Shake and FModel disturb those that were chosen, and
-// Links finds which of them wait for others. All take jobs in submit order, and docs/workloads.md states their rules.
+// Links finds which of them wait for others. All take jobs in submit order, and docs/reference/workloads.md states their rules.
 package resample
 
 import (

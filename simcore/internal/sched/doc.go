@@ -1,5 +1,5 @@
 // Package sched is the one scheduling core: jobs on one machine, under any rule and in any order.
-// docs/replay.md, docs/policies.md and docs/grid.md state the rules, ties included.
+// docs/reference/scheduling.md and docs/reference/grid.md state the rules, ties included.
 //
 // A job holds resources in one stint or several. A stint ends when the job finishes, or when the rule
 // stops or resizes it, a node fails, or it reaches a cap on runtime.

@@ -12,7 +12,7 @@ import (
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
-// naive follows docs/policies.md with no index and no shortcut: what is free at any
+// naive follows docs/reference/scheduling.md with no index and no shortcut: what is free at any
 // time is summed afresh from the jobs.
 type naive struct {
 	sched.Setup

@@ -54,7 +54,7 @@ type tickingJob struct {
 	isRunning, wasEverRunning bool
 }
 
-// preemptNaively follows docs/grid.md thirty seconds at a time, and returns each job's finish and the number of stops.
+// preemptNaively follows docs/reference/grid.md thirty seconds at a time, and returns each job's finish and the number of stops.
 func preemptNaively(setup sched.Setup) (finishes []float64, stops int) {
 	const tick = 30
 	finishes = make([]float64, len(setup.Jobs))

@@ -1,5 +1,5 @@
 // Package site is a user's real cluster in the replay study: its nodes, partitions, outages, Slurm settings and accounts,
-// as files and parameters describe them. docs/cluster.md states the rules.
+// as files and parameters describe them. docs/reference/cluster.md states the rules.
 //
 // New builds a Site from a scenario's parameters (params.go, nodes.go). Site.Fit works out what each job of a log asks
 // of it, and which jobs can never run (fit.go, accounts.go, outages.go). Placements record where the stints of one run

@@ -1,4 +1,4 @@
-// Package slurm models Slurm's scheduler, and reads the files that configure it. docs/cluster.md states the rules.
+// Package slurm models Slurm's scheduler, and reads the files that configure it. docs/reference/slurm-model.md states the rules.
 //
 // # The parts
 //
