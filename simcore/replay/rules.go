@@ -89,7 +89,7 @@ func (st Study) rules(params simcore.Params) (r rules, err error) {
 	name := params["policy"].String()
 	switch i := slices.Index(st.policyNames(), name); {
 	case i < 0:
-		return r, simcore.Errorf("policy", "there is no policy named %q; did you mean %q?", name, param.Nearest(name, st.policyNames()))
+		return r, simcore.Errorf("policy", "there is no policy named %q%s", name, param.Suggestion(name, st.policyNames()))
 	case i < len(builtinPolicies):
 		r.config = builtinPolicies[i].config
 	default:

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
@@ -14,8 +15,12 @@ import (
 
 const maxFigures = 100
 
-// figureName keeps a figure's files inside their folder.
-var figureName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]{0,99}$`)
+var figureLetters = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]*$`)
+
+// isFigureName keeps the files of a figure or a table inside their folder.
+func isFigureName(name string) bool {
+	return figureLetters.MatchString(name) && utf8.RuneCountInString(name) <= 100
+}
 
 var commonFigureKeys = []string{
 	"name", "kind", "x", "group", "scale", "x_scale", "free_y", "title", "note", "columns", "width", "height", "style", "legend", "footer",
@@ -45,7 +50,7 @@ func (r *resolver) readFigures() {
 		figure.Legend = r.choice(n.Get("legend"), "place for the legend", figure.LegendPlaces())
 		figure.NoFooter = n.Get("footer") != nil && !r.boolean(n.Get("footer"))
 		at := cmp.Or(n.Get("name"), n)
-		if !figureName.MatchString(figure.Name) {
+		if !isFigureName(figure.Name) {
 			r.fail(at, "the figure name %.80q must be letters, digits, hyphens and underscores", figure.Name)
 		}
 		if slices.ContainsFunc(r.Analysis.Figures, func(f analysis.Figure) bool { return f.Name == figure.Name }) {

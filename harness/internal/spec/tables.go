@@ -44,7 +44,7 @@ func (r *resolver) readTables() {
 			r.fail(n, "a title begins the usual caption, and a caption replaces it; give one of them")
 		case t.Measure != "" && t.Baseline == nil:
 			r.fail(n, "measure and geometric go with a baseline")
-		case !figureName.MatchString(t.Name):
+		case !isFigureName(t.Name):
 			r.fail(n, "the table name %.80q must be letters, digits, hyphens and underscores", t.Name)
 		case slices.ContainsFunc(r.Analysis.Tables, func(other analysis.Table) bool { return other.Name == t.Name }):
 			r.fail(n, "two tables are named %s; give each its own name", t.Name)

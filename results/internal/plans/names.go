@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
@@ -37,8 +38,11 @@ var (
 	// NamePattern matches every name but a metric's.
 	NamePattern = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
 	// metricPattern allows any letter but an ASCII capital. Those are the only letters whose case DuckDB ignores.
-	metricPattern = regexp.MustCompile(`^[^\PLA-Z](?:[^\PLA-Z]|[\pM\pN_]){0,63}$`)
+	// A count of such letters would take milliseconds to compile at every start, so checkNames bounds the length.
+	metricPattern = regexp.MustCompile(`^[^\PLA-Z](?:[^\PLA-Z]|[\pM\pN_])*$`)
 )
+
+const maxNameLength = 64
 
 // CheckName refuses what cannot name an experiment.
 func CheckName(experiment string) error {
@@ -57,7 +61,7 @@ func checkViews(what string, reserved []string, names ...string) error {
 func checkNames(what string, pattern *regexp.Regexp, reserved []string, names ...string) error {
 	for i, name := range names {
 		switch {
-		case !pattern.MatchString(name):
+		case !pattern.MatchString(name) || utf8.RuneCountInString(name) > maxNameLength:
 			return invalid.Errorf("the %s name %q must be a lower-case letter, then up to 63 lower-case letters, digits or underscores", what, name)
 		case slices.Contains(reserved, name):
 			return invalid.Errorf("the %s name %q is taken by the warehouse, which keeps %s", what, name, strings.Join(reserved, ", "))

@@ -204,8 +204,8 @@ func (c *checker) name(n *ast.IdentifierNode) (*node, kind) {
 	if c.isOneName {
 		known = append(known, c.scope.Names()...)
 	}
-	return c.fail(n, "unknown name %.80q; did you mean %q? A formula sees %s, and numbers that the spec fixes, sweeps or samples",
-		n.Value, param.Nearest(n.Value, known), strings.Join(variables, ", "))
+	return c.fail(n, "unknown name %.80q%s A formula sees %s, and numbers that the spec fixes, sweeps or samples",
+		n.Value, param.Suggestion(n.Value, known), strings.Join(variables, ", "))
 }
 
 func (c *checker) unary(n *ast.UnaryNode) (*node, kind) {
@@ -251,7 +251,7 @@ func (c *checker) call(n ast.Node, name string, arguments []ast.Node) (*node, ki
 	op, ok := functions[name]
 	if !ok {
 		names := slices.Sorted(maps.Keys(functions))
-		return c.fail(n, "unknown function %.80q; did you mean %q? (one of %s)", name, param.Nearest(name, names), strings.Join(names, ", "))
+		return c.fail(n, "unknown function %.80q%s The functions are %s", name, param.Suggestion(name, names), strings.Join(names, ", "))
 	}
 	if op != minimum && op != maximum {
 		if len(arguments) != 1 {

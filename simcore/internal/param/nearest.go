@@ -1,6 +1,7 @@
 package param
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -22,4 +23,17 @@ func Nearest(name string, known []string) string {
 		}
 	}
 	return best
+}
+
+// Suggestion ends a sentence about an unknown name: with a question if a known name is a near miss, and otherwise with a full stop.
+func Suggestion(name string, known []string) string {
+	nearest := Nearest(name, known)
+	typed, meant := strings.ToLower(name), strings.ToLower(nearest)
+	length := max(len(typed), len(meant))
+	// Swapping two letters takes two edits.
+	isNear := levenshtein.ComputeDistance(typed, meant) <= max(min(2, length/2), 2*length/5)
+	if isNear || len(typed) > 2 && strings.HasPrefix(meant, typed) {
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	return "."
 }
