@@ -7,6 +7,10 @@
 // the room, so starting jobs and answering questions both come down to comparing numbers. A forecast (forecast.go)
 // runs a copy of both ahead of the clock, and keeps the rooms of each instant for later questions.
 // The tests hold all this to a twin that scans every node and replays the whole queue for each question.
+//
+// ems keeps this scheduler, and does not use package sched, because a run spends much of its time in forecasts.
+// The core's nodes keep what backfilling and failures need, and can be neither copied nor taken back to an earlier instant.
+// Replaying the queues of the paper's scenarios on them takes about ten times as long.
 package lrm
 
 import (
