@@ -368,9 +368,14 @@ func (c *Cluster) mustQuit(ctx context.Context) bool {
 }
 
 // fixedValues returns those variables of a job that do not change while it waits.
-func (c *Cluster) fixedValues(id int) formula.Values {
+func (c *Cluster) fixedValues(id int) (values formula.Values) {
+	c.fillValues(&values, id)
+	return values
+}
+
+// fillValues is fixedValues in place.
+func (c *Cluster) fillValues(values *formula.Values, id int) {
 	j := &c.jobs[id]
-	var values formula.Values
 	values[formula.Submit] = j.submit - c.jobs[0].submit
 	values[formula.Predicted] = j.predicted
 	values[formula.Requested] = j.limit
@@ -385,9 +390,8 @@ func (c *Cluster) fixedValues(id int) formula.Values {
 		values[formula.Remaining] = max(0, p.predicted-p.attained)
 	}
 	if id < len(c.details) {
-		c.details[id].Fill(&values, c.readsNames)
+		c.details[id].Fill(values, c.readsNames)
 	}
-	return values
 }
 
 // notePromise takes the jobs in the order of their numbers. One that it skips has no promise.

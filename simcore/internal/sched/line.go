@@ -32,14 +32,14 @@ type waiter struct {
 	reserved   float64 // its planned start, under the conservative rule
 }
 
-// newLine returns an empty line. One that hasRunning keeps a job until it ends.
-func newLine(order *formula.Formula, hasRunning bool) line {
+// newLine returns an empty line. One that ranksRunning follows the work of the jobs that run.
+func newLine(order *formula.Formula, ranksRunning bool) line {
 	if order.IsArrival() {
 		return line{}
 	}
 	l := line{order: order}
-	if !order.IsFixed() || hasRunning && order.Reads(whileRunning...) {
-		ranks := newRanking(order, hasRunning)
+	if !order.IsFixed() || ranksRunning && order.Reads(whileRunning...) {
+		ranks := newRanking(order, ranksRunning)
 		l.ranks = &ranks
 	}
 	return l
@@ -66,29 +66,34 @@ func (l *line) appendArrivals(waiters []waiter, c *Cluster, joinTwins bool) []wa
 		if !c.isWaiting(id) {
 			continue
 		}
-		w := l.enter(c, id)
+		last := len(waiters)
+		waiters = append(waiters, waiter{})
+		l.enter(&waiters[last], c, id)
 		if id > c.firstNew && l.isTwin[id] {
-			waiters[len(waiters)-1].count++
-		} else {
-			waiters = append(waiters, w)
+			waiters = waiters[:last]
+			waiters[last-1].count++
 		}
 	}
 	return waiters
 }
 
-// enter makes a waiter of a job that is about to be added.
-func (l *line) enter(c *Cluster, id int) waiter {
+// enter makes an empty waiter that of a job which is about to be added.
+func (l *line) enter(w *waiter, c *Cluster, id int) {
 	j := &c.jobs[id]
-	w := waiter{job: id, count: 1, need: j.need, predicted: j.predicted, reserved: math.Inf(1)}
+	w.job = id
+	w.count = 1
+	w.need = j.need
+	w.predicted = j.predicted
+	w.reserved = math.Inf(1)
 	if l.ranks != nil {
 		l.rowOf[id] = len(l.ranks.jobs)
 		l.ranks.append(c, id)
 		w.priority = math.Inf(-1)
 	} else if l.order != nil {
-		values := c.fixedValues(id)
+		var values formula.Values
+		c.fillValues(&values, id)
 		w.priority = l.order.Priority(&values)
 	}
-	return w
 }
 
 // addArrivals adds the jobs that arrived after the last pass, and joins no twins.
@@ -99,7 +104,8 @@ func (l *line) addArrivals(c *Cluster) {
 
 // readmit puts back a job that waits again. Under the conservative rule it is due at that time.
 func (l *line) readmit(c *Cluster, id int, due float64) {
-	w := l.enter(c, id)
+	var w waiter
+	l.enter(&w, c, id)
 	w.reserved = due
 	place := len(l.waiters)
 	if l.ranks == nil {
@@ -180,6 +186,23 @@ func (l *line) sort(c *Cluster) {
 	resort(l.waiters)
 }
 
+// promote gives a running job its present priority, which must be no lower than it was, and reports whether it has passed another.
+func (l *line) promote(c *Cluster, place int) bool {
+	w := &l.waiters[place]
+	w.priority = c.runningPriority(w.job)
+	return moveUp(l.waiters, place) > 0
+}
+
+// promoteAll gives every running job its present priority.
+func (l *line) promoteAll(c *Cluster) {
+	for i := range l.waiters {
+		if w := &l.waiters[i]; c.isRunning(w.job) {
+			w.priority = c.runningPriority(w.job)
+		}
+	}
+	resort(l.waiters)
+}
+
 // resort sorts waiters of which mostly few are out of place, since priorities change little from pass to pass.
 func resort(waiters []waiter) {
 	// Past this much shifting, a real sort is cheaper.
@@ -188,18 +211,23 @@ func resort(waiters []waiter) {
 		if waiters[i-1].isAhead(&waiters[i]) {
 			continue
 		}
-		w := waiters[i]
-		place := i
-		for ; place > 0 && w.isAhead(&waiters[place-1]); place-- {
-			waiters[place] = waiters[place-1]
-		}
-		waiters[place] = w
-		budget -= i - place
+		budget -= moveUp(waiters, i)
 		if budget < 0 {
 			slices.SortFunc(waiters, byPriority)
 			return
 		}
 	}
+}
+
+// moveUp takes a waiter to its place among the sorted ones before it, and returns how many it has passed.
+func moveUp(waiters []waiter, from int) int {
+	w := waiters[from]
+	place := from
+	for ; place > 0 && w.isAhead(&waiters[place-1]); place-- {
+		waiters[place] = waiters[place-1]
+	}
+	waiters[place] = w
+	return from - place
 }
 
 // drop removes the jobs that wait no more, which are those given, from a line in which no twins are joined.
@@ -238,7 +266,16 @@ func (l *line) admitAndDismiss(c *Cluster) {
 			l.readmit(c, id, math.Inf(1))
 		}
 	}
-	if c.firstNew < len(c.jobs) {
+	switch len(c.jobs) - c.firstNew {
+	case 0:
+	case 1:
+		// Most jobs come alone, and a walk to the place costs less than a search and a copy.
+		last := len(l.waiters)
+		l.waiters = l.appendArrivals(l.waiters, c, false)
+		if l.ranks == nil && last < len(l.waiters) {
+			moveUp(l.waiters, last)
+		}
+	default:
 		l.addArrivals(c)
 	}
 }

@@ -30,10 +30,15 @@ type progress struct {
 func (c *Cluster) track(attained float64, hasRun bool) {
 	id := len(c.jobs) - 1
 	j := &c.jobs[id]
-	c.progress = append(c.progress, progress{
-		predicted: j.predicted, limit: j.limit, attained: attained, rate: 1, size: int32(j.need.Processors), hasRun: hasRun,
-		workingFrom: math.Inf(1),
-	})
+	c.progress = append(c.progress, progress{})
+	p := &c.progress[id]
+	p.predicted = j.predicted
+	p.limit = j.limit
+	p.attained = attained
+	p.rate = 1
+	p.workingFrom = math.Inf(1)
+	p.size = int32(j.need.Processors)
+	p.hasRun = hasRun
 	c.predictStint(id)
 	c.countWaiting(id, 1)
 }
@@ -81,6 +86,16 @@ func (c *Cluster) isRunning(id int) bool { return c.progress[id].workingFrom <= 
 func (c *Cluster) attained(p *progress) float64 {
 	working, _ := c.config.Costs.divide(later(0, c.now-p.workingFrom))
 	return p.attained + working*p.rate
+}
+
+// runningPriority is that of a running job now, under an order that is fixed while a job waits.
+func (c *Cluster) runningPriority(id int) float64 {
+	p := &c.progress[id]
+	var values formula.Values
+	c.fillValues(&values, id)
+	values[formula.Attained] = c.attained(p)
+	values[formula.Remaining] = later(0, p.predicted-values[formula.Attained])
+	return c.config.Order.Priority(&values)
 }
 
 // waitingSince is when a waiting job would have come, had it waited in one piece. Like waited, it needs no tracking.

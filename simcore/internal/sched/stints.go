@@ -221,10 +221,16 @@ func (s *Simulation) begin(id int) {
 	s.finishes.add(s.now+length, id)
 	v.stint = int32(len(s.stints))
 	// It is written as it will be if nothing interrupts it.
-	s.stints = append(s.stints, Stint{
-		Queued: t.Since, Start: s.now, End: s.now + length, Work: (v.work - c.progress[id].attained) * s.setup.Speed, Overhead: overhead,
-		Job: t.Number, Processors: int32(c.jobs[id].need.Processors), IsGuest: s.IsGuest(t),
-	})
+	s.stints = append(s.stints, Stint{})
+	stint := &s.stints[v.stint]
+	stint.Queued = t.Since
+	stint.Start = s.now
+	stint.End = s.now + length
+	stint.Work = (v.work - c.progress[id].attained) * s.setup.Speed
+	stint.Overhead = overhead
+	stint.Job = t.Number
+	stint.Processors = int32(c.jobs[id].need.Processors)
+	stint.IsGuest = s.IsGuest(t)
 	s.runningCount++
 	s.guard.checkStart(s)
 

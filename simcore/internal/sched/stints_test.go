@@ -135,6 +135,32 @@ func TestPreemptionAgreesWithItsNaiveTwin(t *testing.T) {
 	})
 }
 
+// An order that reads the wait has every job ranked at every pass.
+func TestRankingOnlyTheJobsThatAreToStopChangesNoStint(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		setup := drawSetup(t, sched.Preemptive, true)
+		setup.Threshold = nil
+		setup.Quantum = 90 * float64(rapid.IntRange(0, 2).Draw(t, "quantum"))
+		setup.Costs.Restart = 7 * float64(rapid.IntRange(0, 2).Draw(t, "restart"))
+		setup.MaxRuntime = 500 * float64(rapid.IntRange(0, 1).Draw(t, "cap"))
+		if rapid.Bool().Draw(t, "holds") {
+			var err error
+			if setup.Hold, err = formula.Hold.Parse("wait > 40 && wait < 400", nil); err != nil {
+				t.Fatal(err)
+			}
+		}
+		mtbf, seed := 20_000*float64(rapid.IntRange(0, 1).Draw(t, "fails")), rapid.Uint64().Draw(t, "seed")
+		under := func(order string) []sched.Stint {
+			setup.Order = reorder(t, order)
+			setup.Failures = sched.Failures{MTBF: mtbf, RepairTime: 100, Rand: rand.New(rand.NewPCG(seed, 0))}
+			return stintsOf(t, setup)
+		}
+		if got, want := under("-remaining"), under("0 * wait - remaining"); !slices.Equal(got, want) {
+			t.Fatalf("got %v,\nwant %v", got, want)
+		}
+	})
+}
+
 // onNodes puts a setup on equal nodes. With one node, that has the memory.
 func onNodes(t rapid.TB, setup sched.Setup, count int) sched.Setup {
 	t.Helper()
