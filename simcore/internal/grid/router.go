@@ -52,8 +52,8 @@ type router struct {
 	table *formula.Table
 	reads []formula.Variable
 	// These are buffers.
-	candidates []int
-	shown      []policy.Site
+	candidates, tied []int
+	shown            []policy.Site
 }
 
 func newRouter(setup *Setup, simulations []*sched.Simulation, origin float64) router {
@@ -78,6 +78,7 @@ func newRouter(setup *Setup, simulations []*sched.Simulation, origin float64) ro
 		return r
 	}
 	r.reads = slices.DeleteFunc(slices.Clone(formula.Routing.Variables()), func(v formula.Variable) bool { return !r.Formula.Reads(v) })
+	r.tied = make([]int, len(r.sites))
 	r.table = r.Formula.NewTable(formula.Routing.Variables()...)
 	for range r.sites {
 		r.table.Append(nil)
@@ -191,26 +192,24 @@ func isOfSite(variable formula.Variable) bool { return variable >= formula.SiteJ
 
 // drawBest returns the place of one of the highest scores.
 func (r *router) drawBest(scores []float64) int {
-	best, highest, ties := 0, scores[0], 0
+	highest := scores[0]
+	for _, score := range scores {
+		if score > highest {
+			highest = score
+		}
+	}
+	// Which sites tie is hard to predict. Writing every place, and keeping only theirs, takes no branch.
+	tied, ties := r.tied, 0
 	for i, score := range scores {
-		switch {
-		case score < highest:
-		case score > highest:
-			best, highest, ties = i, score, 1
-		default:
+		tied[ties] = i
+		if score >= highest {
 			ties++
 		}
 	}
 	if ties == 1 {
-		return best
+		return tied[0]
 	}
-	for skipped := r.Rand.IntN(ties); skipped > 0; {
-		best++
-		if scores[best] == highest {
-			skipped--
-		}
-	}
-	return best
+	return tied[r.Rand.IntN(ties)]
 }
 
 // valuesOf returns the variables of a job, whose times are those at a speed of 1, and of the clock.
