@@ -65,7 +65,7 @@ func (t Trouble) Advice() string {
 		Diverging:     "it grows from start to end, so lower the load, or lengthen the runs if it should be stable",
 		LateClimb:     "its end rises from the level before, so look at the series and lengthen the runs to see where it goes",
 		LateFall:      "its end falls from the level before, so end the series before any drain, or else lengthen the runs",
-		TooShort:      "it remembers its past for too much of a run, so lengthen the runs; more replications will not help",
+		TooShort:      "its values stay correlated over too much of a run, so lengthen the runs; more replications will not help",
 		StillChanging: "no cut in the first half leaves it level, so lengthen the runs",
 	}[t]
 }
