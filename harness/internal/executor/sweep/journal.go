@@ -18,8 +18,9 @@ import (
 
 const (
 	journalFormat = 1
-	// MaxTasks bounds the tasks of one round, and MaxTaskID those of all a sweep's rounds.
-	MaxTasks  = 10_000
+	// MaxTasks bounds the tasks of one round.
+	MaxTasks = 10_000
+	// MaxTaskID bounds the tasks of all a sweep's rounds.
 	MaxTaskID = 1_000_000
 )
 
