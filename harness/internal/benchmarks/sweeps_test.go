@@ -3,6 +3,7 @@ package benchmarks
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -55,5 +56,17 @@ func BenchmarkLongLog(b *testing.B) {
 		path := filepath.Join(p.dir, "long.swf")
 		p.call("trace", "generate", "--jobs", fmt.Sprint(jobs), "--load", "0.8", "--output", path)
 		p.report(fastest(2, func() cost { return p.sweep(fmt.Sprintf("study = 'replay'\n[fixed]\ntrace = %q\n", path)) }))
+	})
+}
+
+// BenchmarkExclusions plans a sweep of which a list leaves out half the levels.
+func BenchmarkExclusions(b *testing.B) {
+	atTwoSizes(b, 10_000, func(p program, levels int) {
+		var excluded []string
+		for level := range levels / 2 {
+			excluded = append(excluded, fmt.Sprint(level+1))
+		}
+		const spec = "study = 'mm1'\n[sweep]\ncustomers = {from = 1, to = %d, step = 1}\n[[exclude]]\ncustomers = [%s]"
+		p.report(p.sweep(fmt.Sprintf(spec, levels, strings.Join(excluded, ",")), "--dry-run"))
 	})
 }

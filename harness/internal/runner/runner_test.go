@@ -116,3 +116,14 @@ func TestASweepOfNothingButFailuresStopsAndShowsTheCause(t *testing.T) {
 		t.Errorf("%d runs: %v\n%s", runs, err, said)
 	}
 }
+
+func TestALongListOfExclusionsLeavesTheOtherLevels(t *testing.T) {
+	var excluded []string
+	for level := range 19_997 {
+		excluded = append(excluded, fmt.Sprint(level+1))
+	}
+	text := "sweep = {alpha = {from = 1, to = 20000, step = 1}}\n[[exclude]]\nalpha = [" + strings.Join(excluded, ",") + "]"
+	if runs, said, err := run(t, t.TempDir(), "1", text); err != nil || runs != 3 {
+		t.Errorf("%d runs: %v\n%s", runs, err, said)
+	}
+}
