@@ -98,7 +98,7 @@ func (c commit) writeResults() error {
 			texts[name] = true
 		}
 		for name, rows := range result.Records {
-			records[name] = columnar.Union(records[name], rowsTable(rows).Fields())
+			records[name] = columnar.Union(records[name], rowsTable(rows.Piece(0, 0)).Fields())
 		}
 		hasSeries = hasSeries || len(result.Series) > 0
 	}
@@ -170,19 +170,33 @@ func (c commit) writeSeries() error {
 	})
 }
 
+// pieceRows is how many rows of a record are computed and copied at a time.
+const pieceRows = 1 << 12
+
 func (c commit) writeRecord(name string, fields []columnar.Field) error {
-	return c.write(name, columnar.Union(schema.KeyFields, fields), func(table columnar.Table, a *Attempt) {
+	type piece struct {
+		attempt  *Attempt
+		from, to int
+	}
+	var pieces []piece
+	for _, a := range c.attempts {
 		rows := a.Result.Records[name]
-		if rows == nil {
-			return
+		for from := 0; rows != nil && from < rows.Len(); from += pieceRows {
+			pieces = append(pieces, piece{a, from, min(from+pieceRows, rows.Len())})
 		}
+	}
+	fields = columnar.Union(schema.KeyFields, fields)
+	return c.batch.Table(name, fields, inGroups(fields, len(pieces), func(table columnar.Table, i int) error {
+		p := pieces[i]
+		rows := p.attempt.Result.Records[name].Piece(p.from, p.to)
 		all := make([]int, rows.Len())
-		for i := range all {
-			all[i] = i
-			addRow(table).texts(a.RunID, c.batch.ID(), c.batch.ID())
+		for row := range all {
+			all[row] = row
+			addRow(table).texts(p.attempt.RunID, c.batch.ID(), c.batch.ID())
 		}
 		table[len(schema.KeyFields):].AppendRows(rowsTable(rows), all)
-	})
+		return nil
+	}))
 }
 
 func rowsTable(rows *simcore.Rows) columnar.Table {

@@ -48,30 +48,48 @@ func sameText(stored, fresh string) bool {
 	return stored == columnar.ValidText(fresh) || fresh != "" && strings.HasPrefix(stored, PseudonymPrefix)
 }
 
+// recordDifference reads the stored rows a group at a time, since a run may have millions.
 func (o Outcome) recordDifference(name string, fresh *simcore.Rows) (string, error) {
 	if fresh == nil {
 		return "the record " + name + " is missing", nil
 	}
 	batch := o.attempt.batch
-	all, err := o.outcomes.warehouse.Store.ReadTable(batch.manifest, name)
+	file, err := o.outcomes.warehouse.Store.Open(batch.manifest, name)
 	if err != nil {
 		return "", err
 	}
-	var rows []int
-	for row, id := range all.Column("run_id").Texts {
-		if id == batch.ids[o.attempt.row] {
-			rows = append(rows, row)
+	defer file.Close()
+	isThisRun := func(id string) bool { return id == batch.ids[o.attempt.row] }
+	count, differing := 0, ""
+	for group := range file.Groups() {
+		stored, err := file.Group(group)
+		if err != nil {
+			return "", err
+		}
+		rows := rowsWhere(stored, "run_id", isThisRun)
+		from := count
+		count += len(rows)
+		if differing == "" && count <= fresh.Len() {
+			differing = differingColumn(stored, rows, fresh.Piece(from, count))
 		}
 	}
-	if len(rows) != fresh.Len() {
-		return fmt.Sprintf("%s has %d rows, and had %d", name, fresh.Len(), len(rows)), nil
-	}
-	for _, column := range rowsTable(fresh) {
-		stored := &columnar.Column{Field: column.Field}
-		columnar.Table{stored}.AppendRows(all, rows)
-		if !slices.EqualFunc(stored.Numbers, column.Numbers, sameBits) || !slices.EqualFunc(stored.Texts, column.Texts, sameText) {
-			return name + "." + column.Name + " differs", nil
-		}
+	switch {
+	case count != fresh.Len():
+		return fmt.Sprintf("%s has %d rows, and had %d", name, fresh.Len(), count), nil
+	case differing != "":
+		return name + "." + differing + " differs", nil
 	}
 	return "", nil
+}
+
+// differingColumn names the first column in which those rows of a stored table are not the fresh ones, or is empty.
+func differingColumn(stored columnar.Table, rows []int, fresh *simcore.Rows) string {
+	for _, column := range rowsTable(fresh) {
+		before := &columnar.Column{Field: column.Field}
+		columnar.Table{before}.AppendRows(stored, rows)
+		if !slices.EqualFunc(before.Numbers, column.Numbers, sameBits) || !slices.EqualFunc(before.Texts, column.Texts, sameText) {
+			return column.Name
+		}
+	}
+	return ""
 }
