@@ -59,7 +59,7 @@ func schedulerParams() []simcore.Param {
 		choice("selector", "", "The paper's heuristics, or ours, which weighs price against waiting by feedback.", "paper", "adaptive"),
 		choice("queue_estimate", "", "Replay each queue exactly, or divide its backlog by its capacity.", "replay", "backlog"),
 		seconds("queue_staleness", 0, 0, "The time between the sites' reports of their queues; 0 is always current."),
-		param.Number("queue_noise", "", 0, 0, 10, "The standard deviation of the logarithm of a random factor on each estimated wait."),
+		param.Number("queue_noise", "", 0, 0, 10, "The σ of a log-normal factor on each estimated wait."),
 	}
 }
 
@@ -105,7 +105,7 @@ func systemParams() []simcore.Param {
 		{Name: "checkpoint", Kind: simcore.KindBool, Default: simcore.Bool(true), Doc: "Whether a job can run in several segments."},
 		seconds("checkpoint_cost", 0, 0, "Added to each segment that does not end its job."),
 		seconds("reconfigure_cost", 0, 0, "Added to a segment that resumes on another number of processors."),
-		seconds("failure_delay", 60, 1, "From using more memory than was requested to being killed."),
+		seconds("failure_delay", 60, 1, "How long a segment survives beyond its requested memory."),
 	}
 }
 
@@ -120,15 +120,15 @@ func metrics() []simcore.Metric {
 	return []simcore.Metric{
 		{
 			Name: "cost_per_work", Better: simcore.Lower, Label: "cost, fitted reading", Unit: "per serial second", Weight: "work done", Headline: true,
-			Doc: "Eq 10 over eq 9, with a segment that runs out of memory billed for its requested walltime.",
+			Doc: "Cost (eq 10) over work (eq 9). A failed segment is billed for its requested walltime.",
 		},
 		{
 			Name: "plain_cost_per_work", Better: simcore.Lower, Label: "cost, plain reading", Unit: "per serial second", Weight: "work done", Headline: true,
-			Doc: "The same, with such a segment billed for its elapsed time.",
+			Doc: "As cost_per_work, but a failed segment is billed for its elapsed time.",
 		},
 		{
 			Name: "work_rate", Better: simcore.Higher, Label: "work done", Unit: "serial s/s", Weight: "seconds", Headline: true,
-			Doc: "Eq 9 per second.",
+			Doc: "Work done (eq 9) per second.",
 		},
 		{
 			Name: "done_fraction", Better: simcore.Higher, Label: "offered load done", Unit: "fraction", Weight: "seconds",
@@ -158,10 +158,10 @@ func metrics() []simcore.Metric {
 		{Name: "final_queue_length", Better: simcore.Lower, Unit: "jobs", Count: true, Doc: "Jobs waiting at the end of the run."},
 		{Name: "job_count", Count: true, Doc: "Jobs submitted."},
 		{Name: "completed_count", Better: simcore.Higher, Count: true, Doc: "Jobs that ended within the run."},
-		{Name: "mean_response", Better: simcore.Lower, Unit: "s", Doc: "From submission to the end, of those jobs only."},
+		{Name: "mean_response", Better: simcore.Lower, Unit: "s", Doc: "The mean turnaround of the completed jobs."},
 		{
 			Name: "preparation_time", Better: simcore.Lower, Unit: "s",
-			Doc: "In preparation steps, for each job submitted; NULL without the parameter preparation.",
+			Doc: "Time in preparation steps, if any, for each job submitted.",
 		},
 		{Name: "lost_segments", Better: simcore.Lower, Count: true, Doc: "Segments that a site's failure ended."},
 	}

@@ -1,7 +1,6 @@
 package hrms
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -40,7 +39,7 @@ func applicationParams() []simcore.Param {
 		param.Integer("synthetic_levels", 4, 1, 10, "Levels of the synthetic trace, with the base grid."),
 		param.Integer("synthetic_regrids", 200, 1, 10_000, "Regrids of the synthetic trace."),
 		param.Integer("synthetic_regions", 0, 0, 64,
-			"Above 0, the synthetic trace is a cube of synthetic_width with this many separate refined regions, in place of the tube."),
+			"Above 0, replaces the tube by a cube with this many refined regions."),
 		param.Integer("synthetic_seed", 1, 0, 1<<53, "Decides the synthetic trace, which all replications share."),
 	}
 }
@@ -64,17 +63,17 @@ func gridParams() []simcore.Param {
 	for site := range namedSites {
 		params = append(params, simcore.Param{
 			Name: siteLogParam(site), Kind: simcore.KindFile, Choices: []string{"lublin"}, Unset: "same",
-			Doc: fmt.Sprintf("Replaces local_jobs at site %d.", site+1),
+			Doc: "Replaces local_jobs at the site with this number.",
 		})
 	}
 	return append(params,
 		joblog.ColumnsParam(),
-		param.Number("latency", "s", 0, 0, 1e6, "Of a message between two processors of one site."),
-		param.Number("uplink_latency", "s", 0, 0, 1e6, "Of a message between two sites."),
+		param.Number("latency", "s", 0, 0, 1e6, "A message's delay within a site."),
+		param.Number("uplink_latency", "s", 0, 0, 1e6, "A message's delay between sites."),
 		param.Number("lead_time", "s", 14*day, 0, 1e9,
 			"Local jobs run this long, and a random part of a day, before the application is submitted."),
 		param.Number("horizon", "s", 30*day, 1, 1e9, "A run is stopped this long after the submission."),
-		param.Number("disk_bandwidth", "MB/s", 50, 0.001, 1e12, "Each processor's, for data that do not fit in memory."),
+		param.Number("disk_bandwidth", "MB/s", 50, 0.001, 1e12, "Each processor's bandwidth for paging."),
 		param.Number("thrashing", "", 10, 1, 1e6, "How many times more paging costs without ALOC."),
 	)
 }
@@ -91,15 +90,15 @@ func schemeParams() []simcore.Param {
 		param.Integer("min_processors", 16, 1, layout.MaxProcessors, "HRMS waits while fewer are available."),
 		param.Choice("cliques", "level", []string{"none", "level", "segmentation"}, "How HRMS clusters the domain before it partitions."),
 		param.Switch("uniform_cliques", false,
-			"Coarse regions are cliques of their own, where otherwise they go with the nearest refined one."),
+			"Makes coarse regions cliques of their own."),
 		param.Choice("partitioner", "curve", []string{"curve", "bisection", "by-character"},
-			"How HRMS divides a clique within a site: along the Hilbert curve, by recursive bisection, or by whichever suits the clique."),
+			"How HRMS divides a clique within a site."),
 		param.Number("bisect_above", "", 0.1, 0, 1e9,
 			"For by-character: a clique is bisected if its communication over its computing is above this."),
 		param.Switch("alp", true, "Pipelining: HRMS may give the patches over one heavy block to several processors."),
 		param.Switch("release", true, "HRMS releases processors while its efficiency would be below min_efficiency."),
-		param.Number("min_efficiency", "fraction", 0.8, 0, 1, "Ideal over predicted time of a step."),
-		param.Switch("aloc", true, "Out-of-core: HRMS runs on with less memory than it has data, where otherwise it waits."),
+		param.Number("min_efficiency", "fraction", 0.8, 0, 1, "The least ratio of a step's ideal time to its predicted time."),
+		param.Switch("aloc", true, "Out-of-core: HRMS pages when memory is short, instead of waiting."),
 	}
 }
 

@@ -39,21 +39,21 @@ var params = []simcore.Param{
 	param.Number("ramp", "s", 120, 0, 1e7,
 		"The CPU time in which a job grows from a twentieth of its peak to all of it. Mixed jobs draw their own."),
 	param.Number("noise", "", 0, 0, 1,
-		"Deviation of the log of a job's memory, and of its time, from its history. A trace brings its own."),
+		"The log-normal σ by which generated jobs' memory and time differ from their history."),
 	param.Number("new_jobs", "fraction", 0, 0, 1, "The chance that a job has no history."),
-	param.Integer("hosts", 1, 1, 1000, "Equal hosts, offered each job in turn."),
-	param.Integer("cores", 2, 1, 10_000, "Of each host, shared equally."),
+	param.Integer("hosts", 1, 1, 1000, "Equal hosts, which are offered each job in turn."),
+	param.Integer("cores", 2, 1, 10_000, "Each host's cores, which its jobs share equally."),
 	param.Integer("slots", 3, 1, 10_000, "The most jobs on a host, under every rule."),
-	param.Number("memory", "MB", 811, 1, 1e9, "What jobs can use of each host."),
-	param.Number("swap", "MB", 1984, 0, 1e9, "Of each host. When it is full too, the largest job is killed."),
+	param.Number("memory", "MB", 811, 1, 1e9, "Each host's memory for jobs."),
+	param.Number("swap", "MB", 1984, 0, 1e9, "Each host's swap. When it is full, the largest job is killed."),
 	param.Number("paging_penalty", "", 20, 0, 1000, "k: when demand exceeds memory, speed is divided by 1 + k (1 - memory / demand)."),
 	param.Number("paging_rate", "pages/s", 6400, 0, 1e9, "Pages swapped in or out in each second that a host loses to paging."),
-	param.Number("rate_from", "s", 0, 0, 1e9, "The start of the time over which swap_rate is taken."),
+	param.Number("rate_from", "s", 0, 0, 1e9, "The start of the period that swap_rate covers."),
 	{
 		Name: "rate_until", Kind: simcore.KindFloat, Unit: "s", Unset: "none", Range: simcore.Between(0.001, 1e9),
-		Doc: "The end of that time. The paper's Table 1 has 0 to 120 s, and 120 to 300 s.",
+		Doc: "The end of the period that swap_rate covers.",
 	},
-	param.Number("poll_interval", "s", 180, 1, 1e7, "Between passes over the queue, under every rule."),
+	param.Number("poll_interval", "s", 180, 1, 1e7, "The time between passes over the queue."),
 	param.Number("margin", "fraction", 0.2, 0, 10, "For profile: by how much a job may be larger, slower or faster than its history."),
 	param.Integer("overtakes", 4, 0, 10_000, "For profile: how many later jobs may start ahead of a waiting one."),
 	param.Switch("in_step", true,
@@ -64,12 +64,12 @@ var params = []simcore.Param{
 
 var metrics = []simcore.Metric{
 	{Name: "makespan", Better: simcore.Lower, Unit: "s", Headline: true, Doc: "When the last job ended; NULL if none started."},
-	{Name: "pages_swapped", Better: simcore.Lower, Unit: "pages", Headline: true, Doc: "In and out, on all hosts."},
-	{Name: "mean_wait", Better: simcore.Lower, Unit: "s", Headline: true, Doc: "Over the jobs that started."},
-	{Name: "paging_time", Better: simcore.Lower, Unit: "s", Doc: "Lost to paging, on all hosts."},
+	{Name: "pages_swapped", Better: simcore.Lower, Unit: "pages", Headline: true, Doc: "Pages swapped in and out, on all hosts."},
+	{Name: "mean_wait", Better: simcore.Lower, Unit: "s", Headline: true, Doc: "The mean wait of the jobs that started."},
+	{Name: "paging_time", Better: simcore.Lower, Unit: "s", Doc: "Time lost to paging, on all hosts."},
 	{
 		Name: "swap_rate", Better: simcore.Lower, Unit: "pages/s",
-		Doc: "In and out on all hosts, from rate_from to rate_until; NULL without the latter.",
+		Doc: "Swapping on all hosts from rate_from to rate_until, if that is set.",
 	},
 	{Name: "peak_demand", Unit: "MB", Doc: "The most that one host's jobs wanted at once."},
 	{Name: "job_count", Count: true, Doc: "Jobs submitted."},
@@ -84,7 +84,7 @@ var metrics = []simcore.Metric{
 var hostColumn = simcore.Column{Name: "host_number", Kind: simcore.KindInt, Doc: "Counted from 1."}
 
 var pagingRecord = simcore.Record{
-	Name: "paging", Doc: "Each host's state over time, straight between rows.",
+	Name: "paging", Doc: "Each host's state over time, which is linear between rows.",
 	Columns: []simcore.Column{
 		{Name: "sample", Kind: simcore.KindInt, Doc: "Orders a host's rows; a step has two at one time."},
 		hostColumn, {Name: "time", Kind: simcore.KindFloat, Unit: "s"},

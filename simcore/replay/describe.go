@@ -25,11 +25,11 @@ func metrics() []simcore.Metric {
 	return slices.Concat(
 		[]simcore.Metric{
 			{Name: "job_count", Count: true, Doc: "Jobs simulated."},
-			{Name: "dropped_count", Count: true, Doc: "Records of the log that cleaning dropped, and jobs that can never run on the machine."},
+			{Name: "dropped_count", Count: true, Doc: "Records dropped by cleaning, and jobs that can never fit."},
 		},
 		perJobMetrics("wait", "wait", "s", true, "The time in which a job holds nothing, from its submission to its finish"),
 		perJobMetrics("bounded_slowdown", "bounded slowdown", "", true, "max(1, turnaround / max(runtime, slowdown_bound))"),
-		perJobMetrics("turnaround", "turnaround", "s", false, "Finish less submit time"),
+		perJobMetrics("turnaround", "turnaround", "s", false, "Finish minus submit time"),
 		[]simcore.Metric{
 			{
 				Name: "queue_length", Better: simcore.Lower, Unit: "jobs", Weight: "seconds",
@@ -47,7 +47,7 @@ func metrics() []simcore.Metric {
 			},
 			{
 				Name: "late_count", Better: simcore.Lower, Count: true,
-				Doc: "Under conservative: jobs that started later than promised, because another outlived its prediction or a node failed.",
+				Doc: "Under conservative: jobs that started after their first reservation.",
 			},
 		},
 		stintMetrics(),
@@ -72,6 +72,6 @@ func perJobMetrics(name, label, unit string, isHeadline bool, definition string)
 	}
 	return append(metrics, simcore.Metric{
 		Name: "unshuffled_mean_" + name, Better: simcore.Lower, Label: "simulated, weeks in recorded order", Unit: unit,
-		Doc: `Under resample = "weeks": the simulated whole-run mean with the log's weeks in their own order.`,
+		Doc: `Under resample = "weeks": the simulated mean with the weeks in their original order.`,
 	})
 }

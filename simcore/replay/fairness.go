@@ -7,7 +7,7 @@ import (
 
 func fairnessMetrics() []simcore.Metric {
 	return []simcore.Metric{
-		{Name: "user_count", Count: true, Doc: "Users with a job. Jobs with no user count in none of the metrics of users."},
+		{Name: "user_count", Count: true, Doc: "Users with a job. The metrics of users skip jobs with no user."},
 		{
 			Name: "user_fairness", Better: simcore.Higher, Label: "fairness between users",
 			Doc: "Jain's index of the users' mean bounded slowdowns: 1 if all are equal, and at least 1 / user_count.",

@@ -13,7 +13,7 @@ import (
 func fittedParams() []simcore.Param {
 	return []simcore.Param{
 		param.Number("usable_share", "", 1, 0.1, 2,
-			"The share of the machine's time that gets work done: a job holds its processors for its runtime over this."),
+			"A job holds its processors for its runtime divided by this."),
 		param.Number("start_delay", "s", 0, 0, 1e9, "How long every job waits before the scheduler sees it."),
 	}
 }

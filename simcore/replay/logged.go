@@ -13,13 +13,13 @@ import (
 
 // loggedMetrics say what really happened, and how far a simulation is from it.
 func loggedMetrics() []simcore.Metric {
-	const whole, paired = "Where the log has starts: ", "For a log or its windows at their own load: "
+	const realWaits, paired = "What the run's jobs really waited, if the log has start times.", "At the log's own load: "
 	return []simcore.Metric{
-		{Name: "logged_mean_wait", Unit: "s", Doc: whole + "the mean wait that the run's jobs really had."},
-		{Name: "logged_median_wait", Unit: "s", Doc: whole + "their median wait."},
+		{Name: "logged_mean_wait", Unit: "s", Doc: realWaits},
+		{Name: "logged_median_wait", Unit: "s", Doc: realWaits},
 		{
 			Name: "logged_p95_wait", Label: "logged 95th percentile wait", Unit: "s",
-			Doc: whole + "the 95th percentile of their waits.",
+			Doc: realWaits,
 		},
 		{
 			Name: "wait_rank_correlation", Better: simcore.Higher,
@@ -33,7 +33,7 @@ func loggedMetrics() []simcore.Metric {
 			Name: "ranked_wait", Better: simcore.Lower, Unit: "s", Weight: "jobs", Aside: true,
 			Doc: paired + "the mean wait of the jobs with a logged start. Its series has their percentile in place of time.",
 		},
-		{Name: "logged_ranked_wait", Unit: "s", Weight: "jobs", Aside: true, Doc: "The same of their logged waits."},
+		{Name: "logged_ranked_wait", Unit: "s", Weight: "jobs", Aside: true, Doc: "As ranked_wait, but of the logged waits."},
 	}
 }
 

@@ -67,23 +67,21 @@ func basicParams(policies []string) []simcore.Param {
 		},
 		{
 			Name: "processors", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(1, 1e9),
-			Doc: "The machine's size. Auto takes the log's header or its peak in use, or 128 for generated jobs. " +
+			Doc: "The machine's size. Auto is the log's, or 128 for generated jobs. " +
 				"Beside nodes or sites it is the size that load and generated jobs refer to.",
 		},
-		param.Choice("policy", "easy", policies,
-			"No backfilling; EASY backfilling, in queue order or shortest job first; a reservation for every job; Slurm's rules; "+
-				"stopping lower jobs for higher ones; or equal shares of the processors."),
+		param.Choice("policy", "easy", policies, "The scheduler; docs/reference/scheduling.md has the rules."),
 		{
 			Name: "order", Label: "queue order", Kind: simcore.KindText, Default: simcore.Text("arrival"),
 			Choices: formula.Order.Names(),
-			Doc:     "The queue's order, as a ready-made formula; priority takes one of your own.",
+			Doc:     "A ready-made order for the queue.",
 		},
 		{
 			Name: "load", Label: "offered load", Kind: simcore.KindFloat, Unset: "recorded", Range: simcore.Between(0.001, 10),
-			Doc: "Target offered load, as a fraction of capacity, reached by scaling submit times.",
+			Doc: "Scales submit times to offer this share of capacity.",
 		},
 		param.Choice("resample", "none", []string{"none", "weeks", "windows", "user-weeks"},
-			"What a replication is: a draw of the log's whole weeks, one window of it, or one week drawn for each user."),
+			"How each replication is drawn from the log."),
 		{
 			Name: "block_weeks", Kind: simcore.KindInt, Unit: "weeks", Default: simcore.Int(1), Range: simcore.Between(1, 1000),
 			Doc: "Consecutive weeks drawn together when resampling.",
@@ -91,7 +89,7 @@ func basicParams(policies []string) []simcore.Param {
 		joblog.EstimatorParam("requested", "The runtime that the policy expects"),
 		{
 			Name: "memory_per_processor", Kind: simcore.KindFloat, Unit: "MB", Unset: "unlimited", Range: simcore.Between(0.001, 1e6),
-			Doc: "Makes memory a second resource: one pool of this much for each processor.",
+			Doc: "Gives the machine one pool of memory.",
 		},
 		param.Choice("overrun", "kill", []string{"kill", "allow"}, "What happens to a job that runs past its requested time."),
 		param.Integer("jobs", 10_000, 2, 20_000_000, "Jobs to generate for lublin or synthetic."),
@@ -109,34 +107,34 @@ func orderParams() []simcore.Param {
 		},
 		{
 			Name: "backfill_priority", Kind: simcore.KindText, Unset: "auto", Open: true,
-			Doc: "A formula, or the name of an order, for the jobs that EASY tries to backfill. Auto takes the queue's.",
+			Doc: "The formula or order for backfilling. Auto takes the queue's.",
 		},
 		{
 			Name: "threshold", Kind: simcore.KindFloat, Unit: "s", Unset: "none", Range: simcore.Between(0, 1e12),
 			Doc: "Jobs that have waited longer lead the queue, oldest first.",
 		},
 		param.Number("usage_half_life", "s", resample.Week, 1, 1e12,
-			"The time in which the usage that formulas see loses half its weight."),
+			"The half-life of usage in formulas."),
 	}
 }
 
 func workloadParams() []simcore.Param {
 	return []simcore.Param{
-		param.Number("part_from", "", 0, 0, 1, "Takes only the jobs submitted from this share of the log's time on."),
-		param.Number("part_to", "", 1, 0, 1, "Takes only the jobs submitted before this share of the log's time."),
+		param.Number("part_from", "", 0, 0, 1, "Skips the jobs before this share of the log's time."),
+		param.Number("part_to", "", 1, 0, 1, "Skips the jobs from this share of the log's time on."),
 		{
 			Name: "window_jobs", Kind: simcore.KindInt, Unit: "jobs", Unset: "none", Range: simcore.Between(1, 1e9),
-			Doc: "The length of a window, in jobs.",
+			Doc: "The length of a window.",
 		},
 		{
 			Name: "window_days", Kind: simcore.KindFloat, Unit: "days", Unset: "none", Range: simcore.Between(0.001, 1e5),
-			Doc: "The length of a window, in the log's time.",
+			Doc: "The length of a window.",
 		},
 		param.Choice("windows", "consecutive", []string{"consecutive", "drawn"},
-			"Whether the replications take the log's windows one after another, or each draws one that opens anywhere."),
+			"Whether windows follow one another or start at random."),
 		{
 			Name: "window_starts", Kind: simcore.KindData, Unset: "auto",
-			Doc: "A list of the job, counted from 0, with which each replication's window opens.",
+			Doc: "Each window's first job, counted from 0.",
 		},
 		param.Number("shake", "s", 0, 0, 1e9, "Moves some arrivals by a uniform amount of up to this much either way."),
 		param.Number("shake_share", "", 0.1, 0, 1, "The share of the arrivals that shake moves."),
@@ -144,22 +142,22 @@ func workloadParams() []simcore.Param {
 			Name: "f_model", Label: "f of the estimates", Kind: simcore.KindFloat, Unset: "none", Range: simcore.Between(0, 1e6),
 			Doc: "Replaces each request by one drawn uniformly from the runtime to f_model + 1 times that.",
 		},
-		param.Switch("dependencies", false, "Submits a job that names a preceding job its think time after that one ends."),
+		param.Switch("dependencies", false, "Makes a job wait for its preceding job and think time."),
 	}
 }
 
 func metricParams() []simcore.Param {
 	return []simcore.Param{
 		param.Number("slowdown_bound", "s", 10, 0, 1e9, "In the bounded slowdown, a shorter runtime counts as this long."),
-		param.Number("short_runtime", "s", 3600, 0, 1e9, "In the metrics by class, a job that runs at most this long is short."),
-		param.Integer("narrow_processors", 8, 1, 1e9, "In the metrics by class, a job of at most this many processors is narrow."),
+		param.Number("short_runtime", "s", 3600, 0, 1e9, "The longest runtime in the class short."),
+		param.Integer("narrow_processors", 8, 1, 1e9, "The largest size in the class narrow."),
 	}
 }
 
 func stoppingParams() []simcore.Param {
 	return []simcore.Param{
-		param.Optional("quantum", "s", "none", 1e-6, 1e12, "The period of further passes, for a policy that can stop jobs."),
-		param.Number("restart_cost", "s", 0, 0, 1e9, "How long a job that resumes holds its processors before it works."),
+		param.Optional("quantum", "s", "none", 1e-6, 1e12, "The time between extra passes of a policy that stops jobs."),
+		param.Number("restart_cost", "s", 0, 0, 1e9, "The time that a resumed job needs before it works."),
 		param.Optional("max_runtime", "s", "none", 1e-3, 1e12, "Splits a longer job into parts that follow one another."),
 		{
 			Name: "speedup", Kind: simcore.KindText, Unset: "auto", Open: true,
@@ -171,13 +169,13 @@ func stoppingParams() []simcore.Param {
 
 func failureParams() []simcore.Param {
 	mtbf := param.Optional("node_mtbf", "s", "never", 1e-3, 1e15,
-		"The mean time for which a node stays up. On a count each processor is a node.")
+		"A node's mean uptime. Without nodes, each processor is one.")
 	mtbf.Label = "node MTBF"
 	return []simcore.Param{
 		mtbf,
 		param.Number("repair_time", "s", 0, 0, 1e9, "How long a failed node is down."),
 		param.Optional("checkpoint_interval", "s", "never", 1e-3, 1e12, "The work after which a job writes a checkpoint."),
-		param.Number("checkpoint_cost", "s", 0, 0, 1e9, "How long that takes."),
+		param.Number("checkpoint_cost", "s", 0, 0, 1e9, "The time to write a checkpoint."),
 	}
 }
 
@@ -185,8 +183,7 @@ func gridParams() []simcore.Param {
 	return []simcore.Param{
 		{
 			Name: "sites", Kind: simcore.KindData, Unset: "none", PathKey: "trace",
-			Doc: `Several machines, as in [{name = "a", processors = 128, speed = 1.5}, {name = "b", count = 4, processors = 32}]. ` +
-				"Further keys: price, policy, nodes, partitions, outages, and trace or load for local jobs.",
+			Doc: `Several machines, as in [{name = "a", processors = 128}]; docs/reference/grid.md has all keys.`,
 		},
 		{
 			Name: "routing", Kind: simcore.KindText, Default: simcore.Text("least-backlog"), Open: true,
@@ -197,7 +194,7 @@ func gridParams() []simcore.Param {
 			Name: "routing_choices", Kind: simcore.KindInt, Unset: "all", Range: simcore.Between(1, maxSites),
 			Doc: "How many sites the router draws to choose from.",
 		},
-		param.Number("information_age", "s", 0, 0, 1e12, "The time between the router's looks at the sites."),
+		param.Number("information_age", "s", 0, 0, 1e12, "The time between the router's snapshots of the sites."),
 		param.Optional("move_after", "s", "never", 1e-3, 1e12, "Routes a job again each time that it has waited this long at a site."),
 		param.Number("move_cost", "s", 0, 0, 1e9, "How long a job takes to reach another site."),
 	}

@@ -47,7 +47,7 @@ func powerParams() []simcore.Param {
 			Doc: `A condition, such as "carbon_intensity > 200 and wait < 86400", under which a job does not start and blocks nobody.`,
 		},
 		curve(carbonTariff, "g/kWh", 0, "The carbon intensity of electricity"),
-		curve(priceTariff, "per kWh", -1e9, "Its price"),
+		curve(priceTariff, "per kWh", -1e9, "The price of electricity"),
 	}, site.PowerParams()...)
 }
 

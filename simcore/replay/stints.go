@@ -16,15 +16,15 @@ func stintMetrics() []simcore.Metric {
 	return []simcore.Metric{
 		count("preemption_count", "pre-emptions", "Times that the policy stopped, killed or cancelled a job."),
 		count("cancelled_count", "cancelled jobs", "Jobs that Slurm's pre-emption ended for good. Their waits count, and they finish then."),
-		count("resize_count", "resizings", "Times that it gave a running job another number of processors."),
+		count("resize_count", "resizings", "Times that the policy resized a running job."),
 		count("failure_count", "node failures", "Nodes that failed at random before the last arrival."),
 		count("requeue_count", "requeues", "Times that a job lost its nodes to a failure or an outage."),
 		count("move_count", "moves", "Times that a job went from one site to another."),
 		{
 			Name: "lost_work", Better: simcore.Lower, Unit: "fraction",
-			Doc: "Of all the processor time that the jobs held, the share whose work a failure or a kill threw away.",
+			Doc: "Held processor time that was lost to failures and kills.",
 		},
-		{Name: "overhead", Better: simcore.Lower, Unit: "fraction", Doc: "The share that went to restarts and checkpoints."},
+		{Name: "overhead", Better: simcore.Lower, Unit: "fraction", Doc: "Held processor time that went to restarts and checkpoints."},
 		{Name: "mean_cost", Better: simcore.Lower, Label: "cost per job", Doc: "Where sites have prices: the price of the processor-hours held."},
 	}
 }

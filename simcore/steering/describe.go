@@ -58,15 +58,15 @@ var params = []simcore.Param{
 			"Auto is the three sites of docs/papers/gae.md.",
 	},
 	param.Number("load", "", 2, 0, 1000,
-		"Processes that compete for each CPU of the first site, unless its table says; jobs run at 1 / (1 + load)."),
+		"The default number of processes that compete for each CPU of the first site."),
 	{
 		Name: "load_spell", Kind: simcore.KindFloat, Unit: "s", Unset: "steady", Range: simcore.Between(1, 1e9),
-		Doc: "Each site's load is drawn afresh this often, on average, from an exponential distribution with its usual load as the mean.",
+		Doc: "The mean time until a site's load is redrawn, exponentially around its usual value.",
 	},
-	param.Number("bandwidth", "MB/s", 10, 0.001, 1e9, "Into each site, unless its table says."),
+	param.Number("bandwidth", "MB/s", 10, 0.001, 1e9, "The default bandwidth into a site."),
 	param.Number("input_size", "MB", 260, 0, 1e9, "What a job must fetch at each new site."),
 	param.Number("checkpoint_size", "MB", 50, 0, 1e9, "What a job must also fetch to keep its progress."),
-	param.Number("poll_interval", "s", 10, 1, 1e7, "Between the monitor's looks at jobs and sites."),
+	param.Number("poll_interval", "s", 10, 1, 1e7, "The time between the monitor's polls."),
 	param.Number("decision_time", "s", 60, 0, 1e9, "How long a job is watched at a site before the optimiser may move it."),
 	param.Number("margin", "fraction", 0.1, 0, 1, "How much a move must be expected to save."),
 	param.Integer("max_moves", 3, 0, 1000, "How often the optimiser may move one job."),
@@ -87,7 +87,7 @@ var params = []simcore.Param{
 var metrics = []simcore.Metric{
 	{
 		Name: "completion", Better: simcore.Lower, Label: "completion time", Unit: "s", Headline: true,
-		Doc: "Mean of finish less submit time, over the jobs that finished.",
+		Doc: "The mean turnaround of the jobs that finished.",
 	},
 	{
 		Name: "cost", Better: simcore.Lower, Label: "cost per job", Headline: true,

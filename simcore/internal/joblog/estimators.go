@@ -25,8 +25,7 @@ func EstimatorParam(byDefault, doc string) simcore.Param {
 	return simcore.Param{
 		Name: "estimator", Kind: simcore.KindText, Default: simcore.Text(byDefault),
 		Choices: []string{string(AsRequested), "last-two", "gae", "gae-mean", "best", string(Exact)},
-		Doc: doc + ": the user's request; the mean of the user's last two jobs; " +
-			"the GAE paper's similar jobs, with or without regression; the most accurate here; or the real one, as a bound.",
+		Doc:     doc + "; docs/papers/gae.md defines the choices.",
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 func SkipMalformedParam() simcore.Param {
 	return simcore.Param{
 		Name: "skip_malformed", Kind: simcore.KindBool, Default: simcore.Bool(false),
-		Doc: "Skip and count the log's malformed records instead of refusing it.",
+		Doc: "Skip and count a log's malformed records.",
 	}
 }
 
@@ -23,7 +23,7 @@ func SkipMalformedParam() simcore.Param {
 func ColumnsParam() simcore.Param {
 	return simcore.Param{
 		Name: "columns", Kind: simcore.KindData, Unset: "auto",
-		Doc: `What the columns of a log in a table are, as in {processors = "node_num", requested_time = "time_limit (min)"}.`,
+		Doc: `Names a log's columns, as in {processors = "node_num"}.`,
 	}
 }
 

@@ -30,11 +30,11 @@ func Metrics() []simcore.Metric {
 		},
 		{
 			Name: "energy", Better: simcore.Lower, Unit: "kWh",
-			Doc: "Drawn from the first arrival to the last finish, where the machine has watts.",
+			Doc: "Energy drawn from the first arrival to the last finish.",
 		},
-		{Name: "peak_power", Better: simcore.Lower, Unit: "W", Doc: "The highest draw in that time."},
-		{Name: "carbon", Better: simcore.Lower, Unit: "kg", Doc: "Emitted for that energy, by carbon_trace."},
-		{Name: "energy_cost", Better: simcore.Lower, Doc: "The price of that energy, by price_trace."},
+		{Name: "peak_power", Better: simcore.Lower, Unit: "W", Doc: "The highest draw."},
+		{Name: "carbon", Better: simcore.Lower, Unit: "kg", Doc: "Emissions, by carbon_trace."},
+		{Name: "energy_cost", Better: simcore.Lower, Doc: "The energy's price, by price_trace."},
 	}
 }
 

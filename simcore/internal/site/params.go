@@ -12,7 +12,7 @@ func MachineParams() []simcore.Param {
 	return []simcore.Param{
 		{
 			Name: "machine", Kind: simcore.KindFile, Unset: "none",
-			Doc: "A site's slurm.conf, which gives nodes and partitions, and to the policy slurm its settings.",
+			Doc: "A slurm.conf, for nodes, partitions and Slurm's settings.",
 		},
 		{
 			Name: "slurm_conf", Kind: simcore.KindText, Unset: "none",
@@ -28,35 +28,34 @@ func MachineParams() []simcore.Param {
 		},
 		{
 			Name: "node_group", Kind: simcore.KindText, Unset: "auto",
-			Doc: "The nodes that node_count counts: a group such as gpu for gpu[01-08], a host list or a partition.",
+			Doc: "The group, host list or partition that node_count resizes.",
 		},
 		{
 			Name: "node_count", Kind: simcore.KindInt, Unset: "auto", Range: simcore.Between(0, machine.MaxNodes),
-			Doc: "How many nodes node_group has, in place of the machine's own number.",
+			Doc: "The new number of nodes in node_group.",
 		},
-		param.Number("machine_scale", "", 1, 0.01, 100, "A factor on the number of nodes of every kind, or on a count of processors."),
+		param.Number("machine_scale", "", 1, 0.01, 100, "Multiplies the number of nodes or processors."),
 		{
 			Name: "reassign", Kind: simcore.KindData, Unset: "none",
-			Doc: `Jobs that go to another partition, as in [{from = "batch", to = "big", account = "bio"}]. ` +
-				"Further keys: user, qos, min_processors, max_processors, max_time and share.",
+			Doc: `Jobs that go to another partition, as in [{from = "batch", to = "big", account = "bio"}]; docs/guides/fit.md has all keys.`,
 		},
 		{
 			Name: "outages", Kind: simcore.KindData, Unset: "none",
-			Doc: `Times when nodes take no jobs, as in [{start = "2024-03-04T08:00:00", end = "2024-03-04T18:00:00"}].`,
+			Doc: `Periods when nodes take no jobs, each with a start and an end.`,
 		},
 		param.Switch("infer_outages", false, "Stops the whole machine wherever the log has nothing running while a job waits."),
-		param.Number("outage_gap", "s", 3600, 1, 1e9, "The shortest such time that infer_outages takes for an outage."),
+		param.Number("outage_gap", "s", 3600, 1, 1e9, "The shortest outage that infer_outages adds."),
 	}
 }
 
 // PowerParams say what the machine draws, and how that is limited.
 func PowerParams() []simcore.Param {
 	return []simcore.Param{
-		param.Number("idle_watts", "W", 0, 0, 1e6, "On a count: what each processor draws with no job. Nodes have their own."),
-		param.Optional("busy_watts", "W", "none", 0, 1e6, "On a count: what each processor draws while a job holds it."),
-		param.Optional("power_cap", "W", "none", 1e-3, 1e12, "No job starts that could take the draw of its machine above this."),
+		param.Number("idle_watts", "W", 0, 0, 1e6, "An idle processor's draw. Nodes have their own."),
+		param.Optional("busy_watts", "W", "none", 0, 1e6, "A busy processor's draw. Nodes have their own."),
+		param.Optional("power_cap", "W", "none", 1e-3, 1e12, "The most that a machine may draw."),
 		param.Optional("shutdown_after", "s", "never", 1e-3, 1e12, "The idle time after which a node is switched off."),
-		param.Number("boot_time", "s", 0, 0, 1e9, "How long a job then holds it before it is up."),
+		param.Number("boot_time", "s", 0, 0, 1e9, "The time to switch a node on."),
 	}
 }
 
@@ -69,7 +68,7 @@ type override struct {
 func newOverride(name, key, unit string, low, high float64) override {
 	return override{key, simcore.Param{
 		Name: name, Kind: simcore.KindInt, Unit: unit, Unset: "auto", Range: simcore.Between(low, high),
-		Doc: "Under slurm: " + key + ", in place of the file's or the default of Slurm 26.05.",
+		Doc: "Under slurm: overrides the setting of this name in slurm.conf.",
 	}}
 }
 
@@ -124,11 +123,11 @@ func accountParams() []simcore.Param {
 		},
 		{
 			Name: "preempt_mode", Kind: simcore.KindText, Unset: "auto", Choices: []string{"off", "cancel", "requeue", "suspend"},
-			Doc: "Under slurm: what becomes of a job that is pre-empted. It turns pre-emption on or off, in place of the file's PreemptMode.",
+			Doc: "Under slurm: overrides PreemptMode.",
 		},
 		{
 			Name: "preempt_type", Kind: simcore.KindText, Unset: "auto", Choices: []string{"partition", "qos"},
-			Doc: "Under slurm: what lets a job pre-empt another. Auto is the file's, or else partition if tiers differ, or else qos.",
+			Doc: "Under slurm: overrides PreemptType. Auto is the file's, else partition if tiers differ, else qos.",
 		},
 	}
 	for _, l := range userLimits {
