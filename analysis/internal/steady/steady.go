@@ -142,9 +142,9 @@ func (p *Pool) Holds(from int) bool {
 func propose(means []float64, method Method) (cut int, accepted bool, err error) {
 	switch method {
 	case Yucesan:
-		cut, accepted = firstAccepted(means, acceptsAfterDropping)
+		cut, accepted = firstAccepted(means, droppingTests())
 	case YucesanClassic:
-		cut, accepted = firstAccepted(means, acceptsSplit)
+		cut, accepted = firstAccepted(means, splitTests())
 	case MSER5:
 		cut, accepted = mser5(means)
 	default:

@@ -3,7 +3,10 @@ package steady
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
+	"sync"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gridsweep/gridsweep/analysis/internal/stats"
@@ -16,75 +19,118 @@ const (
 	enoughShuffles = 50
 )
 
-// An acceptance says whether the batch means are steady once some leading ones are dropped.
-type acceptance func(means []float64, dropped int, rng *rand.Rand) bool
+// A shuffleTest is the randomization test of one cut. Its statistic is the largest |S(k)| · weights[k-1],
+// where S(k) sums the first k of the centred batch means that are tested.
+type shuffleTest struct {
+	// from is the first batch that is tested.
+	from    int
+	weights []float64
+	// orders has for each shuffle the batches that come first, one for each weight. The others do not count.
+	orders [][]uint8
+}
 
-// firstAccepted cuts at the first number of leading batches, up to half, that the test accepts.
-func firstAccepted(series []float64, accepts acceptance) (cut int, accepted bool) {
+// The tests of each method, by the number of batches cut. The shuffles do not depend on the series, so they are drawn once.
+var (
+	droppingTests = sync.OnceValue(func() []shuffleTest { return drawTests(afterDropping) })
+	splitTests    = sync.OnceValue(func() []shuffleTest { return drawTests(atSplit) })
+)
+
+// afterDropping asks whether any leading part of the L remaining means differs from the rest:
+// T = max over k <= L/2 of |S(k)| / sqrt(k(L-k)).
+func afterDropping(cut int) shuffleTest {
+	left := batches - cut
+	weights := make([]float64, left/2)
+	for k := 1; k <= left/2; k++ {
+		weights[k-1] = 1 / math.Sqrt(float64(k*(left-k)))
+	}
+	return shuffleTest{from: cut, weights: weights}
+}
+
+// atSplit asks whether the batches up to and including the first one kept differ from the rest.
+// The difference of the two groups' means is a fixed multiple of the first group's centred sum.
+func atSplit(cut int) shuffleTest {
+	weights := make([]float64, cut+1)
+	weights[cut] = 1
+	return shuffleTest{weights: weights}
+}
+
+// drawTests makes the test of each cut up to half the batches. The shuffles have a stream of their own with a fixed seed.
+func drawTests(testOf func(cut int) shuffleTest) []shuffleTest {
+	rng := rand.New(rand.NewPCG(1993, batches))
+	tests := make([]shuffleTest, batches/2+1)
+	for cut := range tests {
+		test := testOf(cut)
+		var order []uint8
+		for batch := test.from; batch < batches; batch++ {
+			order = append(order, uint8(batch))
+		}
+		for range shuffles {
+			for i := range test.weights {
+				j := i + rng.IntN(len(order)-i)
+				order[i], order[j] = order[j], order[i]
+			}
+			test.orders = append(test.orders, slices.Clone(order[:len(test.weights)]))
+		}
+		tests[cut] = test
+	}
+	return tests
+}
+
+// firstAccepted cuts at the first number of leading batches whose test accepts.
+func firstAccepted(series []float64, tests []shuffleTest) (cut int, accepted bool) {
 	edge := func(batch int) int { return batch * len(series) / batches }
 	means := make([]float64, batches)
 	for i := range means {
 		means[i] = stat.Mean(series[edge(i):edge(i+1)], nil)
 	}
-	// The shuffles have a stream of their own with a fixed seed.
-	rng := rand.New(rand.NewPCG(1993, batches))
-	for dropped := 0; dropped <= batches/2; dropped++ {
-		if accepts(means, dropped, rng) {
+	for dropped, test := range tests {
+		if test.accepts(means) {
 			return edge(dropped), true
 		}
 	}
 	return 0, false
 }
 
-// acceptsAfterDropping asks whether any leading part of the remaining means differs from the rest.
-func acceptsAfterDropping(means []float64, dropped int, rng *rand.Rand) bool {
-	left := len(means) - dropped
-	scale := make([]float64, left/2)
-	for i := range scale {
-		scale[i] = 1 / math.Sqrt(float64((i+1)*(left-i-1)))
-	}
-	// T = max over k <= L/2 of |S(k)| / sqrt(k(L-k)), where S(k) sums the first k centred means.
-	return isUnremarkable(means[dropped:], len(scale), rng, func(leading []float64) (t float64) {
-		var sum float64
-		for i, x := range leading {
-			sum += x
-			// The built-in max allows for NaN, and takes twice as long.
-			if term := math.Abs(sum) * scale[i]; term > t {
-				t = term
-			}
-		}
-		return t
-	})
-}
-
-// acceptsSplit asks whether the batches up to and including the first one kept differ from the rest.
-// The difference of the two groups' means is a fixed multiple of the first group's centred mean.
-func acceptsSplit(means []float64, dropped int, rng *rand.Rand) bool {
-	return isUnremarkable(means, dropped+1, rng, func(leading []float64) float64 { return math.Abs(stat.Mean(leading, nil)) })
-}
-
-// isUnremarkable reports whether p > 0.05 for a statistic of the leading centred means.
-func isUnremarkable(means []float64, leading int, rng *rand.Rand, statistic func([]float64) float64) bool {
-	if stats.IsFlat(means) {
+// accepts reports whether p > 0.05.
+func (t shuffleTest) accepts(means []float64) bool {
+	if stats.IsFlat(means[t.from:]) {
 		return true
 	}
-	centre := stat.Mean(means, nil)
-	centred := make([]float64, len(means))
-	for i, x := range means {
-		centred[i] = x - centre
+	// With room for any uint8, the loop over the shuffles needs no test of bounds.
+	var centred [math.MaxUint8 + 1]float64
+	copy(centred[:], means)
+	floats.AddConst(-stat.Mean(means[t.from:], nil), centred[:batches])
+
+	var sum, observed float64
+	for i, weight := range t.weights {
+		sum += centred[t.from+i]
+		observed = max(observed, math.Abs(sum)*weight)
 	}
-	// The slack keeps rounding from deciding between equal statistics.
-	threshold := statistic(centred[:leading]) * (1 - 1e-9)
+	// A shuffle is as extreme if some S(k) reaches its limit. The slack keeps rounding from deciding between equal statistics.
+	limits := make([]float64, len(t.weights))
+	for i, weight := range t.weights {
+		limits[i] = observed * (1 - 1e-9) / weight
+	}
 	extreme := 0
-	for tried := 0; tried < shuffles && extreme < enoughShuffles; tried++ {
-		// Only the leading places count, so the shuffle can stop after them.
-		for i := range leading {
-			j := i + rng.IntN(len(centred)-i)
-			centred[i], centred[j] = centred[j], centred[i]
-		}
-		if statistic(centred[:leading]) >= threshold {
+	for _, order := range t.orders {
+		if reaches(&centred, order, limits) {
 			extreme++
 		}
+		if extreme == enoughShuffles {
+			return true
+		}
 	}
-	return extreme == enoughShuffles
+	return false
+}
+
+// reaches reports whether a running sum of the values, taken in that order, reaches its limit on either side of 0.
+func reaches(values *[math.MaxUint8 + 1]float64, order []uint8, limits []float64) bool {
+	var sum float64
+	for i, batch := range order[:len(limits)] {
+		sum += values[batch]
+		if sum >= limits[i] || -sum >= limits[i] {
+			return true
+		}
+	}
+	return false
 }
