@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -26,8 +27,10 @@ func (b *backlog) reset() {
 	b.occupied = 0
 }
 
-func (b *backlog) add(c *Cluster, id int) {
-	if b.young.isFull() {
+func (b *backlog) add(c *Cluster, id int) { b.push(entry{c.demand(id), id}) }
+
+func (b *backlog) push(e entry) {
+	if b.young.isBetweenBlocks() {
 		b.aged = b.young.makeRoom(b.aged[:0])
 		for _, old := range b.aged {
 			i := laneOf(old.processors)
@@ -35,15 +38,17 @@ func (b *backlog) add(c *Cluster, id int) {
 			b.occupied |= 1 << i
 		}
 	}
-	b.young.add(entry{c.demand(id), id})
+	b.young.add(e)
 }
 
-func (b *backlog) remove(c *Cluster, id int) {
-	if b.young.has(id) {
-		b.young.remove(id)
+func (b *backlog) remove(c *Cluster, id int) { b.drop(id, c.demand(id).processors) }
+
+func (b *backlog) drop(id int, processors uint32) {
+	if place, isYoung := b.young.placeOf(id); isYoung {
+		b.young.vacate(place)
 		return
 	}
-	i := laneOf(c.demand(id).processors)
+	i := laneOf(processors)
 	l := &b.lanes[i]
 	l.set(l.slotOf(id), nothing)
 	if l.tree[1] == nothing {
@@ -58,6 +63,21 @@ func (b *backlog) remove(c *Cluster, id int) {
 	}
 }
 
+// oldest returns the first of all the jobs, or none.
+func (b *backlog) oldest() int {
+	oldest := none
+	if place := b.young.oldest(); place < mostYoung {
+		oldest = b.young.entries[place].job
+	}
+	for lanes := b.occupied; lanes != 0; lanes = lanes.withoutLowest() {
+		l := &b.lanes[lanes.lowest()]
+		if oldest == none || l.jobs[l.oldest] < oldest {
+			oldest = l.jobs[l.oldest]
+		}
+	}
+	return oldest
+}
+
 func (b *backlog) first(c *Cluster, o *opening) int {
 	if o.isResumed && b.isInYoung {
 		return b.young.first(c, o, b.young.found)
@@ -70,18 +90,18 @@ func (b *backlog) first(c *Cluster, o *opening) int {
 		}
 	}
 	b.isInYoung = true
-	return b.young.first(c, o, b.young.oldest)
+	return b.young.first(c, o, 0)
 }
 
 func (b *backlog) firstInLanes(c *Cluster, o *opening) int {
-	earliest := len(c.jobs)
+	earliest := math.MaxInt
 	for lanes := b.occupied.admittedBy(o); lanes != 0; lanes = lanes.withoutLowest() {
 		l := &b.lanes[lanes.lowest()]
 		if o.admits(l.tree[1]) && l.jobs[l.oldest] < earliest {
 			earliest = l.first(c, o, earliest)
 		}
 	}
-	if earliest == len(c.jobs) {
+	if earliest == math.MaxInt {
 		return none
 	}
 	return earliest

@@ -11,12 +11,12 @@ import (
 	"github.com/gridsweep/gridsweep/workloads"
 )
 
-// overloaded has a queue of hundreds, with sizes and lengths beyond those that the indexes grade exactly.
-func overloaded(t *testing.T, rng *rand.Rand, processors int32) sched.Setup {
+// overloaded has most of its jobs waiting, with sizes and lengths beyond those that the indexes grade exactly.
+func overloaded(t *testing.T, rng *rand.Rand, jobs int, processors int32) sched.Setup {
 	t.Helper()
 	trace := workloads.Trace{Processors: int(processors)}
 	unit := []float64{0.001, 1, 1e7}[rng.IntN(3)]
-	for i := range 420 {
+	for i := range jobs {
 		runtime := unit * math.Exp(6*rng.Float64())
 		trace.Records = append(trace.Records, workloads.Record{
 			Submit: unit * float64(i/4), Runtime: runtime, RequestedTime: runtime * float64(1+rng.IntN(3)),
@@ -33,20 +33,34 @@ func overloaded(t *testing.T, rng *rand.Rand, processors int32) sched.Setup {
 	return setup
 }
 
-func TestBackfillingFromADeepQueueAgreesWithTheNaiveTwin(t *testing.T) {
-	for seed := range uint64(6) {
+// The naive twin is too slow for a queue that fills the backlog's trees. There the twin is the index for any fixed order.
+func TestBackfillingFromADeepQueueAgreesWithItsTwins(t *testing.T) {
+	for seed := range uint64(12) {
 		rng := rand.New(rand.NewPCG(seed, 1))
-		processors := []int32{60, 200, 3000}[seed%3]
-		setup := overloaded(t, rng, processors)
+		processors, isShort := []int32{60, 200, 3000}[seed%3], seed < 6
+		jobs := 3000
+		if isShort {
+			jobs = 200
+		}
+		setup := overloaded(t, rng, jobs, processors)
 		// Under another order the head leaves from the middle of the backlog.
 		setup.Order = parsed(t, []string{"arrival", "-processors"}[seed%2])
 		setup.BackfillOrder = parsed(t, "arrival")
-		if seed >= 3 {
+		if seed%6 >= 3 {
 			setup.Capacity.Memory = 3 * int64(processors)
 		}
-		want, _ := runNaively(setup)
 		got, err := reused.Run(t.Context(), setup)
-		if err != nil || !slices.Equal(got.Start, want) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		var want sched.Schedule
+		if isShort {
+			want.Start, _ = runNaively(setup)
+		} else {
+			setup.BackfillOrder = parsed(t, "-2 * submit")
+			want, err = new(sched.Simulation).Run(t.Context(), setup)
+		}
+		if err != nil || !slices.Equal(got.Start, want.Start) {
 			t.Errorf("seed %d: the schedules differ (%v)", seed, err)
 		}
 	}

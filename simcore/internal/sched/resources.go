@@ -192,7 +192,11 @@ func (c *Cluster) open(o *opening, r *reservation) {
 // admits is true of every job that canBackfill allows. It is also true of the least demand
 // of a group that has such a job, so a tree can skip a subtree whose least demand it refuses.
 func (o *opening) admits(d demand) bool {
-	return d.within(o.free) && (d.within(o.spare) || o.now+math.Float64frombits(d.predictedBits) <= o.shadow)
+	return d.within(o.free) && (d.within(o.spare) || o.isInTime(d))
+}
+
+func (o *opening) isInTime(d demand) bool {
+	return o.now+math.Float64frombits(d.predictedBits) <= o.shadow
 }
 
 // confirms settles whether a job that the opening admits can really start.

@@ -70,10 +70,18 @@ type Simulation struct {
 	// readsRecords says that a job is more than its size and times, and needsDetails that the cluster needs its Details.
 	readsRecords, needsDetails bool
 	tracking
+	// classic is nil until a run is one.
+	classic *classic
 }
 
 // Reset empties the machine and gives it a setup.
 func (s *Simulation) Reset(setup Setup) {
+	s.configure(setup)
+	s.makeRoom()
+}
+
+// configure is Reset, but leaves out the memory that only the cluster needs.
+func (s *Simulation) configure(setup Setup) {
 	if setup.Speed == 0 {
 		setup.Speed = 1
 	}
@@ -93,12 +101,7 @@ func (s *Simulation) Reset(setup Setup) {
 	s.readsRecords = s.needsDetails || setup.Estimator != nil || setup.Links != nil ||
 		setup.Capacity.Memory > 0 || setup.Rule == Conservative
 	s.cluster.Reset(setup.Config)
-	expected := len(setup.Jobs) + setup.ExpectedGuests
-	s.cluster.jobs = reuse.Emptied(s.cluster.jobs, expected)
 	if setup.tracksProgress {
-		s.cluster.progress = reuse.Emptied(s.cluster.progress, expected)
-		s.visits = reuse.Emptied(s.visits, expected)
-		s.stints = reuse.Emptied(s.stints, expected)
 		s.own.Reset(setup.Workload)
 	} else {
 		s.own.resetPlain(setup.Workload)
@@ -110,12 +113,32 @@ func (s *Simulation) Reset(setup Setup) {
 	}
 }
 
+func (s *Simulation) makeRoom() {
+	expected := len(s.setup.Jobs) + s.setup.ExpectedGuests
+	s.cluster.jobs = reuse.Emptied(s.cluster.jobs, expected)
+	if s.setup.tracksProgress {
+		s.cluster.progress = reuse.Emptied(s.cluster.progress, expected)
+		s.visits = reuse.Emptied(s.visits, expected)
+		s.stints = reuse.Emptied(s.stints, expected)
+	}
+}
+
 // instantsPerCheck is how many instants pass between two checks of the context. A rule whose passes can be long checks it too.
 const instantsPerCheck = 64
 
 // Run schedules every job of a setup that has no guests. The schedule is valid until the next run.
 func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
-	s.Reset(setup)
+	s.configure(setup)
+	if s.isClassic() {
+		if s.classic == nil {
+			s.classic = new(classic)
+		}
+		if s.classic.run(ctx, &s.own.schedule, setup.Capacity.Processors) {
+			s.own.unsettled = 0
+			return s.own.schedule, nil
+		}
+	}
+	s.makeRoom()
 	for instants := uint(0); !s.own.IsDone(); instants++ {
 		if instants%instantsPerCheck == 0 && ctx.Err() != nil {
 			return Schedule{}, ctx.Err()
@@ -130,6 +153,13 @@ func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
 		}
 	}
 	return s.Schedule(), nil
+}
+
+// isClassic reports whether the run is EASY in the order of arrival, and reads only the jobs' sizes and times.
+func (s *Simulation) isClassic() bool {
+	setup := &s.setup
+	inArrivalOrder := setup.Order.IsArrival() && setup.BackfillOrder.IsArrival() && !setup.ShortestFirst
+	return setup.Rule == EASY && inArrivalOrder && !setup.tracksProgress && !s.readsRecords
 }
 
 // IsDone reports whether the schedule of the machine's own workload is complete.
