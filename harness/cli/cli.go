@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"slices"
 	"sync"
 	"syscall"
@@ -33,13 +32,9 @@ const (
 
 const defaultWarehouse = "./warehouse"
 
-// ballast is bytes that are never touched, and so take no memory. They spare a small heap the
-// collections that Go would start at 4 MB, which cost a short command a twentieth of its time.
-const ballast = 32 << 20
-
 // Main runs the command in os.Args with these studies, and exits.
 func Main(studies ...simcore.Study) {
-	held := make([]byte, ballast)
+	paceCollector()
 	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	// Under nohup a closed terminal must not end the sweep.
 	if !signal.Ignored(syscall.SIGHUP) {
@@ -57,7 +52,6 @@ func Main(studies ...simcore.Study) {
 		os.Exit(exitInterrupted)
 	})
 	status := a.execute(ctx, os.Args[1:])
-	runtime.KeepAlive(held)
 	a.finishing.RLock()
 	os.Exit(status)
 }

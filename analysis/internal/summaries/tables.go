@@ -162,7 +162,10 @@ func influenceCells(i *Influence) []cell {
 
 // runsTable has each run's mean of each metric over its window.
 func runsTable(plan *results.Plan, summary *Summary) []results.Column {
-	table := []results.Column{{Name: "scenario", Kind: simcore.KindInt}, {Name: "replication", Kind: simcore.KindInt}}
+	newColumn := func(name string, kind simcore.Kind) results.Column {
+		return results.Column{Name: name, Kind: kind, Numbers: make([]float64, 0, plan.RunCount())}
+	}
+	table := []results.Column{newColumn("scenario", simcore.KindInt), newColumn("replication", simcore.KindInt)}
 	for s, scenario := range plan.Scenarios {
 		for r := range scenario.Runs {
 			table[0].Numbers = append(table[0].Numbers, float64(s))
@@ -170,7 +173,7 @@ func runsTable(plan *results.Plan, summary *Summary) []results.Column {
 		}
 	}
 	for m, metric := range plan.Metrics {
-		column := results.Column{Name: valuesPrefix + metric.Name, Kind: simcore.KindFloat}
+		column := newColumn(valuesPrefix+metric.Name, simcore.KindFloat)
 		for _, scenario := range summary.Scenarios {
 			column.Numbers = append(column.Numbers, scenario.Estimates[m].Values...)
 		}

@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/command"
@@ -166,10 +167,15 @@ func (e *Experiment) Replicate(scenario, count int) {
 		return
 	}
 	count = e.Available(scenario, count)
-	planned.Runs = slices.Grow(planned.Runs, max(0, count-len(planned.Runs)))
+	added := max(0, count-len(planned.Runs))
+	planned.Runs = slices.Grow(planned.Runs, added)
+	// The ids share one block of memory, so that the garbage collector need not visit each.
+	var ids strings.Builder
+	ids.Grow(added * runIDLength)
 	for len(planned.Runs) < count {
 		seed := replicationSeed(e.Plan.Seed, len(planned.Runs)+1)
-		planned.Runs = append(planned.Runs, results.PlannedRun{ID: s.runID(seed, s.number(len(planned.Runs))), Seed: seed})
+		ids.WriteString(s.runID(seed, s.number(len(planned.Runs))))
+		planned.Runs = append(planned.Runs, results.PlannedRun{ID: ids.String()[ids.Len()-runIDLength:], Seed: seed})
 	}
 }
 

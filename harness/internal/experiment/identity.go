@@ -113,6 +113,9 @@ func jsonValue(kind simcore.Kind, value simcore.Value) any {
 	return json.RawMessage(value.String())
 }
 
+// runIDLength is in hexadecimal digits.
+const runIDLength = 32
+
 // runID takes the replication's number only where the model goes by it, and otherwise 0.
 func (i *identity) runID(seed uint64, number int) string {
 	var room [sha256.Size + 16]byte
@@ -122,7 +125,7 @@ func (i *identity) runID(seed uint64, number int) string {
 		text = binary.BigEndian.AppendUint64(text, uint64(number))
 	}
 	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:runIDLength/2])
 }
 
 // replicationSeed depends on nothing else, so all scenarios share their random numbers. It is

@@ -54,6 +54,10 @@ func (e *Experiment) Pending(warehouse *results.Warehouse, redo Redo) (backlog B
 			outcome := outcomes.Run(run.Scenario, run.Index)
 			needed := backlog.count(outcome, asked, redo)
 			if needed {
+				if backlog.Runs == nil {
+					// Growing by steps would hold a million runs twice.
+					backlog.Runs = make([]Run, 0, e.Plan.RunCount()-backlog.Planned+1)
+				}
 				backlog.Runs = append(backlog.Runs, e.nextAttempt(run, outcome, asked, redo))
 			}
 		}

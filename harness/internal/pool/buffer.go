@@ -93,7 +93,7 @@ func (b *buffer) drain(every time.Duration, interrupted, finished <-chan struct{
 func (b *buffer) flush() error {
 	b.mu.Lock()
 	attempts, bytes := b.attempts, b.bytes
-	b.attempts, b.bytes = nil, 0
+	b.attempts, b.bytes = make([]results.Attempt, 0, len(attempts)), 0
 	b.mu.Unlock()
 	if len(attempts) == 0 {
 		return nil

@@ -7,7 +7,6 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
-	"github.com/apache/arrow/go/v17/arrow/memory"
 )
 
 var arrowTypes = map[Type]arrow.DataType{
@@ -25,61 +24,6 @@ func arrowSchema(fields []Field) *arrow.Schema {
 		converted[i] = arrow.Field{Name: field.Name, Type: arrowTypes[field.Type], Nullable: true}
 	}
 	return arrow.NewSchema(converted, nil)
-}
-
-func toArrow(schema *arrow.Schema, table Table) arrow.Record {
-	record := array.NewRecordBuilder(memory.DefaultAllocator, schema)
-	defer record.Release()
-	for i, column := range table {
-		record.Field(i).Reserve(column.Len())
-		switch builder := record.Field(i).(type) {
-		case *array.Int64Builder:
-			builder.AppendValues(convert(column.Numbers, func(x float64) int64 { return int64(x) }), present(column.Numbers))
-		case *array.Float64Builder:
-			builder.AppendValues(column.Numbers, convert(column.Numbers, func(x float64) bool { return !IsNull(x) }))
-		case *array.BooleanBuilder:
-			builder.AppendValues(convert(column.Numbers, func(x float64) bool { return x != 0 }), present(column.Numbers))
-		case *array.TimestampBuilder:
-			times := convert(column.Numbers, func(x float64) arrow.Timestamp { return arrow.Timestamp(x) })
-			builder.AppendValues(times, present(column.Numbers))
-		case *array.StringBuilder:
-			builder.AppendValues(convert(column.Texts, ValidText), convert(column.Texts, func(s string) bool { return s != "" }))
-		case *array.ListBuilder:
-			appendLists(builder, column.Lists)
-		}
-	}
-	return record.NewRecord()
-}
-
-func appendLists(builder *array.ListBuilder, lists [][]float64) {
-	elements := builder.ValueBuilder().(*array.Float64Builder)
-	total := 0
-	for _, list := range lists {
-		total += len(list)
-	}
-	elements.Reserve(total)
-	for _, list := range lists {
-		builder.Append(true)
-		elements.AppendValues(list, present(list))
-	}
-}
-
-// present marks the numbers that are not NULL. It is nil when all are, as Arrow allows.
-func present(numbers []float64) []bool {
-	for _, x := range numbers {
-		if math.IsNaN(x) {
-			return convert(numbers, func(x float64) bool { return !math.IsNaN(x) })
-		}
-	}
-	return nil
-}
-
-func convert[A, B any](from []A, f func(A) B) []B {
-	to := make([]B, len(from))
-	for i, x := range from {
-		to[i] = f(x)
-	}
-	return to
 }
 
 // appendArrow adds the cells of an array to c, and sets its type.

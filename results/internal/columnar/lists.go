@@ -10,8 +10,9 @@ import (
 
 // Series are most of what is ever read, and building Arrow arrays of them takes several times as long as decoding
 // them. So a column of lists is read straight from its pages, where each element has two levels: the repetition
-// level is 0 at the start of a row, and the definition level is one of these. Below them, the list is empty or NULL.
+// level is 0 at the start of a row, and the definition level is one of these. Below them, the list is NULL.
 const (
+	emptyList   = 1
 	nullElement = 2
 	realElement = 3
 )

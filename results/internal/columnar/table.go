@@ -1,5 +1,5 @@
-// Package columnar moves tables between Go slices and Parquet files, by way of
-// Arrow batches. It is the only package that knows Arrow.
+// Package columnar moves tables between Go slices and Parquet files. It is the only
+// package of the warehouse that knows the Arrow library.
 package columnar
 
 import (
@@ -101,6 +101,20 @@ func (t Table) Bins(from int) (bins int) {
 		bins += len(list)
 	}
 	return bins
+}
+
+// Grow makes room for that many more rows.
+func (t Table) Grow(rows int) {
+	for _, column := range t {
+		switch column.Type {
+		case Varchar:
+			column.Texts = slices.Grow(column.Texts, rows)
+		case Doubles:
+			column.Lists = slices.Grow(column.Lists, rows)
+		default:
+			column.Numbers = slices.Grow(column.Numbers, rows)
+		}
+	}
 }
 
 // Clear removes the rows and keeps their memory.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
+	"github.com/apache/arrow/go/v17/parquet/file"
 	"github.com/apache/arrow/go/v17/parquet/pqarrow"
 )
 
@@ -20,30 +21,30 @@ func WriteFile(path string, fields []Field, fill func(write func(Table) error) e
 			return 0, fmt.Errorf("the name of the column %q is not UTF-8", field.Name)
 		}
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	target, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return 0, err
 	}
-	defer func() { err = cmp.Or(err, file.Close()) }()
-	buffer := bufio.NewWriterSize(file, 1<<16)
-	schema := arrowSchema(fields)
-	writer, err := pqarrow.NewFileWriter(schema, deferredErrors{buffer}, properties(fields), pqarrow.DefaultWriterProps())
+	defer func() { err = cmp.Or(err, target.Close()) }()
+	buffer := bufio.NewWriterSize(target, 1<<16)
+	settings := properties(fields)
+	schema, err := pqarrow.ToParquet(arrowSchema(fields), settings, pqarrow.DefaultWriterProps())
 	if err != nil {
 		return 0, err
 	}
+	writer := file.NewParquetWriter(deferredErrors{buffer}, schema.Root(), file.WithWriterProps(settings))
+	var columns encoder
 	err = fill(func(table Table) error {
 		if table.Len() == 0 {
 			return nil
 		}
 		rows += table.Len()
-		record := toArrow(schema, table)
-		defer record.Release()
-		return cmp.Or(writer.Write(record), buffer.Flush())
+		return cmp.Or(columns.writeGroup(writer, table), buffer.Flush())
 	})
 	if err != nil {
 		return 0, err
 	}
-	return rows, cmp.Or(writer.Close(), buffer.Flush(), file.Sync())
+	return rows, cmp.Or(writer.Close(), buffer.Flush(), target.Sync())
 }
 
 // properties keeps dictionaries to text: on numbers they cost several times the CPU and make larger files.

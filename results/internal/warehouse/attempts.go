@@ -20,14 +20,25 @@ const AttemptOrder = "generation DESC, status = 'ok' DESC, record_count DESC, " 
 // attemptColumns are what it takes to choose between attempts.
 var attemptColumns = []string{"run_id", "attempt_id", "status", "records", "generation", "record_count", "finished_at"}
 
-// A batchRuns is the columns of a batch's runs table that choose between attempts, and some metrics.
+// A batchRuns is what a batch's runs table says of each attempt's rank, and some metrics.
+// It leaves out the run ids, which are most of the table's bytes.
 type batchRuns struct {
-	manifest                 *store.Manifest
-	ids, attempts            []string
-	statuses, records        []string
-	generations, recordCount []float64
-	finishedAt               []float64
-	metrics                  []*columnar.Column // nil where the batch lacks one
+	manifest *store.Manifest
+	// ranks is by row. Neighbours share one where they can, as all the finished runs of a commit do.
+	ranks   []*rank
+	metrics []*columnar.Column // nil where the batch lacks one
+	// isShown is by row, and marks the attempts that a plan's outcomes have.
+	isShown []bool
+	// series is by row, and is nil until a series is read.
+	series []seriesPlace
+}
+
+// A rank is what chooses between the attempts at one run.
+type rank struct {
+	attemptID, status, records string
+	generation, recordCount    int
+	// failedAt is in microseconds, and is 0 for a run that finished.
+	failedAt float64
 }
 
 // A storedAttempt is a row of a batch's runs table. The zero value is no attempt.
@@ -36,9 +47,11 @@ type storedAttempt struct {
 	row   int
 }
 
-func (a storedAttempt) ok() bool { return a.batch != nil && a.batch.statuses[a.row] == schema.StatusOK }
+func (a storedAttempt) rank() *rank { return a.batch.ranks[a.row] }
 
-func (a storedAttempt) generation() int { return int(a.batch.generations[a.row]) }
+func (a storedAttempt) ok() bool { return a.batch != nil && a.rank().status == schema.StatusOK }
+
+func (a storedAttempt) generation() int { return a.rank().generation }
 
 func (a storedAttempt) isIn(batch *store.Manifest) bool {
 	return a.batch != nil && a.batch.manifest == batch
@@ -46,26 +59,23 @@ func (a storedAttempt) isIn(batch *store.Manifest) bool {
 
 // records names the optional rows that a finished attempt has.
 func (a storedAttempt) records() []string {
-	if !a.ok() || a.batch.records[a.row] == "" {
+	if !a.ok() || a.rank().records == "" {
 		return nil
 	}
-	return strings.Split(a.batch.records[a.row], ",")
+	return strings.Split(a.rank().records, ",")
 }
 
 func (a storedAttempt) beats(b storedAttempt) bool {
 	if b.batch == nil {
 		return true
 	}
-	finished := 0
-	if !a.ok() {
-		finished = cmp.Compare(b.batch.finishedAt[b.row], a.batch.finishedAt[a.row])
-	}
+	ours, theirs := a.rank(), b.rank()
 	return cmp.Or(
-		cmp.Compare(b.batch.generations[b.row], a.batch.generations[a.row]),
-		cmp.Compare(b.batch.statuses[b.row], a.batch.statuses[a.row]), // "ok" sorts after "failed".
-		cmp.Compare(b.batch.recordCount[b.row], a.batch.recordCount[a.row]),
-		finished,
-		cmp.Compare(a.batch.attempts[a.row], b.batch.attempts[b.row]),
+		cmp.Compare(theirs.generation, ours.generation),
+		cmp.Compare(theirs.status, ours.status), // "ok" sorts after "failed".
+		cmp.Compare(theirs.recordCount, ours.recordCount),
+		cmp.Compare(theirs.failedAt, ours.failedAt),
+		cmp.Compare(ours.attemptID, theirs.attemptID),
 		cmp.Compare(a.batch.manifest.ID, b.batch.manifest.ID),
 	) < 0
 }
@@ -75,11 +85,11 @@ type shownAttempts map[string]storedAttempt
 
 // add takes in a batch's attempts at the wanted runs.
 func (shown shownAttempts) add(w *Warehouse, batch *store.Manifest, wanted func(id string) bool) error {
-	runs, err := w.readRuns(batch, nil)
+	runs, ids, err := w.readRuns(batch, nil)
 	if err != nil {
 		return err
 	}
-	for row, id := range runs.ids {
+	for row, id := range ids {
 		if attempt := (storedAttempt{runs, row}); attempt.beats(shown[id]) && wanted(id) {
 			shown[id] = attempt
 		}
@@ -96,32 +106,46 @@ func (shown shownAttempts) byBatch() map[*store.Manifest][]string {
 	return runs
 }
 
-func (w *Warehouse) readRuns(manifest *store.Manifest, metrics []columnar.Field) (*batchRuns, error) {
+// readRuns also returns the run id of each row.
+func (w *Warehouse) readRuns(manifest *store.Manifest, metrics []columnar.Field) (_ *batchRuns, ids []string, _ error) {
 	names := slices.Clone(attemptColumns)
 	for _, metric := range metrics {
 		names = append(names, metric.Name)
 	}
 	table, err := w.Store.ReadTable(manifest, schema.RunsTable, names...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(table) < len(attemptColumns) {
-		return nil, store.Damaged(w.Store.TablePath(manifest.ID, schema.RunsTable), errors.New("it lacks a column"))
+		return nil, nil, store.Damaged(w.Store.TablePath(manifest.ID, schema.RunsTable), errors.New("it lacks a column"))
 	}
-	runs := &batchRuns{
-		manifest:    manifest,
-		ids:         table.Column("run_id").Texts,
-		attempts:    table.Column("attempt_id").Texts,
-		statuses:    table.Column("status").Texts,
-		records:     table.Column("records").Texts,
-		generations: table.Column("generation").Numbers,
-		recordCount: table.Column("record_count").Numbers,
-		finishedAt:  table.Column("finished_at").Numbers,
-	}
+	runs := &batchRuns{manifest: manifest, ranks: ranksOf(table), isShown: make([]bool, table.Len())}
 	for _, metric := range metrics {
 		runs.metrics = append(runs.metrics, table.Column(metric.Name))
 	}
-	return runs, nil
+	return runs, table.Column("run_id").Texts, nil
+}
+
+func ranksOf(runs columnar.Table) []*rank {
+	attempts, statuses, records := runs.Column("attempt_id").Texts, runs.Column("status").Texts, runs.Column("records").Texts
+	generations, recordCounts := runs.Column("generation").Numbers, runs.Column("record_count").Numbers
+	ends := runs.Column("finished_at").Numbers
+	ranks := make([]*rank, runs.Len())
+	for row := range ranks {
+		next := rank{
+			attemptID: attempts[row], status: statuses[row], records: records[row],
+			generation: int(generations[row]), recordCount: int(recordCounts[row]),
+		}
+		if next.status != schema.StatusOK {
+			next.failedAt = ends[row]
+		}
+		if row > 0 && next == *ranks[row-1] {
+			ranks[row] = ranks[row-1]
+		} else {
+			ranks[row] = new(next)
+		}
+	}
+	return ranks
 }
 
 // Holding returns the batches that have any of these runs of a study, and those whose damage hides whether they do.

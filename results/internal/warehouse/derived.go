@@ -42,7 +42,7 @@ func (o *Outcomes) DerivedDir(version string) (dir string, stored bool, _ error)
 	for _, attempt := range o.attempts {
 		id := "-"
 		if attempt.batch != nil {
-			id = attempt.batch.attempts[attempt.row]
+			id = attempt.rank().attemptID
 		}
 		_, _ = io.WriteString(hash, id) // A hash never fails.
 	}

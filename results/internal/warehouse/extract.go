@@ -25,7 +25,7 @@ const (
 )
 
 func (a storedAttempt) isExtracted() bool {
-	return strings.HasPrefix(a.batch.attempts[a.row], extractedPrefix)
+	return strings.HasPrefix(a.rank().attemptID, extractedPrefix)
 }
 
 // A Disclosure says how much of what runs have stored may go into an extract.

@@ -90,7 +90,7 @@ func (p *importPass) adds(there, here storedAttempt) bool {
 	case here.isExtracted() && !there.isExtracted():
 		return true
 	case !there.ok():
-		return there.batch.finishedAt[there.row] > here.batch.finishedAt[here.row]
+		return there.rank().failedAt > here.rank().failedAt
 	}
 	return there.generation() > here.generation() || len(p.recordsOf(there, here)) > len(here.records())
 }

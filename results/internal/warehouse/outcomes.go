@@ -16,7 +16,6 @@ type Outcomes struct {
 	plan      *plans.Plan
 	first     []int           // by scenario, the index in attempts of its replication 1
 	attempts  []storedAttempt // in plan order
-	slots     map[string]int  // by run id, the first index in attempts; several scenarios may have one run
 	series    *seriesReader
 }
 
@@ -32,34 +31,54 @@ func (w *Warehouse) ReadFrom(live []*store.Manifest, plan *plans.Plan, use func(
 	if err != nil {
 		return err
 	}
-	ids := plans.RunIDs(plan)
-	o := &Outcomes{warehouse: w, plan: plan, first: []int{0}, attempts: make([]storedAttempt, len(ids)), slots: make(map[string]int, len(ids))}
+	o := &Outcomes{warehouse: w, plan: plan, first: []int{0}}
 	for s, scenario := range plan.Scenarios {
 		o.first = append(o.first, o.first[s]+len(scenario.Runs))
 	}
-	for slot, id := range slices.Backward(ids) {
-		o.slots[id] = slot
+	o.attempts, err = w.shownOf(live, plan)
+	if err != nil {
+		return err
 	}
-	for _, manifest := range Holding(live, plan.Study, store.NewRunSet(ids)) {
-		runs, err := w.readRuns(manifest, plans.MetricFields(plan))
+	o.series = newSeriesReader(w.Store, plan)
+	defer o.series.spill.close()
+	return use(o)
+}
+
+// shownOf returns the attempt that views show of each of a plan's runs, in plan order.
+func (w *Warehouse) shownOf(live []*store.Manifest, plan *plans.Plan) ([]storedAttempt, error) {
+	planned := plans.RunIDs(plan)
+	attempts := make([]storedAttempt, len(planned))
+	batches := Holding(live, plan.Study, store.NewRunSet(planned))
+	if len(batches) == 0 {
+		return attempts, nil
+	}
+	// Several scenarios may have one run. Its attempt is chosen in the first of its slots.
+	firstSlots := make(map[string]int, len(planned))
+	for slot, id := range slices.Backward(planned) {
+		firstSlots[id] = slot
+	}
+	for _, manifest := range batches {
+		runs, ids, err := w.readRuns(manifest, plans.MetricFields(plan))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		for row, id := range runs.ids {
+		for row, id := range ids {
 			attempt := storedAttempt{runs, row}
-			if slot, planned := o.slots[id]; planned && attempt.beats(o.attempts[slot]) {
-				o.attempts[slot] = attempt
+			if slot, isPlanned := firstSlots[id]; isPlanned && attempt.beats(attempts[slot]) {
+				attempts[slot] = attempt
 			}
 		}
 	}
-	if len(o.slots) < len(ids) {
-		for slot, id := range ids {
-			o.attempts[slot] = o.attempts[o.slots[id]]
+	sharesRuns := len(firstSlots) < len(planned)
+	for slot, id := range planned {
+		if sharesRuns {
+			attempts[slot] = attempts[firstSlots[id]]
+		}
+		if attempt := attempts[slot]; attempt.batch != nil {
+			attempt.batch.isShown[attempt.row] = true
 		}
 	}
-	o.series = &seriesReader{outcomes: o, budget: cachedBins}
-	defer o.series.spill.close()
-	return use(o)
+	return attempts, nil
 }
 
 // Plan is the plan that was read.
@@ -67,7 +86,7 @@ func (o *Outcomes) Plan() *plans.Plan { return o.plan }
 
 // Run is the outcome of Plan().Scenarios[scenario].Runs[run].
 func (o *Outcomes) Run(scenario, run int) Outcome {
-	return Outcome{o, o.attempts[o.first[scenario]+run]}
+	return Outcome{o, o.plan.Scenarios[scenario].Runs[run].ID, o.attempts[o.first[scenario]+run]}
 }
 
 // ShownFrom returns those of some runs whose shown attempt is in that batch, each with its generation.
@@ -91,6 +110,7 @@ func (w *Warehouse) ShownFrom(batch *store.Manifest, ids []string) (generations 
 // An Outcome is the attempt at a run that every view shows, or the lack of one.
 type Outcome struct {
 	outcomes *Outcomes
+	id       string
 	attempt  storedAttempt
 }
 
@@ -129,9 +149,4 @@ func (o Outcome) cell(metric int) float64 {
 
 // Series returns the run's series in the order of Plan().Metrics, empty for a
 // metric with none. They must not be changed. Reading in plan order is fastest.
-func (o Outcome) Series() ([]simcore.Series, error) {
-	if o.attempt.batch == nil {
-		return make([]simcore.Series, len(o.outcomes.plan.Metrics)), nil
-	}
-	return o.outcomes.series.read(o.outcomes.slots[o.attempt.batch.ids[o.attempt.row]])
-}
+func (o Outcome) Series() ([]simcore.Series, error) { return o.outcomes.series.read(o.attempt) }

@@ -81,6 +81,7 @@ const (
 func inGroups(fields []columnar.Field, n int, add func(table columnar.Table, i int) error) func(func(columnar.Table) error) error {
 	return func(write func(columnar.Table) error) error {
 		table := columnar.NewTable(fields)
+		table.Grow(min(n, groupRows))
 		keys := table.Column(columnar.KeyOf(fields))
 		metrics := map[string]bool{}
 		bins := 0

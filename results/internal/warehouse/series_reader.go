@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
+	"github.com/gridsweep/gridsweep/results/internal/plans"
 	"github.com/gridsweep/gridsweep/results/internal/schema"
+	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
@@ -18,11 +20,11 @@ const cachedBins = 2 << 20
 // pushed out while most of its runs are still to be read. Such a group goes to a spill file, from which one run can
 // be read alone, so that it is not decoded over and over.
 type seriesReader struct {
-	outcomes *Outcomes
-	// budget is cachedBins, but for tests.
-	budget  int
-	places  []seriesPlace // by slot; nil until the first read
+	store *store.Store
+	// metrics has the place of each of the plan's.
 	metrics map[string]int
+	// budget is cachedBins, but for tests.
+	budget int
 
 	cached     []*seriesGroup // oldest first
 	cachedSize int
@@ -31,41 +33,62 @@ type seriesReader struct {
 	decoded int
 }
 
-// A seriesGroup is a group of rows that has series of the plan's runs.
+// A seriesGroup is a group of rows that has series of the plan's runs. Each row is one metric of one run.
 type seriesGroup struct {
 	batch *batchRuns
 	index int
-	slots []int32
+	// runs are the rows of the batch's runs table that the plan shows and that have series here.
+	runs []int32
+	// earlier links each row to the one before it of the same run, or is noRow.
+	earlier []int32
 	// table is nil unless the group is cached.
 	table columnar.Table
+	// spilled is in the order of runs, and is nil unless the group went to the spill file.
+	spilled []spillPlace
 }
+
+const noRow = -1
 
 // A seriesPlace is where a run's series are. A run with none has no group.
 type seriesPlace struct {
-	group *seriesGroup
-	// rows are its rows there.
-	rows []int32
+	group   *seriesGroup
+	lastRow int32
 	// read says that it has been read since the group was last decoded.
-	read    bool
-	spilled spillPlace
+	read bool
 }
 
-func (r *seriesReader) read(slot int) ([]simcore.Series, error) {
-	if r.places == nil {
-		if err := r.index(); err != nil {
-			r.places = nil
+func newSeriesReader(files *store.Store, plan *plans.Plan) *seriesReader {
+	r := &seriesReader{store: files, metrics: map[string]int{}, budget: cachedBins}
+	for i, metric := range plan.Metrics {
+		r.metrics[metric.Name] = i
+	}
+	return r
+}
+
+func (r *seriesReader) read(attempt storedAttempt) ([]simcore.Series, error) {
+	batch := attempt.batch
+	if batch == nil || batch.manifest.Tables[schema.SeriesTable].Rows == 0 {
+		return make([]simcore.Series, len(r.metrics)), nil
+	}
+	if batch.series == nil {
+		var err error
+		if batch.series, err = r.index(batch); err != nil {
 			return nil, err
 		}
 	}
-	place := &r.places[slot]
-	count := len(r.outcomes.plan.Metrics)
-	switch {
-	case place.group == nil:
-		return make([]simcore.Series, count), nil
-	case place.spilled.bytes > 0:
-		return r.spill.read(place.spilled, count)
-	case place.group.table == nil:
-		if err := r.decode(place.group); err != nil {
+	place := &batch.series[attempt.row]
+	group := place.group
+	if group == nil {
+		return make([]simcore.Series, len(r.metrics)), nil
+	}
+	if group.spilled != nil {
+		run, _ := slices.BinarySearch(group.runs, int32(attempt.row))
+		if group.spilled[run].bytes > 0 {
+			return r.spill.read(group.spilled[run], len(r.metrics))
+		}
+	}
+	if group.table == nil {
+		if err := r.decode(group); err != nil {
 			return nil, err
 		}
 	}
@@ -74,10 +97,10 @@ func (r *seriesReader) read(slot int) ([]simcore.Series, error) {
 }
 
 func (r *seriesReader) cachedSeries(place *seriesPlace) []simcore.Series {
-	series := make([]simcore.Series, len(r.outcomes.plan.Metrics))
+	series := make([]simcore.Series, len(r.metrics))
 	table := place.group.table
 	names, times, values, weights := table.Column("metric"), table.Column("time"), table.Column("value"), table.Column("weight")
-	for _, row := range place.rows {
+	for row := place.lastRow; row != noRow; row = place.group.earlier[row] {
 		if metric, declared := r.metrics[names.Texts[row]]; declared {
 			series[metric] = simcore.Series{Time: times.Lists[row], Value: values.Lists[row], Weight: weights.Lists[row]}
 		}
@@ -85,56 +108,59 @@ func (r *seriesReader) cachedSeries(place *seriesPlace) []simcore.Series {
 	return series
 }
 
-// index finds where the series of every run of the plan lie, and verifies those files.
-func (r *seriesReader) index() error {
-	r.places = make([]seriesPlace, len(r.outcomes.attempts))
-	r.metrics = map[string]int{}
-	for i, metric := range r.outcomes.plan.Metrics {
-		r.metrics[metric.Name] = i
-	}
-	indexed := map[*batchRuns]bool{nil: true}
-	for _, attempt := range r.outcomes.attempts {
-		if indexed[attempt.batch] || attempt.batch.manifest.Tables[schema.SeriesTable].Rows == 0 {
-			continue
-		}
-		indexed[attempt.batch] = true
-		if err := r.indexBatch(attempt.batch); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *seriesReader) indexBatch(batch *batchRuns) error {
-	file, err := r.outcomes.warehouse.Store.Open(batch.manifest, schema.SeriesTable)
+// index verifies a batch's file of series, and finds where those of each shown run lie.
+func (r *seriesReader) index(batch *batchRuns) ([]seriesPlace, error) {
+	shown, err := r.shownRuns(batch)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	file, err := r.store.Open(batch.manifest, schema.SeriesTable)
+	if err != nil {
+		return nil, err
 	}
 	defer file.Close()
+	places := make([]seriesPlace, len(batch.ranks))
 	for index := range file.Groups() {
 		table, err := file.Group(index, "run_id")
 		if err != nil {
-			return err
+			return nil, err
 		}
-		group := &seriesGroup{batch: batch, index: index}
+		group := &seriesGroup{batch: batch, index: index, earlier: make([]int32, table.Len())}
 		for row, id := range table[0].Texts {
-			slot, planned := r.outcomes.slots[id]
-			if !planned || r.outcomes.attempts[slot].batch != batch {
+			run, isShown := shown[id]
+			if !isShown {
 				continue
 			}
-			place := &r.places[slot]
+			place := &places[run]
 			if place.group != group {
-				*place = seriesPlace{group: group}
-				group.slots = append(group.slots, int32(slot))
+				*place = seriesPlace{group: group, lastRow: noRow}
+				group.runs = append(group.runs, run)
 			}
-			place.rows = append(place.rows, int32(row))
+			group.earlier[row] = place.lastRow
+			place.lastRow = int32(row)
+		}
+		slices.Sort(group.runs)
+	}
+	return places, nil
+}
+
+// shownRuns has, by run id, the rows of a batch's runs table that the plan shows.
+func (r *seriesReader) shownRuns(batch *batchRuns) (map[string]int32, error) {
+	table, err := r.store.ReadTable(batch.manifest, schema.RunsTable, "run_id")
+	if err != nil {
+		return nil, err
+	}
+	shown := make(map[string]int32, table.Len())
+	for row, id := range table[0].Texts {
+		if batch.isShown[row] {
+			shown[id] = int32(row)
 		}
 	}
-	return nil
+	return shown, nil
 }
 
 func (r *seriesReader) decode(group *seriesGroup) error {
-	file, err := r.outcomes.warehouse.Store.Reopen(group.batch.manifest, schema.SeriesTable)
+	file, err := r.store.Reopen(group.batch.manifest, schema.SeriesTable)
 	if err != nil {
 		return err
 	}
@@ -154,12 +180,13 @@ func (r *seriesReader) decode(group *seriesGroup) error {
 }
 
 func (r *seriesReader) evict(group *seriesGroup) {
-	early := slices.ContainsFunc(group.slots, func(slot int32) bool { return !r.places[slot].read })
-	for _, slot := range group.slots {
-		place := &r.places[slot]
-		place.read = false
-		if early {
-			place.spilled = r.spill.add(r.cachedSeries(place))
+	places := group.batch.series
+	isEarly := slices.ContainsFunc(group.runs, func(run int32) bool { return !places[run].read })
+	group.spilled = nil
+	for _, run := range group.runs {
+		places[run].read = false
+		if isEarly {
+			group.spilled = append(group.spilled, r.spill.add(r.cachedSeries(&places[run])))
 		}
 	}
 	r.cachedSize -= sizeInBins(group.table, 0)

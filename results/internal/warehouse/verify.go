@@ -59,7 +59,7 @@ func (o Outcome) recordDifference(name string, fresh *simcore.Rows) (string, err
 		return "", err
 	}
 	defer file.Close()
-	isThisRun := func(id string) bool { return id == batch.ids[o.attempt.row] }
+	isThisRun := func(id string) bool { return id == o.id }
 	count, differing := 0, ""
 	for group := range file.Groups() {
 		stored, err := file.Group(group)
