@@ -13,6 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/workloads/internal/sacct"
 	"github.com/gridsweep/gridsweep/workloads/internal/swftext"
 	"github.com/gridsweep/gridsweep/workloads/internal/table"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 const (
@@ -162,16 +163,16 @@ func (d *detector) Finish() error {
 // otherFormats are logs that are known by sight, and not read.
 var otherFormats = []struct {
 	name    string
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }{
-	{"LSF's lsb.acct or lsb.events", regexp.MustCompile(`^"(JOB|EVENT|MBD)_[A-Z_]+" "`)},
-	{"the output of LSF's bacct or bhist", regexp.MustCompile(`^(Job <\d+.*User <|Accounting information about jobs)`)},
-	{"HTCondor's history", regexp.MustCompile(`^(ClusterId|GlobalJobId|QDate|JobStatus) = `)},
-	{"Slurm's job completion log, or the output of scontrol", regexp.MustCompile(`^JobId=\d+ `)},
-	{"the output of qstat -f", regexp.MustCompile(`^Job Id: `)},
-	{"Grid Engine's reporting file", regexp.MustCompile(`^\d+:(acct|job_log|new_job|host|queue):`)},
-	{"XML", regexp.MustCompile(`^<\??[a-zA-Z]`)},
-	{"a list in JSON", regexp.MustCompile(`^\[\s*(\{|$)`)},
+	{"LSF's lsb.acct or lsb.events", lazy.Regexp(`^"(JOB|EVENT|MBD)_[A-Z_]+" "`)},
+	{"the output of LSF's bacct or bhist", lazy.Regexp(`^(Job <\d+.*User <|Accounting information about jobs)`)},
+	{"HTCondor's history", lazy.Regexp(`^(ClusterId|GlobalJobId|QDate|JobStatus) = `)},
+	{"Slurm's job completion log, or the output of scontrol", lazy.Regexp(`^JobId=\d+ `)},
+	{"the output of qstat -f", lazy.Regexp(`^Job Id: `)},
+	{"Grid Engine's reporting file", lazy.Regexp(`^\d+:(acct|job_log|new_job|host|queue):`)},
+	{"XML", lazy.Regexp(`^<\??[a-zA-Z]`)},
+	{"a list in JSON", lazy.Regexp(`^\[\s*(\{|$)`)},
 }
 
 // giveUp says what a file of no known format seems to be.
@@ -189,7 +190,7 @@ func (d *detector) giveUp() error {
 	at := fmt.Sprintf("%s:%d", d.log.Name, d.firstStrange)
 	for _, other := range otherFormats {
 		for _, line := range d.strange {
-			if other.pattern.MatchString(line) {
+			if other.pattern().MatchString(line) {
 				return fmt.Errorf("%s: this looks like %s, which is not read; the formats read are %s",
 					at, other.name, formatsRead)
 			}

@@ -3,11 +3,11 @@ package replay
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/gridsweep/gridsweep/simcore/internal/sorting"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A statistic makes one number of many.
@@ -59,13 +59,13 @@ func quantileAt(probability float64) statistic {
 	return statistic{func(values []float64) float64 { return sorting.Quantiles(values, len(values), 0, probability)[0] }, 1}
 }
 
-var percentileName = regexp.MustCompile(`^p\d\d?(\.\d+)?$`)
+var percentileName = lazy.Regexp(`^p\d\d?(\.\d+)?$`)
 
 func parseStatistic(name string) (statistic, error) {
 	if known, ok := statistics[name]; ok {
 		return known, nil
 	}
-	if !percentileName.MatchString(name) {
+	if !percentileName().MatchString(name) {
 		return statistic{}, fmt.Errorf("%.80q is none of mean, sum, count, min, max, median, stddev, or a percentile such as p95 or p99.9", name)
 	}
 	percent, err := strconv.ParseFloat(name[1:], 64)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -13,6 +12,7 @@ import (
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/simcore/policy"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 var builtinPolicies = []struct {
@@ -28,7 +28,7 @@ var builtinPolicies = []struct {
 	{"equipartition", sched.Config{Rule: sched.Equipartition}},
 }
 
-var policyName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
+var policyName = lazy.Regexp(`^[a-z][a-z0-9_-]*$`)
 
 func (st Study) policyNames() []string {
 	var names []string
@@ -60,7 +60,7 @@ type rules struct {
 func (st Study) checkPolicies() error {
 	names := st.policyNames()
 	for i, name := range names {
-		if !policyName.MatchString(name) {
+		if !policyName().MatchString(name) {
 			return simcore.Errorf("policy", "this program has a policy named %q, which does not match [a-z][a-z0-9_-]*", name)
 		}
 		if slices.Index(names, name) < i {

@@ -4,16 +4,17 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 const initialHeading = "INITIAL GRIDS"
 
 var (
-	regridHeading = regexp.MustCompile(`^(?:STEP = (\d{1,12}) )?TIME = (\S+) : REGRID with lbase = (\d{1,2})$`)
-	levelHeading  = regexp.MustCompile(`^Level (\d{1,2}) (\d{1,12}) grids (\d{1,18}) cells (\S+) % of domain$`)
+	regridHeading = lazy.Regexp(`^(?:STEP = (\d{1,12}) )?TIME = (\S+) : REGRID with lbase = (\d{1,2})$`)
+	levelHeading  = lazy.Regexp(`^Level (\d{1,2}) (\d{1,12}) grids (\d{1,18}) cells (\S+) % of domain$`)
 )
 
 type blockKind int
@@ -84,10 +85,10 @@ func (p *parser) line(number int, line []byte) error {
 	if text == initialHeading {
 		return p.open(&block{kind: initialBlock, line: number})
 	}
-	if fields := regridHeading.FindStringSubmatch(text); fields != nil {
+	if fields := regridHeading().FindStringSubmatch(text); fields != nil {
 		return p.regrid(number, fields)
 	}
-	if fields := levelHeading.FindStringSubmatch(text); fields != nil {
+	if fields := levelHeading().FindStringSubmatch(text); fields != nil {
 		return p.openLevel(number, fields)
 	}
 	return fmt.Errorf("%.60q is not a heading, a level or a box of a grid log", text)

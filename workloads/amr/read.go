@@ -68,7 +68,7 @@ func peek(r io.Reader) (whole io.Reader, head string) {
 func isGridLog(head string) bool {
 	for line := range strings.Lines(head) {
 		line = strings.Join(strings.Fields(line), " ")
-		if line == initialHeading || regridHeading.MatchString(line) || levelHeading.MatchString(line) {
+		if line == initialHeading || regridHeading().MatchString(line) || levelHeading().MatchString(line) {
 			return true
 		}
 	}

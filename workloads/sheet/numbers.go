@@ -3,9 +3,10 @@ package sheet
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A Notation is how a file spells numbers. Show it every cell with Observe, then call Number.
@@ -16,9 +17,9 @@ type Notation struct {
 
 var (
 	spacing     = strings.NewReplacer(" ", "", "\u00a0", "", "\u202f", "", "'", "", "’", "", "\u2212", "-")
-	spacedOut   = regexp.MustCompile(`^'?[-+−]?(\d{1,3}([ \x{a0}\x{202f}'’]\d{3})+|\d*)([.,]\d*)*([eE][-+]?\d+)?$`)
-	pointNumber = regexp.MustCompile(`^[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?$`)
-	commaNumber = regexp.MustCompile(`^[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?$`)
+	spacedOut   = lazy.Regexp(`^'?[-+−]?(\d{1,3}([ \x{a0}\x{202f}'’]\d{3})+|\d*)([.,]\d*)*([eE][-+]?\d+)?$`)
+	pointNumber = lazy.Regexp(`^[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?$`)
+	commaNumber = lazy.Regexp(`^[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?$`)
 )
 
 // readings returns a cell's value with a decimal point and with a decimal comma, or NaN where it has none.
@@ -40,14 +41,14 @@ func readings(cell string) (point, comma float64) {
 		}
 	}
 	point, comma = math.NaN(), math.NaN()
-	if !spacedOut.MatchString(cell) {
+	if !spacedOut().MatchString(cell) {
 		return point, comma
 	}
 	cell = spacing.Replace(cell)
-	if pointNumber.MatchString(cell) {
+	if pointNumber().MatchString(cell) {
 		point = parse(strings.ReplaceAll(cell, ",", ""))
 	}
-	if commaNumber.MatchString(cell) {
+	if commaNumber().MatchString(cell) {
 		comma = parse(strings.ReplaceAll(strings.ReplaceAll(cell, ".", ""), ",", "."))
 	}
 	return point, comma

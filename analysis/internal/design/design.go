@@ -5,12 +5,12 @@ package design
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A Selector picks scenarios: for each parameter it names, the levels allowed, as PlanParam.Level writes them.
@@ -169,13 +169,13 @@ func isInput(plan *results.Plan, p int) bool {
 		return !slices.Contains(siteFiles, param.Name)
 	}
 	namesFile := slices.ContainsFunc(plan.Inputs, func(input results.PlanInput) bool { return input.Param == param.Name })
-	return param.Kind == simcore.KindText && (namesFile || logExtension.MatchString(Level(plan, 0, p)))
+	return param.Kind == simcore.KindText && (namesFile || logExtension().MatchString(Level(plan, 0, p)))
 }
 
 // siteFiles describe a machine and its rules, not its work, so that one can be set against another.
 var siteFiles = []string{"machine", "accounts", "qos"}
 
-var logExtension = regexp.MustCompile(`(?i)\.(swf|csv|tsv|log|txt|parquet)(\.gz)?$`)
+var logExtension = lazy.Regexp(`(?i)\.(swf|csv|tsv|log|txt|parquet)(\.gz)?$`)
 
 // RivalGroups divides the scenarios into those that can be rivals: equal in their inputs and in the named parameters.
 func RivalGroups(plan *results.Plan, within []string) [][]int {

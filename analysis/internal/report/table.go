@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A Table is one metric with some parameters down its side and others across its top. Scenarios
@@ -39,11 +39,11 @@ type Table struct {
 	BestIn string `json:"best_in,omitempty"`
 }
 
-var labelForm = regexp.MustCompile(`^[\w:./-]*$`)
+var labelForm = lazy.Regexp(`^[\w:./-]*$`)
 
 // CheckLabel refuses a label that LaTeX could take for anything else.
 func (t Table) CheckLabel() error {
-	if !labelForm.MatchString(t.Label) {
+	if !labelForm().MatchString(t.Label) {
 		return fmt.Errorf("the label %.80q must be ASCII letters, digits and the signs : . / _ -", t.Label)
 	}
 	return nil

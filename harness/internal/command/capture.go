@@ -7,10 +7,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // shownOutput is how many of the last bytes of each stream a failed run keeps.
@@ -92,7 +93,7 @@ func (c *capture) close() {
 	_ = c.ours.Close() // It was only read.
 }
 
-var missingFile = regexp.MustCompile(`No such file|No module named|[Cc]annot (open|find module)|Can't locate`)
+var missingFile = lazy.Regexp(`No such file|No module named|[Cc]annot (open|find module)|Can't locate`)
 
 // explain adds the ends of a program's outputs to the error with which it failed. stdout may be nil.
 func (p *program) explain(err error, stdout, stderr *tail) error {
@@ -116,7 +117,7 @@ func (p *program) explain(err error, stdout, stderr *tail) error {
 	if printed != "" {
 		text.WriteString("\nThe end of its standard output:\n" + printed)
 	}
-	if missingFile.MatchString(complaint) {
+	if missingFile().MatchString(complaint) {
 		text.WriteString("\nA run sees only its program's modules, the files that its arguments name, and those listed under inputs.")
 	}
 	return fmt.Errorf("%w%s", err, text.String())

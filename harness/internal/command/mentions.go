@@ -2,9 +2,10 @@ package command
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // sourceExtensions are those of scripts, and of the compiled code that scripts load.
@@ -16,27 +17,27 @@ func isSource(name string) bool {
 
 // These patterns are for all the languages at once. Where they err, they mostly count a file too many.
 var (
-	comment   = regexp.MustCompile(`(?m)^\s*(#|//|%\s|--\s).*$|\s#\s[^"'\n]*$`)
-	docstring = regexp.MustCompile(`(?ms)^\s*(""".*?"""|'''.*?''')`)
+	comment   = lazy.Regexp(`(?m)^\s*(#|//|%\s|--\s).*$|\s#\s[^"'\n]*$`)
+	docstring = lazy.Regexp(`(?ms)^\s*(""".*?"""|'''.*?''')`)
 	// continuation matches the line breaks inside a list of names.
-	continuation = regexp.MustCompile(`\\\r?\n|([(,])[ \t]*\r?\n`)
+	continuation = lazy.Regexp(`\\\r?\n|([(,])[ \t]*\r?\n`)
 
-	word     = regexp.MustCompile(`[\pL\pN_-]+`)
-	fileName = regexp.MustCompile(`/?[\pL\pN_.+-]+`)
-	quoted   = regexp.MustCompile(`"[^"]*"|'[^']*'`)
+	word     = lazy.Regexp(`[\pL\pN_-]+`)
+	fileName = lazy.Regexp(`/?[\pL\pN_.+-]+`)
+	quoted   = lazy.Regexp(`"[^"]*"|'[^']*'`)
 
 	// loading matches a statement that loads code.
-	loading = regexp.MustCompile(`(^|[;&|:({]|\b(then|do|else)\s)\s*(import|from|use|using|source|\.)\s.*` +
+	loading = lazy.Regexp(`(^|[;&|:({]|\b(then|do|else)\s)\s*(import|from|use|using|source|\.)\s.*` +
 		`|\b(require|require_relative|require_once|include|source|dofile|import_module|__import__|import|run_module|run_path)\b\s*[("'].*` +
 		`|\s-m\s.*`)
 	// loadingAny matches a statement that loads code by a name that is computed.
-	loadingAny = regexp.MustCompile(`\b(import_module|__import__|run_module|run_path|spec_from_file_location|source|require|include|dofile)\(` +
+	loadingAny = lazy.Regexp(`\b(import_module|__import__|run_module|run_path|spec_from_file_location|source|require|include|dofile)\(` +
 		`\s*([^"'\s]|["'][^"']*["']\s*[+%.])|\b(iter_modules|walk_packages)\(|(^|[\s;&])(source|\.)\s+\S*\$[^/\s]*\.?\w*"?\s*($|;)` +
 		`|\*\.(py|sh|bash|R|jl|rb|js|pl)\b`)
-	writing = regexp.MustCompile(`>\s*["$\w./]|["'][wax]b?\+?["']|write|save|dump|to_csv`)
+	writing = lazy.Regexp(`>\s*["$\w./]|["'][wax]b?\+?["']|write|save|dump|to_csv`)
 
-	findsOwnFolder = regexp.MustCompile(`__file__|dirname|BASH_SOURCE|__DIR__|__dir__|\$\{0%|FindBin|import\.meta`)
-	climbs         = regexp.MustCompile(`\.\./|["'/]\.\.["']|parents\[[1-9]|parent\.parent|dirname\(.*dirname\(`)
+	findsOwnFolder = lazy.Regexp(`__file__|dirname|BASH_SOURCE|__DIR__|__dir__|\$\{0%|FindBin|import\.meta`)
+	climbs         = lazy.Regexp(`\.\./|["'/]\.\.["']|parents\[[1-9]|parent\.parent|dirname\(.*dirname\(`)
 )
 
 // mentions is what the code of some scripts names, outside its comments.
@@ -67,40 +68,40 @@ func (m *mentions) scan(path, code string) (refersToParent bool) {
 			extension = ".py"
 		}
 	}
-	code = comment.ReplaceAllString(docstring.ReplaceAllString(code, ""), "")
-	readsBeside := findsOwnFolder.MatchString(code)
-	for line := range strings.Lines(continuation.ReplaceAllString(code, "$1")) {
+	code = comment().ReplaceAllString(docstring().ReplaceAllString(code, ""), "")
+	readsBeside := findsOwnFolder().MatchString(code)
+	for line := range strings.Lines(continuation().ReplaceAllString(code, "$1")) {
 		line = strings.TrimSpace(line)
 		names := fileNames(line)
-		addAll(m.words, word.FindAllString(line, -1))
+		addAll(m.words, word().FindAllString(line, -1))
 		for _, name := range names {
 			if name[0] == '/' {
 				m.called[name[1:]] = true
 			}
 		}
 		addAll(m.names, names)
-		statement := loading.FindString(line)
+		statement := loading().FindString(line)
 		if extension == ".m" {
 			// MATLAB and Octave load a function by calling it.
 			statement = line
 		}
-		addAll(m.loaded, word.FindAllString(statement, -1))
+		addAll(m.loaded, word().FindAllString(statement, -1))
 		addAll(m.loaded, fileNames(statement))
-		if readsBeside && !writing.MatchString(line) {
+		if readsBeside && !writing().MatchString(line) {
 			addAll(m.beside, names)
 		}
-		if loadingAny.MatchString(line) {
+		if loadingAny().MatchString(line) {
 			m.anyOf[extension] = true
 		}
 	}
-	return climbs.MatchString(code)
+	return climbs().MatchString(code)
 }
 
 // fileNames lists what could be the names of files in a line. One that follows a slash keeps it.
 func fileNames(line string) []string {
-	names := fileName.FindAllString(line, -1)
+	names := fileName().FindAllString(line, -1)
 	// Only between quotes can a name have spaces.
-	for _, text := range quoted.FindAllString(line, -1) {
+	for _, text := range quoted().FindAllString(line, -1) {
 		for part := range strings.SplitSeq(text[1:len(text)-1], "/") {
 			if strings.Contains(part, " ") {
 				names = append(names, part)

@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 	"github.com/gridsweep/gridsweep/workloads/textfile"
 )
 
@@ -27,16 +27,16 @@ const (
 
 var (
 	// notFinite matches strings too, so that the words inside them are passed over.
-	notFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?(?:NaN|nan|Infinity|inf|Inf)\b`)
-	notInName = regexp.MustCompile(`[^\pL\pM\pN]+`)
-	capital   = regexp.MustCompile(`[A-Z]+`)
+	notFinite = lazy.Regexp(`"(?:[^"\\]|\\.)*"|-?(?:NaN|nan|Infinity|inf|Inf)\b`)
+	notInName = lazy.Regexp(`[^\pL\pM\pN]+`)
+	capital   = lazy.Regexp(`[A-Z]+`)
 )
 
 // MetricName converts a key of the output to a name. It keeps the letters and digits of any script. SQL does not tell
 // A to Z from a to z, so only those are made small: Δt and δt stay apart.
 func MetricName(key string) string {
-	name := notInName.ReplaceAllString(norm.NFC.String(key), "_")
-	return strings.Trim(capital.ReplaceAllStringFunc(name, strings.ToLower), "_")
+	name := notInName().ReplaceAllString(norm.NFC.String(key), "_")
+	return strings.Trim(capital().ReplaceAllStringFunc(name, strings.ToLower), "_")
 }
 
 // JSON lacks NaN and the infinities, which Python, C and R print all the same. They are decoded as strings with this prefix.
@@ -63,7 +63,7 @@ func parseOutput(line []byte, params simcore.Params, seed string) (simcore.Resul
 	if len(line) == 0 {
 		return simcore.Result{}, errors.New("the program printed nothing; its last line must be a JSON object")
 	}
-	cleaned := notFinite.ReplaceAllFunc(line, func(match []byte) []byte {
+	cleaned := notFinite().ReplaceAllFunc(line, func(match []byte) []byte {
 		if match[0] == '"' {
 			return match
 		}

@@ -8,11 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 const maxInputs = 10_000
@@ -155,12 +155,12 @@ func (p *program) isFile(name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-var commandWord = regexp.MustCompile(`[^\s;&|()<>"'=]+`)
+var commandWord = lazy.Regexp(`[^\s;&|()<>"'=]+`)
 
 // noteScripts finds the code that the last argument names, as in `sh -c "./sim.sh 3"` and `python3 -m sim.main`.
 func (p *program) noteScripts() {
 	last := len(p.args) - 1
-	words := commandWord.FindAllString(p.args[last].text, -1)
+	words := commandWord().FindAllString(p.args[last].text, -1)
 	if last > 0 && p.args[last-1].text == "-m" {
 		words = slices.Insert(words, 0, "-m")
 	}

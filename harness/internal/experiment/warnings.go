@@ -2,14 +2,15 @@ package experiment
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // quantity matches a number that stands as a word of its own, and so not a line number or a part of a file's name.
-var quantity = regexp.MustCompile(`(^|[ (])(-?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)\b`)
+var quantity = lazy.Regexp(`(^|[ (])(-?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)\b`)
 
 // A warningKind gathers the warnings that differ only in their numbers.
 type warningKind struct {
@@ -37,7 +38,7 @@ func mergeWarnings(byScenario [][]string) (merged []string) {
 		for _, warning := range warnings {
 			kind := byText[warning]
 			if kind == nil {
-				pattern := quantity.ReplaceAllString(warning, "$1#")
+				pattern := quantity().ReplaceAllString(warning, "$1#")
 				if byPattern[pattern] == nil {
 					byPattern[pattern] = &warningKind{first: warning}
 					kinds = append(kinds, byPattern[pattern])
@@ -64,7 +65,7 @@ func (k *warningKind) widen(warning string) {
 		x, _ := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64) // The pattern has matched it.
 		return x
 	}
-	for i, match := range quantity.FindAllStringSubmatch(warning, -1) {
+	for i, match := range quantity().FindAllStringSubmatch(warning, -1) {
 		switch number := match[2]; {
 		case i == len(k.least):
 			k.least = append(k.least, number)
@@ -79,12 +80,12 @@ func (k *warningKind) widen(warning string) {
 
 func (k *warningKind) text(allScenarios int) string {
 	i := -1
-	text := quantity.ReplaceAllStringFunc(k.first, func(match string) string {
+	text := quantity().ReplaceAllStringFunc(k.first, func(match string) string {
 		i++
 		if k.least[i] == k.most[i] {
 			return match
 		}
-		return quantity.FindStringSubmatch(match)[1] + k.least[i] + " to " + k.most[i]
+		return quantity().FindStringSubmatch(match)[1] + k.least[i] + " to " + k.most[i]
 	})
 	if allScenarios == 1 {
 		return text

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A file is one that the runs read. Its Path starts from the pack's spec.
@@ -94,7 +94,7 @@ const maxSettings = 1 << 20
 
 const secretName = `(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret|license)[_-]?key)`
 
-var secrets = regexp.MustCompile(`(?m)` + strings.Join([]string{
+var secrets = lazy.Regexp(`(?m)` + strings.Join([]string{
 	// A variable of the shell's, as in DB_PASSWORD=hunter2, but not one that is set from another.
 	`^\s*(?:export\s+)?\w*(?:(?i:` + secretName + `)|_KEY|_PASS|_PWD)=["']?[^\s$"'(]{4,}["']?\s*(?:$|[#;])`,
 	// A text in code or settings, as in api_key = "abc123", and a command's option.
@@ -105,16 +105,16 @@ var secrets = regexp.MustCompile(`(?m)` + strings.Join([]string{
 }, "|"))
 
 // plainToken matches a token that is a short word, as those of a parser or a token bucket are.
-var plainToken = regexp.MustCompile(`^\W*token\W+[a-z_-]{1,15}\W*$`)
+var plainToken = lazy.Regexp(`^\W*token\W+[a-z_-]{1,15}\W*$`)
 
 // hasSecret reports whether a text seems to spell out a password, token or key.
 func hasSecret(text []byte) bool {
-	return slices.ContainsFunc(secrets.FindAll(text, -1), func(match []byte) bool { return !plainToken.Match(match) })
+	return slices.ContainsFunc(secrets().FindAll(text, -1), func(match []byte) bool { return !plainToken().Match(match) })
 }
 
 var (
-	assignment = regexp.MustCompile(`^(export\s+\w+=|[A-Z_][A-Z0-9_]*=)`)
-	inert      = regexp.MustCompile(`^(#|$)`)
+	assignment = lazy.Regexp(`^(export\s+\w+=|[A-Z_][A-Z0-9_]*=)`)
+	inert      = lazy.Regexp(`^(#|$)`)
 )
 
 // onlyAssigns reports whether a script does nothing but set variables of the shell. Such a file is a user's environment,
@@ -123,8 +123,8 @@ func onlyAssigns(script []byte) (assigns bool) {
 	for line := range bytes.Lines(script) {
 		line = bytes.TrimSpace(line)
 		switch {
-		case inert.Match(line):
-		case assignment.Match(line) && !bytes.Contains(line, []byte(";")):
+		case inert().Match(line):
+		case assignment().Match(line) && !bytes.Contains(line, []byte(";")):
 			assigns = true
 		default:
 			return false

@@ -15,6 +15,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 	"github.com/gridsweep/gridsweep/workloads/textfile"
 )
 
@@ -31,13 +32,13 @@ func (p *packer) places() (_ *strings.Replacer, home string) {
 }
 
 // searchRefusal matches the end of a search's note, which quotes an error.
-var searchRefusal = regexp.MustCompile(`, the first because (\\.|[^"\\])*`)
+var searchRefusal = lazy.Regexp(`, the first because (\\.|[^"\\])*`)
 
 // hidePlaces takes this machine's folders out of the plan's prose, such as comments and warnings.
 func (p *packer) hidePlaces() {
 	plan := p.packed
 	places, home := p.places()
-	plan.Analysis = searchRefusal.ReplaceAll(plan.Analysis, nil)
+	plan.Analysis = searchRefusal().ReplaceAll(plan.Analysis, nil)
 	plan.Warnings = slices.Clone(plan.Warnings)
 	for i, warning := range plan.Warnings {
 		plan.Warnings[i] = places.Replace(warning)
@@ -73,7 +74,7 @@ func (p *packer) levels() string {
 }
 
 // people matches where a level names users or accounts: in limits, in a line of slurm.conf, or as a program's parameter.
-var people = regexp.MustCompile(`(?i)"(?:user|account)s?":"([^"]+)"|(?:Allow|Deny)(?:Accounts|Groups)=([^\s"]+)`)
+var people = lazy.Regexp(`(?i)"(?:user|account)s?":"([^"]+)"|(?:Allow|Deny)(?:Accounts|Groups)=([^\s"]+)`)
 
 // hideNames takes from the plan what may name people: its warnings, and the users and accounts that its levels name.
 func (p *packer) hideNames() {
@@ -83,7 +84,7 @@ func (p *packer) hideNames() {
 		plan.Warnings = []string{fmt.Sprintf(form, len(plan.Warnings))}
 	}
 	var names []string
-	for _, match := range people.FindAllStringSubmatch(p.levels(), -1) {
+	for _, match := range people().FindAllStringSubmatch(p.levels(), -1) {
 		for name := range strings.SplitSeq(strings.ToLower(match[1]+match[2]), ",") {
 			isPlans := plan.ParamIndex(name) >= 0 || plan.MetricIndex(name) >= 0 || name == plan.Experiment || name == plan.Study
 			if !isPlans && strings.ContainsFunc(name, unicode.IsLetter) && !slices.Contains(append(names, "root", "all", "auto"), name) {

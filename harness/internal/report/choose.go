@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/harness/internal/suggest"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // This file turns the parameters, levels and metrics that a command or the page is given into those of a plan.
@@ -107,7 +107,7 @@ func ChosenKinds() []string {
 }
 
 // notInName matches what a figure's name cannot have.
-var notInName = regexp.MustCompile(`[^\pL\pN]+`)
+var notInName = lazy.Regexp(`[^\pL\pN]+`)
 
 // Figure completes a figure of one metric that no spec declares: it checks its names against the plan, and names it after what it shows.
 func Figure(e *analysis.Experiment, f analysis.Figure, metric string, where []string) (analysis.Figure, error) {
@@ -144,7 +144,7 @@ func Figure(e *analysis.Experiment, f analysis.Figure, metric string, where []st
 	if f.X != "" || f.Group != "" {
 		words = append(words, "by", f.X, f.Group)
 	}
-	name := notInName.ReplaceAllString(strings.Join(append(words, where...), "_"), "_")
+	name := notInName().ReplaceAllString(strings.Join(append(words, where...), "_"), "_")
 	f.Name = fmt.Sprintf("%.100s", strings.Trim(name, "_"))
 	return f, nil
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // fillOrigin finds the flags that changed a plan by reading its spec again, and seeing where the two differ.
@@ -76,11 +76,11 @@ func settingFlags(e *analysis.Experiment, written *spec.Spec) (words []string) {
 	return words
 }
 
-var jsonTextOrColon = regexp.MustCompile(`"(\\.|[^"\\])*"|:`)
+var jsonTextOrColon = lazy.Regexp(`"(\\.|[^"\\])*"|:`)
 
 // asTOML turns JSON into a TOML value, which differs only in what follows a key.
 func asTOML(json string) string {
-	return jsonTextOrColon.ReplaceAllStringFunc(json, func(match string) string {
+	return jsonTextOrColon().ReplaceAllStringFunc(json, func(match string) string {
 		if match == ":" {
 			return "="
 		}
@@ -88,11 +88,11 @@ func asTOML(json string) string {
 	})
 }
 
-var plainWord = regexp.MustCompile(`^[\w./=+-]+$`)
+var plainWord = lazy.Regexp(`^[\w./=+-]+$`)
 
 // ShellWord quotes text for a command that a user may paste.
 func ShellWord(text string) string {
-	if plainWord.MatchString(text) {
+	if plainWord().MatchString(text) {
 		return text
 	}
 	return slurm.Quote(text)

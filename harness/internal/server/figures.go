@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/report"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/results/invalid"
@@ -159,7 +159,7 @@ func (s *server) figures(context.Context, arguments) (any, error) {
 		files, _ := os.ReadDir(s.warehouse.FigureDir(experiment)) // It may have none yet.
 		for _, file := range files {
 			name, isPNG := strings.CutSuffix(file.Name(), ".png")
-			if info, err := file.Info(); err == nil && isPNG && figureFile.MatchString(file.Name()) {
+			if info, err := file.Info(); err == nil && isPNG && figureFile().MatchString(file.Name()) {
 				path := "/figures/" + experiment + "/" + url.PathEscape(file.Name())
 				found = append(found, storedFigure{experiment, name, path, info.ModTime().UTC()})
 			}
@@ -168,7 +168,7 @@ func (s *server) figures(context.Context, arguments) (any, error) {
 	return found, err
 }
 
-var figureFile = regexp.MustCompile(`^[\pL\pN_-][\pL\pM\pN_.-]*\.(png|svg|pdf|csv)$`)
+var figureFile = lazy.Regexp(`^[\pL\pN_-][\pL\pM\pN_.-]*\.(png|svg|pdf|csv)$`)
 
 func (s *server) serveFigure(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("file")
@@ -176,7 +176,7 @@ func (s *server) serveFigure(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		defer file.Close()
 	}
-	if err != nil || !figureFile.MatchString(name) {
+	if err != nil || !figureFile().MatchString(name) {
 		refuse(w, failure{http.StatusNotFound, "there is no such figure"})
 		return
 	}

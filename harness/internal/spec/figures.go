@@ -3,7 +3,6 @@ package spec
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,15 +10,16 @@ import (
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 const maxFigures = 100
 
-var figureLetters = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]*$`)
+var figureLetters = lazy.Regexp(`^[\pL\pN][\pL\pM\pN_-]*$`)
 
 // isFigureName keeps the files of a figure or a table inside their folder.
 func isFigureName(name string) bool {
-	return figureLetters.MatchString(name) && utf8.RuneCountInString(name) <= 100
+	return figureLetters().MatchString(name) && utf8.RuneCountInString(name) <= 100
 }
 
 var commonFigureKeys = []string{

@@ -96,7 +96,7 @@ func (r *resolver) classMetricsInUse(assignments []Assignment) (used []replay.Me
 
 // addWords takes those of all keys and values below a node.
 func addWords(words map[string]bool, n *tomltree.Node) {
-	for _, w := range word.FindAllString(n.Key+" "+n.Text, -1) {
+	for _, w := range word().FindAllString(n.Key+" "+n.Text, -1) {
 		words[strings.ToLower(w)] = true
 	}
 	for _, child := range n.Children {
@@ -107,7 +107,7 @@ func addWords(words map[string]bool, n *tomltree.Node) {
 // metricWords lists the words in the formulas of the spec's metrics.
 func (r *resolver) metricWords() (words []string) {
 	for _, m := range r.Metrics {
-		words = append(words, word.FindAllString(m.Value+" "+m.Where, -1)...)
+		words = append(words, word().FindAllString(m.Value+" "+m.Where, -1)...)
 	}
 	return words
 }

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // settings lists the nodes of the spec that set a parameter.
@@ -45,7 +45,7 @@ func (r *resolver) declaredAs(key string) (simcore.Param, bool) {
 	return r.Description.Params[slices.Index(names, name)], true
 }
 
-var word = regexp.MustCompile(`\w+`)
+var word = lazy.Regexp(`\w+`)
 
 // readOthers adds the parameters that the study does not declare: the numbers of formulas, and whatever a spec gives its programs.
 //
@@ -99,7 +99,7 @@ func (r *resolver) mentioned(settings []*tomltree.Node) (words []string) {
 		param, _ := r.declaredAs(n.Key)
 		for _, item := range n.Items() {
 			if param.Open {
-				words = append(words, word.FindAllString(item.Text, -1)...)
+				words = append(words, word().FindAllString(item.Text, -1)...)
 			}
 		}
 	}

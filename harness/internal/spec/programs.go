@@ -2,7 +2,6 @@ package spec
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
@@ -12,9 +11,10 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/replay"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
-var policyName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
+var policyName = lazy.Regexp(`^[a-z][a-z0-9_-]*$`)
 
 // readPrograms reads the table of policies that are programs.
 func (r *resolver) readPrograms() {
@@ -31,7 +31,7 @@ func (r *resolver) readPrograms() {
 	policy, _ := r.declaredAs("policy")
 	taken := slices.Clone(policy.Choices)
 	for _, n := range r.entries(table) {
-		if !policyName.MatchString(n.Key) {
+		if !policyName().MatchString(n.Key) {
 			r.fail(n, "the name of a policy must match [a-z][a-z0-9_-]*, and %.80q does not", n.Key)
 		}
 		if same, err := suggest.Choose("", n.Key, taken); err == nil {

@@ -9,7 +9,6 @@ package spec
 import (
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/tomltree"
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/replay"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 	"github.com/gridsweep/gridsweep/workloads/textfile"
 )
 
@@ -191,11 +191,11 @@ func (r *resolver) warn(n *tomltree.Node, format string, args ...any) {
 	r.Warnings = append(r.Warnings, n.Errorf(format, args...).Error())
 }
 
-var notPlain = regexp.MustCompile(`[^a-z0-9]+`)
+var notPlain = lazy.Regexp(`[^a-z0-9]+`)
 
 // plainName converts text to the letters that the name of an experiment or a parameter may have.
 func plainName(text string) string {
-	return strings.Trim(notPlain.ReplaceAllString(strings.ToLower(text), "_"), "_")
+	return strings.Trim(notPlain().ReplaceAllString(strings.ToLower(text), "_"), "_")
 }
 
 // defaultName turns a file's name into one that SQL needs no quotes for.

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 const (
@@ -160,25 +162,25 @@ func (b *builder) fill(node *Node, value *unstable.Node, depth int) error {
 }
 
 var hints = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	advice  string
 }{
-	{regexp.MustCompile(`[“”‘’„]`), `use straight quotes (")`},
-	{regexp.MustCompile(`\x{a0}`), "the line holds a no-break space"},
-	{regexp.MustCompile(`"[^"]*\\`), "put a path with backslashes in single quotes"},
-	{regexp.MustCompile(`^\s*[\w-]+\s*:`), "write key = value"},
-	{regexp.MustCompile(`^\s*(//|;)`), "a comment starts with #"},
-	{regexp.MustCompile(`=\s*\d+,\d`), "write a decimal point, or a list in [ ]"},
-	{regexp.MustCompile(`[=\[,]\s*\.\d`), "write 0.5, not .5"},
-	{regexp.MustCompile(`=\s*(True|False|TRUE|FALSE)\b`), "write true or false in lower case"},
-	{regexp.MustCompile(`=\s*\[?\s*[A-Za-z./~]`), "put text in quotes"},
+	{lazy.Regexp(`[“”‘’„]`), `use straight quotes (")`},
+	{lazy.Regexp(`\x{a0}`), "the line holds a no-break space"},
+	{lazy.Regexp(`"[^"]*\\`), "put a path with backslashes in single quotes"},
+	{lazy.Regexp(`^\s*[\w-]+\s*:`), "write key = value"},
+	{lazy.Regexp(`^\s*(//|;)`), "a comment starts with #"},
+	{lazy.Regexp(`=\s*\d+,\d`), "write a decimal point, or a list in [ ]"},
+	{lazy.Regexp(`[=\[,]\s*\.\d`), "write 0.5, not .5"},
+	{lazy.Regexp(`=\s*(True|False|TRUE|FALSE)\b`), "write true or false in lower case"},
+	{lazy.Regexp(`=\s*\[?\s*[A-Za-z./~]`), "put text in quotes"},
 }
 
 // hint names the usual slip behind a line that is not TOML.
 func (b *builder) hint(line int) string {
 	lines := strings.Split(b.text, "\n")
 	for _, hint := range hints {
-		if line >= 1 && line <= len(lines) && hint.pattern.MatchString(lines[line-1]) {
+		if line >= 1 && line <= len(lines) && hint.pattern().MatchString(lines[line-1]) {
 			return "; " + hint.advice
 		}
 	}

@@ -7,13 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/plans"
 	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/results/internal/warehouse"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // changes are what a warehouse needs to have the current format.
@@ -180,7 +180,7 @@ func (c *changes) surveyExperiment(experiment string) error {
 }
 
 // oldDirection matches the direction of a search, "lowest" or "highest", which is now "lower" or "higher".
-var oldDirection = regexp.MustCompile(`("direction": "(low|high))est"`)
+var oldDirection = lazy.Regexp(`("direction": "(low|high))est"`)
 
 // surveyPlan finds the changes to one plan of the experiment that will have that name.
 func (c *changes) surveyPlan(path, name string) error {
@@ -204,8 +204,8 @@ func (c *changes) surveyPlan(path, name string) error {
 		version.Plan.Experiment = name
 		changed = true
 	}
-	if analysis := version.Plan.Analysis; oldDirection.Match(analysis) {
-		version.Plan.Analysis = oldDirection.ReplaceAll(analysis, []byte(`${1}er"`))
+	if analysis := version.Plan.Analysis; oldDirection().Match(analysis) {
+		version.Plan.Analysis = oldDirection().ReplaceAll(analysis, []byte(`${1}er"`))
 		changed = true
 	}
 	for i, record := range version.Plan.Records {

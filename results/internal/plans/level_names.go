@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A PlanName is what a spec calls a metric, a level, or a combination of levels. It is no part of a run's id.
@@ -123,9 +123,9 @@ func (n *Namer) has(scenario int, levels map[string]string) bool {
 }
 
 var (
-	extensions = regexp.MustCompile(`(?i)(\.[a-z][a-z0-9]{0,9})?(\.(gz|bz2|xz|zst))?$`)
+	extensions = lazy.Regexp(`(?i)(\.[a-z][a-z0-9]{0,9})?(\.(gz|bz2|xz|zst))?$`)
 	// archiveVersion is how the Parallel Workloads Archive ends a log's name, as in KTH-SP2-1996-2.1-cln.
-	archiveVersion = regexp.MustCompile(`-(19|20)\d\d-\d+(\.\d+)?(-cln)?$`)
+	archiveVersion = lazy.Regexp(`-(19|20)\d\d-\d+(\.\d+)?(-cln)?$`)
 )
 
 // Stems maps each path to the shortest of these that no other path has too: its
@@ -133,8 +133,8 @@ var (
 func Stems(paths []string) map[string]string {
 	forms := func(path string) []string {
 		base := filepath.Base(path)
-		stem := extensions.ReplaceAllString(base, "")
-		return slices.Compact([]string{archiveVersion.ReplaceAllString(stem, ""), stem, base, path})
+		stem := extensions().ReplaceAllString(base, "")
+		return slices.Compact([]string{archiveVersion().ReplaceAllString(stem, ""), stem, base, path})
 	}
 	uses := map[string]int{}
 	for _, path := range paths {

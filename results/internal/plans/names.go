@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/gridsweep/gridsweep/results/invalid"
@@ -34,15 +34,24 @@ var (
 	recordColumns = []string{"experiment", "run_id", "attempt_id", "batch_id"}
 )
 
-var (
-	// NamePattern matches every name but a metric's.
-	NamePattern = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
-	// metricPattern allows any letter but an ASCII capital. Those are the only letters whose case DuckDB ignores.
-	// A count of such letters would take milliseconds to compile at every start, so checkNames bounds the length.
-	metricPattern = regexp.MustCompile(`^[^\PLA-Z](?:[^\PLA-Z]|[\pM\pN_])*$`)
-)
-
 const maxNameLength = 64
+
+// IsName reports whether text can name anything but a metric.
+func IsName(text string) bool {
+	return isMetricName(text) && !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
+}
+
+// isMetricName allows any letter but an ASCII capital. Those are the only letters whose case DuckDB ignores.
+func isMetricName(text string) bool {
+	for i, r := range text {
+		isLetter := unicode.IsLetter(r) && (r < 'A' || r > 'Z')
+		mayFollow := r == '_' || unicode.IsNumber(r) || unicode.IsMark(r)
+		if !isLetter && (i == 0 || !mayFollow) {
+			return false
+		}
+	}
+	return text != "" && utf8.RuneCountInString(text) <= maxNameLength
+}
 
 // CheckName refuses what cannot name an experiment.
 func CheckName(experiment string) error {
@@ -55,13 +64,13 @@ func checkViews(what string, reserved []string, names ...string) error {
 			return invalid.Errorf("the %s name %q ends in %s or %s, as the views of other experiments do", what, name, SteadySuffix, SummarySuffix)
 		}
 	}
-	return checkNames(what, NamePattern, reserved, names...)
+	return checkNames(what, IsName, reserved, names...)
 }
 
-func checkNames(what string, pattern *regexp.Regexp, reserved []string, names ...string) error {
+func checkNames(what string, isValid func(string) bool, reserved []string, names ...string) error {
 	for i, name := range names {
 		switch {
-		case !pattern.MatchString(name) || utf8.RuneCountInString(name) > maxNameLength:
+		case !isValid(name):
 			return invalid.Errorf("the %s name %q must be a lower-case letter, then up to 63 lower-case letters, digits or underscores", what, name)
 		case slices.Contains(reserved, name):
 			return invalid.Errorf("the %s name %q is taken by the warehouse, which keeps %s", what, name, strings.Join(reserved, ", "))
@@ -81,10 +90,10 @@ func CheckStudy(study simcore.Description) error {
 	for _, metric := range study.Metrics {
 		metrics = append(metrics, metric.Name)
 	}
-	problems := []error{checkNames("study", NamePattern, nil, study.Name), cmp.Or(
-		checkNames("parameter", NamePattern, slices.Concat(runColumns, summaryColumns), params...),
-		checkNames("metric", metricPattern, runColumns, metrics...),
-		checkNames("parameter or metric", metricPattern, nil, slices.Concat(params, metrics)...),
+	problems := []error{checkNames("study", IsName, nil, study.Name), cmp.Or(
+		checkNames("parameter", IsName, slices.Concat(runColumns, summaryColumns), params...),
+		checkNames("metric", isMetricName, runColumns, metrics...),
+		checkNames("parameter or metric", isMetricName, nil, slices.Concat(params, metrics)...),
 	)}
 	for _, record := range study.Records {
 		records = append(records, record.Name)
@@ -92,7 +101,7 @@ func CheckStudy(study simcore.Description) error {
 		for _, column := range record.Columns {
 			columns = append(columns, column.Name)
 		}
-		problems = append(problems, checkNames("column", NamePattern, recordColumns, columns...))
+		problems = append(problems, checkNames("column", IsName, recordColumns, columns...))
 	}
 	return errors.Join(append(problems, checkViews("record", SharedViews, records...))...)
 }

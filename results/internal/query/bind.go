@@ -2,12 +2,12 @@ package query
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/plans"
 	"github.com/gridsweep/gridsweep/results/internal/warehouse"
 	"github.com/gridsweep/gridsweep/results/invalid"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A ResultColumn is a column of a query's result.
@@ -18,7 +18,7 @@ type ResultColumn struct {
 }
 
 // missingColumn matches DuckDB's ways of saying that a name is no column.
-var missingColumn = regexp.MustCompile(`(?i)column .*not found|does not have a column|column .*does not exist`)
+var missingColumn = lazy.Regexp(`(?i)column .*not found|does not have a column|column .*does not exist`)
 
 // Bind checks a figure's SELECT against the views as they would be if the unsaved plans were current, and returns the
 // columns of its result. It runs no query and writes nothing. An error in the SQL wraps invalid.Err.
@@ -45,7 +45,7 @@ func Bind(ctx context.Context, w *warehouse.Warehouse, unsaved []*plans.Plan, qu
 	if err == nil {
 		return columns, nil
 	}
-	if open && missingColumn.MatchString(err.Error()) {
+	if open && missingColumn().MatchString(err.Error()) {
 		return nil, nil
 	}
 	// DuckDB may quote the statement around the query, which the user did not write.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/gridsweep/gridsweep/results/internal/sqlscope"
 	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/results/internal/warehouse"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A catalog writes the views of one query, at one moment.
@@ -47,7 +47,7 @@ type catalog struct {
 type definition func(context.Context, sqlscope.Filter) (string, error)
 
 // earlierPlan matches NAME@N, alone or as the start of a view's name.
-var earlierPlan = regexp.MustCompile(`^[a-z][a-z0-9_]*@[0-9]+`)
+var earlierPlan = lazy.Regexp(`^[a-z][a-z0-9_]*@[0-9]+`)
 
 func (c *catalog) build(ctx context.Context) error {
 	if err := c.findExperiments(); err != nil {
@@ -81,7 +81,7 @@ func (c *catalog) findExperiments() (err error) {
 		c.experiments = append(c.experiments, plan.Experiment)
 	}
 	for word := range c.scope.Words {
-		label := earlierPlan.FindString(word)
+		label := earlierPlan().FindString(word)
 		if label == "" {
 			continue
 		}

@@ -7,13 +7,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/results/internal/warehouse"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // WriteParquet runs q, a single statement, and writes its rows to a new Parquet file.
@@ -54,7 +54,7 @@ func copyToParquet(ctx context.Context, db *database, query, path string) error 
 }
 
 // exportTemporary matches the files that an export has while it is written.
-var exportTemporary = regexp.MustCompile(`^\.[0-9a-f]{24}\.duckdb(\.wal)?$`)
+var exportTemporary = lazy.Regexp(`^\.[0-9a-f]{24}\.duckdb(\.wal)?$`)
 
 // Export replaces the file at path, in one step, with a DuckDB database that has every view as a table of the same name,
 // less the columns that are NULL in all its rows.
@@ -72,7 +72,7 @@ func Export(ctx context.Context, w *warehouse.Warehouse, q Query, path string) e
 		if err != nil {
 			return err
 		}
-		_ = store.RemoveAbandoned(dir, exportTemporary, warehouse.Grace) // Those of another user may be out of reach.
+		_ = store.RemoveAbandoned(dir, exportTemporary(), warehouse.Grace) // Those of another user may be out of reach.
 		// DuckDB follows links before it reads this path, so a file for an awkward folder is made elsewhere and copied.
 		temporary := filepath.Join(dir, "."+store.NewID()+".duckdb")
 		written := temporary

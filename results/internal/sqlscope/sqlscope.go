@@ -6,9 +6,10 @@ package sqlscope
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A Scope is what a query may read. Names are in lower case.
@@ -31,17 +32,17 @@ type Scope struct {
 type Filter struct{ Experiments, Runs, Metrics []string }
 
 var (
-	word = regexp.MustCompile(`[a-z0-9_]+(@[0-9]+[a-z_]*)?`)
+	word = lazy.Regexp(`[a-z0-9_]+(@[0-9]+[a-z_]*)?`)
 	// openingWord matches the names through which a statement can reach any view.
-	openingWord = regexp.MustCompile(`^(show|pragma|database|query|query_table|information_schema|(duckdb|sqlite|pg|pragma|json_execute)_.*)$`)
+	openingWord = lazy.Regexp(`^(show|pragma|database|query|query_table|information_schema|(duckdb|sqlite|pg|pragma|json_execute)_.*)$`)
 	// closedFunction matches the table functions that read no view.
-	closedFunction = regexp.MustCompile(`^(range|generate_series|unnest|json_each|json_tree|glob|read_.*|parquet_.*)$`)
+	closedFunction = lazy.Regexp(`^(range|generate_series|unnest|json_each|json_tree|glob|read_.*|parquet_.*)$`)
 )
 
 // Of returns the scope of a query, given the result of DuckDB's json_serialize_sql for it.
 func Of(query, serialised string) Scope {
 	scope := Scope{Tables: map[string]Filter{}, Words: map[string]bool{}}
-	for _, found := range word.FindAllString(strings.ToLower(query), -1) {
+	for _, found := range word().FindAllString(strings.ToLower(query), -1) {
 		scope.Words[found] = true
 	}
 	var tree struct {
@@ -69,7 +70,7 @@ func Of(query, serialised string) Scope {
 func (s *Scope) addWords() {
 	for found := range s.Words {
 		s.Tables[found] = Filter{}
-		s.Open = s.Open || openingWord.MatchString(found)
+		s.Open = s.Open || openingWord().MatchString(found)
 	}
 }
 
@@ -83,7 +84,7 @@ func (s *Scope) add(table string, filter Filter) {
 		}
 	}
 	s.Tables[table] = filter
-	s.Open = s.Open || openingWord.MatchString(table)
+	s.Open = s.Open || openingWord().MatchString(table)
 }
 
 func either(a, b []string) []string {

@@ -64,10 +64,10 @@ func (w walker) visit(n node, conditions []condition) {
 	}
 	switch table := n.name("table_name"); n.text("type") {
 	case "BASE_TABLE":
-		w.scope.Open = w.scope.Open || openingWord.MatchString(n.name("schema_name"))
+		w.scope.Open = w.scope.Open || openingWord().MatchString(n.name("schema_name"))
 		w.scope.add(table, filterOf(n, conditions))
 	case "TABLE_FUNCTION":
-		w.scope.Open = w.scope.Open || !closedFunction.MatchString(n.child("function").name("function_name"))
+		w.scope.Open = w.scope.Open || !closedFunction().MatchString(n.child("function").name("function_name"))
 	case "SHOW_REF":
 		if table == "tables" {
 			w.scope.ListsTables = true

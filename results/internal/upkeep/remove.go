@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"os"
-	"regexp"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/results/internal/plans"
 	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/results/internal/warehouse"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A Removal counts the stored runs of an experiment.
@@ -40,7 +40,7 @@ func Remove(ctx context.Context, w *warehouse.Warehouse, experiments []string, d
 
 // withdraw takes an experiment out of sight. It needs no free space.
 func withdraw(w *warehouse.Warehouse, experiment string) error {
-	if !plans.NamePattern.MatchString(experiment) {
+	if !plans.IsName(experiment) {
 		return plans.CheckName(experiment)
 	}
 	for _, dir := range append(store.Glob(w.Path("figures"), experiment+"@*"), w.Path("figures", experiment), w.Path("derived", experiment)) {
@@ -62,7 +62,7 @@ func Tidy(w *warehouse.Warehouse) error {
 }
 
 // temporaryName matches what a writer has not yet renamed into place, and the folder of a permit.
-var temporaryName = regexp.MustCompile(`^\.(permit-)?[0-9a-f]{24}($|\.)|^\.[A-Z2-7]{26}\.|^\..*\.json[0-9]+$|[0-9a-f]{24}\.tmp$`)
+var temporaryName = lazy.Regexp(`^\.(permit-)?[0-9a-f]{24}($|\.)|^\.[A-Z2-7]{26}\.|^\..*\.json[0-9]+$|[0-9a-f]{24}\.tmp$`)
 
 // withdrawnPlans lists the hidden folders that have the plans of removed experiments until their runs are gone too.
 func withdrawnPlans(w *warehouse.Warehouse) []string {
@@ -74,7 +74,7 @@ func removeAbandoned(w *warehouse.Warehouse) error {
 	err := w.Store.Collect(warehouse.Grace, warehouse.Grace)
 	folders := []string{w.Path(), w.Path("derived"), w.Path("figures")}
 	for _, folder := range slices.Concat(folders, store.Glob(w.Path("plans"), "[a-z]*"), store.Glob(w.Path("derived"), "[a-z]*")) {
-		err = errors.Join(err, store.RemoveAbandoned(folder, temporaryName, warehouse.Grace))
+		err = errors.Join(err, store.RemoveAbandoned(folder, temporaryName(), warehouse.Grace))
 	}
 	return err
 }

@@ -22,7 +22,7 @@ func (w *Warehouse) Folders() ([]string, error) {
 		}
 	}
 	slices.Sort(names)
-	return slices.DeleteFunc(names, func(name string) bool { return !plans.NamePattern.MatchString(name) }), err
+	return slices.DeleteFunc(names, func(name string) bool { return !plans.IsName(name) }), err
 }
 
 // Names lists the experiments in order. It reads no plan, and so is not stopped by a damaged one.
@@ -59,7 +59,7 @@ func (w *Warehouse) Experiments() ([]*plans.Version, error) {
 
 // PlanFiles lists an experiment's versions, oldest first. Their names sort by number, then digest.
 func (w *Warehouse) PlanFiles(experiment string) ([]string, error) {
-	if !plans.NamePattern.MatchString(experiment) {
+	if !plans.IsName(experiment) {
 		return nil, nil
 	}
 	names, err := store.Names(w.Path("plans", experiment))

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"runtime"
 	"slices"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"github.com/gridsweep/gridsweep/results/internal/columnar"
 	"github.com/gridsweep/gridsweep/results/internal/schema"
 	"github.com/gridsweep/gridsweep/results/internal/store"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // importRuns copies the planned runs that this warehouse lacks, a batch at a time.
@@ -122,7 +122,7 @@ func (p *importPass) staysFromHere(id, record string) bool {
 }
 
 // tableName matches the name of any table that a batch can have. It becomes the name of a file.
-var tableName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
+var tableName = lazy.Regexp(`^[a-z_][a-z0-9_]*$`)
 
 // copyBatch commits here some runs of one of the other warehouse's batches.
 func (p *importPass) copyBatch(ctx context.Context, batch *store.Manifest, ids []string) error {
@@ -137,7 +137,7 @@ func (p *importPass) copyBatch(ctx context.Context, batch *store.Manifest, ids [
 		default:
 			e, name = p.asRecord(e), p.recordName(name)
 		}
-		if !tableName.MatchString(name) {
+		if !tableName().MatchString(name) {
 			return fmt.Errorf("the batch %s of %s has a table with the impossible name %q", batch.ID, p.from.Path(), name)
 		}
 		tables[name] = append(tables[name], e)

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,13 +13,14 @@ import (
 	"github.com/gridsweep/gridsweep/results/internal/schema"
 	"github.com/gridsweep/gridsweep/results/internal/store"
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // The files that runs keep are stored once for each content, outside the batches, so that their paths outlast
 // compaction. They are written before their batch is committed, and so are whole once it is seen.
 
 // plainExtension matches the endings that a stored file keeps, since programs choose a format by them.
-var plainExtension = regexp.MustCompile(`(\.[A-Za-z0-9]{1,8}){0,2}$`)
+var plainExtension = lazy.Regexp(`(\.[A-Za-z0-9]{1,8}){0,2}$`)
 
 // keepFiles stores the files of a commit's attempts. Their table comes first, because that is where a process that
 // is deleting unused files learns that these are needed: see store.Permit.
@@ -32,7 +32,7 @@ func (w *Warehouse) keepFiles(c commit) error {
 	err := c.write(schema.FilesTable, schema.FileFields, func(table columnar.Table, a *Attempt) {
 		for _, name := range slices.Sorted(maps.Keys(a.Files)) {
 			digest := fmt.Sprintf("%x", sha256.Sum256(a.Files[name]))
-			storedAs := digest[:2] + "/" + digest + plainExtension.FindString(name)
+			storedAs := digest[:2] + "/" + digest + plainExtension().FindString(name)
 			contents[w.KeptPath(storedAs)] = a.Files[name]
 			addRow(table).texts(a.RunID, c.batch.ID(), c.batch.ID(), name).numbers(float64(len(a.Files[name]))).texts(digest, storedAs)
 		}

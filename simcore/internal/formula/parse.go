@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/expr-lang/expr/parser"
 
 	"github.com/gridsweep/gridsweep/simcore/internal/param"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // maxLength bounds a formula's text in bytes, and with it its depth and its cost.
@@ -62,7 +62,7 @@ var functions = map[string]operation{
 // typeset turns the signs of a formula that was copied from a paper into those of a keyboard. Each keeps its column.
 var typeset = strings.NewReplacer("−", "-", "–", "-", "×", "*", "·", "*", "⋅", "*", "÷", "/", "\u00a0", " ")
 
-var spacedSign = regexp.MustCompile(`\s*([^\w\s.])\s*`)
+var spacedSign = lazy.Regexp(`\s*([^\w\s.])\s*`)
 
 // Parse checks a formula, or takes the ready-made one of that name. Numbers has the
 // values of the other names that it may use. An error quotes the text and gives the place in it.
@@ -95,7 +95,7 @@ func (s Scope) Parse(text string, numbers map[string]float64) (*Formula, error) 
 	compact := strings.TrimSpace(text)
 	// Spaces matter within quotes.
 	if len(c.texts) == 0 {
-		compact = spacedSign.ReplaceAllString(strings.TrimSpace(typeset.Replace(text)), "$1")
+		compact = spacedSign().ReplaceAllString(strings.TrimSpace(typeset.Replace(text)), "$1")
 	}
 	if s.names != nil {
 		return &Formula{root: root, text: compact, numbers: c.used, texts: c.texts}, nil

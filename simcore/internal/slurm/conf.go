@@ -8,12 +8,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 	"github.com/gridsweep/gridsweep/workloads/textfile"
 )
 
@@ -115,7 +115,7 @@ func (c *Conf) read(file simcore.File, within []string) error {
 		line = strings.TrimSpace(joined.String())
 		place := fmt.Sprintf("%s:%d", file.Path, first)
 		joined.Reset()
-		if match := includeLine.FindStringSubmatch(line); match != nil {
+		if match := includeLine().FindStringSubmatch(line); match != nil {
 			err = c.include(place, strings.Trim(match[1], `"`), append(within, file.Path))
 		} else {
 			err = c.add(place, line)
@@ -128,8 +128,8 @@ func (c *Conf) read(file simcore.File, within []string) error {
 }
 
 var (
-	includeLine = regexp.MustCompile(`^(?i:include)\s+([^=\s].*)$`)
-	pair        = regexp.MustCompile(`^[\s\pZ]*([A-Za-z][\w.]*)\s*[-+]?=(?:\s*"([^"]*)"|\s+([^\s\pZ=]+)(?:[\s\pZ]|$)|([^\s\pZ]*))`)
+	includeLine = lazy.Regexp(`^(?i:include)\s+([^=\s].*)$`)
+	pair        = lazy.Regexp(`^[\s\pZ]*([A-Za-z][\w.]*)\s*[-+]?=(?:\s*"([^"]*)"|\s+([^\s\pZ=]+)(?:[\s\pZ]|$)|([^\s\pZ]*))`)
 )
 
 func withoutComment(line string) string {
@@ -191,7 +191,7 @@ func (c *Conf) include(place, name string, within []string) error {
 func (c *Conf) add(place, line string) error {
 	into, kind := c.settings, ""
 	for isFirst := true; strings.TrimSpace(line) != ""; isFirst = false {
-		match := pair.FindStringSubmatch(line)
+		match := pair().FindStringSubmatch(line)
 		if match == nil {
 			return fmt.Errorf("%s: %.60q is not Key=Value, as every line of a slurm.conf is", place, strings.TrimSpace(line))
 		}

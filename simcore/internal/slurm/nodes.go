@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // Bounds of one node, which keep the sums over a machine from overflowing.
@@ -88,12 +88,12 @@ func (b *builder) mention(v value, nodes int) {
 	}
 }
 
-var coresOnly = regexp.MustCompile(`cr_(cpu|core|socket)(,|$)`)
+var coresOnly = lazy.Regexp(`cr_(cpu|core|socket)(,|$)`)
 
 // countsMemory is false where Slurm hands out only cores. Its default now includes memory.
 func (c *Conf) countsMemory() bool {
 	parameters := strings.ToLower(c.settings["selecttypeparameters"].text)
-	return strings.Contains(parameters, "memory") || !coresOnly.MatchString(parameters)
+	return strings.Contains(parameters, "memory") || !coresOnly().MatchString(parameters)
 }
 
 func (b *builder) addNodes(r record) {
@@ -131,11 +131,11 @@ func (b *builder) addNodes(r record) {
 	}
 }
 
-var socketBinding = regexp.MustCompile(`\([^)]*\)`)
+var socketBinding = lazy.Regexp(`\([^)]*\)`)
 
 // gresItems cuts "gpu:a100:4(S:0-1),nvme:1T" into the parts of each item.
 func gresItems(v value) (items [][]string) {
-	for item := range strings.SplitSeq(socketBinding.ReplaceAllString(v.text, ""), ",") {
+	for item := range strings.SplitSeq(socketBinding().ReplaceAllString(v.text, ""), ",") {
 		if item != "" {
 			items = append(items, strings.Split(item, ":"))
 		}

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/simcore/internal/machine"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A value is as it was written, with its key and the file and line.
@@ -88,7 +88,7 @@ func (g *reading) duration(v value, byDefault float64) float64 {
 }
 
 var (
-	durationForm = regexp.MustCompile(`^(?:(\d{1,6})-)?(\d{1,10}(?:\.\d+)?)(?::(\d{1,6}))?(?::(\d{1,6}))?$`)
+	durationForm = lazy.Regexp(`^(?:(\d{1,6})-)?(\d{1,10}(?:\.\d+)?)(?::(\d{1,6}))?(?::(\d{1,6}))?$`)
 	errDuration  = errors.New("this must be a time: minutes, M:S, H:M:S, D-H, D-H:M or D-H:M:S")
 )
 
@@ -96,7 +96,7 @@ func parseDuration(text string) (seconds float64, _ error) {
 	if slices.Contains([]string{"infinite", "unlimited", "none", "-1"}, strings.ToLower(text)) {
 		return 0, nil
 	}
-	match := durationForm.FindStringSubmatch(text)
+	match := durationForm().FindStringSubmatch(text)
 	if match == nil {
 		return 0, errDuration
 	}

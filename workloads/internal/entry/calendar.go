@@ -2,10 +2,11 @@ package entry
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A Calendar reads dates as seconds since 1970. One with no zone counts as UTC, which keeps
@@ -13,8 +14,8 @@ import (
 type Calendar struct{ DayFirst, MonthFirst bool }
 
 var (
-	numericDate = regexp.MustCompile(`^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4}|\d{2})\b,?(.*)$`)
-	yearFirst   = regexp.MustCompile(`^(\d{4})[/.-](\d{1,2})[/.-](\d{1,2})(.*)$`)
+	numericDate = lazy.Regexp(`^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4}|\d{2})\b,?(.*)$`)
+	yearFirst   = lazy.Regexp(`^(\d{4})[/.-](\d{1,2})[/.-](\d{1,2})(.*)$`)
 	clockForms  = []string{
 		"15:04:05", "15:04", "3:04:05 PM", "3:04 PM", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07",
 		"15:04:05 Z07:00", "15:04:05 Z0700", "15:04:05 UTC", "",
@@ -33,7 +34,7 @@ func (c *Calendar) Observe(text string) {
 	if isISO || !strings.ContainsAny(text, "/.-") {
 		return
 	}
-	match := numericDate.FindStringSubmatch(text)
+	match := numericDate().FindStringSubmatch(text)
 	if match == nil {
 		return
 	}
@@ -57,9 +58,9 @@ func (c *Calendar) Parse(text string) (float64, error) {
 		}
 	}
 	var year, month, day, clock string
-	if match := yearFirst.FindStringSubmatch(text); match != nil {
+	if match := yearFirst().FindStringSubmatch(text); match != nil {
 		year, month, day, clock = match[1], match[2], match[3], match[4]
-	} else if match := numericDate.FindStringSubmatch(text); match != nil {
+	} else if match := numericDate().FindStringSubmatch(text); match != nil {
 		year, month, day, clock = match[4], match[1], match[3], match[5]
 		if c.DayFirst == c.MonthFirst && month != day {
 			return 0, fmt.Errorf("%q could have the day or the month first; write dates as 2024-01-31T12:00:00", text)

@@ -3,9 +3,10 @@ package entry
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // Digits reads a whole number with no sign, of at most 15 digits.
@@ -56,14 +57,14 @@ func Bytes(text string) (float64, error) {
 	return x * scale, nil
 }
 
-var clockPattern = regexp.MustCompile(`^(?:(\d+)(?:-| days?,? ))?(?:(\d+):)?(\d+):(\d+(?:\.\d+)?)$`)
+var clockPattern = lazy.Regexp(`^(?:(\d+)(?:-| days?,? ))?(?:(\d+):)?(\d+):(\d+(?:\.\d+)?)$`)
 
 // Clock reads [D-]H:MM:SS, and MM:SS only where a format says that two parts mean that.
 func Clock(text string, twoPartsAreMinutes bool) (float64, error) {
 	if seconds, ok := commonClock(text); ok {
 		return seconds, nil
 	}
-	match := clockPattern.FindStringSubmatch(text)
+	match := clockPattern().FindStringSubmatch(text)
 	if match == nil {
 		return 0, fmt.Errorf("%.40q is not a duration, such as 90 or 1-02:30:00", text)
 	}

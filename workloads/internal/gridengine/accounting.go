@@ -2,11 +2,11 @@ package gridengine
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // Places in a line of the accounting file, from 0.
@@ -28,11 +28,11 @@ var positions = map[string]int{
 	"pe_taskid": 42, "maxvmem": 43,
 }
 
-var reportingLine = regexp.MustCompile(`^\d+:acct:`)
+var reportingLine = lazy.Regexp(`^\d+:acct:`)
 
 // IsAccounting reports whether a line is from the accounting file.
 func IsAccounting(line string) bool {
-	return strings.Count(line, ":") >= leastFields-1 && !reportingLine.MatchString(line) &&
+	return strings.Count(line, ":") >= leastFields-1 && !reportingLine().MatchString(line) &&
 		findPriority(strings.Split(line, ":")) > 0
 }
 
@@ -103,12 +103,12 @@ func joinNames(values []string) []string {
 	return values
 }
 
-var taskID = regexp.MustCompile(`^(NONE|\d+\.[A-Za-z][\w.-]*)$`)
+var taskID = lazy.Regexp(`^(NONE|\d+\.[A-Za-z][\w.-]*)$`)
 
 // joinCategory puts together a category that holds colons, as a time in a request does. A number and the task's id follow it.
 func joinCategory(values []string) []string {
 	for next := categoryField + 1; next+1 < len(values); next++ {
-		if isNumber(values[next]) && taskID.MatchString(values[next+1]) {
+		if isNumber(values[next]) && taskID().MatchString(values[next+1]) {
 			return slices.Replace(values, categoryField, next, strings.Join(values[categoryField:next], ":"))
 		}
 		if next == categoryField+1 && !strings.HasPrefix(values[categoryField], "-") {

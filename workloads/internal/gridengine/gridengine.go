@@ -6,10 +6,10 @@ package gridengine
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // add makes the entry of one job, given a way to look its fields up.
@@ -76,7 +76,7 @@ func readTime(text string) (float64, error) {
 	return seconds, err
 }
 
-var request = regexp.MustCompile(`\b(h_rt|s_rt|h_vmem|mem_free|m_mem_free|h_data|virtual_free|gpus?|ngpus)=([^,'"]+)`)
+var request = lazy.Regexp(`\b(h_rt|s_rt|h_vmem|mem_free|m_mem_free|h_data|virtual_free|gpus?|ngpus)=([^,'"]+)`)
 
 // hardRequests finds the resources in qsub's options. Those between -soft and -hard are wishes, and bind nothing.
 func hardRequests(options string) map[string]string {
@@ -89,7 +89,7 @@ func hardRequests(options string) map[string]string {
 		if isSoft || !strings.Contains(word, "=") {
 			continue
 		}
-		for _, match := range request.FindAllStringSubmatch(word, -1) {
+		for _, match := range request().FindAllStringSubmatch(word, -1) {
 			requests[match[1]] = match[2]
 		}
 	}

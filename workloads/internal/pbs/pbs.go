@@ -7,17 +7,17 @@ package pbs
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
-var opening = regexp.MustCompile(`^\d\d?/\d\d?/\d{4} \d\d?:\d\d:\d\d(\.\d+)?;([A-Za-z]);([^;]*);`)
+var opening = lazy.Regexp(`^\d\d?/\d\d?/\d{4} \d\d?:\d\d:\d\d(\.\d+)?;([A-Za-z]);([^;]*);`)
 
 // Recognize reports whether a line is from an accounting log.
-func Recognize(line string) bool { return opening.MatchString(line) }
+func Recognize(line string) bool { return opening().MatchString(line) }
 
 // A record is a line, with the lines that a line break in a value has cut from it.
 type record struct {
@@ -49,7 +49,7 @@ func (r *reader) Line(number int, line []byte) error {
 	if text == "" {
 		return nil
 	}
-	match := opening.FindStringSubmatch(text)
+	match := opening().FindStringSubmatch(text)
 	if p := r.pending; match == nil && p != nil && len(p.text) < maxRecordBytes {
 		goesOn := strings.Contains(text, "=") && text[0] != '#' || p.kind == "E" && !strings.Contains(p.text, " end=")
 		if goesOn && !strings.Contains(text, ";user=") {
@@ -122,7 +122,7 @@ func (r *reader) flush() error {
 	return err
 }
 
-var attributeName = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
+var attributeName = lazy.Regexp(`^[A-Za-z_][\w.-]*$`)
 
 // split reads "key=value" pairs. A value may be quoted, and one that is not goes on until the next key.
 func split(text string) map[string]string {
@@ -131,7 +131,7 @@ func split(text string) map[string]string {
 	for text != "" {
 		word, rest, _ := strings.Cut(text, " ")
 		key, value, isPair := strings.Cut(word, "=")
-		if !isPair || !attributeName.MatchString(key) {
+		if !isPair || !attributeName().MatchString(key) {
 			if word != "" && (last == "jobname" || last == "group") {
 				values[last] += " " + word
 			}

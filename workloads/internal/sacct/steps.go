@@ -1,11 +1,11 @@
 package sacct
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
 	"github.com/gridsweep/gridsweep/workloads/internal/table"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // Sacct writes a step's id as JOB.STEP, but that does not always survive:
@@ -26,8 +26,8 @@ type id struct {
 }
 
 var (
-	scientific    = regexp.MustCompile(`^\d[.,]?\d*[eE]\+\d+$`)
-	withThousands = regexp.MustCompile(`^\d{1,3}((,\d{3})+|(\.\d{3}){2,})$`)
+	scientific    = lazy.Regexp(`^\d[.,]?\d*[eE]\+\d+$`)
+	withThousands = lazy.Regexp(`^\d{1,3}((,\d{3})+|(\.\d{3}){2,})$`)
 )
 
 func (d *dialect) readID(row *table.Row) id {
@@ -42,9 +42,9 @@ func (d *dialect) readID(row *table.Row) id {
 	switch {
 	case isPlainStep:
 		read.key.id, read.isStep = job, true
-	case scientific.MatchString(text):
+	case scientific().MatchString(text):
 		read.isCut = true
-	case withThousands.MatchString(text):
+	case withThousands().MatchString(text):
 		read.key.id = strings.NewReplacer(",", "", ".", "").Replace(text)
 	case !d.hasBareIDs && step != "" && strings.Trim(step, "0") == "":
 		read.key.id = job

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 	"github.com/gridsweep/gridsweep/workloads/sheet"
 )
 
@@ -39,17 +40,17 @@ var (
 		Name: freeText, Constraints: freeText, State: state, AllocTRES: resources, ReqTRES: resources,
 	}
 
-	sacctShapes = map[kind]*regexp.Regexp{
-		jobID:     regexp.MustCompile(`^\d\S*$`),
-		instant:   regexp.MustCompile(`^(\d{9,}(\.\d+)?|0|.*\d[-/.]\d+[-/.]\d.*|.*\d:\d\d.*\d{4})$`),
-		quantity:  regexp.MustCompile(`^-?\d[\d:., -]*(days?,? [\d:.]+|[KMGTP]?[cn?]?)$`),
-		state:     regexp.MustCompile(`^(?i:BOOT|CANC|COMP|CONF|DEAD|FAIL|NODE_|OUT_|PEND|PREE|REQU|RESI|REVO|RUNN|SUSP|TIME)[\w +]*$`),
-		word:      regexp.MustCompile(`^[^/]*$`),
-		resources: regexp.MustCompile(`^[\w/:.-]+=[\w.]+(,[\w/:.-]+=[\w.]+)*$`),
+	sacctShapes = map[kind]func() *regexp.Regexp{
+		jobID:     lazy.Regexp(`^\d\S*$`),
+		instant:   lazy.Regexp(`^(\d{9,}(\.\d+)?|0|.*\d[-/.]\d+[-/.]\d.*|.*\d:\d\d.*\d{4})$`),
+		quantity:  lazy.Regexp(`^-?\d[\d:., -]*(days?,? [\d:.]+|[KMGTP]?[cn?]?)$`),
+		state:     lazy.Regexp(`^(?i:BOOT|CANC|COMP|CONF|DEAD|FAIL|NODE_|OUT_|PEND|PREE|REQU|RESI|REVO|RUNN|SUSP|TIME)[\w +]*$`),
+		word:      lazy.Regexp(`^[^/]*$`),
+		resources: lazy.Regexp(`^[\w/:.-]+=[\w.]+(,[\w/:.-]+=[\w.]+)*$`),
 	}
-	otherShapes = map[kind]*regexp.Regexp{
-		instant:   regexp.MustCompile(`^-?\d|\d:\d\d`),
-		quantity:  regexp.MustCompile(`^-?[\d.]`),
+	otherShapes = map[kind]func() *regexp.Regexp{
+		instant:   lazy.Regexp(`^-?\d|\d:\d\d`),
+		quantity:  lazy.Regexp(`^-?[\d.]`),
 		resources: sacctShapes[resources],
 	}
 )
@@ -59,7 +60,7 @@ type layout struct {
 	*Header
 	body   string
 	kinds  []kind
-	shapes map[kind]*regexp.Regexp
+	shapes map[kind]func() *regexp.Regexp
 	// lastRead is the index of the last column that has a role.
 	lastRead    int
 	hasFreeText bool
@@ -112,7 +113,7 @@ func (l *layout) suits(column int, text string) bool {
 		return text == "" // as after the last bar of sacct --parsable
 	}
 	shape := l.shapes[l.kinds[column]]
-	return shape == nil || IsBlank(text) || shape.MatchString(text)
+	return shape == nil || IsBlank(text) || shape().MatchString(text)
 }
 
 // conforms reports whether cells suit the first columns, one each.

@@ -2,10 +2,10 @@ package table
 
 import (
 	"math"
-	"regexp"
 	"strings"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // Resources are what one of Slurm's lists gives. What it leaves out is 0.
@@ -49,7 +49,7 @@ func (r *Row) Resources(of Role) (list Resources) {
 }
 
 // gpuItem matches "gpu", "gpu:2" and "gpu:a100:2". Some versions write the number that Slurm knows "gpu" by.
-var gpuItem = regexp.MustCompile(`^(?:PER_NODE:|PER_JOB:|gres[:/])?(?:gpu|7696487)` +
+var gpuItem = lazy.Regexp(`^(?:PER_NODE:|PER_JOB:|gres[:/])?(?:gpu|7696487)` +
 	`(?::([^:=(]*[^:=(\d][^:=(]*))?(?:[:=](\d+))?(?:\(.*)?$`)
 
 // GenericResources reads the GPUs in a list of the form that Slurm wrote before version 20.11.
@@ -58,7 +58,7 @@ func (r *Row) GenericResources(of Role) (list Resources) {
 		return list
 	}
 	for item := range strings.SplitSeq(r.Text(of), ",") {
-		match := gpuItem.FindStringSubmatch(item)
+		match := gpuItem().FindStringSubmatch(item)
 		if match == nil {
 			continue
 		}

@@ -3,9 +3,10 @@ package table
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // maxCellLines is the most lines over which an unquoted row is put together.
@@ -35,10 +36,10 @@ func TextRows(header *Header, body string, firstLine int) Source {
 	}
 }
 
-var quotedCell = regexp.MustCompile(`(^|\|)"([^"]|"")*"(\||\n)`)
+var quotedCell = lazy.Regexp(`(^|\|)"([^"]|"")*"(\||\n)`)
 
 func isQuotedAtBars(body string) bool {
-	return (strings.Contains(body, `|"`) || strings.HasPrefix(body, `"`)) && quotedCell.MatchString(body)
+	return (strings.Contains(body, `|"`) || strings.HasPrefix(body, `"`)) && quotedCell().MatchString(body)
 }
 
 // A position is a place between lines.
@@ -134,7 +135,7 @@ func (s *scanner) joinLines(line string) {
 // isWithinFirstCell reports whether a row starts with free text, and the text shows no sign of having got past it.
 func (s *scanner) isWithinFirstCell(text string) bool {
 	pieces := strings.Split(text, s.separator)
-	return s.kinds[0] == freeText && !slices.ContainsFunc(pieces[1:], sacctShapes[instant].MatchString)
+	return s.kinds[0] == freeText && !slices.ContainsFunc(pieces[1:], sacctShapes[instant]().MatchString)
 }
 
 // finishRow gives the row as many cells as the header has, or a fault.
@@ -189,7 +190,7 @@ func (l *layout) isHeader(cells []string) bool {
 	return slices.EqualFunc(cells, l.Cells, same)
 }
 
-var dashes = regexp.MustCompile(`-+`)
+var dashes = lazy.Regexp(`-+`)
 
 // fixedRow cuts a line by the dashes under the header. Sacct pads by bytes, and blank cells make spaces no guide.
 func (s *scanner) fixedRow() bool {
@@ -200,7 +201,7 @@ func (s *scanner) fixedRow() bool {
 		return false
 	}
 	if isRule(line) {
-		s.extents = dashes.FindAllStringIndex(line, -1)
+		s.extents = dashes().FindAllStringIndex(line, -1)
 		return false
 	}
 	if len(s.extents) != len(s.Cells) {

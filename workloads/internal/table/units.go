@@ -2,11 +2,11 @@ package table
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/width"
 
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 	"github.com/gridsweep/gridsweep/workloads/sheet"
 )
 
@@ -22,9 +22,9 @@ var (
 		"bytes": 1.0 / 1024, "kb": 1, "kib": 1, "mb": 1 << 10, "mib": 1 << 10, "gb": 1 << 20, "gib": 1 << 20, "tb": 1 << 30, "tib": 1 << 30,
 	}
 
-	withUnit = regexp.MustCompile(`^(.+?)(?:\s*[(\[]\s*(?:in )?|[ _]in[ _]|[ _])([A-Za-zµμ]+)\s*[)\]]?$`)
+	withUnit = lazy.Regexp(`^(.+?)(?:\s*[(\[]\s*(?:in )?|[ _]in[ _]|[ _])([A-Za-zµμ]+)\s*[)\]]?$`)
 	// spellsTime matches what a row of units has under a column of dates or of clock times.
-	spellsTime = regexp.MustCompile(`date|time|utc|epoch|unix|iso|yy|h:mm`)
+	spellsTime = lazy.Regexp(`date|time|utc|epoch|unix|iso|yy|h:mm`)
 )
 
 // unitsOf is nil for a role that has none.
@@ -41,7 +41,7 @@ func unitsOf(role Role) map[string]float64 {
 // splitUnit folds a column's name, and takes a unit off its end.
 func splitUnit(cell string) (name, unit string) {
 	// An East Asian keyboard types brackets of full width.
-	if match := withUnit.FindStringSubmatch(width.Fold.String(cell)); match != nil {
+	if match := withUnit().FindStringSubmatch(width.Fold.String(cell)); match != nil {
 		unit = strings.ToLower(match[2])
 		if timeUnits[unit]+memoryUnits[unit] != 0 {
 			return sheet.Fold(match[1]), unit
@@ -86,7 +86,7 @@ func (r *Row) takeUnits() error {
 			return fmt.Errorf("the name %q and the unit %q below it disagree; give %s", r.nameOf(role), word, r.flag(role, "UNIT"))
 		case unit != 0:
 			c.unit = unit
-		case c.unit == 0 && !spellsTime.MatchString(word):
+		case c.unit == 0 && !spellsTime().MatchString(word):
 			return fmt.Errorf("%.40q under %q is no unit that is known; give %s", word, r.nameOf(role), r.flag(role, "UNIT"))
 		}
 	}

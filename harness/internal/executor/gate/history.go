@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/harness/internal/executor/usage"
 	"github.com/gridsweep/gridsweep/simcore/admission"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // remembered is how many runs of a job its prediction covers, so that a job that has shrunk is in time believed.
@@ -25,12 +25,12 @@ type history struct {
 	Runs []admission.Profile `json:"runs"`
 }
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+var unsafeInName = lazy.Regexp(`[^A-Za-z0-9_-]+`)
 
 // historyPath keeps any name inside dir, and apart from every other.
 func historyPath(dir, name string) string {
 	sum := sha256.Sum256([]byte(name))
-	return filepath.Join(dir, fmt.Sprintf("%.40s-%x.json", unsafeInName.ReplaceAllString(name, "_"), sum[:8]))
+	return filepath.Join(dir, fmt.Sprintf("%.40s-%x.json", unsafeInName().ReplaceAllString(name, "_"), sum[:8]))
 }
 
 // loadHistory takes a file that is missing or damaged for no history, under which a job runs alone.

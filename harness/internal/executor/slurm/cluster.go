@@ -5,11 +5,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // A Job is a line of squeue: a job, or one member of an array.
@@ -69,7 +70,7 @@ func parseJobs(text string) []Job {
 	var jobs []Job
 	for line := range strings.Lines(text) {
 		f := strings.SplitN(strings.TrimRight(line, "\r\n"), "|", 11)
-		if len(f) < 11 || !jobID.MatchString(f[0]) {
+		if len(f) < 11 || !jobID().MatchString(f[0]) {
 			continue
 		}
 		job := Job{ID: f[0], State: f[1], Partition: f[2], Nice: number(f[4]), CPUs: number(f[5]), Node: f[8], Reason: f[9], Name: f[10]}
@@ -90,7 +91,7 @@ func parseJobs(text string) []Job {
 	return jobs
 }
 
-var jobID = regexp.MustCompile(`^\d+([_+]\d+)?$`)
+var jobID = lazy.Regexp(`^\d+([_+]\d+)?$`)
 
 func number(text string) int {
 	n, _ := strconv.ParseInt(text, 10, 32) // What cannot be read counts as none.
@@ -109,11 +110,11 @@ func (c Client) Partitions(ctx context.Context) ([]Partition, error) {
 	return partitions, nil
 }
 
-var exclusivePartition = regexp.MustCompile(`(?m)^PartitionName=(\S+).* Exclusive=(?:NODE|TOPO)\b`)
+var exclusivePartition = lazy.Regexp(`(?m)^PartitionName=(\S+).* Exclusive=(?:NODE|TOPO)\b`)
 
 // markExclusive reads scontrol's list of partitions. From Slurm 26.05 only that, and not sinfo, says which are exclusive.
 func markExclusive(partitions []Partition, details string) {
-	for _, match := range exclusivePartition.FindAllStringSubmatch(details, -1) {
+	for _, match := range exclusivePartition().FindAllStringSubmatch(details, -1) {
 		if i := slices.IndexFunc(partitions, func(p Partition) bool { return p.Name == match[1] }); i >= 0 {
 			partitions[i].Exclusive = true
 		}
@@ -138,7 +139,7 @@ func parsePartitions(text string) []Partition {
 			partitions = append(partitions, p)
 		}
 		// A star marks a node that does not answer. The counts are allocated, idle, other and total.
-		if cpus := strings.Split(f[3], "/"); len(cpus) == 4 && !outOfService.MatchString(f[2]) {
+		if cpus := strings.Split(f[3], "/"); len(cpus) == 4 && !outOfService().MatchString(f[2]) {
 			p := &partitions[i]
 			p.Nodes = true
 			p.CPUs = p.CPUs + number(cpus[0]) + number(cpus[1])
@@ -152,13 +153,13 @@ func parsePartitions(text string) []Partition {
 }
 
 var (
-	outOfService = regexp.MustCompile(`^(down|drain|fail|inval|maint|future|n/a)|\*$`)
-	timeForm     = regexp.MustCompile(`^(?:(\d{1,4})-)?(\d{1,6})(?::(\d{1,6}))?(?::(\d{1,6}))?$`)
+	outOfService = lazy.Regexp(`^(down|drain|fail|inval|maint|future|n/a)|\*$`)
+	timeForm     = lazy.Regexp(`^(?:(\d{1,4})-)?(\d{1,6})(?::(\d{1,6}))?(?::(\d{1,6}))?$`)
 )
 
 // ParseTime reads a span as Slurm writes it: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S.
 func ParseTime(text string) (time.Duration, error) {
-	match := timeForm.FindStringSubmatch(text)
+	match := timeForm().FindStringSubmatch(text)
 	if match == nil {
 		return 0, fmt.Errorf("%.40q is not a time", text)
 	}

@@ -107,7 +107,7 @@ func FuzzListings(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if slices.ContainsFunc(parseJobs(text), func(j Job) bool { return !jobID.MatchString(j.ID) || j.CPUs < 0 }) {
+		if slices.ContainsFunc(parseJobs(text), func(j Job) bool { return !jobID().MatchString(j.ID) || j.CPUs < 0 }) {
 			t.Error("a job could be taken for an option")
 		}
 		if slices.ContainsFunc(parsePartitions(text), func(p Partition) bool { return p.Idle > p.CPUs }) {

@@ -3,10 +3,11 @@ package slurm
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // An Array is a job array to submit. Zero leaves a choice to Slurm.
@@ -45,10 +46,10 @@ func (c Client) Submit(ctx context.Context, a *Array) (Submission, error) {
 }
 
 // submitted passes over any notice that a cluster's own wrapper prints. Such a wrapper may also drop --parsable.
-var submitted = regexp.MustCompile(`(?m)^(?:Submitted batch job )?(\d+)(?:(?:;| on cluster )([\w.-]*).*)?$`)
+var submitted = lazy.Regexp(`(?m)^(?:Submitted batch job )?(\d+)(?:(?:;| on cluster )([\w.-]*).*)?$`)
 
 func parseSubmission(output string) (Submission, error) {
-	match := submitted.FindStringSubmatch(output)
+	match := submitted().FindStringSubmatch(output)
 	if match == nil {
 		return Submission{}, fmt.Errorf("sbatch gave no job id: %.200q", output)
 	}
@@ -102,7 +103,7 @@ func (a *Array) script() string {
 // Quote makes any text one word of a shell script.
 func Quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
-var arrayLimits = regexp.MustCompile(`(?im)(?:^MaxArraySize\s*|max_array_tasks)=\s*(\d+)`)
+var arrayLimits = lazy.Regexp(`(?im)(?:^MaxArraySize\s*|max_array_tasks)=\s*(\d+)`)
 
 // MaxArraySize is the most members that an array may have, or Slurm's default if it does not say.
 func (c Client) MaxArraySize(ctx context.Context) int {
@@ -112,7 +113,7 @@ func (c Client) MaxArraySize(ctx context.Context) int {
 
 func arrayLimit(config string) int {
 	limit := 0
-	for _, match := range arrayLimits.FindAllStringSubmatch(config, -1) {
+	for _, match := range arrayLimits().FindAllStringSubmatch(config, -1) {
 		if n, err := strconv.Atoi(match[1]); err == nil && n > 0 && (limit == 0 || n < limit) {
 			limit = n
 		}

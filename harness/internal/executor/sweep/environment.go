@@ -1,8 +1,9 @@
 package sweep
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // Hidden stands for a value that is not recorded.
@@ -10,9 +11,9 @@ const Hidden = "(hidden)"
 
 // No rule can tell a secret by its name or its look, so only values known to be harmless are kept.
 var (
-	harmless = regexp.MustCompile(`^(HOME|USER|LOGNAME|SHELL|PWD|TMPDIR|TERM|TZ|LANG|HOSTNAME|LOADEDMODULES|CONDA_DEFAULT_ENV|VIRTUAL_ENV|` +
+	harmless = lazy.Regexp(`^(HOME|USER|LOGNAME|SHELL|PWD|TMPDIR|TERM|TZ|LANG|HOSTNAME|LOADEDMODULES|CONDA_DEFAULT_ENV|VIRTUAL_ENV|` +
 		`GOMAXPROCS|GOMEMLIMIT|GOGC|CUDA_VISIBLE_DEVICES|(|LD_LIBRARY_|PYTHON|MODULE)PATH|\w+_NUM_THREADS|(LC|OMP|SLURM|SLURMD|SBATCH)_\w+)$`)
-	suspect = regexp.MustCompile(`TOKEN|SECRET|PASS|KEY|JWT|AUTH|CRED|COOKIE|EXPORT|SPANK`)
+	suspect = lazy.Regexp(`TOKEN|SECRET|PASS|KEY|JWT|AUTH|CRED|COOKIE|EXPORT|SPANK`)
 )
 
 // Redact returns an environment that is fit to store in a shared warehouse: every name, and few values.
@@ -20,7 +21,7 @@ func Redact(environment []string) map[string]string {
 	shown := map[string]string{}
 	for _, variable := range environment {
 		name, value, _ := strings.Cut(variable, "=")
-		if !harmless.MatchString(name) || suspect.MatchString(name) || strings.Contains(value, "://") {
+		if !harmless().MatchString(name) || suspect().MatchString(name) || strings.Contains(value, "://") {
 			value = Hidden
 		}
 		shown[name] = value

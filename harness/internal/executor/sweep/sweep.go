@@ -11,21 +11,21 @@
 package sweep
 
 import (
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/gridsweep/gridsweep/harness/internal/executor/usage"
 	"github.com/gridsweep/gridsweep/simcore/estimate"
+	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
 // Local is the site that is the pool of the process running the sweep. Any other site is a Slurm partition.
 const Local = "local"
 
-var siteName = regexp.MustCompile(`^\w[\w.+-]{0,63}$`)
+var siteName = lazy.Regexp(`^\w[\w.+-]{0,63}$`)
 
 // IsSiteName reports whether a site could have this name.
-func IsSiteName(name string) bool { return siteName.MatchString(name) }
+func IsSiteName(name string) bool { return siteName().MatchString(name) }
 
 // A Phase is the state of a task or a sweep.
 type Phase string
