@@ -59,7 +59,7 @@ fuzz:
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "$$(dirname "$$file")" || exit 1; \
 	done
 
-# Measures the error rates in docs/statistics.md, in about ten CPU-minutes.
+# Measures the error rates in analysis/internal/calibrate/rates.md, in about ten CPU-minutes.
 calibrate:
 	go test -count=1 -timeout 0 ./analysis/internal/calibrate -v -trials 1000
 

@@ -1,14 +1,3 @@
-// Package results is the warehouse: it stores plans and finished runs as Parquet, compacts them, and answers SQL over
-// them through DuckDB. Any number of processes may use one warehouse at once. docs/internals/storage.md describes the format.
-//
-// A [Plan] lists an experiment's runs by id, and [Warehouse.Commit] stores attempts at runs. There are two ways to read
-// them, which choose the same attempt of each run: [Warehouse.Read] gives Go the outcomes of one plan, and
-// [Warehouse.Query] gives SQL the views that it names.
-//
-// Both verify each file before they use it. Damage thus gives an error that names the file, to those who need that file
-// and to nobody else. [Check] finds it all, and [Repair] sets it aside.
-//
-// This package is only the face. The work is done by the packages under internal, whose types it names.
 package results
 
 import (

@@ -1,10 +1,3 @@
-// Package workloads reads job logs and generates jobs.
-//
-// A Trace is a log as it was written. Cleaning it gives a Workload, the jobs
-// that a simulation sees, which can be scaled to a load.
-//
-// Read tells a log's format from its content, and leaves its lines to a package under internal. docs/reference/traces.md states
-// how each format is read and cleaned. Lublin and Synthetic generate traces.
 package workloads
 
 import (

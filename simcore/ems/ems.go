@@ -1,8 +1,3 @@
-// Package ems is the study of Elahi, Kiddle and Simmonds, "A Generic Execution Management
-// Framework for Scientific Applications" (University of Calgary, 2010): a meta-scheduler
-// runs long jobs in checkpointed segments across a grid, knowing more or less of their memory use.
-//
-// Equation and table numbers are the paper's. docs/papers/ems.md states the reading taken wherever it is silent.
 package ems
 
 import (

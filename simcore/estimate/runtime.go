@@ -1,6 +1,3 @@
-// Package estimate predicts how long a job will run, wait and take to move, after
-// section 6 of the GAE paper, and picks a site by those predictions. It knows no
-// simulator and no clock, so simulations and live sweeps share it. Times are in seconds.
 package estimate
 
 import "hash/fnv"

@@ -1,11 +1,3 @@
-// Package hrms is the study of Li and Parashar's hybrid space-time runtime management
-// strategy: one adaptive-mesh application across several sites that have jobs of
-// their own. docs/papers/hrms.md states the model and what it assumes.
-//
-// A scenario is an application (application.go) on a grid (grid.go). Each run draws the sites' own jobs (local.go) and
-// schedules them (site.go), and then a scheme takes the application through its regrids: rigid.go on processors that it
-// queues for, adaptive.go on those that are free. Both divide the load with balance.go, and enter each interval between
-// two regrids in a ledger (ledger.go), from which the metrics and records come.
 package hrms
 
 import (

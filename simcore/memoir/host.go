@@ -100,7 +100,7 @@ func (h *host) runUntil(ctx context.Context, until float64) {
 }
 
 // resolution is the most that demand may change in a step with paging, as a share of memory, or of the demand if that is more.
-// docs/papers/memoir.md states the error that it leaves.
+// The package's overview states the error that it leaves.
 const resolution = 0.005
 
 // step goes as far as demand is straight and changes little, at the speed of the middle of that stretch.

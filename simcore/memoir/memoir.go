@@ -1,5 +1,3 @@
-// Package memoir is the study of the Memoir paper: a batch of jobs, hosts that thrash when
-// those outgrow memory, and rules that hold jobs back by their history. docs/papers/memoir.md states its model.
 package memoir
 
 import (

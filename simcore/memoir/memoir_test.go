@@ -141,7 +141,7 @@ func TestAHostAgreesWithSmallTicks(t *testing.T) {
 	for seed := range uint64(200) {
 		agreesWithTicks(t, seed, 0.003)
 	}
-	// The worst of the seeds below 5,000, and the worst that is known. docs/papers/memoir.md states both.
+	// The worst of the seeds below 5,000, and the worst that is known. The package's overview states both.
 	agreesWithTicks(t, 3655, 0.0034)
 	agreesWithTicks(t, 0x1f8ce7, 0.0042)
 }

@@ -1,9 +1,3 @@
-// Package steering is the study of the GAE paper's steering service: a monitor polls
-// jobs on loaded sites, an optimiser moves them, and a failed site's jobs go elsewhere.
-//
-// A job is a plan of tasks (job.go). grid.go is what really happens to them, in slots that package sched gives out (slots.go).
-// The service sees that only at its polls:
-// optimiser.go steers single tasks, plan.go whole jobs, and queue.go estimates waits. docs/papers/gae.md states the rules.
 package steering
 
 import (

@@ -1,5 +1,3 @@
-// Package amr reads and generates load traces of structured adaptive mesh
-// refinement: how an application's grid hierarchy changes from regrid to regrid.
 package amr
 
 // A Trace is an application's regrids in order. At least one of them has steps.

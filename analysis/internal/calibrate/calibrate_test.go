@@ -1,4 +1,4 @@
-// Package calibrate measures the error rates that docs/statistics.md states, on models with known answers. It is all tests.
+// Package calibrate measures the error rates on the page rates.md, on models with known answers. It is all tests.
 //
 // Each rate must meet its goal, with no allowance for chance, and lie within five points of the one that the page gives.
 // A case gets the trials that -trials asks for. If it fails on those, it gets more, up to the page's 1,000, and
@@ -187,7 +187,7 @@ func (s section) run(t *testing.T) {
 	if testing.Short() || s.fullOnly && !isFull {
 		t.Skip("it simulates for long")
 	}
-	page, err := os.ReadFile("../../../docs/statistics.md")
+	page, err := os.ReadFile("rates.md")
 	if err != nil {
 		t.Fatal(err)
 	}

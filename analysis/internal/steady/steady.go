@@ -1,21 +1,3 @@
-// Package steady decides whether a series has a steady state, and where that begins.
-//
-// The runs of one series are gathered in a [Pool], and [Pool.Find] judges them in three steps.
-//
-//  1. A method (yucesan.go, mser.go) proposes a cut from the mean over all runs: a cut for each run would follow
-//     that run's noise, and add bias. The default method's cut is then moved past what it cannot see (trim.go).
-//  2. A test that finds nothing is no evidence, and the methods look only for a start that differs from the rest.
-//     So what is kept must pass two checks: its end must not leave the level of what came before (late.go), and
-//     the runs must be long beside their own memory (memory.go). Both work on each run's own batch means,
-//     which runs that end at different times cannot bend.
-//  3. With enough runs those tests find any change, however slight. A series that fails them has
-//     settled all the same if its second half surely changes too little to matter (drift.go).
-//
-// A series that has not settled is given the [Trouble] that tells its user what to do. For one that has,
-// [Pool.Shape] measures the skew that its interval must allow for.
-//
-// The same runs always give the same finding. The thresholds were chosen on models with known answers:
-// package calibrate measures the error rates that result, and docs/statistics.md states them.
 package steady
 
 import (

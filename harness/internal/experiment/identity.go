@@ -24,7 +24,19 @@ type identity struct {
 }
 
 // encode is version 1 of the canonical form of a scenario. Stored runs are found
-// by it, so a change would make them all stale; docs/internals/storage.md states it.
+// by it, so a change would make them all stale. Each field is written as length:text:
+//
+//	gridsweep scenario 1
+//	study 6:replay
+//	version 3:1.1
+//	param load 10:number 0.5
+//
+// A further version line follows for each user's extension, and an input line for each file that a command reads. Parameters
+// are sorted by name, and equal values are written alike. Those that are ignored or at their default are left out, so a study
+// can gain a parameter and keep its runs.
+//
+// A run's id is the first 16 bytes of SHA-256(SHA-256(encoding), seed). Where the replications are a fixed list, such as
+// consecutive windows, the replication's number follows the seed as eight bytes.
 func encode(study simcore.Description, params simcore.Params, model simcore.Model) (string, error) {
 	lines := []string{"gridsweep scenario 1"}
 	add := func(kind string, fields ...string) {

@@ -1,5 +1,5 @@
 // Package store commits batches of Parquet files, so that a reader sees all of a batch or none.
-// It relies on one thing only: that a rename is atomic. docs/internals/storage.md describes the protocol.
+// It relies on one thing only: that a rename is atomic. The overview of package results describes the protocol.
 //
 // A batch is a folder of files that never change, and a manifest that lists them with their checksums.
 // Its life has four steps:

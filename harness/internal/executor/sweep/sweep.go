@@ -1,5 +1,5 @@
 // Package sweep keeps the state of sweeps in the warehouse, where any process on any
-// host can read and steer it. docs/internals/storage.md describes the files.
+// host can read and steer it. Each has the folder sweeps/EXPERIMENT/NUMBER.
 //
 // A sweep's folder has three kinds of thing. The journal is the State: what is wanted of each task and what has become
 // of it. Anyone may append to it, but only in full knowledge of every entry before (journal.go). Reports are how far each
