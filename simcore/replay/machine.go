@@ -93,9 +93,12 @@ func (m *machine) stretchFor(jobs []workloads.Job, load simcore.Value) (float64,
 	return (&workloads.Workload{Jobs: jobs, Processors: m.loadProcessors}).StretchFor(load.Float() * m.loadFactor)
 }
 
-// offeredLoad is that of some jobs on the whole machine.
-func (m *machine) offeredLoad(jobs []workloads.Job) float64 {
-	return workloads.OfferedLoad(jobs, m.processors) * (float64(m.processors) / m.capacity)
+// loadOf is what work that arrives over a span of time offers to the whole machine. It is NaN if all arrives at once.
+func (m *machine) loadOf(work, span float64) float64 {
+	if span == 0 {
+		return math.NaN()
+	}
+	return work / (m.capacity * span)
 }
 
 // A fit says which jobs of one log a machine can run.

@@ -52,15 +52,8 @@ func (f *finishedJobs) need(job int) *sched.NodeNeed {
 	return &f.drawn.needs[member][f.Jobs[job].Record]
 }
 
-func (f *finishedJobs) turnaround(job int) float64 {
-	if f.Waits == nil {
-		return f.Wait(job) + f.Jobs[job].Runtime
-	}
-	return f.Finish(job) - f.Jobs[job].Submit
-}
-
 func (f *finishedJobs) boundedSlowdown(job int) float64 {
-	return max(1, f.turnaround(job)/max(f.Jobs[job].Runtime, f.slowdownBound))
+	return max(1, f.Turnaround(job)/max(f.Jobs[job].Runtime, f.slowdownBound))
 }
 
 func (f *finishedJobs) gpus(job int) float64 {
@@ -113,7 +106,7 @@ var quantities = []struct {
 }{
 	{"wait", func(f *finishedJobs, job int) float64 { return f.Wait(job) }},
 	{"runtime", func(f *finishedJobs, job int) float64 { return f.Jobs[job].Runtime }},
-	{"turnaround", (*finishedJobs).turnaround},
+	{"turnaround", (*finishedJobs).Turnaround},
 	{"bounded_slowdown", (*finishedJobs).boundedSlowdown},
 	{"submit", func(f *finishedJobs, job int) float64 { return f.Jobs[job].Submit - f.Jobs[0].Submit }},
 	{"start", func(f *finishedJobs, job int) float64 { return f.Start[job] - f.Jobs[0].Submit }},

@@ -4,7 +4,7 @@
 // A scenario has one machine or several sites (members.go, local.go, package site), each with its rules (rules.go, orders.go).
 // A run draws its jobs from a source (source.go, windows.go, generated.go), adjusts them (adjust.go) and drops those that
 // cannot run (machine.go). Package sched or grid schedules them (schedule.go, routing.go). The outcome is measured by
-// jobs (measure.go) and by stints (stints.go), written as records (records.go), and held against the log's own waits (logged.go).
+// jobs (measure.go, census.go) and by stints (stints.go), written as records (records.go), and held against the log's own waits (logged.go).
 // A user's metrics (own_metrics.go) are formulas of the finished jobs, and can be broken down (breakdown.go).
 package replay
 
@@ -151,11 +151,11 @@ type scenario struct {
 
 // scratch is the memory of one run, which the next one reuses.
 type scratch struct {
-	jobs                          []workloads.Job
-	records                       []workloads.Record
-	simulation                    sched.Simulation
-	grid                          grid.Grid
-	waits, slowdowns, turnarounds []float64
+	jobs             []workloads.Job
+	records          []workloads.Record
+	simulation       sched.Simulation
+	grid             grid.Grid
+	waits, slowdowns []float64
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}

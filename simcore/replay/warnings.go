@@ -37,7 +37,7 @@ func (s *scenario) warnings(params simcore.Params) ([]string, error) {
 		warnings = append(warnings, "no job names a preceding job (SWF field 17), so dependencies changes nothing")
 	}
 	// The margin is for rounding: a load of exactly 1 is too much.
-	if load := s.offeredLoad(log.Jobs) / s.stretch; load > 1-1e-9 {
+	if load := workloads.OfferedLoad(log.Jobs, 1) / s.capacity / s.stretch; load > 1-1e-9 {
 		warnings = append(warnings,
 			fmt.Sprintf("an offered load of %.3g is more than the machine can do, so waits grow with the length of the run", load))
 	}

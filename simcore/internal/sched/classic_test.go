@@ -59,3 +59,19 @@ func TestRunningAndSteppingEASYAgreeWithAPlainScan(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobIsBackfilledOnFewerProcessorsThanWereIdleBeforeItCame(t *testing.T) {
+	jobs := []workloads.Job{
+		{Submit: 0, Runtime: 1, Estimate: 1, Size: 10},
+		{Submit: 0, Runtime: 100, Estimate: 100, Size: 4}, // It empties the queue, and leaves six idle.
+		{Submit: 2, Runtime: 10, Estimate: 50, Size: 3},
+		{Submit: 2, Runtime: 90, Estimate: 90, Size: 2},
+		{Submit: 3, Runtime: 1, Estimate: 1, Size: 10},
+		{Submit: 4, Runtime: 1, Estimate: 1000, Size: 1},
+		{Submit: 5, Runtime: 5, Estimate: 5, Size: 3},
+	}
+	got, err := reused.Run(t.Context(), sched.Plain(jobs, 10))
+	if want := []float64{0, 1, 2, 2, 101, 102, 12}; err != nil || !slices.Equal(got.Start, want) {
+		t.Errorf("the starts are %v (%v), want %v", got.Start, err, want)
+	}
+}

@@ -36,6 +36,15 @@ func (s *Schedule) Finish(job int) float64 {
 	return s.Finishes[job]
 }
 
+// Turnaround is the time from a job's submission to its finish.
+func (s *Schedule) Turnaround(job int) float64 {
+	j := &s.Jobs[job]
+	if s.Finishes == nil {
+		return s.Start[job] - j.Submit + j.Runtime
+	}
+	return s.Finishes[job] - j.Submit
+}
+
 // A Stint is one unbroken period in which a job holds resources.
 type Stint struct {
 	// The job has held nothing from Queued, which is its submission or the end of its last stint, until Start.

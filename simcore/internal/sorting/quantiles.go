@@ -6,7 +6,7 @@ import (
 )
 
 // Quantiles returns those of count values, at rising probabilities. The values that are not given are all
-// equal to least, as the waits of most jobs are to 0. Those that are given are reordered.
+// equal to least, as the waits of most jobs are to 0. Those that are given are overwritten.
 // A quantile lies between the two nearest ranks, as in DuckDB's quantile_cont. It is NaN for a count of 0.
 func Quantiles(values []float64, count int, least float64, probabilities ...float64) []float64 {
 	if count == 0 {
@@ -54,7 +54,7 @@ func narrow(values []float64, ranks []int) []float64 {
 	for _, value := range values {
 		counts[gradeOf(value)]++
 	}
-	var isKept [grades]bool
+	var keeps [grades]uint8 // 1 or 0
 	original := slices.Clone(ranks)
 	from := 0
 	for grade, count := range counts {
@@ -62,20 +62,20 @@ func narrow(values []float64, ranks []int) []float64 {
 			continue
 		}
 		to := from + int(count)
-		isKept[grade] = slices.ContainsFunc(original, func(rank int) bool { return from <= rank+1 && rank < to })
+		if slices.ContainsFunc(original, func(rank int) bool { return from <= rank+1 && rank < to }) {
+			keeps[grade] = 1
+		}
 		for i := range ranks {
-			if !isKept[grade] && original[i] >= to {
+			if keeps[grade] == 0 && original[i] >= to {
 				ranks[i] -= int(count)
 			}
 		}
 		from = to
 	}
 	kept := 0
-	for i, value := range values {
-		if isKept[gradeOf(value)] {
-			values[i], values[kept] = values[kept], value
-			kept++
-		}
+	for _, value := range values {
+		values[kept] = value
+		kept += int(keeps[gradeOf(value)])
 	}
 	return values[:kept]
 }
