@@ -17,8 +17,8 @@
 //
 // # Tables
 //
-//   - internal/table/roles.go lists the names of each role's column. walltime is the request if there is a runtime, and
-//     otherwise the runtime. A name with a unit of the wrong kind, such as size_mb, has no role.
+//   - A vague name, such as run or id, counts only as a last resort. A name with a unit of the wrong kind, such as size_mb,
+//     has no role.
 //   - Titles and empty rows are skipped, and totals and comments count as remarks. Other cells decide what 01/02/2024 or 1,234
 //     means.
 //   - A time with no unit is seconds from the log's start if it is under 15 years. Otherwise it is a Unix time from 1985 to

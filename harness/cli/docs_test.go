@@ -57,7 +57,7 @@ func TestTheTutorialGoesFromSacctToAWhatIfWithItsVerdict(t *testing.T) {
 	output := unfolded(p.shell(strings.Join(blocks(t, "guides/tutorial.md", "sh"), "")))
 	for _, want := range []string{
 		`Slurm, oldest first \S+ 0 \S+ 1\.(2[5-9]|3[0-4])`,
-		regexp.QuoteMeta(unfolded(blocks(t, "guides/tutorial.md", "text")[1])),
+		regexp.QuoteMeta(unfolded(blocks(t, "guides/tutorial.md", "text")[0])),
 		`gives 1\.1 times [^:]* correlation of 0\.8: trust the absolute waits`,
 		`phys 30 [^a-z]* loses bio 30 [^a-z]* loses chem 30 [^a-z]* gains`,
 	} {

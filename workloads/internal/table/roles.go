@@ -52,7 +52,7 @@ const (
 // A spelling is a role's name and the folded names of the columns that have it, each list in order of preference.
 type spelling struct {
 	role string
-	// usual come first, then others, and vague only for want of any other way to tell.
+	// usual come first, then others, and vague only for want of any other way to tell. docs/reference/traces.md lists all but the vague.
 	usual, others, vague string
 }
 
