@@ -155,10 +155,10 @@ func TestARowOfNamesAboveSWFLosesNothing(t *testing.T) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
-	if r := mustRead(t, strings.ReplaceAll(named, "\t", ",")).Records[2]; r.PrecedingJob != 2 || r.ThinkTime != 50 {
+	if r := mustRead(t, strings.ReplaceAll(named, "\t", ",")).Precedents.Of(2); r.ID != 2 || r.ThinkTime != 50 {
 		t.Errorf("between commas the job is %+v", r)
 	}
-	if r := mustRead(t, strings.ReplaceAll(caseText(t, "bare.gwf"), "siteA", "1")).Records[2]; r.PrecedingJob != unknown {
+	if r := mustRead(t, strings.ReplaceAll(caseText(t, "bare.gwf"), "siteA", "1")).Precedents.Of(2); r.ID != 0 {
 		t.Errorf("a site was read as a preceding job: %+v", r)
 	}
 }

@@ -56,7 +56,7 @@ func (s *store) Put(index int, e *entry.Entry) {
 		Processors: int32(known(e.Processors)), RequestedProcessors: int32(known(e.RequestedProcessors)), Status: e.Status,
 		User: s.users.of(e.User), Group: s.groups.of(e.Group), Executable: s.executables.of(e.Executable),
 		Queue:     s.queues.of(e.Queue),
-		Partition: unknown, PrecedingJob: precedingJob(e.PrecedingJob), ThinkTime: known(e.ThinkTime),
+		Partition: unknown,
 	}
 	requestedMemory := max(0, record.RequestedMemory) * float64(record.size())
 	detail := Detail{
@@ -67,6 +67,7 @@ func (s *store) Put(index int, e *entry.Entry) {
 		Memory: max(0, known(entry.Positive(e.HeldMemory, requestedMemory))),
 	}
 	t := s.trace
+	t.Precedents.set(index, e.PrecedingJob, known(e.ThinkTime))
 	if index < len(t.Records) {
 		t.Records[index], t.Details[index] = record, detail
 		return
@@ -75,18 +76,24 @@ func (s *store) Put(index int, e *entry.Entry) {
 	t.Details = append(withRoom(t.Details, 0), detail)
 }
 
-// withRoom returns a list of records that can take one more, and at least the number expected.
+// withRoom returns a list of records that can take one more. It makes room for as many as a header announces, unless
+// they are very many: those must first be borne out by a part of them.
+//
 // Doubling copies less than append's own growth, and make leaves the new pages untouched. The last step goes
 // straight to the limit, so that a log past the limit is refused before it needs twice that memory.
-func withRoom[T any](list []T, expected int) []T {
+func withRoom[T any](list []T, announced int) []T {
 	if len(list) < cap(list) {
 		return list
 	}
-	room := max(2*len(list), expected, 1)
-	if room > entry.MaxRecords/4 {
+	const trusted, part = 1 << 20, 1 << 14
+	room := 2*len(list) + 1
+	switch {
+	case announced > len(list) && (announced <= trusted || len(list) >= part):
+		room = announced
+	case room > entry.MaxRecords/4:
 		room = entry.MaxRecords
 	}
-	return append(make([]T, 0, room), list...)
+	return append(make([]T, 0, min(room, entry.MaxRecords)), list...)
 }
 
 func (s *store) RaiseMemory(index int, kb float64) {
@@ -132,11 +139,12 @@ func (s *store) finish(log *entry.Log) {
 	if !s.renumber && len(slices.Compact(ids)) == len(records) {
 		return
 	}
-	if slices.ContainsFunc(records, func(r Record) bool { return r.PrecedingJob > 0 }) {
+	if s.trace.Precedents != nil {
 		log.Warn("the jobs' ids are not distinct numbers, so the preceding jobs cannot be found and are left out")
+		s.trace.Precedents = nil
 	}
 	for i := range records {
-		records[i].ID, records[i].PrecedingJob = int64(i+1), unknown
+		records[i].ID = int64(i + 1)
 	}
 }
 

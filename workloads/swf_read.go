@@ -2,14 +2,10 @@ package workloads
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
 	"github.com/gridsweep/gridsweep/workloads/internal/swftext"
 )
-
-// trustedRecords is the most records for which a header's word alone reserves memory.
-const trustedRecords = 1 << 20
 
 // swfReader makes records of the lines of SWF or GWF. They need no entries, as they hold numbers already.
 type swfReader struct {
@@ -48,30 +44,21 @@ func (r *swfReader) Line(number int, text []byte) error {
 	if len(records) == entry.MaxRecords {
 		return r.log.Full(number)
 	}
-	records = withRoom(records, min(r.header.Records, trustedRecords))
+	records = withRoom(records, r.header.Records)
 	for _, name := range r.line.Names {
 		r.named = append(r.named, namedField{len(records), uint8(name.Field), r.names[name.Field].of(name.Text)})
 	}
 	v := &r.line.Values
-	records = append(records, Record{
+	r.trace.Precedents.set(len(records), v[swftext.PrecedingJob], v[swftext.ThinkTime])
+	r.trace.Records = append(records, Record{
 		ID: int64(v[swftext.ID]), Submit: v[swftext.Submit], Wait: v[swftext.Wait], Runtime: v[swftext.Runtime],
 		RequestedTime: v[swftext.RequestedTime],
 		Processors:    int32(v[swftext.Processors]), RequestedProcessors: int32(v[swftext.RequestedProcessors]),
 		UsedMemory: v[swftext.UsedMemory], RequestedMemory: v[swftext.RequestedMemory], Status: int32(v[swftext.Status]),
 		User: int32(v[swftext.User]), Group: int32(v[swftext.Group]), Executable: int32(v[swftext.Executable]),
 		Queue: int32(v[swftext.Queue]), Partition: int32(v[swftext.Partition]),
-		PrecedingJob: precedingJob(v[swftext.PrecedingJob]), ThinkTime: v[swftext.ThinkTime],
 	})
-	r.trace.Records = records
 	return nil
-}
-
-// precedingJob takes whatever is no job's number for none.
-func precedingJob(field float64) int64 {
-	if !(field >= 1) || field > 1<<53 || field != math.Trunc(field) {
-		return unknown
-	}
-	return int64(field)
 }
 
 func (r *swfReader) Finish() error {

@@ -135,7 +135,7 @@ func TestPartsAreOneJobOnlyWhenTheHeaderSaysSo(t *testing.T) {
 func TestThePrecedingJobAndThinkTimeAreReadAndWritten(t *testing.T) {
 	const line = "3 400 0 5 1 -1 -1 -1 -1 -1 1 8 1 1 1 1 2 89.5\n"
 	trace := mustRead(t, cleanLog+line)
-	if got := trace.Records[2]; got.PrecedingJob != 2 || got.ThinkTime != 89.5 {
+	if got := trace.Precedents.Of(2); got.ID != 2 || got.ThinkTime != 89.5 {
 		t.Errorf("read %+v", got)
 	}
 	var written strings.Builder

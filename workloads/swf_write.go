@@ -18,17 +18,17 @@ func (t *Trace) WriteSWF(w io.Writer, note string) error {
 	}
 	fmt.Fprintf(out, "; Note: %s\n", strings.Join(strings.Fields(note), " "))
 	var line []byte
-	for _, r := range t.Records {
-		if r.PrecedingJob == 0 {
-			// Generators set neither field.
-			r.PrecedingJob, r.ThinkTime = unknown, unknown
+	for i, r := range t.Records {
+		precedent := t.Precedents.Of(i)
+		if precedent.ID == 0 {
+			precedent = Precedent{unknown, unknown}
 		}
 		line = strconv.AppendInt(line[:0], r.ID, 10)
 		for _, field := range [...]float64{
 			r.Submit, r.Wait, r.Runtime, float64(r.Processors), -1, r.UsedMemory,
 			float64(r.RequestedProcessors), r.RequestedTime, r.RequestedMemory, float64(r.Status),
 			float64(r.User), float64(r.Group), float64(r.Executable), float64(r.Queue), float64(r.Partition),
-			float64(r.PrecedingJob), r.ThinkTime,
+			float64(precedent.ID), precedent.ThinkTime,
 		} {
 			line = strconv.AppendFloat(append(line, ' '), field, 'f', -1, 64)
 		}

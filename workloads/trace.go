@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/workloads/internal/entry"
@@ -17,8 +18,9 @@ type Trace struct {
 	Warnings   []string
 
 	// Details has one for each record, in the same order. It is nil for SWF, GWF and for generated jobs.
-	Details []Detail
-	Rows    Rows
+	Details    []Detail
+	Precedents Precedents
+	Rows       Rows
 	// Columns are those that were read, if the log is a table.
 	Columns []Column
 	// Origin is the date of time 0 in seconds since 1970, by the log's own clock. It is 0 if the log does not say.
@@ -75,10 +77,36 @@ type Record struct {
 	Executable          int32
 	Queue               int32
 	Partition           int32
-	// PrecedingJob is the ID of a job that had to end before this one was submitted. It is positive, or there is none.
-	PrecedingJob int64
-	// ThinkTime is the seconds from the end of PrecedingJob to this job's submission.
+}
+
+// A Precedent is a job that had to end before another was submitted.
+type Precedent struct {
+	// ID is positive, or 0 where there is no such job.
+	ID int64
+	// ThinkTime is the seconds from its end to that submission, and negative if unknown.
 	ThinkTime float64
+}
+
+// Precedents are by record. Few logs have any, so the list ends with the last record that has one.
+type Precedents []Precedent
+
+// Of returns a record's.
+func (p Precedents) Of(record int) Precedent {
+	if record < len(p) {
+		return p[record]
+	}
+	return Precedent{}
+}
+
+// set takes whatever is no job's number for none.
+func (p *Precedents) set(record int, id, thinkTime float64) {
+	switch {
+	case id >= 1 && id <= 1<<53 && id == math.Trunc(id):
+		*p = append(*p, make(Precedents, max(0, record+1-len(*p)))...)
+		(*p)[record] = Precedent{int64(id), thinkTime}
+	case record < len(*p):
+		(*p)[record] = Precedent{}
+	}
 }
 
 // preemption is how a log writes a job that ran in several parts.

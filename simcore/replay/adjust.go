@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore"
+	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
 	"github.com/gridsweep/gridsweep/simcore/internal/resample"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
 	"github.com/gridsweep/gridsweep/workloads"
@@ -29,12 +30,22 @@ func (a *adjustments) shakes() bool { return a.shake > 0 && a.shakeShare > 0 }
 
 func (a *adjustments) areRandom() bool { return a.shakes() || a.fModel.Float() > 0 }
 
+// changesJobs reports whether a run may write to its jobs. If not, a log as it stands needs no copy.
+func (s *scenario) changesJobs() bool {
+	isAdjusted := s.stretch != 1 || s.shakes() || s.fModel.IsSet() || s.fit.dropsAny || s.members.judgeSize()
+	return isAdjusted || s.estimator != joblog.AsRequested || s.startDelay > 0
+}
+
 // adjust makes the jobs that were drawn into those that are submitted. It moves the arrivals
 // before it drops the jobs that the machine cannot run, so that the others arrive alike on every machine.
 func (s *scenario) adjust(memory *scratch, drawn *sample, replication simcore.Replication) {
+	if drawn.isShared && s.changesJobs() {
+		memory.jobs = append(memory.jobs[:0], drawn.jobs...)
+		drawn.jobs = memory.jobs
+	}
 	if s.dependencies {
 		// Links go by the jobs' places and their times before any change.
-		drawn.links = resample.Links(drawn.fit.admit(slices.Clone(drawn.jobs)), drawn.records)
+		drawn.links = resample.Links(drawn.fit.admit(slices.Clone(drawn.jobs)), drawn.records, s.original.Trace.Precedents)
 	}
 	if drawn.stretch != 1 {
 		workloads.Stretch(drawn.jobs, drawn.origin, drawn.stretch)

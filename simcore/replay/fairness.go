@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"slices"
+
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/workloads"
 )
@@ -22,15 +24,20 @@ type roster struct {
 	// userOf numbers the users from 1, with no gaps. A record with no user has 0.
 	userOf []int32
 	users  int
-	// waitOf has the logged waits, negative where a record has none.
+	// waitOf has the logged waits, negative where a record has none. It is nil if no record has one.
 	waitOf []float64
 }
 
 func newRoster(records []workloads.Record) roster {
-	r := roster{userOf: make([]int32, len(records)), waitOf: make([]float64, len(records))}
+	r := roster{userOf: make([]int32, len(records))}
+	if slices.ContainsFunc(records, func(r workloads.Record) bool { return r.Wait >= 0 }) {
+		r.waitOf = make([]float64, len(records))
+	}
 	numbers := map[int32]int32{}
 	for i := range records {
-		r.waitOf[i] = records[i].Wait
+		if r.waitOf != nil {
+			r.waitOf[i] = records[i].Wait
+		}
 		user := records[i].User
 		if user < 0 {
 			continue

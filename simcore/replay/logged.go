@@ -58,7 +58,7 @@ type loggedWaits struct {
 
 func (s *scenario) newComparison(params simcore.Params, shared *simcore.Shared) (c comparison) {
 	_, isFile := params["trace"].File()
-	if !isFile || !slices.ContainsFunc(s.roster.waitOf, func(wait float64) bool { return wait >= 0 }) {
+	if !isFile || s.roster.waitOf == nil {
 		return c
 	}
 	resampling := params["resample"].String()

@@ -99,21 +99,18 @@ func (s *scenario) measureResources(metrics map[string]float64, drawn sample, o 
 			usage.AddPower(float64(h.processors)*p.idleWatts, h.simulation.Stints(), wattsOf)
 		}
 		if h.memory > 0 {
-			jobOf := h.jobFinder(drawn)
-			usage.AddPool(h.memory, h.simulation.Stints(), func(stint *sched.Stint) int64 { return sched.Memory(jobOf(stint)) })
+			usage.AddPool(h.memory, h.simulation.Stints(), func(stint *sched.Stint) int64 { return sched.Memory(h.jobOf(&drawn, stint)) })
 		}
 	}
 	usage.Report(metrics, new(s.clockOf(drawn)))
 	return usage.Partitions
 }
 
-// jobFinder returns a function that gives the job of one of the host's stints.
-func (h *host) jobFinder(drawn sample) func(*sched.Stint) (*workloads.Job, *workloads.Record) {
-	local := h.simulation.Schedule().Jobs
-	return func(stint *sched.Stint) (*workloads.Job, *workloads.Record) {
-		if h.isLocal(stint) {
-			return &local[stint.Job], &h.records[local[stint.Job].Record]
-		}
-		return &drawn.jobs[stint.Job], &drawn.records[drawn.jobs[stint.Job].Record]
+// jobOf returns the job of one of the host's stints.
+func (h *host) jobOf(drawn *sample, stint *sched.Stint) (*workloads.Job, *workloads.Record) {
+	jobs, records := drawn.jobs, drawn.records
+	if h.isLocal(stint) {
+		jobs, records = h.simulation.Schedule().Jobs, h.records
 	}
+	return &jobs[stint.Job], &records[jobs[stint.Job].Record]
 }

@@ -1,7 +1,7 @@
 package replay
 
 import (
-	"context"
+	"sort"
 
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/internal/joblog"
@@ -90,13 +90,22 @@ func endings(o *outcome) []ending {
 	return all
 }
 
-// jobRows stops short if the context is cancelled.
-func (s *scenario) jobRows(ctx context.Context, drawn sample, o *outcome) *simcore.Rows {
-	rows := simcore.NewRows(jobRecord(), len(drawn.jobs))
-	for i, end := range endings(o) {
-		if i%jobsPerCheck == 0 && ctx.Err() != nil {
-			break
-		}
+// mostComputed is how many rows a run computes itself. The worker does those in parallel with others, and keeps its scratch.
+const mostComputed = 100_000
+
+// lend leaves many rows deferred, and the scratch to them.
+func (memory *scratch) lend(deferred *simcore.Rows) *simcore.Rows {
+	if deferred.Len() <= mostComputed {
+		return deferred.Piece(0, deferred.Len())
+	}
+	memory.isLent = true
+	return deferred
+}
+
+func (s *scenario) jobRows(drawn sample, o *outcome) *simcore.Rows {
+	ends := endings(o)
+	return simcore.DeferRows(jobRecord(), len(drawn.jobs), func(rows *simcore.Rows, i int) {
+		end := ends[i]
 		job, h := &drawn.jobs[i], &o.hosts[end.host]
 		record := &drawn.records[job.Record]
 		var promised, memory, partition, gpus, nodeList simcore.Value
@@ -120,34 +129,33 @@ func (s *scenario) jobRows(ctx context.Context, drawn sample, o *outcome) *simco
 			partition, gpus, nodeList,
 			simcore.Float(o.Wait(i)), simcore.Float(job.Runtime), simcore.Int(int(end.stints)), simcore.Text(h.name),
 		)
-	}
-	return rows
+	})
 }
 
-// stintRows stops short if the context is cancelled.
-func stintRows(ctx context.Context, drawn sample, o *outcome) *simcore.Rows {
-	rows := simcore.NewRows(stintRecord(), len(drawn.jobs))
-	for _, h := range o.hosts {
-		jobOf := h.jobFinder(drawn)
-		for i, stint := range h.simulation.Stints() {
-			if i%jobsPerCheck == 0 && ctx.Err() != nil {
-				return rows
-			}
-			_, record := jobOf(stint)
-			id := drawn.idOf(int(stint.Job), record)
-			if h.isLocal(stint) {
-				id = int(record.ID)
-			}
-			var nodeList simcore.Value
-			if h.placements != nil {
-				_, _, _, nodeList = h.placements.Cells(i)
-			}
-			rows.Append(
-				simcore.Int(id), simcore.Float(stint.Start), simcore.Float(stint.End), simcore.Int(int(stint.Processors)),
-				simcore.Text(stint.Outcome.String()), simcore.Float(stint.Work), simcore.Float(stint.Lost), simcore.Float(stint.Overhead),
-				simcore.Text(h.name), simcore.Bool(h.isLocal(stint)), nodeList,
-			)
-		}
+func stintRows(drawn sample, o *outcome) *simcore.Rows {
+	// firsts has the row of each host's first stint.
+	firsts, count := make([]int, len(o.hosts)), 0
+	for i, h := range o.hosts {
+		firsts[i] = count
+		count += h.simulation.StintCount()
 	}
-	return rows
+	return simcore.DeferRows(stintRecord(), count, func(rows *simcore.Rows, row int) {
+		place := sort.SearchInts(firsts, row+1) - 1
+		h, number := &o.hosts[place], row-firsts[place]
+		stint := h.simulation.Stint(number)
+		_, record := h.jobOf(&drawn, &stint)
+		id := drawn.idOf(int(stint.Job), record)
+		if h.isLocal(&stint) {
+			id = int(record.ID)
+		}
+		var nodeList simcore.Value
+		if h.placements != nil {
+			_, _, _, nodeList = h.placements.Cells(number)
+		}
+		rows.Append(
+			simcore.Int(id), simcore.Float(stint.Start), simcore.Float(stint.End), simcore.Int(int(stint.Processors)),
+			simcore.Text(stint.Outcome.String()), simcore.Float(stint.Work), simcore.Float(stint.Lost), simcore.Float(stint.Overhead),
+			simcore.Text(h.name), simcore.Bool(h.isLocal(&stint)), nodeList,
+		)
+	})
 }

@@ -156,13 +156,21 @@ type scratch struct {
 	simulation       sched.Simulation
 	grid             grid.Grid
 	waits, slowdowns []float64
+	// isLent says that a result's deferred rows still read it.
+	isLent bool
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
+func (memory *scratch) release() {
+	if !memory.isLent {
+		scratches.Put(memory)
+	}
+}
+
 func (s *scenario) run(ctx context.Context, replication simcore.Replication) (simcore.Result, error) {
 	memory := scratches.Get().(*scratch)
-	defer scratches.Put(memory)
+	defer memory.release()
 
 	drawn, err := s.draw(ctx, memory.jobs[:0], replication)
 	if err != nil {
@@ -170,13 +178,15 @@ func (s *scenario) run(ctx context.Context, replication simcore.Replication) (si
 	}
 	result, err := s.simulate(ctx, memory, drawn, replication)
 	if err == nil && s.isShuffled {
-		err = s.addUnshuffled(ctx, memory, result.Metrics)
+		err = s.addUnshuffled(ctx, result.Metrics)
 	}
 	return result, err
 }
 
 func (s *scenario) simulate(ctx context.Context, memory *scratch, drawn sample, replication simcore.Replication) (simcore.Result, error) {
-	memory.jobs = drawn.jobs
+	if !drawn.isShared {
+		memory.jobs = drawn.jobs
+	}
 	s.adjust(memory, &drawn, replication)
 	if len(drawn.jobs) == 0 {
 		return simcore.Result{}, errors.New("no job that was drawn can run on the machine")
@@ -208,9 +218,9 @@ func (s *scenario) simulate(ctx context.Context, memory *scratch, drawn sample, 
 	for _, name := range replication.Records {
 		switch name {
 		case "jobs":
-			result.Records[name] = s.jobRows(ctx, drawn, &o)
+			result.Records[name] = memory.lend(s.jobRows(drawn, &o))
 		case "stints":
-			result.Records[name] = stintRows(ctx, drawn, &o)
+			result.Records[name] = memory.lend(stintRows(drawn, &o))
 		case "sites":
 			result.Records[name] = accounts.rows(&o)
 		case "partitions":
@@ -223,11 +233,13 @@ func (s *scenario) simulate(ctx context.Context, memory *scratch, drawn sample, 
 
 // addUnshuffled puts the means of simulating the log in its own order beside those of a resampling, whose intervals describe
 // only the resampled model. The first replication computes them for all, so any randomness has a seed of its own.
-func (s *scenario) addUnshuffled(ctx context.Context, memory *scratch, metrics map[string]float64) error {
+func (s *scenario) addUnshuffled(ctx context.Context, metrics map[string]float64) error {
 	s.unshuffledMu.Lock()
 	defer s.unshuffledMu.Unlock()
 	if s.unshuffled == nil {
-		result, err := s.simulate(ctx, memory, s.whole(memory.jobs[:0]), simcore.Replication{Seed: 1})
+		memory := scratches.Get().(*scratch)
+		defer memory.release()
+		result, err := s.simulate(ctx, memory, s.whole(), simcore.Replication{Seed: 1})
 		if err != nil {
 			return err
 		}

@@ -40,10 +40,12 @@ type source struct {
 	notes      []string
 }
 
-// A sample is the jobs of one run, which the run may change.
+// A sample is the jobs of one run.
 type sample struct {
-	jobs    []workloads.Job
-	records []workloads.Record
+	jobs []workloads.Job
+	// isShared says that they are the log's own, of which a run must change only a copy.
+	isShared bool
+	records  []workloads.Record
 	// details is nil, or has one for each of records.
 	details []workloads.Detail
 	roster  roster
@@ -175,8 +177,9 @@ func (s *source) sampleOf(jobs []workloads.Job) sample {
 }
 
 // whole is the original as it stands, on its own clock.
-func (s *source) whole(dst []workloads.Job) sample {
-	whole := s.sampleOf(append(dst, s.original.Jobs...))
+func (s *source) whole() sample {
+	whole := s.sampleOf(s.original.Jobs)
+	whole.isShared = true
 	whole.origin = s.original.Jobs[0].Submit
 	whole.renumber = false
 	whole.opened = 0
@@ -186,8 +189,8 @@ func (s *source) whole(dst []workloads.Job) sample {
 func (s *source) drawWhole() {
 	s.start = s.original.Jobs[0].Submit
 	s.end = s.start + workloads.Span(s.original.Jobs)*s.stretch
-	s.draw = func(_ context.Context, dst []workloads.Job, _ simcore.Replication) (sample, error) {
-		return s.whole(dst), nil
+	s.draw = func(_ context.Context, _ []workloads.Job, _ simcore.Replication) (sample, error) {
+		return s.whole(), nil
 	}
 }
 

@@ -33,7 +33,7 @@ func (s *scenario) warnings(params simcore.Params) ([]string, error) {
 		warnings = append(warnings,
 			"jobs can outlive their predictions, so conservative cannot keep every promise; late_count says how many it broke")
 	}
-	if s.dependencies && !slices.ContainsFunc(log.Records, func(r workloads.Record) bool { return r.PrecedingJob > 0 }) {
+	if s.dependencies && log.Trace.Precedents == nil {
 		warnings = append(warnings, "no job names a preceding job (SWF field 17), so dependencies changes nothing")
 	}
 	// The margin is for rounding: a load of exactly 1 is too much.

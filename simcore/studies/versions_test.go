@@ -151,7 +151,7 @@ func TestAReaderChangesOnlyWithItsVersion(t *testing.T) {
 			continue // Some cases are refusals.
 		}
 		hash := sha256.New()
-		fmt.Fprint(hash, trace.Records, trace.Details, trace.Origin)
+		fmt.Fprint(hash, trace.Records, trace.Precedents, trace.Details, trace.Origin)
 		if workload, err := trace.Clean(workloads.CleanOptions{}); err == nil {
 			fmt.Fprint(hash, workload.Jobs, workload.Processors)
 		}

@@ -16,7 +16,7 @@ type Link struct {
 
 // Links finds each job's preceding job among those before it. Jobs may have been left out or moved by whole
 // Weeks, but not yet stretched or shaken: a job follows only the copy of its preceding job that moved with it.
-func Links(jobs []workloads.Job, records []workloads.Record) []Link {
+func Links(jobs []workloads.Job, records []workloads.Record, precedents workloads.Precedents) []Link {
 	type copyOf struct {
 		id    int64
 		moved float64
@@ -29,9 +29,10 @@ func Links(jobs []workloads.Job, records []workloads.Record) []Link {
 		firstMoved := jobs[0].Submit - records[jobs[0].Record].Submit
 		moved := math.Round((jobs[i].Submit - record.Submit - firstMoved) / Week)
 		links[i].After = -1
-		place, found := places[copyOf{record.PrecedingJob, moved}]
-		if found && record.PrecedingJob > 0 {
-			links[i] = Link{After: place, Think: max(0, record.ThinkTime)}
+		precedent := precedents.Of(jobs[i].Record)
+		place, found := places[copyOf{precedent.ID, moved}]
+		if found && precedent.ID > 0 {
+			links[i] = Link{After: place, Think: max(0, precedent.ThinkTime)}
 		}
 		places[copyOf{record.ID, moved}] = i
 	}

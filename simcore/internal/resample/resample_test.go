@@ -171,14 +171,14 @@ func TestTheFModelGivesEachCopyOfAJobARequestOfItsOwn(t *testing.T) {
 
 func TestAJobFollowsOnlyTheCopyOfItsPrecedingJobThatMovedWithIt(t *testing.T) {
 	jobs, records := submittedAt(1, 0, 100)
-	records[1].PrecedingJob, records[1].ThinkTime = 1, 5
+	precedents := workloads.Precedents{1: {ID: 1, ThinkTime: 5}}
 	weekLater := func(job workloads.Job, weeks float64) workloads.Job {
 		job.Submit += weeks * resample.Week
 		return job
 	}
 	jobs = append(jobs, weekLater(jobs[1], 1), weekLater(jobs[0], 2), weekLater(jobs[1], 2))
 	want := []resample.Link{{After: -1}, {After: 0, Think: 5}, {After: -1}, {After: -1}, {After: 3, Think: 5}}
-	if got := resample.Links(jobs, records); !slices.Equal(got, want) {
+	if got := resample.Links(jobs, records, precedents); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
 }

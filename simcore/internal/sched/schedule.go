@@ -85,23 +85,36 @@ func (o Outcome) String() string {
 	return [...]string{"finished", "stopped", "killed", "resized", "failed", "cancelled", "capped"}[o]
 }
 
-// Stints yields those of the machine's last run, and their numbers: the order in which they started or,
-// if the schedule has no Waits, that of their jobs.
+// StintCount counts those of the machine's last run. They are numbered in the order in which they started or,
+// if the schedule has no Waits, in that of their jobs.
+func (s *Simulation) StintCount() int {
+	if s.setup.tracksProgress {
+		return len(s.stints)
+	}
+	return len(s.own.schedule.Jobs)
+}
+
+// Stint returns the one of that number.
+func (s *Simulation) Stint(number int) Stint {
+	if s.setup.tracksProgress {
+		return s.stints[number]
+	}
+	job, start := &s.own.schedule.Jobs[number], s.own.schedule.Start[number]
+	return Stint{Queued: job.Submit, Start: start, End: start + job.Runtime, Work: job.Runtime, Job: int32(number), Processors: int32(job.Size)}
+}
+
+// Stints yields them all, with their numbers.
 func (s *Simulation) Stints() iter.Seq2[int, *Stint] {
 	return func(yield func(int, *Stint) bool) {
-		if s.cluster.config.tracksProgress {
-			for i := range s.stints {
-				if !yield(i, &s.stints[i]) {
-					return
-				}
+		var made Stint
+		for i := range s.StintCount() {
+			stint := &made
+			if s.setup.tracksProgress {
+				stint = &s.stints[i]
+			} else {
+				made = s.Stint(i)
 			}
-			return
-		}
-		var stint Stint
-		for i, job := range s.own.schedule.Jobs {
-			start := s.own.schedule.Start[i]
-			stint = Stint{Queued: job.Submit, Start: start, End: start + job.Runtime, Work: job.Runtime, Job: int32(i), Processors: int32(job.Size)}
-			if !yield(i, &stint) {
+			if !yield(i, stint) {
 				return
 			}
 		}
