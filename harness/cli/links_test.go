@@ -74,3 +74,13 @@ func TestTheReadmeListsEveryPage(t *testing.T) {
 		}
 	}
 }
+
+func TestTheManualStaysShort(t *testing.T) {
+	words := 0
+	for _, page := range manualPages(t) {
+		words += len(strings.Fields(readFile(t, page)))
+	}
+	if words > 30_000 {
+		t.Errorf("the manual has %d words; keep it to 30,000", words)
+	}
+}
