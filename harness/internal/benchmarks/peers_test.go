@@ -63,14 +63,7 @@ func (p program) peers(log string) (peers []rival) {
 
 // rust gives sim-runner the cleaned jobs as JSON, with only the fields that it needs.
 func (p program) rust(log string) rival {
-	trace, err := workloads.Read(log, strings.NewReader(p.unpacked(log)), workloads.ReadOptions{})
-	if err != nil {
-		p.Fatal(err)
-	}
-	workload, err := trace.Clean(workloads.CleanOptions{})
-	if err != nil {
-		p.Fatal(err)
-	}
+	workload := p.cleaned(log)
 	type rustJob struct {
 		ID         int `json:"job_id"`
 		Submit     int `json:"submit_ts"`
@@ -87,6 +80,18 @@ func (p program) rust(log string) rival {
 		"--policy", "EASY_BACKFILL_BASELINE", "--capacity-cpus", strconv.Itoa(workload.Processors),
 	}
 	return rival{"rust", func() cost { return measure(p.B, *rustPeer, args...) }}
+}
+
+func (p program) cleaned(log string) *workloads.Workload {
+	trace, err := workloads.Read(log, strings.NewReader(p.unpacked(log)), workloads.ReadOptions{})
+	if err != nil {
+		p.Fatal(err)
+	}
+	workload, err := trace.Clean(workloads.CleanOptions{})
+	if err != nil {
+		p.Fatal(err)
+	}
+	return workload
 }
 
 func (p program) unpacked(log string) string {
