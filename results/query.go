@@ -16,7 +16,7 @@ type Query struct {
 	// ForFigure allows only one SELECT, and makes it Repeatable.
 	ForFigure bool
 	// Repeatable makes the result's sums and order depend only on the runs, and not on how they lie on disk.
-	// It takes one thread, and a sort of the rows that are read. It has no effect on a query of over five million bins.
+	// It takes one thread, and a sort of the rows that are read.
 	Repeatable bool
 }
 

@@ -39,8 +39,6 @@ type catalog struct {
 	damaged map[string]error
 	// bulky says that a view can have far more rows than memory should hold.
 	bulky bool
-	// unsorted says that a view is too large to sort, so that the query cannot be repeatable.
-	unsorted bool
 }
 
 // A definition returns the SELECT of a view, of which the query wants only the rows that pass the filter.

@@ -56,7 +56,7 @@ func (db *database) createViews(ctx context.Context, w *warehouse.Warehouse, liv
 	if err := db.catalog.build(ctx); err != nil {
 		return err
 	}
-	if q.Repeatable && !db.catalog.unsorted {
+	if q.Repeatable {
 		db.limits.Threads = 1
 	}
 	settings := fmt.Sprintf("SET parquet_metadata_cache = true; SET enable_external_file_cache = false; SET threads = %d", db.limits.Threads)

@@ -46,53 +46,31 @@ func (c *catalog) shownRuns(filter sqlscope.Filter, wanted func(*plans.Plan) boo
 }
 
 // shownRows selects the rows of a table that belong to shown attempts, each with its experiment and run before them.
+// They end in the columns file_row_number and "run rank", by which a view can sort them.
 func (c *catalog) shownRows(table string, fields []columnar.Field, filter sqlscope.Filter, wanted func(*plans.Plan) bool) (string, error) {
 	runs, batches, err := c.shownRuns(filter, wanted)
 	if err != nil {
 		return "", err
 	}
 	var metrics []string
-	fields = columnar.Union(schema.KeyFields, fields)
-	hidden, withinRun := "run_id, attempt_id, batch_id", ""
-	switch {
-	case table == schema.SeriesTable:
-		metrics, withinRun = filter.Metrics, "metric"
-	case c.query.Repeatable:
-		fields = append(slices.Clip(fields), rowNumber)
-		hidden, withinRun = hidden+", "+rowNumber.Name, rowNumber.Name
+	if table == schema.SeriesTable {
+		metrics = filter.Metrics
 	}
+	fields = append(columnar.Union(schema.KeyFields, fields), rowNumber)
 	rows, err := c.scanBatches(batches, table, fields, metrics...)
-	rows = weighted(rows, fields)
 	c.bulky = true
-	order := c.orderBy("shown.experiment, r.run_id, r." + withinRun)
-	if table == schema.SeriesTable && !c.query.ForFigure && binsIn(batches, metrics) > maxSortedBins {
-		order, c.unsorted = "", true
-	}
 	// Were the runs not materialised, the planner could join the rows to a part of them first, and keep the result in memory.
-	return fmt.Sprintf(`WITH shown AS MATERIALIZED (SELECT experiment, run_id, batch_id FROM (%s))
-		SELECT shown.experiment, r.run_id, r.* EXCLUDE (%s)
-		FROM (%s) r JOIN shown USING (run_id, batch_id)`, runs, hidden, rows) + order, err
+	return fmt.Sprintf(`WITH shown AS MATERIALIZED (
+			SELECT experiment, run_id, batch_id, row_number() OVER (ORDER BY experiment, run_id) AS "run rank" FROM (%s))
+		SELECT shown.experiment, r.run_id, r.* EXCLUDE (run_id, attempt_id, batch_id), shown."run rank"
+		FROM (%s) r JOIN shown USING (run_id, batch_id)`, runs, weighted(rows, fields)), err
 }
 
-// maxSortedBins is as many as DuckDB can sort in frugalMemory, since it cannot spill a sort of lists.
-// A figure's query takes the memory that it needs instead.
-const maxSortedBins = 5_000_000
-
-// binsIn estimates the bins that some batches have of some metrics, or with nil of all.
-func binsIn(batches []*store.Manifest, metrics []string) (bins int64) {
-	for _, batch := range batches {
-		file := batch.Tables[schema.SeriesTable]
-		if metrics == nil || file.Parts == nil {
-			bins += int64(file.Bins)
-			continue
-		}
-		for _, part := range file.Parts {
-			if slices.Contains(metrics, part.Key) {
-				bins += int64(file.Bins) * part.Bytes / file.Bytes
-			}
-		}
-	}
-	return bins
+// recordRows is shownRows for a table that has no lists, in the order in which each run gave its rows.
+func (c *catalog) recordRows(table string, fields []columnar.Field, filter sqlscope.Filter, wanted func(*plans.Plan) bool) (string, error) {
+	rows, err := c.shownRows(table, fields, filter, wanted)
+	const order = `"run rank", file_row_number`
+	return fmt.Sprintf("SELECT * EXCLUDE (%s) FROM (%s)", order, rows) + c.orderBy(order), err
 }
 
 // orderBy is the clause that sorts a view, if the query is to be repeatable.
@@ -112,15 +90,28 @@ func (c *catalog) runsView(_ context.Context, filter sqlscope.Filter) (string, e
 
 func (c *catalog) seriesView(_ context.Context, filter sqlscope.Filter) (string, error) {
 	rows, err := c.shownRows(schema.SeriesTable, schema.SeriesFields, filter, anyPlan)
+	if c.query.Repeatable {
+		rows = sortedInPieces(rows)
+	}
 	// The files have NULL for every NaN. Only a bin with no weight truly lacks a value.
 	return `SELECT experiment, run_id, metric, "time", coalesce("value", if(weight > 0, 'NaN'::DOUBLE, NULL)) AS "value", weight FROM (
 		SELECT experiment, run_id, metric, unnest("time") AS "time", unnest("value") AS "value", unnest(weight) AS weight
 		FROM (` + rows + "))", err
 }
 
+// sortedInPieces sorts rows of series after cutting them into pieces of a few bins. DuckDB cannot spill a sort
+// of long lists, and a sort of single bins takes over twice as long.
+func sortedInPieces(series string) string {
+	const pieceBins = 16
+	piece := fmt.Sprintf("[first_bin : first_bin + %d]", pieceBins-1)
+	return fmt.Sprintf(`SELECT experiment, run_id, metric, "time"%[1]s AS "time", "value"%[1]s AS "value", weight%[1]s AS weight
+		FROM (SELECT *, unnest(range(1, len("time") + 1, %d)) AS first_bin FROM (%s))
+		ORDER BY "run rank", metric, first_bin`, piece, pieceBins, series)
+}
+
 // recordView shows a record only for the experiments that ask for it, whoever else shares their runs.
 func (c *catalog) recordView(name string, fields []columnar.Field, filter sqlscope.Filter) (string, error) {
-	return c.shownRows(name, fields, filter, func(plan *plans.Plan) bool {
+	return c.recordRows(name, fields, filter, func(plan *plans.Plan) bool {
 		return slices.ContainsFunc(plan.Records, func(record plans.PlanRecord) bool { return record.Name == name })
 	})
 }
@@ -130,7 +121,7 @@ func (c *catalog) filesView(_ context.Context, filter sqlscope.Filter) (string, 
 	if err != nil {
 		return "", err
 	}
-	rows, err := c.shownRows(schema.FilesTable, schema.FileFields, filter, func(plan *plans.Plan) bool { return plan.OpenMetrics })
+	rows, err := c.recordRows(schema.FilesTable, schema.FileFields, filter, func(plan *plans.Plan) bool { return plan.OpenMetrics })
 	return fmt.Sprintf("SELECT experiment, run_id, name, bytes, sha256, %s || stored_as AS path FROM (%s)", literal(dir+"/"), rows), err
 }
 
