@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridsweep/gridsweep/harness/internal/runner"
+	"github.com/gridsweep/gridsweep/harness/internal/shell"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/results/invalid"
@@ -52,7 +52,7 @@ func (a *app) check(ctx context.Context, repair bool, format table.Format) error
 		a.say("%d files read, and no damage found", found.Files)
 	case !repair:
 		return fmt.Errorf("%d of %d files are missing or damaged; put them back from a backup, or: gridsweep check --repair -w %s",
-			len(found.Faults), found.Files, runner.ShellWord(a.warehouseDir))
+			len(found.Faults), found.Files, shell.Word(a.warehouseDir))
 	default:
 		a.sayRepaired(found)
 	}

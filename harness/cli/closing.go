@@ -13,6 +13,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/report"
+	"github.com/gridsweep/gridsweep/harness/internal/shell"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/workloads/plural"
@@ -101,7 +102,7 @@ func (s *screen) close() error {
 // command is one that the user can paste.
 func (s *screen) command(words ...string) string {
 	if s.app.warehouseDir != defaultWarehouse {
-		words = append(words, "-w", report.ShellWord(s.app.warehouseDir))
+		words = append(words, "-w", shell.Word(s.app.warehouseDir))
 	}
 	return "gridsweep " + strings.Join(words, " ")
 }

@@ -21,9 +21,11 @@ func (p program) reportPeak(queries ...string) {
 	p.ReportMetric(memory, "query-MB")
 }
 
-// reportSeries reports the time to read the series that pass a filter.
+// reportSeries reports the time to read the series that pass a filter, and to do so for a CSV, which sorts them.
 func (p program) reportSeries(name, filter string) {
-	p.ReportMetric(p.sql("select avg(value) from series where "+filter).cpu, name+"-cpu-s")
+	query := "select avg(value) from series where " + filter
+	p.ReportMetric(p.call("sql", query).cpu, name+"-cpu-s")
+	p.ReportMetric(p.sql(query).cpu, name+"-csv-cpu-s")
 }
 
 func BenchmarkWarehouseSeries(b *testing.B) {

@@ -15,6 +15,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/executor/usage"
 	"github.com/gridsweep/gridsweep/harness/internal/pool"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 var errRevoked = errors.New("this try has been called off")
@@ -82,7 +83,7 @@ func (m *member) run(ctx context.Context, again bool) error {
 		m.progress.Skipped = len(runs) - len(left[0])
 		runs = left[0]
 	}
-	m.Say(fmt.Sprintf("%s: task %d, try %d: %d runs to do", m.folder.Name(), m.task, m.progress.Number, len(runs)))
+	m.Say(fmt.Sprintf("%s: task %d, try %d: %s to do", m.folder.Name(), m.task, m.progress.Number, plural.Count(len(runs), "run")))
 	supervised, unsupervise := supervise(ctx, m.Host, e, m.settings)
 	defer unsupervise()
 	workers := pool.Start(supervised, m.Warehouse, e.Producer(), pool.Options{

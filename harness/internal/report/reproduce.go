@@ -8,8 +8,8 @@ import (
 
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/buildinfo"
-	"github.com/gridsweep/gridsweep/harness/internal/executor/slurm"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
+	"github.com/gridsweep/gridsweep/harness/internal/shell"
 	"github.com/gridsweep/gridsweep/harness/internal/spec"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
@@ -49,7 +49,7 @@ func fillOrigin(e *analysis.Experiment, studies []simcore.Study) {
 		if param.Kind == simcore.KindData && value.IsSet() {
 			level = asTOML(level)
 		}
-		words = append(words, "--set", ShellWord(param.Name+"="+level))
+		words = append(words, "--set", shell.Word(param.Name+"="+level))
 	}
 	r.Command = strings.Join(words, " ")
 }
@@ -86,14 +86,4 @@ func asTOML(json string) string {
 		}
 		return match
 	})
-}
-
-var plainWord = lazy.Regexp(`^[\w./=+-]+$`)
-
-// ShellWord quotes text for a command that a user may paste.
-func ShellWord(text string) string {
-	if plainWord().MatchString(text) {
-		return text
-	}
-	return slurm.Quote(text)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
 	"github.com/gridsweep/gridsweep/results"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // attend conducts sweeps to their end, under one meter.
@@ -67,7 +68,7 @@ func (r *Runner) attend(ctx context.Context, e *experiment.Experiment, executors
 	case e.Plan.Question == results.Search:
 		r.say("%s: the search took up %d runs in %s", name, runs, elapsed.Round(10*time.Millisecond))
 	default:
-		r.say("%s: %d runs finished in %s", name, finished, elapsed.Round(10*time.Millisecond))
+		r.say("%s: %s finished in %s", name, plural.Count(finished, "run"), elapsed.Round(10*time.Millisecond))
 	}
 	return failed, errors.Join(err, ctx.Err())
 }
@@ -80,7 +81,8 @@ func (r *Runner) sayCommonestFailure(ctx context.Context, name string) {
 	// If the query fails, the closing message still says where the errors are.
 	_ = r.Warehouse.Query(ctx, results.Query{SQL: query}, func(rows *results.Rows) error {
 		if cells, ok := rows.Next(); ok {
-			r.say("%s: %d runs failed like this:", name, cells[1])
+			count, _ := cells[1].(int64)
+			r.say("%s: %s failed like this:", name, plural.Count(count, "run"))
 			for line := range strings.Lines(fmt.Sprint(cells[0])) {
 				r.say("  %s", table.Printable(strings.TrimRight(line, "\r\n")))
 			}

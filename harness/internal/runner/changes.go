@@ -6,6 +6,7 @@ import (
 
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
 	"github.com/gridsweep/gridsweep/harness/internal/table"
+	"github.com/gridsweep/gridsweep/workloads/plural"
 )
 
 // maxChanges bounds the list of what has changed.
@@ -20,7 +21,8 @@ func (r *Runner) changes(ctx context.Context, e *experiment.Experiment) []string
 // sayWhyRepeated tells why runs are to be simulated again, before any is.
 func (r *Runner) sayWhyRepeated(name string, backlog experiment.Backlog, changes []string) {
 	if backlog.Unrecorded > 0 {
-		r.say("%s: %d finished runs are repeated, since they lack a record that the spec now asks for", name, backlog.Unrecorded)
+		repeated := plural.Phrase(backlog.Unrecorded, "finished run is repeated, since it lacks", "finished runs are repeated, since they lack")
+		r.say("%s: %s a record that the spec now asks for", name, repeated)
 	}
 	if untried := backlog.Planned - backlog.Finished - backlog.Failed; untried == 0 {
 		return

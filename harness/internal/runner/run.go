@@ -8,6 +8,7 @@ import (
 	"github.com/gridsweep/gridsweep/analysis"
 	"github.com/gridsweep/gridsweep/harness/internal/executor"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
+	"github.com/gridsweep/gridsweep/harness/internal/shell"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/workloads/plural"
 )
@@ -59,7 +60,7 @@ func (r *Runner) Run(ctx context.Context, experiments []*experiment.Experiment, 
 	if failed > 0 {
 		const query = `"select params, seed, error from runs where status = 'failed'"`
 		setbacks = append(setbacks, fmt.Errorf("%s failed and will be tried again next time; see: gridsweep sql -w %s %s",
-			plural.Count(failed, "run"), ShellWord(r.Warehouse.Dir()), query))
+			plural.Count(failed, "run"), shell.Word(r.Warehouse.Dir()), query))
 	}
 	return errors.Join(setbacks...)
 }

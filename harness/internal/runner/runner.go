@@ -10,11 +10,9 @@ package runner
 import (
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/gridsweep/gridsweep/harness/internal/executor"
-	"github.com/gridsweep/gridsweep/harness/internal/executor/slurm"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 )
@@ -66,12 +64,4 @@ func (r *Runner) warn(warnings ...string) {
 	for _, warning := range warnings {
 		r.say("warning: %s", warning)
 	}
-}
-
-// ShellWord quotes text for a command that a message suggests.
-func ShellWord(text string) string {
-	if text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-") == "" {
-		return text
-	}
-	return slurm.Quote(text)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gridsweep/gridsweep/harness/internal/executor"
 	"github.com/gridsweep/gridsweep/harness/internal/executor/sweep"
 	"github.com/gridsweep/gridsweep/harness/internal/experiment"
+	"github.com/gridsweep/gridsweep/harness/internal/shell"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/workloads/plural"
 )
@@ -79,7 +80,7 @@ func (r *Runner) begin(ctx context.Context, e *experiment.Experiment, options Op
 	if toCome := e.RunsToCome(); toCome > 0 {
 		r.say("%s: a search of at most %d runs, %d already done", name, backlog.Planned+toCome, backlog.Done())
 	} else {
-		r.say("%s: %d runs planned, %d already done, %d to do", name, backlog.Planned, backlog.Done(), len(backlog.Runs))
+		r.say("%s: %s planned, %d already done, %d to do", name, plural.Count(backlog.Planned, "run"), backlog.Done(), len(backlog.Runs))
 	}
 	for _, folder := range covered.Open {
 		r.say("%s: attaching to %s, which keeps the options that it began with", name, folder.Name())
@@ -105,9 +106,9 @@ func (r *Runner) savePlan(plan *results.Plan) error {
 		return fmt.Errorf("store the plan: %w", err)
 	}
 	if replaced != nil && replaced.Runs > plan.RunCount() {
-		r.say("%s: this plan of %d runs replaces one of %d. No run is lost; "+
+		r.say("%s: this plan of %s replaces one of %d. No run is lost; "+
 			"to see them all again: gridsweep plans %[1]s --restore %[4]d -w %[5]s",
-			plan.Experiment, plan.RunCount(), replaced.Runs, replaced.Number, ShellWord(r.Warehouse.Dir()))
+			plan.Experiment, plural.Count(plan.RunCount(), "run"), replaced.Runs, replaced.Number, shell.Word(r.Warehouse.Dir()))
 	}
 	return nil
 }
@@ -134,7 +135,7 @@ func (r *Runner) detach(ctx context.Context, executors []*executor.Executor) (fa
 
 // handOver leaves a watcher for a sweep that is still open, and says what is wrong with one that has ended short.
 func (r *Runner) handOver(folder sweep.Folder, state *sweep.State) error {
-	where := ShellWord(r.Warehouse.Dir())
+	where := shell.Word(r.Warehouse.Dir())
 	runs, ended, failed := state.Counts()
 	switch {
 	case state.Outcome == "":

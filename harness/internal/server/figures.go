@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gridsweep/gridsweep/harness/internal/report"
+	"github.com/gridsweep/gridsweep/harness/internal/shell"
 	"github.com/gridsweep/gridsweep/results"
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/workloads/lazy"
@@ -139,7 +140,7 @@ func (s *server) plotCommand(plan *results.Plan, f analysis.Figure, where url.Va
 		words = append(words, "--where", assignment)
 	}
 	for i, word := range words {
-		words[i] = report.ShellWord(word)
+		words[i] = shell.Word(word)
 	}
 	return strings.Join(words, " ")
 }

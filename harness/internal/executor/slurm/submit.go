@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gridsweep/gridsweep/harness/internal/shell"
 	"github.com/gridsweep/gridsweep/workloads/lazy"
 )
 
@@ -91,17 +92,14 @@ func (a *Array) redirects() bool { return strings.Contains(a.Output, `\`) }
 func (a *Array) script() string {
 	script := "#!/bin/sh\nexec"
 	for _, word := range a.Command {
-		script += " " + Quote(word)
+		script += " " + shell.Quote(word)
 	}
 	script += ` "$SLURM_ARRAY_TASK_ID"`
 	if a.redirects() {
-		script += " >>" + Quote(a.Output) + `"$SLURM_ARRAY_TASK_ID".log 2>&1`
+		script += " >>" + shell.Quote(a.Output) + `"$SLURM_ARRAY_TASK_ID".log 2>&1`
 	}
 	return script + "\n"
 }
-
-// Quote makes any text one word of a shell script.
-func Quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 var arrayLimits = lazy.Regexp(`(?im)(?:^MaxArraySize\s*|max_array_tasks)=\s*(\d+)`)
 
