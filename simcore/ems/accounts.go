@@ -76,7 +76,8 @@ func (a *accounts) segment(j *job) {
 	a.work.Spread(from, to, workRate, 0)
 	a.cpu.Spread(from, to, efficiency, 1)
 
-	use := a.usage[seg.cluster]
+	use, shares := a.usage[seg.cluster], seg.request.Shares
+	use.everUsed = max(use.everUsed, int(shares[len(shares)-1].Node)+1)
 	use.processors.Spread(from, to, float64(w.Processors)/float64(cluster.Processors), 0)
 	use.memory.Spread(from, to, evenness*float64(w.Processors*seg.used)/float64(cluster.Memory), 0)
 }

@@ -59,12 +59,14 @@ func checkNodes(t *rapid.T, sim *simulation) {
 	used := map[[2]int][2]int{}
 	for i := range sim.jobs {
 		seg := &sim.jobs[i].current
-		for _, share := range seg.shares {
-			if key, site := [2]int{seg.cluster, int(share.Node)}, &sim.grid.clusters[seg.cluster]; seg.running {
-				used[key] = [2]int{used[key][0] + int(share.Processes), used[key][1] + int(share.Processes)*seg.memory}
-				if used[key][0] > site.Processors || used[key][1] > site.Memory || sim.down[site.site] || seg.walltime > site.walltime+1e-6 {
-					t.Fatalf("node %v holds %v, with %+v", key, used[key], seg)
-				}
+		if !seg.running {
+			continue
+		}
+		for _, share := range seg.request.Shares {
+			key, site := [2]int{seg.cluster, int(share.Node)}, &sim.grid.clusters[seg.cluster]
+			used[key] = [2]int{used[key][0] + int(share.Processes), used[key][1] + int(share.Processes)*seg.memory}
+			if used[key][0] > site.Processors || used[key][1] > site.Memory || sim.down[site.site] || seg.walltime > site.walltime+1e-6 {
+				t.Fatalf("node %v holds %v, with %+v", key, used[key], seg)
 			}
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/ems/internal/lrm"
 )
 
 func near(t *testing.T, what string, got, want float64) {
@@ -117,7 +116,8 @@ func TestClustersAreWeightedByTheirNodeCounts(t *testing.T) {
 	})
 	a := newAccounts(t.Context(), s, nil)
 	for cluster, processes := range []int32{2, 1} {
-		a.usage[cluster].occupy(0, []lrm.Share{{Node: 0, Processes: processes}})
+		a.usage[cluster].change(0, 1)
+		a.usage[cluster].everUsed = 1
 		a.usage[cluster].processors.Spread(0, 100, float64(processes)/2, 0)
 	}
 	near(t, "PU", a.result(t.Context()).Metrics["processor_utilization"], (10*1+30*0.5)/40)

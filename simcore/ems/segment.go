@@ -22,7 +22,6 @@ type segment struct {
 	// The rest is set when it starts.
 	running    bool
 	start, end float64
-	shares     []lrm.Share
 	outcome    outcome
 	// used is the peak memory of the largest process, which the request caps, and usedLevel the phase memory at that peak.
 	used      int

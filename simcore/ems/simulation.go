@@ -174,23 +174,22 @@ func (sim *simulation) enqueue(i int) {
 func (sim *simulation) startWhatFits(cluster int) {
 	now := sim.events.Now()
 	for {
-		request, shares := sim.clusters[cluster].StartNext(now)
+		request := sim.clusters[cluster].StartNext(now)
 		if request == nil || sim.ctx.Err() != nil {
 			return
 		}
 		j := &sim.jobs[request.ID]
 		sim.begin(j, now)
-		j.current.shares = shares
 		j.segments++
 		sim.waiting--
-		sim.accounts.usage[cluster].occupy(now, shares)
+		sim.accounts.usage[cluster].change(now, sim.clusters[cluster].BusyNodes())
 		sim.events.At(j.current.end, event{segmentEnds, int32(request.ID), int32(j.segments)})
 	}
 }
 
 func (sim *simulation) endSegment(i int) {
 	j := &sim.jobs[i]
-	sim.accounts.usage[j.current.cluster].vacate(j.current.end, j.current.shares)
+	sim.accounts.usage[j.current.cluster].change(j.current.end, sim.clusters[j.current.cluster].BusyNodes())
 	sim.account(j)
 	j.learn()
 	j.current.running = false

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/ems/internal/lrm"
 )
 
 // usage is one cluster's part of eq 13 to 16. Each tally's value is in nodes, averaged over time.
@@ -13,7 +12,6 @@ type usage struct {
 	// memory sums eq 14 over the nodes, and processors eq 16.
 	memory, processors, busy *simcore.Tally
 
-	processes []int32 // by node
 	busyNodes int
 	since     float64
 	// First fit leaves no node unused before a used one, so the nodes ever used are the first so many.
@@ -21,36 +19,16 @@ type usage struct {
 }
 
 func newUsage(s *scenario, c *cluster) *usage {
-	u := &usage{cluster: c, memory: s.newTally(), processors: s.newTally(), busy: s.newTally(), processes: make([]int32, c.Nodes)}
+	u := &usage{cluster: c, memory: s.newTally(), processors: s.newTally(), busy: s.newTally()}
 	u.memory.Spread(0, s.workload.horizon, 0, 1)
 	u.processors.Spread(0, s.workload.horizon, 0, 1)
 	return u
 }
 
-func (u *usage) advance(now float64) {
+// change notes how many nodes are busy from now on.
+func (u *usage) change(now float64, busyNodes int) {
 	u.busy.Spread(u.since, now, float64(u.busyNodes), 1)
-	u.since = now
-}
-
-func (u *usage) occupy(now float64, shares []lrm.Share) {
-	u.advance(now)
-	for _, share := range shares {
-		if u.processes[share.Node] == 0 {
-			u.busyNodes++
-		}
-		u.processes[share.Node] += share.Processes
-		u.everUsed = max(u.everUsed, int(share.Node)+1)
-	}
-}
-
-func (u *usage) vacate(now float64, shares []lrm.Share) {
-	u.advance(now)
-	for _, share := range shares {
-		u.processes[share.Node] -= share.Processes
-		if u.processes[share.Node] == 0 {
-			u.busyNodes--
-		}
-	}
+	u.since, u.busyNodes = now, busyNodes
 }
 
 // utilization is eq 13 or 15: the sum over a cluster's nodes, divided by the nodes used.
@@ -70,7 +48,7 @@ func (a *accounts) addUtilization(ctx context.Context, result *simcore.Result) {
 			if ctx.Err() != nil {
 				return
 			}
-			u.advance(a.workload.horizon)
+			u.change(a.workload.horizon, u.busyNodes)
 			used, busy := resource.of(u).Series(), u.busy.Series()
 			for i, time := range used.Time {
 				weight := float64(u.Nodes) * used.Weight[i]

@@ -2,76 +2,68 @@
 // queue, first-fit allocation of processors and memory by node, and the estimate
 // of a queue wait by replay. Memory is in whole KiB, so sums are exact.
 //
-// Requests wait in a lane for each number of processors (queue.go). The nodes (nodes.go) give each lane its room:
-// the most memory with which that many processes fit (places.go). A request fits exactly when its memory is within
-// the room, so starting jobs and answering questions both come down to comparing numbers. A forecast (forecast.go)
-// runs a copy of both ahead of the clock, and keeps the rooms of each instant for later questions.
-// The tests hold all this to a twin that scans every node and replays the whole queue for each question.
+// The nodes (nodes.go) give each width, or number of processors, its room: the most memory with which that many processes
+// fit (places.go). A waiting request (queue.go) fits exactly when its memory is within the room of its width.
+//
+// A forecast (forecast.go) runs a copy of the cluster ahead of the clock, and keeps what was free at each instant for later
+// questions. Where no two requests can share a node, it need only count the empty nodes (bycount.go), which is several times
+// as fast as placing every process (bynode.go). The tests hold both to a twin that scans every node and replays the whole
+// queue for each question.
 //
 // ems keeps this scheduler, and does not use package sched, because a run spends much of its time in forecasts.
 // The core's nodes keep what backfilling and failures need, and can be neither copied nor taken back to an earlier instant.
-// Replaying the queues of the paper's scenarios on them takes about ten times as long.
 package lrm
 
 import (
 	"context"
 	"math"
 	"slices"
+	"sort"
 )
 
-// A Shape is a cluster of equal nodes.
-type Shape struct{ Nodes, Processors, Memory int }
-
-// Largest is the most memory that each of that many processes can have, or 0.
-func (s Shape) Largest(processes int) int {
-	if perNode := (processes + s.Nodes - 1) / s.Nodes; perNode <= s.Processors {
-		return s.Memory / perNode
-	}
-	return 0
-}
-
-// A Request asks for processes, each with one processor and some memory.
+// A Request asks for processes, each with one processor and some memory. It is submitted once.
 type Request struct {
 	ID         int
 	Processors int
 	Memory     int
 	Walltime   float64
-}
 
-// An allocation is a running request.
-type allocation struct {
-	request *Request
-	end     float64 // by its walltime
-	shares  []Share
+	// The rest is set when it starts.
+	Shares []Share
+	end    float64 // by its walltime
+	// spare is as Shape.spare has it, or all of a node's memory if the request joined another on a node.
+	spare int
 }
 
 // A Cluster is the queue and nodes of one cluster.
 type Cluster struct {
 	shape   Shape
-	counts  []int
+	widths  []int
 	free    nodes
 	waiting queue
-	running []allocation
+	// running is in no order, and byEnd has the same requests with the first to end first.
+	running, byEnd []*Request
+
+	// future is nil while there is no forecast that holds. Otherwise it is one of the two that follow.
 	future  forecast
+	byCount countForecast
+	byNode  nodeForecast
 }
 
 // New returns an idle cluster that takes requests for these rising numbers of processors.
-func New(shape Shape, counts []int) *Cluster {
-	c := &Cluster{shape: shape, counts: counts}
+func New(shape Shape, widths []int) *Cluster {
+	c := &Cluster{shape: shape, widths: widths}
 	c.Clear()
 	return c
 }
 
 // Clear drops everything. It returns the requests that were running, and those that waited in order.
 func (c *Cluster) Clear() (running, waiting []*Request) {
-	for _, a := range c.running {
-		running = append(running, a.request)
-	}
-	waiting = c.waiting.all()
-	c.free.reset(c.shape, c.counts)
-	c.waiting.reset(len(c.counts))
-	c.running = nil
-	c.future.valid = false
+	running, waiting = c.running, c.waiting.all()
+	c.free.reset(c.shape, c.widths)
+	c.waiting = queue{}
+	c.running, c.byEnd = nil, nil
+	c.future = nil
 	return running, waiting
 }
 
@@ -80,53 +72,63 @@ func (c *Cluster) CopyFrom(other *Cluster) {
 	c.free.copyFrom(&other.free, 1)
 	c.waiting.copyFrom(&other.waiting)
 	c.running = append(c.running[:0], other.running...)
-	c.future.valid = false
+	c.byEnd = append(c.byEnd[:0], other.byEnd...)
+	c.future = nil
 }
 
-// Waiting is the length of the queue.
-func (c *Cluster) Waiting() int { return c.waiting.count }
+// BusyNodes counts the nodes that have a process.
+func (c *Cluster) BusyNodes() int { return c.shape.Nodes - c.free.empty }
 
 // Submit queues a request that the cluster holds. StartNext must have returned nil since the last change.
 func (c *Cluster) Submit(now float64, r *Request) {
-	lane := c.laneOf(r.Processors)
-	if c.Fits(r.Processors, r.Memory) {
-		c.future.valid = false
-	} else {
-		c.future.admit(now, r, lane)
+	kind := c.kindOf(r.Processors, r.Memory)
+	if c.future != nil && (c.Fits(r.Processors, r.Memory) || !c.future.admit(now, r, kind)) {
+		c.future = nil
 	}
-	c.waiting.add(r, lane)
+	c.waiting.add(r, kind)
 }
 
-func (c *Cluster) laneOf(processors int) int { return slices.Index(c.counts, processors) }
+func (c *Cluster) kindOf(processors, memory int) kind {
+	return kind{width: slices.Index(c.widths, processors), packing: c.shape.pack(processors, memory)}
+}
 
-// StartNext starts the oldest request that fits and says where, or returns nil.
-func (c *Cluster) StartNext(now float64) (*Request, []Share) {
+// StartNext starts the oldest request that fits, or returns nil.
+func (c *Cluster) StartNext(now float64) *Request {
 	left, fits := c.waiting.takeFirstFit(&c.free)
 	if !fits {
-		return nil, nil
+		return nil
 	}
-	c.waiting.lanes[left.lane].forgetLeft()
-	r := left.request
-	shares := c.free.take(r, make([]Share, 0, min(r.Processors, 16)))
-	c.running = append(c.running, allocation{r, now + r.Walltime, shares})
-	return r, shares
+	lane := &c.waiting.lanes[left.lane]
+	lane.forgetLeft()
+	r, wereEmpty := left.request, c.free.empty
+	r.Shares = c.free.take(r.Processors, r.Memory, make([]Share, 0, lane.nodes))
+	r.end = now + r.Walltime
+	r.spare = c.shape.Memory
+	if wereEmpty-c.free.empty == len(r.Shares) {
+		r.spare = c.shape.spare(lane.packing, r.Memory)
+	}
+	c.running = append(c.running, r)
+	place := sort.Search(len(c.byEnd), func(i int) bool { return c.byEnd[i].end > r.end })
+	c.byEnd = slices.Insert(c.byEnd, place, r)
+	return r
 }
 
 // Finish frees what a running request holds, at the end of its walltime or before.
 func (c *Cluster) Finish(now float64, r *Request) {
-	i := 0
-	for c.running[i].request != r {
-		i++
+	c.free.release(r.Memory, r.Shares)
+	if now != r.end {
+		c.future = nil
 	}
-	c.free.release(r.Memory, c.running[i].shares)
-	c.future.valid = c.future.valid && now == c.running[i].end
-	c.running[i] = c.running[len(c.running)-1]
-	c.running = c.running[:len(c.running)-1]
+	last := len(c.running) - 1
+	c.running[slices.Index(c.running, r)] = c.running[last]
+	c.running = c.running[:last]
+	place := slices.Index(c.byEnd, r)
+	c.byEnd = slices.Delete(c.byEnd, place, place+1)
 }
 
 // Fits reports whether a new request would start at once.
 func (c *Cluster) Fits(processors, memory int) bool {
-	return memory <= c.free.roomByLane()[c.laneOf(processors)]
+	return memory <= c.free.roomByWidth()[slices.Index(c.widths, processors)]
 }
 
 // Wait is how long a new request would wait if everything ran for its whole walltime
@@ -135,16 +137,38 @@ func (c *Cluster) Wait(ctx context.Context, now float64, processors, memory int,
 	if c.Fits(processors, memory) {
 		return 0
 	}
-	if limit <= 0 || ctx.Err() != nil {
+	if len(c.byEnd) == 0 || c.byEnd[0].end > now+limit {
 		return math.Inf(1)
 	}
-	if !c.future.answers(now, memory) {
-		if !slices.ContainsFunc(c.running, func(a allocation) bool { return a.end <= now+limit }) {
-			return math.Inf(1)
-		}
-		c.future.restart(now, c, memory)
+	if c.future == nil || !c.future.answers(now, memory) {
+		c.future = c.newForecast(now, memory)
 	}
-	return c.future.start(ctx, c.laneOf(processors), memory, now+limit) - now
+	return c.future.start(ctx, c.kindOf(processors, memory), memory, now+limit) - now
+}
+
+// newForecast begins the cheaper replay that can answer for requests of that memory.
+func (c *Cluster) newForecast(now float64, memory int) forecast {
+	least := c.waiting.leastMemory()
+	if spare := c.mostSpare(); spare < min(memory, least) {
+		c.byCount.restart(now, c, spare, least)
+		return &c.byCount
+	}
+	// The next questions may be about a little less.
+	c.byNode.restart(now, c, min(memory-memory/8, least))
+	return &c.byNode
+}
+
+// mostSpare is the most that any request leaves spare on its nodes, or will if it starts on empty ones.
+func (c *Cluster) mostSpare() (spare int) {
+	for _, r := range c.running {
+		spare = max(spare, r.spare)
+	}
+	for i := range c.waiting.lanes {
+		if l := &c.waiting.lanes[i]; !l.isEmpty() {
+			spare = max(spare, c.shape.spare(l.packing, l.least))
+		}
+	}
+	return spare
 }
 
 // Backlog is the time in which the whole cluster would do the work that it holds, counting
@@ -154,12 +178,12 @@ func (c *Cluster) Backlog(now float64) (seconds float64) {
 		ofNode := max(1/float64(c.shape.Processors), float64(r.Memory)/float64(c.shape.Memory))
 		return float64(r.Processors) * ofNode / float64(c.shape.Nodes)
 	}
-	for _, a := range c.running {
-		seconds += share(a.request) * (a.end - now)
+	for _, r := range c.running {
+		seconds += share(r) * (r.end - now)
 	}
 	for _, l := range c.waiting.lanes {
 		for _, e := range l.entries[l.head:] {
-			seconds += share(e.request) * e.request.Walltime
+			seconds += share(e.request) * e.walltime
 		}
 	}
 	return seconds

@@ -8,6 +8,12 @@ import (
 	"pgregory.net/rapid"
 )
 
+type allocation struct {
+	request *Request
+	end     float64
+	shares  []Share
+}
+
 // A plainCluster scans every node and the whole queue, and remembers nothing between questions.
 type plainCluster struct {
 	free    []node
@@ -89,11 +95,11 @@ type twins struct {
 
 func (w *twins) pass() {
 	for _, want := range w.plain.pass(w.now) {
-		if got, shares := w.fast.StartNext(w.now); got != want.request || !slices.Equal(shares, want.shares) {
-			w.Fatalf("started %v on %v, want %v on %v", got, shares, want.request, want.shares)
+		if got := w.fast.StartNext(w.now); got != want.request || !slices.Equal(got.Shares, want.shares) {
+			w.Fatalf("started %v, want %v on %v", got, want.request, want.shares)
 		}
 	}
-	if extra, _ := w.fast.StartNext(w.now); extra != nil {
+	if extra := w.fast.StartNext(w.now); extra != nil {
 		w.Fatalf("%v started too", extra)
 	}
 	if slices.ContainsFunc(w.fast.free.free, func(n node) bool { return n.processors < 0 || n.memory < 0 }) {
@@ -111,11 +117,16 @@ func (w *twins) finish(ends func(allocation) bool) {
 func TestStartsAndEstimatesEqualThoseOfANaiveReplay(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		shape := Shape{Nodes: rapid.SampledFrom([]int{2, 3, 5, 70}).Draw(t, "nodes"), Processors: rapid.IntRange(2, 4).Draw(t, "processors"), Memory: 12}
-		counts := []int{1, 2, shape.Nodes + 1}
+		counts := []int{1, 2, max(3, shape.Nodes+rapid.IntRange(-1, 1).Draw(t, "beyond the nodes"))}
 		w := &twins{T: t, fast: New(shape, counts), plain: plainCluster{free: slices.Repeat([]node{{shape.Processors, shape.Memory}}, shape.Nodes)}}
-		for range 150 {
-			processors := rapid.SampledFrom(counts).Draw(t, "count")
-			r := &Request{Processors: processors, Memory: rapid.IntRange(1, shape.Largest(processors)).Draw(t, "memory"), Walltime: float64(rapid.IntRange(1, 9).Draw(t, "walltime"))}
+		// Large requests leave too little for another, so the forecast counts nodes until a small one comes.
+		smallOneIn := rapid.SampledFrom([]int{1, 20, 1000}).Draw(t, "small one in")
+		for i := range 150 {
+			processors, least := rapid.SampledFrom(counts).Draw(t, "count"), 1
+			if (i+1)%smallOneIn != 0 {
+				least = min(7, shape.Largest(processors))
+			}
+			r := &Request{Processors: processors, Memory: rapid.IntRange(least, shape.Largest(processors)).Draw(t, "memory"), Walltime: float64(rapid.IntRange(1, 9).Draw(t, "walltime"))}
 			limit := rapid.SampledFrom([]float64{math.Inf(1), 0, 3, 10}).Draw(t, "limit")
 			if got, want := w.fast.Wait(t.Context(), w.now, processors, r.Memory, limit), w.plain.wait(w.now, r); got != want && (want <= limit || !math.IsInf(got, 1)) {
 				t.Fatalf("%+v would wait %v, want %v", r, got, want)

@@ -13,29 +13,31 @@ type node struct{ processors, memory int } // free
 // nodes is what is free on a cluster.
 type nodes struct {
 	free []node
-	// whole is the memory of an empty node.
-	whole int
+	// whole is an empty node, and empty counts those.
+	whole node
+	empty int
 	// floor is the least memory that will be asked for: on a crowded cluster most nodes have less, and need no look.
 	floor int
 	// open has a bit for each node with a free processor and that much memory. Raising the floor leaves some bits too many.
 	open []uint64
-	// counts are the lanes' numbers of processors. Their rooms are valid while measured.
-	counts, rooms []int
+	// widths are the numbers of processors that can be asked for. Their rooms are valid while measured.
+	widths, rooms []int
 	measured      bool
 	places        places
 }
 
-func (n *nodes) reset(shape Shape, counts []int) {
-	idle := slices.Repeat([]node{{shape.Processors, shape.Memory}}, shape.Nodes)
-	n.copyFrom(&nodes{free: idle, whole: shape.Memory, counts: counts}, 1)
+func (n *nodes) reset(shape Shape, widths []int) {
+	whole := node{shape.Processors, shape.Memory}
+	n.copyFrom(&nodes{free: slices.Repeat([]node{whole}, shape.Nodes), whole: whole, empty: shape.Nodes, widths: widths}, 1)
 }
 
 func (n *nodes) copyFrom(other *nodes, floor int) {
 	n.free = append(n.free[:0], other.free...)
 	n.whole = other.whole
-	n.counts = other.counts
+	n.empty = other.empty
+	n.widths = other.widths
 	if n.rooms == nil {
-		n.rooms = make([]int, len(n.counts))
+		n.rooms = make([]int, len(n.widths))
 		n.open = make([]uint64, (len(n.free)+63)/64)
 	}
 	n.setFloor(floor)
@@ -59,8 +61,16 @@ func (free node) isOpen(floor int) uint64 {
 	return 1 - uint64((free.processors-1)|(free.memory-floor))>>63
 }
 
-// roomByLane has for each lane the largest request of memory with which its processes fit, or 0 if that is below the floor.
-func (n *nodes) roomByLane() []int {
+// isEmpty is 1 or 0.
+func (n *nodes) isEmpty(free node) int {
+	if free.processors == n.whole.processors {
+		return 1
+	}
+	return 0
+}
+
+// roomByWidth has for each width the largest request of memory with which its processes fit, or 0 if that is below the floor.
+func (n *nodes) roomByWidth() []int {
 	if !n.measured {
 		n.measure()
 	}
@@ -69,12 +79,20 @@ func (n *nodes) roomByLane() []int {
 
 // measure takes nodes that are alike together, as those that one job has left mostly are.
 func (n *nodes) measure() {
+	n.measured = true
+	widest := n.widths[len(n.widths)-1]
+	if n.empty >= widest {
+		for width := range n.rooms {
+			n.rooms[width] = n.whole.memory
+		}
+		return
+	}
 	best := &n.places
-	best.reset(n.counts[len(n.counts)-1], n.floor)
+	best.reset(widest, n.floor)
 	var last node
 	alike := 0
 	for word, open := range n.open {
-		for ; open != 0 && best.toBeat < n.whole; open &= open - 1 {
+		for ; open != 0; open &= open - 1 {
 			free := n.free[word*64+bits.TrailingZeros64(open)]
 			if free.memory < n.floor {
 				n.open[word] &^= open & -open
@@ -89,15 +107,13 @@ func (n *nodes) measure() {
 		}
 	}
 	best.add(last, alike)
-	best.fill(n.rooms, n.counts)
-	n.measured = true
+	best.fill(n.rooms, n.widths)
 }
 
 // take is first fit: each node in turn gets as many processes as it holds. The request must fit.
-func (n *nodes) take(r *Request, shares []Share) []Share {
+func (n *nodes) take(wanted, memory int, shares []Share) []Share {
 	n.measured = false
-	memory := r.Memory
-	for word, wanted := 0, r.Processors; wanted > 0; word++ {
+	for word := 0; wanted > 0; word++ {
 		var closed uint64
 		for open := n.open[word]; open != 0 && wanted > 0; open &= open - 1 {
 			i := word*64 + bits.TrailingZeros64(open)
@@ -109,6 +125,7 @@ func (n *nodes) take(r *Request, shares []Share) []Share {
 			if processes*memory > free.memory {
 				processes = free.memory / memory
 			}
+			n.empty -= n.isEmpty(*free)
 			free.processors -= processes
 			free.memory -= processes * memory
 			wanted -= processes
@@ -127,6 +144,7 @@ func (n *nodes) release(memory int, shares []Share) {
 		free := &n.free[share.Node]
 		free.processors += int(share.Processes)
 		free.memory += int(share.Processes) * memory
+		n.empty += n.isEmpty(*free)
 		n.open[uint(share.Node)/64] |= free.isOpen(n.floor) << (uint(share.Node) % 64)
 	}
 }
@@ -135,6 +153,7 @@ func (n *nodes) release(memory int, shares []Share) {
 func (n *nodes) retake(memory int, shares []Share) {
 	for _, share := range shares {
 		free := &n.free[share.Node]
+		n.empty -= n.isEmpty(*free)
 		free.processors -= int(share.Processes)
 		free.memory -= int(share.Processes) * memory
 	}

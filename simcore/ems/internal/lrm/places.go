@@ -51,16 +51,16 @@ func (p *places) dropNeedless() {
 	p.toBeat = p.tiers[last].memory
 }
 
-// fill gives each of the rising counts the room for that many processes, or 0 if there are too few places.
-func (p *places) fill(rooms, counts []int) {
-	lane, places := 0, 0
+// fill gives each of the rising widths the room for that many processes, or 0 if there are too few places.
+func (p *places) fill(rooms, widths []int) {
+	i, places := 0, 0
 	for _, t := range p.tiers {
 		places += t.count
-		for ; lane < len(counts) && counts[lane] <= places; lane++ {
-			rooms[lane] = t.memory
+		for ; i < len(widths) && widths[i] <= places; i++ {
+			rooms[i] = t.memory
 		}
 	}
-	for ; lane < len(counts); lane++ {
-		rooms[lane] = 0
+	for ; i < len(widths); i++ {
+		rooms[i] = 0
 	}
 }

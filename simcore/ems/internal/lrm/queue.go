@@ -5,14 +5,20 @@ import (
 	"slices"
 )
 
-// A queue keeps waiting requests in a lane for each processor count, each in order of arrival.
+// A kind is what the requests of one lane have in common. Its width is a place among the cluster's.
+type kind struct {
+	width int
+	packing
+}
+
+// A queue keeps waiting requests in a lane for each kind that it has met, each in order of arrival.
 type queue struct {
 	lanes []lane
 	added int
-	count int
 }
 
 type lane struct {
+	kind
 	// entries before head have left.
 	entries []entry
 	head    int
@@ -22,6 +28,7 @@ type lane struct {
 
 type entry struct {
 	memory, order int
+	walltime      float64
 	request       *Request
 }
 
@@ -31,55 +38,69 @@ type departure struct {
 	lane, place int32
 }
 
-func (q *queue) reset(lanes int) {
-	*q = queue{lanes: slices.Repeat([]lane{{least: math.MaxInt}}, lanes)}
-}
-
+// copyFrom leaves out the lanes that are empty.
 func (q *queue) copyFrom(other *queue) {
-	if q.lanes == nil {
-		q.lanes = make([]lane, len(other.lanes))
-	}
-	for i, l := range other.lanes {
-		q.lanes[i] = lane{entries: append(q.lanes[i].entries[:0], l.entries[l.head:]...), least: l.least}
+	q.lanes = slices.Grow(q.lanes[:0], len(other.lanes))
+	for _, l := range other.lanes {
+		if !l.isEmpty() {
+			q.lanes = q.lanes[:len(q.lanes)+1]
+			own := &q.lanes[len(q.lanes)-1]
+			*own = lane{kind: l.kind, entries: append(own.entries[:0], l.entries[l.head:]...), least: l.least}
+		}
 	}
 	q.added = other.added
-	q.count = other.count
 }
 
-func (q *queue) add(r *Request, lane int) {
-	l := &q.lanes[lane]
-	l.entries = append(l.entries, entry{r.Memory, q.added, r})
+func (q *queue) add(r *Request, k kind) {
+	l := q.laneOf(k)
+	l.entries = append(l.entries, entry{r.Memory, q.added, r.Walltime, r})
 	l.least = min(l.least, r.Memory)
 	q.added++
-	q.count++
+}
+
+func (q *queue) laneOf(k kind) *lane {
+	for i := range q.lanes {
+		if q.lanes[i].kind == k {
+			return &q.lanes[i]
+		}
+	}
+	q.lanes = append(q.lanes, lane{kind: k, least: math.MaxInt})
+	return &q.lanes[len(q.lanes)-1]
+}
+
+// oldestWithin is the lane with the oldest request that so many empty nodes hold, or -1.
+func (q *queue) oldestWithin(nodes int) int {
+	found, oldest := -1, math.MaxInt
+	for i := range q.lanes {
+		if l := &q.lanes[i]; l.nodes <= nodes && !l.isEmpty() && l.entries[l.head].order < oldest {
+			found, oldest = i, l.entries[l.head].order
+		}
+	}
+	return found
 }
 
 // takeFirstFit removes the oldest request that fits, if there is one.
 func (q *queue) takeFirstFit(free *nodes) (left departure, fits bool) {
-	if q.count == 0 {
-		return left, false
-	}
-	for i, room := range free.roomByLane() {
+	found, place, oldest := -1, 0, math.MaxInt
+	for i := range q.lanes {
 		l := &q.lanes[i]
-		if room < l.least {
+		if l.isEmpty() {
 			continue
 		}
-		place := l.first(room)
-		if place >= 0 && (!fits || l.entries[place].order < left.order) {
-			left = departure{l.entries[place], int32(i), int32(place)}
-			fits = true
+		if first := l.first(free.roomByWidth()[l.width]); first >= 0 && l.entries[first].order < oldest {
+			found, place, oldest = i, first, l.entries[first].order
 		}
 	}
-	if !fits {
+	if found < 0 {
 		return left, false
 	}
+	l := &q.lanes[found]
+	left = departure{l.entries[place], int32(found), int32(place)}
 	// What starts is mostly near the head, so the entries before it move.
-	l := &q.lanes[left.lane]
-	if int(left.place) > l.head {
-		copy(l.entries[l.head+1:], l.entries[l.head:left.place])
+	if place > l.head {
+		copy(l.entries[l.head+1:], l.entries[l.head:place])
 	}
 	l.head++
-	q.count--
 	return left, true
 }
 
@@ -90,18 +111,22 @@ func (q *queue) putBack(left departure) {
 	copy(l.entries[l.head:left.place], l.entries[l.head+1:])
 	l.entries[left.place] = left.entry
 	l.least = min(l.least, left.memory)
-	q.count++
 }
+
+func (l *lane) isEmpty() bool { return l.head == len(l.entries) }
 
 // forgetLeft reuses the memory of a lane that is empty. Nothing can be put back in it afterwards.
 func (l *lane) forgetLeft() {
-	if l.head == len(l.entries) {
-		*l = lane{entries: l.entries[:0], least: math.MaxInt}
+	if l.isEmpty() {
+		l.entries, l.head, l.least = l.entries[:0], 0, math.MaxInt
 	}
 }
 
 // first returns the place of the oldest entry within the room, or -1.
 func (l *lane) first(room int) int {
+	if room < l.least {
+		return -1
+	}
 	least := math.MaxInt
 	for i := l.head; i < len(l.entries); i++ {
 		if l.entries[i].memory <= room {
@@ -113,12 +138,16 @@ func (l *lane) first(room int) int {
 	return -1
 }
 
+// leastMemory is that of all the entries. It also makes each lane's own exact.
 func (q *queue) leastMemory() int {
 	least := math.MaxInt
-	for _, l := range q.lanes {
+	for i := range q.lanes {
+		l, own := &q.lanes[i], math.MaxInt
 		for _, e := range l.entries[l.head:] {
-			least = min(least, e.memory)
+			own = min(own, e.memory)
 		}
+		l.least = own
+		least = min(least, own)
 	}
 	return least
 }
