@@ -13,28 +13,30 @@ const (
 	mostImpatience  = 100
 )
 
-// proposeAdaptively measures an unknown job with a short segment, and then requests what that proves enough.
-func (m *metaScheduler) proposeAdaptively(p *proposal, j *job, config configuration) {
-	cluster := &m.grid.clusters[config.cluster]
-	longest, probing := cluster.walltime, j.model == nil && j.lastWidth < 0
-	if probing && m.app.checkpoints {
-		longest = min(longest, longest*probeShare+m.app.checkpointCost)
+// isProbing says that the job is unknown, and its next segment is a short one that measures it.
+func (m *metaScheduler) isProbing(j *job) bool {
+	return m.adaptive && j.model == nil && j.lastWidth < 0
+}
+
+// longestSegment is the most walltime to ask of a configuration.
+func (m *metaScheduler) longestSegment(j *job, config *configuration) float64 {
+	if m.isProbing(j) && m.app.checkpoints {
+		return min(config.siteWalltime, config.siteWalltime*probeShare+m.app.checkpointCost)
 	}
-	p.candidate, p.isViable = m.outline(j, config, longest, m.stopsAtPhaseEnd(j))
-	if j.model != nil {
-		p.memory = kib(j.model[p.width] * p.level)
-		return
-	}
-	need := j.bound(m.app.widths, p.width)
-	if probing {
-		p.allocation = cluster.allocation
+	return config.siteWalltime
+}
+
+// requestAdaptively asks for what a probe or later segments have proved enough, for a job whose memory is not modelled.
+func (m *metaScheduler) requestAdaptively(j *job, config *configuration, level float64) int {
+	need := j.bound(m.app.widths, config.width)
+	if m.isProbing(j) {
 		// No process can need less than an even share of the sequential memory.
-		need = max(float64(cluster.allocation)/p.level, j.sequentialKnown/float64(m.app.widths[p.width].Processors))
+		need = max(float64(config.allocation)/level, j.sequentialKnown/float64(config.size.Processors))
 	}
-	if need <= j.insufficient(p.width) {
-		need = j.afterFailures(p.width)
+	if need <= j.insufficient[config.width] {
+		need = j.afterFailures(config.width)
 	}
-	p.memory = kib(need * p.level)
+	return kib(need * level)
 }
 
 // bound is memory that is enough at a width by what was seen at any. It assumes no law of scaling,
@@ -42,7 +44,7 @@ func (m *metaScheduler) proposeAdaptively(p *proposal, j *job, config configurat
 func (k *knowledge) bound(widths []width, at int) float64 {
 	least := math.Inf(1)
 	for i, peak := range k.seen {
-		if enough := peak * max(1, float64(widths[i].Processors)/float64(widths[at].Processors)); enough > k.insufficient(at) {
+		if enough := peak * max(1, float64(widths[i].Processors)/float64(widths[at].Processors)); enough > k.insufficient[at] {
 			least = min(least, enough)
 		}
 	}
@@ -52,24 +54,21 @@ func (k *knowledge) bound(widths []width, at int) float64 {
 	return least
 }
 
-func (m *metaScheduler) rankAdaptively(j *job, candidates []*candidate) []*candidate {
-	widest := func(c *candidate) float64 { return float64(c.width) }
-	if j.model == nil && j.lastWidth < 0 {
+func (m *metaScheduler) rankAdaptively(j *job, candidates []candidate) candidate {
+	if m.isProbing(j) {
 		// The widest run is the likeliest to fit, and its measurement bounds all the others.
-		candidates = keepBest(candidates, widest)
+		candidates = keepBest(candidates, wide)
 	}
 	if m.urgent {
-		candidates = m.keepBestAfterWaiting(candidates, urgency{m.scenario})
-		return keepBest(candidates, func(c *candidate) float64 { return m.efficiency(c, true) })
+		return firstListed(keepBest(m.keepBestAfterWaiting(candidates, urgency{}), efficient))
 	}
 	asked := len(candidates) > 1
-	candidates = keepBest(m.keepBestAfterWaiting(candidates, thrift{m}), widest)
-	candidates = keepBest(candidates, func(c *candidate) float64 { return m.efficiency(c, true) })
+	candidates = m.keepBestAfterWaiting(candidates, thrift{m})
+	chosen := firstListed(keepBest(keepBest(candidates, wide), efficient))
 	if asked {
-		chosen := candidates[0]
-		m.adapt(chosen.wait / m.grid.clusters[chosen.cluster].walltime)
+		m.adapt(chosen.wait / chosen.siteWalltime)
 	}
-	return candidates
+	return chosen
 }
 
 // adapt is the feedback: waits above the patience raise the price of waiting, and shorter ones let it fall.
@@ -81,14 +80,14 @@ func (m *metaScheduler) adapt(waitShare float64) {
 type thrift struct{ *metaScheduler }
 
 func (t thrift) unitCost(c *candidate) float64 {
-	cluster, w := &t.grid.clusters[c.cluster], t.app.widths[c.width]
-	return costIncurred(1, cluster.price, processorEquivalents(c.memory, cluster.allocation), w.Processors) / t.grid.workRate(c.configuration)
+	price := t.grid.clusters[c.cluster].price
+	return costIncurred(1, price, processorEquivalents(c.memory, c.allocation), c.size.Processors) / c.workRate
 }
 
 func (t thrift) factor(c *candidate, wait float64) float64 {
-	return -t.unitCost(c) * (1 + t.impatience*wait/t.grid.clusters[c.cluster].walltime)
+	return -t.unitCost(c) * (1 + t.impatience*wait/c.siteWalltime)
 }
 
 func (t thrift) longestWait(c *candidate, factor float64) float64 {
-	return (-factor/t.unitCost(c) - 1) / t.impatience * t.grid.clusters[c.cluster].walltime
+	return (-factor/t.unitCost(c) - 1) / t.impatience * c.siteWalltime
 }

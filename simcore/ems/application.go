@@ -152,12 +152,12 @@ func (a *application) peakLevel(work, from, to float64) (level float64) {
 	return level
 }
 
-// phaseEnd is where the phase ends that a job resumes in.
-func (a *application) phaseEnd(work, done float64) float64 {
+// restOfPhase is what is left of the phase that a job resumes in.
+func (a *application) restOfPhase(work, done float64) stretch {
 	for s := range a.stretches(work, done, work) {
-		return s.to
+		return s
 	}
-	return work
+	return stretch{from: work, to: work}
 }
 
 // kib rounds memory up to what can be requested.

@@ -1,156 +1,134 @@
 package ems
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
 
-// A candidate is a configuration with the segment that it would run.
+// A proposal is what a selector would request of a configuration.
+type proposal struct {
+	// memory is for each process, and leastNode the memory that the cluster's nodes must have.
+	memory, leastNode int
+	efficiency        float64
+}
+
+// A candidate is a configuration that has passed the filter.
 type candidate struct {
-	configuration
-	to       float64 // the job's work done at the segment's end
-	lead     float64 // s before work resumes
-	walltime float64
-	// level is the highest phase memory in the segment as far as the selector knows.
-	level  float64
-	memory int // requested for each process
-	// evenness is the share of the request that the mean process is expected to use.
-	evenness float64
+	*configuration
+	memory     int
+	efficiency float64
 	// rank is what the selector puts first, and wait the estimate, once it has been asked for.
 	rank, wait float64
 }
 
-// outline plans the longest segment of at most that walltime, which stops at the end of the phase if asked to.
-// It reports false if a job that cannot checkpoint would not end in it.
-func (s *scenario) outline(j *job, config configuration, longest float64, toPhaseEnd bool) (candidate, bool) {
-	c := candidate{configuration: config, to: j.work, evenness: 1}
-	speedup := s.grid.workRate(config)
-	if j.model != nil {
-		c.evenness = s.app.evenness(&j.arrival, s.app.widths[config.width].Processors)
-	}
-	if j.lastWidth >= 0 && j.lastWidth != config.width {
-		c.lead = s.app.reconfigureCost
-	}
-	if c.lead+(j.work-j.done)/speedup > longest {
-		if !s.app.checkpoints {
-			return c, false
-		}
-		c.to = min(j.work, j.done+computationCompleted(longest-c.lead-s.app.checkpointCost, speedup))
-	}
-	if toPhaseEnd && s.app.checkpoints {
-		c.to = min(c.to, s.app.phaseEnd(j.work, j.done))
-	}
-	// A segment lasts at least a millisecond, so that the clock always moves.
-	c.walltime = max(c.lead+(c.to-j.done)/speedup, 1e-3)
-	if c.to < j.work {
-		c.walltime += s.app.checkpointCost
-	}
-	c.level = j.levelAsKnown(s.app.peakLevel(j.work, j.done, c.to))
-	return c, true
-}
-
-// A proposal is a selector's segment and request at one width.
-type proposal struct {
-	candidate
-	// leastNode is the memory that the cluster's nodes must have.
-	leastNode int
-	isViable  bool
-	// It holds for clusters of this walltime and work rate and, unless that is 0, this default allocation.
-	siteWalltime, workRate float64
-	allocation             int
-}
-
-// proposalFor returns the selector's proposal for the job being placed. Clusters that are alike get the same, so it is made once.
-func (m *metaScheduler) proposalFor(j *job, config configuration) *proposal {
-	p := &m.proposals[config.width]
-	cluster := &m.grid.clusters[config.cluster]
-	workRate := m.grid.workRate(config)
-	if p.siteWalltime == cluster.walltime && p.workRate == workRate && (p.allocation == 0 || p.allocation == cluster.allocation) {
-		return p
-	}
-	*p = proposal{siteWalltime: cluster.walltime, workRate: workRate}
-	if m.adaptive {
-		m.proposeAdaptively(p, j, config)
-	} else {
-		m.proposeByPaper(p, j, config)
-	}
-	return p
-}
-
-// shortlist is the filter: the configurations whose nodes hold what would be requested.
-// It is empty only while the sites that could run the job are down, or once the run is cancelled.
-func (m *metaScheduler) shortlist(j *job) []*candidate {
-	m.candidates = m.candidates[:0]
-	clear(m.proposals)
-	for i, config := range m.grid.configurations {
+// shortlist is the filter: those of the configurations whose nodes hold what would be requested. It is valid until the next call.
+func (m *metaScheduler) shortlist(j *job, configurations []configuration) []candidate {
+	listed := m.candidates[:0]
+	var p proposal
+	var isViable bool
+	for i := range configurations {
 		if i%checkEvery == checkEvery-1 && m.ctx.Err() != nil {
 			return nil
 		}
-		p := m.proposalFor(j, config)
-		if p.isViable && p.memory <= config.largest && p.leastNode <= m.grid.clusters[config.cluster].Memory {
-			m.list(i, &p.candidate)
+		config := &configurations[i]
+		if !config.isLikeLast {
+			p, isViable = m.propose(j, config)
+		}
+		if isViable && p.memory <= config.largest && p.leastNode <= config.nodeMemory {
+			listed = append(listed, candidate{configuration: config, memory: p.memory, efficiency: p.efficiency})
 		}
 	}
-	if len(m.candidates) == 0 {
-		m.lastResort(j)
-	}
-	if !slices.Contains(m.down, true) {
-		return m.candidates
-	}
-	open := m.candidates[:0]
-	for _, c := range m.candidates {
-		if !m.down[m.grid.clusters[c.cluster].site] {
-			open = append(open, c)
-		}
-	}
-	return open
+	return listed
 }
 
-// list makes a candidate of a segment on the i-th configuration.
-func (m *metaScheduler) list(i int, segment *candidate) {
-	c := &m.byConfiguration[i]
-	*c = *segment
-	c.configuration = m.grid.configurations[i]
-	m.candidates = append(m.candidates, c)
+// propose reports false if the job cannot run on a configuration.
+func (m *metaScheduler) propose(j *job, config *configuration) (p proposal, isViable bool) {
+	level, isViable := m.levelAhead(j, config)
+	switch {
+	case j.model != nil:
+		p.memory = kib(j.model[config.width] * level)
+	case m.adaptive:
+		p.memory = m.requestAdaptively(j, config, level)
+	default:
+		p.memory, p.leastNode = m.requestByPaper(j, config, level)
+	}
+	p.efficiency = m.efficiency(j, config, p.memory)
+	return p, isViable
+}
+
+// levelAhead is the highest phase memory in the job's next segment, as far as the selector knows, and whether there can be one.
+// It plans the segment only if the answer depends on its length.
+func (m *metaScheduler) levelAhead(j *job, config *configuration) (level float64, isViable bool) {
+	if m.app.checkpoints && (!j.hasProfile || m.stopsAtPhaseEnd(j)) {
+		return j.levelAsKnown(j.phase.level), true
+	}
+	to, isViable := m.app.reach(j, config, m.longestSegment(j, config))
+	return j.levelAsKnown(m.app.peakLevel(j.work, j.done, to)), isViable
 }
 
 // lastResort is for a job that doubling has taken past every node: it asks for all the
 // memory there is, wherever that is more than has failed. Some such place holds every job.
-func (m *metaScheduler) lastResort(j *job) {
-	for i, config := range m.grid.configurations {
-		if m.ctx.Err() != nil {
-			return
-		}
-		c, ok := m.outline(j, config, m.grid.clusters[config.cluster].walltime, false)
-		c.memory = config.largest
-		if ok && float64(c.memory)/c.level > j.insufficient(c.width) {
-			m.list(i, &c)
+func (m *metaScheduler) lastResort(j *job) []candidate {
+	listed := m.candidates[:0]
+	for i := 0; i < len(m.grid.configurations) && m.ctx.Err() == nil; i++ {
+		config := &m.grid.configurations[i]
+		to, isViable := m.app.reach(j, config, config.siteWalltime)
+		level := j.levelAsKnown(m.app.peakLevel(j.work, j.done, to))
+		if isViable && float64(config.largest)/level > j.insufficient[config.width] {
+			listed = append(listed, candidate{configuration: config, memory: config.largest, efficiency: m.efficiency(j, config, config.largest)})
 		}
 	}
+	return listed
+}
+
+// atOpenSites drops the candidates whose site is down.
+func (m *metaScheduler) atOpenSites(candidates []candidate) []candidate {
+	if !slices.Contains(m.down, true) {
+		return candidates
+	}
+	return slices.DeleteFunc(candidates, func(c candidate) bool { return m.down[m.grid.clusters[c.cluster].site] })
 }
 
 // tolerance is how near two factors must be to rank as equal.
 const tolerance = 1e-9
 
 // keepBest keeps the candidates whose factor is the highest: one level of Table 1.
-func keepBest(candidates []*candidate, factor func(*candidate) float64) []*candidate {
+func keepBest(candidates []candidate, factor func(*candidate) float64) []candidate {
 	if len(candidates) == 1 {
 		return candidates
 	}
 	best := math.Inf(-1)
-	for _, c := range candidates {
+	for i := range candidates {
+		c := &candidates[i]
 		c.rank = factor(c)
 		if c.rank > best {
 			best = c.rank
 		}
 	}
-	kept := candidates[:0]
-	for _, c := range candidates {
-		if c.rank >= best-tolerance {
-			kept = append(kept, c)
+	return keepTied(candidates, best)
+}
+
+func keepTied(candidates []candidate, best float64) []candidate {
+	kept := 0
+	for i := range candidates {
+		if candidates[i].rank >= best-tolerance {
+			candidates[kept] = candidates[i]
+			kept++
 		}
 	}
-	return kept
+	return candidates[:kept]
+}
+
+// The factors of Table 1 that need no trade against the wait.
+func efficient(c *candidate) float64 { return c.efficiency }
+func prompt(c *candidate) float64    { return -c.wait }
+func wide(c *candidate) float64      { return float64(c.width) }
+func narrow(c *candidate) float64    { return -float64(c.width) }
+
+// firstListed settles what ties at every level: it takes the first cluster of Table 2, and there the fewest processors.
+func firstListed(candidates []candidate) candidate {
+	return slices.MinFunc(candidates, func(a, b candidate) int { return cmp.Or(a.cluster-b.cluster, a.width-b.width) })
 }
 
 // A waitTrade is a factor that falls as the wait grows, and its inverse.
@@ -159,25 +137,30 @@ type waitTrade interface {
 	longestWait(c *candidate, factor float64) float64
 }
 
-// keepBestAfterWaiting is keepBest for a factor of the wait. It first takes the waits that cost
-// nothing to find, and then replays a queue only for as long as its candidate could still win.
-func (m *metaScheduler) keepBestAfterWaiting(candidates []*candidate, trade waitTrade) []*candidate {
+// keepBestAfterWaiting is keepBest for a factor of the wait. It first takes the candidates that would start at once, and then
+// replays a queue only for as long as its candidate could still win. The widest come first, and most often set the limit for the rest.
+func (m *metaScheduler) keepBestAfterWaiting(candidates []candidate, trade waitTrade) []candidate {
 	if len(candidates) == 1 {
 		return candidates
 	}
 	best := math.Inf(-1)
-	for _, c := range candidates {
-		c.wait = m.queues.wait(m.ctx, c, 0)
-		best = max(best, trade.factor(c, c.wait))
-	}
-	// Widest first, since that is most often the winner and sets the limit for the rest.
-	for width := len(m.app.widths) - 1; width >= 0 && m.ctx.Err() == nil; width-- {
-		for _, c := range candidates {
-			if c.width == width && math.IsInf(c.wait, 1) {
-				c.wait = m.queues.wait(m.ctx, c, trade.longestWait(c, best-2*tolerance))
-				best = max(best, trade.factor(c, c.wait))
-			}
+	settle := func(c *candidate, wait float64) {
+		c.wait, c.rank = wait, trade.factor(c, wait)
+		if c.rank > best {
+			best = c.rank
 		}
 	}
-	return keepBest(candidates, func(c *candidate) float64 { return trade.factor(c, c.wait) })
+	for i := range candidates {
+		c := &candidates[i]
+		c.wait = math.Inf(1)
+		if m.queues.startsAtOnce(c) {
+			settle(c, 0)
+		}
+	}
+	for i := range candidates {
+		if c := &candidates[i]; c.wait != 0 {
+			settle(c, m.queues.wait(m.ctx, c, trade.longestWait(c, best-2*tolerance)))
+		}
+	}
+	return keepTied(candidates, best)
 }

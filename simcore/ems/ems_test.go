@@ -100,7 +100,7 @@ func TestEveryJobEndsWithItsWorkDoneAndNoNodeOvercommitted(t *testing.T) {
 				t.Fatalf("job %d did %v of %v and failed %d times", j.id, work[j.id], j.work, failures[j.id])
 			}
 		}
-		if booked := sim.accounts.work.Mean() * s.workload.horizon; math.Abs(booked/total-1) > 1e-9 || sim.waiting != 0 {
+		if booked := sim.accounts.result(t.Context()).Metrics["work_rate"] * s.workload.horizon; math.Abs(booked/total-1) > 1e-9 || sim.waiting != 0 {
 			t.Fatalf("%v of %v is booked, and %d jobs wait", booked, total, sim.waiting)
 		}
 	})
@@ -110,7 +110,7 @@ func TestASelectorSeesOnlyWhatItIsTold(t *testing.T) {
 	for _, selector := range []string{"paper", "adaptive"} {
 		for _, info := range infoNames {
 			s := prepared(t, simcore.Params{"selector": simcore.Text(selector), "info": simcore.Text(info)})
-			first := func(gb, factor float64) candidate {
+			first := func(gb, factor float64) plan {
 				j := newJob(arrival{work: leastWork, sequential: gb * kibPerGB, factor: factor}, &s.app, s.info)
 				chosen, _ := newSimulation(t.Context(), s, simcore.Replication{}).choose(&j)
 				return chosen

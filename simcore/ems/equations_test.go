@@ -38,18 +38,21 @@ func prepared(tb interface{ Fatal(...any) }, set simcore.Params) *scenario {
 }
 
 func TestEquation1DoublesWhatFailedAtThisWidthOrAWiderOne(t *testing.T) {
-	k := knowledge{failed: []float64{4, 1.5, 1, 0}, seen: make([]float64, 4)}
-	for width, want := range []float64{8, 3, 2, 0} {
+	k := knowledge{insufficient: make([]float64, 4), seen: make([]float64, 4)}
+	k.learnFailure(0, 4, 1)
+	k.learnFailure(2, 2, 1)
+	k.learnFailure(1, 1, 1)
+	for width, want := range []float64{8, 4, 4, 0} {
 		near(t, "the minimum", k.nodeMemMin(width), want)
 	}
 }
 
 func TestEquation2TakesTheLeastPeakAtThisWidthOrANarrowerOne(t *testing.T) {
-	k := knowledge{failed: make([]float64, 4), seen: []float64{0, 3, 0, 0.8}}
+	k := knowledge{insufficient: make([]float64, 4), seen: []float64{0, 3, 0, 0.8}}
 	for width, want := range []float64{0, 3, 3, 0.8} {
 		near(t, "the minimum", k.nodeMemMin(width), want)
 	}
-	k.failed[3] = 0.8
+	k.insufficient[3] = 0.8
 	near(t, "the minimum once the peak has failed", k.nodeMemMin(3), 1.6)
 }
 
@@ -118,7 +121,7 @@ func TestClustersAreWeightedByTheirNodeCounts(t *testing.T) {
 	for cluster, processes := range []int32{2, 1} {
 		a.usage[cluster].change(0, 1)
 		a.usage[cluster].everUsed = 1
-		a.usage[cluster].processors.Spread(0, 100, float64(processes)/2, 0)
+		a.usage[cluster].bins[0].processors = 100 * float64(processes) / 2
 	}
 	near(t, "PU", a.result(t.Context()).Metrics["processor_utilization"], (10*1+30*0.5)/40)
 }
@@ -152,6 +155,6 @@ func TestCheckpointsAndReconfigurationTakeTime(t *testing.T) {
 	near(t, "the response", sim.accounts.responses, 14_000+3*100)
 	j := &sim.jobs[0]
 	j.done = 27_000
-	moved, _ := s.outline(j, configuration{width: 1}, 3600, false)
+	moved := s.app.refine(j, candidate{configuration: &s.grid.configurations[0]}, 3600, false)
 	near(t, "a last segment on other processors", moved.walltime, 50+1000)
 }

@@ -54,18 +54,11 @@ type cluster struct {
 	allocation int
 }
 
-// A configuration is a way to run a segment: on which cluster, and how wide.
-type configuration struct {
-	cluster, width int
-	// largest is the most memory that a process can have there.
-	largest int
-}
-
 type grid struct {
 	sites    []string
 	clusters []cluster
-	// configurations are those that the sites allow, in the order of the clusters.
-	configurations []configuration
+	// configurations are those that the sites allow, the widest first. fastest are those of the highest work rate.
+	configurations, fastest []configuration
 }
 
 func readGrid(params simcore.Params, app *application) (g grid, err error) {
@@ -127,25 +120,6 @@ func (g *grid) addCluster(row clusterRow, walltime float64, app *application) er
 	return nil
 }
 
-// discover lists the configurations that both the application and a site allow.
-func (g *grid) discover(app *application, allowed [][]int) error {
-	for i, c := range g.clusters {
-		if overhead := app.checkpointCost + app.reconfigureCost; app.checkpoints && overhead+1 > c.walltime {
-			return simcore.Errorf("checkpoint_cost", "with reconfigure_cost it is %v s, which leaves nothing of the %v s that %s allows",
-				overhead, c.walltime, c.name)
-		}
-		for w, width := range app.widths {
-			if c.Largest(width.Processors) > 0 && (allowed[c.site] == nil || slices.Contains(allowed[c.site], width.Processors)) {
-				g.configurations = append(g.configurations, configuration{i, w, c.Largest(width.Processors)})
-			}
-		}
-	}
-	if len(g.configurations) == 0 {
-		return simcore.Errorf("clusters", "none offers any of the application's processor counts, %v", app.counts())
-	}
-	return nil
-}
-
 // checkEveryJobCanRun refuses a set-up in which some job could never end.
 func (s *scenario) checkEveryJobCanRun(ctx context.Context) error {
 	peak := s.app.peakLevel(1, 0, 1)
@@ -155,11 +129,11 @@ func (s *scenario) checkEveryJobCanRun(ctx context.Context) error {
 		}
 		least, timely := math.MaxInt, false
 		for _, config := range s.grid.configurations {
-			if !s.app.checkpoints && job.work/s.grid.workRate(config) > s.grid.clusters[config.cluster].walltime {
+			if !s.app.checkpoints && job.work/config.workRate > config.siteWalltime {
 				continue
 			}
 			timely = true
-			need := kib(s.app.largestProcess(job.sequential, leastFactor, s.app.widths[config.width].Processors) * peak)
+			need := kib(s.app.largestProcess(job.sequential, leastFactor, config.size.Processors) * peak)
 			least = min(least, need)
 			if need <= config.largest {
 				least = 0

@@ -18,10 +18,11 @@ type job struct {
 	peaks []float64
 	knowledge
 	done      float64 // the work that is checkpointed
+	phase     stretch // from there to the end of its phase
 	lastWidth int     // of the last segment that succeeded, or -1
 	segments  int
 	// checkpointFor is the configuration that could resume the job with no preparation.
-	checkpointFor configuration
+	checkpointFor *configuration
 	// current is the job's one segment: being prepared, queued or running.
 	current segment
 }
@@ -34,15 +35,17 @@ type knowledge struct {
 	sequentialKnown float64
 	// model is the memory at each width once sequential use and scaling are both known, and nil before.
 	model []float64
-	// seen has the highest use of a segment that succeeded at each width, and failed the highest request of one that ran out; 0 for none.
-	seen, failed []float64
+	// seen has the highest use of a segment that succeeded at each width, or 0.
+	seen []float64
+	// insufficient has the largest request known to be too small at each width: what failed there or on more processors.
+	insufficient []float64
 }
 
 func newJob(a arrival, app *application, told information) job {
 	n := len(app.widths)
 	memory := make([]float64, 3*n)
-	j := job{arrival: a, peaks: memory[:n], lastWidth: -1}
-	j.knowledge = knowledge{hasProfile: told.profile, hasScaling: told.scaling, seen: memory[n : 2*n], failed: memory[2*n:]}
+	j := job{arrival: a, peaks: memory[:n], phase: app.restOfPhase(a.work, 0), lastWidth: -1}
+	j.knowledge = knowledge{hasProfile: told.profile, hasScaling: told.scaling, seen: memory[n : 2*n], insufficient: memory[2*n:]}
 	for i, w := range app.widths {
 		j.peaks[i] = app.largestProcess(a.sequential, a.factor, w.Processors)
 	}
@@ -64,7 +67,9 @@ func (j *job) learnSuccess(width, used int, level float64) {
 }
 
 func (k *knowledge) learnFailure(width, requested int, level float64) {
-	k.failed[width] = max(k.failed[width], float64(requested)/k.levelAsKnown(level))
+	for fewer := range width + 1 {
+		k.insufficient[fewer] = max(k.insufficient[fewer], float64(requested)/k.levelAsKnown(level))
+	}
 }
 
 // levelAsKnown is a phase's share of the peak, or 1 for a selector without the profile.
@@ -75,16 +80,8 @@ func (k *knowledge) levelAsKnown(level float64) float64 {
 	return 1
 }
 
-// insufficient is the largest request known to be too small at a width: what failed there or on more processors.
-func (k *knowledge) insufficient(width int) (most float64) {
-	for _, request := range k.failed[width:] {
-		most = max(most, request)
-	}
-	return most
-}
-
 // afterFailures is eq 1, or 0 where it does not apply.
-func (k *knowledge) afterFailures(width int) float64 { return 2 * k.insufficient(width) }
+func (k *knowledge) afterFailures(width int) float64 { return 2 * k.insufficient[width] }
 
 // afterSuccesses is eq 2: the least of the peaks seen at this width or a narrower one, or 0.
 func (k *knowledge) afterSuccesses(width int) (least float64) {
@@ -98,7 +95,7 @@ func (k *knowledge) afterSuccesses(width int) (least float64) {
 
 // nodeMemMin is eq 2, unless a failure has shown that to be too little; then it is eq 1.
 func (k *knowledge) nodeMemMin(width int) float64 {
-	if used := k.afterSuccesses(width); used > k.insufficient(width) {
+	if used := k.afterSuccesses(width); used > k.insufficient[width] {
 		return used
 	}
 	return k.afterFailures(width)

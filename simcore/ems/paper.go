@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// A metaScheduler chooses each segment's configuration.
+// A metaScheduler chooses each segment's configuration, in the paper's three steps: filter, rank and refine.
 type metaScheduler struct {
 	*scenario
 	// ctx is the run's. One choice on a large grid can take long, so it is cut short when that is cancelled.
@@ -15,94 +15,111 @@ type metaScheduler struct {
 	largestNode int
 	// impatience is the adaptive selector's price of waiting.
 	impatience float64
-
-	// The rest is scratch for one choice. The candidates point into byConfiguration.
-	candidates      []*candidate
-	byConfiguration []candidate
-	proposals       []proposal // by width
+	// candidates is scratch for one choice, with room for every configuration.
+	candidates []candidate
 }
 
-// choose reports false if every site that could run the job is down.
-func (m *metaScheduler) choose(j *job) (candidate, bool) {
-	candidates := m.shortlist(j)
+// choose reports false if every site that could run the job is down, or the run is cancelled.
+func (m *metaScheduler) choose(j *job) (plan, bool) {
+	candidates := m.unbeatable(j)
 	if len(candidates) == 0 {
-		return candidate{}, false
+		candidates = m.shortlist(j, m.grid.configurations)
+	}
+	isLastResort := len(candidates) == 0
+	if isLastResort {
+		candidates = m.lastResort(j)
+	}
+	candidates = m.atOpenSites(candidates)
+	if len(candidates) == 0 {
+		return plan{}, false
 	}
 	m.queues.newQuestion()
+	var chosen candidate
 	if m.adaptive {
-		candidates = m.rankAdaptively(j, candidates)
+		chosen = m.rankAdaptively(j, candidates)
 	} else {
-		candidates = m.rankByPaper(j, candidates)
+		chosen = m.rankByPaper(j, candidates)
 	}
-	// What ties at every level goes to the first cluster of Table 2.
-	return *candidates[0], true
+	if isLastResort {
+		return m.app.refine(j, chosen, chosen.siteWalltime, false), true
+	}
+	return m.app.refine(j, chosen, m.longestSegment(j, chosen.configuration), m.stopsAtPhaseEnd(j)), true
 }
 
-// proposeByPaper is the filter of section 3.3.1 and the refinement of section 3.3.2.
-func (m *metaScheduler) proposeByPaper(p *proposal, j *job, config configuration) {
-	cluster := &m.grid.clusters[config.cluster]
-	p.candidate, p.isViable = m.outline(j, config, cluster.walltime, m.stopsAtPhaseEnd(j))
-	if j.model != nil {
-		p.memory = kib(j.model[p.width] * p.level)
-		return
+// unbeatable is a short cut for Urgent jobs. If one of the fastest configurations would start at once,
+// no slower one can rank above it by eq 3, and the fastest are returned. Otherwise none are.
+func (m *metaScheduler) unbeatable(j *job) []candidate {
+	if !m.urgent || m.isProbing(j) {
+		return nil
 	}
-	minimum := j.nodeMemMin(p.width) * p.level
-	switch {
-	case m.urgent && j.sequentialKnown > 0:
-		// A success refines the request, but never the filter.
-		p.leastNode = conservativeMinimum(j.sequentialKnown, m.largestNode)
-		p.memory = p.leastNode
-		if j.afterSuccesses(p.width) > 0 || minimum > float64(p.memory) {
-			p.memory = kib(minimum)
+	candidates := m.atOpenSites(m.shortlist(j, m.grid.fastest))
+	for i := range candidates {
+		if m.queues.startsAtOnce(&candidates[i]) {
+			return candidates
 		}
-	case minimum > 0:
-		p.memory = kib(minimum)
-	default:
-		p.allocation = cluster.allocation
-		p.memory = cluster.allocation
 	}
+	return nil
+}
+
+// requestByPaper is the filter of section 3.3.1 and the request of section 3.3.2, for a job whose memory is not modelled.
+func (m *metaScheduler) requestByPaper(j *job, config *configuration, level float64) (memory, leastNode int) {
+	minimum := j.nodeMemMin(config.width) * level
+	if m.urgent && j.sequentialKnown > 0 {
+		// A success refines the request, but never the filter.
+		leastNode = conservativeMinimum(j.sequentialKnown, m.largestNode)
+		if j.afterSuccesses(config.width) == 0 && minimum <= float64(leastNode) {
+			return leastNode, leastNode
+		}
+	}
+	if minimum == 0 {
+		return config.allocation, leastNode
+	}
+	return kib(minimum), leastNode
 }
 
 // stopsAtPhaseEnd says that a segment ends where the job's memory changes, so that each can ask for just its own.
 func (m *metaScheduler) stopsAtPhaseEnd(j *job) bool { return j.hasProfile && !m.urgent }
 
 // rankByPaper is Table 1.
-func (m *metaScheduler) rankByPaper(j *job, candidates []*candidate) []*candidate {
-	efficiency := func(c *candidate) float64 { return m.efficiency(c, j.model != nil) }
+func (m *metaScheduler) rankByPaper(j *job, candidates []candidate) candidate {
 	if m.urgent {
-		candidates = keepBest(m.keepBestAfterWaiting(candidates, urgency{m.scenario}), efficiency)
-		return keepBest(candidates, func(c *candidate) float64 { return -c.wait })
+		candidates = m.keepBestAfterWaiting(candidates, urgency{})
+		return firstListed(keepBest(keepBest(candidates, efficient), prompt))
 	}
 	if j.hasScaling && j.model == nil {
 		// Section 3.3.3: learn the sequential memory on as few processors as can be.
-		candidates = keepBest(candidates, func(c *candidate) float64 { return -float64(c.width) })
+		candidates = keepBest(candidates, narrow)
 	}
-	candidates = m.keepBestAfterWaiting(keepBest(candidates, efficiency), promptness{})
-	return keepBest(candidates, func(c *candidate) float64 { return float64(c.width) })
+	candidates = m.keepBestAfterWaiting(keepBest(candidates, efficient), promptness{})
+	return firstListed(keepBest(candidates, wide))
 }
 
-// efficiency is eq 4, with all weight on processors when memory use is not known.
-func (s *scenario) efficiency(c *candidate, memoryKnown bool) float64 {
-	allocation := s.grid.clusters[c.cluster].allocation
-	processor := processorEfficiency(s.grid.widthOf(c.configuration), processorEquivalents(c.memory, allocation))
-	if !memoryKnown {
+// efficiency is eq 4. The paper's selector puts all weight on processors when memory use is not known.
+func (s *scenario) efficiency(j *job, config *configuration, memory int) float64 {
+	processor := processorEfficiency(config.size, processorEquivalents(memory, config.allocation))
+	if j.model == nil && !s.adaptive {
 		return processor
 	}
-	return overallEfficiency(c.evenness*memoryEfficiency(c.memory, c.memory, allocation), processor)
+	// evenness is the share of the request that the mean process is expected to use.
+	evenness := 1.0
+	if j.model != nil {
+		evenness = s.app.evenness(&j.arrival, config.size.Processors)
+	}
+	return overallEfficiency(evenness*memoryEfficiency(memory, memory, config.allocation), processor)
 }
 
 // urgency ranks by eq 3, on the site's walltime since refinement comes after ranking.
-type urgency struct{ *scenario }
+type urgency struct{}
 
-func (u urgency) factor(c *candidate, wait float64) float64 {
-	return workDone(u.grid.clusters[c.cluster].walltime, u.grid.workRate(c.configuration), wait)
+func (urgency) factor(c *candidate, wait float64) float64 {
+	return workDone(c.siteWalltime, c.workRate, wait)
 }
 
-func (u urgency) longestWait(c *candidate, factor float64) float64 {
+func (urgency) longestWait(c *candidate, factor float64) float64 {
 	if factor <= 0 {
 		return math.Inf(1)
 	}
-	return u.grid.clusters[c.cluster].walltime * (u.grid.workRate(c.configuration)/factor - 1)
+	return c.siteWalltime * (c.workRate/factor - 1)
 }
 
 // promptness ranks by the wait alone.

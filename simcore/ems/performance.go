@@ -43,13 +43,3 @@ func readPerformance(row clusterRow, app *application) (performance, error) {
 	}
 	return p, nil
 }
-
-// widthOf is a configuration's processors, and their speedup over one processor of the same cluster. Eq 5 takes this one.
-func (g *grid) widthOf(config configuration) width {
-	return g.clusters[config.cluster].widths[config.width]
-}
-
-// workRate is the reference processor's seconds of work that a configuration does in a second: the speedup of eq 3 and 9.
-func (g *grid) workRate(config configuration) float64 {
-	return g.clusters[config.cluster].speed * g.widthOf(config).Speedup
-}

@@ -53,7 +53,7 @@ func (a *application) readSteps(params simcore.Params) error {
 }
 
 // needs reports whether a checkpoint that suits one configuration must go through the step to suit another.
-func (g *grid) needs(s step, from, to configuration) bool {
+func (g *grid) needs(s step, from, to *configuration) bool {
 	switch s.When {
 	case newProcessors:
 		return from.width != to.width

@@ -16,8 +16,7 @@ type queueSettings struct {
 // A queueView is what the meta-scheduler is told of the sites' queues.
 type queueView struct {
 	queueSettings
-	widths []width
-	real   []*lrm.Cluster
+	real []*lrm.Cluster
 	// reported is the real clusters, or their pictures at the last report, made at asOf.
 	reported []*lrm.Cluster
 	asOf     float64
@@ -35,7 +34,7 @@ func newClusters(s *scenario) []*lrm.Cluster {
 
 func newQueueView(s *scenario, clusters []*lrm.Cluster, rng *rand.Rand) *queueView {
 	v := &queueView{
-		queueSettings: s.queues, widths: s.app.widths, real: clusters,
+		queueSettings: s.queues, real: clusters,
 		reported: clusters, errors: make([]float64, len(clusters)), rng: rng,
 	}
 	if v.staleness > 0 {
@@ -68,17 +67,21 @@ func (v *queueView) newQuestion() {
 	}
 }
 
-// wait estimates a candidate's wait. It may be +Inf in place of one longer than limit, or once ctx is cancelled.
+func (v *queueView) startsAtOnce(c *candidate) bool {
+	return v.reported[c.cluster].Fits(c.width, c.memory)
+}
+
+// wait estimates the wait of a candidate that does not start at once.
+// It may be +Inf in place of one longer than limit, or once ctx is cancelled.
 func (v *queueView) wait(ctx context.Context, c *candidate, limit float64) float64 {
-	cluster, processors := v.reported[c.cluster], v.widths[c.width].Processors
-	if !v.byBacklog {
-		return v.errors[c.cluster] * cluster.Wait(ctx, v.asOf, processors, c.memory, limit/v.errors[c.cluster])
-	}
-	if cluster.Fits(processors, c.memory) {
-		return 0
-	}
-	if limit <= 0 || ctx.Err() != nil {
+	cluster, noise := v.reported[c.cluster], v.errors[c.cluster]
+	switch {
+	case limit <= 0:
+		return math.Inf(1)
+	case !v.byBacklog:
+		return noise * cluster.Wait(ctx, v.asOf, c.width, c.memory, limit/noise)
+	case ctx.Err() != nil:
 		return math.Inf(1)
 	}
-	return v.errors[c.cluster] * cluster.Backlog(v.asOf)
+	return noise * cluster.Backlog(v.asOf)
 }

@@ -60,12 +60,12 @@ func preparationRecord() simcore.Record {
 	}}
 }
 
-func (sim *simulation) recordStep(j *job, s step, from configuration, start, finish float64) {
+func (sim *simulation) recordStep(j *job, s step, from *configuration, start, finish float64) {
 	to := j.current.configuration
 	sim.preparations.Append(
 		simcore.Int(j.id), simcore.Int(j.segments+1), simcore.Text(s.Name),
-		simcore.Text(sim.grid.clusters[from.cluster].name), simcore.Int(sim.grid.widthOf(from).Processors),
-		simcore.Text(sim.grid.clusters[to.cluster].name), simcore.Int(sim.grid.widthOf(to).Processors),
+		simcore.Text(sim.grid.clusters[from.cluster].name), simcore.Int(from.size.Processors),
+		simcore.Text(sim.grid.clusters[to.cluster].name), simcore.Int(to.size.Processors),
 		simcore.Float(start), simcore.Float(finish),
 	)
 }
@@ -89,12 +89,13 @@ func (a *accounts) clusterRows(ctx context.Context) *simcore.Rows {
 		if ctx.Err() != nil {
 			break
 		}
-		memory, processors, busy, ever := u.memory.Series(), u.processors.Series(), u.busy.Series(), float64(u.everUsed)
+		busy, ever := u.busy.Series(), float64(u.everUsed)
 		for i, time := range busy.Time {
+			memory, processors := u.bins[i].memory/a.length(i), u.bins[i].processors/a.length(i)
 			rows.Append(
 				simcore.Text(u.name), simcore.Float(time), simcore.Int(u.everUsed), simcore.Float(busy.Value[i]),
-				simcore.Float(utilization(memory.Value[i], busy.Value[i])), simcore.Float(utilization(processors.Value[i], busy.Value[i])),
-				simcore.Float(utilization(memory.Value[i], ever)), simcore.Float(utilization(processors.Value[i], ever)),
+				simcore.Float(utilization(memory, busy.Value[i])), simcore.Float(utilization(processors, busy.Value[i])),
+				simcore.Float(utilization(memory, ever)), simcore.Float(utilization(processors, ever)),
 			)
 		}
 	}

@@ -51,7 +51,7 @@ func newSimulation(ctx context.Context, s *scenario, replication simcore.Replica
 	sim.metaScheduler = metaScheduler{
 		scenario: s, queues: newQueueView(s, sim.clusters, replication.Stream("queue noise")),
 		down: make([]bool, len(s.grid.sites)), impatience: 1,
-		ctx: ctx, proposals: make([]proposal, len(s.app.widths)), byConfiguration: make([]candidate, len(s.grid.configurations)),
+		ctx: ctx, candidates: make([]candidate, len(s.grid.configurations)),
 	}
 	for _, c := range s.grid.clusters {
 		sim.largestNode = max(sim.largestNode, c.Memory)
@@ -148,8 +148,8 @@ func (sim *simulation) submit(i int) error {
 		sim.parked = append(sim.parked, i)
 		return nil
 	}
-	request := &lrm.Request{ID: i, Processors: sim.app.widths[chosen.width].Processors, Memory: chosen.memory, Walltime: chosen.walltime}
-	j.current = segment{candidate: chosen, request: request}
+	request := &lrm.Request{ID: i, Processors: chosen.size.Processors, Memory: chosen.memory, Walltime: chosen.walltime}
+	j.current = segment{plan: chosen, request: request}
 	prepared := sim.prepare(j)
 	if prepared > now {
 		sim.events.At(prepared, event{kind: preparationEnds, subject: int32(i)})
@@ -191,7 +191,7 @@ func (sim *simulation) endSegment(i int) {
 	j := &sim.jobs[i]
 	sim.accounts.usage[j.current.cluster].change(j.current.end, sim.clusters[j.current.cluster].BusyNodes())
 	sim.account(j)
-	j.learn()
+	j.learn(&sim.app)
 	j.current.running = false
 	if j.done < j.work {
 		sim.ready = append(sim.ready, i)

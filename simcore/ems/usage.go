@@ -6,11 +6,12 @@ import (
 	"github.com/gridsweep/gridsweep/simcore"
 )
 
-// usage is one cluster's part of eq 13 to 16. Each tally's value is in nodes, averaged over time.
+// usage is one cluster's part of eq 13 to 16.
 type usage struct {
 	*cluster
-	// memory sums eq 14 over the nodes, and processors eq 16.
-	memory, processors, busy *simcore.Tally
+	// bins are in node-seconds, and busy in nodes.
+	bins []use
+	busy *simcore.Tally
 
 	busyNodes int
 	since     float64
@@ -18,12 +19,8 @@ type usage struct {
 	everUsed int
 }
 
-func newUsage(s *scenario, c *cluster) *usage {
-	u := &usage{cluster: c, memory: s.newTally(), processors: s.newTally(), busy: s.newTally()}
-	u.memory.Spread(0, s.workload.horizon, 0, 1)
-	u.processors.Spread(0, s.workload.horizon, 0, 1)
-	return u
-}
+// A use is eq 14 and eq 16, each summed over a cluster's nodes.
+type use struct{ memory, processors float64 }
 
 // change notes how many nodes are busy from now on.
 func (u *usage) change(now float64, busyNodes int) {
@@ -38,10 +35,10 @@ func utilization(sum, nodesUsed float64) float64 { return sum / nodesUsed }
 func (a *accounts) addUtilization(ctx context.Context, result *simcore.Result) {
 	for _, resource := range []struct {
 		name string
-		of   func(*usage) *simcore.Tally
+		of   func(use) float64
 	}{
-		{"memory_utilization", func(u *usage) *simcore.Tally { return u.memory }},
-		{"processor_utilization", func(u *usage) *simcore.Tally { return u.processors }},
+		{"memory_utilization", func(u use) float64 { return u.memory }},
+		{"processor_utilization", func(u use) float64 { return u.processors }},
 	} {
 		fitted, plain := a.newTally(), a.newTally()
 		for _, u := range a.usage {
@@ -49,14 +46,14 @@ func (a *accounts) addUtilization(ctx context.Context, result *simcore.Result) {
 				return
 			}
 			u.change(a.workload.horizon, u.busyNodes)
-			used, busy := resource.of(u).Series(), u.busy.Series()
-			for i, time := range used.Time {
-				weight := float64(u.Nodes) * used.Weight[i]
+			busy := u.busy.Series()
+			for i, time := range busy.Time {
+				used, weight := resource.of(u.bins[i])/a.length(i), float64(u.Nodes)*a.length(i)
 				if busy.Value[i] > 0 {
-					fitted.Add(time, weight*min(1, utilization(used.Value[i], busy.Value[i])), weight)
+					fitted.Add(time, weight*min(1, utilization(used, busy.Value[i])), weight)
 				}
 				if u.everUsed > 0 {
-					plain.Add(time, weight*utilization(used.Value[i], float64(u.everUsed)), weight)
+					plain.Add(time, weight*utilization(used, float64(u.everUsed)), weight)
 				}
 			}
 		}

@@ -81,15 +81,15 @@ func (c *Cluster) BusyNodes() int { return c.shape.Nodes - c.free.empty }
 
 // Submit queues a request that the cluster holds. StartNext must have returned nil since the last change.
 func (c *Cluster) Submit(now float64, r *Request) {
-	kind := c.kindOf(r.Processors, r.Memory)
-	if c.future != nil && (c.Fits(r.Processors, r.Memory) || !c.future.admit(now, r, kind)) {
+	kind := c.kindOf(slices.Index(c.widths, r.Processors), r.Memory)
+	if c.future != nil && (c.Fits(kind.width, r.Memory) || !c.future.admit(now, r, kind)) {
 		c.future = nil
 	}
 	c.waiting.add(r, kind)
 }
 
-func (c *Cluster) kindOf(processors, memory int) kind {
-	return kind{width: slices.Index(c.widths, processors), packing: c.shape.pack(processors, memory)}
+func (c *Cluster) kindOf(width, memory int) kind {
+	return kind{width, c.shape.pack(c.widths[width], memory)}
 }
 
 // StartNext starts the oldest request that fits, or returns nil.
@@ -126,15 +126,15 @@ func (c *Cluster) Finish(now float64, r *Request) {
 	c.byEnd = slices.Delete(c.byEnd, place, place+1)
 }
 
-// Fits reports whether a new request would start at once.
-func (c *Cluster) Fits(processors, memory int) bool {
-	return memory <= c.free.roomByWidth()[slices.Index(c.widths, processors)]
+// Fits reports whether a new request would start at once. Its width is a place among those given to New.
+func (c *Cluster) Fits(width, memory int) bool {
+	return memory <= c.free.roomByWidth()[width]
 }
 
 // Wait is how long a new request would wait if everything ran for its whole walltime
 // and nothing else came. It may be +Inf in place of a wait longer than limit, or once ctx is cancelled.
-func (c *Cluster) Wait(ctx context.Context, now float64, processors, memory int, limit float64) float64 {
-	if c.Fits(processors, memory) {
+func (c *Cluster) Wait(ctx context.Context, now float64, width, memory int, limit float64) float64 {
+	if c.Fits(width, memory) {
 		return 0
 	}
 	if len(c.byEnd) == 0 || c.byEnd[0].end > now+limit {
@@ -143,7 +143,7 @@ func (c *Cluster) Wait(ctx context.Context, now float64, processors, memory int,
 	if c.future == nil || !c.future.answers(now, memory) {
 		c.future = c.newForecast(now, memory)
 	}
-	return c.future.start(ctx, c.kindOf(processors, memory), memory, now+limit) - now
+	return c.future.start(ctx, c.kindOf(width, memory), memory, now+limit) - now
 }
 
 // newForecast begins the cheaper replay that can answer for requests of that memory.

@@ -128,7 +128,7 @@ func TestStartsAndEstimatesEqualThoseOfANaiveReplay(t *testing.T) {
 			}
 			r := &Request{Processors: processors, Memory: rapid.IntRange(least, shape.Largest(processors)).Draw(t, "memory"), Walltime: float64(rapid.IntRange(1, 9).Draw(t, "walltime"))}
 			limit := rapid.SampledFrom([]float64{math.Inf(1), 0, 3, 10}).Draw(t, "limit")
-			if got, want := w.fast.Wait(t.Context(), w.now, processors, r.Memory, limit), w.plain.wait(w.now, r); got != want && (want <= limit || !math.IsInf(got, 1)) {
+			if got, want := w.fast.Wait(t.Context(), w.now, slices.Index(counts, processors), r.Memory, limit), w.plain.wait(w.now, r); got != want && (want <= limit || !math.IsInf(got, 1)) {
 				t.Fatalf("%+v would wait %v, want %v", r, got, want)
 			}
 			switch action := rapid.IntRange(0, 9).Draw(t, "action"); {
