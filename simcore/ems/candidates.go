@@ -36,10 +36,18 @@ func (m *metaScheduler) shortlist(j *job, configurations []configuration) []cand
 			p, isViable = m.propose(j, config)
 		}
 		if isViable && p.memory <= config.largest && p.leastNode <= config.nodeMemory {
-			listed = append(listed, candidate{configuration: config, memory: p.memory, efficiency: p.efficiency})
+			listed = list(listed, config, p)
 		}
 	}
 	return listed
+}
+
+// list adds a candidate. Filling it in place is much faster than appending a whole one.
+func list(candidates []candidate, config *configuration, p proposal) []candidate {
+	candidates = candidates[:len(candidates)+1]
+	c := &candidates[len(candidates)-1]
+	c.configuration, c.memory, c.efficiency = config, p.memory, p.efficiency
+	return candidates
 }
 
 // propose reports false if the job cannot run on a configuration.
@@ -76,7 +84,7 @@ func (m *metaScheduler) lastResort(j *job) []candidate {
 		to, isViable := m.app.reach(j, config, config.siteWalltime)
 		level := j.levelAsKnown(m.app.peakLevel(j.work, j.done, to))
 		if isViable && float64(config.largest)/level > j.insufficient[config.width] {
-			listed = append(listed, candidate{configuration: config, memory: config.largest, efficiency: m.efficiency(j, config, config.largest)})
+			listed = list(listed, config, proposal{memory: config.largest, efficiency: m.efficiency(j, config, config.largest)})
 		}
 	}
 	return listed

@@ -17,7 +17,7 @@ type queueSettings struct {
 type queueView struct {
 	queueSettings
 	real []*lrm.Cluster
-	// reported is the real clusters, or their pictures at the last report, made at asOf.
+	// reported is the real clusters, or their snapshots at the last report, made at asOf.
 	reported []*lrm.Cluster
 	asOf     float64
 	errors   []float64 // a factor for each cluster
@@ -51,8 +51,8 @@ func (v *queueView) advance(now float64) {
 	}
 	if due := math.Floor(now/v.staleness) * v.staleness; due > v.asOf {
 		v.asOf = due
-		for i, picture := range v.reported {
-			picture.CopyFrom(v.real[i])
+		for i, snapshot := range v.reported {
+			snapshot.CopyFrom(v.real[i])
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (sim *simulation) recordSegment(j *job) {
 	cluster := &sim.grid.clusters[seg.cluster]
 	sim.rows.Append(
 		simcore.Int(j.id), simcore.Int(j.segments), simcore.Text(sim.grid.sites[cluster.site]), simcore.Text(cluster.name),
-		simcore.Int(seg.request.Processors), simcore.Int(len(seg.request.Shares)), simcore.Float(seg.walltime),
+		simcore.Int(seg.size.Processors), simcore.Int(len(seg.request.Shares)), simcore.Float(seg.walltime),
 		simcore.Float(float64(seg.memory)/kibPerGB), simcore.Float(float64(seg.used)/kibPerGB),
 		simcore.Float(seg.submitted), simcore.Float(seg.start), simcore.Float(seg.end),
 		simcore.Float(work), simcore.Text(string(seg.outcome)),

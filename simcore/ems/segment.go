@@ -58,7 +58,7 @@ func (a *application) refine(j *job, c candidate, longest float64, toPhaseEnd bo
 // A segment is one submission of a job to a cluster.
 type segment struct {
 	plan
-	request   *lrm.Request
+	request   lrm.Request
 	submitted float64
 
 	// The rest is set when it starts.
@@ -77,6 +77,7 @@ func (s *scenario) begin(j *job, now float64) {
 	seg.start = now
 	seg.end = now + seg.walltime
 	seg.outcome = succeeded
+	seg.used = 0
 	for part := range s.app.stretches(j.work, j.done, seg.to) {
 		use := kib(j.peaks[seg.width] * part.level)
 		if use > seg.memory {

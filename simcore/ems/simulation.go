@@ -36,7 +36,8 @@ type simulation struct {
 	uptimes  []*rand.Rand // by site
 	// rows has the segments and preparations the steps; each is nil unless it is recorded.
 	rows, preparations *simcore.Rows
-	// arrivals are all the run's jobs. Each is added to jobs when it is the next to come.
+	// arrivals are all the run's jobs. Each is added to jobs when it is the next to come, within its capacity:
+	// the clusters point to the jobs' requests.
 	arrivals []arrival
 
 	// ready has the jobs to submit at this instant, and parked those whose every site is down.
@@ -96,8 +97,8 @@ func (sim *simulation) instant() error {
 		e, _ := sim.events.Next()
 		sim.apply(e)
 	}
-	for c := range sim.clusters {
-		sim.startWhatFits(c)
+	for _, cluster := range sim.clusters {
+		sim.startWhatFits(cluster)
 	}
 	for _, i := range sim.prepared {
 		sim.enqueue(i)
@@ -124,7 +125,7 @@ func (sim *simulation) apply(e event) {
 	case segmentEnds:
 		j := &sim.jobs[i]
 		if j.current.running && j.segments == int(e.segment) {
-			sim.clusters[j.current.cluster].Finish(j.current.end, j.current.request)
+			sim.clusters[j.current.cluster].Finish(j.current.end, &j.current.request)
 			sim.endSegment(i)
 		}
 	case siteFails:
@@ -148,8 +149,7 @@ func (sim *simulation) submit(i int) error {
 		sim.parked = append(sim.parked, i)
 		return nil
 	}
-	request := &lrm.Request{ID: i, Processors: chosen.size.Processors, Memory: chosen.memory, Walltime: chosen.walltime}
-	j.current = segment{plan: chosen, request: request}
+	j.current.plan = chosen
 	prepared := sim.prepare(j)
 	if prepared > now {
 		sim.events.At(prepared, event{kind: preparationEnds, subject: int32(i)})
@@ -167,24 +167,27 @@ func (sim *simulation) enqueue(i int) {
 		return
 	}
 	seg.submitted = sim.events.Now()
-	sim.clusters[seg.cluster].Submit(seg.submitted, seg.request)
-	sim.startWhatFits(seg.cluster)
+	r := &seg.request
+	r.ID, r.Width, r.Memory, r.Walltime = i, seg.width, seg.memory, seg.walltime
+	if sim.clusters[seg.cluster].Submit(seg.submitted, r) {
+		sim.startSegment(i)
+	}
 }
 
-func (sim *simulation) startWhatFits(cluster int) {
+func (sim *simulation) startWhatFits(cluster *lrm.Cluster) {
 	now := sim.events.Now()
-	for {
-		request := sim.clusters[cluster].StartNext(now)
-		if request == nil || sim.ctx.Err() != nil {
-			return
-		}
-		j := &sim.jobs[request.ID]
-		sim.begin(j, now)
-		j.segments++
-		sim.waiting--
-		sim.accounts.usage[cluster].change(now, sim.clusters[cluster].BusyNodes())
-		sim.events.At(j.current.end, event{segmentEnds, int32(request.ID), int32(j.segments)})
+	for request := cluster.StartNext(now); request != nil && sim.ctx.Err() == nil; request = cluster.StartNext(now) {
+		sim.startSegment(request.ID)
 	}
+}
+
+func (sim *simulation) startSegment(i int) {
+	j, now := &sim.jobs[i], sim.events.Now()
+	sim.begin(j, now)
+	j.segments++
+	sim.waiting--
+	sim.accounts.usage[j.current.cluster].change(now, sim.clusters[j.current.cluster].BusyNodes())
+	sim.events.At(j.current.end, event{segmentEnds, int32(i), int32(j.segments)})
 }
 
 func (sim *simulation) endSegment(i int) {

@@ -44,7 +44,7 @@ func (f *countForecast) start(ctx context.Context, k kind, _ int, limit float64)
 	if known := f.firstWithRoom(f.empties, k.nodes); known < len(f.instants) {
 		return f.instants[known].time
 	}
-	for f.goesOn(ctx, limit) {
+	for f.goesOnBy(limit) && f.isWanted(ctx) {
 		for _, e := range f.advance() {
 			f.empty += int(f.runs[e.run].nodes)
 		}

@@ -20,10 +20,12 @@ type nodeForecast struct {
 	marks []mark
 }
 
-// A placedRun is a request that has started. Only one of the replay has a whole departure; the others have just the memory.
+// A placedRun is a request that has started. Only one of the replay has a position and a whole entry; the others have just the memory.
 type placedRun struct {
+	// shares are the real request's own, which it reuses only after it has ended. The replay is never taken back to before that.
 	shares []Share
-	departure
+	entry
+	position
 }
 
 // A mark has the least memory that an instant's rooms answer for, and the length of the forecast's shares.
@@ -70,7 +72,7 @@ func (f *nodeForecast) start(ctx context.Context, k kind, memory int, limit floa
 	if known := f.firstWithRoom(f.rooms[k.width], memory); known < len(f.instants) {
 		return f.instants[known].time
 	}
-	for f.goesOn(ctx, limit) {
+	for f.goesOnBy(limit) && f.isWanted(ctx) {
 		f.free.floor = f.nextFloor()
 		for _, e := range f.advance() {
 			r := &f.runs[e.run]
@@ -87,14 +89,16 @@ func (f *nodeForecast) start(ctx context.Context, k kind, memory int, limit floa
 // completeInstant starts what fits, and notes how the replay then stands.
 func (f *nodeForecast) completeInstant() {
 	for {
-		left, fits := f.waiting.takeFirstFit(&f.free)
+		at, fits := f.waiting.firstFit(&f.free)
 		if !fits {
 			break
 		}
-		first := len(f.shares)
-		f.shares = f.free.take(left.request.Processors, left.memory, f.shares)
-		f.runs = append(f.runs, placedRun{f.shares[first:], left})
-		f.begin(left.walltime)
+		e, first := f.waiting.remove(at), len(f.shares)
+		f.shares = f.free.take(f.waiting.lanes[at.lane].width, e.memory, f.shares)
+		f.runs = append(f.runs, placedRun{})
+		run := &f.runs[len(f.runs)-1]
+		run.shares, run.entry, run.position = f.shares[first:], e, at
+		f.begin(e.walltime)
 	}
 	f.noteInstant()
 	f.marks = append(f.marks, mark{f.free.floor, len(f.shares)})
@@ -130,7 +134,7 @@ func (f *nodeForecast) reopen(i int) {
 		}
 	}
 	for last := len(f.runs) - 1; last >= then.runs; last-- {
-		f.waiting.putBack(f.runs[last].departure)
+		f.waiting.putBack(f.runs[last].position, f.runs[last].entry)
 	}
 	f.free.setFloor(f.marks[i].floor)
 	f.runs = f.runs[:then.runs]

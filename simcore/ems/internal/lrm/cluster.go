@@ -21,18 +21,21 @@ import (
 	"sort"
 )
 
-// A Request asks for processes, each with one processor and some memory. It is submitted once.
+// A Request asks for processes, each with one processor and some memory. It can be submitted again once it has left its cluster.
 type Request struct {
-	ID         int
-	Processors int
-	Memory     int
-	Walltime   float64
+	ID int
+	// Width is the place of its number of processes among the cluster's widths.
+	Width    int
+	Memory   int
+	Walltime float64
 
 	// The rest is set when it starts.
 	Shares []Share
 	end    float64 // by its walltime
 	// spare is as Shape.spare has it, or all of a node's memory if the request joined another on a node.
 	spare int
+	// place is its own among the running.
+	place int
 }
 
 // A Cluster is the queue and nodes of one cluster.
@@ -43,6 +46,10 @@ type Cluster struct {
 	waiting queue
 	// running is in no order, and byEnd has the same requests with the first to end first.
 	running, byEnd []*Request
+	// copies are a snapshot's running requests, since the real ones are reused.
+	copies []Request
+	// hasFreed says that a request has finished since the queue was last found stuck.
+	hasFreed bool
 
 	// future is nil while there is no forecast that holds. Otherwise it is one of the two that follow.
 	future  forecast
@@ -67,25 +74,39 @@ func (c *Cluster) Clear() (running, waiting []*Request) {
 	return running, waiting
 }
 
-// CopyFrom makes c a picture of another cluster of its shape.
+// CopyFrom makes c a snapshot of another cluster of its shape, which only answers questions.
 func (c *Cluster) CopyFrom(other *Cluster) {
-	c.free.copyFrom(&other.free, 1)
+	c.free.copyFrom(&other.free, other.free.floor)
 	c.waiting.copyFrom(&other.waiting)
-	c.running = append(c.running[:0], other.running...)
-	c.byEnd = append(c.byEnd[:0], other.byEnd...)
+	c.copies = slices.Grow(c.copies[:0], len(other.running))[:len(other.running)]
+	c.running, c.byEnd = c.running[:0], c.byEnd[:0]
+	for i, r := range other.running {
+		shares := append(c.copies[i].Shares[:0], r.Shares...)
+		c.copies[i] = *r
+		c.copies[i].Shares = shares
+		c.running = append(c.running, &c.copies[i])
+		c.byEnd = append(c.byEnd, &c.copies[other.byEnd[i].place])
+	}
 	c.future = nil
 }
 
 // BusyNodes counts the nodes that have a process.
 func (c *Cluster) BusyNodes() int { return c.shape.Nodes - c.free.empty }
 
-// Submit queues a request that the cluster holds. StartNext must have returned nil since the last change.
-func (c *Cluster) Submit(now float64, r *Request) {
-	kind := c.kindOf(slices.Index(c.widths, r.Processors), r.Memory)
-	if c.future != nil && (c.Fits(kind.width, r.Memory) || !c.future.admit(now, r, kind)) {
+// Submit starts a request if it fits, and otherwise queues it. The cluster must be large enough for it,
+// and StartNext must have returned nil since the last Finish.
+func (c *Cluster) Submit(now float64, r *Request) (hasStarted bool) {
+	k := c.kindOf(r.Width, r.Memory)
+	if c.Fits(r.Width, r.Memory) {
+		c.future = nil
+		c.start(now, r, k.packing)
+		return true
+	}
+	if c.future != nil && !c.future.admit(now, r, k) {
 		c.future = nil
 	}
-	c.waiting.add(r, kind)
+	c.waiting.add(r, k)
+	return false
 }
 
 func (c *Cluster) kindOf(width, memory int) kind {
@@ -94,39 +115,51 @@ func (c *Cluster) kindOf(width, memory int) kind {
 
 // StartNext starts the oldest request that fits, or returns nil.
 func (c *Cluster) StartNext(now float64) *Request {
-	left, fits := c.waiting.takeFirstFit(&c.free)
-	if !fits {
+	if !c.hasFreed {
 		return nil
 	}
-	lane := &c.waiting.lanes[left.lane]
+	at, fits := c.waiting.firstFit(&c.free)
+	if !fits {
+		c.hasFreed = false
+		return nil
+	}
+	r, lane := c.waiting.remove(at).request, &c.waiting.lanes[at.lane]
 	lane.forgetLeft()
-	r, wereEmpty := left.request, c.free.empty
-	r.Shares = c.free.take(r.Processors, r.Memory, make([]Share, 0, lane.nodes))
+	c.start(now, r, lane.packing)
+	return r
+}
+
+func (c *Cluster) start(now float64, r *Request, p packing) {
+	wereEmpty := c.free.empty
+	r.Shares = c.free.take(r.Width, r.Memory, slices.Grow(r.Shares[:0], p.nodes))
 	r.end = now + r.Walltime
 	r.spare = c.shape.Memory
 	if wereEmpty-c.free.empty == len(r.Shares) {
-		r.spare = c.shape.spare(lane.packing, r.Memory)
+		r.spare = c.shape.spare(p, r.Memory)
 	}
+	r.place = len(c.running)
 	c.running = append(c.running, r)
-	place := sort.Search(len(c.byEnd), func(i int) bool { return c.byEnd[i].end > r.end })
-	c.byEnd = slices.Insert(c.byEnd, place, r)
-	return r
+	later := sort.Search(len(c.byEnd), func(i int) bool { return c.byEnd[i].end > r.end })
+	c.byEnd = slices.Insert(c.byEnd, later, r)
 }
 
 // Finish frees what a running request holds, at the end of its walltime or before.
 func (c *Cluster) Finish(now float64, r *Request) {
 	c.free.release(r.Memory, r.Shares)
+	c.hasFreed = true
 	if now != r.end {
 		c.future = nil
 	}
-	last := len(c.running) - 1
-	c.running[slices.Index(c.running, r)] = c.running[last]
-	c.running = c.running[:last]
-	place := slices.Index(c.byEnd, r)
-	c.byEnd = slices.Delete(c.byEnd, place, place+1)
+	last := c.running[len(c.running)-1]
+	last.place = r.place
+	c.running[r.place] = last
+	c.running = c.running[:len(c.running)-1]
+	// It is mostly the first to end, so those before it move.
+	copy(c.byEnd[1:], c.byEnd[:slices.Index(c.byEnd, r)])
+	c.byEnd = c.byEnd[1:]
 }
 
-// Fits reports whether a new request would start at once. Its width is a place among those given to New.
+// Fits reports whether a new request would start at once.
 func (c *Cluster) Fits(width, memory int) bool {
 	return memory <= c.free.roomByWidth()[width]
 }
@@ -171,19 +204,14 @@ func (c *Cluster) mostSpare() (spare int) {
 	return spare
 }
 
-// Backlog is the time in which the whole cluster would do the work that it holds, counting
-// each request by its share of the processors or of the memory, whichever is larger.
+// Backlog is the time in which the whole cluster would do the work that it holds.
 func (c *Cluster) Backlog(now float64) (seconds float64) {
-	share := func(r *Request) float64 {
-		ofNode := max(1/float64(c.shape.Processors), float64(r.Memory)/float64(c.shape.Memory))
-		return float64(r.Processors) * ofNode / float64(c.shape.Nodes)
-	}
 	for _, r := range c.running {
-		seconds += share(r) * (r.end - now)
+		seconds += c.shape.part(c.widths[r.Width], r.Memory) * (r.end - now)
 	}
 	for _, l := range c.waiting.lanes {
 		for _, e := range l.entries[l.head:] {
-			seconds += share(e.request) * e.walltime
+			seconds += c.shape.part(c.widths[l.width], e.memory) * e.walltime
 		}
 	}
 	return seconds

@@ -16,6 +16,7 @@ type allocation struct {
 
 // A plainCluster scans every node and the whole queue, and remembers nothing between questions.
 type plainCluster struct {
+	widths  []int
 	free    []node
 	queue   []*Request
 	running []allocation
@@ -23,7 +24,7 @@ type plainCluster struct {
 
 func (p *plainCluster) place(r *Request) []Share {
 	var shares []Share
-	wanted := r.Processors
+	wanted := p.widths[r.Width]
 	for i, free := range p.free {
 		if n := min(wanted, free.processors, free.memory/r.Memory); n > 0 {
 			shares, wanted = append(shares, Share{int32(i), int32(n)}), wanted-n
@@ -75,7 +76,7 @@ func (p *plainCluster) nextEnd() float64 {
 
 // wait replays a copy with the request at the tail of its queue.
 func (p *plainCluster) wait(now float64, r *Request) float64 {
-	future := plainCluster{slices.Clone(p.free), append(slices.Clone(p.queue), r), slices.Clone(p.running)}
+	future := plainCluster{p.widths, slices.Clone(p.free), append(slices.Clone(p.queue), r), slices.Clone(p.running)}
 	for time := now; ; time = future.nextEnd() {
 		future.finish(func(a allocation) bool { return a.end <= time })
 		future.pass(time)
@@ -91,6 +92,8 @@ type twins struct {
 	fast  *Cluster
 	plain plainCluster
 	now   float64
+	// spare is the shares of a request that has ended, for the next to reuse.
+	spare []Share
 }
 
 func (w *twins) pass() {
@@ -105,11 +108,26 @@ func (w *twins) pass() {
 	if slices.ContainsFunc(w.fast.free.free, func(n node) bool { return n.processors < 0 || n.memory < 0 }) {
 		w.Fatalf("a node is overcommitted: %v", w.fast.free.free)
 	}
+	busy := slices.DeleteFunc(slices.Clone(w.plain.free), func(n node) bool { return n == w.fast.free.whole })
+	if w.fast.BusyNodes() != len(busy) {
+		w.Fatalf("%d nodes are busy, want %d", w.fast.BusyNodes(), len(busy))
+	}
+}
+
+func (w *twins) submit(r *Request) {
+	r.Shares, w.spare = w.spare, nil
+	w.plain.queue = append(w.plain.queue, r)
+	want := w.plain.pass(w.now)
+	if hasStarted := w.fast.Submit(w.now, r); hasStarted != (len(want) > 0) || hasStarted && !slices.Equal(r.Shares, want[0].shares) {
+		w.Fatalf("%+v has started: %v, want %v", r, hasStarted, want)
+	}
+	w.pass()
 }
 
 func (w *twins) finish(ends func(allocation) bool) {
 	for _, r := range w.plain.finish(ends) {
 		w.fast.Finish(w.now, r)
+		w.spare = r.Shares
 	}
 	w.pass()
 }
@@ -118,7 +136,7 @@ func TestStartsAndEstimatesEqualThoseOfANaiveReplay(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		shape := Shape{Nodes: rapid.SampledFrom([]int{2, 3, 5, 70}).Draw(t, "nodes"), Processors: rapid.IntRange(2, 4).Draw(t, "processors"), Memory: 12}
 		counts := []int{1, 2, max(3, shape.Nodes+rapid.IntRange(-1, 1).Draw(t, "beyond the nodes"))}
-		w := &twins{T: t, fast: New(shape, counts), plain: plainCluster{free: slices.Repeat([]node{{shape.Processors, shape.Memory}}, shape.Nodes)}}
+		w := &twins{T: t, fast: New(shape, counts), plain: plainCluster{widths: counts, free: slices.Repeat([]node{{shape.Processors, shape.Memory}}, shape.Nodes)}}
 		// Large requests leave too little for another, so the forecast counts nodes until a small one comes.
 		smallOneIn := rapid.SampledFrom([]int{1, 20, 1000}).Draw(t, "small one in")
 		for i := range 150 {
@@ -126,16 +144,14 @@ func TestStartsAndEstimatesEqualThoseOfANaiveReplay(t *testing.T) {
 			if (i+1)%smallOneIn != 0 {
 				least = min(7, shape.Largest(processors))
 			}
-			r := &Request{Processors: processors, Memory: rapid.IntRange(least, shape.Largest(processors)).Draw(t, "memory"), Walltime: float64(rapid.IntRange(1, 9).Draw(t, "walltime"))}
+			r := &Request{Width: slices.Index(counts, processors), Memory: rapid.IntRange(least, shape.Largest(processors)).Draw(t, "memory"), Walltime: float64(rapid.IntRange(1, 9).Draw(t, "walltime"))}
 			limit := rapid.SampledFrom([]float64{math.Inf(1), 0, 3, 10}).Draw(t, "limit")
-			if got, want := w.fast.Wait(t.Context(), w.now, slices.Index(counts, processors), r.Memory, limit), w.plain.wait(w.now, r); got != want && (want <= limit || !math.IsInf(got, 1)) {
+			if got, want := w.fast.Wait(t.Context(), w.now, r.Width, r.Memory, limit), w.plain.wait(w.now, r); got != want && (want <= limit || !math.IsInf(got, 1)) {
 				t.Fatalf("%+v would wait %v, want %v", r, got, want)
 			}
 			switch action := rapid.IntRange(0, 9).Draw(t, "action"); {
 			case action < 6:
-				w.fast.Submit(w.now, r)
-				w.plain.queue = append(w.plain.queue, r)
-				w.pass()
+				w.submit(r)
 			case action < 9:
 				w.now = min(w.now+float64(action-5), w.plain.nextEnd())
 				w.finish(func(a allocation) bool { return a.end <= w.now })

@@ -57,12 +57,14 @@ func (t *timeline) catchUp(now float64) bool {
 	return t.time >= now
 }
 
-// checkEvery is how many instants pass between checks of the context.
-const checkEvery = 64
+// goesOnBy reports whether there is a next instant by the limit.
+func (t *timeline) goesOnBy(limit float64) bool {
+	return t.ended < len(t.ends) && t.ends[t.ended].time <= limit
+}
 
-// goesOn reports whether there is a next instant by the limit, and the replay is still wanted.
-func (t *timeline) goesOn(ctx context.Context, limit float64) bool {
-	return t.ended < len(t.ends) && t.ends[t.ended].time <= limit && (len(t.instants)%checkEvery != 0 || ctx.Err() == nil)
+// isWanted checks the context at every 64th instant.
+func (t *timeline) isWanted(ctx context.Context) bool {
+	return len(t.instants)&63 != 0 || ctx.Err() == nil
 }
 
 // advance moves to the next instant, and returns its ends. They are valid until a run begins.

@@ -10,6 +10,11 @@ type Share struct{ Node, Processes int32 }
 
 type node struct{ processors, memory int } // free
 
+// with adds what that many processes hold, or takes it away if their number is negative.
+func (free node) with(processes, memory int) node {
+	return node{free.processors + processes, free.memory + processes*memory}
+}
+
 // nodes is what is free on a cluster.
 type nodes struct {
 	free []node
@@ -111,50 +116,54 @@ func (n *nodes) measure() {
 }
 
 // take is first fit: each node in turn gets as many processes as it holds. The request must fit.
-func (n *nodes) take(wanted, memory int, shares []Share) []Share {
-	n.measured = false
-	for word := 0; wanted > 0; word++ {
+func (n *nodes) take(width, memory int, shares []Share) []Share {
+	all, floor, wereEmpty := n.free, n.floor, 0
+	for word, wanted := 0, n.widths[width]; wanted > 0; word++ {
 		var closed uint64
 		for open := n.open[word]; open != 0 && wanted > 0; open &= open - 1 {
 			i := word*64 + bits.TrailingZeros64(open)
-			free := &n.free[i]
+			free := all[i]
 			if free.memory < memory {
 				continue
 			}
-			processes := min(wanted, free.processors)
-			if processes*memory > free.memory {
-				processes = free.memory / memory
+			processes := 1
+			if free.memory >= 2*memory {
+				processes = min(wanted, free.processors)
+				if processes*memory > free.memory {
+					processes = free.memory / memory
+				}
 			}
-			n.empty -= n.isEmpty(*free)
-			free.processors -= processes
-			free.memory -= processes * memory
+			wereEmpty += n.isEmpty(free)
+			free = free.with(-processes, memory)
+			all[i] = free
 			wanted -= processes
 			shares = append(shares, Share{int32(i), int32(processes)})
-			closed |= (1 - free.isOpen(n.floor)) << (uint(i) % 64)
+			closed |= (1 - free.isOpen(floor)) << (uint(i) % 64)
 		}
 		n.open[word] &^= closed
 	}
+	n.empty -= wereEmpty
+	n.measured = false
 	return shares
 }
 
 // release frees the shares of processes with that much memory each.
 func (n *nodes) release(memory int, shares []Share) {
-	n.measured = false
+	all, open, floor, emptied := n.free, n.open, n.floor, 0
 	for _, share := range shares {
-		free := &n.free[share.Node]
-		free.processors += int(share.Processes)
-		free.memory += int(share.Processes) * memory
-		n.empty += n.isEmpty(*free)
-		n.open[uint(share.Node)/64] |= free.isOpen(n.floor) << (uint(share.Node) % 64)
+		free := all[share.Node].with(int(share.Processes), memory)
+		all[share.Node] = free
+		emptied += n.isEmpty(free)
+		open[uint32(share.Node)/64] |= free.isOpen(floor) << (uint32(share.Node) % 64)
 	}
+	n.empty += emptied
+	n.measured = false
 }
 
 // retake undoes release, but for the open nodes, which setFloor must find again.
 func (n *nodes) retake(memory int, shares []Share) {
 	for _, share := range shares {
-		free := &n.free[share.Node]
-		n.empty -= n.isEmpty(*free)
-		free.processors -= int(share.Processes)
-		free.memory -= int(share.Processes) * memory
+		n.empty -= n.isEmpty(n.free[share.Node])
+		n.free[share.Node] = n.free[share.Node].with(-int(share.Processes), memory)
 	}
 }

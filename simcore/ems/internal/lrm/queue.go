@@ -32,11 +32,8 @@ type entry struct {
 	request       *Request
 }
 
-// A departure is an entry that has left a queue, with where it stood.
-type departure struct {
-	entry
-	lane, place int32
-}
+// A position is a place in a lane.
+type position struct{ lane, place int32 }
 
 // copyFrom leaves out the lanes that are empty.
 func (q *queue) copyFrom(other *queue) {
@@ -79,38 +76,39 @@ func (q *queue) oldestWithin(nodes int) int {
 	return found
 }
 
-// takeFirstFit removes the oldest request that fits, if there is one.
-func (q *queue) takeFirstFit(free *nodes) (left departure, fits bool) {
-	found, place, oldest := -1, 0, math.MaxInt
+// firstFit finds the oldest request that fits, if there is one.
+func (q *queue) firstFit(free *nodes) (at position, fits bool) {
+	oldest := math.MaxInt
 	for i := range q.lanes {
 		l := &q.lanes[i]
 		if l.isEmpty() {
 			continue
 		}
 		if first := l.first(free.roomByWidth()[l.width]); first >= 0 && l.entries[first].order < oldest {
-			found, place, oldest = i, first, l.entries[first].order
+			at, oldest = position{int32(i), int32(first)}, l.entries[first].order
 		}
 	}
-	if found < 0 {
-		return left, false
-	}
-	l := &q.lanes[found]
-	left = departure{l.entries[place], int32(found), int32(place)}
-	// What starts is mostly near the head, so the entries before it move.
-	if place > l.head {
-		copy(l.entries[l.head+1:], l.entries[l.head:place])
-	}
-	l.head++
-	return left, true
+	return at, oldest < math.MaxInt
 }
 
-// putBack undoes the last takeFirstFit that has not been undone.
-func (q *queue) putBack(left departure) {
-	l := &q.lanes[left.lane]
+// remove takes an entry out. What starts is mostly near the head, so the entries before it move.
+func (q *queue) remove(at position) entry {
+	l := &q.lanes[at.lane]
+	removed := l.entries[at.place]
+	if int(at.place) > l.head {
+		copy(l.entries[l.head+1:], l.entries[l.head:at.place])
+	}
+	l.head++
+	return removed
+}
+
+// putBack undoes the last remove that has not been undone.
+func (q *queue) putBack(at position, e entry) {
+	l := &q.lanes[at.lane]
 	l.head--
-	copy(l.entries[l.head:left.place], l.entries[l.head+1:])
-	l.entries[left.place] = left.entry
-	l.least = min(l.least, left.memory)
+	copy(l.entries[l.head:at.place], l.entries[l.head+1:])
+	l.entries[at.place] = e
+	l.least = min(l.least, e.memory)
 }
 
 func (l *lane) isEmpty() bool { return l.head == len(l.entries) }

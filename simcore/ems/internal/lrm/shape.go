@@ -11,6 +11,12 @@ func (s Shape) Largest(processes int) int {
 	return 0
 }
 
+// part is a request's share of the cluster's processors or of its memory, whichever is larger.
+func (s Shape) part(processes, memory int) float64 {
+	ofNode := max(1/float64(s.Processors), float64(memory)/float64(s.Memory))
+	return float64(processes) * ofNode / float64(s.Nodes)
+}
+
 // A packing is how first fit lays a request's processes on empty nodes: so many on each, and the rest on the last.
 type packing struct{ nodes, perNode, onLast int }
 
