@@ -72,6 +72,30 @@ func checkNodes(t *rapid.T, sim *simulation) {
 	}
 }
 
+// checkFailures holds each segment that will run out of memory to the rule that makes failures end. Its request must be above all
+// that have failed at that width or a wider one. It must also be twice the largest of those, as in eq 1, unless it is one of the few
+// amounts that do not come from failures. The count of failures grows with the phases: without the profile, each phase that needs
+// more than the last makes every peak seen so far too small, and each of those can then fail once at each width.
+func checkFailures(t *rapid.T, sim *simulation) {
+	for i := range sim.jobs {
+		j := &sim.jobs[i]
+		seg := &j.current
+		if !seg.running || seg.outcome != outOfMemory {
+			continue
+		}
+		isSeenPeak := false
+		for w, other := range sim.app.widths {
+			isSeenPeak = isSeenPeak || seg.memory == kib(j.seen[w]*max(1, float64(other.Processors)/float64(seg.size.Processors)))
+		}
+		needNotDouble := seg.memory == seg.largest || sim.isProbing(j) || isSeenPeak && !j.hasProfile
+		request, failed := float64(seg.memory)/j.levelAsKnown(seg.usedLevel), j.insufficient[seg.width]
+		isInformed := sim.info == table4["full"] || j.hasScaling && j.done > 0
+		if isInformed || request <= failed || request < 2*failed*(1-1e-12) && !needNotDouble {
+			t.Fatalf("job %d fails with %v on %d processors, and knows %+v", j.id, request, seg.size.Processors, j.knowledge)
+		}
+	}
+}
+
 func TestEveryJobEndsWithItsWorkDoneAndNoNodeOvercommitted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, replication := anyScenario(t), simcore.Replication{Seed: rapid.Uint64().Draw(t, "seed")}
@@ -84,20 +108,17 @@ func TestEveryJobEndsWithItsWorkDoneAndNoNodeOvercommitted(t *testing.T) {
 				t.Fatal(err)
 			}
 			checkNodes(t, sim)
+			checkFailures(t, sim)
 		}
-		work, failures := map[int]float64{}, map[int]int{}
+		work := map[int]float64{}
 		for row, id := range sim.rows.Numbers(0) {
 			work[int(id)] += sim.rows.Numbers(12)[row]
-			if sim.rows.Texts(13)[row] == string(outOfMemory) {
-				failures[int(id)]++
-			}
 		}
 		total := 0.0
 		for _, j := range sim.jobs {
-			informed := s.info == table4["full"]
 			total += j.work
-			if math.Abs(work[j.id]-j.work) > 1e-6 || failures[j.id] > 20 || informed && failures[j.id] > 0 {
-				t.Fatalf("job %d did %v of %v and failed %d times", j.id, work[j.id], j.work, failures[j.id])
+			if math.Abs(work[j.id]-j.work) > 1e-6 {
+				t.Fatalf("job %d did %v of %v", j.id, work[j.id], j.work)
 			}
 		}
 		if booked := sim.accounts.result(t.Context()).Metrics["work_rate"] * s.workload.horizon; math.Abs(booked/total-1) > 1e-9 || sim.waiting != 0 {
