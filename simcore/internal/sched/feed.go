@@ -59,11 +59,13 @@ type Task struct {
 
 // Reset gives the feed a workload for Arrive.
 func (f *Feed) Reset(w Workload) {
+	waits, finishes := f.schedule.Waits, f.schedule.Finishes
 	f.resetPlain(w)
 	n := len(w.Jobs)
 	f.tasks = reuse.Emptied(f.tasks, n)
-	f.schedule.Waits = make([]float64, n)
-	f.schedule.Finishes = make([]float64, n)
+	f.schedule.Waits = reuse.Emptied(waits, n)[:n]
+	f.schedule.Finishes = reuse.Emptied(finishes, n)[:n]
+	clear(f.schedule.Waits)
 }
 
 // resetPlain is Reset for jobs that need no tasks.

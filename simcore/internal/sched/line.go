@@ -186,23 +186,6 @@ func (l *line) sort(c *Cluster) {
 	resort(l.waiters)
 }
 
-// promote gives a running job its present priority, which must be no lower than it was, and reports whether it has passed another.
-func (l *line) promote(c *Cluster, place int) bool {
-	w := &l.waiters[place]
-	w.priority = c.runningPriority(w.job)
-	return moveUp(l.waiters, place) > 0
-}
-
-// promoteAll gives every running job its present priority.
-func (l *line) promoteAll(c *Cluster) {
-	for i := range l.waiters {
-		if w := &l.waiters[i]; c.isRunning(w.job) {
-			w.priority = c.runningPriority(w.job)
-		}
-	}
-	resort(l.waiters)
-}
-
 // resort sorts waiters of which mostly few are out of place, since priorities change little from pass to pass.
 func resort(waiters []waiter) {
 	// Past this much shifting, a real sort is cheaper.

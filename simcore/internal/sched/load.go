@@ -45,8 +45,9 @@ func (s *Simulation) Backlog(time float64, without *Task) Backlog {
 // A Forecast says when a machine would start one more job, if all kept to their predictions and none passed another.
 // It counts only processors.
 type Forecast struct {
-	// openings rise in time and in free processors. The first is at the start of the last waiting job.
-	openings []vacancy
+	// first is at the start of the last waiting job. The later ones rise in time and in free processors.
+	first vacancy
+	later []vacancy
 }
 
 type vacancy struct {
@@ -56,11 +57,11 @@ type vacancy struct {
 
 // Start returns the start of a job of that size, which may be past.
 func (f *Forecast) Start(processors int) float64 {
-	if first := &f.openings[0]; first.processors >= processors {
-		return first.time
+	at := f.first
+	for i := 0; at.processors < processors && i < len(f.later); i++ {
+		at = f.later[i]
 	}
-	i := sort.Search(len(f.openings)-1, func(i int) bool { return f.openings[i].processors >= processors })
-	return f.openings[i].time
+	return at.time
 }
 
 // Forecast fills in f as of the machine's last instant. before is nil, or a waiting job at which the queue is to end.
@@ -94,10 +95,10 @@ func (s *Simulation) Forecast(f *Forecast, before *Task) {
 		place := sort.Search(len(ends), func(i int) bool { return ends[i].time <= end.time })
 		ends = slices.Insert(ends, place, end)
 	}
-	f.openings = append(f.openings[:0], at)
+	f.first, f.later = at, f.later[:0]
 	for len(ends) > 0 {
 		takeNext()
-		f.openings = append(f.openings, at)
+		f.later = append(f.later, at)
 	}
 	s.ends = ends
 }

@@ -54,7 +54,7 @@ func (c *Cluster) countWaiting(id, sign int) {
 }
 
 func (c *Cluster) restartOf(p *progress) float64 {
-	if p.hasRun {
+	if c.config.Costs.Restart > 0 && p.hasRun {
 		return c.config.Costs.Restart
 	}
 	return 0
@@ -88,14 +88,10 @@ func (c *Cluster) attained(p *progress) float64 {
 	return p.attained + working*p.rate
 }
 
-// runningPriority is that of a running job now, under an order that is fixed while a job waits.
-func (c *Cluster) runningPriority(id int) float64 {
+// remaining is the work that a job is expected to have left.
+func (c *Cluster) remaining(id int) float64 {
 	p := &c.progress[id]
-	var values formula.Values
-	c.fillValues(&values, id)
-	values[formula.Attained] = c.attained(p)
-	values[formula.Remaining] = later(0, p.predicted-values[formula.Attained])
-	return c.config.Order.Priority(&values)
+	return later(0, p.predicted-c.attained(p))
 }
 
 // waitingSince is when a waiting job would have come, had it waited in one piece. Like waited, it needs no tracking.

@@ -106,15 +106,16 @@ func (s *Simulation) Stint(number int) Stint {
 // Stints yields them all, with their numbers.
 func (s *Simulation) Stints() iter.Seq2[int, *Stint] {
 	return func(yield func(int, *Stint) bool) {
-		var made Stint
-		for i := range s.StintCount() {
-			stint := &made
-			if s.setup.tracksProgress {
-				stint = &s.stints[i]
-			} else {
-				made = s.Stint(i)
+		for i := range s.stints {
+			if !yield(i, &s.stints[i]) {
+				return
 			}
-			if !yield(i, stint) {
+		}
+		// A plain run keeps none.
+		var stint Stint
+		for i := len(s.stints); i < s.StintCount(); i++ {
+			stint = s.Stint(i)
+			if !yield(i, &stint) {
 				return
 			}
 		}

@@ -161,6 +161,25 @@ func TestRankingOnlyTheJobsThatAreToStopChangesNoStint(t *testing.T) {
 	})
 }
 
+// Hundreds of jobs are present at once, so the ladder has many flights. An order that reads the wait has no ladder.
+func TestALadderChangesNoStintOfADeepQueue(t *testing.T) {
+	for seed := range uint64(18) {
+		rng := rand.New(rand.NewPCG(seed, 3))
+		processors := []int32{60, 3000}[seed%2]
+		setup := overloaded(t, rng, 600, processors)
+		setup.Rule = sched.Preemptive
+		setup.Capacity.Processors *= 1 + rng.IntN(2)*20
+		setup.Capacity.Memory = 3 * int64(processors) * rng.Int64N(3)
+		order := []string{"-submit", "-remaining", "processors / predicted"}[seed%3]
+		setup.Order = reorder(t, order)
+		got := stintsOf(t, setup)
+		setup.Order = reorder(t, "0 * wait + "+order)
+		if !slices.Equal(got, stintsOf(t, setup)) {
+			t.Errorf("seed %d: the stints differ", seed)
+		}
+	}
+}
+
 // onNodes puts a setup on equal nodes. With one node, that has the memory.
 func onNodes(t rapid.TB, setup sched.Setup, count int) sched.Setup {
 	t.Helper()
