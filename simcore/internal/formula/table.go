@@ -119,6 +119,7 @@ func chooseAll(out, conditions, ifTrue, ifFalse []float64) {
 
 // applyAll is apply for whole columns. The operations that cost less than a call have loops of their own.
 func (op operation) applyAll(out, a, b []float64) {
+	a, b = a[:len(out)], b[:len(out)] // That spares the loops their checks of the bounds.
 	switch op {
 	case add:
 		for i := range out {

@@ -45,12 +45,14 @@ type router struct {
 	// views has one for each site, and then one for the site at which a job waits, as that job sees it.
 	views []view
 	// origin is the first arrival. The views are as of seenAt, and due is the last multiple of the age.
-	now, origin, seenAt, due float64
-	readsBacklog, readsStart bool
+	now, origin, seenAt, due               float64
+	readsBacklog, readsStart, readsDetails bool
 
 	// table has a row for each candidate, and reads lists the variables that the formula has, those of sites last.
 	table *formula.Table
 	reads []formula.Variable
+	// hasAll says that the table's rows were last all the sites, in order.
+	hasAll bool
 	// These are buffers.
 	candidates, tied []int
 	shown            []policy.Site
@@ -78,6 +80,7 @@ func newRouter(setup *Setup, simulations []*sched.Simulation, origin float64) ro
 		return r
 	}
 	r.reads = slices.DeleteFunc(slices.Clone(formula.Routing.Variables()), func(v formula.Variable) bool { return !r.Formula.Reads(v) })
+	r.readsDetails = r.Formula.Reads(sched.OfDetails...)
 	r.tied = make([]int, len(r.sites))
 	r.table = r.Formula.NewTable(formula.Routing.Variables()...)
 	for range r.sites {
@@ -165,6 +168,8 @@ func (r *router) rank(task *sched.Task, candidates []int, current int, q questio
 	if len(r.reads) > 0 && !isOfSite(r.reads[0]) {
 		values = r.valuesOf(task)
 	}
+	hadAll := r.hasAll
+	r.hasAll = n == len(r.sites) && r.Choices == 0
 	for _, variable := range r.reads {
 		column := r.table.Column(variable)[:rows]
 		if !isOfSite(variable) {
@@ -172,6 +177,9 @@ func (r *router) rank(task *sched.Task, candidates []int, current int, q questio
 			for i := range column {
 				column[i] = value
 			}
+			continue
+		}
+		if hadAll && r.hasAll && isConstant(variable) {
 			continue
 		}
 		fill(column, variable, r.views, candidates, q)
@@ -189,6 +197,10 @@ func (r *router) rank(task *sched.Task, candidates []int, current int, q questio
 }
 
 func isOfSite(variable formula.Variable) bool { return variable >= formula.SiteJobs }
+
+func isConstant(variable formula.Variable) bool {
+	return variable == formula.SiteProcessors || variable == formula.SiteSpeed || variable == formula.SitePrice
+}
 
 // drawBest returns the place of one of the highest scores.
 func (r *router) drawBest(scores []float64) int {
@@ -222,8 +234,10 @@ func (r *router) valuesOf(task *sched.Task) (values formula.Values) {
 	values[formula.Attained] = task.Done
 	values[formula.Remaining] = max(0, job.Estimate-task.Done)
 	values[formula.Wait] = task.Waited(r.now)
-	details := task.Details()
-	details.Fill(&values, r.Formula.Reads(formula.Partition, formula.Account))
+	if r.readsDetails {
+		details := task.Details()
+		details.Fill(&values, r.Formula.Reads(formula.Partition, formula.Account))
+	}
 	for _, variable := range r.reads {
 		if slices.Contains(formula.OfClock, variable) {
 			values[variable] = r.sites[0].Clock.Value(variable, r.now)

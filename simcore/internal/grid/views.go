@@ -74,10 +74,9 @@ type question struct {
 func (v *view) backlogFor(q question) float64 { return v.backlog.At(q.time) / v.processors }
 
 func (v *view) startFor(q question) float64 {
-	if start := v.forecast.Start(q.size) - q.time; start > q.delay {
-		return start
-	}
-	return q.delay
+	// The delay is not negative, so the greater has the greater bits. Comparing those takes no branch.
+	start := int64(math.Float64bits(v.forecast.Start(q.size) - q.time))
+	return math.Float64frombits(uint64(max(start, int64(math.Float64bits(q.delay)))))
 }
 
 // fill gives a column one variable of some sites.

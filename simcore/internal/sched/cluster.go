@@ -82,10 +82,7 @@ func (config *Config) reads(variables ...formula.Variable) bool {
 
 // needsDetails reports whether every submission must be followed by Cluster.Describe.
 func (config *Config) needsDetails() bool {
-	return config.Rule == Custom || config.reads(
-		formula.LogSubmit, formula.Requested, formula.Memory, formula.Queue, formula.Usage, formula.RunningJobs,
-		formula.GPUs, formula.Nodes, formula.Partition, formula.Account,
-	)
+	return config.Rule == Custom || config.reads(OfDetails...) || config.reads(formula.Requested, formula.Usage, formula.RunningJobs)
 }
 
 // A job is what every rule knows of a job. Its real runtime is not among that.
@@ -109,6 +106,11 @@ type Details struct {
 	// Nodes is the fewest that it needs, or 0 if nothing says.
 	GPUs, Nodes        int32
 	Partition, Account string
+}
+
+// OfDetails are the variables that Fill gives.
+var OfDetails = []formula.Variable{
+	formula.LogSubmit, formula.Memory, formula.Queue, formula.GPUs, formula.Nodes, formula.Partition, formula.Account,
 }
 
 // Fill gives a job's values those of its details that a formula may read. It codes the names only if readsNames.

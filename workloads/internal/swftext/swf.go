@@ -88,7 +88,7 @@ func (l *Line) Parse(text []byte) error {
 	}
 	for field := range count {
 		at = skipBlanks(text, at)
-		// Nearly all fields are short integers, which are within every limit and are read in this one scan.
+		// Nearly all fields are integers, which are read in this one scan. Those of nine digits are within every limit.
 		start := at
 		sign := 1
 		if at < len(text) && text[at] == '-' {
@@ -100,7 +100,7 @@ func (l *Line) Parse(text []byte) error {
 			n = n*10 + int(text[at]-'0')
 			at++
 		}
-		if at > firstDigit && at-firstDigit <= 9 {
+		if digits := at - firstDigit; digits > 0 && (digits <= 9 || digits <= 15 && float64(n) < fields[field].limit) {
 			if at == len(text) || text[at] <= ' ' {
 				l.Values[field] = float64(sign * n)
 				continue
@@ -134,10 +134,10 @@ func skipBlanks(text []byte, at int) int {
 	return at
 }
 
-// withFraction reads a point and up to six digits that end a field, after a whole part of up to nine. It returns
+// withFraction reads a point and up to six digits that end a field, after a whole part below 9e9. It returns
 // where they end, or at if there is anything else. Both terms of its division are exact, so it rounds as ParseFloat does.
 func withFraction(whole int, text []byte, at int) (value float64, end int) {
-	if text[at] != '.' {
+	if text[at] != '.' || whole >= 9e9 {
 		return 0, at
 	}
 	n, scale := whole, 1

@@ -9,9 +9,9 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestFractionsAreReadAsParseFloatReadsThem(t *testing.T) {
+func TestNumbersAreReadAsParseFloatReadsThem(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		word := rapid.StringMatching(`-?[0-9]{1,11}\.[0-9]{0,8}(e1)?`).Draw(t, "number")
+		word := rapid.StringMatching(`-?[1-9][0-9]{0,19}(\.[0-9]{0,8})?(e1)?|-?0\.[0-9]{0,8}`).Draw(t, "number")
 		padding := rapid.StringMatching(`[ ]{1,12}\t?`).Draw(t, "padding")
 		var line Line
 		err := line.Parse([]byte(strings.Repeat("1 ", CPUTime) + padding + word + strings.Repeat(padding+"2", fieldCount-CPUTime-1)))
