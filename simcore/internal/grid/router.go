@@ -54,6 +54,7 @@ type router struct {
 	// hasAll says that the table's rows were last all the sites, in order.
 	hasAll bool
 	// These are buffers.
+	job              formula.Values
 	candidates, tied []int
 	shown            []policy.Site
 }
@@ -164,16 +165,15 @@ func (r *router) rank(task *sched.Task, candidates []int, current int, q questio
 	if current != nowhere && slices.ContainsFunc(r.reads, isOfSite) {
 		rows++
 	}
-	var values formula.Values
 	if len(r.reads) > 0 && !isOfSite(r.reads[0]) {
-		values = r.valuesOf(task)
+		r.describe(task)
 	}
 	hadAll := r.hasAll
 	r.hasAll = n == len(r.sites) && r.Choices == 0
 	for _, variable := range r.reads {
 		column := r.table.Column(variable)[:rows]
 		if !isOfSite(variable) {
-			value := values[variable]
+			value := r.job[variable]
 			for i := range column {
 				column[i] = value
 			}
@@ -224,9 +224,9 @@ func (r *router) drawBest(scores []float64) int {
 	return tied[r.Rand.IntN(ties)]
 }
 
-// valuesOf returns the variables of a job, whose times are those at a speed of 1, and of the clock.
-func (r *router) valuesOf(task *sched.Task) (values formula.Values) {
-	job := task.Job()
+// describe fills in the variables of a job, whose times are those at a speed of 1, and of the clock.
+func (r *router) describe(task *sched.Task) {
+	job, values := task.Job(), &r.job
 	values[formula.Submit] = job.Submit - r.origin
 	values[formula.Predicted] = job.Estimate
 	values[formula.Requested] = max(0, task.Record().RequestedTime)
@@ -236,14 +236,13 @@ func (r *router) valuesOf(task *sched.Task) (values formula.Values) {
 	values[formula.Wait] = task.Waited(r.now)
 	if r.readsDetails {
 		details := task.Details()
-		details.Fill(&values, r.Formula.Reads(formula.Partition, formula.Account))
+		details.Fill(values, r.Formula.Reads(formula.Partition, formula.Account))
 	}
 	for _, variable := range r.reads {
 		if slices.Contains(formula.OfClock, variable) {
 			values[variable] = r.sites[0].Clock.Value(variable, r.now)
 		}
 	}
-	return values
 }
 
 // ask leaves the choice to a user's router.
