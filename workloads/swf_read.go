@@ -50,7 +50,7 @@ func (r *swfReader) Line(number int, text []byte) error {
 	}
 	v := &r.line.Values
 	r.trace.Precedents.set(len(records), v[swftext.PrecedingJob], v[swftext.ThinkTime])
-	r.trace.Records = append(records, Record{
+	records = append(records, Record{
 		ID: int64(v[swftext.ID]), Submit: v[swftext.Submit], Wait: v[swftext.Wait], Runtime: v[swftext.Runtime],
 		RequestedTime: v[swftext.RequestedTime],
 		Processors:    int32(v[swftext.Processors]), RequestedProcessors: int32(v[swftext.RequestedProcessors]),
@@ -58,6 +58,7 @@ func (r *swfReader) Line(number int, text []byte) error {
 		User: int32(v[swftext.User]), Group: int32(v[swftext.Group]), Executable: int32(v[swftext.Executable]),
 		Queue: int32(v[swftext.Queue]), Partition: int32(v[swftext.Partition]),
 	})
+	r.trace.Records = records
 	return nil
 }
 

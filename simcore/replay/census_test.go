@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/gridsweep/gridsweep/simcore"
@@ -27,7 +28,7 @@ func TestTheSeriesAreThoseOfTheJobsTakenOneByOne(t *testing.T) {
 		column := func(name string) []float64 { return studytest.Numbers(result.Records["jobs"], name) }
 		submits, starts, finishes, sizes := column("submit"), column("start"), column("finish"), column("processors")
 		first, last := submits[0], submits[len(submits)-1]
-		edges := append(result.Series["mean_wait"].Time, math.Inf(1))
+		edges := slices.Concat(result.Series["mean_wait"].Time, []float64{math.Inf(1)})
 		for bin := range bins {
 			from, to := max(edges[bin], first), min(edges[bin+1], last)
 			within := func(start, end float64) float64 { return max(0, min(end, to)-max(start, from)) }
@@ -48,5 +49,30 @@ func TestTheSeriesAreThoseOfTheJobsTakenOneByOne(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestTheRowsOfALargeRunOutliveTheRunsAfterIt(t *testing.T) {
+	const jobs = 120_000
+	model, err := studytest.Prepare(t, replay.Study{}, simcore.Params{"jobs": simcore.Int(jobs)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var results [2]simcore.Result
+	for i := range results {
+		results[i], err = model.Run(t.Context(), simcore.Replication{Seed: uint64(i), Records: []string{"jobs", "stints"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	first := results[0]
+	rows := first.Records["jobs"].Piece(0, jobs)
+	var waits float64
+	for _, wait := range studytest.Numbers(rows, "wait") {
+		waits += wait
+	}
+	studytest.Expect(t, first, 1e-9, map[string]float64{"mean_wait": waits / jobs})
+	if !slices.Equal(studytest.Numbers(first.Records["stints"], "start"), studytest.Numbers(rows, "start")) {
+		t.Error("the stints do not start when the jobs do")
 	}
 }

@@ -11,7 +11,7 @@ import (
 // processors alone, with the estimates as they come. It keeps nothing for a job but its start, and takes half the time.
 //
 // It makes each pass in two steps, which together start the same jobs: the old queue after the finishes, and then each arrival.
-// Finishes are only known to the loop that moves the clock. A pass reads expected ends.
+// Real finishes only move the clock. What starts depends on the expected ends alone.
 type classic struct {
 	jobs       []workloads.Job
 	starts     []float64
