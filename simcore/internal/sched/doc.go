@@ -33,8 +33,9 @@
 //     A rule keeps the queue in whatever it needs.
 //     It learns from the Cluster which jobs have arrived, ended, returned or been withdrawn, and only it starts jobs.
 //
-// The conservative rule keeps what will be free in a plan (plan.go, plan_tail.go), and makes that
-// again after a correction (replan.go). Landmarks (landmarks.go) shorten its searches.
+// The conservative rule keeps what will be free in a plan (plan.go), and identical jobs in batches (conservative_batch.go).
+// When a job ends it tries those that the release may help (plan_holes.go, conservative_compress.go). After a correction
+// it makes the plan again in one sweep (replan.go, plan_draft.go, plan_ends.go).
 //
 // The running jobs are listed by expected end (running.go), but only once something asks.
 // The driver keeps their real ends in a short list (finishes.go), or on a wide machine in a radix heap (radix.go).

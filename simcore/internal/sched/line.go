@@ -145,9 +145,6 @@ func (l *line) areTwins(c *Cluster, a, b int) bool {
 	return ofFirst == ofSecond
 }
 
-// continues reports whether a job can join a waiter as its last.
-func (l *line) continues(w *waiter, id int) bool { return w.job+w.count == id && l.isTwin[id] }
-
 // add puts arrivals in the line, and may reorder them.
 func (l *line) add(arrivals []waiter) {
 	from := len(l.waiters)

@@ -11,10 +11,8 @@ import (
 type plan struct {
 	// steps rise in time. The first is now, and the last, at +Inf, only ends the one before.
 	steps []step
-	tail  tail
-	// nearStart and nearEnd are the steps at which the last reservation was taken and released.
-	// The next job's are usually close by, so searches begin there.
-	nearStart, nearEnd int
+	// near is the step that was last found. The next is usually close by, so searches begin there.
+	near int
 }
 
 // A step lasts until the next one.
@@ -23,19 +21,11 @@ type step struct {
 	free policy.Resources
 }
 
-// reset leaves only the running jobs in the plan.
-func (p *plan) reset(now float64, free policy.Resources, running releases) {
-	p.steps = append(p.steps[:0], step{now, free}, step{time: math.Inf(1)})
-	p.tail.running = append(p.tail.running[:0], running...)
-	p.tail.reserved.Reset()
-}
-
-// last is the step that the tail follows.
-func (p *plan) last() *step { return &p.steps[len(p.steps)-2] }
+// A span is the time from one instant up to, but not including, another.
+type span struct{ from, to float64 }
 
 // advance forgets the past.
 func (p *plan) advance(now float64) {
-	p.extendTo(now)
 	p.steps = p.steps[p.holding(now, 0):]
 	p.steps[0].time = now
 }
@@ -56,7 +46,7 @@ func (p *plan) tidy() {
 func (p *plan) holding(time float64, guess int) int {
 	steps := p.steps
 	if guess < len(steps)-1 && steps[guess].time <= time {
-		for i := guess + 1; i <= guess+near; i++ {
+		for i := guess + 1; i <= guess+nearSteps; i++ {
 			if steps[i].time > time {
 				return i - 1
 			}
@@ -65,8 +55,8 @@ func (p *plan) holding(time float64, guess int) int {
 	return p.gallop(time, guess)
 }
 
-// near is how many steps are tried one by one.
-const near = 6
+// nearSteps is how many steps are tried one by one.
+const nearSteps = 6
 
 // gallop finds the same step as holding, by an exponential search from guess.
 func (p *plan) gallop(time float64, guess int) int {
@@ -90,55 +80,21 @@ func (p *plan) gallop(time float64, guess int) int {
 	return low
 }
 
-// earliest finds the first time, not before from, when need is free for the duration. For
-// a job that holds a reservation only the time before that matters, and it is the latest answer.
-func (p *plan) earliest(need policy.Resources, duration, from, reserved float64) float64 {
-	if from+duration >= reserved {
-		return p.slide(need, from, reserved)
-	}
-	start := p.search(need, duration, from, reserved)
-	if start <= math.MaxFloat64 {
-		return start
-	}
-	for !need.Within(p.last().free) {
-		p.extend()
-	}
-	return p.last().time
-}
-
-// slide is earliest for a job that would run into its reservation from any start.
-// It can move only across the steps with room just before that.
-func (p *plan) slide(need policy.Resources, from, reserved float64) float64 {
+// earliest finds the first of some starts from which a need is free for a duration, or else +Inf, and leaves near at its step.
+// Each window is tested from its far end, so that one full step there skips the whole window.
+func (p *plan) earliest(need policy.Resources, duration float64, starts span) float64 {
 	steps := p.steps
-	i := p.holding(reserved, p.nearStart)
-	if steps[i].time == reserved {
-		i--
-	}
-	start := reserved
-	for ; start > from && need.Within(steps[i].free); i-- {
-		start = steps[i].time
-	}
-	p.nearStart = i + 1
-	return later(start, from)
-}
-
-// search is earliest among the steps alone. Each window is tested from its far end,
-// so that one full step there skips the whole window.
-func (p *plan) search(need policy.Resources, duration, from, reserved float64) float64 {
-	steps := p.steps
-	first := p.holding(from, p.nearStart)
+	first := p.holding(starts.from, p.near)
 	// The steps from first up to, but not including, tested have room.
 	for tested := first; ; {
-		for steps[first].time < reserved && !need.Within(steps[first].free) {
-			first++
-		}
-		p.nearStart = first
-		start := later(from, steps[first].time)
-		if start >= reserved {
-			return reserved
+		first = p.nextRoom(need, first, starts.to)
+		p.near = first
+		start := later(starts.from, steps[first].time)
+		if start >= starts.to {
+			return math.Inf(1)
 		}
 		tested = max(tested, first+1)
-		end := sooner(after(start, duration), reserved)
+		end := after(start, duration)
 		if steps[tested].time >= end {
 			return start
 		}
@@ -158,27 +114,66 @@ func (p *plan) search(need policy.Resources, duration, from, reserved float64) f
 	}
 }
 
-// add changes what is free between two times, looking for the first near *guess.
-func (p *plan) add(from, to float64, change policy.Resources, guess *int) {
-	if from >= to {
-		return
+// holeStart returns the first of the steps just before one in which a need is free, or that one if there are none.
+func (p *plan) holeStart(need policy.Resources, i int) int {
+	steps := p.steps
+	for i > 0 && need.Within(steps[i-1].free) {
+		i--
 	}
-	i := p.holding(from, *guess)
+	return i
+}
+
+// holeEnd returns the first step from one on in which a need is not free, or which is no earlier than a time.
+func (p *plan) holeEnd(need policy.Resources, i int, until float64) int {
+	steps := p.steps
+	for steps[i].time < until && need.Within(steps[i].free) {
+		i++
+	}
+	return i
+}
+
+// nextRoom returns the first step from one on in which a need is free, or which is no earlier than a time.
+func (p *plan) nextRoom(need policy.Resources, i int, until float64) int {
+	steps := p.steps
+	for steps[i].time < until && !need.Within(steps[i].free) {
+		i++
+	}
+	return i
+}
+
+// fitting is how many times, up to most, a need is free from a step until a time. It must be once.
+func (p *plan) fitting(need policy.Resources, i int, until float64, most int) int {
+	if most == 1 {
+		return 1
+	}
+	steps := p.steps
+	least := steps[i].free
+	for i++; steps[i].time < until; i++ {
+		least.Processors = min(least.Processors, steps[i].free.Processors)
+		least.Memory = min(least.Memory, steps[i].free.Memory)
+	}
+	return fitting(need, least, most)
+}
+
+// add changes what is free between two times, and leaves near at the step that has the first.
+func (p *plan) add(from, to float64, change policy.Resources) {
+	i := p.holding(from, p.near)
 	if p.steps[i].time < from {
 		i = p.insertAfter(i, step{from, p.steps[i].free})
 	}
-	*guess = i
+	p.near = i
 	steps := p.steps
 	for ; steps[i].time < to; i++ {
 		steps[i].free = steps[i].free.Plus(change)
 	}
 	if steps[i].time > to {
 		p.insertAfter(i-1, step{to, steps[i-1].free.Minus(change)})
+		p.near = p.holding(from, max(0, p.near-1))
 	}
 }
 
-// reach is how far back insertAfter looks for a step that it can do without.
-const reach = 48
+// farthestSpare is how far back insertAfter looks for a step that it can do without.
+const farthestSpare = 16
 
 // insertAfter adds a step after step i, and returns its place.
 //
@@ -186,7 +181,7 @@ const reach = 48
 // the one before. Dropping such a one makes room without moving the rest of the plan.
 func (p *plan) insertAfter(i int, added step) int {
 	steps := p.steps
-	for spare := i; spare > max(0, i-reach); spare-- {
+	for spare := i; spare > max(0, i-farthestSpare); spare-- {
 		if steps[spare].free == steps[spare-1].free {
 			for ; spare < i; spare++ {
 				steps[spare] = steps[spare+1]
@@ -197,27 +192,6 @@ func (p *plan) insertAfter(i int, added step) int {
 	}
 	p.steps = slices.Insert(steps, i+1, added)
 	return i + 1
-}
-
-// take reserves a need between two times for as many jobs as fit, up to most, and returns how many. One must fit.
-func (p *plan) take(from, to float64, need policy.Resources, most int) int {
-	if most > 1 {
-		least := policy.Resources{Processors: need.Processors * most, Memory: math.MaxInt64}
-		for i := p.holding(from, p.nearStart); p.steps[i].time < to; i++ {
-			least.Processors = min(least.Processors, p.steps[i].free.Processors)
-			least.Memory = min(least.Memory, p.steps[i].free.Memory)
-		}
-		most = least.Processors / need.Processors
-		if need.Memory > 0 {
-			most = min(most, int(least.Memory/need.Memory))
-		}
-	}
-	if to > p.last().time {
-		p.tail.reserved.At(to, times(need, most))
-		to = math.Inf(1)
-	}
-	p.add(from, to, times(need, -most), &p.nearStart)
-	return most
 }
 
 // sooner and later are min and max for times, which are never NaN and so need less care.
@@ -239,5 +213,16 @@ func times(need policy.Resources, count int) policy.Resources {
 	return policy.Resources{Processors: need.Processors * count, Memory: need.Memory * int64(count)}
 }
 
-// release frees a need between two times. The plan must have been unfolded.
-func (p *plan) release(from, to float64, need policy.Resources) { p.add(from, to, need, &p.nearEnd) }
+// fitting is how many times a need fits in some room, up to most. It must fit once.
+func fitting(need, room policy.Resources, most int) int {
+	if most == 1 {
+		return 1
+	}
+	if need.Memory > 0 {
+		most = min(most, int(room.Memory/need.Memory))
+	}
+	return min(most, room.Processors/need.Processors)
+}
+
+// slack is more than rounding can add to the length of a hole that ends by a time.
+func slack(time float64) float64 { return time * 0x1p-50 }

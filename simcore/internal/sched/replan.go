@@ -6,83 +6,76 @@ import (
 	"slices"
 )
 
-// A turn orders a waiter in a new plan: by its old reservation, and then by the number of its first job.
-type turn struct {
-	due         float64
-	job, waiter int32
-}
-
-// A span is the waiters in placed from one place up to, but not including, another.
-type span struct{ from, to int }
-
 // replan makes the plan again after a correction or a disturbance. Jobs reserve in the order that they were due to start.
 func (r *conservative) replan(ctx context.Context, c *Cluster) {
-	r.plan.reset(c.now, c.free, c.settle())
-	r.next = math.Inf(1)
-	r.isLoose = false
-	waiters := r.queue.waiters
-	r.turns = r.turns[:0]
-	for i := range waiters {
-		r.turns = append(r.turns, turn{due: waiters[i].reserved, job: int32(waiters[i].job), waiter: int32(i)})
+	if c.isDisturbed {
+		r.follow(c)
 	}
-	r.turns, r.spareTurns = sortTurns(r.turns, r.spareTurns)
-	r.placed = r.placed[:0]
-	r.landmarks.reset()
-	r.pieces = slices.Grow(r.pieces[:0], len(waiters))[:len(waiters)]
-	for i, t := range r.turns {
+	if !r.agenda.isKept {
+		r.listAgenda()
+	}
+	for _, class := range r.watch.classes {
+		class.lastGain = 0
+		class.holes = class.holes[:0]
+		class.behind = backfill{scanned: c.now, since: c.now}
+	}
+	for i := range r.queue.waiters {
+		b := r.batchOf[r.queue.waiters[i].job]
+		b.slots = b.slots[:0]
+	}
+	d := &r.draft
+	d.begin(&r.plan, step{c.now, c.free}, c.settle())
+	for i := range r.agenda.turns {
 		if i%placesPerCheck == 0 && c.mustQuit(ctx) {
 			return
 		}
-		w := &waiters[t.waiter]
-		w.reserved = math.Inf(1)
-		from := len(r.placed)
-		r.place(w, c.now)
-		r.pieces[t.waiter] = span{from, len(r.placed)}
+		d.place(r.agenda.turns[i].batch, r.agenda.turns[i].count)
 	}
-	waiters = waiters[:0]
-	for _, s := range r.pieces {
-		for i := s.from; i < s.to; i++ {
-			waiters = append(waiters, r.placed[i])
-		}
+	r.plan = d.finish()
+	r.agenda.turns, d.turns = d.turns, r.agenda.turns
+	r.next = math.Inf(1)
+	for i := range r.queue.waiters {
+		w := &r.queue.waiters[i]
+		b := r.batchOf[w.job]
+		w.reserved = b.slots[0].time
+		r.next = sooner(r.next, w.reserved)
+		r.watch.meet(b)
 	}
-	r.queue.waiters = waiters
+	r.watch.endWalk()
+	r.hasPlan = true
 }
 
-func (t turn) before(other turn) bool {
-	return t.due < other.due || t.due == other.due && t.job < other.job
+// follow takes in the jobs that have left the queue or come back to it. Each of those is a batch of its own.
+func (r *conservative) follow(c *Cluster) {
+	for _, id := range c.withdrawn {
+		if b := r.batchOf[id]; b != nil {
+			r.retire(b)
+			r.batchOf[id] = nil
+		}
+	}
+	r.queue.follow(c)
+	for i := range r.queue.waiters {
+		if w := &r.queue.waiters[i]; r.batchOf[w.job] == nil {
+			r.newBatch(w).add(w.reserved, 1)
+		}
+	}
+	r.agenda.isKept = false
 }
 
-// sortTurns merges the stretches that are in order already, which are long: a queue is mostly served from its head.
-func sortTurns(turns, spare []turn) (sorted, other []turn) {
-	stretch := func(from int) []turn {
-		to := min(from+1, len(turns))
-		for to < len(turns) && turns[to-1].before(turns[to]) {
-			to++
-		}
-		return turns[from:to]
-	}
-	for len(stretch(0)) < len(turns) {
-		spare = spare[:0]
-		for len(spare) < len(turns) {
-			a := stretch(len(spare))
-			b := stretch(len(spare) + len(a))
-			spare = appendMerged(spare, a, b)
-		}
-		turns, spare = spare, turns
-	}
-	return turns, spare
-}
-
-func appendMerged(merged, a, b []turn) []turn {
-	for len(a) > 0 && len(b) > 0 {
-		if a[0].before(b[0]) {
-			merged = append(merged, a[0])
-			a = a[1:]
-		} else {
-			merged = append(merged, b[0])
-			b = b[1:]
+// listAgenda makes the agenda from the batches.
+func (r *conservative) listAgenda() {
+	turns := r.agenda.turns[:0]
+	for i := range r.queue.waiters {
+		b := r.batchOf[r.queue.waiters[i].job]
+		for _, s := range b.slots {
+			turns = append(turns, turn{s, b})
 		}
 	}
-	merged = append(merged, a...)
-	return append(merged, b...)
+	slices.SortFunc(turns, func(a, b turn) int {
+		if a.isBefore(&b) {
+			return -1
+		}
+		return 1
+	})
+	r.agenda = agenda{turns: turns, isKept: len(turns) > 0}
 }
