@@ -122,7 +122,11 @@ func TestAvailableIsWhatLeavingWouldLeaveFree(t *testing.T) {
 				sites[i].advanceTo(float64(7*turn + 7))
 			}
 		}
-		sites[1].hold(0, 0)
+		// An application that holds nothing has nothing to leave. A pass all the same could start a job,
+		// since the shadow time moves with the clock once a job has outlived its estimate.
+		if sites[1].held > 0 {
+			sites[1].hold(0, 0)
+		}
 		if got, want := sites[0].available(), sites[1].available(); got != want {
 			t.Fatalf("%d are available, and leaving frees %d", got, want)
 		}
