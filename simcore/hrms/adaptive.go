@@ -16,6 +16,7 @@ type adaptive struct {
 	grid        grid
 	policy      policy
 	cliques     [][]mesh.Stretch
+	prices      *priceList
 
 	beta          float64
 	minProcessors int
@@ -43,6 +44,10 @@ func prepareAdaptive(ctx context.Context, params simcore.Params, g grid, app *ap
 		return nil, simcore.Errorf("min_processors", "%d are more than the %d of all sites", a.minProcessors, g.processors())
 	}
 	var err error
+	a.prices, err = newTariff(params, app, a.policy).priceList(shared)
+	if err != nil {
+		return nil, err
+	}
 	a.cliques, err = app.cliques(ctx, clusterings[params["cliques"].String()], params["uniform_cliques"].Bool(), shared)
 	return a, err
 }
@@ -56,7 +61,7 @@ func deltaR(now, before float64) float64 {
 }
 
 func (a *adaptive) execute(ctx context.Context, sites []*site, l *ledger) error {
-	b := a.policy.newBalancer(a.application, a.grid, a.cliques)
+	b := a.policy.newBalancer(a.application, a.grid, a.cliques, a.prices)
 	for _, s := range sites {
 		s.reset(ctx, s.jobs, s.processors)
 	}
@@ -64,7 +69,8 @@ func (a *adaptive) execute(ctx context.Context, sites []*site, l *ledger) error 
 	var capacity, load float64
 	now := l.submit
 	for regrid := range b.frames {
-		frame := &b.frames[regrid]
+		b.reach(regrid)
+		frame := b.frame
 		available, resumed := a.await(ctx, sites, frame, now, l.deadline)
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -82,11 +88,11 @@ func (a *adaptive) execute(ctx context.Context, sites []*site, l *ledger) error 
 		// What is worth releasing depends on the load, so a change in that counts as one in capacity.
 		loadChanged := a.release && deltaR(frame.TotalLoad(), load) > a.beta
 		if afresh || capacityChanged || loadChanged || !a.viable(b.current.Held, frame) {
-			next = a.reschedule(ctx, b, regrid, available, afresh)
+			next = a.reschedule(ctx, b, available, afresh)
 			capacity = a.grid.capacity(available)
 			load = frame.TotalLoad()
 		} else {
-			next = b.balance(regrid)
+			next = b.balance()
 		}
 		now = l.add(now, next)
 		for i, s := range sites {
@@ -138,23 +144,22 @@ func (a *adaptive) fits(counts []int, frame *mesh.Frame) bool {
 const releaseStep = 0.25
 
 // reschedule is section 3.3: it takes all that is available, and then releases processors while they would be used poorly.
-func (a *adaptive) reschedule(ctx context.Context, b *balancer, regrid int, available []int, afresh bool) interval {
-	frame := &b.frames[regrid]
-	best := b.partition(regrid, available)
-	efficiency := func(p plan) float64 { return b.planner.IdealTime(p.layout.Held, frame) / p.cost.Time() }
+func (a *adaptive) reschedule(ctx context.Context, b *balancer, available []int, afresh bool) interval {
+	best := b.partition(available)
+	efficiency := func(p plan) float64 { return b.planner.IdealTime(p.layout.Held, b.frame) / p.cost.Time() }
 	for trial := best; a.release && efficiency(best) < a.minEfficiency && ctx.Err() == nil; {
 		held := trial.layout.Held
 		fewer := a.grid.without(held, int(math.Ceil(releaseStep*float64(total(held)))))
-		if total(fewer) < a.minProcessors || !a.fits(fewer, frame) {
+		if total(fewer) < a.minProcessors || !a.fits(fewer, b.frame) {
 			break
 		}
-		trial = b.partition(regrid, fewer)
+		trial = b.partition(fewer)
 		if efficiency(trial) > efficiency(best) {
 			best = trial
 		}
 	}
 	if !afresh && slices.Equal(best.layout.Held, b.current.Held) {
-		return b.balance(regrid)
+		return b.balance()
 	}
-	return b.take(regrid, best, rescheduled)
+	return b.take(best, rescheduled)
 }

@@ -16,7 +16,7 @@ const (
 	// referenceProcessors of speed 1 run the trace in ideal_time.
 	referenceProcessors = 256
 	usualBlocks         = 1 << 14
-	// maxBlockFrames bounds a mesh, which takes 21 bytes for each block of each regrid.
+	// maxBlockFrames bounds a mesh, which takes at most 32 bytes for each block of each regrid.
 	maxBlockFrames = 1 << 25
 )
 

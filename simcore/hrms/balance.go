@@ -63,18 +63,31 @@ func newPolicy(params simcore.Params, a *application, outOfCore bool) policy {
 type balancer struct {
 	policy
 	planner *layout.Planner
-	frames  []mesh.Frame
+	prices  *priceList
+	frames  []mesh.PackedFrame
 	cliques [][]mesh.Stretch
+
+	// frame is that of the regrid which the run has reached.
+	regrid  int
+	frame   *mesh.Frame
 	current layout.Layout
 }
 
-func (p policy) newBalancer(a *application, g grid, cliques [][]mesh.Stretch) *balancer {
-	return &balancer{policy: p, planner: layout.NewPlanner(a.mesh, a.sitesFor(g)), frames: a.mesh.Frames, cliques: cliques}
+func (p policy) newBalancer(a *application, g grid, cliques [][]mesh.Stretch, prices *priceList) *balancer {
+	return &balancer{
+		policy: p, planner: layout.NewPlanner(a.mesh, a.sitesFor(g)), prices: prices,
+		frames: a.mesh.Frames, cliques: cliques, frame: new(mesh.Frame),
+	}
 }
 
-func (b *balancer) goal(regrid int) layout.Goal {
+func (b *balancer) reach(regrid int) {
+	b.regrid = regrid
+	b.frames[regrid].Unpack(b.frame)
+}
+
+func (b *balancer) goal() layout.Goal {
 	return layout.Goal{
-		Frame: &b.frames[regrid], Cliques: b.cliques[regrid], Pipeline: b.pipeline,
+		Frame: b.frame, Cliques: b.cliques[b.regrid], Pipeline: b.pipeline,
 		Partitioner: b.partitioner, BisectAbove: b.bisectAbove,
 	}
 }
@@ -85,43 +98,43 @@ type plan struct {
 	cost   layout.Cost
 }
 
-func (b *balancer) price(regrid int, l layout.Layout) plan {
-	return plan{l, b.planner.Step(l, &b.frames[regrid], b.pageTime)}
+func (b *balancer) price(l layout.Layout) plan {
+	afresh := func() layout.Cost { return b.planner.Step(l, b.frame, b.pageTime) }
+	return plan{l, b.prices.lookUp(step{b.regrid, b.planner.Checksum(l)}, afresh)}
 }
 
-func (b *balancer) partition(regrid int, held []int) plan {
-	return b.price(regrid, b.planner.Partition(held, b.goal(regrid)))
+func (b *balancer) partition(held []int) plan {
+	return b.price(b.planner.Partition(held, b.goal()))
 }
 
 // take makes a plan the current one. The data start where the first plan wants them.
-func (b *balancer) take(regrid int, p plan, a action) interval {
-	frame := &b.frames[regrid]
-	taken := interval{action: a, held: p.layout.Held, cost: p.cost, steps: frame.Steps}
+func (b *balancer) take(p plan, a action) interval {
+	taken := interval{action: a, held: p.layout.Held, cost: p.cost, steps: b.frame.Steps}
 	if b.current.Segments == nil {
 		taken.action = placed
 	} else if a != kept {
-		taken.migration = b.planner.Migration(b.current, p.layout, frame)
+		taken.migration = b.planner.Migration(b.current, p.layout, b.frame)
 	}
 	b.current = p.layout
 	return taken
 }
 
 // balance is section 3.2: on the processors already held, it repartitions each group whose LIF is above γ.
-func (b *balancer) balance(regrid int) interval {
+func (b *balancer) balance() interval {
 	lif := layout.OverMean
 	if b.literal {
 		lif = layout.OverSum
 	}
-	between, within := b.planner.Imbalances(b.current, &b.frames[regrid], lif)
+	between, within := b.planner.Imbalances(b.current, b.frame, lif)
 	if between > b.gamma {
-		return b.take(regrid, b.partition(regrid, b.current.Held), repartitioned)
+		return b.take(b.partition(b.current.Held), repartitioned)
 	}
 	uneven := make([]bool, len(within))
 	for s := range within {
 		uneven[s] = within[s] > b.gamma
 	}
 	if slices.Contains(uneven, true) {
-		return b.take(regrid, b.price(regrid, b.planner.Rebalance(b.current, uneven, b.goal(regrid))), rebalanced)
+		return b.take(b.price(b.planner.Rebalance(b.current, uneven, b.goal())), rebalanced)
 	}
-	return b.take(regrid, b.price(regrid, b.current), kept)
+	return b.take(b.price(b.current), kept)
 }

@@ -19,22 +19,17 @@ type rigid struct {
 func prepareRigid(ctx context.Context, params simcore.Params, g grid, a *application, shared *simcore.Shared) (*rigid, error) {
 	// An execution is all that the intervals depend on, so scenarios that differ only in their local jobs share them.
 	type execution struct {
-		mesh                   *mesh.Mesh
-		sites                  string
-		unitTime, cellBytes    float64
-		latency, uplinkLatency float64
-		policy                 policy
-		processors             int
-		static                 bool
+		tariff
+		policy     policy
+		processors int
+		static     bool
 	}
 	e := execution{
-		mesh: a.mesh, sites: params["sites"].String(),
-		unitTime: a.unitTime, cellBytes: a.cellBytes,
-		latency: a.latency, uplinkLatency: a.uplinkLatency,
 		policy:     newPolicy(params, a, false),
 		processors: params["baseline_processors"].Int(),
 		static:     params["scheme"].String() == "static",
 	}
+	e.tariff = newTariff(params, a, e.policy)
 	if e.processors > g.processors() {
 		return nil, simcore.Errorf("baseline_processors", "%d are more than the %d of all sites", e.processors, g.processors())
 	}
@@ -43,19 +38,24 @@ func prepareRigid(ctx context.Context, params simcore.Params, g grid, a *applica
 		return nil, err
 	}
 	return simcore.Share(shared, e, func() (*rigid, error) {
+		prices, err := e.priceList(shared)
+		if err != nil {
+			return nil, err
+		}
 		r := &rigid{held: g.apportion(e.processors)}
-		b := e.policy.newBalancer(a, g, whole)
+		b := e.policy.newBalancer(a, g, whole, prices)
 		for regrid := range a.mesh.Frames {
+			b.reach(regrid)
 			var next interval
 			switch {
 			case ctx.Err() != nil:
 				return nil, ctx.Err()
 			case e.static:
-				next = b.take(regrid, b.price(regrid, b.planner.EqualVolumes(r.held)), kept)
+				next = b.take(b.price(b.planner.EqualVolumes(r.held)), kept)
 			case regrid == 0:
-				next = b.take(regrid, b.partition(regrid, r.held), placed)
+				next = b.take(b.partition(r.held), placed)
 			default:
-				next = b.balance(regrid)
+				next = b.balance()
 			}
 			r.intervals = append(r.intervals, next)
 			r.duration += next.duration()

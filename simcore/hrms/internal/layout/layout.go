@@ -3,6 +3,8 @@
 package layout
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
@@ -61,6 +63,7 @@ type Planner struct {
 	load, cells               []float64
 	traffic                   traffic
 	cut                       [][2]uint16
+	encoded                   []byte
 	starts                    []int32
 	ordered, pieces, unsorted []Segment
 	// These have room for any block's number, which spares the hottest loops a test of bounds.
@@ -97,6 +100,20 @@ func NewPlanner(m *mesh.Mesh, sites []Site) *Planner {
 	return p
 }
 
+// A Checksum stands for a layout's segments.
+type Checksum [sha256.Size]byte
+
+// Checksum is the same for two layouts only if every place has the same owner.
+func (p *Planner) Checksum(l Layout) Checksum {
+	encoded := p.encoded[:0]
+	for _, s := range l.Segments {
+		encoded = binary.LittleEndian.AppendUint32(encoded, uint32(s.To))
+		encoded = binary.LittleEndian.AppendUint16(encoded, uint16(s.Owner))
+	}
+	p.encoded = encoded
+	return sha256.Sum256(encoded)
+}
+
 // upTo reads running totals at a place on the curve. It has no branch, so that its reads of memory can overlap.
 func upTo(totals []float64, place int32) float64 {
 	block, part := uint32(place)/parts, uint32(place)%parts
@@ -109,8 +126,11 @@ func (s Segment) sum(totals []float64) float64 { return upTo(totals, s.To) - upT
 // perProcessor sums running totals by owner.
 func perProcessor(sums, totals []float64, l Layout) []float64 {
 	clear(sums)
+	var passed float64
 	for _, segment := range l.Segments {
-		sums[segment.Owner] += segment.sum(totals)
+		reached := upTo(totals, segment.To)
+		sums[segment.Owner] += reached - passed
+		passed = reached
 	}
 	return sums
 }

@@ -33,6 +33,12 @@ type trial struct {
 	goals []Goal
 }
 
+func unpacked(m *mesh.Mesh, regrid int) *mesh.Frame {
+	var f mesh.Frame
+	m.Frames[regrid].Unpack(&f)
+	return &f
+}
+
 func drawTrial(t *rapid.T) trial {
 	model := amr.Synthetic{Width: 4, Levels: rapid.IntRange(1, 4).Draw(t, "levels"), Regrids: 3}
 	trace := model.Generate(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)))
@@ -50,7 +56,7 @@ func drawTrial(t *rapid.T) trial {
 	made, pipeline := trial{Planner: NewPlanner(m, sites)}, rapid.Bool().Draw(t, "pipeline")
 	partitioner := Partitioner(rapid.IntRange(0, 2).Draw(t, "partitioner"))
 	for i := range m.Frames {
-		made.goals = append(made.goals, Goal{&m.Frames[i], cliques[i], pipeline, partitioner, 2})
+		made.goals = append(made.goals, Goal{unpacked(m, i), cliques[i], pipeline, partitioner, 2})
 	}
 	return made
 }
@@ -204,7 +210,7 @@ func square(t *testing.T, site Site) (*Planner, Goal) {
 		t.Fatal(err)
 	}
 	site.UnitTime, site.Bandwidth, site.Uplink, site.Memory = 1, 1, 1, 100
-	return NewPlanner(m, []Site{site}), Goal{Frame: &m.Frames[0], Cliques: []mesh.Stretch{{End: 36}}}
+	return NewPlanner(m, []Site{site}), Goal{Frame: unpacked(m, 0), Cliques: []mesh.Stretch{{End: 36}}}
 }
 
 // Bisection gives four processors a quarter of 3 × 3 each, with 6 faces towards 2 neighbours.

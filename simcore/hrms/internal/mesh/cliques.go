@@ -37,12 +37,12 @@ func (m *Mesh) Cliques(ctx context.Context, clustering Clustering, uniform bool)
 		c.neighbours[face[0]] = append(c.neighbours[face[0]], face[1])
 		c.neighbours[face[1]] = append(c.neighbours[face[1]], face[0])
 	}
-	all := make([][]Stretch, len(m.Frames))
+	all, frame := make([][]Stretch, len(m.Frames)), new(Frame)
 	for i := range m.Frames {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		frame := &m.Frames[i]
+		m.Frames[i].Unpack(frame)
 		clear(c.clique)
 		switch clustering {
 		case ByLevel:

@@ -23,29 +23,10 @@ type Mesh struct {
 	Places    [][3]int32
 	BlockSide [3]int
 	// Frames has the regrids that last some steps.
-	Frames []Frame
+	Frames []PackedFrame
 	// PeakCells is the size of the largest frame.
 	PeakCells float64
 }
-
-// A Frame is the blocks' contents from one regrid to the next.
-type Frame struct {
-	Steps float64
-	// Load and Cells are running totals: entry i is the sum over the blocks before i.
-	Load, Cells []float64
-	// Face is the cells on one side of each block, each counted once for every step of its level.
-	Face []float32
-	// Depth is the finest level over each block.
-	Depth []uint8
-	// Exchanges is, by depth, how often in a step of the base grid two blocks that deep swap boundaries: once at each step of each level.
-	Exchanges []float64
-}
-
-// TotalLoad is LΣ.
-func (f *Frame) TotalLoad() float64 { return f.Load[len(f.Load)-1] }
-
-// TotalCells counts the cells of all levels.
-func (f *Frame) TotalCells() float64 { return f.Cells[len(f.Cells)-1] }
 
 // seriesDomain stands in for the geometry that a load series lacks.
 var seriesDomain = amr.Box{High: [3]int{31, 31, 15}}
@@ -62,6 +43,7 @@ func New(ctx context.Context, trace *amr.Trace, blocks int) (*Mesh, error) {
 	for _, point := range t.order {
 		m.Places = append(m.Places, [3]int32{int32(point[0]), int32(point[1]), int32(point[2])})
 	}
+	var unpacked Frame
 	for _, regrid := range trace.Regrids {
 		if regrid.Steps == 0 {
 			continue
@@ -75,9 +57,10 @@ func New(ctx context.Context, trace *amr.Trace, blocks int) (*Mesh, error) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		frame.Steps = regrid.Steps
+		frame.steps = regrid.Steps
 		m.Frames = append(m.Frames, frame)
-		m.PeakCells = max(m.PeakCells, frame.TotalCells())
+		frame.Unpack(&unpacked)
+		m.PeakCells = max(m.PeakCells, unpacked.TotalCells())
 	}
 	return m, nil
 }
@@ -91,7 +74,10 @@ type tiling struct {
 	// number has each block's place on the curve, with the first axis running fastest.
 	number []uint16
 	order  [][3]int // the inverse
+
+	// The rest is scratch: one level's cells by block, and the contents of all levels.
 	cells  []float64
+	blocks []contents
 }
 
 // newTiling doubles the blocks' shortest side until there are few enough.
@@ -113,6 +99,7 @@ func newTiling(domain amr.Box, dimensions, most int) *tiling {
 	t.order = hilbertOrder(t.count)
 	t.number = make([]uint16, len(t.order))
 	t.cells = make([]float64, len(t.order))
+	t.blocks = make([]contents, len(t.order))
 	for i, point := range t.order {
 		t.number[t.offset(point)] = uint16(i)
 	}
@@ -148,13 +135,12 @@ func (m *Mesh) Faces() (faces [][2]uint16) {
 }
 
 // frame takes each cell of the levels for density cells. It leaves boxes out once ctx is cancelled.
-func (t *tiling) frame(ctx context.Context, levels []amr.Level, density float64) Frame {
-	n := len(t.number)
-	f := Frame{Load: make([]float64, n+1), Cells: make([]float64, n+1), Face: make([]float32, n), Depth: make([]uint8, n)}
+func (t *tiling) frame(ctx context.Context, levels []amr.Level, density float64) (f PackedFrame) {
+	clear(t.blocks)
 	var exchanges float64
 	for depth, level := range levels {
 		exchanges += float64(level.Refinement)
-		f.Exchanges = append(f.Exchanges, exchanges)
+		f.exchanges = append(f.exchanges, exchanges)
 		clear(t.cells)
 		for _, box := range level.Boxes {
 			if ctx.Err() != nil {
@@ -173,16 +159,13 @@ func (t *tiling) frame(ctx context.Context, levels []amr.Level, density float64)
 				last = cells
 				side = Side(cells, t.dimensions)
 			}
-			f.Load[b+1] += cells * float64(level.Refinement)
-			f.Cells[b+1] += cells
-			f.Face[b] += float32(side * float64(level.Refinement))
-			f.Depth[b] = uint8(depth)
+			t.blocks[b].load += cells * float64(level.Refinement)
+			t.blocks[b].cells += cells
+			t.blocks[b].face += float32(side * float64(level.Refinement))
+			t.blocks[b].depth = uint8(depth)
 		}
 	}
-	for b := range n {
-		f.Load[b+1] += f.Load[b]
-		f.Cells[b+1] += f.Cells[b]
-	}
+	f.bands = intoBands(t.blocks)
 	return f
 }
 

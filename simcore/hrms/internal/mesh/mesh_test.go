@@ -55,7 +55,12 @@ func TestBlocksHoldWhatCountingCellByCellGives(t *testing.T) {
 				}
 			}
 		}
-		frame := tiles.frame(t.Context(), regrid.Levels, 1)
+		// The frame is reused, as a run reuses it.
+		var frame Frame
+		for _, levels := range [][]amr.Level{trace.Regrids[0].Levels, regrid.Levels} {
+			packed := tiles.frame(t.Context(), levels, 1)
+			packed.Unpack(&frame)
+		}
 		for b := range want {
 			if got := frame.Load[b+1] - frame.Load[b]; got != want[b] {
 				t.Fatalf("block %d has load %v, want %v", b, got, want[b])
