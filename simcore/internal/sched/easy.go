@@ -21,7 +21,7 @@ type easy struct {
 
 	// reserved is the reservation of the job reservedFor, which is none when it must be computed again.
 	// It is kept from pass to pass until a job starts from the head, a prediction is corrected, the cluster is disturbed,
-	// or a job ends that was expected to run until the shadow time or later.
+	// or so many jobs end early that the shadow time may be sooner.
 	reserved    reservation
 	reservedFor int
 	// Every candidate of at most refused processors has been tried against that reservation, and cannot start.
@@ -56,8 +56,11 @@ func (e *easy) reset(c *Cluster) {
 func (e *easy) pass(ctx context.Context, c *Cluster) {
 	for _, id := range c.ended {
 		// A job that was to end before the shadow time changes nothing then, nor just before.
-		if c.jobs[id].expected >= e.reserved.shadow {
-			e.reservedFor = none
+		if j := &c.jobs[id]; j.expected >= e.reserved.shadow {
+			e.refused = 0
+			if !e.reserved.survives(j) {
+				e.reservedFor = none
+			}
 		}
 	}
 	// On nodes a reservation also depends on outages, and on where other jobs were put.

@@ -81,6 +81,18 @@ func (c *Cluster) usable() policy.Resources {
 type reservation struct {
 	shadow float64          // its earliest start by the predictions
 	spare  policy.Resources // what is free then that it does not need
+	due    int              // the processors that come free just then
+}
+
+// survives takes in the early end of a job that was expected to run until the shadow time or later.
+// It reports whether the head is sure to lack processors before that time still.
+func (r *reservation) survives(ended *job) bool {
+	if ended.expected > r.shadow {
+		r.spare = r.spare.Plus(ended.need)
+	} else {
+		r.due -= ended.need.Processors
+	}
+	return r.spare.Processors < r.due
 }
 
 // reserve finds a job's reservation. A running job that is past its expected end is expected to end now.
@@ -91,18 +103,19 @@ func (c *Cluster) reserve(id int) reservation {
 	}
 	need := c.jobs[id].need
 	shadow := c.now
-	free := c.free
+	free, due := c.free, 0
 	for i := len(c.running) - 1; i >= 0; i-- {
 		next := &c.running[i]
 		if next.time > shadow {
 			if need.Within(free) {
 				break
 			}
-			shadow = next.time
+			shadow, due = next.time, 0
 		}
 		free = free.Plus(next.freed)
+		due += next.freed.Processors
 	}
-	return reservation{shadow: shadow, spare: free.Minus(need)}
+	return reservation{shadow: shadow, spare: free.Minus(need), due: due}
 }
 
 // canBackfill is EASY's test: the job fits now, and either ends by the shadow time or uses only what is spare.
@@ -122,6 +135,9 @@ func (c *Cluster) startBeside(id int, r *reservation) {
 		}
 	}
 	c.start(id)
+	if j.expected == r.shadow {
+		r.due += j.need.Processors
+	}
 }
 
 // An amount is resources as an index holds them. It is coarse, but what fits as resources fits as an amount.
