@@ -27,7 +27,7 @@
 //  2. For d from 0 to 20, drop the first d means, leaving L. If they are equal to within 1e-12, accept d.
 //  3. Centre them, and let S(k) be the sum of the first k. The statistic is the largest |S(k)| / √(k(L − k)) for k ≤ L/2.
 //  4. Its p-value comes from 999 shuffles with a fixed seed. Accept the first d with p > 0.05. If there is none, the series is
-//     unsettled.
+//     unsettled. If none of the first 300 shuffles is as extreme as the series, d is rejected without the rest.
 //  5. With 30 runs or more, drop up to four further batches while a t test over the runs finds that the first differs from the
 //     later level (p < 0.2).
 //  6. Lengthen the cut by half, and by at least a batch, but not past the middle. With one or two runs, lengthen it by a

@@ -17,6 +17,9 @@ const (
 	shuffles = 999
 	// p = (1 + count) / 1000 passes 0.05 when this many shuffles are as extreme as the series.
 	enoughShuffles = 50
+	// The test rejects early if none of the first so many shuffles is as extreme. Were there enough among
+	// them all, the chance of that would be below (1 - 300/999)^50, which is 2e-8.
+	decisiveShuffles = 300
 )
 
 // A shuffleTest is the randomization test of one cut. Its statistic is the largest |S(k)| · weights[k-1],
@@ -112,15 +115,15 @@ func (t shuffleTest) accepts(means []float64) bool {
 		limits[i] = observed * (1 - 1e-9) / weight
 	}
 	extreme := 0
-	for _, order := range t.orders {
+	for tried, order := range t.orders {
+		if extreme == enoughShuffles || extreme == 0 && tried == decisiveShuffles {
+			break
+		}
 		if reaches(&centred, order, limits) {
 			extreme++
 		}
-		if extreme == enoughShuffles {
-			return true
-		}
 	}
-	return false
+	return extreme == enoughShuffles
 }
 
 // reaches reports whether a running sum of the values, taken in that order, reaches its limit on either side of 0.
