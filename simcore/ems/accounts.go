@@ -44,7 +44,8 @@ func (t *totals) add(rate *totals, seconds float64) {
 
 func newAccounts(ctx context.Context, s *scenario, jobs []arrival) *accounts {
 	a := &accounts{scenario: s, jobs: len(jobs), failures: s.newTally(), queue: s.newTally()}
-	a.edges = append(a.queue.Series().Time, s.workload.horizon)
+	a.edges = a.queue.Series().Time
+	a.edges = append(a.edges, s.workload.horizon)
 	a.totals = make([]totals, len(a.edges)-1)
 	a.failures.Spread(0, s.workload.horizon, 0, 1)
 	for i := 0; i < len(s.grid.clusters) && ctx.Err() == nil; i++ {

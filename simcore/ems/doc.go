@@ -4,6 +4,10 @@
 //
 // Equation and table numbers are the paper's. docs/papers/ems.md has the results, and the assumptions that they turn on.
 //
+// A run (simulation.go) submits each job a segment at a time. For each, the meta-scheduler filters the configurations (candidates.go),
+// ranks them by Table 1 (paper.go) or by our own rule (adaptive.go), and refines the winner into a plan (segment.go). Package lrm queues
+// it at its cluster, and forecasts the waits that the ranking asks about. accounts.go and usage.go keep the metrics.
+//
 // # Where the paper is silent
 //
 //   - Equation 8 is seqmem / n / factor. Most Large jobs then fit 1 GB on 16 processors, as section 4.3.1 says.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -123,6 +124,23 @@ func TestEveryJobEndsWithItsWorkDoneAndNoNodeOvercommitted(t *testing.T) {
 		}
 		if booked := sim.accounts.result(t.Context()).Metrics["work_rate"] * s.workload.horizon; math.Abs(booked/total-1) > 1e-9 || sim.waiting != 0 {
 			t.Fatalf("%v of %v is booked, and %d jobs wait", booked, total, sim.waiting)
+		}
+	})
+}
+
+func TestTheShortCutsOfTheFilterChangeNoChoice(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := anyScenario(t)
+		s.workload.horizon = 30_000
+		replication := simcore.Replication{Seed: rapid.Uint64().Draw(t, "seed"), Records: []string{segmentsName}}
+		got, _ := s.run(t.Context(), replication)
+		s.grid.fastest = nil
+		for i := range s.grid.configurations {
+			s.grid.configurations[i].isLikeLast = false
+		}
+		want, _ := s.run(t.Context(), replication)
+		if !reflect.DeepEqual(got.Records[segmentsName], want.Records[segmentsName]) {
+			t.Fatalf("the segments differ: the metrics are %v, want %v", got.Metrics, want.Metrics)
 		}
 	})
 }

@@ -81,10 +81,12 @@ func (c *Cluster) CopyFrom(other *Cluster) {
 	c.copies = slices.Grow(c.copies[:0], len(other.running))[:len(other.running)]
 	c.running, c.byEnd = c.running[:0], c.byEnd[:0]
 	for i, r := range other.running {
-		shares := append(c.copies[i].Shares[:0], r.Shares...)
-		c.copies[i] = *r
-		c.copies[i].Shares = shares
-		c.running = append(c.running, &c.copies[i])
+		copied := &c.copies[i]
+		shares := copied.Shares[:0]
+		*copied = *r
+		shares = append(shares, r.Shares...)
+		copied.Shares = shares
+		c.running = append(c.running, copied)
 		c.byEnd = append(c.byEnd, &c.copies[other.byEnd[i].place])
 	}
 	c.future = nil

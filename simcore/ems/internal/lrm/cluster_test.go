@@ -162,3 +162,34 @@ func TestStartsAndEstimatesEqualThoseOfANaiveReplay(t *testing.T) {
 		}
 	})
 }
+
+// Both nodes have 3 of 10 to spare until time 5 and 8, and then 4 beside the request that waits.
+func TestAForecastOnlyCountsNodesWhileNoneCanBeShared(t *testing.T) {
+	c := New(Shape{Nodes: 2, Processors: 2, Memory: 10}, []int{1})
+	for _, r := range []*Request{{Memory: 7, Walltime: 5}, {Memory: 7, Walltime: 8}, {Memory: 6, Walltime: 9}} {
+		c.Submit(0, r)
+	}
+	if wait := c.Wait(t.Context(), 0, 0, 5, math.Inf(1)); wait != 8 || c.future != &c.byCount {
+		t.Errorf("a request for 5 would wait %v by a %T", wait, c.future)
+	}
+	if wait := c.Wait(t.Context(), 0, 0, 4, math.Inf(1)); wait != 5 || c.future != &c.byNode {
+		t.Errorf("a request for 4 would wait %v by a %T", wait, c.future)
+	}
+}
+
+func TestASnapshotOutlastsTheRequestsThatItShows(t *testing.T) {
+	shape, widths := Shape{Nodes: 2, Processors: 1, Memory: 10}, []int{1, 2}
+	c, snapshot := New(shape, widths), New(shape, widths)
+	long, short := &Request{Memory: 1, Walltime: 9}, &Request{Memory: 1, Walltime: 5}
+	c.Submit(0, long)
+	c.Submit(0, short)
+	snapshot.CopyFrom(c)
+	c.Finish(1, long)
+	c.Finish(1, short)
+	c.Submit(1, short)
+	for width, want := range []float64{5, 9} {
+		if wait := snapshot.Wait(t.Context(), 0, width, 1, math.Inf(1)); wait != want {
+			t.Errorf("%d processes would wait %v, want %v", widths[width], wait, want)
+		}
+	}
+}
