@@ -56,7 +56,7 @@ func TestTheTutorialGoesFromSacctToAWhatIfWithItsVerdict(t *testing.T) {
 	unfolded := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	output := unfolded(p.shell(strings.Join(blocks(t, "guides/tutorial.md", "sh"), "")))
 	for _, want := range []string{
-		`Slurm, oldest first \S+ 0 \S+ 1\.(2[5-9]|3[0-4])`,
+		`Slurm, fair share \S+ 0% \S+ 1\.0\d`,
 		regexp.QuoteMeta(unfolded(blocks(t, "guides/tutorial.md", "text")[0])),
 		`gives 1\.1 times [^:]* correlation of 0\.8: trust the absolute waits`,
 		`phys 30 [^a-z]* loses bio 30 [^a-z]* loses chem 30 [^a-z]* gains`,
@@ -68,7 +68,7 @@ func TestTheTutorialGoesFromSacctToAWhatIfWithItsVerdict(t *testing.T) {
 	if len(p.matches("warehouse/figures/cluster/logged_waits.png")) == 0 {
 		t.Error("there is no figure logged_waits")
 	}
-	if !strings.Contains(readFile(t, filepath.Join(p.dir, "warehouse/report.html")), "Across 3 models of the site") {
+	if !strings.Contains(readFile(t, filepath.Join(p.dir, "warehouse/report.html")), "Across 5 models of the site") {
 		t.Error("the report lacks the range across the models")
 	}
 }

@@ -89,8 +89,8 @@ func giveColumns(given simcore.Params, flags []string) error {
 // fit prints the spec on standard output, and all that is about it on standard error.
 func (a *app) fit(ctx context.Context, given simcore.Params, until float64) error {
 	a.say("reading %s", table.Printable(given["trace"].String()))
-	progress := func(model string, share, delay float64, check trust.Check) {
-		a.say("%-28s  usable share %.3f, delay %.0f s: %.2f times the logged mean wait", model, share, delay, check.Ratio())
+	progress := func(model string, share float64, check trust.Check) {
+		a.say("%-23s  usable share %.2f, no delay: %.2f times the logged mean wait", model, share, check.Ratio())
 	}
 	site, err := fit.Log(ctx, given, fit.Options{Until: until, Progress: progress})
 	if ctx.Err() != nil {
@@ -108,10 +108,10 @@ func (a *app) fit(ctx context.Context, given simcore.Params, until float64) erro
 
 // fitReport has the lines of a table of the models, and the verdict.
 func fitReport(site *fit.Site, until float64) []string {
-	const row = "%-28s  %12s  %9s  %11s  %11s  %16s"
+	const row = "%-23s  %12s  %13s  %11s  %11s  %16s"
 	lines := []string{
 		fmt.Sprintf("Fitted on the first %.3g%% of the log's time. Each ratio is the simulated mean wait over the logged one.", 100*until),
-		fmt.Sprintf(row, "model", "usable share", "delay (s)", "fitted part", "unseen part", "rank correlation"),
+		fmt.Sprintf(row, "model", "usable share", "wait as delay", "fitted part", "unseen part", "rank correlation"),
 	}
 	number := func(x float64) string {
 		if math.IsNaN(x) {
@@ -124,8 +124,11 @@ func fitReport(site *fit.Site, until float64) []string {
 		if m.Unseen != nil {
 			unseen, correlation = m.Unseen.Ratio(), m.Unseen.Correlation
 		}
-		share, delay := m.Params["usable_share"], m.Params["start_delay"]
+		share, delay := m.Params["usable_share"], fmt.Sprintf("%.0f%%", 100*m.Delayed)
 		lines = append(lines, fmt.Sprintf(row, m.Name, share, delay, number(m.Seen.Ratio()), number(unseen), number(correlation)))
+	}
+	if slices.ContainsFunc(site.Models, func(m fit.Model) bool { return m.Delayed > 0 }) {
+		lines = append(lines, "The delay stands for holds and limits that the log does not record. No what-if shortens that part of the wait.")
 	}
 	first := site.Models[0].Unseen
 	if first == nil {

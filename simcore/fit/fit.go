@@ -2,9 +2,10 @@
 // docs/guides/fit.md states the method and its measured accuracy.
 //
 // The machine comes from the site's files, else from the nodes that the log names (nodes.go), else it is a count of
-// processors. A few schedulers are then tried on the first part of the log (this file). Each has two numbers fitted, the usable
-// share of the machine and a delay (numbers.go, trial.go). Those that follow the logged queue about equally well are kept, and
-// only then are they run on the rest of the log, whose waits take no part in any choice.
+// processors. A few schedulers are then tried on the first part of the log (this file). Each has two numbers fitted, so that its waits
+// rise and fall with the logged ones from period to period. The usable share of the machine (share.go) explains the waits that come
+// with load. A delay (trial.go) explains those that a job has even beside idle processors, because of holds and limits.
+// Models that fit about equally are kept (keep.go). Only then are they run on the rest of the log, whose waits take no part in any choice.
 package fit
 
 import (
@@ -41,8 +42,10 @@ type Model struct {
 	// Seen is of the part that it was fitted on, and Unseen of the rest. Unseen is nil if there is no rest.
 	Seen   trust.Check
 	Unseen *trust.Check
+	// Delayed is the share of the simulated wait on the fitted part that is start_delay, which no what-if changes.
+	Delayed float64
 
-	seen trial
+	setting setting
 	// warnings are those of its last simulation.
 	warnings []string
 }
@@ -51,8 +54,8 @@ type Model struct {
 type Options struct {
 	// Until is the share of the log's time that is fitted on.
 	Until float64
-	// Progress, unless it is nil, is told of each simulation as it ends.
-	Progress func(model string, share, delay float64, check trust.Check)
+	// Progress, unless it is nil, is told of each simulation of the fitted part as it ends. Those have no delay.
+	Progress func(model string, share float64, check trust.Check)
 }
 
 // minJobs is the fewest with a start that a part of the log may have.
@@ -66,8 +69,8 @@ type fitter struct {
 	log    joblog.Log
 	// from is the share of the log's time at which the fitted part begins.
 	from float64
-	// border is the first submit time of the unseen part.
-	border float64
+	// start is the first submit time of the fitted part, and border that of the unseen part, or +Inf.
+	start, border float64
 	// groups are the inferred nodes, if there are any.
 	groups []group
 }
@@ -78,6 +81,7 @@ func Log(ctx context.Context, given simcore.Params, options Options) (*Site, err
 	f := &fitter{Options: options, site: &Site{Fixed: maps.Clone(given)}, shared: new(simcore.Shared)}
 	f.site.Fixed["overrun"] = simcore.Text("allow")
 	f.site.Fixed["infer_outages"] = simcore.Bool(true)
+	f.site.Fixed["delay_exponent"] = simcore.Float(delayExponent)
 	log, err := joblog.Read(given, workloads.CleanOptions{Processors: given["processors"].Int(), AllowOverrun: true}, f.shared)
 	if err != nil {
 		return nil, err
@@ -87,24 +91,30 @@ func Log(ctx context.Context, given simcore.Params, options Options) (*Site, err
 	if err := cmp.Or(f.checkStarts(), f.describeMachine()); err != nil {
 		return nil, fmt.Errorf("%s: %w", given["trace"], err)
 	}
+	f.start, f.border = f.fitted()[0].Submit, math.Inf(1)
 	if f.Until < 1 {
 		f.border = resample.Part(log.Jobs, f.Until, 1)[0].Submit
 	}
 	models := f.candidates()
-	if err := f.chooseShared(ctx, &models[0]); err != nil {
-		return nil, err
-	}
-	for i := range models {
-		if err := f.fitNumbers(ctx, &models[i]); err != nil {
-			return nil, err
-		}
-	}
-	delayed, err := f.delayedTwin(ctx, models[0])
+	whole, err := f.chooseShared(ctx, &models[0])
 	if err != nil {
 		return nil, err
 	}
-	models = append(models, delayed...)
-	f.site.Models = keepBest(models)
+	var spans []span
+	for i := range models {
+		m := &models[i]
+		if i > 0 {
+			if whole, err = f.try(ctx, m, 1); err != nil {
+				return nil, err
+			}
+		}
+		trials, err := f.tryShares(ctx, m, whole)
+		if err != nil {
+			return nil, err
+		}
+		spans = append(spans, newSpan(*m, trials))
+	}
+	f.site.Models = keepBest(spans)
 	for i := range f.site.Models {
 		if err := f.finish(ctx, &f.site.Models[i]); err != nil {
 			return nil, err
@@ -207,7 +217,7 @@ func (f *fitter) candidates() []Model {
 	ordered := func(name, priority string) Model {
 		return Model{Name: name, Params: simcore.Params{"policy": simcore.Text("easy"), "priority": simcore.Text(priority)}}
 	}
-	models := []Model{ordered("EASY, oldest first", "arrival"), ordered("EASY, WFP", "wfp")}
+	models := []Model{ordered("EASY, oldest first", "arrival"), ordered("EASY, WFP", "wfp"), ordered("EASY, narrow jobs first", "wait / processors")}
 	if hasUsers && f.meanQueue() < deepQueue {
 		models = append(models, ordered("EASY, fair share", "wait / 86400 - log10(1 + usage)"))
 	}
@@ -227,59 +237,61 @@ func (f *fitter) meanQueue() float64 {
 	return waited / workloads.Span(jobs)
 }
 
-// chooseShared settles, by the plainest model, two things that all models share.
-func (f *fitter) chooseShared(ctx context.Context, plainest *Model) (err error) {
-	plainest.seen, err = f.try(ctx, plainest, setting{share: 1})
-	change := func(name string, value simcore.Value, isBetter func(after, before trial) bool) {
+// chooseShared settles, by the plainest model, some things that all models share. It returns that model's trial at a share of 1.
+func (f *fitter) chooseShared(ctx context.Context, plainest *Model) (trial, error) {
+	whole, err := f.try(ctx, plainest, 1)
+	// change keeps a new value if the distance is then below so many times the old one.
+	change := func(name string, value simcore.Value, times float64) {
 		old := f.site.Fixed[name]
 		f.site.Fixed[name] = value
 		var changed trial
-		changed, err = f.try(ctx, plainest, setting{share: 1})
-		if isBetter(changed, plainest.seen) {
-			plainest.seen = changed
+		changed, err = f.try(ctx, plainest, 1)
+		if changed.distance < times*whole.distance {
+			whole = changed
 		} else {
 			f.site.Fixed[name] = old
 		}
 	}
 	// Many sites have jobs prefer their smaller nodes.
 	if err == nil && len(f.groups) > 1 {
-		change("nodes", simcore.Data(weighted(f.groups)), func(after, before trial) bool { return after.queueError < before.queueError })
+		change("nodes", simcore.Data(weighted(f.groups)), 1)
 	}
-	// Where jobs share processors in time, a logged runtime past the request is not time that the job had to itself.
-	if err == nil && f.log.Overrun > 0 && plainest.seen.Ratio() > hopeless {
-		change("overrun", simcore.Text("kill"), func(after, before trial) bool { return hopeless*after.Factor() < before.Factor() })
+	// A runtime far past the request is often time in which the job was suspended or shared its processors. One such job can block a
+	// simulated machine for weeks, so cutting runtimes has the benefit of the doubt.
+	if err == nil && f.overrunShare() > 0.01 {
+		change("overrun", simcore.Text("kill"), 1.1)
 	}
-	return err
+	// Inferred outages count as announced. If they were really crashes and time limits are long, the model drains for weeks before each.
+	if err == nil && whole.isTooSlow {
+		change("infer_outages", simcore.Bool(false), 1/worseDistance)
+	}
+	return whole, err
 }
 
-// keepBest drops the models that are clearly worse than another, in three measures in turn.
-// The rest stay in their order, since a small lead in one part of a log says little of the next.
-func keepBest(models []Model) []Model {
-	for _, isClearlyWorse := range []func(t, other trial) bool{
-		func(t, other trial) bool { return t.Factor() > 1.25*other.Factor() },
-		func(t, other trial) bool { return t.queueError > 1.5*other.queueError },
-		func(t, other trial) bool { return t.Correlation < other.Correlation-0.2 },
-	} {
-		rivals := slices.Clone(models)
-		models = slices.DeleteFunc(models, func(m Model) bool {
-			return slices.ContainsFunc(rivals, func(rival Model) bool { return isClearlyWorse(m.seen, rival.seen) })
-		})
+// overrunShare is the share of the log's work that was done past the jobs' requests.
+func (f *fitter) overrunShare() float64 {
+	var overrun, work float64
+	for _, job := range f.log.Jobs {
+		overrun += max(job.Runtime-job.Estimate, 0) * float64(job.Size)
+		work += job.Runtime * float64(job.Size)
 	}
-	return models
+	return overrun / work
 }
 
-// finish gives a model its fitted numbers, and checks it on the rest of the log.
+// finish gives a model its fitted numbers, and checks it on both parts of the log.
+// It simulates the whole, so that the unseen jobs meet the queue that the earlier ones left.
 func (f *fitter) finish(ctx context.Context, m *Model) error {
-	m.Params["usable_share"] = simcore.Float(m.seen.share)
-	m.Params["start_delay"] = simcore.Float(m.seen.delay)
-	m.Seen = m.seen.Check
+	m.Params["usable_share"] = simcore.Float(m.setting.share)
+	m.Params["start_delay"] = simcore.Float(m.setting.delay)
+	runs, err := f.simulate(ctx, m, m.setting, 0, 1)
+	if err != nil {
+		return err
+	}
 	if f.Until < 1 {
-		unseen, err := f.tryUnseen(ctx, m)
-		if err != nil {
-			return err
-		}
+		unseen, _ := check(runs, f.border, math.Inf(1), m.setting.delay)
 		m.Unseen = &unseen
 	}
+	m.Seen, m.Delayed = check(runs, f.start, f.border, m.setting.delay)
 	for _, warning := range m.warnings {
 		if !slices.Contains(f.site.Warnings, warning) {
 			f.site.Warnings = append(f.site.Warnings, warning)

@@ -37,11 +37,16 @@ func randomLog(t *testing.T, waitOf func(job int) float64) simcore.Value {
 	return studytest.Log(t, text.String())
 }
 
-// waitsAt are those of randomLog's jobs under EASY at a usable share.
+// waitsUnder are those of randomLog's jobs under EASY.
+func waitsUnder(t *testing.T, params simcore.Params) []float64 {
+	t.Helper()
+	log := simcore.Params{"trace": randomLog(t, func(int) float64 { return -1 })}
+	return studytest.Numbers(studytest.Run(t, replay.Study{}, log, params).Records["jobs"], "wait")
+}
+
 func waitsAt(t *testing.T, share float64) []float64 {
 	t.Helper()
-	params := simcore.Params{"trace": randomLog(t, func(int) float64 { return -1 }), "usable_share": simcore.Float(share)}
-	return studytest.Numbers(studytest.Run(t, replay.Study{}, params).Records["jobs"], "wait")
+	return waitsUnder(t, simcore.Params{"usable_share": simcore.Float(share)})
 }
 
 func TestTheShareThatMadeALogIsFoundAgain(t *testing.T) {
@@ -49,6 +54,31 @@ func TestTheShareThatMadeALogIsFoundAgain(t *testing.T) {
 	model := mustFit(t, randomLog(t, func(i int) float64 { return waits[i] }), 0.5).Models[0]
 	if share := model.Params["usable_share"].Float(); math.Abs(share-0.82) > 0.01 || model.Unseen.Grade() != trust.AbsoluteWaits {
 		t.Errorf("%s has a share of %v, and on the unseen part %+v", model.Name, share, model.Unseen)
+	}
+}
+
+func TestTheDelayThatMadeALogIsFoundAgain(t *testing.T) {
+	waits := waitsUnder(t, simcore.Params{"start_delay": simcore.Float(2000), "delay_exponent": simcore.Float(0.75)})
+	model := mustFit(t, randomLog(t, func(i int) float64 { return waits[i] }), 0.5).Models[0]
+	if delay := model.Params["start_delay"].Float(); math.Abs(delay-2000) > 200 || model.Unseen.Grade() != trust.AbsoluteWaits {
+		t.Errorf("%v has on the unseen part %+v", model.Params, model.Unseen)
+	}
+}
+
+// The machine stops for an hour of each day, and yet jobs that ask for three days start at once.
+func TestOutagesThatNoJobWaitedForAreLeftOut(t *testing.T) {
+	const hour = 3600
+	text := "; MaxProcs: 4\n"
+	for i := range 240 {
+		wait := 0
+		if i%24 == 12 {
+			wait = hour
+		}
+		text += fmt.Sprintf("%d %d %d 600 1 -1 -1 1 %d -1 1 1 1 1 1 1 -1 -1\n", i+1, i*hour, wait, 72*hour)
+	}
+	site := mustFit(t, studytest.Log(t, text), 0.5)
+	if site.Fixed["infer_outages"].Bool() || site.Models[0].Unseen.Factor() > 3 {
+		t.Errorf("%v has %+v", site.Fixed, site.Models[0].Unseen)
 	}
 }
 

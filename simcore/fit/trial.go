@@ -2,129 +2,122 @@ package fit
 
 import (
 	"context"
-	"maps"
 	"math"
-	"slices"
-	"sort"
+	"strconv"
 
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/replay"
 	"github.com/gridsweep/gridsweep/simcore/trust"
+	"github.com/gridsweep/gridsweep/workloads"
 )
-
-// A setting is the values of the parameters usable_share and start_delay.
-type setting struct{ share, delay float64 }
-
-// A trial is a model at one setting, on the part of the log that is fitted.
-type trial struct {
-	trust.Check
-	setting
-	// queueError is the mean distance between the simulated and the logged length of the queue, over equal periods.
-	queueError float64
-}
 
 const (
-	periods = 25
-	// A model with randomness is run until it has simulated about enoughJobs, at most maxReplications times.
-	enoughJobs      = 20_000
-	maxReplications = 10
+	// periods is how many equal spans of time the fitted part is cut into.
+	periods = 12
+	// oldestWeight is that of the first period beside the last, which is the most like what follows.
+	oldestWeight = 0.25
+	// runOn is the share of the log's time that a trial simulates past the fitted part, since later jobs can overtake earlier ones.
+	runOn = 0.1
+	// delayExponent is the parameter delay_exponent. In production logs, waits rise with about this power of a job's request.
+	delayExponent = 0.75
 )
 
-// simulate runs a model on the log between two shares of its time.
-func (f *fitter) simulate(ctx context.Context, m *Model, at setting, from, to float64, records ...string) ([]simcore.Result, error) {
-	params := simcore.Params{}
-	for _, p := range (replay.Study{}).Describe().Params {
-		params[p.Name] = p.Default
-	}
-	maps.Copy(params, f.site.Fixed)
-	maps.Copy(params, m.Params)
-	maps.Copy(params, simcore.Params{
-		"usable_share": simcore.Float(at.share), "start_delay": simcore.Float(at.delay),
-		"part_from": simcore.Float(from), "part_to": simcore.Float(to), "bins": simcore.Int(periods),
-	})
-	model, err := replay.Study{}.Prepare(ctx, params, f.shared)
-	if err != nil {
-		return nil, err
-	}
-	m.warnings = model.Warnings
-	replications := 1
-	if !model.Deterministic {
-		f.site.IsRandom = true
-		replications = min(1+enoughJobs/len(f.log.Jobs), maxReplications)
-	}
-	var results []simcore.Result
-	for r := range replications {
-		result, err := model.Run(ctx, simcore.Replication{Seed: uint64(r + 1), Records: records})
-		if err != nil {
-			return nil, err
-		}
-		results = append(results, result)
-	}
-	return results, nil
+// A trial is a model at one share, with the delay that then suits it best, on the fitted part of the log.
+type trial struct {
+	setting
+	// undelayed is how the scheduler does alone.
+	undelayed trust.Check
+	// isTooSlow says that even with no delay the weighted waits are longer than the logged ones.
+	isTooSlow bool
+	// distance is from the log, with the delay.
+	distance float64
 }
 
-func (f *fitter) try(ctx context.Context, m *Model, at setting) (trial, error) {
-	results, err := f.simulate(ctx, m, at, f.from, f.Until)
+// A period has sums over the jobs that were submitted in it.
+type period struct{ waits, loggedWaits, delayScales float64 }
+
+// A history is the periods of the fitted part, the oldest first.
+type history [periods]period
+
+func weightOf(period int) float64 { return math.Pow(oldestWeight, 1-float64(period)/(periods-1)) }
+
+// try simulates a model with no delay. A delay hardly changes how jobs queue, so its effect is added without another simulation.
+func (f *fitter) try(ctx context.Context, m *Model, share float64) (trial, error) {
+	runs, err := f.simulate(ctx, m, setting{share: share}, f.from, min(f.Until+runOn, 1))
 	if err != nil {
 		return trial{}, err
 	}
-	t, n := trial{setting: at}, float64(len(results))
-	for _, result := range results {
-		t.Logged = result.Metrics["logged_mean_wait"]
-		t.Simulated += result.Metrics["mean_wait"] / n
-		t.Correlation += result.Metrics["wait_rank_correlation"] / n
-		t.queueError += distance(result.Series["queue_length"], result.Series["logged_queue_length"]) / n
-	}
+	t := trial{setting: setting{share: share}}
+	t.undelayed, _ = check(runs, f.start, f.border, 0)
+	h := f.historyOf(runs)
+	t.isTooSlow = h.excess() > 0
+	t.delay = h.bestDelay()
+	t.distance = h.distance(t.delay)
 	if f.Progress != nil {
-		f.Progress(m.Name, at.share, at.delay, t.Check)
+		f.Progress(m.Name, share, t.undelayed)
 	}
 	return t, nil
 }
 
-// tryUnseen simulates the whole log, so that the unseen jobs meet the queue that the earlier ones left, and measures only the unseen.
-func (f *fitter) tryUnseen(ctx context.Context, m *Model) (check trust.Check, _ error) {
-	results, err := f.simulate(ctx, m, m.seen.setting, 0, 1, "jobs")
-	n := float64(len(results))
-	for _, result := range results {
-		jobs := result.Records["jobs"]
-		column := func(name string) []float64 {
-			return jobs.Numbers(slices.IndexFunc(jobs.Columns(), func(c simcore.Column) bool { return c.Name == name }))
+// historyOf has the means over the runs.
+func (f *fitter) historyOf(runs []run) (h history) {
+	n := float64(len(runs))
+	length := max(workloads.Span(f.fitted()), 1) / periods
+	for _, r := range runs {
+		for _, job := range r.between(f.start, f.border) {
+			p := &h[min(int((job.submit-f.start)/length), periods-1)]
+			p.waits += job.wait / n
+			p.loggedWaits += job.loggedWait / n
+			p.delayScales += job.delayScale / n
 		}
-		submits, waits, loggedStarts := column("submit"), column("wait"), column("logged_start")
-		var simulated, logged []float64
-		for i, submit := range submits {
-			if submit >= f.border && !math.IsNaN(loggedStarts[i]) {
-				simulated = append(simulated, waits[i])
-				logged = append(logged, loggedStarts[i]-submit)
-			}
-		}
-		check.Logged = stat.Mean(logged, nil)
-		check.Simulated += stat.Mean(simulated, nil) / n
-		check.Correlation += stat.Correlation(ranks(simulated), ranks(logged), nil) / n
 	}
-	return check.Paired(), err
+	return h
 }
 
-// ranks gives equal values the mean of their ranks.
-func ranks(values []float64) []float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	ranks := make([]float64, len(values))
-	for i, x := range values {
-		below := sort.SearchFloat64s(sorted, x)
-		upTo := sort.SearchFloat64s(sorted, math.Nextafter(x, math.Inf(1)))
-		ranks[i] = float64(below+upTo) / 2
+// excess is the weighted sum of the simulated waits less that of the logged ones.
+func (h *history) excess() (sum float64) {
+	for i, p := range h {
+		sum += weightOf(i) * (p.waits - p.loggedWaits)
 	}
-	return ranks
+	return sum
 }
 
-// distance is the mean absolute difference of two series. A bin that either has no value in adds nothing.
-func distance(a, b simcore.Series) (mean float64) {
-	for i := range b.Value {
-		if gap := math.Abs(a.Value[i] - b.Value[i]); !math.IsNaN(gap) {
-			mean += gap / float64(len(b.Value))
+// distance is Hellinger's, between the periods' simulated and logged waits. Its square roots
+// keep one congested period, which would settle a plain mean, from settling the fit.
+func (h *history) distance(delay float64) float64 {
+	var sum float64
+	for i, p := range h {
+		gap := math.Sqrt(p.waits+delay*p.delayScales) - math.Sqrt(p.loggedWaits)
+		sum += weightOf(i) * gap * gap
+	}
+	return math.Sqrt(sum)
+}
+
+// bestDelay has the least distance, to three digits. The distance's square is convex in the delay, so a ternary search finds it.
+func (h *history) bestDelay() float64 {
+	var low, high float64
+	for _, p := range h {
+		if p.delayScales > 0 {
+			high = max(high, (p.loggedWaits-p.waits)/p.delayScales)
 		}
 	}
-	return mean
+	high = min(high, maxDelay)
+	for range 100 {
+		third := (high - low) / 3
+		if h.distance(low+third) <= h.distance(high-third) {
+			high -= third
+		} else {
+			low += third
+		}
+	}
+	if h.distance(low) > negligibleGain*h.distance(0) {
+		return 0
+	}
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(low, 'g', 3, 64), 64) // What was just formatted parses.
+	return short
 }
+
+const (
+	// maxDelay is the most that start_delay takes.
+	maxDelay = 1e9
+	// A delay that leaves more than negligibleGain of the distance is not worth a number in the spec.
+	negligibleGain = 0.99
+)

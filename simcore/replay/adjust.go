@@ -33,7 +33,7 @@ func (a *adjustments) areRandom() bool { return a.shakes() || a.fModel.Float() >
 // changesJobs reports whether a run may write to its jobs. If not, a log as it stands needs no copy.
 func (s *scenario) changesJobs() bool {
 	isAdjusted := s.stretch != 1 || s.shakes() || s.fModel.IsSet() || s.fit.dropsAny || s.members.judgeSize()
-	return isAdjusted || s.estimator != joblog.AsRequested || s.startDelay > 0
+	return isAdjusted || s.estimator != joblog.AsRequested
 }
 
 // adjust makes the jobs that were drawn into those that are submitted. It moves the arrivals

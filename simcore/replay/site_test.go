@@ -321,6 +321,14 @@ func TestAnOutageIsInferredWhereJobsWaitedOnAnIdleMachine(t *testing.T) {
 	}
 }
 
+func TestNoOutageIsInferredWhileAJobWithNoKnownWaitMayHaveRun(t *testing.T) {
+	params := simcore.Params{
+		"trace":      studytest.Log(t, "submit,wait,runtime,cpus\n0,0,10,1\n5,,9000,1\n20,8980,10,1\n"),
+		"processors": simcore.Int(2), "infer_outages": simcore.Bool(true),
+	}
+	studytest.Expect(t, studytest.Run(t, replay.Study{}, params), 0, map[string]float64{"mean_wait": 0})
+}
+
 func TestASimulationIsHeldAgainstItsLog(t *testing.T) {
 	// The simulated waits are 0, 10, 20, 0 and 0, and the last job has no logged one.
 	params := simcore.Params{

@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -103,5 +104,37 @@ func TestAStartDelayAddsToEveryWaitAndToTheQueue(t *testing.T) {
 		if got := studytest.Numbers(result.Records["jobs"], "submit"); !slices.Equal(got, []float64{0, 0, 1000}) {
 			t.Errorf("the jobs are submitted at %v", got)
 		}
+	}
+}
+
+// The first job asks for 9 processor-hours, the second for 1, and the third for more than a week.
+func TestASmallRequestOvertakesALargeOneThatIsDelayedLonger(t *testing.T) {
+	log := simcore.Params{
+		"trace": studytest.Log(t, "; MaxProcs: 1\n"+
+			"1 0 -1 100 1 -1 -1 1 32400 -1 1 1 1 1 1 1 -1 -1\n"+
+			"2 10 -1 200 1 -1 -1 1 3600 -1 1 1 1 1 1 1 -1 -1\n"+
+			"3 1000 -1 50 1 -1 -1 1 9999999 -1 1 1 1 1 1 1 -1 -1\n"),
+		"start_delay": simcore.Float(30), "delay_exponent": simcore.Float(0.5),
+	}
+	third := 30 * math.Sqrt(7*24)
+	for name, setup := range map[string]simcore.Params{
+		"count":        {},
+		"conservative": {"policy": simcore.Text("conservative")},
+		"links":        {"dependencies": simcore.Bool(true)},
+		"nodes":        {"nodes": tables(table{"name": "n", "cores": 1})},
+		"grid":         {"sites": tables(table{"name": "a", "processors": 1})},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result := studytest.Run(t, replay.Study{}, log, setup)
+			studytest.Expect(t, result, 1e-9, map[string]float64{"mean_wait": (240 + 30 + third) / 3, "queue_length": 0.27})
+			if got := studytest.Numbers(result.Records["jobs"], "start"); !slices.Equal(got, []float64{240, 40, 1000 + third}) {
+				t.Errorf("the jobs start at %v", got)
+			}
+			stints := result.Records["stints"]
+			first := slices.Index(studytest.Numbers(stints, "job_id"), 1)
+			if start := studytest.Numbers(stints, "start")[first]; start != 240 {
+				t.Errorf("the first job's stint starts at %v", start)
+			}
+		})
 	}
 }

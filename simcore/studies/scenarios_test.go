@@ -62,6 +62,7 @@ var spaces = map[string]string{
 		machine_scale = ["", 0.7]
 		reassign = ["", "", "", "", "", "", "", "", "", [{to = "shared", min_processors = 2}]]
 		start_delay = ["", 700]
+		delay_exponent = ["", 0.75]
 		usable_share = ["", 0.8]
 		outages = ["", [{start = 50000, end = 90000}]]
 		infer_outages = ["", true]

@@ -41,17 +41,17 @@ type Fitting struct {
 // Scenarios that differ only in what a Fitting does not depend on, such as priority weights, share one.
 func (s *Site) Fit(log joblog.Log, processors int, shared *simcore.Shared) (*Fitting, error) {
 	type key struct {
-		workload                *workloads.Workload
-		processors              int
-		isSlurm, hasSingleCores bool
-		values                  string
+		workload                                *workloads.Workload
+		processors                              int
+		isSlurm, hasSingleCores, onlyStopsWhole bool
+		values                                  string
 	}
 	var values strings.Builder
 	for _, p := range slices.Concat(MachineParams(), PowerParams(), accountParams()) {
 		file, _ := s.params[p.Name].File()
 		fmt.Fprintf(&values, "%q %q ", s.params[p.Name], file.Path)
 	}
-	return simcore.Share(shared, key{log.Workload, processors, s.isSlurm, s.hasSingleCores(), values.String()}, func() (*Fitting, error) {
+	return simcore.Share(shared, key{log.Workload, processors, s.isSlurm, s.hasSingleCores(), s.onlyStopsWhole(), values.String()}, func() (*Fitting, error) {
 		return s.fit(log, processors)
 	})
 }
@@ -65,12 +65,25 @@ func (s *Site) hasSingleCores() bool {
 	return firstSet(s.params, "node_mtbf", "sites", "shutdown_after") != ""
 }
 
+// onlyStopsWhole says that a count of processors needs nodes for nothing but inferred outages.
+// One node that all jobs share then does, and a run costs no more on a wide machine than on a narrow one.
+// A policy that plans further ahead reserves whole nodes, and would lose by it.
+func (s *Site) onlyStopsWhole() bool {
+	isEASYOrFCFS := slices.Contains([]string{"fcfs", "easy", "easy-sjbf"}, s.params["policy"].String())
+	return isEASYOrFCFS && !s.isSlurm && firstSet(s.params, "outages", "reassign", "busy_watts") == ""
+}
+
 func (s *Site) fit(log joblog.Log, processors int) (*Fitting, error) {
 	f := &Fitting{log: log, isSlurm: s.isSlurm, ask: loggedAsk}
 	m := s.machine
 	if m == nil {
-		cores := 1
-		if !s.hasSingleCores() {
+		var cores int
+		switch {
+		case s.hasSingleCores():
+			cores = 1
+		case s.onlyStopsWhole():
+			cores = processors
+		default:
 			cores = commonCores(log, processors)
 		}
 		var err error
@@ -172,7 +185,7 @@ func commonCores(log joblog.Log, processors int) int {
 	return cores
 }
 
-// plainMachine makes nodes of a count of processors. Every job takes whole ones.
+// plainMachine makes nodes of a count of processors. Every job takes whole ones, unless there is only one.
 func plainMachine(processors, cores int, params simcore.Params) (*machine.Machine, asker, error) {
 	count := processors / cores
 	if count > machine.MaxNodes {
@@ -188,7 +201,7 @@ func plainMachine(processors, cores int, params simcore.Params) (*machine.Machin
 	m.Freeze()
 	return m, func(log joblog.Log, i int, _ *machine.Machine) machine.Ask {
 		size := log.Jobs[i].Size
-		return machine.Ask{Total: machine.Amount{Cores: int32(size)}, Nodes: int32(size / cores)}
+		return machine.Ask{Total: machine.Amount{Cores: int32(size)}, Nodes: int32(max(size/cores, 1))}
 	}, err
 }
 

@@ -100,8 +100,11 @@ func idleGaps(records []workloads.Record, shortest float64) (gaps []gap, hasStar
 	type run struct{ submit, start, end float64 }
 	var runs []run
 	for i := range records {
-		if r := &records[i]; r.Submit >= 0 && r.Wait >= 0 && r.Runtime > 0 {
-			runs = append(runs, run{r.Submit, r.Submit + r.Wait, r.Submit + r.Wait + r.Runtime})
+		if r := &records[i]; r.Submit >= 0 && r.Runtime > 0 {
+			// A job with no known wait ran too. Such a log often gives its start for its submit time.
+			start := r.Submit + max(r.Wait, 0)
+			runs = append(runs, run{r.Submit, start, start + r.Runtime})
+			hasStarts = hasStarts || r.Wait >= 0
 		}
 	}
 	slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.start, b.start) })
@@ -119,5 +122,5 @@ func idleGaps(records []workloads.Record, shortest float64) (gaps []gap, hasStar
 			busyUntil = r.end
 		}
 	}
-	return gaps, len(runs) > 0
+	return gaps, hasStarts
 }
