@@ -11,15 +11,14 @@ import (
 // by its age and likeness, is learnt from the outcomes, so it adapts to each site.
 // About half of all jobs outlive the answer, so it is no time limit.
 func Best() Runtime {
-	return &best{users: map[Label][]precedent{}, trust: newTrust(), logTimes: sharedLogTimes()}
+	return &best{users: map[Label]history{}, trust: newTrust()}
 }
 
 type best struct {
-	users  map[Label][]precedent // in the order that they ended
-	anyone []precedent
+	users  map[Label]history
+	anyone history
 	trust  trust
 
-	logTimes *logTimes
 	// answer is what Predict last gave, for the job asked. It is 0 once there is more history.
 	asked  Job
 	answer float64
@@ -64,14 +63,12 @@ func (b *best) Predict(job Job) float64 {
 }
 
 func (b *best) predict(job Job) float64 {
-	b.predicting.suggest(job, b.users[job.User], b.anyone, b.logTimes)
-	suggestions := b.predicting.suggestions
-	b.trust.weigh(suggestions)
+	b.predicting.suggest(job, b.users[job.User], b.anyone)
+	weights, total := b.trust.weigh(&b.predicting)
 	b.votes = b.votes[:0]
-	for i := range suggestions {
-		// Sorting is most of the cost, and most suggestions have next to no weight.
-		if s := &suggestions[i]; s.weight > 1e-4 {
-			b.votes = append(b.votes, vote{runtime: s.runtime, weight: s.weight})
+	for i, weight := range weights {
+		if weight > 1e-4*total {
+			b.votes = append(b.votes, vote{runtime: b.predicting.runtimes[i], weight: weight})
 		}
 	}
 	return mostAccurate(b.votes)
@@ -80,18 +77,33 @@ func (b *best) predict(job Job) float64 {
 func (b *best) Observe(outcome Outcome) {
 	b.answer = 0
 	outcome.Runtime = max(outcome.Runtime, shortest)
-	// To learn from what Predict saw, leave out whatever ended after the submission.
 	own := b.users[outcome.User]
-	ownKnown := endedBy(own, outcome.Submit)
-	suggestions := b.lessonFor(outcome, ownKnown, endedBy(b.anyone, outcome.Submit)).suggestions
-	if len(suggestions) > 1 {
-		b.trust.learn(suggestions, outcome.Runtime)
+	lesson := b.lessonFor(outcome, own.kept(), b.anyone.kept())
+	if lesson.count > 1 {
+		b.trust.learn(&lesson.brief, outcome.Runtime)
 	}
-	latest := newPrecedent(outcome, ownKnown)
-	keep := func(past []precedent) []precedent { return append(past[max(0, len(past)-keptJobs):], latest) }
-	b.users[outcome.User] = keep(own)
-	b.anyone = keep(b.anyone)
+	latest := lesson.subject
+	latest.end(outcome)
+	b.users[outcome.User] = own.with(&latest)
+	b.anyone = b.anyone.with(&latest)
 }
+
+// A history is precedents in the order that they ended.
+type history []precedent
+
+// with adds one. From time to time it drops those that are forgotten, so as to use their memory again.
+func (h history) with(latest *precedent) history {
+	if len(h) == 2*keptJobs {
+		h = append(h[:0], h[keptJobs:]...)
+	}
+	if len(h) == cap(h) {
+		h = slices.Grow(h, len(h))
+	}
+	return append(h, *latest)
+}
+
+// kept is the latest, and keptJobs before that.
+func (h history) kept() []precedent { return h[max(0, len(h)-1-keptJobs):] }
 
 // endedBy returns the precedents that had ended at a time. That is mostly nearly all, so it strides back from the last.
 func endedBy(past []precedent, time float64) []precedent {
@@ -103,8 +115,10 @@ func endedBy(past []precedent, time float64) []precedent {
 	return past[:from+sort.Search(len(past)-from, func(i int) bool { return past[from+i].End > time })]
 }
 
+// lessonFor leaves out whatever ended after the submission, so as to learn from what Predict saw.
 func (b *best) lessonFor(outcome Outcome, own, anyone []precedent) *lesson {
-	key := lessonKey{job: outcome.Job, own: min(len(own), ownJobs), anyone: min(len(anyone), otherJobs)}
+	known := func(past []precedent, most int) int { return len(endedBy(past[:min(len(past), most)], outcome.Submit)) }
+	key := lessonKey{job: outcome.Job, own: known(own, ownJobs), anyone: known(anyone, otherJobs)}
 	for _, kept := range &b.lessons {
 		if kept != nil && kept.key.job.Submit == key.job.Submit && kept.key == key {
 			return kept
@@ -115,7 +129,7 @@ func (b *best) lessonFor(outcome Outcome, own, anyone []precedent) *lesson {
 	}
 	made := b.lessons[b.nextLesson]
 	b.nextLesson = (b.nextLesson + 1) % len(b.lessons)
-	made.suggest(outcome.Job, own, anyone, b.logTimes)
+	made.suggest(outcome.Job, endedBy(own, outcome.Submit), endedBy(anyone, outcome.Submit))
 	made.key = key
 	if outcome.End <= outcome.Submit {
 		// This job is itself about to be known at that submission, so no other may have its lesson.
@@ -129,20 +143,21 @@ type vote struct {
 	above           float64 // the sum of weight / runtime from this vote up
 }
 
-func byRuntime(a, b vote) int {
-	switch {
-	case a.runtime < b.runtime:
-		return -1
-	case a.runtime > b.runtime:
-		return 1
-	}
-	return 0
-}
-
 // mostAccurate returns the p that maximises the sum of weight · min(p, r) / max(p, r). Between
 // two runtimes that sum is below/p + above·p, which is convex, so p is one of them.
 func mostAccurate(votes []vote) float64 {
-	slices.SortFunc(votes, byRuntime)
+	// Plain numbers sort fastest. A key has a runtime's bits, but for the last eight, which are the vote's place.
+	// Runtimes that differ only in those may come in either order, and are then as good as each other.
+	var keys [mostSuggestions]uint64
+	var unsorted [mostSuggestions]vote
+	copy(unsorted[:], votes)
+	for i, v := range votes {
+		keys[i] = math.Float64bits(v.runtime)&^0xff | uint64(i)
+	}
+	slices.Sort(keys[:len(votes)])
+	for i := range votes {
+		votes[i] = unsorted[uint8(keys[i])]
+	}
 	for i, above := len(votes)-1, 0.0; i >= 0; i-- {
 		above += votes[i].weight / votes[i].runtime
 		votes[i].above = above

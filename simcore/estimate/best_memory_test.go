@@ -28,7 +28,7 @@ func TestWhatBestKeepsFromCallToCallChangesNoAnswer(t *testing.T) {
 			keeping.Observe(outcome)
 			forgetting.Observe(outcome)
 		}
-		if keeping.trust != forgetting.trust {
+		if keeping.trust.slopes != forgetting.trust.slopes {
 			t.Fatal("they have learnt different things")
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 )
 
@@ -58,4 +59,43 @@ func TestPredictionsArePositiveWhateverIsLeftZero(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestWeightsAreTheSoftmaxOfEachSuggestionsOwnTraits(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	estimator := Best().(*best)
+	job := Job{}
+	for range 300 {
+		if rng.IntN(3) == 0 {
+			job = Job{User: Number(rng.IntN(3)), Size: 1 + rng.IntN(2), Requested: 600 * float64(rng.IntN(3)), Submit: job.Submit}
+		}
+		job.Submit += 100 * rng.Float64()
+		estimator.Observe(Outcome{Job: job, Runtime: 900 * rng.Float64(), End: job.Submit + 1e-3})
+
+		b, own := &estimator.predicting, estimator.users[job.User]
+		b.suggest(job, own, estimator.anyone)
+		for age := range b.ends[repeated] {
+			var want traits
+			want.compareRequests(&b.subject, &own[len(own)-1-age])
+			if *b.row(age).ofRequests() != *want.ofRequests() {
+				t.Fatalf("the job of age %d has the traits %v, want %v", age, b.row(age), want)
+			}
+		}
+		var want []float64
+		for k, to := range b.ends {
+			for len(want) < to {
+				var score float64
+				for j, trait := range b.row(len(want)) {
+					score += trait * estimator.trust.slopes[k][j]
+				}
+				want = append(want, math.Exp(score))
+			}
+		}
+		weights, total := estimator.trust.weigh(b)
+		for i, weight := range weights {
+			if share := want[i] / floats.Sum(want); math.Abs(weight/total/share-1) > 1e-12 {
+				t.Fatalf("suggestion %d weighs %v, want %v", i, weight/total, share)
+			}
+		}
+	}
 }

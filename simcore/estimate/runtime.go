@@ -53,12 +53,15 @@ func uninformed(job Job) float64 {
 // shortest keeps a prediction positive after jobs that took no measurable time.
 const shortest = 1e-6
 
-// capped limits a runtime to the job's request, at which a scheduler would end it.
-func capped(runtime float64, job Job) float64 {
-	if job.Requested > 0 && runtime > job.Requested {
-		return job.Requested
+// capped limits a runtime to a job's request, at which a scheduler would end it.
+func capped(runtime, requested float64) float64 {
+	switch {
+	case requested > 0 && runtime > requested:
+		return requested
+	case runtime < shortest:
+		return shortest
 	}
-	return max(runtime, shortest)
+	return runtime
 }
 
 // Requested returns the estimator that believes the user.

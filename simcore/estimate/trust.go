@@ -1,11 +1,20 @@
 package estimate
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/gonum"
+)
 
 // trust is a softmax over suggestions, linear in their traits, and fitted online by AdaGrad.
 type trust struct {
 	slopes  [kinds]traits
 	squares [kinds]traits // of all gradients so far
+
+	// These are buffers.
+	weights, closenesses [mostSuggestions]float64
+	gradient             traits
 }
 
 const (
@@ -26,87 +35,77 @@ func newTrust() (t trust) {
 	return t
 }
 
-// weigh gives the suggestions weights that add up to 1.
-func (t *trust) weigh(suggestions []suggestion) {
-	highest, total := math.Inf(-1), 0.0
-	for i := range suggestions {
-		s := &suggestions[i]
-		s.weight = t.slopes[s.kind].dot(&s.traits)
-		if s.weight > highest {
-			highest = s.weight
+// multiply sets y to the product of some rows of traits, or of their transpose, and x.
+func multiply(transpose blas.Transpose, rows, x, y []float64) {
+	gonum.Implementation{}.Dgemv(transpose, len(rows)/traitCount, traitCount, 1, rows, traitCount, x, 1, 0, y, 1)
+}
+
+// weigh returns a weight for each suggestion, good until the next call, and their total.
+func (t *trust) weigh(b *brief) (weights []float64, total float64) {
+	weights = t.weights[:b.count]
+	from := 0
+	for k, to := range b.ends {
+		multiply(blas.NoTrans, b.traits[from*traitCount:to*traitCount], t.slopes[k][:], weights[from:to])
+		from = to
+	}
+	highest := math.Inf(-1)
+	for _, score := range weights {
+		if score > highest {
+			highest = score
 		}
 	}
-	for i := range suggestions {
-		suggestions[i].weight = math.Exp(suggestions[i].weight - highest)
-		total += suggestions[i].weight
+	for i, score := range weights {
+		weights[i] = 0
+		if score-highest > -700 {
+			weights[i] = exp(score - highest)
+			total += weights[i]
+		}
 	}
-	for i := range suggestions {
-		suggestions[i].weight /= total
-	}
+	return weights, total
 }
 
 // closeness is how well a suggestion foretold a runtime: accuracy to the eighth power, which halves at a miss of 9%.
 func closeness(suggested, actual float64) float64 {
-	a := suggested / actual
-	if suggested > actual {
-		a = actual / suggested
-	}
+	// The bits of positive numbers are in the same order as they are, and choosing between those takes no branch.
+	x, y := math.Float64bits(suggested), math.Float64bits(actual)
+	a := math.Float64frombits(min(x, y)) / math.Float64frombits(max(x, y))
 	a *= a
 	a *= a
 	return a * a
 }
 
 // learn takes one step up the gradient of log(floor + the sum of weight · closeness).
-func (t *trust) learn(suggestions []suggestion, actual float64) {
-	t.weigh(suggestions)
+func (t *trust) learn(b *brief, actual float64) {
+	weights, total := t.weigh(b)
+	closenesses := t.closenesses[:len(weights)]
 	var expected float64
-	for i := range suggestions {
-		s := &suggestions[i]
-		s.closeness = closeness(s.runtime, actual)
-		expected += s.weight * s.closeness
+	for i, runtime := range b.runtimes[:len(weights)] {
+		closenesses[i] = closeness(runtime, actual)
+		expected += weights[i] * closenesses[i]
 	}
-	var gradient [kinds]traits
-	for i := range suggestions {
-		s := &suggestions[i]
-		pull := s.weight * (s.closeness - expected) / (floor + expected)
-		gradient[s.kind].addTimes(pull, &s.traits)
+	expected /= total
+	// Each weight becomes its suggestion's pull on the slopes.
+	scale := 1 / (total * (floor + expected))
+	for i := range weights {
+		weights[i] *= (closenesses[i] - expected) * scale
 	}
-	for k := range gradient {
-		for j, g := range &gradient[k] {
-			if g == 0 {
-				continue
-			}
-			t.squares[k][j] += g * g
-			t.slopes[k][j] += learningRate * g / math.Sqrt(1+t.squares[k][j])
+	from := 0
+	for k, to := range b.ends {
+		if from < to {
+			multiply(blas.Trans, b.traits[from*traitCount:to*traitCount], weights[from:to], t.gradient[:])
+			t.step(kind(k))
 		}
+		from = to
 	}
 }
 
-// The two sums below are most of the estimator's cost, and are three times as fast written out.
-// This fails to compile if the number of traits changes.
-var _ [22]float64 = traits{}
-
-// dot is the sum of the products, taken in order.
-func (t *traits) dot(u *traits) float64 {
-	return t[0]*u[0] + t[1]*u[1] + t[2]*u[2] + t[3]*u[3] + t[4]*u[4] + t[5]*u[5] + t[6]*u[6] + t[7]*u[7] +
-		t[8]*u[8] + t[9]*u[9] + t[10]*u[10] + t[11]*u[11] + t[12]*u[12] + t[13]*u[13] + t[14]*u[14] +
-		t[15]*u[15] + t[16]*u[16] + t[17]*u[17] + t[18]*u[18] + t[19]*u[19] + t[20]*u[20] + t[21]*u[21]
-}
-
-// addTimes adds x times u.
-func (t *traits) addTimes(x float64, u *traits) {
-	for _, j := range [...]int{0, 11} {
-		t, u := (*[11]float64)(t[j:]), (*[11]float64)(u[j:])
-		t[0] += x * u[0]
-		t[1] += x * u[1]
-		t[2] += x * u[2]
-		t[3] += x * u[3]
-		t[4] += x * u[4]
-		t[5] += x * u[5]
-		t[6] += x * u[6]
-		t[7] += x * u[7]
-		t[8] += x * u[8]
-		t[9] += x * u[9]
-		t[10] += x * u[10]
+// step moves a kind's slopes along the gradient.
+func (t *trust) step(k kind) {
+	slopes, squares := &t.slopes[k], &t.squares[k]
+	for j, g := range &t.gradient {
+		if g != 0 {
+			squares[j] += g * g
+			slopes[j] += learningRate * g / math.Sqrt(1+squares[j])
+		}
 	}
 }
