@@ -321,6 +321,17 @@ func TestAnOutageIsInferredWhereJobsWaitedOnAnIdleMachine(t *testing.T) {
 	}
 }
 
+func TestAFormulaOfNodesStillTellsJobsApartUnderInferredOutages(t *testing.T) {
+	params := simcore.Params{
+		"trace":      studytest.Log(t, "submit,start,runtime,cpus\n0,0,100,4\n1,100,10,3\n2,110,10,4\n"),
+		"processors": simcore.Int(4), "infer_outages": simcore.Bool(true), "priority": simcore.Text("nodes"),
+	}
+	starts := studytest.Numbers(studytest.Run(t, replay.Study{}, params).Records["jobs"], "start")
+	if !slices.Equal(starts, []float64{0, 110, 100}) {
+		t.Errorf("the starts are %v, and the wider job should go first", starts)
+	}
+}
+
 func TestNoOutageIsInferredWhileAJobWithNoKnownWaitMayHaveRun(t *testing.T) {
 	params := simcore.Params{
 		"trace":      studytest.Log(t, "submit,wait,runtime,cpus\n0,0,10,1\n5,,9000,1\n20,8980,10,1\n"),

@@ -21,7 +21,7 @@ type Options struct {
 	Rerun bool
 	// Detach leaves each sweep to a process of its own, and skips what would need its results.
 	Detach bool
-	// Analysed, if not nil, is given each experiment's summary once that is stored, to show or to draw.
+	// Analysed, if not nil, is given each experiment's summary, to show or to draw.
 	// If a compaction elsewhere removes a file meanwhile, it is called again.
 	Analysed func(*results.Outcomes, *analysis.Summary) error
 }
@@ -65,14 +65,19 @@ func (r *Runner) Run(ctx context.Context, experiments []*experiment.Experiment, 
 	return errors.Join(setbacks...)
 }
 
+// worthKeeping is the fewest runs whose summary is stored. That of fewer is about as quick to derive again as to write.
+const worthKeeping = 5
+
 func (r *Runner) analyse(ctx context.Context, plan *results.Plan, options Options) error {
 	return r.Warehouse.Read(plan, func(outcomes *results.Outcomes) error {
 		summary, err := analysis.Summarise(ctx, outcomes)
 		if err != nil {
 			return err
 		}
-		if err := analysis.KeepSummary(outcomes, summary); err != nil {
-			r.warn("the summary could not be stored, so queries will derive it again: " + err.Error())
+		if plan.RunCount() >= worthKeeping {
+			if err := analysis.KeepSummary(outcomes, summary); err != nil {
+				r.warn("the summary could not be stored, so queries will derive it again: " + err.Error())
+			}
 		}
 		if options.Analysed == nil {
 			return nil

@@ -70,7 +70,9 @@ func (s *Site) hasSingleCores() bool {
 // A policy that plans further ahead reserves whole nodes, and would lose by it.
 func (s *Site) onlyStopsWhole() bool {
 	isEASYOrFCFS := slices.Contains([]string{"fcfs", "easy", "easy-sjbf"}, s.params["policy"].String())
-	return isEASYOrFCFS && !s.isSlurm && firstSet(s.params, "outages", "reassign", "busy_watts") == ""
+	formulas := s.params["priority"].String() + s.params["backfill_priority"].String() + s.params["hold"].String()
+	readsNodes := strings.Contains(strings.ToLower(formulas), "nodes")
+	return isEASYOrFCFS && !readsNodes && !s.isSlurm && firstSet(s.params, "outages", "reassign", "busy_watts") == ""
 }
 
 func (s *Site) fit(log joblog.Log, processors int) (*Fitting, error) {
