@@ -3,6 +3,7 @@ package machine
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -93,6 +94,10 @@ func (c *chooser) fitsAlike() bool {
 // examine takes the offers of the level's partial nodes, and drops those that give nothing.
 func (c *chooser) examine(v *view) {
 	r := c.r
+	if r.isOfIdleNodes() {
+		clear(c.partial)
+		return
+	}
 	fitsAlike := c.fitsAlike()
 	copy(c.partial, c.level)
 	// An idle node gives all its cores, unless the job runs short of memory on it.
@@ -139,18 +144,36 @@ func (c *chooser) offerOf(node int) offer {
 // findRuns lists those of the level, and returns their units.
 func (c *chooser) findRuns() (units int32) {
 	c.runs = c.runs[:0]
-	partial := c.partial.next(0, true)
-	for from := c.level.next(0, true); from < len(c.offers); {
-		to := c.level.next(from, false)
-		sum := c.idleOffer(from, to)
-		for ; partial < to; partial = c.partial.next(partial+1, true) {
-			idle := c.idleOffer(partial, partial+1)
-			sum.units += c.offers[partial].units - idle.units
-			sum.cores += c.offers[partial].cores - idle.cores
+	// A bit of edges is set where a run begins or ends.
+	var carry uint64
+	from := -1
+	for i := 0; i <= len(c.level); i++ {
+		var word uint64
+		if i < len(c.level) {
+			word = c.level[i]
 		}
-		c.runs = append(c.runs, run{int32(from), int32(to), sum})
-		units += sum.units
-		from = c.level.next(to, true)
+		for edges := word ^ (word<<1 | carry); edges != 0; edges &= edges - 1 {
+			node := i<<6 + bits.TrailingZeros64(edges)
+			if from < 0 {
+				from = node
+				continue
+			}
+			sum := c.idleOffer(from, node)
+			c.runs = append(c.runs, run{int32(from), int32(node), sum})
+			units += sum.units
+			from = -1
+		}
+		carry = word >> 63
+	}
+	runs := c.runs
+	for node := range c.partial.All() {
+		for int(runs[0].to) <= node {
+			runs = runs[1:]
+		}
+		idle := c.idleOffer(node, node+1)
+		runs[0].units += c.offers[node].units - idle.units
+		runs[0].cores += c.offers[node].cores - idle.cores
+		units += c.offers[node].units - idle.units
 	}
 	return units
 }
@@ -187,6 +210,10 @@ func (c *chooser) takeBestFit(needed int32) {
 				first, least = node, o.cores
 			}
 		}
+	}
+	if !c.r.isSpread {
+		c.taken.addRange(first, first+int(needed))
+		return
 	}
 	for node := first; needed > 0; node++ {
 		needed = c.take(node, needed)

@@ -63,6 +63,8 @@ type future struct {
 	views []view
 	// starts has the time from which each view counts.
 	starts []float64
+	// idleCounts has how many of the partition's nodes are idle in each, or no fewer.
+	idleCounts []int
 	// isValid holds for one cycle, while the state's count of changes is as given.
 	isValid bool
 	changes int
@@ -89,6 +91,7 @@ func (p *Plan) futureOf(partition int) *future {
 	}
 	f.views = append(f.views[:0], s.now())
 	f.starts = append(f.starts[:0], p.now)
+	f.idleCounts = append(f.idleCounts[:0], s.idle.Len())
 	list := s.departures[partition]
 	if len(list) == 0 {
 		return f
@@ -106,6 +109,7 @@ func (p *Plan) futureOf(partition int) *future {
 			open[list[next-1].word] |= list[next-1].nodes
 		}
 		f.views = append(f.views, view{list[next].end, p.newSet(), open})
+		f.idleCounts = append(f.idleCounts, 0)
 		f.starts = append(f.starts, max(list[next].end, origin))
 	}
 	// A node is idle in a view unless it has a later departure. The views are filled from the last
@@ -119,6 +123,7 @@ func (p *Plan) futureOf(partition int) *future {
 		for ; list[later].end > v.time; later++ {
 			idle[list[later].word] &^= list[later].nodes
 		}
+		f.idleCounts[k] = idle.Len()
 	}
 	return f
 }

@@ -192,6 +192,28 @@ func (m *Machine) PartitionNamed(name string) int {
 	return slices.IndexFunc(m.Partitions, func(p Partition) bool { return p.Name == name })
 }
 
+// PartitionGroups gives each partition the number of a group, such that those of different groups share no node.
+func (m *Machine) PartitionGroups() (groupOf []int, count int) {
+	groupOf = slices.Repeat([]int{-1}, len(m.Partitions))
+	shared := m.NewSet()
+	var gather func(p int)
+	gather = func(p int) {
+		groupOf[p] = count
+		for other := range groupOf {
+			if groupOf[other] < 0 && shared.intersect(m.Partitions[p].Nodes, m.Partitions[other].Nodes) > 0 {
+				gather(other)
+			}
+		}
+	}
+	for p := range groupOf {
+		if groupOf[p] < 0 {
+			gather(p)
+			count++
+		}
+	}
+	return groupOf, count
+}
+
 // NewSet returns a set with none of the machine's nodes.
 func (m *Machine) NewSet() NodeSet { return make(NodeSet, (len(m.Nodes)+63)/64) }
 

@@ -43,8 +43,8 @@ func (s *State) HasRoom(memo *Memo) bool {
 		}
 	}
 	v := s.now()
-	s.scratch.intersect(r.pool.nodes, v.usable(r))
-	memo.missing = r.units - s.units(r, &v, s.scratch)
+	count := s.scratch.intersect(r.pool.nodes, v.usable(r))
+	memo.missing = r.units - s.units(r, &v, s.scratch, count)
 	memo.releaseCount = s.releaseCount
 	memo.changes = s.changes
 	return memo.missing <= 0

@@ -30,21 +30,6 @@ func (s NodeSet) addRange(from, to int) {
 	}
 }
 
-// next returns the first node from one on that is in the set, or with isIn false that is not. If there is none it is past all.
-func (s NodeSet) next(from int, isIn bool) int {
-	var flip uint64
-	if !isIn {
-		flip = ^flip
-	}
-	for i := from >> 6; i < len(s); i++ {
-		if word := (s[i] ^ flip) >> (from & 63); word != 0 {
-			return from + bits.TrailingZeros64(word)
-		}
-		from = (i + 1) << 6
-	}
-	return len(s) << 6
-}
-
 // Len counts the nodes.
 func (s NodeSet) Len() (n int) {
 	for _, word := range s {
@@ -76,6 +61,16 @@ func (s NodeSet) intersect(a, b NodeSet) (n int) {
 	a, b = a[:len(s)], b[:len(s)]
 	for i := range s {
 		s[i] = a[i] & b[i]
+		n += bits.OnesCount64(s[i])
+	}
+	return n
+}
+
+// intersectWithout makes s the nodes that are in both a and b but not in c, and returns how many.
+func (s NodeSet) intersectWithout(a, b, c NodeSet) (n int) {
+	a, b, c = a[:len(s)], b[:len(s)], c[:len(s)]
+	for i := range s {
+		s[i] = a[i] & b[i] &^ c[i]
 		n += bits.OnesCount64(s[i])
 	}
 	return n

@@ -8,12 +8,14 @@ func repairOf(node int) int { return -1 - node }
 // Fail takes away a node that has no job. The scheduler expects it back at a time.
 func (s *State) Fail(node int, expectedRepair float64) {
 	s.down.Add(node)
+	s.downCount++
 	s.Start(repairOf(node), []Share{{int32(node), s.m.Nodes[node].Has}}, expectedRepair)
 }
 
 // Repair undoes Fail.
 func (s *State) Repair(node int) {
 	s.down.put(node, false)
+	s.downCount--
 	s.Finish(repairOf(node))
 }
 
@@ -26,25 +28,28 @@ func (s *State) outagesFrom(now float64) []Outage {
 }
 
 // avoidOutages takes out of nodes those on which a job that starts at a time would meet an announced outage within its limit.
-func (s *State) avoidOutages(nodes NodeSet, job Job, start, now float64) {
+// It reports whether there is any such outage.
+func (s *State) avoidOutages(nodes NodeSet, job Job, start, now float64) (meetsAny bool) {
 	outages := s.outagesFrom(now)
 	for i := 0; i < len(outages) && outages[i].Start < start+job.Limit; i++ {
 		if outages[i].End > start {
 			nodes.Remove(outages[i].Nodes)
+			meetsAny = true
 		}
 	}
+	return meetsAny
 }
 
 // AwaitsOutage reports whether outages and failures alone would keep a job from starting now, were the machine empty.
 func (s *State) AwaitsOutage(job Job, now float64) bool {
-	if len(s.outagesFrom(now)) == 0 && s.down.Len() == 0 {
+	if len(s.outagesFrom(now)) == 0 && s.downCount == 0 {
 		return false
 	}
 	copy(s.scratch, job.pool.nodes)
 	s.scratch.Remove(s.down)
 	s.avoidOutages(s.scratch, job, now, now)
 	empty := view{math.Inf(1), s.scratch, s.scratch}
-	return s.units(job.Request, &empty, s.scratch) < job.units
+	return s.units(job.Request, &empty, s.scratch, s.scratch.Len()) < job.units
 }
 
 // NextOutageEdge is the first time after another at which an announced outage begins or ends, or +Inf.

@@ -156,14 +156,26 @@ func (p *Plan) earliest(job Job) (float64, *view) {
 	start := p.knownBound(job)
 	from := start
 	var found *view
-	for k := 0; start <= p.last; {
+	// The job would run in the slots from first to last, and in view k.
+	first, last, k := 0, 0, 0
+	for start <= p.last {
 		for k+1 < len(f.starts) && f.starts[k+1] <= start {
 			k++
 		}
-		next, fits := p.try(job, &f.views[k], start)
-		if fits && start > p.now {
-			found = &f.views[k]
-			break
+		next := math.Inf(1)
+		if !job.needsIdle || f.idleCounts[k] >= int(job.Nodes) {
+			for first+1 < len(p.times) && p.times[first+1] <= start {
+				first++
+			}
+			for last = max(last, first); last+1 < len(p.times) && p.times[last+1] < start+job.Limit; {
+				last++
+			}
+			var fits bool
+			next, fits = p.try(job, &f.views[k], start, first, last)
+			if fits && start > p.now {
+				found = &f.views[k]
+				break
+			}
 		}
 		if k+1 < len(f.starts) {
 			next = min(next, f.starts[k+1])
@@ -176,21 +188,14 @@ func (p *Plan) earliest(job Job) (float64, *view) {
 	return start, found
 }
 
-// try reports whether a job fits from a start on. If not, it cannot before next in this view.
-func (p *Plan) try(job Job, v *view, start float64) (next float64, fits bool) {
-	count := p.nodes.intersect(job.pool.nodes, v.usable(job.Request))
-	if count < int(job.Nodes) {
-		return math.Inf(1), false
-	}
-	first, last := p.slotAt(start), p.slotAt(start+job.Limit)
-	if last > first && p.times[last] == start+job.Limit {
-		last--
-	}
+// try reports whether a job fits from a start on, which is in the slots from first to last. If not, it cannot before next in this view.
+func (p *Plan) try(job Job, v *view, start float64, first, last int) (next float64, fits bool) {
 	// Going backwards finds the latest slot from which too few nodes stay free. No start before its end can do.
-	blocker := first
-	for slot := last; slot >= first && count >= int(job.Nodes); slot-- {
-		count = p.nodes.Remove(p.reserved[slot])
-		blocker = slot
+	blocker := last
+	count := p.nodes.intersectWithout(job.pool.nodes, v.usable(job.Request), p.reserved[last])
+	for blocker > first && count >= int(job.Nodes) {
+		blocker--
+		count = p.nodes.Remove(p.reserved[blocker])
 	}
 	next = math.Inf(1)
 	if blocker+1 < len(p.times) {
@@ -199,8 +204,10 @@ func (p *Plan) try(job Job, v *view, start float64) (next float64, fits bool) {
 	if count < int(job.Nodes) {
 		return next, false
 	}
-	p.s.avoidOutages(p.nodes, job, start, p.now)
-	return next, p.s.units(job.Request, v, p.nodes) >= job.units
+	if p.s.avoidOutages(p.nodes, job, start, p.now) {
+		count = p.nodes.Len()
+	}
+	return next, p.s.units(job.Request, v, p.nodes, count) >= job.units
 }
 
 // knownBound is a time before which earlier searches show that the job cannot start.

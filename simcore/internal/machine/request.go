@@ -64,6 +64,9 @@ func (r *Request) partOf(node *Node, units int32, rest Amount, unitsLeft int32) 
 	return share(rest, unitsLeft)
 }
 
+// isOfIdleNodes reports whether each idle node of the request's pool gives it one unit, and no other node gives any.
+func (r *Request) isOfIdleNodes() bool { return r.needsIdle && !r.isSpread }
+
 // unitsIn is how many units a node can give when it has that much free.
 func (r *Request) unitsIn(free Amount) int32 {
 	switch {

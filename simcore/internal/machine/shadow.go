@@ -124,7 +124,8 @@ func (w *Shadow) Place(job Job, now float64) []Share {
 		return shares
 	}
 	// The best fit is in the head's way, but nodes that are of no use to the head may do.
-	w.scratch.intersect(w.nodes, w.s.available(job, now, nil))
+	w.s.available(job, now, nil)
+	w.scratch.intersect(w.nodes, w.s.scratch)
 	for node := range w.scratch.All() {
 		w.scratch.put(node, w.unitsIn(node, w.free[node]) > 0)
 	}

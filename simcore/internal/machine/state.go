@@ -59,7 +59,8 @@ type State struct {
 	// outages are the announced ones, less most of those that are over.
 	outages []Outage
 	// down has the nodes that have failed.
-	down NodeSet
+	down      NodeSet
+	downCount int
 	// matcher is nil until a job is resized.
 	matcher *Matcher
 
@@ -164,8 +165,11 @@ func (v *view) usable(r *Request) NodeSet {
 	return v.open
 }
 
-// units counts those that some usable nodes of the request's pool can give, but stops when there are enough.
-func (s *State) units(r *Request, v *view, nodes NodeSet) int32 {
+// units counts those that so many usable nodes of the request's pool can give, but may stop when there are enough.
+func (s *State) units(r *Request, v *view, nodes NodeSet, count int) int32 {
+	if r.isOfIdleNodes() {
+		return int32(count)
+	}
 	return s.unitsUpTo(r.units, r, v, nodes)
 }
 
@@ -195,15 +199,18 @@ func (s *State) unitsUpTo(enough int32, r *Request, v *view, nodes NodeSet) (uni
 	return units
 }
 
-// available makes scratch the nodes that a job may start on now, less those withheld, which may be nil.
-func (s *State) available(job Job, now float64, withheld NodeSet) NodeSet {
+// available makes scratch the nodes that a job may start on now, less those withheld, which may be nil. It counts them.
+func (s *State) available(job Job, now float64, withheld NodeSet) (count int) {
 	v := s.now()
-	s.scratch.intersect(job.pool.nodes, v.usable(job.Request))
-	if withheld != nil {
-		s.scratch.Remove(withheld)
+	if withheld == nil {
+		count = s.scratch.intersect(job.pool.nodes, v.usable(job.Request))
+	} else {
+		count = s.scratch.intersectWithout(job.pool.nodes, v.usable(job.Request), withheld)
 	}
-	s.avoidOutages(s.scratch, job, now, now)
-	return s.scratch
+	if s.avoidOutages(s.scratch, job, now, now) {
+		return s.scratch.Len()
+	}
+	return count
 }
 
 // Fits reports whether a job can start now without the nodes withheld, which may be nil.
@@ -212,8 +219,8 @@ func (s *State) Fits(job Job, now float64, withheld NodeSet) bool {
 		return false
 	}
 	v := s.now()
-	nodes := s.available(job, now, withheld)
-	return nodes.Len() >= int(job.Nodes) && s.units(job.Request, &v, nodes) >= job.units
+	count := s.available(job, now, withheld)
+	return count >= int(job.Nodes) && s.units(job.Request, &v, s.scratch, count) >= job.units
 }
 
 // Free is what no job holds of the nodes that have not failed.
@@ -255,7 +262,8 @@ func (s *State) Choose(job Job, now float64, withheld NodeSet) []Share {
 	if s.shutdowns != nil {
 		withheld = s.preferUp(job, now, withheld)
 	}
-	return s.chooser.choose(job.Request, s.available(job, now, withheld))
+	s.available(job, now, withheld)
+	return s.chooser.choose(job.Request, s.scratch)
 }
 
 // Start gives a job the shares that were chosen for it.
@@ -269,12 +277,13 @@ func (s *State) Start(job int, shares []Share, expectedEnd float64) {
 	s.changes++
 	for _, share := range shares {
 		node := int(share.Node)
-		list := s.holdings[node]
-		at := len(list)
-		for at > 0 && list[at-1].end > expectedEnd {
-			at--
+		list := append(s.holdings[node], holding{})
+		at := len(list) - 1
+		for ; at > 0 && list[at-1].end > expectedEnd; at-- {
+			list[at] = list[at-1]
 		}
-		s.holdings[node] = slices.Insert(list, at, holding{job, expectedEnd, share.Amount})
+		list[at] = holding{job, expectedEnd, share.Amount}
+		s.holdings[node] = list
 		s.setFree(node, s.free[node].minus(share.Amount))
 	}
 	s.expect(job, t)
@@ -288,7 +297,11 @@ func (s *State) Finish(job int) {
 	s.changes++
 	for _, share := range t.shares {
 		node := int(share.Node)
-		s.holdings[node] = slices.DeleteFunc(s.holdings[node], func(h holding) bool { return h.job == job })
+		if list := s.holdings[node]; len(list) == 1 {
+			s.holdings[node] = list[:0]
+		} else {
+			s.holdings[node] = slices.DeleteFunc(list, func(h holding) bool { return h.job == job })
+		}
 		s.setFree(node, s.free[node].Plus(share.Amount))
 		s.released[s.releaseCount%releasesKept] = share.Node
 		s.releaseCount++

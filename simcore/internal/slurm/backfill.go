@@ -14,13 +14,37 @@ type cycle struct {
 	// counts are of the jobs tested so far, and ahead is scratch for looking further.
 	counts, ahead counts
 	reservations  []int // for each partition
-	// hopefuls are the places in the queue of the jobs still to be tested that have room now, but for reservations.
-	hopefuls []int
-	// isHopeSure says that the last of them was found to fit, and that no reservation made since can touch it.
-	isHopeSure bool
+	// hopes has one for each group of partitions, and groupOf gives a partition's group in this cycle.
+	hopes   []hope
+	groupOf []int
+	// apart puts partitions in one group only if nodes link them, and together has all in the first.
+	apart, together []int
 	// number counts the cycles, and looks the times that hopefuls were sought.
 	number, looks int
 }
+
+// A hope is the jobs of some partitions that a cycle may yet start. Once there is none, their reservations cannot matter.
+type hope struct {
+	// hopefuls are the places in the queue of the jobs still to be tested that have room now, but for reservations.
+	hopefuls []int
+	// isSure says that the last of them was found to fit, and that no reservation made since can touch it.
+	isSure bool
+}
+
+func newCycle(m *machine.Machine, state *machine.State) cycle {
+	groups, count := m.PartitionGroups()
+	return cycle{plan: machine.NewPlan(state), hopes: make([]hope, count), apart: groups, together: make([]int, len(groups))}
+}
+
+// groupsAreApart reports whether, in a cycle that begins now, jobs can affect each other only through the nodes that they may use.
+func (s *Scheduler) groupsAreApart() bool {
+	// A reservation takes up to two slots.
+	mayHitBound := isReached(len(s.queue), s.MaxTests) || isReached(2*len(s.queue), s.maxSlots()) ||
+		s.MaxUserTests > 0 || s.MaxPartitionTests > 0
+	return !mayHitBound && s.Preemption.By == ByNothing && s.m.PowerCap == 0
+}
+
+func (c *cycle) hopeOf(j *job) *hope { return &c.hopes[c.groupOf[j.Partition]] }
 
 // An array is the tasks that Slurm queues as one record. They are alike, so once one cannot start in a cycle no other can.
 type array struct {
@@ -97,14 +121,16 @@ func (s *Scheduler) countTest(j *job, c *counts) bool {
 	return true
 }
 
-// findHopefuls looks from a place in the queue to the cycle's depth.
-func (s *Scheduler) findHopefuls(from int) {
+// findHopefuls looks from a place in the queue to the cycle's depth. It returns the place of the last, or -1.
+func (s *Scheduler) findHopefuls(from int) (last int) {
 	c := &s.cycle
 	c.ahead.tests = c.counts.tests
 	c.ahead.user = append(c.ahead.user[:0], c.counts.user...)
 	c.ahead.partition = append(c.ahead.partition[:0], c.counts.partition...)
-	c.hopefuls = c.hopefuls[:0]
-	c.isHopeSure = false
+	for i := range c.hopes {
+		c.hopes[i] = hope{hopefuls: c.hopes[i].hopefuls[:0]}
+	}
+	last = -1
 	c.looks++
 	canCount := true
 	for i := from; i < len(s.queue) && !isReached(c.ahead.tests, s.MaxTests); i++ {
@@ -120,9 +146,12 @@ func (s *Scheduler) findHopefuls(from int) {
 			j.array.seenIn = c.looks
 		}
 		if isTested && (s.state.HasRoom(j.memo) || s.mayClearRoom(j)) {
-			c.hopefuls = append(c.hopefuls, i)
+			h := c.hopeOf(j)
+			h.hopefuls = append(h.hopefuls, i)
+			last = i
 		}
 	}
+	return last
 }
 
 // fitsPlan reports whether a job can start now without touching a reservation, or may be able to by pre-emption.
@@ -132,15 +161,14 @@ func (s *Scheduler) fitsPlan(j *job) bool {
 
 // hasHope reports whether a job from a place on could still start.
 // Reservations only take nodes away, so one that cannot is forgotten.
-func (s *Scheduler) hasHope(from int) bool {
-	c := &s.cycle
-	for len(c.hopefuls) > 0 {
-		last := c.hopefuls[len(c.hopefuls)-1]
-		c.isHopeSure = last >= from && (c.isHopeSure || s.fitsPlan(s.queue[last].job))
-		if c.isHopeSure {
+func (s *Scheduler) hasHope(h *hope, from int) bool {
+	for len(h.hopefuls) > 0 {
+		last := h.hopefuls[len(h.hopefuls)-1]
+		h.isSure = last >= from && (h.isSure || s.fitsPlan(s.queue[last].job))
+		if h.isSure {
 			return true
 		}
-		c.hopefuls = c.hopefuls[:len(c.hopefuls)-1]
+		h.hopefuls = h.hopefuls[:len(h.hopefuls)-1]
 	}
 	return false
 }
@@ -157,12 +185,19 @@ func (s *Scheduler) backfill() {
 	c.reservations = zeros(c.reservations, len(s.m.Partitions))
 	windowEnd := s.gridPhase + math.Floor((s.now+s.Window-s.gridPhase)/s.Resolution)*s.Resolution
 	c.plan.Begin(s.now, windowEnd)
-	s.findHopefuls(0)
-	hadRoom := len(c.hopefuls) > 0
+	c.groupOf = c.together
+	if s.groupsAreApart() {
+		c.groupOf = c.apart
+	}
+	lastHopeful := s.findHopefuls(0)
+	hadRoom := lastHopeful >= 0
 
 	starts := 0
-	for i := 0; i < len(s.queue) && s.goesOn(starts) && (s.thorough || s.hasHope(i)); i++ {
+	for i := 0; i < len(s.queue) && s.goesOn(starts) && (s.thorough || i <= lastHopeful); i++ {
 		j := s.queue[i].job
+		if !s.thorough && !s.hasHope(c.hopeOf(j), i) {
+			continue
+		}
 		if c.hasFailed(j.array) && j.array.testsLeft <= 0 || !s.countTest(j, &c.counts) {
 			continue
 		}
@@ -172,7 +207,7 @@ func (s *Scheduler) backfill() {
 		}
 		if found == started {
 			starts++
-			s.findHopefuls(i + 1)
+			lastHopeful = s.findHopefuls(i + 1)
 			continue
 		}
 		mayReserve := found == noRoom && s.mayReserve(j) && !isReached(c.reservations[j.Partition], s.MaxPartitionReservations)
@@ -200,17 +235,18 @@ func (s *Scheduler) reserve(j *job) bool {
 		return false
 	}
 	c.reservations[j.Partition]++
-	if c.isHopeSure {
-		hopeful := s.queue[c.hopefuls[len(c.hopefuls)-1]].job
-		c.isHopeSure = start-s.Resolution >= s.now+hopeful.Limit
+	if h := c.hopeOf(j); h.isSure {
+		hopeful := s.queue[h.hopefuls[len(h.hopefuls)-1]].job
+		h.isSure = start-s.Resolution >= s.now+hopeful.Limit
 	}
 	return true
 }
 
 // goesOn reports whether the cycle is within its bounds.
 func (s *Scheduler) goesOn(starts int) bool {
-	// As in Slurm, a cycle ends when its plan is full, and by default a plan has a slot for each test.
-	slots := cmp.Or(s.MaxSlots, s.MaxTests)
 	return !isReached(s.cycle.counts.tests, s.MaxTests) && !isReached(starts, s.MaxStarts) &&
-		!isReached(s.cycle.plan.Slots()-1, slots)
+		!isReached(s.cycle.plan.Slots()-1, s.maxSlots())
 }
+
+// maxSlots is the size of a plan. As in Slurm, a cycle ends when that is full, and by default it has a slot for each test.
+func (s *Scheduler) maxSlots() int { return cmp.Or(s.MaxSlots, s.MaxTests) }

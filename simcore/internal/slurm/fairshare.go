@@ -18,14 +18,16 @@ func (t *tree) shareOut(settings *Settings) {
 	r.visit(t.root.children, false)
 }
 
-func (b *branch) sumUsage() float64 {
-	if b.user == "" {
-		b.usage = 0
-		for _, child := range b.children {
-			b.usage += child.sumUsage()
+// sumUsage gives an account, and each below it, the usage of its users, and returns that.
+func (b *branch) sumUsage() (sum float64) {
+	for _, child := range b.children {
+		if child.user == "" {
+			child.sumUsage()
 		}
+		sum += child.usage
 	}
-	return b.usage
+	b.usage = sum
+	return sum
 }
 
 // shareClassically is the formula of PriorityFlags=NO_FAIR_TREE, given b's normalised shares and effective usage.
@@ -54,7 +56,9 @@ func (b *branch) shareClassically(shares, effective, rootUsage, dampening float6
 
 // setLevels gives all below b their LevelFS, and sorts each list of children by it.
 func (b *branch) setLevels() {
-	for _, child := range b.children {
+	// Levels seldom change places, and seldom tie.
+	isFalling, above := true, math.Inf(1)
+	for i, child := range b.children {
 		switch {
 		case child.shares == 0:
 			child.level = 0
@@ -63,9 +67,13 @@ func (b *branch) setLevels() {
 		default:
 			child.level = child.portion * b.usage / child.usage
 		}
-		child.setLevels()
+		isFalling = isFalling && (child.level < above || i == 0)
+		above = child.level
+		if len(child.children) > 0 {
+			child.setLevels()
+		}
 	}
-	if !slices.IsSortedFunc(b.children, byLevel) {
+	if !isFalling && !slices.IsSortedFunc(b.children, byLevel) {
 		slices.SortFunc(b.children, byLevel)
 	}
 }

@@ -148,7 +148,7 @@ func NewScheduler(config *Config, m *machine.Machine, state *machine.State, driv
 		backfillTimer: newTimer(config.BackfillInterval, config.Phases.Backfill),
 		gridPhase:     config.Phases.Grid * config.Resolution,
 		eventPass:     never, mainFrom: never, backfillFrom: never, lastPass: -never, sharedAt: -never,
-		withheld: m.NewSet(), tried: make([]int, len(m.Partitions)), cycle: cycle{plan: machine.NewPlan(state)},
+		withheld: m.NewSet(), tried: make([]int, len(m.Partitions)), cycle: newCycle(m, state),
 	}
 	if s.Preemption.By != ByNothing {
 		s.preempting = preempting{
