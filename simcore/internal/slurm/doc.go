@@ -18,8 +18,8 @@
 //
 // # What stays true
 //
-// A scheduler asks to be woken only when a timer could start a job, and a cycle plans only as far
-// down the queue as the last job that still could. Neither changes any start: with the field
+// A scheduler asks to be woken only when a timer could start a job. In each group of partitions that share nodes, a
+// cycle plans only as far down the queue as the last job that still could. Neither changes any start: with the field
 // thorough it does all the work, and a property test holds the two to the same schedule.
 //
 // # The rules in detail

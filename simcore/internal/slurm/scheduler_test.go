@@ -154,6 +154,9 @@ func TestSkippingWorkChangesNoStint(t *testing.T) {
 	for seed := range uint64(300) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		m := machinetest.Machine(rng)
+		if seed%3 == 0 {
+			m = machinetest.Divided(rng)
+		}
 		jobs := machinetest.Jobs(rng, m, 50)
 		submitted, owners := drawSubmissions(rng, jobs)
 		config := &Config{Settings: drawSettings(t, rng), Accounts: &Accounts{}, Phases: DrawPhases(rng)}

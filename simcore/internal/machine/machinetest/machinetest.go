@@ -11,6 +11,15 @@ import (
 
 // Machine draws a frozen one with unequal nodes, overlapping partitions and maybe outages.
 func Machine(rng *rand.Rand) *machine.Machine {
+	return draw(rng, func(node, _, _ int) bool { return node == 0 || rng.IntN(3) > 0 })
+}
+
+// Divided is Machine with partitions that share no node.
+func Divided(rng *rand.Rand) *machine.Machine {
+	return draw(rng, func(node, partition, partitions int) bool { return node%partitions == partition })
+}
+
+func draw(rng *rand.Rand, isIn func(node, partition, partitions int) bool) *machine.Machine {
 	m := &machine.Machine{}
 	for p := range 1 + rng.IntN(3) {
 		m.Partitions = append(m.Partitions, machine.Partition{
@@ -24,7 +33,7 @@ func Machine(rng *rand.Rand) *machine.Machine {
 			Has: machine.Amount{Cores: 4 << rng.IntN(2), GPUs: 2 * rng.Int32N(2), Memory: 1000 << rng.IntN(2)},
 		}
 		for p := range m.Partitions {
-			if i == 0 || rng.IntN(3) > 0 {
+			if isIn(i, p, len(m.Partitions)) {
 				node.Partitions = append(node.Partitions, p)
 			}
 		}

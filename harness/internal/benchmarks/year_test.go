@@ -1,4 +1,4 @@
-package replay_test
+package benchmarks
 
 import (
 	"fmt"
@@ -6,10 +6,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"github.com/gridsweep/gridsweep/simcore"
-	"github.com/gridsweep/gridsweep/simcore/internal/studytest"
-	"github.com/gridsweep/gridsweep/simcore/replay"
 )
 
 const largeSite = `PriorityWeightAge=2000
@@ -70,22 +66,13 @@ func largeLog(load float64) string {
 	return text.String()
 }
 
-// BenchmarkAYearOnTwoThousandNodes takes in reading the log.
 func BenchmarkAYearOnTwoThousandNodes(b *testing.B) {
-	params := simcore.Params{"trace": studytest.Log(b, largeLog(0.9)), "machine": studytest.Log(b, largeSite)}
+	log := largeLog(0.9)
 	for _, policy := range []string{"slurm", "easy"} {
 		b.Run(policy, func(b *testing.B) {
-			for b.Loop() {
-				model, err := studytest.Prepare(b, replay.Study{}, params, simcore.Params{"policy": simcore.Text(policy)})
-				if err != nil {
-					b.Fatal(err)
-				}
-				result, err := model.Run(b.Context(), simcore.Replication{Seed: 1})
-				if err != nil {
-					b.Fatal(err)
-				}
-				b.ReportMetric(result.Metrics["queue_length"], "waiting")
-			}
+			p := newProgram(b)
+			const spec = "study = 'replay'\nreplications = 1\n[fixed]\ntrace = %q\nmachine = %q\npolicy = %q\n"
+			p.race(1, sweeping(fmt.Sprintf(spec, p.write("year.csv", log), p.write("slurm.conf", largeSite), policy)))
 		})
 	}
 }
