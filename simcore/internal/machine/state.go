@@ -277,13 +277,13 @@ func (s *State) Start(job int, shares []Share, expectedEnd float64) {
 	s.changes++
 	for _, share := range shares {
 		node := int(share.Node)
-		list := append(s.holdings[node], holding{})
+		s.holdings[node] = append(s.holdings[node], holding{})
+		list := s.holdings[node]
 		at := len(list) - 1
 		for ; at > 0 && list[at-1].end > expectedEnd; at-- {
 			list[at] = list[at-1]
 		}
 		list[at] = holding{job, expectedEnd, share.Amount}
-		s.holdings[node] = list
 		s.setFree(node, s.free[node].minus(share.Amount))
 	}
 	s.expect(job, t)

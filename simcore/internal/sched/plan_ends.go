@@ -30,7 +30,8 @@ func hashOf(time float64) uint64 {
 
 // reset begins a round.
 func (e *ends) reset() {
-	e.known, e.popped = append(e.popped, step{time: math.Inf(1)}), e.known[:0]
+	e.known, e.popped = e.popped, e.known[:0]
+	e.known = append(e.known, step{time: math.Inf(1)})
 	for i := range e.known {
 		e.places[hashOf(e.known[i].time)] = int32(i)
 	}
