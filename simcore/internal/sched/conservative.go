@@ -40,11 +40,11 @@ func (r *conservative) pass(ctx context.Context, c *Cluster) {
 	for len(r.batchOf) < len(c.jobs) {
 		r.batchOf = append(r.batchOf, nil)
 	}
-	isBroken := c.correct(true) || c.isDisturbed
+	isCorrected := c.correct(true)
 	if len(r.queue.waiters) == 0 && !c.isDisturbed && c.arrivalsFit() {
 		r.startArrivals(ctx, c)
 	} else {
-		r.reserveAndStart(ctx, c, isBroken)
+		r.reserveAndStart(ctx, c, isCorrected)
 	}
 	c.wake = min(r.next, c.nextRelease())
 }
@@ -86,14 +86,16 @@ func (r *conservative) startArrivals(ctx context.Context, c *Cluster) {
 	r.queue.drop(c, c.started)
 }
 
-func (r *conservative) reserveAndStart(ctx context.Context, c *Cluster, isBroken bool) {
-	if isBroken || !r.hasPlan {
-		r.replan(ctx, c)
-	} else {
+func (r *conservative) reserveAndStart(ctx context.Context, c *Cluster, isCorrected bool) {
+	mustReplan := c.isDisturbed || !r.hasPlan || isCorrected && r.watch.anyGain()
+	if !mustReplan {
 		r.plan.advance(c.now)
 		for _, id := range c.ended {
 			r.watch.release(&r.plan, c.now, c.jobs[id].expected, c.jobs[id].need)
 		}
+	}
+	if mustReplan || isCorrected && !r.absorbCorrections(c) {
+		r.replan(ctx, c)
 	}
 	if len(c.ended) > 0 && c.err == nil {
 		r.queue.sort(c)

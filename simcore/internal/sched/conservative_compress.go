@@ -6,9 +6,10 @@ import (
 
 // compress moves each job in turn to its earliest place.
 func (r *conservative) compress(ctx context.Context, c *Cluster) {
-	if !r.watch.beginWalk() {
+	if !r.watch.anyGain() {
 		return
 	}
+	r.watch.beginWalk()
 	previous := new(batch)
 	for i := range r.queue.waiters {
 		if i%placesPerCheck == 0 && c.mustQuit(ctx) {

@@ -150,14 +150,17 @@ func (c *class) noteHoles(p *plan, risen []int, freed policy.Resources) {
 	}
 }
 
-// beginWalk forgets the holes that every batch has seen, and reports whether any class has gained room since the last walk began.
-func (w *holeWatch) beginWalk() (anyGain bool) {
+// anyGain reports whether a class has gained room since the last walk began. If not, every job is at its earliest place.
+func (w *holeWatch) anyGain() bool {
+	return slices.ContainsFunc(w.classes, func(c *class) bool { return c.lastGain > w.walked })
+}
+
+// beginWalk forgets the holes that every batch has seen.
+func (w *holeWatch) beginWalk() {
 	for _, c := range w.classes {
 		c.holes = slices.DeleteFunc(c.holes, func(h hole) bool { return h.release <= w.walked || h.from >= h.to })
-		anyGain = anyGain || c.lastGain > w.walked
 	}
 	w.walked = w.releases
-	return anyGain
 }
 
 // meet notes that a batch's jobs are at their earliest places.

@@ -6,6 +6,23 @@ import (
 	"slices"
 )
 
+// absorbCorrections lets the jobs that have outlived their predictions run on in the plan
+// as it is. It reports whether a new plan would be just that. If not, the plan is spoilt.
+func (r *conservative) absorbCorrections(c *Cluster) bool {
+	if r.watch.anyGain() {
+		return false
+	}
+	p := &r.plan
+	for _, id := range c.outlived {
+		j := &c.jobs[id]
+		if p.steps[p.holeEnd(j.need, 0, j.expected)].time < j.expected {
+			return false
+		}
+		p.add(c.now, j.expected, times(j.need, -1))
+	}
+	return true
+}
+
 // replan makes the plan again after a correction or a disturbance. Jobs reserve in the order that they were due to start.
 func (r *conservative) replan(ctx context.Context, c *Cluster) {
 	if c.isDisturbed {
