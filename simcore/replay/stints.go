@@ -56,11 +56,7 @@ type account struct {
 	outcomes [sched.Capped + 1]int
 	// held, lost and overhead are processor-seconds.
 	held, lost, overhead, cost float64
-	// waits and turnarounds are sums over the jobs that finished there.
-	waits, turnarounds float64
-	failures, moves    int
-	// busy is the processor-seconds between the first and last arrival, of local jobs too.
-	busy float64
+	failures, moves            int
 }
 
 // accounts has one for each host.
@@ -73,23 +69,17 @@ func newAccounts(o *outcome) accounts {
 	if o.Waits == nil {
 		return all // Every job ran once, on the only machine.
 	}
-	first, last := o.Jobs[0].Submit, o.Jobs[len(o.Jobs)-1].Submit
 	for i, h := range o.hosts {
 		a := &all[i]
 		for _, stint := range h.simulation.Stints() {
-			processors := float64(stint.Processors)
-			a.busy += processors * max(0, lesser(stint.End, last)-greater(stint.Start, first))
 			if h.isLocal(stint) {
 				continue
 			}
+			processors := float64(stint.Processors)
 			a.outcomes[stint.Outcome]++
 			a.held += processors * (stint.End - stint.Start)
 			a.lost += processors * stint.Lost
 			a.overhead += processors * stint.Overhead
-			if stint.Outcome.EndsJob() {
-				a.waits += o.Waits[stint.Job]
-				a.turnarounds += stint.End - o.Jobs[stint.Job].Submit
-			}
 		}
 		a.cost = a.held * h.price / secondsPerHour
 		a.failures = h.simulation.FailureCount()
@@ -137,21 +127,29 @@ func numberCell(x float64) simcore.Value { return joblog.Known(!math.IsNaN(x), s
 // rows has none for a machine that is no site.
 func (all accounts) rows(o *outcome) *simcore.Rows {
 	rows := simcore.NewRows(siteRecord(), len(all))
-	span := o.Jobs[len(o.Jobs)-1].Submit - o.Jobs[0].Submit
+	first, last := o.Jobs[0].Submit, o.Jobs[len(o.Jobs)-1].Submit
 	for i, h := range o.hosts {
 		if h.name == "" {
 			break
 		}
 		a, local := &all[i], h.simulation.Schedule()
-		var localWaits float64
+		// busy is the processor-seconds between the first and last arrival, of local jobs too.
+		var busy, waits, turnarounds, localWaits float64
+		for _, stint := range h.simulation.Stints() {
+			busy += float64(stint.Processors) * max(0, min(stint.End, last)-max(stint.Start, first))
+			if stint.Outcome.EndsJob() && !h.isLocal(stint) {
+				waits += o.Waits[stint.Job]
+				turnarounds += stint.End - o.Jobs[stint.Job].Submit
+			}
+		}
 		for _, wait := range local.Waits {
 			localWaits += wait
 		}
 		finished := a.outcomes[sched.Finished] + a.outcomes[sched.Cancelled]
 		rows.Append(
 			simcore.Text(h.name), simcore.Int(h.processors), simcore.Int(finished),
-			numberCell(a.waits/float64(finished)), numberCell(a.turnarounds/float64(finished)),
-			numberCell(min(1, a.busy/(float64(h.processors)*span))), simcore.Float(a.cost),
+			numberCell(waits/float64(finished)), numberCell(turnarounds/float64(finished)),
+			numberCell(min(1, busy/(float64(h.processors)*(last-first)))), simcore.Float(a.cost),
 			simcore.Int(a.preemptions()), simcore.Int(a.failures), simcore.Int(a.moves), simcore.Float(shareOfHeld(a.lost, a.held)),
 			simcore.Int(len(local.Jobs)), numberCell(localWaits/float64(len(local.Jobs))),
 		)

@@ -138,9 +138,8 @@ type passer interface {
 type Cluster struct {
 	config Config
 	rule   passer
-	// These two rules are kept here so that the next run reuses their memory.
-	easy   easy
-	steady steady
+	// easy is kept here so that the next run reuses its memory.
+	easy easy
 
 	jobs    []job
 	details []Details
@@ -203,7 +202,7 @@ type Cluster struct {
 // Reset empties the cluster for a new run, keeping its memory.
 func (c *Cluster) Reset(config Config) {
 	*c = Cluster{
-		config: config, easy: c.easy, steady: c.steady, free: config.Capacity, wake: math.Inf(1), nextPass: math.Inf(1),
+		config: config, easy: c.easy, free: config.Capacity, wake: math.Inf(1), nextPass: math.Inf(1),
 		memoryShift: memoryShift(config.Capacity),
 		jobs:        c.jobs[:0], details: c.details[:0], running: c.running[:0], store: c.store, unlistedJobs: c.unlistedJobs[:0],
 		ended: c.ended[:0], started: c.started[:0], progress: c.progress[:0],

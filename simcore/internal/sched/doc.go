@@ -28,7 +28,7 @@
 //     that are fixed on arrival (ranktree.go), and one for ranks that change (cohorts.go). None is asked
 //     unless some job is small enough (sizes.go). Rules that read the whole queue keep it in a line (line.go).
 //   - The rule, which makes the passes: FCFS and EASY (easy.go), conservative backfilling
-//     (conservative.go, conservative_nodes.go), pre-emption (preemptive.go, steady.go, ladder.go), equal shares
+//     (conservative.go, conservative_nodes.go), pre-emption (preemptive.go), equal shares
 //     (equipartition.go), Slurm's (nodes.go, package slurm) or a user's policy (custom.go).
 //     A rule keeps the queue in whatever it needs.
 //     It learns from the Cluster which jobs have arrived, ended, returned or been withdrawn, and only it starts jobs.

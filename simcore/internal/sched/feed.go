@@ -139,8 +139,20 @@ func (f *Feed) take(now float64) *workloads.Job {
 // Arrive returns the job that arrives now, at the NextTime. All that end now must have done so.
 func (f *Feed) Arrive(now float64) *Task {
 	f.take(now)
-	f.tasks = append(f.tasks, Task{feed: f, Since: now, Number: int32(len(f.tasks))})
-	return &f.tasks[len(f.tasks)-1]
+	number := len(f.tasks)
+	f.tasks = append(f.tasks, Task{})
+	t := &f.tasks[number]
+	t.feed = f
+	t.Since = now
+	t.Number = int32(number)
+	return t
+}
+
+// settle ends a job now.
+func (f *Feed) settle(number int, now float64) {
+	f.schedule.Finishes[number] = now
+	f.unsettled--
+	f.observe(number, now)
 }
 
 // observe tells the estimator and the jobs that wait for one that it has ended.

@@ -1,9 +1,6 @@
 package sched
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // finishes has the real ends of the running jobs. Of those at one time, the job that started first ends first.
 type finishes struct {
@@ -60,8 +57,13 @@ func (f *finishes) remove(time float64, job int) {
 		f.next = f.many.nextTime()
 		return
 	}
-	place := 1 + slices.Index(f.few[1:], removed)
-	f.few = slices.Delete(f.few, place, place+1)
+	// One loop from the end both finds the job and closes the gap.
+	few, place := f.few, len(f.few)-1
+	for lifted := few[place]; lifted.job != removed.job; {
+		place--
+		lifted, few[place] = few[place], lifted
+	}
+	f.few = few[:len(few)-1]
 	f.next = f.few[len(f.few)-1].time
 }
 

@@ -16,10 +16,6 @@ type preemptive struct {
 }
 
 func newPreemptive(c *Cluster) passer {
-	if isSteady(c) {
-		c.steady.reset(c)
-		return &c.steady
-	}
 	return &preemptive{jobs: newLine(c.config.Order, true), refused: map[*machine.Request]float64{}}
 }
 

@@ -41,9 +41,14 @@ func Plain(jobs []workloads.Job, processors int) Setup {
 // isPlain reports whether every job will run for just its runtime in one stint, on a count of processors.
 func (setup *Setup) isPlain() bool {
 	startsOnce := setup.Rule == FCFS || setup.Rule == EASY || setup.Rule == Conservative
+	return startsOnce && setup.isUndisturbed()
+}
+
+// isUndisturbed reports whether the workload's jobs run as logged on a count of processors, and nothing but the rule holds or stops them.
+func (setup *Setup) isUndisturbed() bool {
 	isAsLogged := setup.Speed == 1 && setup.MaxRuntime == 0 && setup.Costs.Interval == 0
 	isTimeless := setup.Hold == nil && !setup.reads(formula.OfMoment...)
-	return startsOnce && isAsLogged && isTimeless && setup.Machine == nil && setup.Guests == nil && setup.Failures.MTBF == 0
+	return isAsLogged && isTimeless && setup.Machine == nil && setup.Guests == nil && setup.Failures.MTBF == 0
 }
 
 // requests yields those of all jobs that can come to a Machine.
@@ -71,7 +76,8 @@ type Simulation struct {
 	readsRecords, needsDetails bool
 	tracking
 	// classic is nil until a run is one.
-	classic *classic
+	classic        *classic
+	preemptiveLoop preemptiveLoop
 }
 
 // Reset empties the machine and gives it a setup.
@@ -137,6 +143,10 @@ func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
 			s.own.unsettled = 0
 			return s.own.schedule, nil
 		}
+	}
+	if s.setup.suitsPreemptiveLoop() {
+		err := s.preemptiveLoop.run(ctx, s)
+		return s.own.schedule, err
 	}
 	s.makeRoom()
 	for instants := uint(0); !s.own.IsDone(); instants++ {

@@ -261,14 +261,7 @@ func (s *Simulation) finish(id int) {
 		s.capped = append(s.capped, t)
 		return
 	}
-	s.settle(t)
-}
-
-// settle ends a job now.
-func (s *Simulation) settle(t *Task) {
-	t.feed.schedule.Finishes[t.Number] = s.now
-	t.feed.unsettled--
-	t.feed.observe(int(t.Number), s.now)
+	t.feed.settle(int(t.Number), s.now)
 }
 
 // cut closes the stint of a job that the cluster has interrupted.
@@ -283,7 +276,7 @@ func (s *Simulation) cut(stop interruption) {
 	stint.Overhead = stop.overhead
 	s.credit(v.task, stint.Work)
 	if stop.outcome == Cancelled {
-		s.settle(v.task)
+		v.task.feed.settle(int(v.task.Number), s.now)
 		return
 	}
 	s.noteQueued(v.task)

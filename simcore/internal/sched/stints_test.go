@@ -135,51 +135,6 @@ func TestPreemptionAgreesWithItsNaiveTwin(t *testing.T) {
 	})
 }
 
-// An order that reads the wait has every job ranked at every pass.
-func TestRankingOnlyTheJobsThatAreToStopChangesNoStint(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		setup := drawSetup(t, sched.Preemptive, true)
-		setup.Threshold = nil
-		setup.Quantum = 90 * float64(rapid.IntRange(0, 2).Draw(t, "quantum"))
-		setup.Costs.Restart = 7 * float64(rapid.IntRange(0, 2).Draw(t, "restart"))
-		setup.MaxRuntime = 500 * float64(rapid.IntRange(0, 1).Draw(t, "cap"))
-		if rapid.Bool().Draw(t, "holds") {
-			var err error
-			if setup.Hold, err = formula.Hold.Parse("wait > 40 && wait < 400", nil); err != nil {
-				t.Fatal(err)
-			}
-		}
-		mtbf, seed := 20_000*float64(rapid.IntRange(0, 1).Draw(t, "fails")), rapid.Uint64().Draw(t, "seed")
-		under := func(order string) []sched.Stint {
-			setup.Order = reorder(t, order)
-			setup.Failures = sched.Failures{MTBF: mtbf, RepairTime: 100, Rand: rand.New(rand.NewPCG(seed, 0))}
-			return stintsOf(t, setup)
-		}
-		if got, want := under("-remaining"), under("0 * wait - remaining"); !slices.Equal(got, want) {
-			t.Fatalf("got %v,\nwant %v", got, want)
-		}
-	})
-}
-
-// Hundreds of jobs are present at once, so the ladder has many flights. An order that reads the wait has no ladder.
-func TestALadderChangesNoStintOfADeepQueue(t *testing.T) {
-	for seed := range uint64(18) {
-		rng := rand.New(rand.NewPCG(seed, 3))
-		processors := []int32{60, 3000}[seed%2]
-		setup := overloaded(t, rng, 600, processors)
-		setup.Rule = sched.Preemptive
-		setup.Capacity.Processors *= 1 + rng.IntN(2)*20
-		setup.Capacity.Memory = 3 * int64(processors) * rng.Int64N(3)
-		order := []string{"-submit", "-remaining", "processors / predicted"}[seed%3]
-		setup.Order = reorder(t, order)
-		got := stintsOf(t, setup)
-		setup.Order = reorder(t, "0 * wait + "+order)
-		if !slices.Equal(got, stintsOf(t, setup)) {
-			t.Errorf("seed %d: the stints differ", seed)
-		}
-	}
-}
-
 // onNodes puts a setup on equal nodes. With one node, that has the memory.
 func onNodes(t rapid.TB, setup sched.Setup, count int) sched.Setup {
 	t.Helper()
