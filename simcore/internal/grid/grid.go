@@ -2,7 +2,8 @@
 //
 // Each site is a sched.Simulation with its own rule, and perhaps jobs of its own. The grid steps them in the order of
 // time (agenda.go), and hands each of its jobs to the site that the router chooses (router.go) by what it has seen of
-// them (views.go). A job that waits too long, or that a site's policy sends away, is routed again.
+// them (views.go). It scores them by a formula, or by a faster loop for a ready-made one (costs.go).
+// A job that waits too long, or that a site's policy sends away, is routed again.
 //
 // # What stays true
 //
@@ -142,7 +143,9 @@ func (g *Grid) step(ctx context.Context) error {
 	}
 	g.router.beginInstant(g.now)
 	for g.agenda.nextTime() <= g.now {
-		g.activate(g.agenda.nextSite())
+		site := g.agenda.nextSite()
+		g.agenda.set(site, math.Inf(1))
+		g.activate(site)
 	}
 	g.router.lookIfDue()
 	if err := g.dispatch(ctx); err != nil {
@@ -173,11 +176,10 @@ func (g *Grid) stalled() (err error) {
 
 // activate begins the instant at a site, unless it has begun, and returns the site for the caller to change.
 func (g *Grid) activate(site int) *sched.Simulation {
-	g.router.views[site].isStale = true
+	g.router.expire(site)
 	if !g.isActive[site] {
 		g.isActive[site] = true
 		g.active = append(g.active, site)
-		g.agenda.set(site, math.Inf(1))
 		g.sites[site].Advance(g.now)
 	}
 	return g.sites[site]
@@ -247,7 +249,7 @@ func (g *Grid) pass(ctx context.Context, site int) error {
 		return err
 	}
 	g.isActive[site] = false
-	g.router.views[site].isStale = true
+	g.router.expire(site)
 	g.agenda.set(site, simulation.NextTime())
 	for _, task := range simulation.Queued() {
 		if simulation.IsWaiting(task) {

@@ -44,6 +44,8 @@ type router struct {
 
 	// views has one for each site, and then one for the site at which a job waits, as that job sees it.
 	views []view
+	// expiries has the time up to which each site's view is good. They are read for every job, and so lie side by side.
+	expiries []float64
 	// origin is the first arrival. The views are as of seenAt, and due is the last multiple of the age.
 	now, origin, seenAt, due               float64
 	readsBacklog, readsStart, readsDetails bool
@@ -53,7 +55,10 @@ type router struct {
 	reads []formula.Variable
 	// hasAll says that the table's rows were last all the sites, in order.
 	hasAll bool
+	// costLoop is nil unless the formula has one.
+	costLoop costLoop
 	// These are buffers.
+	costs            []uint64
 	job              formula.Values
 	candidates, tied []int
 	shown            []policy.Site
@@ -68,9 +73,8 @@ func newRouter(setup *Setup, simulations []*sched.Simulation, origin float64) ro
 	for i := range r.sites {
 		site := &r.sites[i]
 		r.all = append(r.all, i)
-		r.views = append(r.views, view{
-			isStale: true, processors: float64(site.Capacity.Processors), speed: cmp.Or(site.Speed, 1), price: site.Price,
-		})
+		r.views = append(r.views, view{processors: float64(site.Capacity.Processors), speed: cmp.Or(site.Speed, 1), price: site.Price})
+		r.expiries = append(r.expiries, math.Inf(-1))
 		r.anyHolds = min(r.anyHolds, site.Capacity.Processors)
 		if site.Machine != nil || site.Capacity.Memory > 0 {
 			r.anyHolds = 0
@@ -83,6 +87,8 @@ func newRouter(setup *Setup, simulations []*sched.Simulation, origin float64) ro
 	r.reads = slices.DeleteFunc(slices.Clone(formula.Routing.Variables()), func(v formula.Variable) bool { return !r.Formula.Reads(v) })
 	r.readsDetails = r.Formula.Reads(sched.OfDetails...)
 	r.tied = make([]int, len(r.sites))
+	r.costs = make([]uint64, len(r.sites))
+	r.costLoop = costLoopFor(r.Formula)
 	r.table = r.Formula.NewTable(formula.Routing.Variables()...)
 	for range r.sites {
 		r.table.Append(nil)
@@ -104,11 +110,7 @@ func (r *router) route(task *sched.Task, from int, mayStay bool) (int, error) {
 		q.delay = r.MoveCost
 	}
 	if r.Age == 0 {
-		for _, site := range candidates {
-			if r.views[site].isOutdated(r.seenAt) {
-				r.refresh(site)
-			}
-		}
+		r.refresh(candidates)
 	}
 	if mayStay {
 		// A job knows its own site as it is now, and does not count itself.
@@ -120,6 +122,11 @@ func (r *router) route(task *sched.Task, from int, mayStay bool) (int, error) {
 	}
 	if r.Router != nil {
 		return r.ask(task, candidates, from, q)
+	}
+	if r.costLoop != nil && from == nowhere {
+		costs := r.costs[:len(candidates)]
+		least := r.costLoop(costs, r.views, candidates, task, q)
+		return candidates[drawEqual(r, costs, least)], nil
 	}
 	return r.rank(task, candidates, from, q), nil
 }
@@ -189,7 +196,7 @@ func (r *router) rank(task *sched.Task, candidates []int, current int, q questio
 	}
 	r.table.Compute(0, rows)
 	scores := r.table.Priorities()
-	best := r.drawBest(scores[:n])
+	best := drawEqual(r, scores[:n], highest(scores[:n]))
 	if rows > n && scores[n] >= scores[best] {
 		return current
 	}
@@ -202,19 +209,24 @@ func isConstant(variable formula.Variable) bool {
 	return variable == formula.SiteProcessors || variable == formula.SiteSpeed || variable == formula.SitePrice
 }
 
-// drawBest returns the place of one of the highest scores.
-func (r *router) drawBest(scores []float64) int {
-	highest := scores[0]
+// highest is faster than slices.Max, which allows for NaN.
+func highest(scores []float64) float64 {
+	best := scores[0]
 	for _, score := range scores {
-		if score > highest {
-			highest = score
+		if score > best {
+			best = score
 		}
 	}
+	return best
+}
+
+// drawEqual returns the place of one of the scores that equal the best.
+func drawEqual[Score uint64 | float64](r *router, scores []Score, best Score) int {
 	// Which sites tie is hard to predict. Writing every place, and keeping only theirs, takes no branch.
 	tied, ties := r.tied, 0
 	for i, score := range scores {
 		tied[ties] = i
-		if score >= highest {
+		if score == best {
 			ties++
 		}
 	}

@@ -9,8 +9,6 @@ import (
 
 // A view is what the router has seen of a site. It has only what the routing reads.
 type view struct {
-	// isStale says that the site has had an instant since.
-	isStale                  bool
 	jobs, free               int
 	processors, speed, price float64
 	backlog                  sched.Backlog
@@ -36,22 +34,26 @@ func (r *router) lookIfDue() {
 		return
 	}
 	r.seenAt = r.due
-	for site := range r.sites {
-		if r.views[site].isOutdated(r.seenAt) {
-			r.refresh(site)
+	r.refresh(r.all)
+}
+
+// expire notes that a site has changed since the router saw it.
+func (r *router) expire(site int) { r.expiries[site] = math.Inf(-1) }
+
+// refresh brings some sites' views up to the time seenAt.
+func (r *router) refresh(sites []int) {
+	expiries, time := r.expiries, r.seenAt
+	for _, site := range sites {
+		if expiries[site] < time {
+			r.look(&r.views[site], site, time, nil)
+			expiries[site] = r.views[site].backlog.Until
 		}
 	}
 }
 
-func (v *view) isOutdated(time float64) bool { return v.isStale || v.backlog.Until < time }
-
-// refresh brings a view up to the time seenAt.
-func (r *router) refresh(site int) { r.look(&r.views[site], site, r.seenAt, nil) }
-
 // look fills in a view. without is nil, or a job that waits at the site and is to be left out.
 func (r *router) look(v *view, site int, time float64, without *sched.Task) {
 	simulation := r.simulations[site]
-	v.isStale = false
 	v.jobs, v.free = simulation.Occupancy()
 	if without != nil {
 		v.jobs--
@@ -73,10 +75,13 @@ type question struct {
 
 func (v *view) backlogFor(q question) float64 { return v.backlog.At(q.time) / v.processors }
 
-func (v *view) startFor(q question) float64 {
+func (v *view) startFor(q question) float64 { return q.waitUntil(v.forecast.Start(q.size)) }
+
+// waitUntil is the seconds until a time, but at least the delay.
+func (q question) waitUntil(time float64) float64 {
 	// The delay is not negative, so the greater has the greater bits. Comparing those takes no branch.
-	start := int64(math.Float64bits(v.forecast.Start(q.size) - q.time))
-	return math.Float64frombits(uint64(max(start, int64(math.Float64bits(q.delay)))))
+	wait := int64(math.Float64bits(time - q.time))
+	return math.Float64frombits(uint64(max(wait, int64(math.Float64bits(q.delay)))))
 }
 
 // fill gives a column one variable of some sites.

@@ -47,7 +47,9 @@ func (s *Simulation) Backlog(time float64, without *Task) Backlog {
 type Forecast struct {
 	// first is at the start of the last waiting job. The later ones rise in time and in free processors.
 	first vacancy
-	later []vacancy
+	// second is the start of a job that is just too large for first.
+	second float64
+	later  []vacancy
 }
 
 type vacancy struct {
@@ -62,6 +64,17 @@ func (f *Forecast) Start(processors int) float64 {
 		at = f.later[i]
 	}
 	return at.time
+}
+
+// Bound returns a time no later than Start's, and whether it is sure to be the same. Unlike Start it has no branch to mispredict.
+func (f *Forecast) Bound(processors int) (time float64, isExact bool) {
+	isExact = processors <= f.first.processors
+	// The compiler chooses between integers with no branch, but not between floats.
+	bits, first := math.Float64bits(f.second), math.Float64bits(f.first.time)
+	if isExact {
+		bits = first
+	}
+	return math.Float64frombits(bits), isExact
 }
 
 // Forecast fills in f as of the machine's last instant. before is nil, or a waiting job at which the queue is to end.
@@ -100,5 +113,6 @@ func (s *Simulation) Forecast(f *Forecast, before *Task) {
 		takeNext()
 		f.later = append(f.later, at)
 	}
+	f.second = f.Start(f.first.processors + 1)
 	s.ends = ends
 }
