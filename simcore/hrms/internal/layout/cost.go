@@ -1,7 +1,7 @@
 package layout
 
 import (
-	"math"
+	"math/bits"
 
 	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
 )
@@ -97,55 +97,64 @@ func (p *Planner) boundaries(l Layout, f *mesh.Frame) {
 	p.clearTraffic()
 	owners := p.blockOwner
 	for _, s := range l.Segments {
-		begun := owners[(s.From+parts-1)/parts : (s.To+parts-1)/parts]
-		for i := range begun {
-			begun[i] = uint16(s.Owner)
-		}
+		from, to := s.begunBlocks()
+		fill(owners[from:to], uint16(s.Owner))
 		if block := s.From / parts; s.From%parts != 0 && int32(owners[block]) != s.Owner {
 			piece := min(s.To, (block+1)*parts) - s.From
 			p.exchange(s.Owner, int32(owners[block]), float64(f.Face[block])*p.pieceSurface[piece])
 			p.send(s.Owner, int32(owners[block]), f.Exchanges[f.Depth[block]])
 		}
 	}
-	cut := p.cutFaces()
-	traffic, siteOf := p.traffic, p.siteOf
-	for _, face := range cut {
-		a, b := owners[face[0]], owners[face[1]]
-		// Sizes are not negative, so their bits are in the same order as they are.
-		cells := math.Float32frombits(min(math.Float32bits(f.Face[face[0]]), math.Float32bits(f.Face[face[1]])))
-		route := differ(uint16(siteOf[a]), uint16(siteOf[b]))
-		traffic[a][route] += float64(cells)
-		traffic[b][route] += float64(cells)
+	// Only a face that leaves its segment can lie between two owners.
+	for _, s := range l.Segments {
+		from, to := s.begunBlocks()
+		for first := from; first < to; first += mesh.MaskBlocks {
+			p.exchangeAcross(p.mesh.Faces[3*first:], p.mesh.Leaving(first, from, to), uint16(s.Owner), f.Face)
+		}
 	}
 	if p.messages == nil {
 		return
 	}
-	for _, face := range cut {
-		a, b := face[0], face[1]
-		p.send(int32(owners[a]), int32(owners[b]), f.Exchanges[min(f.Depth[a], f.Depth[b])])
+	for _, face := range p.mesh.Faces {
+		if a, b := owners[face[0]], owners[face[1]]; a != b {
+			p.send(int32(a), int32(b), f.Exchanges[min(f.Depth[face[0]], f.Depth[face[1]])])
+		}
 	}
 }
 
-// differ is 1 or 0. In the hottest loops a branch would often be mispredicted.
-func differ(a, b uint16) int { return int((uint32(a^b) + 0xffff) >> 16) }
-
-// cutFaces lists the faces between two owners, along the curve. Most blocks have none, so it first finds those that do.
-func (p *Planner) cutFaces() [][2]uint16 {
-	owners, border, cut := p.blockOwner, p.border, p.cut
-	blocks := 0
-	for block := range p.mesh.Ahead {
-		ahead, own := &p.mesh.Ahead[block], owners[uint16(block)]
-		border[uint16(blocks)] = uint16(block)
-		blocks += differ(0, (own^owners[ahead[0]])|(own^owners[ahead[1]])|(own^owners[ahead[2]]))
+// fill doubles a long run by copying, which writes many blocks at a time.
+func fill(owners []uint16, owner uint16) {
+	const short = 16
+	for i := range min(short, len(owners)) {
+		owners[i] = owner
 	}
-	faces := 0
-	for _, block := range border[:blocks] {
-		for _, next := range &p.mesh.Ahead[block] {
-			cut[faces] = [2]uint16{block, next}
-			faces += differ(owners[block], owners[next])
+	for filled := short; filled < len(owners); filled *= 2 {
+		copy(owners[filled:], owners[:filled])
+	}
+}
+
+// exchangeAcross is exchange for each of an owner's faces that the mask marks. Most of a step's price
+// is worked out here, so the owner's own sums stay in variables.
+func (p *Planner) exchangeAcross(faces []mesh.Face, mask uint64, owner uint16, sizes []float32) {
+	owners, traffic, siteOf := p.blockOwner, p.traffic, p.siteOf
+	site := siteOf[owner]
+	within, between := traffic[owner][local], traffic[owner][remote]
+	for ; mask != 0; mask &= mask - 1 {
+		face := &faces[bits.TrailingZeros64(mask)]
+		other := owners[face[1]]
+		if other == owner {
+			continue
+		}
+		cells := float64(min(sizes[face[0]], sizes[face[1]]))
+		if siteOf[other] == site {
+			within += cells
+			traffic[other][local] += cells
+		} else {
+			between += cells
+			traffic[other][remote] += cells
 		}
 	}
-	return cut[:faces]
+	traffic[owner][local], traffic[owner][remote] = within, between
 }
 
 // Migration is the seconds that it takes to move every cell whose owner differs between two layouts.

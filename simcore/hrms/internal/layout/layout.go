@@ -33,6 +33,11 @@ type Segment struct {
 	Owner int32
 }
 
+// begunBlocks is the range of blocks whose first part is in the segment.
+func (s Segment) begunBlocks() (from, to int) {
+	return int(uint32(s.From+parts-1) / parts), int(uint32(s.To+parts-1) / parts)
+}
+
 // A Layout is an assignment of the whole domain.
 type Layout struct {
 	// Held is how many of its first processors each site gives.
@@ -62,12 +67,13 @@ type Planner struct {
 	// The rest is scratch space.
 	load, cells               []float64
 	traffic                   traffic
-	cut                       [][2]uint16
 	encoded                   []byte
 	starts                    []int32
 	ordered, pieces, unsorted []Segment
-	// These have room for any block's number, which spares the hottest loops a test of bounds.
-	blockOwner, border *[mesh.MaxBlocks]uint16
+	regions, dealt            []Segment
+	siteRegions               [][]Segment
+	// blockOwner has room for any block's number, which spares the hottest loop a test of bounds.
+	blockOwner *[mesh.MaxBlocks]uint16
 	// messages counts those between each pair of processors, the lower first. It is nil where no link has latency.
 	messages map[[2]int32]float64
 }
@@ -81,8 +87,8 @@ const (
 // NewPlanner returns a planner, which is not safe for concurrent use.
 func NewPlanner(m *mesh.Mesh, sites []Site) *Planner {
 	p := &Planner{
-		mesh: m, sites: sites,
-		blockOwner: new([mesh.MaxBlocks]uint16), border: new([mesh.MaxBlocks]uint16), cut: make([][2]uint16, 3*m.Blocks),
+		mesh: m, sites: sites, siteRegions: make([][]Segment, len(sites)),
+		blockOwner: new([mesh.MaxBlocks]uint16),
 	}
 	for s, site := range sites {
 		if site.Latency > 0 || site.UplinkLatency > 0 {

@@ -155,7 +155,7 @@ func (p trial) naiveStep(owners []int32, f *mesh.Frame, pageTime float64) float6
 		// Levels of ratio 2 take 1 + 2 + ... + 2^depth steps.
 		messages[[2]int32{a, b}] = max(messages[[2]int32{a, b}], float64(int(2)<<depth-1))
 	}
-	for _, face := range p.mesh.Faces() {
+	for _, face := range p.mesh.Faces {
 		swap(owners[int(face[0])*parts], owners[int(face[1])*parts], min(f.Depth[face[0]], f.Depth[face[1]]))
 		pairs[[2]int32{owners[int(face[0])*parts], owners[int(face[1])*parts]}] += float64(min(f.Face[face[0]], f.Face[face[1]]))
 	}

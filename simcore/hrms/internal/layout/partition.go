@@ -35,22 +35,28 @@ func (p *Planner) Partition(held []int, goal Goal) Layout {
 		}
 	}
 	whole := p.inCliqueOrder([]Segment{{To: int32(p.mesh.Blocks * parts)}}, goal.Cliques)
-	regions := goal.divide(nil, whole, unitTimes, 0)
-	l := Layout{Held: held}
-	segments := make([]Segment, 0, len(regions)+l.Processors())
+	p.regions = goal.divide(p.regions[:0], whole, unitTimes, 0)
+	regions, segments := p.regions, p.dealt[:0]
 	for i, s := range sites {
 		end := sort.Search(len(regions), func(r int) bool { return int(regions[r].Owner) > i })
 		segments = p.divideSite(segments, regions[:end], s, held[s], goal)
 		regions = regions[end:]
 	}
-	l.Segments = p.alongCurve(segments)
-	return l
+	return p.layoutOf(held, segments)
+}
+
+// layoutOf copies the segments that were dealt into a layout, and keeps their memory for the next.
+func (p *Planner) layoutOf(held []int, dealt []Segment) Layout {
+	p.dealt = dealt
+	return Layout{held, slices.Clone(p.alongCurve(dealt))}
 }
 
 // Rebalance partitions the chosen sites again, each within the region that it has.
 func (p *Planner) Rebalance(l Layout, chosen []bool, goal Goal) Layout {
-	segments := make([]Segment, 0, len(l.Segments)+len(goal.Cliques))
-	regions := make([][]Segment, len(p.sites))
+	regions, segments := p.siteRegions, p.dealt[:0]
+	for s := range regions {
+		regions[s] = regions[s][:0]
+	}
 	for _, segment := range l.Segments {
 		if s := p.siteOf[segment.Owner]; chosen[s] {
 			regions[s] = extend(regions[s], Segment{From: segment.From, To: segment.To})
@@ -59,11 +65,11 @@ func (p *Planner) Rebalance(l Layout, chosen []bool, goal Goal) Layout {
 		}
 	}
 	for s, region := range regions {
-		if region != nil {
+		if len(region) > 0 {
 			segments = p.divideSite(segments, p.inCliqueOrder(region, goal.Cliques), s, l.Held[s], goal)
 		}
 	}
-	return Layout{l.Held, p.alongCurve(segments)}
+	return p.layoutOf(l.Held, segments)
 }
 
 // EqualVolumes gives every processor as many blocks as any other, whatever their load and its speed.

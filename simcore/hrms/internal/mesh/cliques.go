@@ -33,7 +33,10 @@ func (m *Mesh) Cliques(ctx context.Context, clustering Clustering, uniform bool)
 		next: make([]int, m.Blocks), heavy: make([]bool, m.Blocks),
 	}
 	c.uniform = uniform
-	for _, face := range m.Faces() {
+	for _, face := range m.Faces {
+		if face[0] == face[1] {
+			continue
+		}
 		c.neighbours[face[0]] = append(c.neighbours[face[0]], face[1])
 		c.neighbours[face[1]] = append(c.neighbours[face[1]], face[0])
 	}

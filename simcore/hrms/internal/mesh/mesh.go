@@ -17,8 +17,9 @@ const MaxBlocks = 1 << 16
 type Mesh struct {
 	Blocks     int
 	Dimensions int
-	// Ahead has each block's neighbour further along each axis or, at the edge of the domain, the block itself.
-	Ahead [][3]uint16
+	// Faces has three for each block, along the curve. neighbours has their far sides again, in one word for each block.
+	Faces      []Face
+	neighbours []uint64
 	// Places has each block's place in the grid of blocks, and BlockSide a block's base cells on each axis.
 	Places    [][3]int32
 	BlockSide [3]int
@@ -39,7 +40,8 @@ func New(ctx context.Context, trace *amr.Trace, blocks int) (*Mesh, error) {
 		dimensions = 3
 	}
 	t := newTiling(domain, dimensions, blocks)
-	m := &Mesh{Blocks: len(t.number), Dimensions: dimensions, Ahead: t.ahead(), BlockSide: t.side}
+	m := &Mesh{Blocks: len(t.number), Dimensions: dimensions, BlockSide: t.side}
+	m.connect(t)
 	for _, point := range t.order {
 		m.Places = append(m.Places, [3]int32{int32(point[0]), int32(point[1]), int32(point[2])})
 	}
@@ -108,30 +110,6 @@ func newTiling(domain amr.Box, dimensions, most int) *tiling {
 
 func (t *tiling) offset(point [3]int) int {
 	return point[0] + t.count[0]*(point[1]+t.count[1]*point[2])
-}
-
-func (t *tiling) ahead() [][3]uint16 {
-	ahead := make([][3]uint16, len(t.order))
-	for block, point := range t.order {
-		for axis := range point {
-			next := point
-			next[axis] = min(next[axis]+1, t.count[axis]-1)
-			ahead[block][axis] = t.number[t.offset(next)]
-		}
-	}
-	return ahead
-}
-
-// Faces lists each pair of neighbouring blocks once.
-func (m *Mesh) Faces() (faces [][2]uint16) {
-	for block, ahead := range m.Ahead {
-		for _, next := range ahead {
-			if int(next) != block {
-				faces = append(faces, [2]uint16{uint16(block), next})
-			}
-		}
-	}
-	return faces
 }
 
 // frame takes each cell of the levels for density cells. It leaves boxes out once ctx is cancelled.

@@ -112,3 +112,26 @@ func TestUniformCliquesHoldOneKindOfBlock(t *testing.T) {
 		}
 	}
 }
+
+func TestAMaskMarksJustTheFacesThatLeaveARange(t *testing.T) {
+	// The most blocks that there can be, so that their numbers fill 16 bits.
+	domain := amr.Box{High: [3]int{63, 31, 31}}
+	m, err := New(t.Context(), &amr.Trace{Dimensions: 3, Domain: domain}, MaxBlocks)
+	if err != nil || m.Blocks != MaxBlocks {
+		t.Fatal(m.Blocks, err)
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		first := rapid.IntRange(0, m.Blocks-1).Draw(t, "first")
+		from := first - rapid.IntRange(0, first).Draw(t, "before")
+		to := first + rapid.IntRange(1, m.Blocks-first).Draw(t, "after")
+		var want uint64
+		for i, face := range m.Faces[3*first : 3*min(to, first+MaskBlocks)] {
+			if far := int(face[1]); far < from || far >= to {
+				want |= 1 << i
+			}
+		}
+		if got := m.Leaving(first, from, to); got != want {
+			t.Fatalf("the mask is %b, want %b", got, want)
+		}
+	})
+}
