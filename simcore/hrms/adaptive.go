@@ -43,11 +43,8 @@ func prepareAdaptive(ctx context.Context, params simcore.Params, g grid, app *ap
 	if a.minProcessors > g.processors() {
 		return nil, simcore.Errorf("min_processors", "%d are more than the %d of all sites", a.minProcessors, g.processors())
 	}
+	a.prices = newTariff(params, app, a.policy).priceList(shared)
 	var err error
-	a.prices, err = newTariff(params, app, a.policy).priceList(shared)
-	if err != nil {
-		return nil, err
-	}
 	a.cliques, err = app.cliques(ctx, clusterings[params["cliques"].String()], params["uniform_cliques"].Bool(), shared)
 	return a, err
 }

@@ -99,8 +99,13 @@ type plan struct {
 }
 
 func (b *balancer) price(l layout.Layout) plan {
-	afresh := func() layout.Cost { return b.planner.Step(l, b.frame, b.pageTime) }
-	return plan{l, b.prices.lookUp(step{b.regrid, b.planner.Checksum(l)}, afresh)}
+	s := step{b.regrid, b.planner.Checksum(l)}
+	cost, isListed := b.prices.get(s)
+	if !isListed {
+		cost = b.planner.Step(l, b.frame, b.pageTime)
+		b.prices.put(s, cost, 1)
+	}
+	return plan{l, cost}
 }
 
 func (b *balancer) partition(held []int) plan {

@@ -5,7 +5,8 @@
 // A scenario is an application (application.go) on a grid (grid.go). Each run draws the sites' own jobs (local.go) and
 // schedules them (site.go), and then a scheme takes the application through its regrids: rigid.go on processors that it
 // queues for, adaptive.go on those that are free. Both divide the load with balance.go, and enter each interval between
-// two regrids in a ledger (ledger.go), from which the metrics and records come. The runs of a sweep share the price of each step (prices.go).
+// two regrids in a ledger (ledger.go), from which the metrics and records come. The runs of a sweep share
+// the local jobs and the price of each step (prices.go), as far as a memo of bounded size keeps them (memo.go).
 //
 // # Sites
 //

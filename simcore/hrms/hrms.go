@@ -19,6 +19,7 @@ type scenario struct {
 	// sources is nil where the sites have no jobs of their own.
 	sources           []localSource
 	localWarnings     []string
+	histories         *memo[localDraw, history]
 	leadTime, horizon float64
 }
 
@@ -44,6 +45,7 @@ func (Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore
 
 func newScenario(ctx context.Context, params simcore.Params, shared *simcore.Shared) (s *scenario, err error) {
 	s = &scenario{leadTime: params["lead_time"].Float(), horizon: params["horizon"].Float()}
+	s.histories = sharedMemo[localDraw, history](shared, "histories", maxHistoryJobs)
 	s.grid, err = readGrid(params)
 	if err != nil {
 		return nil, err

@@ -118,10 +118,10 @@ func (s localSource) meanGap() float64 {
 // period is the length of the log with one mean gap from its last job round to its first.
 func (s localSource) period() float64 { return s.meanGap() * float64(len(s.log.Jobs)) }
 
-// draw appends the jobs that arrive from time 0 until then.
-func (s localSource) draw(dst []workloads.Job, replication simcore.Replication, stream string, until float64) []workloads.Job {
+// draw returns the jobs that arrive from time 0 until then.
+func (s localSource) draw(replication simcore.Replication, stream string, until float64) (drawn []workloads.Job) {
 	if s.generated {
-		return s.generate(dst, replication, stream, until)
+		return s.generate(replication, stream, until)
 	}
 	// The log goes round and round, from a random place.
 	jobs, period := s.log.Jobs, s.period()
@@ -129,17 +129,17 @@ func (s localSource) draw(dst []workloads.Job, replication simcore.Replication, 
 		for _, job := range jobs {
 			job.Submit = lap + (job.Submit-jobs[0].Submit)*s.stretch
 			if job.Submit > until {
-				return dst
+				return drawn
 			}
 			if job.Submit >= 0 {
-				dst = append(dst, job)
+				drawn = append(drawn, job)
 			}
 		}
 	}
 }
 
 // generate starts again with more jobs if there are too few, since a longer trace begins with the shorter one.
-func (s localSource) generate(dst []workloads.Job, replication simcore.Replication, stream string, until float64) []workloads.Job {
+func (s localSource) generate(replication simcore.Replication, stream string, until float64) []workloads.Job {
 	model := workloads.Lublin{Processors: s.log.Processors, GapFactor: s.stretch}
 	for count := int(math.Ceil(1.25*until/s.meanGap())) + 100; ; count *= 2 {
 		records := model.Generate(count, replication.Stream(stream)).Records
@@ -147,11 +147,12 @@ func (s localSource) generate(dst []workloads.Job, replication simcore.Replicati
 		if arrived < 0 {
 			continue
 		}
+		jobs := make([]workloads.Job, 0, arrived)
 		for _, r := range records[:arrived] {
 			if r.Runtime > 0 {
-				dst = append(dst, workloads.Job{Submit: r.Submit, Runtime: r.Runtime, Estimate: r.Runtime, Size: int(r.Processors)})
+				jobs = append(jobs, workloads.Job{Submit: r.Submit, Runtime: r.Runtime, Estimate: r.Runtime, Size: int(r.Processors)})
 			}
 		}
-		return dst
+		return jobs
 	}
 }

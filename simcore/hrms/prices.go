@@ -1,8 +1,6 @@
 package hrms
 
 import (
-	"sync"
-
 	"github.com/gridsweep/gridsweep/simcore"
 	"github.com/gridsweep/gridsweep/simcore/hrms/internal/layout"
 	"github.com/gridsweep/gridsweep/simcore/hrms/internal/mesh"
@@ -24,38 +22,18 @@ func newTariff(params simcore.Params, a *application, p policy) tariff {
 	}
 }
 
-// maxPrices keeps a price list within about 15 MB.
-const maxPrices = 100_000
+// maxPrices keeps a price list within about 5 MB.
+const maxPrices = 28_000
 
-// A priceList has the steps that have been priced under one tariff, by any run of a sweep. Scenarios that differ in a threshold
-// meet the same local jobs, and so come to many of the same layouts. A price is the same whoever finds it, so no result depends on the list.
-type priceList struct {
-	mutex  sync.Mutex
-	prices map[step]layout.Cost
-}
+// A priceList has steps that have been priced under one tariff. Scenarios that differ in a threshold
+// meet the same local jobs, and so come to many of the same layouts.
+type priceList = memo[step, layout.Cost]
 
 type step struct {
 	regrid int
 	layout layout.Checksum
 }
 
-func (t tariff) priceList(shared *simcore.Shared) (*priceList, error) {
-	return simcore.Share(shared, t, func() (*priceList, error) { return &priceList{prices: map[step]layout.Cost{}}, nil })
-}
-
-// lookUp calls price if the step is not on the list.
-func (l *priceList) lookUp(s step, price func() layout.Cost) layout.Cost {
-	l.mutex.Lock()
-	cost, isListed := l.prices[s]
-	l.mutex.Unlock()
-	if isListed {
-		return cost
-	}
-	cost = price()
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if len(l.prices) < maxPrices {
-		l.prices[s] = cost
-	}
-	return cost
+func (t tariff) priceList(shared *simcore.Shared) *priceList {
+	return sharedMemo[step, layout.Cost](shared, t, maxPrices)
 }

@@ -38,12 +38,8 @@ func prepareRigid(ctx context.Context, params simcore.Params, g grid, a *applica
 		return nil, err
 	}
 	return simcore.Share(shared, e, func() (*rigid, error) {
-		prices, err := e.priceList(shared)
-		if err != nil {
-			return nil, err
-		}
 		r := &rigid{held: g.apportion(e.processors)}
-		b := e.policy.newBalancer(a, g, whole, prices)
+		b := e.policy.newBalancer(a, g, whole, e.priceList(shared))
 		for regrid := range a.mesh.Frames {
 			b.reach(regrid)
 			var next interval

@@ -17,9 +17,7 @@ import (
 type site struct {
 	host
 	processors int
-	// jobs are the local ones, and alone their starts with no application.
-	jobs  []workloads.Job
-	alone []float64
+	history
 	// request is the place of a baseline's request among the jobs of the host, or past them all.
 	request int
 
@@ -27,10 +25,27 @@ type site struct {
 	withRequest []workloads.Job
 }
 
+// A history is a site's local jobs, and their starts with no application. Runs share it, so it must not be changed.
+type history struct {
+	jobs  []workloads.Job
+	alone []float64
+}
+
+// A localDraw is all that a history depends on. Scenarios that differ only in their application or scheme have the same ones.
+type localDraw struct {
+	log              *workloads.Workload
+	stretch, until   float64
+	site, processors int
+	seed             uint64
+}
+
+// maxHistoryJobs keeps the histories of a sweep within about 24 MB.
+const maxHistoryJobs = 500_000
+
 // spareSites keeps the memory of finished runs.
 var spareSites = sync.Pool{New: func() any { return new(site) }}
 
-// openSites draws each site's jobs up to a time, and schedules them with no application.
+// openSites gives each site its local jobs up to a time.
 func (s *scenario) openSites(ctx context.Context, replication simcore.Replication, until float64) ([]*site, error) {
 	sites := make([]*site, len(s.grid))
 	for i := range sites {
@@ -39,19 +54,41 @@ func (s *scenario) openSites(ctx context.Context, replication simcore.Replicatio
 		}
 		opened := spareSites.Get().(*site)
 		opened.processors = s.grid[i].Processors
-		opened.jobs = opened.jobs[:0]
 		opened.request = math.MaxInt
-		if s.sources != nil {
-			opened.jobs = s.sources[i].draw(opened.jobs, replication, "site "+strconv.Itoa(i+1), until)
-		}
-		schedule, err := opened.simulation.Run(ctx, sched.Plain(opened.jobs, opened.processors))
+		var err error
+		opened.history, err = s.historyOf(ctx, i, replication, until, &opened.simulation)
 		if err != nil {
 			return nil, err
 		}
-		opened.alone = schedule.Start
 		sites[i] = opened
 	}
 	return sites, nil
+}
+
+// historyOf draws a site's jobs and schedules them in the given simulation, unless another run has lately done so.
+func (s *scenario) historyOf(
+	ctx context.Context, site int, replication simcore.Replication, until float64, simulation *sched.Simulation,
+) (history, error) {
+	if s.sources == nil {
+		return history{}, nil
+	}
+	source := s.sources[site]
+	draw := localDraw{
+		log: source.log.Workload, stretch: source.stretch, until: until,
+		site: site, processors: s.grid[site].Processors, seed: replication.Seed,
+	}
+	if kept, isKept := s.histories.get(draw); isKept {
+		return kept, nil
+	}
+	jobs := source.draw(replication, "site "+strconv.Itoa(site+1), until)
+	schedule, err := simulation.Run(ctx, sched.Plain(jobs, draw.processors))
+	if err != nil {
+		return history{}, err
+	}
+	h := history{jobs, slices.Clone(schedule.Start)}
+	// A history with no jobs takes some room too.
+	s.histories.put(draw, h, len(jobs)+4)
+	return h, nil
 }
 
 func closeSites(sites []*site) {
