@@ -22,7 +22,8 @@
 //     Equations 1 and 2 are scaled by the profile where it is known.
 //   - An Urgent NoScaling job halves seqmem until a node holds it, and requests that. A success refines the request but not the
 //     filter.
-//   - An Economic NoScaling job uses trial and error, and ranks on processors alone. So it is the same as OnlyProfile.
+//   - An Economic NoScaling job uses trial and error, and ranks on processors alone. So it is the same as OnlyProfile,
+//     and under the paper's selector the two share their runs.
 //   - An Economic NoSeq job takes the fewest processors that pass the filter, and is fully informed after one success.
 //   - A segment requests the peak over its span, which is also its memory used. Economic jobs with a profile stop at the end of
 //     a phase.

@@ -36,8 +36,18 @@ func (Study) Prepare(ctx context.Context, params simcore.Params, shared *simcore
 	}
 	w := s.workload
 	return simcore.Model{
-		Run: s.run, SteadyState: w.log == nil, Warnings: w.warnings, Extensions: w.versions, Ignored: ignored(params),
+		Run: s.run, SteadyState: w.log == nil, Warnings: w.warnings, Extensions: w.versions,
+		Ignored: ignored(params), Canonical: s.canonical(),
 	}, nil
+}
+
+// canonical gives an Economic NoScaling scenario the runs of OnlyProfile. They differ only in the sequential
+// memory being known, which the paper's selector reads only for Urgent jobs, or together with the scaling.
+func (s *scenario) canonical() simcore.Params {
+	if s.info == table4["no-scaling"] && !s.urgent && !s.adaptive {
+		return simcore.Params{"info": simcore.Text("only-profile")}
+	}
+	return nil
 }
 
 func newScenario(ctx context.Context, params simcore.Params, shared *simcore.Shared) (s *scenario, err error) {

@@ -145,6 +145,29 @@ func TestTheShortCutsOfTheFilterChangeNoChoice(t *testing.T) {
 	})
 }
 
+func TestNoScalingHasTheRunsOfOnlyProfileJustWhereTheyAreTheSame(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := anyScenario(t)
+		s.urgent, s.adaptive = false, false
+		s.workload.horizon = 30_000
+		replication := simcore.Replication{Seed: rapid.Uint64().Draw(t, "seed"), Records: []string{segmentsName}}
+		s.info = table4["no-scaling"]
+		got, _ := s.run(t.Context(), replication)
+		s.info = table4[s.canonical()["info"].String()]
+		want, _ := s.run(t.Context(), replication)
+		if !reflect.DeepEqual(got.Records[segmentsName], want.Records[segmentsName]) {
+			t.Fatalf("the segments differ: the metrics are %v, want %v", got.Metrics, want.Metrics)
+		}
+	})
+	for name, value := range map[string]string{"qos": "urgent", "selector": "adaptive", "info": "full"} {
+		params := simcore.Params{"info": simcore.Text("no-scaling")}
+		params[name] = simcore.Text(value)
+		if canonical := prepared(t, params).canonical(); canonical != nil {
+			t.Errorf("with %s = %s, a scenario has the runs of %v", name, value, canonical)
+		}
+	}
+}
+
 func TestASelectorSeesOnlyWhatItIsTold(t *testing.T) {
 	for _, selector := range []string{"paper", "adaptive"} {
 		for _, info := range infoNames {

@@ -66,6 +66,7 @@ func TestScenariosThatDifferInNothingReadHaveOneId(t *testing.T) {
 		{"replay", []simcore.Params{{}, {"order": text("fcfs")}, {"priority": text("arrival"), "alpha": number(2), "threshold": number(5)}}},
 		{"replay", []simcore.Params{{}, {"bf_window": simcore.Int(5), "shake_share": number(1), "usage_half_life": number(5)}}},
 		{"ems", []simcore.Params{{}, {"site_downtime": number(5), "skip_malformed": simcore.Bool(true)}}},
+		{"ems", []simcore.Params{{"info": text("no-scaling")}, {"info": text("only-profile")}}},
 		{"hrms", []simcore.Params{
 			{"scheme": text("static"), "local_load": number(0), "blocks": simcore.Int(8)},
 			{"scheme": text("static"), "local_load": number(0), "blocks": simcore.Int(8), "beta": number(5), "gamma": number(5)},
