@@ -160,14 +160,14 @@ func (x *cohorts) anyWithin(room amount) bool {
 	return slices.ContainsFunc(x.demands, func(d demand) bool { return d.within(room) })
 }
 
-func (x *cohorts) first(c *Cluster, o *opening) int {
-	if len(x.rows) == 1 && o == &everything {
+func (x *cohorts) first(c *Cluster, w *window) int {
+	if len(x.rows) == 1 && w == &everything {
 		return x.fronts.jobs[0]
 	}
 	best := rank{job: none}
 	var priorities []float64
 	for row, d := range x.demands {
-		if !o.admits(d) {
+		if !w.admits(d) {
 			continue
 		}
 		if priorities == nil {
@@ -177,7 +177,7 @@ func (x *cohorts) first(c *Cluster, o *opening) int {
 		if x.shortestFirst {
 			r.length = c.jobs[r.job].predicted
 		}
-		if (best.job == none || r.before(best)) && o.confirms(c, r.job) {
+		if (best.job == none || r.before(best)) && w.confirms(c, r.job) {
 			best = r
 		}
 	}

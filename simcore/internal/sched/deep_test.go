@@ -33,7 +33,7 @@ func overloaded(t *testing.T, rng *rand.Rand, jobs int, processors int32) sched.
 	return setup
 }
 
-// The naive twin is too slow for a queue that fills the backlog's trees. There the twin is the index for any fixed order.
+// The naive twin is too slow for a queue that fills the arrivalIndex's trees. There the twin is the index for any fixed order.
 func TestBackfillingFromADeepQueueAgreesWithItsTwins(t *testing.T) {
 	for seed := range uint64(12) {
 		rng := rand.New(rand.NewPCG(seed, 1))
@@ -43,7 +43,7 @@ func TestBackfillingFromADeepQueueAgreesWithItsTwins(t *testing.T) {
 			jobs = 200
 		}
 		setup := overloaded(t, rng, jobs, processors)
-		// Under another order the head leaves from the middle of the backlog.
+		// Under another order the head leaves from the middle of the arrivalIndex.
 		setup.Order = parsed(t, []string{"arrival", "-processors"}[seed%2])
 		setup.BackfillOrder = parsed(t, "arrival")
 		if seed%6 >= 3 {

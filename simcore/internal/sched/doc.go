@@ -13,7 +13,6 @@
 // A Simulation is that driver: the machine as it really is. A Feed gives it jobs and keeps their schedule (feed.go,
 // schedule.go). It follows them through their stints (stints.go), fails nodes (failures.go), holds jobs back (hold.go), and gives up a run that
 // would never end (guard.go). Where every job simply runs once it skips all that, and the run is called plain.
-// The commonest plain run, EASY in the order of arrival, has a loop of its own (classic.go), which leaves wide machines to the Cluster.
 //
 // A caller may Run a simulation, or step it: NextTime, Advance and Pass. Between the last two it may submit and
 // withdraw jobs, as package grid does by what each site reports (load.go), or take processors away (outsider.go).
@@ -24,7 +23,7 @@
 //     there alone. The indexes compare only coarse needs, and ask there to confirm each hit.
 //     On a machine of nodes (nodes.go) it asks package machine in turn.
 //   - The order, which is a formula. An index (index.go) finds the first job in that order that
-//     an opening admits. There is one for the order of arrival (backlog.go, young.go), one for ranks
+//     a backfill window admits. There is one for the order of arrival (arrivals.go, arrivals_recent.go), one for ranks
 //     that are fixed on arrival (ranktree.go), and one for ranks that change (cohorts.go). None is asked
 //     unless some job is small enough (sizes.go). Rules that read the whole queue keep it in a line (line.go).
 //   - The rule, which makes the passes: FCFS and EASY (easy.go), conservative backfilling
@@ -39,6 +38,18 @@
 //
 // The running jobs are listed by expected end (running.go), but only once something asks.
 // The driver keeps their real ends in a short list (finishes.go), or on a wide machine in a radix heap (radix.go).
+//
+// # Which loop runs
+//
+// Stepping always takes the general loop above. Run has two special loops, which need no Cluster and take half the time. Both need
+// one machine that is a count of processors, with no memory limit, failures, holds, checkpoints or cap on runtime.
+//
+//   - easyLoop (easy_loop.go) runs EASY in the order of arrival, if no estimator or dependency changes the jobs.
+//     It gives up if more than 511 jobs run at once, and the general loop then starts afresh.
+//   - preemptiveLoop (preemptive_loop.go, priority_list.go) runs pre-emption with no quantum, in the order of arrival or,
+//     with no threshold, by fixed priorities or by remaining time. Restarts may have a cost.
+//
+// A test beside each holds it to the general loop's schedule, bit for bit.
 //
 // # What stays true
 //

@@ -9,10 +9,10 @@ import (
 type easy struct {
 	// queue finds the head of the queue. It is nil in the order of arrival, where the head is the oldest job.
 	queue index
-	// candidates finds the jobs to backfill. It is queue itself, another index, the backlog, or nil under FCFS.
+	// candidates finds the jobs to backfill. It is queue itself, another index, the arrivalIndex, or nil under FCFS.
 	candidates index
-	backlog    backlog
-	// inArrivalOrder says that candidates is the backlog, and sharesIndex that it is queue.
+	arrivals   arrivalIndex
+	// inArrivalOrder says that candidates is the arrivalIndex, and sharesIndex that it is queue.
 	inArrivalOrder, sharesIndex bool
 	// The waiting jobs with numbers below indexed are in candidates. Later ones are added only when
 	// a pass backfills, since many start before that.
@@ -26,7 +26,7 @@ type easy struct {
 	reservedFor int
 	// Every candidate of at most refused processors has been tried against that reservation, and cannot start.
 	refused int
-	opening opening
+	window  window
 }
 
 func (e *easy) reset(c *Cluster) {
@@ -44,8 +44,8 @@ func (e *easy) reset(c *Cluster) {
 	switch {
 	case config.Rule == FCFS:
 	case e.inArrivalOrder:
-		e.backlog.reset()
-		e.candidates = &e.backlog
+		e.arrivals.reset()
+		e.candidates = &e.arrivals
 	case e.sharesIndex:
 		e.candidates = e.queue
 	default:
@@ -164,10 +164,10 @@ func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 		e.refused = 0
 	}
 	for isResumed := false; e.sizes.mayHave(e.refused, c.free.Processors); isResumed = true {
-		c.open(&e.opening, &e.reserved)
-		e.opening.refused = uint32(e.refused)
-		e.opening.isResumed = isResumed
-		id := e.candidates.first(c, &e.opening)
+		c.open(&e.window, &e.reserved)
+		e.window.refused = uint32(e.refused)
+		e.window.isResumed = isResumed
+		id := e.candidates.first(c, &e.window)
 		if id == none || len(c.started)%startsPerCheck == startsPerCheck-1 && c.mustQuit(ctx) {
 			break
 		}
@@ -182,7 +182,7 @@ func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 			c.startBeside(id, &e.reserved)
 			e.dequeue(c, id)
 		default:
-			e.backlog.add(c, id)
+			e.arrivals.add(c, id)
 		}
 	}
 	e.refused = c.free.Processors

@@ -7,15 +7,15 @@ import (
 )
 
 // An index holds waiting jobs in some order. Jobs are added in the order of arrival, and removed once they wait no more.
-// All but the backlog also take a job that returns.
+// All but the arrivalIndex also take a job that returns.
 type index interface {
 	add(c *Cluster, id int)
 	remove(c *Cluster, id int)
-	// first returns the first job that the opening admits and confirms, or none.
-	first(c *Cluster, o *opening) int
+	// first returns the first job that the window admits and confirms, or none.
+	first(c *Cluster, w *window) int
 }
 
-// newIndex returns an index for any order. That of arrival has the backlog too, which is faster.
+// newIndex returns an index for any order. That of arrival has the arrivalIndex too, which is faster.
 func newIndex(order *formula.Formula, shortestFirst bool) index {
 	if order.IsArrival() {
 		order = nil
@@ -53,7 +53,7 @@ func (r rank) before(other rank) bool {
 }
 
 // The trees split jobs into lanes by size, a power of two to each. Within a lane sizes are alike,
-// so the least demand under a node nearly always tells whether some job there fits an opening.
+// so the least demand under a node nearly always tells whether some job there fits a window.
 const laneCount = 33
 
 // laneOf puts size 1 in lane 0, 2 in lane 1, 3 and 4 in lane 2, and so on.
@@ -62,9 +62,9 @@ func laneOf(processors uint32) int { return bits.Len32(processors - 1) }
 // A laneSet has a bit for each lane.
 type laneSet uint64
 
-// admittedBy keeps the lanes that may have a job of a size that the opening takes.
-func (s laneSet) admittedBy(o *opening) laneSet {
-	return s & (2<<laneOf(o.free.processors) - 1<<laneOf(o.refused+1))
+// admittedBy keeps the lanes that may have a job of a size that the window takes.
+func (s laneSet) admittedBy(w *window) laneSet {
+	return s & (2<<laneOf(w.free.processors) - 1<<laneOf(w.refused+1))
 }
 
 func (s laneSet) lowest() int { return bits.TrailingZeros64(uint64(s)) }

@@ -120,19 +120,23 @@ func (l *preemptiveLoop) fixedPriority(id int32) float64 {
 	return l.setup.Order.Priority(&values)
 }
 
+// bitOf finds a job in preemptiveLoop.waiting.
+func bitOf(id int32) (word int, bit uint64) { return int(uint32(id) / 64), 1 << (uint32(id) % 64) }
+
 func (l *preemptiveLoop) enqueue(id int32) {
-	l.waiting[id>>6] |= 1 << (id & 63)
+	word, bit := bitOf(id)
+	l.waiting[word] |= bit
 	l.waitingCount++
-	l.firstWord = min(l.firstWord, int(id>>6))
+	l.firstWord = min(l.firstWord, word)
 }
 
 // anyOlderWaits reports whether a job of a lower number is waiting.
 func (l *preemptiveLoop) anyOlderWaits(id int32) bool {
-	word := int(id >> 6)
+	word, bit := bitOf(id)
 	for l.firstWord < word && l.waiting[l.firstWord] == 0 {
 		l.firstWord++
 	}
-	return l.firstWord < word || l.waiting[word]&(1<<(id&63)-1) != 0
+	return l.firstWord < word || l.waiting[word]&(bit-1) != 0
 }
 
 // pass runs each job that fits in what the higher ones leave, and stops the others.
@@ -223,7 +227,8 @@ func (l *preemptiveLoop) start(id int32) {
 	stint.Processors = j.size
 	l.finishes.add(stint.End, int(id))
 	l.free -= job.Size
-	l.waiting[id>>6] &^= 1 << (id & 63)
+	word, bit := bitOf(id)
+	l.waiting[word] &^= bit
 	l.waitingCount--
 	l.guard.checkStart(l.Simulation)
 }

@@ -107,8 +107,10 @@ func (l *priorityList) remove(job listedJob) {
 	}
 	s.jobs = jobs[:len(jobs)-1]
 	a := &s.current
+	// The bits above that place move down with their jobs.
 	a.running = a.running&(1<<place-1) | a.running>>(place+1)<<place
 	a.held -= int(job.size)
+	// A waiting job below it now has that much more room.
 	a.threshold -= int(job.size)
 	switch {
 	case len(s.jobs) == 0 && len(l.segments) > 1:

@@ -71,14 +71,14 @@ func (t *rankTree) remove(_ *Cluster, id int) {
 	t.spare = append(t.spare, n)
 }
 
-func (t *rankTree) first(c *Cluster, o *opening) int {
-	wantsHead := o == &everything
+func (t *rankTree) first(c *Cluster, w *window) int {
+	wantsHead := w == &everything
 	if wantsHead && t.head != 0 {
 		return t.nodes[t.head].rank.job
 	}
 	var best int32
-	for lanes := t.occupied.admittedBy(o); lanes != 0; lanes = lanes.withoutLowest() {
-		n := t.search(c, o, t.roots[lanes.lowest()])
+	for lanes := t.occupied.admittedBy(w); lanes != 0; lanes = lanes.withoutLowest() {
+		n := t.search(c, w, t.roots[lanes.lowest()])
 		if n != 0 && (best == 0 || t.nodes[n].rank.before(t.nodes[best].rank)) {
 			best = n
 		}
@@ -92,15 +92,15 @@ func (t *rankTree) first(c *Cluster, o *opening) int {
 	return t.nodes[best].rank.job
 }
 
-// search returns the first node under root whose job can use the opening, or 0.
-func (t *rankTree) search(c *Cluster, o *opening, root int32) int32 {
-	for o.admits(t.nodes[root].least) {
+// search returns the first node under root whose job can use the window, or 0.
+func (t *rankTree) search(c *Cluster, w *window, root int32) int32 {
+	for w.admits(t.nodes[root].least) {
 		node := &t.nodes[root]
-		found := t.search(c, o, node.left)
+		found := t.search(c, w, node.left)
 		if found != 0 {
 			return found
 		}
-		if o.admits(node.own) && o.confirms(c, node.rank.job) {
+		if w.admits(node.own) && w.confirms(c, node.rank.job) {
 			return root
 		}
 		root = node.right

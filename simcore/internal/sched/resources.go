@@ -170,18 +170,18 @@ func (c *Cluster) demand(id int) demand {
 	return demand{math.Float64bits(j.predicted), c.amount(j.need)}
 }
 
-// nothing is the demand of an empty place: no opening admits it.
+// nothing is the demand of an empty place: no window admits it.
 var nothing = demand{math.Float64bits(math.Inf(1)), amount{math.MaxUint32, math.MaxUint32}}
 
 func least(a, b demand) demand {
 	return demand{min(a.predictedBits, b.predictedBits), amount{min(a.processors, b.processors), min(a.memory, b.memory)}}
 }
 
-// An opening is the room that a reservation leaves, in the terms of an index.
-type opening struct {
+// A window is the backfill window: the room that a reservation leaves, in the terms of an index.
+type window struct {
 	now, shadow float64
 	free, spare amount
-	// Jobs of at most refused processors are known not to fit the opening. It is below the free processors.
+	// Jobs of at most refused processors are known not to fit the window. It is below the free processors.
 	refused uint32
 	// isResumed says that nothing has changed since the last search but the start of the job that it found.
 	// An index may then go on from that job.
@@ -190,32 +190,32 @@ type opening struct {
 	reserved *reservation
 }
 
-// everything is the opening that admits every job.
-var everything = opening{free: amount{math.MaxInt32, math.MaxInt32}, spare: amount{math.MaxInt32, math.MaxInt32}}
+// everything is the window that admits every job.
+var everything = window{free: amount{math.MaxInt32, math.MaxInt32}, spare: amount{math.MaxInt32, math.MaxInt32}}
 
-// open makes o the opening that a reservation leaves now.
-func (c *Cluster) open(o *opening, r *reservation) {
-	o.now = c.now
-	o.shadow = r.shadow
-	o.free = c.amount(c.free)
-	o.spare = c.amount(r.spare)
-	o.reserved = nil
+// open makes w the window that a reservation leaves now.
+func (c *Cluster) open(w *window, r *reservation) {
+	w.now = c.now
+	w.shadow = r.shadow
+	w.free = c.amount(c.free)
+	w.spare = c.amount(r.spare)
+	w.reserved = nil
 	if c.memoryShift > 0 || c.nodes != nil {
-		o.reserved = r
+		w.reserved = r
 	}
 }
 
 // admits is true of every job that canBackfill allows. It is also true of the least demand
 // of a group that has such a job, so a tree can skip a subtree whose least demand it refuses.
-func (o *opening) admits(d demand) bool {
-	return d.within(o.free) && (d.within(o.spare) || o.isInTime(d))
+func (w *window) admits(d demand) bool {
+	return d.within(w.free) && (d.within(w.spare) || w.isInTime(d))
 }
 
-func (o *opening) isInTime(d demand) bool {
-	return o.now+math.Float64frombits(d.predictedBits) <= o.shadow
+func (w *window) isInTime(d demand) bool {
+	return w.now+math.Float64frombits(d.predictedBits) <= w.shadow
 }
 
-// confirms settles whether a job that the opening admits can really start.
-func (o *opening) confirms(c *Cluster, id int) bool {
-	return o.reserved == nil || c.canBackfill(id, o.reserved)
+// confirms settles whether a job that the window admits can really start.
+func (w *window) confirms(c *Cluster, id int) bool {
+	return w.reserved == nil || c.canBackfill(id, w.reserved)
 }

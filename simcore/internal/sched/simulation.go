@@ -75,8 +75,8 @@ type Simulation struct {
 	// readsRecords says that a job is more than its size and times, and needsDetails that the cluster needs its Details.
 	readsRecords, needsDetails bool
 	tracking
-	// classic is nil until a run is one.
-	classic        *classic
+	// The special loops are kept for their memory. easyLoop is large, and so is nil until a run needs it.
+	easyLoop       *easyLoop
 	preemptiveLoop preemptiveLoop
 }
 
@@ -135,11 +135,11 @@ const instantsPerCheck = 64
 // Run schedules every job of a setup that has no guests. The schedule is valid until the next run.
 func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
 	s.configure(setup)
-	if s.isClassic() {
-		if s.classic == nil {
-			s.classic = new(classic)
+	if s.suitsEASYLoop() {
+		if s.easyLoop == nil {
+			s.easyLoop = new(easyLoop)
 		}
-		if s.classic.run(ctx, &s.own.schedule, setup.Capacity.Processors) {
+		if s.easyLoop.run(ctx, &s.own.schedule, setup.Capacity.Processors) {
 			s.own.unsettled = 0
 			return s.own.schedule, nil
 		}
@@ -163,13 +163,6 @@ func (s *Simulation) Run(ctx context.Context, setup Setup) (Schedule, error) {
 		}
 	}
 	return s.Schedule(), nil
-}
-
-// isClassic reports whether the run is EASY in the order of arrival, and reads only the jobs' sizes and times.
-func (s *Simulation) isClassic() bool {
-	setup := &s.setup
-	inArrivalOrder := setup.Order.IsArrival() && setup.BackfillOrder.IsArrival() && !setup.ShortestFirst
-	return setup.Rule == EASY && inArrivalOrder && !setup.tracksProgress && !s.readsRecords
 }
 
 // IsDone reports whether the schedule of the machine's own workload is complete.

@@ -10,10 +10,9 @@ type sizes struct {
 
 const distinctSizes = 64
 
+// placeOfSize ends in a remainder, which changes nothing but tells the compiler that the place is within the bounds.
 func placeOfSize(processors int) uint {
-	// This has every bit set for a large job, with no branch to mispredict.
-	isLarge := (distinctSizes - processors) >> 63
-	return uint((processors-1)|isLarge) % distinctSizes
+	return uint(min(processors, distinctSizes)-1) % distinctSizes
 }
 
 func (s *sizes) add(processors int) {
@@ -25,9 +24,7 @@ func (s *sizes) add(processors int) {
 func (s *sizes) remove(processors int) {
 	place := placeOfSize(processors)
 	s.counts[place]--
-	// This is 1 if the count is now 0, with no branch to mispredict.
-	isGone := (uint64(s.counts[place]) - 1) >> 63
-	s.present &^= isGone << place
+	s.present &^= uint64(oneIf(s.counts[place] == 0)) << place
 }
 
 // mayHave is true if a job needs more processors than above and at most most. Where those are both large, it may be true anyway.

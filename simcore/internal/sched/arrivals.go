@@ -6,55 +6,55 @@ import (
 	"slices"
 )
 
-// A backlog is the index for the order of arrival. Since jobs only ever join at the end, its trees are plain arrays.
+// An arrivalIndex is the index for the order of arrival. Since jobs only ever join at the end, its trees are plain arrays.
 //
-// The youngest jobs are in a list instead, which is faster while it is short. Most start before they get to a lane's tree.
-type backlog struct {
-	young young
-	// isInYoung says that the last search found nothing in the lanes, so a resumed one can skip them.
-	isInYoung bool
-	lanes     [laneCount]lane
-	occupied  laneSet
-	// aged is a buffer for the jobs that move from young to the lanes.
+// The latest jobs are in a list instead, which is faster while it is short. Most start before they get to a lane's tree.
+type arrivalIndex struct {
+	recent recentJobs
+	// isInRecent says that the last search found nothing in the lanes, so a resumed one can skip them.
+	isInRecent bool
+	lanes      [laneCount]lane
+	occupied   laneSet
+	// aged is a buffer for the jobs that move from recent to the lanes.
 	aged []entry
 }
 
-func (b *backlog) reset() {
-	b.young.reset()
-	for i := range b.lanes {
-		b.lanes[i] = lane{jobs: b.lanes[i].jobs[:0], tree: b.lanes[i].tree[:0]}
+func (x *arrivalIndex) reset() {
+	x.recent.reset()
+	for i := range x.lanes {
+		x.lanes[i] = lane{jobs: x.lanes[i].jobs[:0], tree: x.lanes[i].tree[:0]}
 	}
-	b.occupied = 0
+	x.occupied = 0
 }
 
-func (b *backlog) add(c *Cluster, id int) { b.push(entry{c.demand(id), id}) }
+func (x *arrivalIndex) add(c *Cluster, id int) { x.push(entry{c.demand(id), id}) }
 
-func (b *backlog) push(e entry) {
-	if b.young.isBetweenBlocks() {
-		b.aged = b.young.makeRoom(b.aged[:0])
-		for _, old := range b.aged {
+func (x *arrivalIndex) push(e entry) {
+	if x.recent.isBetweenBlocks() {
+		x.aged = x.recent.makeRoom(x.aged[:0])
+		for _, old := range x.aged {
 			i := laneOf(old.processors)
-			b.lanes[i].add(old.job, old.demand)
-			b.occupied |= 1 << i
+			x.lanes[i].add(old.job, old.demand)
+			x.occupied |= 1 << i
 		}
 	}
-	b.young.add(e)
+	x.recent.add(e)
 }
 
-func (b *backlog) remove(c *Cluster, id int) { b.drop(id, c.demand(id).processors) }
+func (x *arrivalIndex) remove(c *Cluster, id int) { x.drop(id, c.demand(id).processors) }
 
-func (b *backlog) drop(id int, processors uint32) {
-	if place, isYoung := b.young.placeOf(id); isYoung {
-		b.young.vacate(place)
+func (x *arrivalIndex) drop(id int, processors uint32) {
+	if place, isRecent := x.recent.placeOf(id); isRecent {
+		x.recent.vacate(place)
 		return
 	}
 	i := laneOf(processors)
-	l := &b.lanes[i]
+	l := &x.lanes[i]
 	l.set(l.slotOf(id), nothing)
 	if l.tree[1] == nothing {
 		l.jobs = l.jobs[:0]
 		l.oldest = 0
-		b.occupied &^= 1 << i
+		x.occupied &^= 1 << i
 		return
 	}
 	slots := l.tree[len(l.tree)/2:]
@@ -64,13 +64,13 @@ func (b *backlog) drop(id int, processors uint32) {
 }
 
 // oldest returns the first of all the jobs, or none.
-func (b *backlog) oldest() int {
+func (x *arrivalIndex) oldest() int {
 	oldest := none
-	if place := b.young.oldest(); place < mostYoung {
-		oldest = b.young.entries[place].job
+	if place := x.recent.oldest(); place < mostRecent {
+		oldest = x.recent.entries[place].job
 	}
-	for lanes := b.occupied; lanes != 0; lanes = lanes.withoutLowest() {
-		l := &b.lanes[lanes.lowest()]
+	for lanes := x.occupied; lanes != 0; lanes = lanes.withoutLowest() {
+		l := &x.lanes[lanes.lowest()]
 		if oldest == none || l.jobs[l.oldest] < oldest {
 			oldest = l.jobs[l.oldest]
 		}
@@ -78,27 +78,27 @@ func (b *backlog) oldest() int {
 	return oldest
 }
 
-func (b *backlog) first(c *Cluster, o *opening) int {
-	if o.isResumed && b.isInYoung {
-		return b.young.first(c, o, b.young.found)
+func (x *arrivalIndex) first(c *Cluster, w *window) int {
+	if w.isResumed && x.isInRecent {
+		return x.recent.first(c, w, x.recent.found)
 	}
-	if b.occupied != 0 {
-		id := b.firstInLanes(c, o)
+	if x.occupied != 0 {
+		id := x.firstInLanes(c, w)
 		if id != none {
-			b.isInYoung = false
+			x.isInRecent = false
 			return id
 		}
 	}
-	b.isInYoung = true
-	return b.young.first(c, o, 0)
+	x.isInRecent = true
+	return x.recent.first(c, w, 0)
 }
 
-func (b *backlog) firstInLanes(c *Cluster, o *opening) int {
+func (x *arrivalIndex) firstInLanes(c *Cluster, w *window) int {
 	earliest := math.MaxInt
-	for lanes := b.occupied.admittedBy(o); lanes != 0; lanes = lanes.withoutLowest() {
-		l := &b.lanes[lanes.lowest()]
-		if o.admits(l.tree[1]) && l.jobs[l.oldest] < earliest {
-			earliest = l.first(c, o, earliest)
+	for lanes := x.occupied.admittedBy(w); lanes != 0; lanes = lanes.withoutLowest() {
+		l := &x.lanes[lanes.lowest()]
+		if w.admits(l.tree[1]) && l.jobs[l.oldest] < earliest {
+			earliest = l.first(c, w, earliest)
 		}
 	}
 	if earliest == math.MaxInt {
@@ -138,6 +138,7 @@ func (l *lane) slotOf(id int) int {
 
 func (l *lane) set(slot int, d demand) {
 	tree := l.tree
+	// The node's sibling is node^1. The climb ends at the first node that would not change.
 	for node := uint(len(tree)/2 + slot); node >= 1 && tree[node] != d; node /= 2 {
 		tree[node] = d
 		d = least(d, tree[node^1])
@@ -172,20 +173,20 @@ func (l *lane) repack() {
 	}
 }
 
-// first returns the lane's first job that can use the opening, if that is below best, and otherwise best.
-func (l *lane) first(c *Cluster, o *opening, best int) int {
+// first returns the lane's first job that can use the window, if that is below best, and otherwise best.
+func (l *lane) first(c *Cluster, w *window, best int) int {
 	tree := l.tree
 	slots := len(tree) / 2
 	// Starting from the oldest job costs the logarithm of the distance to the one found, not that of the whole queue.
 	node := slots + l.oldest
 	for node != 1 {
-		if o.admits(tree[node]) {
+		if w.admits(tree[node]) {
 			if node < slots {
 				node *= 2
 				continue
 			}
 			id := l.jobs[node-slots]
-			if o.confirms(c, id) {
+			if w.confirms(c, id) {
 				l.found = node - slots
 				return min(id, best)
 			}
