@@ -78,7 +78,9 @@ func (x *arrivalIndex) oldest() int {
 	return oldest
 }
 
-func (x *arrivalIndex) first(c *Cluster, w *window) int {
+func (x *arrivalIndex) first(c *Cluster, w *window) rank { return rank{job: x.firstJob(c, w)} }
+
+func (x *arrivalIndex) firstJob(c *Cluster, w *window) int {
 	if w.isResumed && x.isInRecent {
 		return x.recent.first(c, w, x.recent.found)
 	}
@@ -186,7 +188,7 @@ func (l *lane) first(c *Cluster, w *window, best int) int {
 				continue
 			}
 			id := l.jobs[node-slots]
-			if w.confirms(c, id) {
+			if !w.hasPassed(rank{job: id}) && w.confirms(c, id) {
 				l.found = node - slots
 				return min(id, best)
 			}

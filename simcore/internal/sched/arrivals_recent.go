@@ -139,14 +139,16 @@ func (r *recentJobs) makeRoom(dropped []entry) []entry {
 	return dropped
 }
 
-// first returns the first job that the window admits and confirms, or none. It begins with the block of a place.
+// first returns the first job that the window admits and confirms, or none. It begins at a place.
 func (r *recentJobs) first(c *Cluster, w *window, from uint) int {
 	// The margin is for the rounding of now + predicted.
 	slack := w.shadow - w.now + w.shadow*0x1p-50
 	free, spare := bound(sizeGrade(w.free.processors)), bound(sizeGrade(w.spare.processors))
 	short := bound(lengthGrade(math.Float64bits(slack)))
-	for first := from &^ (blockSize - 1); first < r.end; first += blockSize {
-		for passing := r.blockOf(first).passing(free, spare, short); passing != 0; passing &= passing - 1 {
+	// unseen masks out the places of the first block that lie before from.
+	unseen := uint64(math.MaxUint64) << (from % blockSize)
+	for first := from - from%blockSize; first < r.end; first += blockSize {
+		for passing := r.blockOf(first).passing(free, spare, short) & unseen; passing != 0; passing &= passing - 1 {
 			place := first + uint(bits.TrailingZeros64(passing))
 			e := &r.entries[place%mostRecent]
 			// Which of the two reasons admits a job is hard to predict, so they are joined with no branch.
@@ -156,6 +158,7 @@ func (r *recentJobs) first(c *Cluster, w *window, from uint) int {
 				return e.job
 			}
 		}
+		unseen = math.MaxUint64
 	}
 	return none
 }

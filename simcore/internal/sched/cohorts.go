@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore/internal/formula"
+	"github.com/gridsweep/gridsweep/simcore/internal/machine"
 )
 
 // cohorts is the index for ranks that change while jobs wait.
@@ -53,6 +54,8 @@ type traits struct {
 	processors int
 	memory     int64
 	user       int32
+	// request is nil on a count of processors.
+	request *machine.Request
 }
 
 func newCohorts(order *formula.Formula, shortestFirst bool) *cohorts {
@@ -71,6 +74,9 @@ func (x *cohorts) describe(t *traits, c *Cluster, id int) {
 	if !x.order.FavoursAge() {
 		// Only jobs that came together are then alike.
 		t.values[formula.Wait] = j.submit
+	}
+	if c.nodes != nil {
+		t.request = c.nodes.jobs[id].Request
 	}
 	if x.fronts.readsUsers {
 		t.user = c.details[id].User
@@ -160,9 +166,9 @@ func (x *cohorts) anyWithin(room amount) bool {
 	return slices.ContainsFunc(x.demands, func(d demand) bool { return d.within(room) })
 }
 
-func (x *cohorts) first(c *Cluster, w *window) int {
+func (x *cohorts) first(c *Cluster, w *window) rank {
 	if len(x.rows) == 1 && w == &everything {
-		return x.fronts.jobs[0]
+		return rank{job: x.fronts.jobs[0]}
 	}
 	best := rank{job: none}
 	var priorities []float64
@@ -177,11 +183,19 @@ func (x *cohorts) first(c *Cluster, w *window) int {
 		if x.shortestFirst {
 			r.length = c.jobs[r.job].predicted
 		}
-		if (best.job == none || r.before(best)) && w.confirms(c, r.job) {
+		hasPassed := w.hasPassed(r)
+		switch {
+		case best.job != none && !r.before(best), hasPassed && x.members[r.job].younger == none, !w.confirms(c, r.job):
+		case hasPassed:
+			// A younger job of its cohort may still have its turn, so the front becomes a cohort of its own.
+			x.remove(c, r.job)
+			x.add(c, r.job)
+			return x.first(c, w)
+		default:
 			best = r
 		}
 	}
-	return best.job
+	return best
 }
 
 // priorities ranks the fronts the first time that a pass asks.

@@ -54,19 +54,7 @@ func (e *easy) reset(c *Cluster) {
 }
 
 func (e *easy) pass(ctx context.Context, c *Cluster) {
-	for _, id := range c.ended {
-		// A job that was to end before the shadow time changes nothing then, nor just before.
-		if j := &c.jobs[id]; j.expected >= e.reserved.shadow {
-			e.refused = 0
-			if !e.reserved.survives(j) {
-				e.reservedFor = none
-			}
-		}
-	}
-	// On nodes a reservation also depends on outages, and on where other jobs were put.
-	if c.nodes != nil {
-		e.reservedFor = none
-	}
+	e.reviewReservation(c)
 	if c.isDisturbed {
 		e.follow(c)
 	}
@@ -97,7 +85,7 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 			if c.mustQuit(ctx) {
 				return
 			}
-			head = e.queue.first(c, &everything)
+			head = e.queue.first(c, &everything).job
 		}
 		if !c.hasRoomFor(head) || !c.fits(head) {
 			if e.candidates != nil {
@@ -107,6 +95,23 @@ func (e *easy) pass(ctx context.Context, c *Cluster) {
 		}
 		c.start(head)
 		e.dequeue(c, head)
+		e.reservedFor = none
+	}
+}
+
+// reviewReservation drops the reservation if the jobs that have ended may have changed it.
+func (e *easy) reviewReservation(c *Cluster) {
+	for _, id := range c.ended {
+		// A job that was to end before the shadow time changes nothing then, nor just before.
+		if j := &c.jobs[id]; j.expected >= e.reserved.shadow {
+			e.refused = 0
+			if !e.reserved.survives(j) {
+				e.reservedFor = none
+			}
+		}
+	}
+	// On nodes a reservation also depends on outages, and on where other jobs were put.
+	if c.nodes != nil {
 		e.reservedFor = none
 	}
 }
@@ -147,8 +152,8 @@ const startsPerCheck = 16
 
 // backfill starts, in the backfill order, the jobs that cannot delay the head.
 //
-// A job that fails the backfill test cannot pass it later under the same reservation, since the time left and the
-// free resources only shrink. So asking an index for the first job that passes, repeatedly, equals one walk of the queue.
+// It asks an index, again and again, for the first job that passes the test and follows the last one started.
+// That equals one walk of the queue.
 func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 	corrected := c.correct(false)
 	// A shadow time that has been reached depends on jobs that have outlived their limits, so it moves with the clock.
@@ -167,7 +172,8 @@ func (e *easy) backfill(ctx context.Context, c *Cluster, head int) {
 		c.open(&e.window, &e.reserved)
 		e.window.refused = uint32(e.refused)
 		e.window.isResumed = isResumed
-		id := e.candidates.first(c, &e.window)
+		e.window.last = e.candidates.first(c, &e.window)
+		id := e.window.last.job
 		if id == none || len(c.started)%startsPerCheck == startsPerCheck-1 && c.mustQuit(ctx) {
 			break
 		}

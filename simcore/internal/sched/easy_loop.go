@@ -152,7 +152,7 @@ func (l *easyLoop) pass() {
 		w.free.processors = uint32(l.free)
 		w.spare.processors = uint32(l.reserved.spare.Processors)
 		w.refused = uint32(l.refused)
-		id := l.queue.first(nil, w)
+		id := l.queue.firstJob(nil, w)
 		if id == none {
 			break
 		}

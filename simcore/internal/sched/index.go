@@ -11,8 +11,8 @@ import (
 type index interface {
 	add(c *Cluster, id int)
 	remove(c *Cluster, id int)
-	// first returns the first job that the window admits and confirms, or none.
-	first(c *Cluster, w *window) int
+	// first returns the rank of the first job that the window admits and confirms. Its job may be none.
+	first(c *Cluster, w *window) rank
 }
 
 // newIndex returns an index for any order. That of arrival has the arrivalIndex too, which is faster.

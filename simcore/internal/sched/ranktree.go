@@ -71,10 +71,10 @@ func (t *rankTree) remove(_ *Cluster, id int) {
 	t.spare = append(t.spare, n)
 }
 
-func (t *rankTree) first(c *Cluster, w *window) int {
+func (t *rankTree) first(c *Cluster, w *window) rank {
 	wantsHead := w == &everything
 	if wantsHead && t.head != 0 {
-		return t.nodes[t.head].rank.job
+		return t.nodes[t.head].rank
 	}
 	var best int32
 	for lanes := t.occupied.admittedBy(w); lanes != 0; lanes = lanes.withoutLowest() {
@@ -84,12 +84,12 @@ func (t *rankTree) first(c *Cluster, w *window) int {
 		}
 	}
 	if best == 0 {
-		return none
+		return rank{job: none}
 	}
 	if wantsHead {
 		t.head = best
 	}
-	return t.nodes[best].rank.job
+	return t.nodes[best].rank
 }
 
 // search returns the first node under root whose job can use the window, or 0.
@@ -100,7 +100,7 @@ func (t *rankTree) search(c *Cluster, w *window, root int32) int32 {
 		if found != 0 {
 			return found
 		}
-		if w.admits(node.own) && w.confirms(c, node.rank.job) {
+		if w.admits(node.own) && !w.hasPassed(node.rank) && w.confirms(c, node.rank.job) {
 			return root
 		}
 		root = node.right

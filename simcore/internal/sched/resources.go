@@ -183,9 +183,10 @@ type window struct {
 	free, spare amount
 	// Jobs of at most refused processors are known not to fit the window. It is below the free processors.
 	refused uint32
-	// isResumed says that nothing has changed since the last search but the start of the job that it found.
-	// An index may then go on from that job.
+	// isResumed says that nothing has changed since the last search but the start of the job that it found, whose rank is last.
+	// The search then goes on from that job.
 	isResumed bool
+	last      rank
 	// reserved is the reservation against which each job found must be checked exactly. It is nil where the amounts are exact.
 	reserved *reservation
 }
@@ -219,3 +220,7 @@ func (w *window) isInTime(d demand) bool {
 func (w *window) confirms(c *Cluster, id int) bool {
 	return w.reserved == nil || c.canBackfill(id, w.reserved)
 }
+
+// hasPassed reports whether a job has had its turn in this pass. On nodes a later start can change
+// the best fit of a job that was refused, so that the window would now confirm it.
+func (w *window) hasPassed(r rank) bool { return w.isResumed && r.before(w.last) }
