@@ -88,12 +88,6 @@ func (c *Cluster) attained(p *progress) float64 {
 	return p.attained + working*p.rate
 }
 
-// remaining is the work that a job is expected to have left.
-func (c *Cluster) remaining(id int) float64 {
-	p := &c.progress[id]
-	return later(0, p.predicted-c.attained(p))
-}
-
 // waitingSince is when a waiting job would have come, had it waited in one piece. Like waited, it needs no tracking.
 func (c *Cluster) waitingSince(id int) float64 {
 	if !c.config.tracksProgress {
