@@ -39,8 +39,8 @@ type localDraw struct {
 	seed             uint64
 }
 
-// maxHistoryJobs keeps the histories of a sweep within about 24 MB.
-const maxHistoryJobs = 500_000
+// maxHistoryJobs keeps the histories of a sweep within about 10 MB.
+const maxHistoryJobs = 200_000
 
 // spareSites keeps the memory of finished runs.
 var spareSites = sync.Pool{New: func() any { return new(site) }}
