@@ -11,11 +11,11 @@ import (
 // by its age and likeness, is learnt from the outcomes, so it adapts to each site.
 // About half of all jobs outlive the answer, so it is no time limit.
 func Best() Runtime {
-	return &best{users: map[Label]history{}, trust: newTrust()}
+	return &best{users: map[Label]*history{}, trust: newTrust()}
 }
 
 type best struct {
-	users  map[Label]history
+	users  map[Label]*history
 	anyone history
 	trust  trust
 
@@ -23,23 +23,8 @@ type best struct {
 	asked  Job
 	answer float64
 
-	predicting brief
-	votes      []vote
-	// lessons are for the latest jobs to end, since a sweep's other jobs need the same. The oldest is at nextLesson.
-	lessons    [16]*lesson
-	nextLesson int
-}
-
-// A lesson is what Predict had to go by for a job that has ended.
-type lesson struct {
-	key lessonKey
-	brief
-}
-
-// A lessonKey tells lessons apart. What ended before a submission never changes, but some of it may be forgotten.
-type lessonKey struct {
-	job         Job
-	own, anyone int
+	// briefs is a cache, since the jobs of a sweep mostly differ only in when they are submitted.
+	briefs [32]*brief
 }
 
 const (
@@ -48,127 +33,132 @@ const (
 	otherJobs = 8
 	// keptJobs is far more, so that a job that waited long still finds those that came before it.
 	keptJobs = 1 << 14
+	// A suggestion with a negligible share of the weight has no vote.
+	negligible = 1e-4
 )
 
 func (b *best) Predict(job Job) float64 {
-	if len(b.anyone) == 0 {
+	if len(b.anyone.ends) == 0 {
 		return uninformed(job)
 	}
 	// A sweep submits the same job many times at once.
 	if b.answer == 0 || job != b.asked {
+		brief := b.briefFor(job, math.Inf(1))
+		weights, total := b.trust.weigh(brief)
 		b.asked = job
-		b.answer = b.predict(job)
+		b.answer = mostAccurate(brief.runtimes[:brief.count], brief.shortestFirst(), weights, negligible*total)
 	}
 	return b.answer
-}
-
-func (b *best) predict(job Job) float64 {
-	b.predicting.suggest(job, b.users[job.User], b.anyone)
-	weights, total := b.trust.weigh(&b.predicting)
-	b.votes = b.votes[:0]
-	for i, weight := range weights {
-		if weight > 1e-4*total {
-			b.votes = append(b.votes, vote{runtime: b.predicting.runtimes[i], weight: weight})
-		}
-	}
-	return mostAccurate(b.votes)
 }
 
 func (b *best) Observe(outcome Outcome) {
 	b.answer = 0
 	outcome.Runtime = max(outcome.Runtime, shortest)
-	own := b.users[outcome.User]
-	lesson := b.lessonFor(outcome, own.kept(), b.anyone.kept())
-	if lesson.count > 1 {
-		b.trust.learn(&lesson.brief, outcome.Runtime)
+	// Whatever ended after the submission is left out, so as to learn from what Predict saw.
+	brief := b.briefFor(outcome.Job, outcome.Submit)
+	if brief.count > 1 {
+		b.trust.learn(brief, outcome.Runtime)
 	}
-	latest := lesson.subject
+	latest := brief.subject
 	latest.end(outcome)
-	b.users[outcome.User] = own.with(&latest)
-	b.anyone = b.anyone.with(&latest)
+	b.historyOf(outcome.User).add(&latest)
+	b.anyone.add(&latest)
 }
 
-// A history is precedents in the order that they ended.
-type history []precedent
-
-// with adds one. From time to time it drops those that are forgotten, so as to use their memory again.
-func (h history) with(latest *precedent) history {
-	if len(h) == 2*keptJobs {
-		h = append(h[:0], h[keptJobs:]...)
+func (b *best) historyOf(user Label) *history {
+	h := b.users[user]
+	if h == nil {
+		h = new(history)
+		b.users[user] = h
 	}
-	if len(h) == cap(h) {
-		h = slices.Grow(h, len(h))
-	}
-	return append(h, *latest)
+	return h
 }
 
-// kept is the latest, and keptJobs before that.
-func (h history) kept() []precedent { return h[max(0, len(h)-1-keptJobs):] }
-
-// endedBy returns the precedents that had ended at a time. That is mostly nearly all, so it strides back from the last.
-func endedBy(past []precedent, time float64) []precedent {
-	stride := 1
-	for stride <= len(past) && past[len(past)-stride].End > time {
-		stride *= 2
+// briefFor returns what the jobs that had ended by a time suggest for a job. It is good until the next call.
+func (b *best) briefFor(job Job, time float64) *brief {
+	own := b.historyOf(job.User)
+	key := briefKey{job: job, own: own.latest(ownJobs, time), anyone: b.anyone.latest(otherJobs, time)}
+	key.job.Submit = 0
+	slot := &b.briefs[(key.own.to+key.anyone.to)%len(b.briefs)]
+	if *slot == nil {
+		*slot = new(brief)
 	}
-	from := max(0, len(past)-stride)
-	return past[:from+sort.Search(len(past)-from, func(i int) bool { return past[from+i].End > time })]
+	found := *slot
+	switch {
+	case found.key != key || found.count == 0:
+		found.key = key
+		found.suggest(job, own.in(key.own), b.anyone.in(key.anyone))
+	case found.subject.Submit != job.Submit:
+		found.submitAt(job.Submit)
+	}
+	return found
 }
 
-// lessonFor leaves out whatever ended after the submission, so as to learn from what Predict saw.
-func (b *best) lessonFor(outcome Outcome, own, anyone []precedent) *lesson {
-	known := func(past []precedent, most int) int { return len(endedBy(past[:min(len(past), most)], outcome.Submit)) }
-	key := lessonKey{job: outcome.Job, own: known(own, ownJobs), anyone: known(anyone, otherJobs)}
-	for _, kept := range &b.lessons {
-		if kept != nil && kept.key.job.Submit == key.job.Submit && kept.key == key {
-			return kept
+// A briefKey is all that decides a brief, but for the time of submission.
+type briefKey struct {
+	job         Job
+	own, anyone span
+}
+
+// A history is precedents in the order that they ended. They are numbered from 0, and the earliest are dropped.
+type history struct {
+	precedents []precedent
+	ends       []float64 // the same precedents' ends, which are quicker to search here
+	dropped    int
+}
+
+// A span is the precedents from one number until another.
+type span struct{ from, to int }
+
+func (h *history) in(s span) []precedent { return h.precedents[s.from-h.dropped : s.to-h.dropped] }
+
+// add appends a precedent. From time to time it drops those that are forgotten, so as to use their memory again.
+func (h *history) add(latest *precedent) {
+	if len(h.ends) == 2*keptJobs {
+		h.precedents = slices.Delete(h.precedents, 0, keptJobs)
+		h.ends = slices.Delete(h.ends, 0, keptJobs)
+		h.dropped += keptJobs
+	}
+	if len(h.precedents) == cap(h.precedents) {
+		h.precedents = slices.Grow(h.precedents, len(h.precedents))
+	}
+	h.precedents = append(h.precedents, *latest)
+	h.ends = append(h.ends, latest.End)
+}
+
+// latest returns the last so many precedents that had ended by a time. All but the last one and keptJobs before it are forgotten.
+func (h *history) latest(most int, time float64) span {
+	first := max(0, len(h.ends)-1-keptJobs)
+	// Mostly nearly all had ended, so the search strides back from the last.
+	from, to := len(h.ends), len(h.ends)
+	for stride := 1; from > first && h.ends[from-1] > time; stride *= 4 {
+		from, to = max(first, from-stride), from-1
+	}
+	to = from + sort.Search(to-from, func(i int) bool { return h.ends[from+i] > time })
+	return span{h.dropped + max(first, to-most), h.dropped + to}
+}
+
+// mostAccurate returns the p that maximises the sum of weight · min(p, r) / max(p, r) over the runtimes r that weigh more than least.
+// Between two runtimes that sum is below/p + above·p, which is convex, so p is one of them. The order has the shortest first.
+func mostAccurate(runtimes []float64, order []uint8, weights []float64, least float64) float64 {
+	var aboves [mostSuggestions]float64 // the sum of weight / runtime from each runtime up
+	var above float64
+	for _, i := range slices.Backward(order) {
+		if weights[i] > least {
+			above += weights[i] / runtimes[i]
+			aboves[i] = above
 		}
-	}
-	if b.lessons[b.nextLesson] == nil {
-		b.lessons[b.nextLesson] = new(lesson)
-	}
-	made := b.lessons[b.nextLesson]
-	b.nextLesson = (b.nextLesson + 1) % len(b.lessons)
-	made.suggest(outcome.Job, endedBy(own, outcome.Submit), endedBy(anyone, outcome.Submit))
-	made.key = key
-	if outcome.End <= outcome.Submit {
-		// This job is itself about to be known at that submission, so no other may have its lesson.
-		made.key.own = -1
-	}
-	return made
-}
-
-type vote struct {
-	runtime, weight float64
-	above           float64 // the sum of weight / runtime from this vote up
-}
-
-// mostAccurate returns the p that maximises the sum of weight · min(p, r) / max(p, r). Between
-// two runtimes that sum is below/p + above·p, which is convex, so p is one of them.
-func mostAccurate(votes []vote) float64 {
-	// Plain numbers sort fastest. A key has a runtime's bits, but for the last eight, which are the vote's place.
-	// Runtimes that differ only in those may come in either order, and are then as good as each other.
-	var keys [mostSuggestions]uint64
-	var unsorted [mostSuggestions]vote
-	copy(unsorted[:], votes)
-	for i, v := range votes {
-		keys[i] = math.Float64bits(v.runtime)&^0xff | uint64(i)
-	}
-	slices.Sort(keys[:len(votes)])
-	for i := range votes {
-		votes[i] = unsorted[uint8(keys[i])]
-	}
-	for i, above := len(votes)-1, 0.0; i >= 0; i-- {
-		above += votes[i].weight / votes[i].runtime
-		votes[i].above = above
 	}
 	below, answer, highest := 0.0, 0.0, math.Inf(-1)
-	for _, v := range votes {
-		if expected := below/v.runtime + v.above*v.runtime; expected > highest {
-			answer = v.runtime
+	for _, i := range order {
+		if weights[i] <= least {
+			continue
+		}
+		if expected := below/runtimes[i] + aboves[i]*runtimes[i]; expected > highest {
+			answer = runtimes[i]
 			highest = expected
 		}
-		below += v.weight * v.runtime
+		below += weights[i] * runtimes[i]
 	}
 	return answer
 }

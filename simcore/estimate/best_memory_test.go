@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -14,9 +15,10 @@ func TestWhatBestKeepsFromCallToCallChangesNoAnswer(t *testing.T) {
 		for range 150 {
 			now += float64(rapid.SampledFrom([]int{0, 0, 0, 7}).Draw(t, "gap"))
 			forgetting.answer = 0
-			clear(forgetting.lessons[:])
+			clear(forgetting.briefs[:])
 			if len(submitted) == 0 || rapid.Bool().Draw(t, "submits") {
-				job := Job{User: Number(rapid.IntRange(0, 1).Draw(t, "user")), Size: 1, Requested: 600, Submit: now}
+				request := rapid.SampledFrom([]float64{600, 600, 600, 900}).Draw(t, "request")
+				job := Job{User: Number(rapid.IntRange(0, 1).Draw(t, "user")), Size: 1, Requested: request, Submit: now}
 				submitted = append(submitted, job)
 				if got, want := keeping.Predict(job), forgetting.Predict(job); got != want {
 					t.Fatalf("got %v, want %v", got, want)
@@ -32,4 +34,35 @@ func TestWhatBestKeepsFromCallToCallChangesNoAnswer(t *testing.T) {
 			t.Fatal("they have learnt different things")
 		}
 	})
+}
+
+func TestAHistoryFindsWhatAScanOfAllPrecedentsFinds(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	var h history
+	var ends []float64
+	now := 0.0
+	for len(ends) < 4*keptJobs {
+		now += float64(rng.IntN(2))
+		ends = append(ends, now)
+		h.add(&precedent{Outcome: Outcome{End: now}})
+		if len(ends) > 100 && rng.IntN(100) > 0 {
+			continue
+		}
+		time := now - float64(rng.IntN(1<<rng.IntN(16)))
+		first := max(0, len(ends)-1-keptJobs)
+		want := span{first, first}
+		for want.to < len(ends) && ends[want.to] <= time {
+			want.to++
+		}
+		want.from = max(first, want.to-ownJobs)
+		got := h.latest(ownJobs, time)
+		if got != want {
+			t.Fatalf("of %d precedents, those by %v are %v, want %v", len(ends), time, got, want)
+		}
+		for i, p := range h.in(got) {
+			if p.End != ends[got.from+i] {
+				t.Fatalf("precedent %d ended at %v, want %v", got.from+i, p.End, ends[got.from+i])
+			}
+		}
+	}
 }

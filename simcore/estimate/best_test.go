@@ -11,16 +11,22 @@ import (
 
 func TestPrefixSumsFindWhatTryingEveryRuntimeFinds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		votes := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) vote {
-			return vote{runtime: float64(rapid.IntRange(1, 50).Draw(t, "runtime")), weight: rapid.Float64Range(0.001, 1).Draw(t, "weight")}
-		}), 1, 20).Draw(t, "votes")
+		b := brief{count: rapid.IntRange(1, 20).Draw(t, "count")}
+		weights := make([]float64, b.count)
+		for i := range weights {
+			b.runtimes[i] = float64(rapid.IntRange(1, 50).Draw(t, "runtime"))
+			weights[i] = rapid.Float64Range(0.001, 1).Draw(t, "weight")
+		}
+		least := rapid.Float64Range(0, 0.99).Draw(t, "cut") * floats.Max(weights)
 		expected := func(p float64) (sum float64) {
-			for _, v := range votes {
-				sum += v.weight * Accuracy(p, v.runtime)
+			for i, weight := range weights {
+				if weight > least {
+					sum += weight * Accuracy(p, b.runtimes[i])
+				}
 			}
 			return sum
 		}
-		answer := mostAccurate(votes)
+		answer := mostAccurate(b.runtimes[:b.count], b.shortestFirst(), weights, least)
 		for p := 0.5; p < 60; p += 0.5 {
 			if expected(p) > expected(answer)+1e-9 {
 				t.Fatalf("%v is better than the answer %v", p, answer)
@@ -72,8 +78,7 @@ func TestWeightsAreTheSoftmaxOfEachSuggestionsOwnTraits(t *testing.T) {
 		job.Submit += 100 * rng.Float64()
 		estimator.Observe(Outcome{Job: job, Runtime: 900 * rng.Float64(), End: job.Submit + 1e-3})
 
-		b, own := &estimator.predicting, estimator.users[job.User]
-		b.suggest(job, own, estimator.anyone)
+		b, own := estimator.briefFor(job, math.Inf(1)), estimator.users[job.User].precedents
 		for age := range b.ends[repeated] {
 			var want traits
 			want.compareRequests(&b.subject, &own[len(own)-1-age])

@@ -24,7 +24,7 @@ func init() {
 	}
 }
 
-// exp is for x from -700 to 0.
+// exp is for x from -700 to 700.
 func exp(x float64) float64 {
 	// Adding this rounds a number to a whole one, which is then in the low bits.
 	const rounder = 0x1.8p52

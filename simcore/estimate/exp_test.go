@@ -10,8 +10,10 @@ func TestExpAndLogAgreeWithPackageMath(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range 100_000 {
 		x := -700 * math.Pow(rng.Float64(), float64(1+i%8))
-		if got, want := exp(x), math.Exp(x); math.Abs(got/want-1) > 5e-16*(1-x) {
-			t.Fatalf("exp(%v) is %v, want %v", x, got, want)
+		for _, y := range []float64{x, -x} {
+			if got, want := exp(y), math.Exp(y); math.Abs(got/want-1) > 5e-16*(1-x) {
+				t.Fatalf("exp(%v) is %v, want %v", y, got, want)
+			}
 		}
 		for _, y := range []float64{math.Exp(-x), math.Exp(x * 0.98)} {
 			if got, want := log(y), math.Log(y); math.Abs(got-want) > 5e-16*(1-x) {

@@ -21,6 +21,8 @@ const (
 	learningRate = 0.15
 	// floor keeps a runtime that nothing foretold from moving the slopes.
 	floor = 0.01
+	// largestScore keeps weights, and their products and quotients with runtimes, within the range of a float64.
+	largestScore = 300
 )
 
 // newTrust starts with the i-th latest job at 1/i, and an eighth of that for each difference.
@@ -48,18 +50,13 @@ func (t *trust) weigh(b *brief) (weights []float64, total float64) {
 		multiply(blas.NoTrans, b.traits[from*traitCount:to*traitCount], t.slopes[k][:], weights[from:to])
 		from = to
 	}
-	highest := math.Inf(-1)
-	for _, score := range weights {
-		if score > highest {
-			highest = score
-		}
-	}
 	for i, score := range weights {
-		weights[i] = 0
-		if score-highest > -700 {
-			weights[i] = exp(score - highest)
-			total += weights[i]
+		if !(score > -largestScore && score < largestScore) {
+			score = math.Copysign(largestScore, score)
 		}
+		weight := exp(score)
+		weights[i] = weight
+		total += weight
 	}
 	return weights, total
 }
