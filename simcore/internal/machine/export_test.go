@@ -49,3 +49,9 @@ func (m *Machine) PlainUnits(job Job, node int, free Amount) int32 {
 }
 
 func (r *Request) UnitsNeeded() int32 { return r.units }
+
+// ForgetChoices makes the plan choose each job's nodes afresh.
+func (p *Plan) ForgetChoices() { clear(p.choices[:]) }
+
+// Reserved has the nodes that are reserved in each slot.
+func (p *Plan) Reserved() []NodeSet { return p.reserved }

@@ -26,6 +26,8 @@ type Plan struct {
 	boundsChanges int
 	// nextChance is the earliest time past last at which a search gave up.
 	nextChance float64
+	// choices caches each job's last choice under its id, from one cycle to the next.
+	choices [251]choice
 
 	// spare has sets to use again, and nodes is scratch.
 	spare []NodeSet
@@ -105,21 +107,41 @@ func (p *Plan) withhold(nodes NodeSet, time float64) {
 }
 
 // Reserve finds the earliest start of a job that cannot start now, and if that is soon enough reserves nodes for it.
-// The reservation is widened to the ticks of a clock with that period, of which one is at time phase.
-func (p *Plan) Reserve(job Job, period, phase float64) (start float64, ok bool) {
+// The reservation is widened to the ticks of a clock with that period, of which one is at time phase. The id must not be negative.
+func (p *Plan) Reserve(id int, job Job, period, phase float64) (start float64, ok bool) {
 	start, v := p.earliest(job)
 	if v == nil {
 		p.nextChance = min(p.nextChance, start)
 		return 0, false
 	}
-	p.s.chooser.pick(job.Request, v, p.nodes)
+	taken := p.choose(id, job.Request, v)
 	from := p.cut(max(p.now, phase+math.Floor((start-phase)/period)*period))
 	to := p.cut(phase + math.Ceil((start+job.Limit-phase)/period)*period)
 	for _, set := range p.reserved[from:to] {
-		set.Unite(p.s.chooser.taken)
+		set.Unite(taken)
 	}
-	p.withhold(p.s.chooser.taken, p.times[from])
+	p.withhold(taken, p.times[from])
 	return start, true
+}
+
+// A choice is the nodes that were taken for a request, of those that were offered.
+type choice struct {
+	request        *Request
+	offered, taken NodeSet
+}
+
+// choose returns the nodes that a job reserves of p.nodes. A waiting job is mostly offered the same
+// ones cycle after cycle, and if it takes only idle nodes then nothing else decides its choice.
+func (p *Plan) choose(id int, r *Request, v *view) NodeSet {
+	last := &p.choices[id%len(p.choices)]
+	if last.request == r && r.isOfIdleNodes() && slices.Equal(last.offered, p.nodes) {
+		return last.taken
+	}
+	p.s.chooser.pick(r, v, p.nodes)
+	last.request = r
+	last.offered = append(last.offered[:0], p.nodes...)
+	last.taken = append(last.taken[:0], p.s.chooser.taken...)
+	return last.taken
 }
 
 // slotAt finds the slot that holds a time from now on.

@@ -230,7 +230,7 @@ func (s *Scheduler) backfill() {
 
 func (s *Scheduler) reserve(j *job) bool {
 	c := &s.cycle
-	start, isReserved := c.plan.Reserve(j.Job.Job, s.Resolution, s.gridPhase)
+	start, isReserved := c.plan.Reserve(j.id, j.Job.Job, s.Resolution, s.gridPhase)
 	if !isReserved {
 		return false
 	}
