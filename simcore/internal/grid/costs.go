@@ -2,6 +2,7 @@ package grid
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gridsweep/gridsweep/simcore/internal/formula"
 	"github.com/gridsweep/gridsweep/simcore/internal/sched"
@@ -17,8 +18,12 @@ import (
 type costLoop func(costs []uint64, views []view, candidates []int, task *sched.Task, q question) (least uint64)
 
 // costLoopFor returns nil for any other formula.
-func costLoopFor(f *formula.Formula) costLoop {
-	for name, loop := range map[string]costLoop{"shortest-queue": countJobs, "least-backlog": measureBacklogs, "fastest": predictFinishes} {
+func costLoopFor(f *formula.Formula, sites []Site) costLoop {
+	fastest := findReady
+	if slices.ContainsFunc(sites, func(s Site) bool { return s.Speed != sites[0].Speed }) {
+		fastest = predictFinishes
+	}
+	for name, loop := range map[string]costLoop{"shortest-queue": countJobs, "least-backlog": measureBacklogs, "fastest": fastest} {
 		if ready, _ := formula.Routing.Parse(name, nil); f.Canonical() == ready.Canonical() {
 			return loop
 		}
@@ -42,6 +47,28 @@ func measureBacklogs(costs []uint64, views []view, candidates []int, _ *sched.Ta
 		least = min(least, costs[i])
 	}
 	return least
+}
+
+// findReady is predictFinishes for sites of one speed. Mostly some could start the job at once, and then just those tie for the least cost.
+func findReady(costs []uint64, views []view, candidates []int, task *sched.Task, q question) uint64 {
+	least, until := uint64(1), uint64(math.MaxUint64)
+	for i, site := range candidates {
+		v := &views[site]
+		cost := uint64(0)
+		if q.size > v.ready {
+			cost = 1
+		}
+		costs[i] = cost
+		least &= cost
+		until = min(until, math.Float64bits(v.readyUntil))
+	}
+	// A site with a wait would tie too if a delay hid that wait, or if rounding lost it beside the job's length.
+	length := task.Job().Estimate / views[0].speed
+	anyWaitCounts := q.delay == 0 && length < q.time/2
+	if least == 0 && anyWaitCounts && q.time < math.Float64frombits(until) {
+		return 0
+	}
+	return predictFinishes(costs, views, candidates, task, q)
 }
 
 // predictFinishes searches the sites' forecasts only if the least of their lower bounds may be too low.

@@ -88,7 +88,7 @@ func newRouter(setup *Setup, simulations []*sched.Simulation, origin float64) ro
 	r.readsDetails = r.Formula.Reads(sched.OfDetails...)
 	r.tied = make([]int, len(r.sites))
 	r.costs = make([]uint64, len(r.sites))
-	r.costLoop = costLoopFor(r.Formula)
+	r.costLoop = costLoopFor(r.Formula, r.sites)
 	r.table = r.Formula.NewTable(formula.Routing.Variables()...)
 	for range r.sites {
 		r.table.Append(nil)

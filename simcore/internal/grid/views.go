@@ -13,6 +13,9 @@ type view struct {
 	processors, speed, price float64
 	backlog                  sched.Backlog
 	forecast                 sched.Forecast
+	// Before the time readyUntil, a job has no wait if and only if it needs at most ready processors.
+	ready      int
+	readyUntil float64
 }
 
 // beginInstant looks at the sites if a look fell due since the last instant. They have not changed since then.
@@ -64,6 +67,7 @@ func (r *router) look(v *view, site int, time float64, without *sched.Task) {
 	}
 	if r.readsStart {
 		simulation.Forecast(&v.forecast, without)
+		v.ready, v.readyUntil = v.forecast.Ready(time)
 	}
 }
 

@@ -77,6 +77,18 @@ func (f *Forecast) Bound(processors int) (time float64, isExact bool) {
 	return math.Float64frombits(bits), isExact
 }
 
+// Ready returns the largest size whose Start is no later than a time, and the first time at which that will be another.
+func (f *Forecast) Ready(time float64) (processors int, until float64) {
+	at := f.first
+	for i := 0; at.time <= time; i++ {
+		if i == len(f.later) {
+			return math.MaxInt, math.Inf(1)
+		}
+		processors, at = at.processors, f.later[i]
+	}
+	return processors, at.time
+}
+
 // Forecast fills in f as of the machine's last instant. before is nil, or a waiting job at which the queue is to end.
 func (s *Simulation) Forecast(f *Forecast, before *Task) {
 	c := &s.cluster
