@@ -46,7 +46,7 @@
 //
 //   - easyLoop (easy_loop.go) runs EASY in the order of arrival, if no estimator or dependency changes the jobs.
 //     It gives up if more than 511 jobs run at once, and the general loop then starts afresh.
-//   - preemptiveLoop (preemptive_loop.go, priority_list.go) runs pre-emption with no quantum, in the order of arrival or,
+//   - preemptiveLoop (preemptive_loop.go, priority_list.go) runs pre-emption in the order of arrival or,
 //     with no threshold, by fixed priorities or by remaining time. Restarts may have a cost.
 //
 // A test beside each holds it to the general loop's schedule, bit for bit.

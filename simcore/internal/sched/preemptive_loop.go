@@ -9,7 +9,9 @@ import (
 
 // A preemptiveLoop runs the rule Preemptive without a Cluster, where suitsPreemptiveLoop allows. It gives the same stints.
 //
-// In its orders, time alone never puts a waiting job ahead of a running one, so the jobs stay sorted between passes.
+// In its orders, time alone never puts a waiting job ahead of a running one, so the jobs stay sorted between passes, and
+// the passes of a quantum would change nothing.
+//
 // By remaining time a running job's priority rises, and the list has an old one, which is too low if anything. A job that
 // keeps running with that would do so with its true one, and would keep out the same jobs. So only a job that is to stop is ranked again.
 type preemptiveLoop struct {
@@ -44,7 +46,7 @@ type jobState struct {
 func (setup *Setup) suitsPreemptiveLoop() bool {
 	order := setup.Order
 	keepsOrder := order.IsArrival() || setup.Threshold == nil && (!order.Reads(whileRunning...) || isByRemaining(order))
-	return setup.Rule == Preemptive && keepsOrder && setup.Quantum == 0 && setup.Capacity.Memory == 0 && setup.isUndisturbed()
+	return setup.Rule == Preemptive && keepsOrder && setup.Capacity.Memory == 0 && setup.isUndisturbed()
 }
 
 func isByRemaining(order *formula.Formula) bool { return order.Canonical() == "-remaining" }

@@ -44,6 +44,7 @@ func TestRunningAndSteppingPreemptionGiveTheSameStints(t *testing.T) {
 			setup.Rule = sched.Preemptive
 			setup.Order = reorder(t, orders[rng.IntN(len(orders))])
 			setup.Costs.Restart = []float64{0, 0.3, 60}[rng.IntN(3)]
+			setup.Quantum = setup.Jobs[0].Estimate * float64(10*rng.IntN(2))
 			return setup
 		})
 	}

@@ -310,6 +310,7 @@ func TestARunThatWouldNeverEndSaysSo(t *testing.T) {
 		},
 		"have a longer quantum": func(s *sched.Setup) {
 			s.Rule = sched.Preemptive
+			s.Order = reorder(t, "attained")
 			s.Quantum = 1e-6
 		},
 	} {
