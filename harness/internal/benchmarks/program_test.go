@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"testing"
@@ -64,6 +65,9 @@ func newProgram(b *testing.B) program {
 	if *thisBuild == "" {
 		b.Skip("needs a built program; run make bench")
 	}
+	// Linux counts this process's peak memory in each child's, so the peak of earlier benchmarks is cleared. Others have no such file.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	// The time of a whole benchmark says nothing.
 	b.ReportMetric(0, "ns/op")
 	return program{b, *thisBuild, b.TempDir()}

@@ -51,13 +51,23 @@ func BenchmarkFinishedSweep(b *testing.B) {
 	b.ReportMetric(fastest(3, func() cost { return p.sql("select utilization, avg(mean_wait) from b group by all") }).wall, "query-wall-s")
 }
 
-func BenchmarkLongLog(b *testing.B) {
-	atTwoSizes(b, 500_000, func(p program, jobs int) {
-		path := filepath.Join(p.dir, "long.swf")
-		p.call("trace", "generate", "--jobs", fmt.Sprint(jobs), "--load", "0.8", "--output", path)
-		p.report(fastest(2, func() cost { return p.sweep(fmt.Sprintf("study = 'replay'\n[fixed]\ntrace = %q\n", path)) }))
-	})
+// replayLong generates a log of that many jobs, and reports what a cold run of it costs.
+func (p program) replayLong(jobs int, record string) {
+	path := filepath.Join(p.dir, "long.swf")
+	p.call("trace", "generate", "--jobs", fmt.Sprint(jobs), "--load", "0.8", "--output", path)
+	spec := fmt.Sprintf("study = 'replay'\nrecord = %s\n[fixed]\ntrace = %q\n", record, path)
+	p.report(fastest(2, func() cost { return p.sweep(spec) }))
 }
+
+func BenchmarkLongLog(b *testing.B) {
+	atTwoSizes(b, 500_000, func(p program, jobs int) { p.replayLong(jobs, "[]") })
+}
+
+func BenchmarkLongLogWithRecords(b *testing.B) {
+	atTwoSizes(b, 100_000, func(p program, jobs int) { p.replayLong(jobs, "['jobs']") })
+}
+
+func BenchmarkLargestLog(b *testing.B) { newProgram(b).replayLong(20_000_000, "[]") }
 
 // BenchmarkExclusions plans a sweep of which a list leaves out half the levels.
 func BenchmarkExclusions(b *testing.B) {
