@@ -46,31 +46,52 @@ func (c *catalog) shownRuns(filter sqlscope.Filter, wanted func(*plans.Plan) boo
 }
 
 // shownRows selects the rows of a table that belong to shown attempts, each with its experiment and run before them.
-// They end in the columns file_row_number and "run rank", by which a view can sort them.
-func (c *catalog) shownRows(table string, fields []columnar.Field, filter sqlscope.Filter, wanted func(*plans.Plan) bool) (string, error) {
+// It also estimates the bins of series that those runs have.
+func (c *catalog) shownRows(
+	table string, fields []columnar.Field, filter sqlscope.Filter, wanted func(*plans.Plan) bool,
+) (rows string, bins int64, _ error) {
 	runs, batches, err := c.shownRuns(filter, wanted)
 	if err != nil {
-		return "", err
+		return "", 0, err
 	}
 	var metrics []string
 	if table == schema.SeriesTable {
 		metrics = filter.Metrics
 	}
-	fields = append(columnar.Union(schema.KeyFields, fields), rowNumber)
-	rows, err := c.scanBatches(batches, table, fields, metrics...)
+	fields = columnar.Union(schema.KeyFields, fields)
+	rows, err = c.scanBatches(batches, table, fields, metrics...)
 	c.bulky = true
 	// Were the runs not materialised, the planner could join the rows to a part of them first, and keep the result in memory.
-	return fmt.Sprintf(`WITH shown AS MATERIALIZED (
-			SELECT experiment, run_id, batch_id, row_number() OVER (ORDER BY experiment, run_id) AS "run rank" FROM (%s))
-		SELECT shown.experiment, r.run_id, r.* EXCLUDE (run_id, attempt_id, batch_id), shown."run rank"
-		FROM (%s) r JOIN shown USING (run_id, batch_id)`, runs, weighted(rows, fields)), err
+	return fmt.Sprintf(`WITH shown AS MATERIALIZED (SELECT experiment, run_id, batch_id FROM (%s))
+		SELECT shown.experiment, r.run_id, r.* EXCLUDE (run_id, attempt_id, batch_id)
+		FROM (%s) r JOIN shown USING (run_id, batch_id)`, runs, weighted(rows, fields)), binsIn(batches, metrics), err
 }
 
-// recordRows is shownRows for a table that has no lists, in the order in which each run gave its rows.
+// recordRows is shownRows for a table that has no lists. A repeatable query gets each run's rows in the order that it gave them.
 func (c *catalog) recordRows(table string, fields []columnar.Field, filter sqlscope.Filter, wanted func(*plans.Plan) bool) (string, error) {
-	rows, err := c.shownRows(table, fields, filter, wanted)
-	const order = `"run rank", file_row_number`
-	return fmt.Sprintf("SELECT * EXCLUDE (%s) FROM (%s)", order, rows) + c.orderBy(order), err
+	if !c.query.Repeatable {
+		rows, _, err := c.shownRows(table, fields, filter, wanted)
+		return rows, err
+	}
+	rows, _, err := c.shownRows(table, append(slices.Clip(fields), rowNumber), filter, wanted)
+	return fmt.Sprintf("SELECT * EXCLUDE (%s) FROM (%s) ORDER BY experiment, run_id, %[1]s", rowNumber.Name, rows), err
+}
+
+// binsIn estimates the bins that some batches have of some metrics, or with nil of all.
+func binsIn(batches []*store.Manifest, metrics []string) (bins int64) {
+	for _, batch := range batches {
+		file := batch.Tables[schema.SeriesTable]
+		if metrics == nil || file.Parts == nil {
+			bins += int64(file.Bins)
+			continue
+		}
+		for _, part := range file.Parts {
+			if slices.Contains(metrics, part.Key) {
+				bins += int64(file.Bins) * part.Bytes / file.Bytes
+			}
+		}
+	}
+	return bins
 }
 
 // orderBy is the clause that sorts a view, if the query is to be repeatable.
@@ -86,27 +107,6 @@ func (c *catalog) runsView(_ context.Context, filter sqlscope.Filter) (string, e
 	return `SELECT experiment, run_id, study, model_version, replication, seed, params, status, error,
 		finished_at, wall_seconds, host, architecture, build_revision, input_hashes, attempt_id FROM (` + runs + ")" +
 		c.orderBy("experiment, replication, run_id"), err
-}
-
-func (c *catalog) seriesView(_ context.Context, filter sqlscope.Filter) (string, error) {
-	rows, err := c.shownRows(schema.SeriesTable, schema.SeriesFields, filter, anyPlan)
-	if c.query.Repeatable {
-		rows = sortedInPieces(rows)
-	}
-	// The files have NULL for every NaN. Only a bin with no weight truly lacks a value.
-	return `SELECT experiment, run_id, metric, "time", coalesce("value", if(weight > 0, 'NaN'::DOUBLE, NULL)) AS "value", weight FROM (
-		SELECT experiment, run_id, metric, unnest("time") AS "time", unnest("value") AS "value", unnest(weight) AS weight
-		FROM (` + rows + "))", err
-}
-
-// sortedInPieces sorts rows of series after cutting them into pieces of a few bins. DuckDB cannot spill a sort
-// of long lists, and a sort of single bins takes over twice as long.
-func sortedInPieces(series string) string {
-	const pieceBins = 16
-	piece := fmt.Sprintf("[first_bin : first_bin + %d]", pieceBins-1)
-	return fmt.Sprintf(`SELECT experiment, run_id, metric, "time"%[1]s AS "time", "value"%[1]s AS "value", weight%[1]s AS weight
-		FROM (SELECT *, unnest(range(1, len("time") + 1, %d)) AS first_bin FROM (%s))
-		ORDER BY "run rank", metric, first_bin`, piece, pieceBins, series)
 }
 
 // recordView shows a record only for the experiments that ask for it, whoever else shares their runs.
