@@ -64,7 +64,7 @@ calibrate:
 	go test -count=1 -timeout 0 ./analysis/internal/calibrate -v -trials 1000
 
 # BENCH is a pattern of the benchmarks to run, and BENCHFLAGS takes the peers' commands; see docs/performance.md.
-BENCH := OneMoreRun|ColdRun|Policies|Preemption|HundredSites|Python|AgentSteps|EMS|Kernel|TwoWorkers|TrivialRuns|FinishedSweep|LongLog|Warehouse|Compare|Exclusions
+BENCH := OneMoreRun|ColdRun|Policies|Preemption|HundredSites|Tiresias|Python|AgentSteps|EMS|Kernel|TwoWorkers|TrivialRuns|FinishedSweep|LongLog|Warehouse|Compare|Exclusions
 BENCHMARKS := go test ./harness/internal/benchmarks -run '^$$' -benchtime 1x -timeout 0
 bench: build bin/released
 	$(BENCHMARKS) -bench '$(BENCH)' -gridsweep '$(CURDIR)/bin/gridsweep' -released '$(CURDIR)/bin/released' $(BENCHFLAGS)
