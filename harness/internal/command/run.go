@@ -171,6 +171,7 @@ func (p *program) execute(ctx context.Context, dir, seed string, ticket Ticket, 
 		std.flush()
 	}
 	_ = killGroup() // Usually nothing is left to kill.
+	awaitOwnTermination(ctx, child.ProcessState)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
