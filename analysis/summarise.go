@@ -9,7 +9,7 @@ import (
 )
 
 // version is raised whenever a summary of the same runs and settings would differ.
-const version = "7"
+const version = "8"
 
 // A Summary is what analysis derives from the outcomes of a plan: each scenario's estimates, and the verdicts of its claims.
 type Summary = summaries.Summary
