@@ -15,7 +15,7 @@ const (
 )
 
 // An encoder hands columns to Parquet's column writers, which take only the cells that are not NULL, and a definition
-// level for every cell. Building Arrow arrays on the way would double the cost. It keeps its slices for their memory.
+// level for every cell. Arrow arrays on the way would be a further copy. It keeps its slices for their memory.
 type encoder struct {
 	definitions, repetitions []int16
 	doubles                  []float64

@@ -32,8 +32,8 @@ func RenameViews(plan *Plan, renamed map[string]string) (err error) {
 	return err
 }
 
-// sqlToken matches a comment, a quoted text or name, a word, or any other character but space.
-var sqlToken = lazy.Regexp(`(?s)--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|[\pL\pN_$]+|\S`)
+// SQLToken matches a comment, a quoted text or name, a word, or any other character but space.
+var SQLToken = lazy.Regexp(`(?s)--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|[\pL\pN_$]+|\S`)
 
 // viewName splits a token into its quote, what could be an experiment's name, and the rest.
 var viewName = lazy.Regexp(`(?i)^(['"]?)(\w+?)((?:@\d+)?(?:` + SteadySuffix + `|` + SummarySuffix + `)?['"]?)$`)
@@ -41,7 +41,7 @@ var viewName = lazy.Regexp(`(?i)^(['"]?)(\w+?)((?:@\d+)?(?:` + SteadySuffix + `|
 // renameInSQL renames experiments where a query names their views, or compares the column experiment with them.
 // A column or a text that only has an experiment's name stays as it is.
 func renameInSQL(query string, renamed map[string]string) string {
-	spans := sqlToken().FindAllStringIndex(query, -1)
+	spans := SQLToken().FindAllStringIndex(query, -1)
 	var out strings.Builder
 	copied := 0
 	// clauses has the last keyword at each depth of parentheses, and word the last token that is no text or punctuation.

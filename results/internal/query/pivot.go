@@ -4,11 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gridsweep/gridsweep/workloads/lazy"
+	"github.com/gridsweep/gridsweep/results/internal/plans"
 )
-
-// sqlToken matches a comment, a quoted text or name, a word, or any other character but space.
-var sqlToken = lazy.Regexp(`(?s)--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|[\pL\pN_$]+|\S`)
 
 // A pivot is one that a query is in the middle of.
 type pivot struct {
@@ -31,7 +28,7 @@ func withPivotsListed(query string) string {
 		}
 		p.listed = false
 	}
-	for _, span := range sqlToken().FindAllStringIndex(query, -1) {
+	for _, span := range plans.SQLToken().FindAllStringIndex(query, -1) {
 		token := strings.ToLower(query[span[0]:span[1]])
 		if strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*") {
 			continue
